@@ -1,0 +1,64 @@
+package effect
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Action is what happens to a call. The zero value refuses, and a smaller
+// action is a stricter one, so min picks the strictest.
+type Action uint8
+
+// The five actions, strictest first.
+const (
+	Deny   Action = iota // never runs, in any mode
+	Ask                  // a person decides
+	Review               // stile could not clear it; a person decides
+	Notify               // runs, and the user is told
+	Allow                // runs
+)
+
+var actionNames = [...]string{"deny", "ask", "review", "notify", "allow"}
+
+func (a Action) String() string { return actionNames[a] }
+
+// Runs reports whether the call goes ahead with nobody asked.
+func (a Action) Runs() bool { return a >= Notify }
+
+// Risk returns the risk level that goes with the action.
+func (a Action) Risk() Risk {
+	return [...]Risk{Critical, High, High, Medium, Low}[a]
+}
+
+// MarshalText implements [encoding.TextMarshaler].
+func (a Action) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (a *Action) UnmarshalText(text []byte) error {
+	i := slices.Index(actionNames[:], string(text))
+	if i < 0 {
+		return fmt.Errorf("%q is not an action: use allow, notify, review, ask or deny", text)
+	}
+	*a = Action(i)
+	return nil
+}
+
+// Risk grades a call for people and for other systems.
+type Risk string
+
+// The risk levels.
+const (
+	Low      Risk = "low"
+	Medium   Risk = "medium"
+	High     Risk = "high"
+	Critical Risk = "critical"
+)
+
+// Mode shifts every decision of a session or workspace. The zero value is unset.
+type Mode string
+
+// The modes.
+const (
+	Normal Mode = "normal"
+	Bypass Mode = "bypass" // review and ask become allow
+)

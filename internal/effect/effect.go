@@ -1,0 +1,124 @@
+// Package effect is stile's vocabulary: a [Call] has effects, each [Effect]
+// gets an [Action] from a [Rule], and the strictest makes the [Decision].
+package effect
+
+// Kind is the broad sort of an effect.
+type Kind string
+
+// The kinds of effect.
+const (
+	List    Kind = "list" // sees names and sizes, not content
+	Read    Kind = "read"
+	Write   Kind = "write"
+	Delete  Kind = "delete"
+	Run     Kind = "run"
+	Fetch   Kind = "fetch"
+	Send    Kind = "send"
+	Remote  Kind = "remote" // changes a remote system
+	Unknown Kind = "unknown"
+)
+
+// Effect is one thing that a call may do. Analysis describes it, the stakes
+// add what the disk and git say about it, and the policy gives it an action.
+type Effect struct {
+	Kind Kind `json:"kind"`
+	// Path is the file as written, made absolute. For a program that works on
+	// its directory, such as git or a build tool, it is that directory.
+	Path string `json:"path,omitempty"`
+	// Real is Path with symlinks resolved, where that differs.
+	Real string `json:"real,omitempty"`
+	// Target names what is not a file: an address, a branch, a package.
+	Target string `json:"target,omitempty"`
+	// Estimate marks a path that is one of several possible, or a pattern.
+	Estimate bool `json:"estimate,omitempty"`
+	// When is the condition that leads here, such as "cd src fails".
+	When string `json:"when,omitempty"`
+	// Source is the innermost command, as written.
+	Source string `json:"source,omitempty"`
+	// Via lists the scripts and tasks that lead to Source, outermost first.
+	Via []string `json:"via,omitempty"`
+	// Detail completes "it would …" where the rule's own words are too general.
+	Detail string `json:"detail,omitempty"`
+	// Loss is what would be gone for good, or nil.
+	Loss *Loss `json:"loss,omitempty"`
+	// Secrets lists the project secrets that would be opened or replaced.
+	Secrets []string `json:"secrets,omitempty"`
+
+	Action Action `json:"action"`
+	// Rule is set by analysis where the program alone settles it, and is left
+	// empty for plain file effects, whose place decides.
+	Rule Rule `json:"rule"`
+
+	// Commands are the resolved commands the effect belongs to, outermost first.
+	Commands []Command `json:"-"`
+	// Tree is set when the effect reaches everything under Path.
+	Tree *Tree `json:"-"`
+	// Pattern is the absolute glob that Path came from, if any.
+	Pattern string `json:"-"`
+	// Replaces marks a write that drops the old content, unlike an edit.
+	Replaces bool `json:"-"`
+	// Into is where a deleted file is moved to, with symlinks resolved.
+	Into string `json:"-"`
+	// Search narrows what a read reveals.
+	Search *Search `json:"-"`
+	// Absent reports that a written path does not exist yet.
+	Absent bool `json:"-"`
+	// Git is what a git command would throw away or push.
+	Git *Git `json:"-"`
+}
+
+// Of returns an effect settled by rule. The detail may be empty.
+func Of(rule Rule, detail string) Effect {
+	return Effect{Kind: rule.Info().Kind, Rule: rule, Detail: detail}
+}
+
+// Location returns the path that the kernel would really use.
+func (e *Effect) Location() string {
+	if e.Real != "" {
+		return e.Real
+	}
+	return e.Path
+}
+
+// Destroys reports whether the effect removes content that was there before.
+func (e *Effect) Destroys() bool { return e.Kind == Delete || e.Replaces }
+
+// Command is a command with its words expanded, as the user's rules see it.
+type Command struct {
+	Program string
+	Text    string // the program and its arguments, joined by spaces
+	// Wraps is set when the next command is spelled out in this one's
+	// arguments (sudo, xargs, sh -c) and not read from a script or task.
+	Wraps bool
+}
+
+// Tree says which files under a folder an effect reaches.
+type Tree struct {
+	// Names are globs. If there are any, only a file whose name, or the name of
+	// a folder above it, matches one is reached. Case is ignored.
+	Names        []string
+	Shallow      bool // only the folder's own entries
+	SkipsHidden  bool // no name that starts with a dot
+	SkipsIgnored bool // nothing that git ignores
+	FollowsLinks bool
+}
+
+// Search describes a read that shows only part of a file.
+type Search struct {
+	// Patterns select the lines shown. With none, only counts or sums are shown.
+	Patterns []string
+	Inverted bool
+}
+
+// Loss is work that exists nowhere else.
+type Loss struct {
+	Files   int `json:"files,omitempty"`
+	Stashes int `json:"stashes,omitempty"`
+	Commits int `json:"commits,omitempty"`
+	// Names holds the first few files, stashes or commits.
+	Names []string `json:"names,omitempty"`
+	// Bulk is false only when the call names a few files one by one.
+	Bulk bool `json:"bulk,omitempty"`
+	// Unsure says why looking could not finish, so that loss is assumed.
+	Unsure string `json:"unsure,omitempty"`
+}

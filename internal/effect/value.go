@@ -1,0 +1,102 @@
+package effect
+
+import "strings"
+
+// Hole stands in a [Value] for text that analysis cannot know. No real
+// argument can contain it.
+const Hole = "\x00"
+
+// Origin is the set of places that a value's holes may be filled from.
+type Origin uint8
+
+// The origins.
+const (
+	// FromPlain is digits or one simple name: never a flag, a slash or a dot file.
+	FromPlain Origin = 1 << iota
+	FromListing
+	FromEnv
+	FromSecret // a variable named like a credential
+	FromOutput // a command's output or a file's content
+	FromNetwork
+	FromDecoding
+)
+
+// Value is a word, a variable or a stream, as far as it can be known.
+type Value struct {
+	Text string
+	From Origin
+	// Among is set when the value is a file name out of a listing.
+	Among *Listing
+	// Splits is set when a hole was unquoted and may become several words.
+	Splits bool
+	// Pattern is the absolute glob that produced Text, if any.
+	Pattern string
+}
+
+// Listing is a set of file names too large, or too late, to enumerate.
+type Listing struct {
+	Roots []string // absolute
+	Tree  Tree
+}
+
+// Literal returns a fully known value.
+func Literal(text string) Value { return Value{Text: text} }
+
+// Opaque returns a value of which only the origin is known.
+func Opaque(from Origin) Value { return Value{Text: Hole, From: from} }
+
+// Known reports whether the value has no holes.
+func (v Value) Known() bool { return !strings.Contains(v.Text, Hole) }
+
+// Tame reports whether the holes, if any, hold only numbers and file names.
+func (v Value) Tame() bool { return v.Known() || v.From != 0 && v.From&^(FromPlain|FromListing) == 0 }
+
+// With returns a value with other text and the same origin.
+func (v Value) With(text string) Value {
+	if !strings.Contains(text, Hole) {
+		return Value{Text: text}
+	}
+	v.Text = text
+	return v
+}
+
+// Append returns v followed by w.
+func (v Value) Append(w Value) Value {
+	switch {
+	case v.Text == "":
+		return w
+	case w.Text == "":
+		return v
+	}
+	joined := Value{Text: v.Text + w.Text, From: v.From | w.From, Splits: v.Splits || w.Splits}
+	if v.Known() {
+		joined.Among = w.Among
+	} else if w.Known() {
+		joined.Among = v.Among
+	}
+	return joined
+}
+
+// Join concatenates values with sep between them.
+func Join(values []Value, sep string) Value {
+	if len(values) == 1 {
+		return values[0]
+	}
+	var joined Value
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = v.Text
+		joined.From |= v.From
+	}
+	joined.Text = strings.Join(texts, sep)
+	return joined
+}
+
+// String shows the value with an ellipsis for each hole.
+func (v Value) String() string { return strings.ReplaceAll(v.Text, Hole, "…") }
+
+// Var is an environment variable that a call sets.
+type Var struct {
+	Name  string
+	Value Value
+}
