@@ -1,0 +1,89 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+// maxOutput is enough for the index of about half a million files.
+const maxOutput = 64 << 20
+
+// Run starts the real git on the repository in dir, a folder of its working
+// tree, and returns what it prints. It is meant for queries.
+//
+// Git gets no GIT_* variable from this process, takes no optional lock, cannot
+// reach a remote, and has the repository's hooks, file monitor and filters
+// switched off. The caller keeps it out of submodules, whose configuration is
+// their own, and uses plumbing for diffs and logs, which starts no helpers.
+func (r Repo) Run(ctx context.Context, dir string, args ...string) (string, error) {
+	options, err := r.safeOptions()
+	if err != nil {
+		return "", err
+	}
+	var stdout, stderr boundedBuffer
+	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
+	cmd.Dir, cmd.Env = dir, safeEnvironment()
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.WaitDelay = 100 * time.Millisecond
+	err = cmd.Run()
+	complaint, _, _ := strings.Cut(stderr.text.String(), "\n")
+	switch {
+	case err == nil:
+		return stdout.text.String(), nil
+	case ctx.Err() != nil:
+		return "", fmt.Errorf("git %s took too long: %w", args[0], ctx.Err())
+	case complaint != "":
+		return "", fmt.Errorf("git %s: %s", args[0], complaint)
+	}
+	return "", fmt.Errorf("git %s: %w", args[0], err)
+}
+
+func (r Repo) safeOptions() ([]string, error) {
+	config, err := r.Config()
+	if err != nil {
+		return nil, err
+	}
+	for _, top := range config.All("core.worktree") {
+		if !sameFile(join(r.Dir, top), r.Top) && r.Dir == r.Common {
+			return nil, errors.New("core.worktree puts the working tree somewhere else")
+		}
+	}
+	options := []string{
+		"--git-dir=" + r.Dir, "--work-tree=" + r.Top, "--no-pager",
+		"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "log.showSignature=false",
+	}
+	// Installers put lfs in a system file whose place only git knows.
+	for _, filter := range append(config.subsections("filter"), "lfs") {
+		if strings.Contains(filter, "=") {
+			return nil, fmt.Errorf("the filter %q cannot be switched off", filter)
+		}
+		for _, off := range [...]string{".clean=", ".smudge=", ".process=", ".required=false"} {
+			options = append(options, "-c", "filter."+filter+off)
+		}
+	}
+	return options, nil
+}
+
+func safeEnvironment() []string {
+	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(strings.ToUpper(variable), "GIT_")
+	})
+	return append(inherited, "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_NO_REPLACE_OBJECTS=1",
+		// A partial clone fetches what it lacks. Older gits know only the second switch.
+		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+}
+
+type boundedBuffer struct{ text strings.Builder }
+
+func (b *boundedBuffer) Write(p []byte) (int, error) {
+	if b.text.Len()+len(p) > maxOutput {
+		return 0, errors.New("too much output")
+	}
+	return b.text.Write(p)
+}
