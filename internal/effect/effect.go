@@ -100,6 +100,7 @@ type Tree struct {
 	Shallow      bool // only the folder's own entries
 	SkipsHidden  bool // no name that starts with a dot
 	SkipsIgnored bool // nothing that git ignores
+	Tracked      bool // only what git tracks
 	FollowsLinks bool
 }
 

@@ -13,6 +13,7 @@ type Origin uint8
 const (
 	// FromPlain is digits or one simple name: never a flag, a slash or a dot file.
 	FromPlain Origin = 1 << iota
+	FromJob          // the id of a process that the call started
 	FromListing
 	FromEnv
 	FromSecret // a variable named like a credential
@@ -31,6 +32,8 @@ type Value struct {
 	Splits bool
 	// Pattern is the absolute glob that produced Text, if any.
 	Pattern string
+	// File is set when the value is exactly the content of that absolute path.
+	File string
 }
 
 // Listing is a set of file names too large, or too late, to enumerate.
@@ -49,14 +52,21 @@ func Opaque(from Origin) Value { return Value{Text: Hole, From: from} }
 func (v Value) Known() bool { return !strings.Contains(v.Text, Hole) }
 
 // Tame reports whether the holes, if any, hold only numbers and file names.
-func (v Value) Tame() bool { return v.Known() || v.From != 0 && v.From&^(FromPlain|FromListing) == 0 }
+func (v Value) Tame() bool {
+	return v.Known() || v.From != 0 && v.From&^(FromPlain|FromJob|FromListing) == 0
+}
+
+// Hidden reports whether the value may hold downloaded or decoded text.
+func (v Value) Hidden() bool { return v.From&(FromNetwork|FromDecoding) != 0 }
 
 // With returns a value with other text and the same origin.
 func (v Value) With(text string) Value {
 	if !strings.Contains(text, Hole) {
 		return Value{Text: text}
 	}
-	v.Text = text
+	if text != v.Text {
+		v.Text, v.File = text, ""
+	}
 	return v
 }
 
@@ -95,8 +105,11 @@ func Join(values []Value, sep string) Value {
 // String shows the value with an ellipsis for each hole.
 func (v Value) String() string { return strings.ReplaceAll(v.Text, Hole, "…") }
 
-// Var is an environment variable that a call sets.
+// Var is a variable that a call sets.
 type Var struct {
 	Name  string
 	Value Value
+	// Exported is false for a plain assignment, which reaches programs only if
+	// the user's environment already has the name.
+	Exported bool
 }

@@ -1,0 +1,247 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// read sorts the command's arguments into subcommands, flags and operands.
+func (m *match) read(program section) error {
+	m.dashes = -1
+	if err := m.enter(program); err != nil {
+		return err
+	}
+	args := m.Args
+	if m.is(traitDashless) && len(args) > 0 && args[0].Known() && !isFlag(args[0]) {
+		args = m.readDashless(args[0].Text, args[1:])
+	}
+	for len(args) > 0 {
+		arg := args[0]
+		args = args[1:]
+		switch {
+		case len(args) == 0 && len(m.words)+len(m.given) == 0 && (arg.Text == "--help" || arg.Text == "--version"):
+			m.help = true
+		case m.takesFlags() && arg.Text == "--":
+			m.dashes = len(m.words)
+		case m.takesFlags() && isFlag(arg):
+			args = m.readFlag(arg, args)
+		default:
+			if done, err := m.readWord(arg); done || err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func isFlag(v effect.Value) bool { return len(v.Text) > 1 && v.Text[0] == '-' }
+
+func (m *match) takesFlags() bool {
+	n := len(m.words)
+	return m.dashes < 0 && !m.is(traitRaw) && (n == 0 || !m.is(traitStop) && !slices.ContainsFunc(m.operands.roles[:min(n, len(m.operands.roles))], role.takesRest))
+}
+
+// readWord takes a subcommand or an operand. After a subcommand that the entry
+// does not know, nothing more can be read.
+func (m *match) readWord(arg effect.Value) (done bool, err error) {
+	if current := m.blocks[len(m.blocks)-1]; len(m.words) == 0 && len(current.commands) > 0 {
+		i := slices.IndexFunc(current.commands, func(s section) bool { return s.names(arg.Text) })
+		switch {
+		case i >= 0 && arg.Known():
+			m.subcommands = append(m.subcommands, arg.Text)
+			return false, m.enter(current.commands[i])
+		case current.operands.roles == nil || !arg.Known():
+			m.doubt("with the unknown subcommand " + arg.String())
+			return true, nil
+		}
+	}
+	if m.takesFlags() && (arg.Splits || strings.HasPrefix(arg.Text, effect.Hole)) {
+		m.mayHideFlag(arg)
+	}
+	m.words = append(m.words, arg)
+	return false, nil
+}
+
+// mayHideFlag doubts an unknown word, unless no flag could make a difference.
+func (m *match) mayHideFlag(arg effect.Value) {
+	if arg.Tame() {
+		return
+	}
+	harmless := m.allowsAnyFlag() && !slices.ContainsFunc(m.blocks, func(b *block) bool {
+		return slices.ContainsFunc(b.flags, func(set flagSet) bool { return !set.leading && !set.role.inert() }) ||
+			slices.ContainsFunc(b.whens, section.addsEffects)
+	})
+	if !harmless {
+		m.doubt("with an argument that cannot be worked out")
+	}
+}
+
+// addsEffects reports whether a when block does more than describe output.
+func (s section) addsEffects() bool {
+	for line := range s.children() {
+		if line.keyword != "output" {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *match) allowsAnyFlag() bool {
+	return slices.ContainsFunc(m.blocks, func(b *block) bool { return b.anyFlag })
+}
+
+// readFlag takes one word of flags, and any value, and returns what is left.
+func (m *match) readFlag(arg effect.Value, rest []effect.Value) []effect.Value {
+	if arg.Splits {
+		m.mayHideFlag(arg)
+	}
+	name, attached, hasValue := strings.Cut(arg.Text, "=")
+	if strings.Trim(arg.Text[1:], "0123456789") == "" || arg.Text[1:] == effect.Hole && arg.Tame() {
+		if _, ok := m.lookup("-NUM"); ok {
+			m.given = append(m.given, argument{name: "-NUM", value: arg.With(arg.Text[1:])})
+			return rest
+		}
+	}
+	set, ok := m.lookup(name)
+	if !ok && m.is(traitSingleDash) {
+		name = otherDashes(name)
+		set, ok = m.lookup(name)
+	}
+	long := strings.HasPrefix(arg.Text, "--") || m.is(traitSingleDash)
+	switch {
+	case !long && (!ok || len(name) == 2):
+		return m.readCluster(arg, rest)
+	case !ok:
+		m.undeclared(name)
+		return rest
+	case hasValue:
+		return m.give(name, set, arg.With(attached), rest)
+	}
+	return m.giveNext(name, set, rest)
+}
+
+func otherDashes(name string) string {
+	if strings.HasPrefix(name, "--") {
+		return name[1:]
+	}
+	return "-" + name
+}
+
+func (m *match) readCluster(arg effect.Value, rest []effect.Value) []effect.Value {
+	for i := 1; i < len(arg.Text); i++ {
+		name := "-" + arg.Text[i:i+1]
+		set, ok := m.lookup(name)
+		switch {
+		case !ok:
+			m.undeclared(name)
+		case set.role != "" && i+1 < len(arg.Text):
+			return m.give(name, set, arg.With(arg.Text[i+1:]), rest)
+		default:
+			rest = m.giveNext(name, set, rest)
+		}
+	}
+	return rest
+}
+
+// readDashless takes a cluster whose values follow it in order.
+func (m *match) readDashless(letters string, rest []effect.Value) []effect.Value {
+	for _, letter := range letters {
+		rest = m.readCluster(effect.Literal("-"+string(letter)), rest)
+	}
+	return rest
+}
+
+// giveNext records a flag that has no value attached.
+func (m *match) giveNext(name string, set flagSet, rest []effect.Value) []effect.Value {
+	if set.role == "" || set.optional || len(rest) == 0 {
+		m.given = append(m.given, argument{name: name})
+		return rest
+	}
+	if rest[0].Splits {
+		m.mayHideFlag(rest[0])
+	}
+	return m.give(name, set, rest[0], rest[1:])
+}
+
+func (m *match) give(name string, set flagSet, value effect.Value, rest []effect.Value) []effect.Value {
+	a := argument{name: name, role: set.role, value: value}
+	switch {
+	case set.role == "" && value.Text != "true" && m.tests(name):
+		// --dry-run=false must not pass for --dry-run.
+		m.doubt("with the unknown flag " + name + "=" + value.String())
+	case set.role == roleCommand || set.role == roleTool:
+		a.rest, rest = rest, nil
+	}
+	m.given = append(m.given, a)
+	return rest
+}
+
+// tests reports whether a when block could depend on the flag.
+func (m *match) tests(name string) bool {
+	return slices.ContainsFunc(m.blocks, func(b *block) bool {
+		return slices.ContainsFunc(b.whens, func(s section) bool {
+			return hasWord(s.args, name) || strings.Contains(s.args, name+"=") || strings.Contains(s.body, name)
+		})
+	})
+}
+
+func (m *match) lookup(name string) (flagSet, bool) {
+	for i, b := range slices.Backward(m.blocks) {
+		for _, set := range b.flags {
+			if (!set.leading || i == len(m.blocks)-1) && hasWord(set.names, name) {
+				return set, true
+			}
+		}
+	}
+	return flagSet{}, false
+}
+
+func (m *match) undeclared(name string) {
+	if !m.allowsAnyFlag() || strings.Contains(name, effect.Hole) || m.abbreviates(name) {
+		m.doubt("with the unknown flag " + effect.Literal(name).String())
+	}
+}
+
+// abbreviates reports whether a program could take name for a longer flag that matters.
+func (m *match) abbreviates(name string) bool {
+	if !strings.HasPrefix(name, "--") {
+		return false
+	}
+	for i, b := range m.blocks {
+		for _, set := range b.flags {
+			for full := range strings.FieldsSeq(set.names) {
+				if strings.HasPrefix(full, name) && (!set.leading || i == len(m.blocks)-1) && (!set.role.inert() || m.tests(full)) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// arguments returns the flags, variables and operands, each with its role.
+func (m *match) arguments() []argument {
+	all := slices.Clone(m.given)
+	words := m.words
+	if m.fallback != "" && len(words) == m.operands.repeats {
+		words = append(slices.Clip(words), effect.Literal(m.fallback))
+	}
+	for i, word := range words {
+		a := argument{role: m.operands.at(i, len(words)), value: word}
+		if a.role == "" {
+			m.doubt("with the unexpected operand " + word.String())
+		}
+		if i == m.operands.repeats && (a.role == roleShell || a.role == role(Redis)) {
+			a.value = effect.Join(words[i:], " ")
+			return append(all, a)
+		}
+		if a.role.takesRest() || a.role == roleShell {
+			a.rest = words[i+1:]
+			return append(all, a)
+		}
+		all = append(all, a)
+	}
+	return all
+}

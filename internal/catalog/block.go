@@ -1,0 +1,214 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// block is a section with its own lines parsed. Those under it stay text.
+type block struct {
+	behaviour
+	flags    []flagSet
+	anyFlag  bool
+	env      []flagSet
+	commands []section
+	whens    []section
+	set      trait
+	cleared  trait
+}
+
+// behaviour is what later blocks override or add to.
+type behaviour struct {
+	operands operandRoles
+	fallback string
+	stdin    role
+	does     effect.Effect
+	also     []effect.Effect
+	output   Form
+	runner   string
+	task     string
+	handler  string
+}
+
+// flagSet is one flags or env line.
+type flagSet struct {
+	names    string
+	role     role
+	optional bool // the value can only be attached
+	leading  bool
+}
+
+// operandRoles is one operands line.
+type operandRoles struct {
+	roles   []role
+	repeats int // the index of the repeating role, or -1
+}
+
+// at returns the role of operand i of n, or "" if there is one too many.
+func (o operandRoles) at(i, n int) role {
+	if len(o.roles) == 0 {
+		return ""
+	}
+	if o.repeats < 0 || i <= o.repeats {
+		if i < len(o.roles) {
+			return o.roles[i]
+		}
+		return ""
+	}
+	return o.roles[max(o.repeats, len(o.roles)-(n-i))]
+}
+
+func parseBlock(s section) (*block, error) {
+	b := &block{}
+	return b, b.parse(s, 0)
+}
+
+// maxGroupDepth ends a group that uses itself.
+const maxGroupDepth = 8
+
+func (b *block) parse(s section, depth int) error {
+	for line := range s.children() {
+		var err error
+		switch line.keyword {
+		case "command":
+			b.commands = append(b.commands, line)
+		case "when", "unless":
+			b.whens = append(b.whens, line)
+		case "use":
+			group, ok := s.file.section("group", line.args)
+			if !ok || depth == maxGroupDepth {
+				return line.errorf("no group %q in this file, or it uses itself", line.args)
+			}
+			err = b.parse(group, depth+1)
+		case "example":
+		default:
+			err = b.parseLine(line)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *block) parseLine(line section) (err error) {
+	switch line.keyword {
+	case "flags", "leading", "env":
+		return b.parseFlags(line)
+	case "operands":
+		b.operands, err = parseOperands(line)
+	case "default":
+		b.fallback = line.args
+	case "stdin":
+		b.stdin, err = parseRole(line, line.args)
+	case "does":
+		b.does, err = parseFinding(line)
+	case "also":
+		var finding effect.Effect
+		finding, err = parseFinding(line)
+		b.also = append(b.also, finding)
+	case "trait":
+		return b.parseTraits(line)
+	case "output":
+		if b.output = Form(line.args); !slices.Contains(forms[:], b.output) {
+			return line.errorf("unknown output form %q", line.args)
+		}
+	case "runner":
+		b.runner = line.args
+	case "task":
+		b.task = line.args
+	case "handler":
+		if b.handler = line.args; handler(b.handler) == nil {
+			return line.errorf("unknown handler %q", line.args)
+		}
+	default:
+		return line.errorf("unknown keyword %q", line.keyword)
+	}
+	return err
+}
+
+func (b *block) parseFlags(line section) (err error) {
+	if line.keyword == "flags" && line.args == "any" {
+		b.anyFlag = true
+		return nil
+	}
+	set := flagSet{leading: line.keyword == "leading"}
+	names, value, hasValue := strings.Cut(line.args, " =")
+	set.names = names
+	if hasValue || line.keyword == "env" {
+		value, set.optional = strings.CutPrefix(value, "?")
+		set.role, err = parseRole(line, strings.TrimSpace(value))
+	}
+	if line.keyword == "env" {
+		b.env = append(b.env, set)
+	} else {
+		b.flags = append(b.flags, set)
+	}
+	return err
+}
+
+func parseOperands(line section) (operandRoles, error) {
+	o := operandRoles{repeats: -1}
+	for word := range strings.FieldsSeq(line.args) {
+		word, repeats := strings.CutSuffix(word, "...")
+		r, err := parseRole(line, word)
+		switch {
+		case err != nil:
+			return o, err
+		case repeats && o.repeats >= 0:
+			return o, line.errorf("only one operand may repeat")
+		case repeats:
+			o.repeats = len(o.roles)
+		}
+		o.roles = append(o.roles, r)
+	}
+	return o, nil
+}
+
+func parseRole(line section, word string) (role, error) {
+	if !role(word).valid() {
+		return "", line.errorf("unknown role %q", word)
+	}
+	return role(word), nil
+}
+
+func parseFinding(line section) (effect.Effect, error) {
+	id, detail, _ := strings.Cut(line.args, " ")
+	if !effect.Rule(id).BuiltIn() {
+		return effect.Effect{}, line.errorf("unknown rule %q: `stile rules` lists them", id)
+	}
+	return effect.Of(effect.Rule(id), detail), nil
+}
+
+func (b *block) parseTraits(line section) error {
+	for word := range strings.FieldsSeq(line.args) {
+		name, cleared := strings.CutPrefix(word, "-")
+		i := slices.Index(traitNames[:], name)
+		switch {
+		case i < 0:
+			return line.errorf("unknown trait %q", name)
+		case cleared:
+			b.cleared |= 1 << i
+		default:
+			b.set |= 1 << i
+		}
+	}
+	return nil
+}
+
+// hasWord reports whether list, which is separated by spaces, contains word.
+func hasWord(list, word string) bool {
+	for start := 0; word != ""; start++ {
+		i := strings.Index(list[start:], word)
+		if i < 0 {
+			break
+		}
+		start += i
+		if end := start + len(word); (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,133 @@
+// Package catalog knows what programs do with their arguments.
+//
+// The knowledge is data, in the format of docs/catalog.md. Only the blocks that
+// a command passes through are parsed, so a large catalog costs a hook nothing.
+package catalog
+
+import (
+	"embed"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/paths"
+)
+
+//go:generate go test -run TestIndex -update
+
+var (
+	//go:embed programs/*.txt
+	builtIn embed.FS
+	// index has a line "program file" for each built-in program, patterns last.
+	//go:embed index.txt
+	index string
+)
+
+// everyProgram names the block whose env lines cover all programs.
+const everyProgram = "*"
+
+// Catalog is the built-in programs and the user's. It is not safe for concurrent use.
+type Catalog struct {
+	system paths.System
+	files  map[string]*file
+	user   []*file
+	listed bool // user has been filled
+}
+
+// New returns the catalog of the system's user.
+func New(system paths.System) *Catalog {
+	return &Catalog{system: system, files: map[string]*file{}}
+}
+
+// Command is a program about to run.
+type Command struct {
+	Name  string
+	Args  []effect.Value
+	Env   []effect.Var
+	Dir   string        // "" if unknown
+	Stdin *effect.Value // nil if nothing is piped or redirected in
+}
+
+// Knows reports whether the catalog describes the program.
+func (c *Catalog) Knows(name string) bool {
+	_, ok := c.find(name)
+	return ok
+}
+
+// Explain says what a command would do. An unknown program's plan is unknown code.
+func (c *Catalog) Explain(cmd Command) *Plan {
+	program, ok := c.find(cmd.Name)
+	if !ok {
+		return unknownPlan("run " + cmd.Name + ", which stile does not know")
+	}
+	m := &match{Command: cmd, system: c.system}
+	err := m.read(program)
+	if err == nil && len(cmd.Env) > 0 {
+		common, _ := c.find(everyProgram)
+		err = m.readEnv(common)
+	}
+	if err == nil {
+		err = m.settle()
+	}
+	if err != nil {
+		return unknownPlan("run " + cmd.Name + ", whose catalog entry is faulty (" + err.Error() + ")")
+	}
+	return m.plan()
+}
+
+func unknownPlan(detail string) *Plan {
+	return &Plan{Findings: []effect.Effect{effect.Of(effect.UnknownCode, detail)}}
+}
+
+func (c *Catalog) find(name string) (section, bool) {
+	if fileName, ok := indexed(name); ok {
+		if c.files[fileName] == nil {
+			text, _ := builtIn.ReadFile("programs/" + fileName) // a test holds the index to the files
+			c.files[fileName] = newFile(fileName, text)
+		}
+		return c.files[fileName].section("program", name)
+	}
+	if !c.listed {
+		// A file that cannot be read leaves its programs unknown; Check reports it.
+		c.user, _ = readFiles(os.DirFS(paths.Native(c.system.Config + "/programs")))
+		c.listed = true
+	}
+	for _, f := range c.user {
+		if s, ok := f.section("program", name); ok {
+			return s, true
+		}
+	}
+	return section{}, false
+}
+
+// indexed returns the built-in file that describes a program.
+func indexed(name string) (string, bool) {
+	if strings.ContainsAny(name, " \n") {
+		return "", false
+	}
+	exact, patterns, _ := strings.Cut(index, "\n\n")
+	if _, rest, ok := strings.Cut(exact, "\n"+name+" "); ok {
+		fileName, _, _ := strings.Cut(rest, "\n")
+		return fileName, true
+	}
+	for line := range strings.Lines(patterns) {
+		if pattern, fileName, _ := strings.Cut(strings.TrimSpace(line), " "); effect.Wildcard(pattern, name) {
+			return fileName, true
+		}
+	}
+	return "", false
+}
+
+func readFiles(dir fs.FS) (files []*file, errs []error) {
+	names, _ := fs.Glob(dir, "*.txt") // fails only for a bad pattern
+	for _, name := range names {
+		text, err := fs.ReadFile(dir, name)
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		files = append(files, newFile(name, text))
+	}
+	return files, errs
+}

@@ -1,0 +1,192 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+const (
+	findOptions = "-H -L -P -E -X -d -s -x -O0 -O1 -O2 -O3"
+	findNullary = "-print -print0 -ls -prune -quit -true -false -empty -depth -xdev -mount -noleaf -follow -daystart " +
+		"-readable -writable -executable -nouser -nogroup -warn -nowarn -ignore_readdir_race -a -and"
+	findUnary = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname -type -xtype " +
+		"-size -perm -user -group -uid -gid -links -inum -samefile -fstype -used -maxdepth -mindepth -printf " +
+		"-mtime -atime -ctime -Btime -mmin -amin -cmin -Bmin -anewer -cnewer -flags"
+)
+
+// findReader walks a find expression. Of its tests it keeps only the names that
+// a file must have, so the set it describes is never smaller than the real one.
+type findReader struct {
+	*match
+	plan    *Plan
+	args    []effect.Value
+	roots   []effect.Value
+	tree    effect.Tree
+	printed [][]string
+	acted   bool
+	empty   bool // only empty files and folders get this far
+}
+
+func planFind(m *match, p *Plan) {
+	f := &findReader{match: m, plan: p, args: m.words}
+	f.readRoots()
+	for i, arg := range f.args {
+		f.tree.FollowsLinks = f.tree.FollowsLinks || arg.Text == "-follow"
+		f.tree.Shallow = f.tree.Shallow || i > 0 && f.args[i-1].Text == "-maxdepth" && (arg.Text == "0" || arg.Text == "1")
+	}
+	names := f.readAlternatives(nil)
+	if len(f.args) > 0 {
+		m.doubt("with an unmatched )")
+	}
+	if !f.acted {
+		f.printed = append(f.printed, names)
+	}
+	for _, root := range f.roots {
+		p.Files = append(p.Files, File{Name: root, Kind: effect.List})
+	}
+	if len(f.printed) > 0 && !slices.ContainsFunc(m.words, func(v effect.Value) bool { return v.Text == "-printf" || v.Text == "-ls" }) && len(p.Runs) == 0 {
+		p.Prints = new(f.found(union(f.printed)))
+	}
+}
+
+func (f *findReader) readRoots() {
+	for len(f.args) > 0 && hasWord(findOptions, f.args[0].Text) {
+		f.tree.FollowsLinks = f.tree.FollowsLinks || f.args[0].Text == "-L" || f.args[0].Text == "-H"
+		f.args = f.args[1:]
+	}
+	for len(f.args) > 0 && !isFlag(f.args[0]) && f.args[0].Text != "(" && f.args[0].Text != "!" {
+		root := f.next()
+		if !root.Tame() {
+			f.doubt("with an argument that cannot be worked out")
+		}
+		f.roots = append(f.roots, root)
+	}
+	if len(f.roots) == 0 {
+		f.roots = []effect.Value{effect.Literal(".")}
+	}
+}
+
+func (f *findReader) next() (arg effect.Value) {
+	if len(f.args) > 0 {
+		arg, f.args = f.args[0], f.args[1:]
+	}
+	return arg
+}
+
+// readAlternatives reads up to a closing parenthesis. Given the names that a
+// file must have to get here, nil for any, it returns those that pass.
+func (f *findReader) readAlternatives(outer []string) []string {
+	var passing [][]string
+	names, negated := outer, false
+	for len(f.args) > 0 && f.args[0].Text != ")" {
+		narrowed := names
+		switch arg := f.next(); arg.Text {
+		case "!", "-not":
+			negated = !negated
+			continue
+		case "-o", "-or", ",":
+			passing, names, f.empty = append(passing, names), outer, false
+			continue
+		case "(":
+			empty := f.empty
+			narrowed = f.readAlternatives(names)
+			f.empty = empty
+			f.next()
+		case "-name", "-iname":
+			if name := f.next(); name.Known() && names == nil {
+				narrowed = []string{name.Text}
+			}
+		case "-empty":
+			f.empty = f.empty || !negated
+		default:
+			f.readPrimary(arg, names)
+		}
+		if !negated {
+			names = narrowed
+		}
+		negated = false
+	}
+	return union(append(passing, names))
+}
+
+func union(sets [][]string) []string {
+	if slices.ContainsFunc(sets, func(names []string) bool { return names == nil }) {
+		return nil
+	}
+	return slices.Concat(sets...)
+}
+
+func (f *findReader) readPrimary(arg effect.Value, names []string) {
+	switch name := arg.Text; {
+	case name == "-print" || name == "-print0":
+		f.printed, f.acted = append(f.printed, names), true
+	case name == "-delete" && f.empty:
+		f.acted = true
+		for _, root := range f.roots {
+			f.plan.Files = append(f.plan.Files, File{Name: root, Kind: effect.Write, Intact: true})
+		}
+	case name == "-delete":
+		f.acted = true
+		f.plan.Files = append(f.plan.Files, File{Name: f.found(names), Kind: effect.Delete})
+	case hasWord("-exec -ok -execdir -okdir", name):
+		f.readExec(f.found(names), strings.HasSuffix(name, "dir"))
+	case hasWord("-fprint -fprint0 -fls -fprintf", name):
+		f.plan.Files = append(f.plan.Files, File{Name: f.next(), Kind: effect.Write, Replaces: true})
+		if name == "-fprintf" {
+			f.next()
+		}
+	case hasWord(findUnary, name) || strings.HasPrefix(name, "-newer"):
+		if value := f.next(); value.Splits && !value.Tame() {
+			f.doubt("with an argument that cannot be worked out")
+		}
+	case !hasWord(findNullary, name):
+		f.doubt("with the unknown test " + arg.String())
+	}
+}
+
+func (f *findReader) readExec(found effect.Value, inItsFolder bool) {
+	f.acted = true
+	run := Run{Elsewhere: inItsFolder}
+	for len(f.args) > 0 {
+		arg := f.next()
+		if arg.Text == ";" || arg.Text == "+" && len(run.Words) > 0 && run.Words[len(run.Words)-1] == found {
+			break
+		}
+		run.Words = append(run.Words, substitute(arg, "{}", found))
+	}
+	if len(run.Words) > 0 {
+		f.plan.Runs = append(f.plan.Runs, run)
+	}
+}
+
+// found stands for any file under the roots that has one of the names.
+func (f *findReader) found(names []string) effect.Value {
+	listing := &effect.Listing{Tree: f.tree}
+	listing.Tree.Names = names
+	for _, root := range f.roots {
+		switch {
+		case root.Among != nil && root.Text == effect.Hole:
+			listing.Roots = append(listing.Roots, root.Among.Roots...)
+			listing.Tree.Shallow = false
+		case root.Known() && (f.Dir != "" || f.system.IsAbs(root.Text)):
+			listing.Roots = append(listing.Roots, f.system.Join(f.Dir, root.Text))
+		default:
+			return effect.Opaque(effect.FromListing)
+		}
+	}
+	return effect.Value{Text: effect.Hole, From: effect.FromListing, Among: listing}
+}
+
+// substitute puts item in place of each mark in word.
+func substitute(word effect.Value, mark string, item effect.Value) effect.Value {
+	var result effect.Value
+	for i, piece := range strings.Split(word.Text, mark) {
+		if i > 0 {
+			result = result.Append(item)
+		}
+		result = result.Append(word.With(piece))
+	}
+	return result
+}

@@ -1,0 +1,117 @@
+package catalog
+
+import (
+	"path"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// handler returns the Go code that completes the plan of a program with a
+// language of its own, or nil.
+func handler(name string) func(*match, *Plan) {
+	switch name {
+	case "find":
+		return planFind
+	case "xargs":
+		return planXargs
+	case "dd":
+		return planDD
+	case "mktemp":
+		return planMktemp
+	case "date":
+		return planDate
+	case "dirname", "basename":
+		return planPathPart
+	}
+	return nil
+}
+
+func planDD(m *match, p *Plan) {
+	for _, word := range m.words {
+		key, value, _ := strings.Cut(word.Text, "=")
+		switch key {
+		case "if":
+			p.Files = append(p.Files, File{Name: word.With(value), Kind: effect.Read})
+		case "of":
+			p.Files = append(p.Files, File{Name: word.With(value), Kind: effect.Write, Replaces: true})
+		case "bs", "ibs", "obs", "cbs", "count", "skip", "seek", "conv", "iflag", "oflag", "status":
+		default:
+			m.doubt("with the unknown operand " + word.String())
+		}
+	}
+}
+
+// planMktemp prints the template itself: a name that is new, in the right folder.
+func planMktemp(m *match, p *Plan) {
+	name, inTemp := effect.Literal("tmp.XXXXXXXXXX"), len(m.words) == 0 || m.has("-t", "--tmpdir")
+	if len(m.words) > 0 {
+		name = m.words[0]
+	}
+	name = name.Append(effect.Join(m.values("--suffix"), ""))
+	if dir := effect.Join(m.values("-p", "--tmpdir"), effect.Hole); dir.Text != "" {
+		name = dir.Append(effect.Literal("/")).Append(name)
+	} else if inTemp {
+		dir = effect.Literal(m.system.Temp)
+		for _, v := range m.Env {
+			if v.Name == "TMPDIR" {
+				dir = v.Value
+			}
+		}
+		name = dir.Append(effect.Literal("/")).Append(name)
+	}
+	p.Files = append(p.Files, File{Name: name, Kind: effect.Write, Intact: true})
+	p.Prints = &name
+}
+
+// planDate keeps a format's own text, which may spell a path.
+func planDate(m *match, p *Plan) {
+	for _, word := range m.words {
+		format, ok := strings.CutPrefix(word.Text, "+")
+		if !ok && !m.has("-j") {
+			p.add(effect.SystemChange, "set the clock")
+		}
+		if !ok || !word.Known() {
+			continue
+		}
+		pieces := strings.Split(format, "%")
+		for i := 1; i < len(pieces); i++ {
+			piece := strings.TrimLeft(pieces[i], "-_^#:0123456789")
+			pieces[i] = piece[min(1, len(piece)):]
+		}
+		p.Prints = new(effect.Opaque(effect.FromPlain).With(strings.Join(pieces, effect.Hole)))
+	}
+}
+
+func planPathPart(m *match, p *Plan) {
+	if len(m.words) == 0 || len(m.given) > 0 || !m.words[0].Tame() {
+		return
+	}
+	name := m.words[0]
+	switch {
+	case m.handler == "basename" && name.Among != nil:
+		// Any entry of the directory, dot files included if the listing has them.
+		name.Among = &effect.Listing{Roots: []string{m.Dir}, Tree: name.Among.Tree}
+		name.Text = effect.Hole
+	case m.handler == "basename":
+		base := path.Base(name.Text)
+		if len(m.words) > 1 {
+			base = strings.TrimSuffix(base, m.words[1].Text)
+		}
+		name = name.With(base)
+	case name.Among != nil:
+		return
+	default:
+		// Not path.Dir, which would clean away a ".." that follows a symlink.
+		dir, _ := path.Split(strings.TrimRight(name.Text, "/"))
+		switch {
+		case strings.Trim(dir, "/") != "":
+			name = name.With(strings.TrimRight(dir, "/"))
+		case strings.HasPrefix(name.Text, "/"):
+			name = effect.Literal("/")
+		default:
+			name = effect.Literal(".")
+		}
+	}
+	p.Prints = &name
+}

@@ -1,0 +1,128 @@
+package catalog
+
+import (
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// Fetch is the plan for fetching an address, for a tool that does nothing else.
+func Fetch(address string) *Plan {
+	p := &Plan{Client: true}
+	new(match).useURL(p, effect.Literal(address))
+	return p
+}
+
+func (m *match) useURL(p *Plan, address effect.Value) {
+	scheme, rest, ok := strings.Cut(address.Text, ":/")
+	if !ok || strings.ContainsAny(scheme, "/?#") {
+		scheme, rest = "http", address.Text
+	}
+	finding := effect.Of(effect.NetFetch, "")
+	switch scheme = strings.ToLower(scheme); {
+	case scheme == "file":
+		useFileURL(p, address.With(rest))
+		return
+	case carriesData(address):
+		finding = effect.Of(effect.NetSend, "put a file's content, a command's output or a secret in an address")
+	case !address.Tame():
+		finding = effect.Of(effect.UnknownClient, "fetch an address that cannot be worked out")
+	case scheme != "http" && scheme != "https" && scheme != "ftp" && scheme != "ftps":
+		finding = effect.Of(effect.NetSend, "talk "+scheme+" to a server")
+	case servesCredentials(strings.TrimLeft(rest, "/")):
+		finding = effect.Of(effect.SecretPrint, "query the cloud's metadata service, which hands out credentials")
+	}
+	finding.Target = address.String()
+	p.Findings = append(p.Findings, finding)
+	if m.is(traitKeepsName) {
+		p.Files = append(p.Files, File{Name: address.With(savedName(rest)), Kind: effect.Write, Replaces: !m.is(traitNoClobber)})
+	}
+}
+
+// carriesData reports whether a value holds something from this machine.
+func carriesData(v effect.Value) bool {
+	return !v.Known() && v.From&^(effect.FromPlain|effect.FromJob|effect.FromEnv) != 0
+}
+
+func useFileURL(p *Plan, rest effect.Value) {
+	name, _, _ := strings.Cut(rest.Text, "?")
+	name, _, _ = strings.Cut(name, "#")
+	if host, ok := strings.CutPrefix(name, "/"); ok {
+		_, name, _ = strings.Cut(host, "/")
+	}
+	name, err := url.PathUnescape(name)
+	file := rest.With("/" + name)
+	if err != nil || strings.ContainsAny(name, "{[") { // curl expands these itself
+		file = effect.Opaque(effect.FromOutput)
+	}
+	p.Files = append(p.Files, File{Name: file, Kind: effect.Read})
+}
+
+func servesCredentials(address string) bool {
+	host, _, _ := strings.Cut(strings.ToLower(address), "/")
+	host = host[strings.LastIndexByte(host, '@')+1:]
+	return strings.HasPrefix(host, "169.254.") || strings.HasPrefix(host, "metadata.google.internal") || strings.HasPrefix(host, "[fd00:ec2:")
+}
+
+// savedName returns the name under which a download of host/path is kept.
+func savedName(address string) string {
+	address, _, _ = strings.Cut(strings.TrimLeft(address, "/"), "#")
+	address, _, _ = strings.Cut(address, "?")
+	if _, name, _ := strings.Cut(address, "/"); name != "" && !strings.HasSuffix(name, "/") {
+		return path.Base(name)
+	}
+	return "index.html"
+}
+
+func useSent(p *Plan, text effect.Value) {
+	files := attachedFiles(text)
+	for _, name := range files {
+		if name.Text != "-" {
+			p.Files = append(p.Files, File{Name: name, Kind: effect.Read})
+		}
+	}
+	if len(files) > 0 || carriesData(text) {
+		p.add(effect.NetSend, "send a file's content, a command's output or a secret off this machine")
+	}
+}
+
+// attachedFiles finds the files in @file, name@file, name=@file,file and name=<file.
+func attachedFiles(text effect.Value) []effect.Value {
+	i := strings.IndexAny(text.Text, "@<")
+	if i < 0 || strings.ContainsAny(strings.TrimSuffix(text.Text[:i], "="), "=:/ {\"") || text.Text[i] == '<' && !strings.HasSuffix(text.Text[:i], "=") {
+		return nil
+	}
+	var files []effect.Value
+	for name := range strings.SplitSeq(text.Text[i+1:], ",") {
+		name, _, _ = strings.Cut(name, ";")
+		files = append(files, text.With(strings.Trim(name, `"`)))
+	}
+	return files
+}
+
+func (m *match) usePackage(p *Plan, spec effect.Value) {
+	name := spec.Text
+	finding := effect.Of(effect.PackageAdd, "add "+spec.String())
+	switch {
+	case !spec.Known():
+		m.doubt("with a package that cannot be worked out")
+		return
+	case isLocalPackage(name):
+		finding = effect.Of(effect.RunProject, "")
+		finding.Path, _, _ = strings.Cut(strings.TrimPrefix(name, "file:"), "[")
+	case strings.ContainsAny(strings.Replace(name, "npm:", "", 1), `:\`) && !m.is(traitSlashedNames), strings.Contains(name, "://"),
+		strings.Contains(name, "/") && !strings.HasPrefix(name, "@") && !m.is(traitSlashedNames):
+		finding = effect.Of(effect.RunFetched, "install "+name+", which is not from the registry")
+	}
+	finding.Target = name
+	p.Findings = append(p.Findings, finding)
+}
+
+func isLocalPackage(spec string) bool {
+	if strings.HasPrefix(spec, ".") || strings.HasPrefix(spec, "/") || strings.HasPrefix(spec, "file:") {
+		return true
+	}
+	return !strings.Contains(spec, ":") && hasWord(".whl .tgz .gz .zip .gem", path.Ext(spec))
+}

@@ -1,0 +1,258 @@
+package catalog
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// Plan is what a command would do. Its paths are as written.
+type Plan struct {
+	// Dirs are the directories it moves through before it does anything else.
+	Dirs     []effect.Value
+	Files    []File
+	Transfer *Transfer
+	// Findings are effects that a rule settles. A relative or empty Path in one
+	// that works on a directory is taken from where the command runs.
+	Findings []effect.Effect
+	Runs     []Run
+	Texts    []Text
+	Tasks    *Tasks
+
+	Output Form
+	// Prints is the output itself, where a handler knows it.
+	Prints *effect.Value
+	// Reach is the part of a tree that its listings cover.
+	Reach effect.Tree
+	// Saves reports that on success tracked changes are stashed or committed.
+	Saves bool
+	// Client reports that the program talks to a service or daemon.
+	Client bool
+}
+
+// File is one use of a path.
+type File struct {
+	Name     effect.Value
+	Kind     effect.Kind
+	Replaces bool
+	// Intact marks a write that leaves the content as it is.
+	Intact bool
+	Tree   *effect.Tree
+	Search *effect.Search
+}
+
+// Way is how a [Transfer] gets each source to its target.
+type Way uint8
+
+// The ways.
+const (
+	Copying Way = iota
+	Moving
+	Linking
+	Symlinking
+)
+
+// Transfer is a copy, move or link.
+type Transfer struct {
+	Way     Way
+	Sources []effect.Value
+	Target  effect.Value
+	// Into and Onto say that the target is, or is not, a folder to put the
+	// sources in. With neither, the disk says.
+	Into, Onto bool
+	Recursive  bool
+	NoClobber  bool
+}
+
+// RunForm is how a [Run] names what it runs.
+type RunForm uint8
+
+// The forms of a run.
+const (
+	RunCommand RunForm = iota // Words are a command
+	RunTool                   // the same, fetched if it is not installed
+	RunRemote                 // Words, joined, run on another machine
+	RunShell                  // Words are shell text, then $0 and its arguments
+	RunScript                 // Words are a shell script's path and its arguments
+)
+
+// Run is another command that the program starts.
+type Run struct {
+	Form  RunForm
+	Words []effect.Value
+	Env   []effect.Var
+	// Detached marks a helper, such as a pager, that gets neither the input
+	// nor the variables of the command.
+	Detached bool
+	// Elsewhere marks a command whose directory is not known.
+	Elsewhere bool
+}
+
+// Text is a script in another language, or the name of a file that holds one.
+type Text struct {
+	Language Language
+	Value    effect.Value
+	InFile   bool
+}
+
+// Tasks are the project's tasks that a runner is asked for.
+type Tasks struct {
+	Runner string
+	Names  []effect.Value // an empty name is the default task
+	File   effect.Value
+	Args   []effect.Value
+	Vars   []effect.Var
+	// Optional tasks run only if they exist.
+	Optional  bool
+	Unread    bool
+	FallsBack bool
+}
+
+func (p *Plan) add(rule effect.Rule, detail string) {
+	p.Findings = append(p.Findings, effect.Of(rule, detail))
+}
+
+// plan turns the settled match into a plan.
+func (m *match) plan() *Plan {
+	p := &Plan{}
+	if m.help {
+		p.add(effect.RunKnown, "")
+		return p
+	}
+	all := m.arguments()
+	p.Output, p.Reach, p.Saves, p.Client = m.output, m.reach(all), m.is(traitSaves), m.is(traitClient)
+	if m.does.Rule == "" {
+		m.does = effect.Of(effect.RunKnown, "")
+	}
+	p.Findings = append(append(p.Findings, m.does), m.also...)
+	for _, a := range all {
+		m.use(p, a, all)
+	}
+	m.useStdin(p, all)
+	m.planTransfer(p, all)
+	m.planTasks(p, all)
+	if m.handler != "" {
+		handler(m.handler)(m, p)
+	}
+	if len(m.doubts) > 0 {
+		p.add(p.Unknown(), "run `"+m.title()+"` "+m.doubts[0])
+		p.Output, p.Prints, p.Saves = Opaque, nil, false
+	}
+	return p
+}
+
+// Unknown returns the rule for what is not understood about the program.
+func (p *Plan) Unknown() effect.Rule {
+	if p.Client {
+		return effect.UnknownClient
+	}
+	return effect.UnknownCode
+}
+
+func (m *match) use(p *Plan, a argument, all []argument) {
+	switch a.role {
+	case roleList, roleCount, roleRead, roleTouch, roleWrite, roleReplace, roleDelete, roleUnpack:
+		m.useFile(p, a, all)
+	case roleDir:
+		p.Dirs = append(p.Dirs, a.value)
+	case roleURL:
+		m.useURL(p, a.value)
+	case roleSent:
+		useSent(p, a.value)
+	case rolePackage:
+		m.usePackage(p, a.value)
+	case roleCommand, roleTool, roleRemoteCommand, roleShell, roleScript:
+		m.useRun(p, a)
+	case roleProgram:
+		m.doubt("with " + cmp.Or(a.name, "an operand") + ", which can make it run other code")
+	case rolePID:
+		usePID(p, a.value)
+	case roleVariable:
+		if !a.value.Known() || effect.SecretName(a.value.Text) {
+			p.add(effect.SecretPrint, "print "+a.value.String())
+		}
+	default:
+		if language, inFile, ok := a.role.language(); ok {
+			p.Texts = append(p.Texts, Text{language, a.value, inFile})
+		}
+	}
+}
+
+func (m *match) useStdin(p *Plan, all []argument) {
+	switch {
+	case m.stdin == "":
+	case m.Stdin == nil:
+		m.doubt("interactively, where its input is not seen")
+	default:
+		m.use(p, argument{name: "stdin", role: m.stdin, value: *m.Stdin}, all)
+	}
+}
+
+func (m *match) useRun(p *Plan, a argument) {
+	run := Run{Words: append([]effect.Value{a.value}, a.rest...)}
+	switch a.role {
+	case roleTool:
+		run.Form = RunTool
+	case roleRemoteCommand:
+		run.Form = RunRemote
+	case roleShell:
+		// Text from a flag, a variable or the input does not get that input again.
+		run.Form, run.Detached = RunShell, a.name != "" && a.name != "stdin" && a.name != "-c"
+	case roleScript:
+		run.Form = RunScript
+	default:
+	}
+	for m.is(traitAssigns) && run.Form <= RunTool && len(run.Words) > 0 {
+		v, ok := assignment(run.Words[0])
+		if !ok {
+			break
+		}
+		run.Env, run.Words = append(run.Env, v), run.Words[1:]
+	}
+	if len(run.Words) == 0 {
+		p.add(effect.SecretPrint, "print the environment")
+		return
+	}
+	p.Runs = append(p.Runs, run)
+}
+
+func assignment(word effect.Value) (effect.Var, bool) {
+	name, value, ok := strings.Cut(word.Text, "=")
+	return effect.Var{Name: name, Value: word.With(value), Exported: true}, ok && !strings.Contains(name, effect.Hole)
+}
+
+// usePID lets a call signal only its own jobs.
+func usePID(p *Plan, pid effect.Value) {
+	ownJob := pid.Known() && strings.HasPrefix(pid.Text, "%") || pid.From == effect.FromJob && strings.TrimPrefix(pid.Text, "-") == effect.Hole
+	if !ownJob {
+		p.add(effect.ProcessKill, "")
+	}
+}
+
+func (m *match) planTasks(p *Plan, all []argument) {
+	tasks := Tasks{Runner: m.runner, Unread: m.is(traitUnread), FallsBack: m.is(traitFallsBack)}
+	if m.task != "" {
+		name, optional := strings.CutSuffix(m.task, "?")
+		tasks.Names, tasks.Optional = []effect.Value{effect.Literal(name)}, optional
+	}
+	for _, a := range all {
+		v, assigns := assignment(a.value)
+		switch {
+		case a.role == roleTask && assigns && m.is(traitAssigns):
+			tasks.Vars = append(tasks.Vars, v)
+		case a.role == roleTask:
+			tasks.Names, tasks.Optional = append(tasks.Names, a.value), false
+		case a.role == roleTaskFile:
+			tasks.File = a.value
+		case a.role == roleArgument:
+			tasks.Args = append(tasks.Args, a.value)
+		}
+	}
+	if len(tasks.Names) == 0 && m.operands.at(0, 1) == roleTask {
+		tasks.Names = []effect.Value{{}}
+	}
+	if len(tasks.Names) > 0 {
+		p.Tasks = &tasks
+	}
+}
