@@ -1,0 +1,91 @@
+package config
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/textfile"
+)
+
+const projectFile = ".stile.toml"
+
+// Load reads the configuration in force for a workspace.
+func Load(sys paths.System, ws effect.Workspace) Config {
+	user, project := readUser(sys), readProject(sys, ws)
+	return combine(user, project, project.found && project.trusted(sys))
+}
+
+// Files returns the paths of the files that [Load] finds, the user's first.
+func Files(sys paths.System, ws effect.Workspace) []string {
+	var found []string
+	for _, f := range [...]file{readUser(sys), readProject(sys, ws)} {
+		if f.found {
+			found = append(found, f.path)
+		}
+	}
+	return found
+}
+
+func combine(user, project file, trusted bool) Config {
+	c := Config{
+		Settings: user.settings(),
+		Broken:   cmp.Or(user.broken, project.broken),
+		Warnings: append(user.warnings, project.warnings...),
+	}
+	if !project.found {
+		return c
+	}
+	if both := user.under(project.layer).settings(); trusted {
+		c.Settings = both
+	} else {
+		c.Floor = &both
+	}
+	return c
+}
+
+// A file is a configuration file as it was read.
+type file struct {
+	reader
+	path   string
+	found  bool
+	hash   string
+	broken string
+}
+
+func readUser(sys paths.System) file { return read(sys, sys.Config+"/config.toml", nil) }
+
+func readProject(sys paths.System, ws effect.Workspace) file {
+	if ws.Root() == "" {
+		return file{}
+	}
+	return read(sys, sys.Abs(ws.Root(), projectFile), ws.Roots)
+}
+
+func read(sys paths.System, path string, roots []string) file {
+	text, err := textfile.Read(path)
+	if errors.Is(err, fs.ErrNotExist) || roots != nil && errors.Is(err, textfile.ErrFolder) {
+		return file{}
+	}
+	f := file{reader: reader{sys: sys, name: sys.Abbreviate(path), roots: roots}, path: path, found: true}
+	if err != nil {
+		f.broken = fmt.Sprintf("%s: cannot be read: %v", f.name, err)
+		return f
+	}
+	sum := sha256.Sum256(text)
+	f.hash = hex.EncodeToString(sum[:])
+	root, err := parse(text)
+	if fault, ok := errors.AsType[*syntaxError](err); ok {
+		f.broken = fmt.Sprintf("%s:%d: %s", f.name, fault.line, fault.message)
+	} else if err != nil {
+		f.broken = fmt.Sprintf("%s: %v", f.name, err)
+	} else {
+		f.readFile(root)
+	}
+	return f
+}

@@ -1,0 +1,82 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/paths"
+)
+
+// A reader turns one file's tree into a layer, skipping what it cannot use.
+type reader struct {
+	layer
+	sys      paths.System
+	name     string   // the file, as people spell it
+	roots    []string // what relative paths start from; none for the user's own file
+	warnings []string
+}
+
+func (r *reader) where(n *node) string { return fmt.Sprintf("%s:%d", r.name, n.line) }
+
+func (r *reader) skip(n *node, why string) {
+	r.warnings = append(r.warnings, r.where(n)+": skipped: "+why)
+}
+
+// fields returns the entries of a table that have one of the valid keys.
+func (r *reader) fields(n *node, valid ...string) []*node {
+	if n.kind != unstable.Table {
+		r.skip(n, fmt.Sprintf("%s must be a table, with keys such as %s", n.key, valid[0]))
+		return nil
+	}
+	var known []*node
+	for _, item := range n.items {
+		if slices.Contains(valid, item.key) {
+			known = append(known, item)
+		} else {
+			r.skip(item, fmt.Sprintf("unknown key %q (nearest valid key: %s)", item.key, nearest(item.key, valid)))
+		}
+	}
+	return known
+}
+
+func nearest(word string, valid []string) string {
+	word = strings.ToLower(word)
+	return slices.MinFunc(valid, func(a, b string) int {
+		return levenshtein.ComputeDistance(word, a) - levenshtein.ComputeDistance(word, b)
+	})
+}
+
+func (r *reader) text(n *node) (string, bool) {
+	if n.kind != unstable.String {
+		r.skip(n, n.key+" must be text in quotes")
+		return "", false
+	}
+	return n.text, true
+}
+
+func (r *reader) choice(n *node, valid ...string) (string, bool) {
+	text, ok := r.text(n)
+	if ok && !slices.Contains(valid, text) {
+		r.skip(n, fmt.Sprintf("%s cannot be %q: use one of %s", n.key, text, strings.Join(valid, ", ")))
+		return "", false
+	}
+	return text, ok
+}
+
+func (r *reader) action(n *node) (effect.Action, bool) {
+	var action effect.Action
+	text, ok := r.text(n)
+	if !ok {
+		return action, false
+	}
+	if err := action.UnmarshalText([]byte(text)); err != nil {
+		r.skip(n, err.Error())
+		return action, false
+	}
+	return action, true
+}

@@ -1,0 +1,238 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+func (r *reader) readFile(root *node) {
+	r.override = map[effect.Rule]effect.Action{}
+	for _, n := range r.fields(root, "preset", "paths", "rule", "override") {
+		switch n.key {
+		case "preset":
+			r.preset, _ = r.choice(n, "balanced", "focused", "jail")
+		case "paths":
+			r.readPaths(n)
+		case "rule":
+			for _, table := range n.list() {
+				r.readRule(table)
+			}
+		}
+	}
+	// Read last, so that it beats outside_read and outside_write wherever it stands.
+	if n := root.find("override"); n != nil {
+		r.readOverrides(n)
+	}
+}
+
+func (r *reader) readPaths(table *node) {
+	for _, n := range r.fields(table, "allow", "deny", "protected", "secret", "outside_read", "outside_write", "tools") {
+		switch n.key {
+		case "allow":
+			r.addPaths(n, PathAllow, "")
+		case "protected":
+			r.addPaths(n, PathProtected, "")
+		case "secret":
+			r.addPaths(n, PathSecret, "")
+		case "deny":
+			for _, item := range n.list() {
+				r.readDenial(item)
+			}
+		case "outside_read":
+			r.setOverride(effect.OutsideRead, n)
+		case "outside_write":
+			r.setOverride(effect.OutsideWrite, n)
+		case "tools":
+			r.readTools(n)
+		}
+	}
+}
+
+// readTools skips the whole list for one bad name, since leaving a tool out loosens.
+func (r *reader) readTools(n *node) {
+	all := []string{"shell", "read", "write"}
+	exempt := slices.Clone(all)
+	for _, item := range n.list() {
+		tool, ok := r.choice(item, all...)
+		if !ok {
+			return
+		}
+		exempt = slices.DeleteFunc(exempt, func(t string) bool { return t == tool })
+	}
+	r.exempt = &exempt
+}
+
+func (r *reader) readDenial(n *node) {
+	if n.kind != unstable.Table {
+		r.addPaths(n, PathDeny, "")
+		return
+	}
+	var denied *node
+	var reason string
+	for _, field := range r.fields(n, "paths", "reason") {
+		if field.key == "paths" {
+			denied = field
+		} else {
+			reason, _ = r.text(field)
+		}
+	}
+	if denied == nil {
+		r.skip(n, "a [[paths.deny]] table needs paths")
+		return
+	}
+	r.addPaths(denied, PathDeny, reason)
+}
+
+func (r *reader) addPaths(n *node, kind PathKind, reason string) {
+	for _, item := range n.list() {
+		written, ok := r.text(item)
+		if !ok {
+			continue
+		}
+		places, err := r.places(written)
+		if err != nil {
+			r.skip(item, fmt.Sprintf("the path %q %v", written, err))
+		}
+		for _, place := range places {
+			r.paths = append(r.paths, PathRule{Kind: kind, Path: place, Reason: reason, Own: r.roots == nil})
+		}
+	}
+}
+
+// places returns the absolute paths that a written one means: for a relative
+// path, one in each worktree.
+func (r *reader) places(written string) ([]string, error) {
+	p := r.sys.Expand(strings.TrimSuffix(written, "/**"))
+	switch {
+	case strings.TrimSpace(p) == "":
+		return nil, errors.New("is empty")
+	case strings.ContainsAny(p, "*?"):
+		return nil, errors.New("is a pattern: name a file, or a folder to cover all that is under it")
+	case strings.ContainsAny(p[:1], "~$%"):
+		return nil, errors.New("cannot be expanded: only ~ and $HOME are")
+	case r.sys.IsAbs(p):
+		return []string{r.sys.Abs("/", p)}, nil
+	case r.roots == nil:
+		return nil, errors.New("is relative: start it with / or ~, or put it in a project's " + projectFile)
+	}
+	places := make([]string, len(r.roots))
+	for i, root := range r.roots {
+		places[i] = r.sys.Abs(root, p)
+	}
+	return places, nil
+}
+
+func (r *reader) readRule(table *node) {
+	rule := Rule{Where: r.where(table)}
+	matchers := map[string]*string{"command": &rule.Command, "text": &rule.Text, "regex": &rule.Regex, "tool": &rule.Tool}
+	found, readable := 0, table.kind == unstable.Table
+	for _, n := range r.fields(table, "command", "text", "regex", "tool", "action", "reason", "examples") {
+		ok := true
+		switch n.key {
+		case "action":
+			rule.Action, ok = r.action(n)
+		case "reason":
+			rule.Reason, _ = r.text(n)
+		case "examples":
+			rule.Examples = r.texts(n)
+		default:
+			*matchers[n.key], ok = r.text(n)
+			found++
+		}
+		readable = readable && ok
+	}
+	if !readable {
+		return
+	}
+	if err := rule.fault(found, table.find("action") != nil); err != nil {
+		r.skip(table, err.Error())
+		return
+	}
+	r.rules = append(r.rules, rule)
+}
+
+func (r *reader) texts(n *node) []string {
+	var texts []string
+	for _, item := range n.list() {
+		if text, ok := r.text(item); ok {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+func (r Rule) fault(matchers int, hasAction bool) error {
+	key, pattern := r.Matcher()
+	switch {
+	case matchers != 1:
+		return errors.New("a rule needs exactly one of command, text, regex and tool")
+	case strings.TrimSpace(pattern) == "":
+		return errors.New("the rule's pattern is empty")
+	case !hasAction:
+		return errors.New("a rule needs an action: allow, notify, review, ask or deny")
+	case r.Action == effect.Allow && r.OnlyTightens():
+		return fmt.Errorf("a %s rule can only tighten: use command to allow something", key)
+	case r.Regex != "":
+		_, err := regexp.Compile(r.Regex)
+		return err
+	}
+	return nil
+}
+
+// Matcher returns the key that says what the rule matches, and its value.
+func (r Rule) Matcher() (key, pattern string) {
+	switch {
+	case r.Text != "":
+		return "text", r.Text
+	case r.Regex != "":
+		return "regex", r.Regex
+	case r.Tool != "":
+		return "tool", r.Tool
+	}
+	return "command", r.Command
+}
+
+// OnlyTightens reports whether the rule matches raw text, which proves nothing safe.
+func (r Rule) OnlyTightens() bool { return r.Text != "" || r.Regex != "" }
+
+func (r *reader) readOverrides(table *node) {
+	if table.kind != unstable.Table {
+		r.skip(table, "override must be a table of rule ids and actions")
+		return
+	}
+	for _, n := range table.items {
+		r.readOverride(effect.Rule(n.key), n)
+	}
+}
+
+func (r *reader) readOverride(id effect.Rule, n *node) {
+	switch {
+	case n.kind == unstable.Table: // TOML nests an id that is written without quotes
+		for _, item := range n.items {
+			r.readOverride(id+"."+effect.Rule(item.key), item)
+		}
+	case !id.BuiltIn():
+		var ids []string
+		for _, info := range effect.Rules() {
+			ids = append(ids, string(info.ID))
+		}
+		r.skip(n, fmt.Sprintf("unknown rule %q (nearest valid key: %s)", id, nearest(string(id), ids)))
+	case id.Info().Action == effect.Deny || id == effect.ConfigBroken:
+		r.skip(n, fmt.Sprintf("the rule %s cannot be overridden", id))
+	default:
+		r.setOverride(id, n)
+	}
+}
+
+func (r *reader) setOverride(id effect.Rule, n *node) {
+	if action, ok := r.action(n); ok {
+		r.override[id] = action
+	}
+}

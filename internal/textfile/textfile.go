@@ -1,0 +1,92 @@
+// Package textfile reads and replaces the small files that hold settings and state.
+package textfile
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2/maybe"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxSize = 4 << 20
+
+// ErrFolder is the error for a folder where a file was expected.
+var ErrFolder = errors.New("it is a folder")
+
+// Read returns a file's text as UTF-8, without a byte order mark. It never
+// waits on a pipe or a device. The error is [fs.ErrNotExist] only if nothing is
+// there, so that a dangling link is not taken for a file left out on purpose.
+func Read(path string) ([]byte, error) {
+	info, err := os.Lstat(path)
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		if info, err = os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+			err = errors.New("it is a link to nothing")
+		}
+	}
+	switch {
+	case err != nil:
+		return nil, withoutPath(err)
+	case info.IsDir():
+		return nil, ErrFolder
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file")
+	case info.Size() > maxSize:
+		return nil, errors.New("it is larger than 4 MB")
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	return Decode(data)
+}
+
+// Decode returns data as UTF-8, without a byte order mark.
+func Decode(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text, err
+}
+
+// withoutPath leaves naming the file to the caller, who knows how people spell it.
+func withoutPath(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}
+
+// Replace writes a file in one step. A new file, and any folder made for it, is private.
+func Replace(path string, text []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return maybe.WriteFile(path, text, 0o600)
+}
+
+// Append adds a line to a private file with one write, which the system does
+// not interleave with those of other processes.
+func Append(path string, line []byte) error {
+	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE
+	file, err := os.OpenFile(path, flags, 0o600)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+			file, err = os.OpenFile(path, flags, 0o600)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(line)
+	return errors.Join(err, file.Close())
+}
+
+// Name turns any text into a file name of its own.
+func Name(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:16])
+}
