@@ -14,8 +14,10 @@ import (
 
 func (r *reader) readFile(root *node) {
 	r.override = map[effect.Rule]effect.Action{}
-	for _, n := range r.fields(root, "preset", "paths", "rule", "override") {
+	for _, n := range r.fields(root, "preset", "paths", "rule", "override", "risk", "apps", "ask", "sandbox", "judge") {
 		switch n.key {
+		case "risk", "apps", "ask", "sandbox", "judge":
+			r.skip(n, fmt.Sprintf("[%s] has no effect in this version of stile", n.key))
 		case "preset":
 			r.preset, _ = r.choice(n, "balanced", "focused", "jail")
 		case "paths":
@@ -133,7 +135,8 @@ func (r *reader) readRule(table *node) {
 	rule := Rule{Where: r.where(table)}
 	matchers := map[string]*string{"command": &rule.Command, "text": &rule.Text, "regex": &rule.Regex, "tool": &rule.Tool}
 	found, readable := 0, table.kind == unstable.Table
-	for _, n := range r.fields(table, "command", "text", "regex", "tool", "action", "reason", "examples") {
+	fields := r.fields(table, "command", "text", "regex", "tool", "action", "reason", "examples")
+	for _, n := range fields {
 		ok := true
 		switch n.key {
 		case "action":
@@ -153,6 +156,11 @@ func (r *reader) readRule(table *node) {
 	}
 	if err := rule.fault(found, table.find("action") != nil); err != nil {
 		r.skip(table, err.Error())
+		return
+	}
+	// The unknown key may have been meant to narrow the rule.
+	if rule.Action.Runs() && len(fields) < len(table.items) {
+		r.skip(table, "a rule that lets calls run cannot have an unknown key")
 		return
 	}
 	r.rules = append(r.rules, rule)
