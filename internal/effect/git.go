@@ -1,12 +1,53 @@
 package effect
 
 // Git is the part of a git command whose consequence depends on the repository.
+// Its words are as the command gives them, and may contain a [Hole].
 type Git struct {
 	Act GitAct
 	// Saved reports that an earlier step of the call has certainly stashed or
 	// committed the changes to tracked files.
 	Saved bool
+
+	// Revision is where files come from, or where a branch or HEAD moves to.
+	Revision string
+	// Paths are pathspecs. With none, the act covers the whole working tree.
+	Paths []string
+	// Swept reports that the shell made Paths from a glob or a listing.
+	Swept bool
+	// Refs are full ref names, stashes or refspecs, as the act says.
+	Refs   []string
+	Remote string
+	// Options are the flags of `git clean` that choose what it removes.
+	Options []string
+
+	Force     bool // overwrites what git would otherwise refuse to
+	Detach    bool // leaves HEAD on no branch
+	Conflicts bool // is meant to throw away the state of a conflict
 }
 
 // GitAct is what a git command does to the repository.
 type GitAct uint8
+
+// The acts. Those up to GitAddWorktree lose nothing, but change what a later
+// step of the same call would lose or push.
+const (
+	GitRework      GitAct = iota // may leave any file with the only copy of some work
+	GitStage                     // changes the index
+	GitCommit                    // adds commits to the current branch
+	GitStash                     // adds a stash
+	GitPull                      // brings in commits that a remote holds
+	GitRewire                    // changes what a push would send, or where
+	GitAddWorktree               // makes another folder share the repository
+
+	GitCheckout       // GitSwitch or GitRestore, as Paths[0] is a revision or not
+	GitSwitch         // moves HEAD to Revision, or to a branch Refs[0] put there
+	GitRestore        // overwrites Paths from Revision, or else from the index
+	GitReset          // moves the current branch to Revision
+	GitAbortRebase    // gives up a rebase, or one step of it
+	GitClean          // removes untracked files
+	GitDropRefs       // deletes Refs, or moves them to Revision
+	GitRename         // renames the branch Revision, or else the current one, to Refs[0]
+	GitDropStash      // drops the stash Refs[0], or else all
+	GitRemoveWorktree // removes the working tree Paths[0]
+	GitPush           // pushes Refs to Remote; either may be left to the configuration
+)

@@ -22,6 +22,22 @@ const maxOutput = 64 << 20
 // switched off. The caller keeps it out of submodules, whose configuration is
 // their own, and uses plumbing for diffs and logs, which starts no helpers.
 func (r Repo) Run(ctx context.Context, dir string, args ...string) (string, error) {
+	return r.run(ctx, dir, "", args)
+}
+
+// errNo is the exit status by which a query says that it found nothing.
+var errNo = errors.New("found nothing")
+
+// find is [Repo.Run] for a query that may find nothing, with text for its input.
+func (r Repo) find(ctx context.Context, input string, args ...string) (string, error) {
+	out, err := r.run(ctx, r.Top, input, args)
+	if errors.Is(err, errNo) {
+		return "", nil
+	}
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+func (r Repo) run(ctx context.Context, dir, input string, args []string) (string, error) {
 	options, err := r.safeOptions()
 	if err != nil {
 		return "", err
@@ -30,6 +46,9 @@ func (r Repo) Run(ctx context.Context, dir string, args ...string) (string, erro
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
 	cmd.Dir, cmd.Env = dir, safeEnvironment()
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
 	cmd.WaitDelay = 100 * time.Millisecond
 	err = cmd.Run()
 	complaint, _, _ := strings.Cut(stderr.text.String(), "\n")
@@ -38,6 +57,8 @@ func (r Repo) Run(ctx context.Context, dir string, args ...string) (string, erro
 		return stdout.text.String(), nil
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("git %s took too long: %w", args[0], ctx.Err())
+	case cmd.ProcessState.ExitCode() == 1:
+		err = errNo
 	case complaint != "":
 		return "", fmt.Errorf("git %s: %s", args[0], complaint)
 	}

@@ -1,0 +1,130 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// State is how a tracked file differs from the last commit. The zero value is
+// committed and unchanged.
+type State uint8
+
+// The differences.
+const (
+	Staged     State = 1 << iota // the index differs from the commit
+	Edited                       // the working tree differs from the index
+	Conflicted                   // a merge left it unresolved
+	Unwatched                    // git was told not to look at it
+)
+
+// Tracked returns the files in the index that match the pathspecs, which are
+// taken from dir, by absolute path. It does not compare them with anything.
+func (r Repo) Tracked(ctx context.Context, dir string, pathspecs []string) (map[string]State, error) {
+	out, err := r.Run(ctx, dir, append([]string{"ls-files", "-z", "-v", "--full-name", "--"}, pathspecs...)...)
+	files := make(map[string]State, strings.Count(out, "\x00"))
+	for _, entry := range records(out) {
+		var state State
+		switch entry[0] {
+		case 'H':
+		case 'M':
+			state = Conflicted
+		default:
+			state = Unwatched
+		}
+		files[r.abs(entry[2:])] = state
+	}
+	return files, err
+}
+
+// Status is [Repo.Tracked] with each file compared.
+func (r Repo) Status(ctx context.Context, dir string, pathspecs []string) (map[string]State, error) {
+	files, err := r.Tracked(ctx, dir, pathspecs)
+	if len(files) == 0 {
+		return files, err
+	}
+	status := []string{"status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=all", "--"}
+	out, err := r.Run(ctx, dir, append(status, pathspecs...)...)
+	for _, entry := range records(out) {
+		file := r.abs(entry[3:])
+		if state, ok := files[file]; !ok || state == Conflicted {
+			continue
+		}
+		if entry[0] != ' ' {
+			files[file] |= Staged
+		}
+		if entry[1] != ' ' {
+			files[file] |= Edited
+		}
+	}
+	return files, err
+}
+
+// Ignored returns those of the absolute paths that an ignore rule covers.
+func (r Repo) Ignored(ctx context.Context, paths []string) (map[string]bool, error) {
+	ignored := map[string]bool{}
+	if len(paths) == 0 {
+		return ignored, nil
+	}
+	out, err := r.find(ctx, strings.Join(paths, "\x00")+"\x00", "check-ignore", "-z", "--stdin", "--no-index")
+	for _, p := range records(out) {
+		ignored[p] = true
+	}
+	return ignored, err
+}
+
+// Cleanable returns the files and folders that `git clean` would remove if it
+// were run in dir with these options and pathspecs.
+func (r Repo) Cleanable(ctx context.Context, dir string, options, pathspecs []string) ([]string, error) {
+	out, err := r.Run(ctx, dir, slices.Concat([]string{"clean", "--dry-run"}, options, []string{"--"}, pathspecs)...)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for line := range strings.Lines(out) {
+		name, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "Would remove ")
+		if ok && strings.HasPrefix(name, `"`) {
+			if name, err = strconv.Unquote(name); err != nil {
+				return nil, fmt.Errorf("git clean printed %q: %w", line, err)
+			}
+		}
+		switch {
+		case ok:
+			paths = append(paths, join(dir, name))
+		case !strings.HasPrefix(line, "Would skip repository "):
+			// Git spares the current directory, but not what is in it.
+			paths = append(paths, dir)
+		}
+	}
+	return paths, nil
+}
+
+// Incoming returns the files that commit has and the index has not.
+func (r Repo) Incoming(ctx context.Context, dir, commit string, pathspecs []string) ([]string, error) {
+	return r.differences(ctx, dir, []string{"--cached", "--diff-filter=D", commit}, pathspecs)
+}
+
+// Differs reports whether a tracked file that matches may differ from commit's.
+func (r Repo) Differs(ctx context.Context, commit, pathspec string) (bool, error) {
+	files, err := r.differences(ctx, r.Top, []string{commit}, []string{pathspec})
+	return len(files) > 0, err
+}
+
+func (r Repo) differences(ctx context.Context, dir string, args, pathspecs []string) ([]string, error) {
+	diff := []string{"diff-index", "-z", "--name-only", "--no-renames", "--ignore-submodules=all"}
+	out, err := r.Run(ctx, dir, slices.Concat(diff, args, []string{"--"}, pathspecs)...)
+	files := records(out)
+	for i, name := range files {
+		files[i] = r.abs(name)
+	}
+	return files, err
+}
+
+func (r Repo) abs(name string) string { return strings.TrimSuffix(r.Top, "/") + "/" + name }
+
+// records splits output in which each record ends with a NUL.
+func records(out string) []string {
+	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 })
+}
