@@ -20,7 +20,7 @@ import (
 type Reading struct {
 	// Reads, Writes and Appends are file names as written. Writes truncate.
 	Reads, Writes, Appends []string
-	// Shell is the shell text that it runs.
+	// Shell is the shell text that it runs, with input that cannot be known.
 	Shell    []string
 	Findings []effect.Effect
 }
@@ -42,17 +42,25 @@ func (r *Reading) variable(name string) {
 	case name == "" || hasHole(name):
 		r.find(effect.SecretPrint, "print the environment")
 	case effect.SecretName(name):
-		r.find(effect.SecretPrint, "print $"+name)
+		r.find(effect.SecretPrint, "print $"+brief(name))
+	}
+}
+
+// add appends text to one of a reading's lists, unless it is there already.
+func add(list *[]string, text string) {
+	const searched = 64 // so that a huge script stays linear
+	if !slices.Contains((*list)[:min(len(*list), searched)], text) {
+		*list = append(*list, text)
 	}
 }
 
 func hasHole(text string) bool { return strings.Contains(text, effect.Hole) }
 
-// among reports whether word is in a list of words separated by white space.
+// among reports whether name is in a list of words separated by white space.
 // Lists are constant strings so that they cost nothing at start-up.
-func among(word, list string) bool {
+func among(name, list string) bool {
 	for entry := range strings.FieldsSeq(list) {
-		if entry == word {
+		if entry == name {
 			return true
 		}
 	}
@@ -60,10 +68,12 @@ func among(word, list string) bool {
 }
 
 // brief makes a word from the text fit to stand in a reason.
-func brief(word string) string {
+func brief(text string) string {
 	const limit = 40
-	if len(word) > limit {
-		word = word[:limit] + "…"
+	if len(text) > limit {
+		text = text[:limit] + "…"
 	}
-	return strings.ToValidUTF8(strings.ReplaceAll(word, effect.Hole, "…"), "")
+	return strings.ToValidUTF8(strings.ReplaceAll(text, effect.Hole, "…"), "")
 }
+
+const byteOrderMark = "\ufeff"

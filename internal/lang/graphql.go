@@ -1,0 +1,70 @@
+package lang
+
+import (
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// GraphQL reads a document, and tells its queries from its mutations.
+func GraphQL(query string) Reading {
+	var r Reading
+	ts, ok := lexGraphQL(query)
+	depth, operation := 0, ""
+	for i, t := range ts {
+		if depth == 0 && (i == 0 || ts[i-1].is("}")) {
+			operation = t.text
+			ok = ok && t.is("{ query mutation subscription fragment")
+		}
+		switch {
+		case t.is("{ ( ["):
+			depth++
+		case t.is("} ) ]"):
+			depth--
+			ok = ok && depth >= 0
+		case operation != "mutation" || t.kind != word:
+		case depth == 0:
+			r.find(effect.RemoteChange, "send a GraphQL mutation")
+		case depth == 1 && !ts[i-1].is("$ : [") || depth == 1 && ts.at(i+1).is("("):
+			if hasPrefixAmong(strings.ToLower(t.text), "delete destroy purge drop") {
+				r.find(effect.RemoteDestroy, "send the GraphQL mutation "+brief(t.text))
+			}
+		}
+	}
+	if !ok || depth != 0 || len(ts) == 0 {
+		r.find(effect.UnknownClient, "send GraphQL that stile cannot read")
+	}
+	return r
+}
+
+func hasPrefixAmong(text, list string) bool {
+	for prefix := range strings.FieldsSeq(list) {
+		if strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// lexGraphQL returns the names and punctuation of a document.
+func lexGraphQL(query string) (ts tokens, ok bool) {
+	ok = !hasHole(query)
+	for c := (cursor{text: strings.TrimPrefix(query, byteOrderMark)}); !c.done(); {
+		switch {
+		case c.skip(" \t\r\n,") != "":
+		case c.accept("#"):
+			c.until("\r\n")
+		case c.accept(`"""`):
+			text, closed := c.past(`"""`)
+			ok = ok && closed && !strings.HasSuffix(text, `\`)
+		case c.accept(`"`):
+			_, closed := c.escaped('"')
+			ok = ok && closed
+		case isWord(c.peek()):
+			ts = append(ts, token{word, c.take(isWord)})
+		default:
+			ts = append(ts, token{symbol, string(c.next())})
+		}
+	}
+	return ts, ok
+}

@@ -1,0 +1,204 @@
+package lang
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// Mongo reads a script for the MongoDB shell. That is JavaScript with all of
+// Node in reach, so only known names, used in plain ways, are understood.
+func Mongo(script string) Reading {
+	ts, ok := lexMongo(script)
+	m := mongoReader{tokens: ts}
+	if !ok {
+		m.unknown()
+	}
+	for i, t := range ts {
+		switch t.kind {
+		case word:
+			m.word(i)
+		case quoted:
+			m.operator(t.text)
+		case symbol:
+			m.symbol(i)
+		}
+	}
+	return m.Reading
+}
+
+type mongoReader struct {
+	Reading
+	tokens
+	depth  int
+	locals []mongoLocal
+}
+
+// mongoLocal is a name that the script declares, until its brackets close.
+type mongoLocal struct {
+	name      string
+	depth     int
+	parameter bool // it also ends with its argument
+}
+
+const maxMongoLocals = 64
+
+func (m *mongoReader) unknown() {
+	m.find(effect.UnknownClient, "run a MongoDB script that stile cannot read")
+}
+
+func (m *mongoReader) word(i int) {
+	name, before, after := m.at(i).text, m.at(i-1), m.at(i+1)
+	switch {
+	case before.is("."):
+		m.member(i)
+	case before.is("{ ,") && after.is(":"):
+		m.operator(name)
+	case before.is("const let"):
+		m.declare(mongoLocal{name: name, depth: m.depth})
+	case after.is("=>") && m.depth > 0:
+		m.declare(mongoLocal{name, m.depth, true})
+	case before.is("(") && after.is(")") && m.depth > 1 && (m.at(i-2).is("function") || m.at(i+2).is("=>")):
+		m.declare(mongoLocal{name, m.depth - 1, true})
+	case among(name, mongoGlobals):
+	case after.is("(") || !slices.ContainsFunc(m.locals, func(l mongoLocal) bool { return l.name == name }):
+		m.unknown()
+	}
+}
+
+func (m *mongoReader) declare(local mongoLocal) {
+	if len(m.locals) < maxMongoLocals {
+		m.locals = append(m.locals, local)
+	}
+}
+
+// member judges a method by its name even when it is not called here, since it
+// may be handed to something that calls it.
+func (m *mongoReader) member(i int) {
+	name, called := m.at(i).text, m.at(i+1).is("(")
+	everything := m.at(i+2).is(")") || m.at(i+2).is("{") && m.at(i+3).is("}")
+	switch {
+	case among(name, mongoDestroys), among(name, "deleteMany remove updateMany") && (everything || !called):
+		m.find(effect.DataDestroy, "destroy MongoDB data with "+name)
+	case among(name, mongoMigrations):
+		m.find(effect.DataMigrate, "change a database's schema with "+name)
+	case among(name, mongoWrites):
+		m.find(effect.RemoteChange, "change MongoDB data with "+name)
+	case called && among(name, "runCommand adminCommand"):
+		m.command(i + 2)
+	case called && among(name, "forEach map") && !m.inlineFunction(i+2):
+		m.unknown()
+	case called && !among(name, mongoReads), among(name, "constructor prototype __proto__"), m.at(i + 1).is("="):
+		m.unknown()
+	}
+}
+
+func (m *mongoReader) inlineFunction(i int) bool {
+	return m.at(i).is("function print printjson") || m.at(i+1).is("=>") || m.at(i).is("(") && m.at(i+3).is("=>")
+}
+
+// command judges a database command by its name, or its document's first key.
+func (m *mongoReader) command(i int) {
+	if m.at(i).is("{") && m.at(i+2).is(":") {
+		i++
+	} else if m.at(i).kind != quoted || !m.at(i+1).is(")") {
+		m.unknown()
+	}
+	switch name := m.at(i).text; {
+	case among(name, mongoDestroys):
+		m.find(effect.DataDestroy, "destroy MongoDB data with "+name)
+	case !among(name, mongoQueryCommands):
+		m.unknown()
+	}
+}
+
+// operator looks for the stages that write, and those that run code on the server.
+func (m *mongoReader) operator(name string) {
+	switch name {
+	case "$out":
+		m.find(effect.DataDestroy, "replace a MongoDB collection with $out")
+	case "$merge":
+		m.find(effect.RemoteChange, "change MongoDB data with $merge")
+	case "$where", "$function", "$accumulator":
+		m.unknown()
+	}
+}
+
+func (m *mongoReader) symbol(i int) {
+	t, before := m.at(i), m.at(i-1)
+	afterValue := before.kind != symbol && before.kind != noToken && !before.is("of return") || before.is(") ] } .")
+	switch {
+	case t.is("[") && afterValue && (m.at(i+1).kind != number || !m.at(i+2).is("]")), // a computed member
+		t.is("]") && m.at(i+1).is(":"),  // a computed key
+		t.is("(") && before.is(") ] ."), // a call of a computed function
+		t.is("=") && !m.at(i-2).is("const let") && !before.is("db"):
+		m.unknown()
+	}
+	switch {
+	case t.is("( [ {"):
+		m.depth++
+	case t.is(") ] } , ;"):
+		if t.is(") ] }") {
+			m.depth--
+		}
+		m.locals = slices.DeleteFunc(m.locals, func(l mongoLocal) bool {
+			return l.depth > m.depth || l.parameter && l.depth == m.depth && t.is(", ;")
+		})
+	}
+}
+
+// lexMongo fails on templates, comments, and escapes that could spell a name.
+func lexMongo(script string) (ts tokens, ok bool) {
+	ok = !hasHole(script)
+	c := cursor{text: script}
+	for c.skip(" \t\r\n"); !c.done(); c.skip(" \t\r\n") {
+		if ahead := c; (len(ts) == 0 || ts.last().is(";")) && among(ahead.take(isWord), "show use") && ahead.skip(" ") != "" {
+			ahead.take(func(b byte) bool { return isWord(b) || b == '-' })
+			c = ahead
+			continue
+		}
+		t, valid := mongoToken(&c, ts.last())
+		ts, ok = append(ts, t), ok && valid
+	}
+	return ts, ok
+}
+
+func mongoToken(c *cursor, last token) (token, bool) {
+	switch b := c.peek(); {
+	case b == '"' || b == '\'':
+		text, closed := c.escaped(c.next())
+		plain := strings.NewReplacer(`\\`, "", `\"`, "", `\'`, "").Replace(text)
+		return token{quoted, text}, closed && !strings.Contains(plain, `\`)
+	case isDigit(b):
+		return token{number, c.skip("0123456789")}, true
+	case isLetter(b) || b == '$':
+		return token{word, c.take(func(b byte) bool { return isWord(b) || b == '$' })}, true
+	case last.is(": ( , [") && c.accept("/"):
+		closed := !oneOf(c.peek(), "/*") && c.regex('/', bracketSyntax{escapes: true})
+		c.skip("gimsu")
+		return token{kind: pattern}, closed
+	case oneOf(b, "=!<>"):
+		operator := c.skip("=!<>")
+		return token{symbol, operator}, among(operator, "= => == === != !== < <= > >= !")
+	default:
+		return token{symbol, string(c.next())}, oneOf(b, "(){}[].,;:+-*&|")
+	}
+}
+
+const (
+	mongoGlobals = `db rs sh print printjson console JSON EJSON Date Math ObjectId ISODate UUID NumberInt NumberLong
+		NumberDecimal RegExp quit new true false null undefined const let function return if else for of await`
+	mongoReads = `find findOne aggregate count countDocuments estimatedDocumentCount distinct explain
+		sort limit skip project projection hint collation batchSize maxTimeMS pretty toArray forEach map next hasNext
+		itcount size stats dataSize storageSize totalSize totalIndexSize getIndexes getIndexKeys getCollection
+		getCollectionNames getCollectionInfos getSiblingDB getName getMongo getDBNames getDBs getUsers getRoles
+		version hello isMaster serverStatus hostInfo currentOp status conf printReplicationInfo
+		log stringify toString toISOString getTime getTimestamp now round floor join includes`
+	mongoQueryCommands = `ping hello isMaster ismaster buildInfo serverStatus dbStats collStats connectionStatus
+		hostInfo listDatabases listCollections listIndexes replSetGetStatus currentOp count distinct find`
+	mongoWrites = `insert insertOne insertMany update updateOne updateMany replaceOne save deleteOne deleteMany remove
+		findAndModify findOneAndUpdate findOneAndReplace findOneAndDelete bulkWrite createUser updateUser killOp`
+	mongoMigrations = `createCollection createView createIndex createIndexes ensureIndex dropIndex dropIndexes renameCollection`
+	mongoDestroys   = `drop dropDatabase dropUser dropAllUsers dropRole dropAllRoles shutdownServer shutdown`
+)

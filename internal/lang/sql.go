@@ -1,0 +1,194 @@
+package lang
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// SQL reads the input of psql, mysql or sqlite3, with the clients' own commands.
+// The text is read as each of them would, and every finding counts.
+func SQL(text string) Reading {
+	var r sqlReader
+	if hasHole(text) {
+		r.unknown("run SQL that is put together at run time")
+	}
+	for _, d := range dialects {
+		l := sqlLexer{cursor: cursor{text: strings.TrimPrefix(text, byteOrderMark)}, dialect: d, reader: &r}
+		l.run()
+	}
+	return r.Reading
+}
+
+type sqlReader struct{ Reading }
+
+func (r *sqlReader) unknown(detail string) { r.find(effect.UnknownClient, detail) }
+
+func (r *sqlReader) unknownStatement(name string) {
+	r.unknown("run " + brief(name) + ", which stile does not know to be read-only")
+}
+
+func (r *sqlReader) statement(ts tokens) {
+	switch first := ts[0]; {
+	case first.is("select with values table ( insert update delete merge replace"):
+		r.changes(ts)
+		r.calls(ts)
+	case first.is("explain describe desc"):
+		if slices.ContainsFunc(ts, func(t token) bool { return among(t.text, "analyze analyse") || t.text == "&" }) {
+			r.changes(ts)
+		}
+		r.calls(ts)
+	case first.is("show"):
+		r.calls(ts)
+	case first.is("drop truncate"):
+		r.find(effect.DataDestroy, "run "+heading(ts))
+	case first.is("alter") && contains(ts, "drop truncate"):
+		r.find(effect.DataDestroy, "drop part of a database with "+heading(ts))
+	case first.is("create alter rename"):
+		r.find(effect.DataMigrate, "change a database's schema with "+heading(ts))
+	case first.is("copy"):
+		r.copy(ts)
+	case first.is("grant revoke comment analyze reindex refresh cluster optimize lock kill flush notify"),
+		first.is("vacuum") && !contains(ts, "into"):
+		r.find(effect.RemoteChange, "change a database with "+heading(ts))
+	case !sessionOnly(ts):
+		r.unknownStatement(heading(ts))
+	}
+}
+
+// heading returns a statement's first words, for a reason.
+func heading(ts tokens) string {
+	text := ts[0].text
+	if ts.at(1).is("table database schema index view user role function trigger") {
+		text += " " + ts[1].text
+	}
+	return brief(strings.ToUpper(text))
+}
+
+func contains(ts tokens, list string) bool {
+	return slices.ContainsFunc(ts, func(t token) bool { return t.is(list) })
+}
+
+// changes finds verbs at any depth, since a WITH or an EXPLAIN can hold them.
+func (r *sqlReader) changes(ts tokens) {
+	filtered := filteredVerbs(ts)
+	for i, t := range ts {
+		before, after := ts.at(i-1), ts.at(i+1)
+		switch {
+		case t.kind != word || before.is("."):
+		case t.is("update") && before.is("for key do"):
+		case t.is("update delete") && !filtered[i] && !before.is("then"):
+			r.find(effect.DataDestroy, t.text+" every row of a table")
+		case t.is("update delete into"), t.is("insert replace merge") && (i == 0 || after.is("into")):
+			r.find(effect.RemoteChange, "change rows in a database")
+		case t.is("drop alter create grant execute"), t.is("truncate") && !after.is("("):
+			r.unknownStatement(strings.ToUpper(t.text))
+		case t.is("outfile dumpfile"):
+			r.unknown("have a database write a file")
+		}
+	}
+}
+
+// filteredVerbs marks each UPDATE and DELETE that has a WHERE of its own, and
+// one that names a column.
+func filteredVerbs(ts tokens) []bool {
+	type level struct {
+		verb  int
+		where bool
+	}
+	filtered := make([]bool, len(ts))
+	levels := []level{{verb: -1}}
+	for i, t := range ts {
+		top := &levels[len(levels)-1]
+		switch {
+		case t.is("(") && top.where:
+			levels = append(levels, *top)
+		case t.is("("):
+			levels = append(levels, level{verb: -1})
+		case t.is(")") && len(levels) > 1:
+			levels = levels[:len(levels)-1]
+		case t.is("update delete"):
+			*top = level{verb: i}
+		case t.is("where"):
+			top.where = top.verb >= 0
+		case t.is("returning order"):
+			top.where = false
+		case top.where && (t.kind == word && !t.is("true false not null is and or") || t.kind == quoted && ts.at(i+1).kind != noToken && ts.at(i+2) != t):
+			filtered[top.verb] = true
+		}
+	}
+	return filtered
+}
+
+// calls allows only functions known to be pure, since any other may write.
+func (r *sqlReader) calls(ts tokens) {
+	for i, t := range ts {
+		if t.kind != word && t.kind != quoted || !ts.at(i+1).is("(") {
+			continue
+		}
+		start := i
+		if ts.at(i - 1).is(".") {
+			start = i - 2
+		}
+		builtIn := t.kind == word && (start == i || ts.at(start).is("pg_catalog"))
+		switch {
+		case builtIn && (among(t.text, sqlKeywords) || among(t.text, pureFunctions)):
+		case ts.at(start - 1).is("into as with recursive ::"): // a list of columns, or a type
+		default:
+			r.unknown("call " + brief(t.text) + "(), which stile does not know to be read-only")
+		}
+	}
+}
+
+func (r *sqlReader) copy(ts tokens) {
+	r.changes(ts)
+	r.calls(ts[min(2, len(ts)):])
+	direction := copyDirection(ts)
+	switch {
+	case ts.at(direction).is("to") && ts.at(direction+1).is("stdout"):
+	case ts.at(direction).is("from") && ts.at(direction+1).is("stdin"):
+		r.find(effect.RemoteChange, "change rows in a database")
+	default:
+		r.unknown("have a database open a file or run a program")
+	}
+}
+
+// copyDirection returns the index of a COPY statement's own TO or FROM.
+func copyDirection(ts tokens) int {
+	depth := 0
+	for i, t := range ts {
+		switch {
+		case t.is("("):
+			depth++
+		case t.is(")"):
+			depth--
+		case depth == 0 && t.is("to from"):
+			return i
+		}
+	}
+	return len(ts)
+}
+
+// sessionOnly reports whether a statement only sets up the connection, or asks
+// SQLite about itself.
+func sessionOnly(ts tokens) bool {
+	switch first := ts[0]; {
+	case first.is("begin start commit end rollback abort"):
+		return !slices.ContainsFunc(ts[1:], func(t token) bool { return !t.is(transactionWords) })
+	case first.is("use savepoint"):
+		return len(ts) == 2
+	case first.is("set"):
+		name := ts.at(1)
+		if name.is("local session") {
+			name = ts.at(2)
+		}
+		return name.is(sessionSettings) && !contains(ts, "( @") && (name.is("search_path") || !contains(ts, ","))
+	case first.is("pragma"):
+		if ts.at(2).is(".") {
+			ts = ts[2:]
+		}
+		return ts.at(1).is(queryPragmas) || ts.at(1).is(settingPragmas) && len(ts) == 2
+	}
+	return false
+}
