@@ -71,17 +71,19 @@ func (m *match) mayHideFlag(arg effect.Value) {
 	}
 	harmless := m.allowsAnyFlag() && !slices.ContainsFunc(m.blocks, func(b *block) bool {
 		return slices.ContainsFunc(b.flags, func(set flagSet) bool { return !set.leading && !set.role.inert() }) ||
-			slices.ContainsFunc(b.whens, section.addsEffects)
+			slices.ContainsFunc(b.whens, m.addsEffects)
 	})
 	if !harmless {
 		m.doubt("with an argument that cannot be worked out")
 	}
 }
 
-// addsEffects reports whether a when block does more than describe output.
-func (s section) addsEffects() bool {
-	for line := range s.children() {
-		if line.keyword != "output" {
+// addsEffects reports whether a when block does more than describe output, or
+// the reach of a program that only lists.
+func (m *match) addsEffects(when section) bool {
+	onlyLists := slices.Equal(m.operands.roles, []role{roleList})
+	for line := range when.children() {
+		if line.keyword != "output" && (line.keyword != "trait" || !onlyLists) {
 			return true
 		}
 	}
@@ -162,6 +164,10 @@ func (m *match) giveNext(name string, set flagSet, rest []effect.Value) []effect
 	if rest[0].Splits {
 		m.mayHideFlag(rest[0])
 	}
+	if set.named {
+		set.named = false
+		return m.giveNext(name, set, rest[1:])
+	}
 	return m.give(name, set, rest[0], rest[1:])
 }
 
@@ -182,7 +188,7 @@ func (m *match) give(name string, set flagSet, value effect.Value, rest []effect
 func (m *match) tests(name string) bool {
 	return slices.ContainsFunc(m.blocks, func(b *block) bool {
 		return slices.ContainsFunc(b.whens, func(s section) bool {
-			return hasWord(s.args, name) || strings.Contains(s.args, name+"=") || strings.Contains(s.body, name)
+			return hasWord(s.args, name) || strings.Contains(s.args, name+"=") || strings.Contains(s.args, name+"!=") || strings.Contains(s.body, name)
 		})
 	})
 }

@@ -36,6 +36,7 @@ type behaviour struct {
 type flagSet struct {
 	names    string
 	role     role
+	named    bool // a name comes before the value, as in jq --arg
 	optional bool // the value can only be attached
 	leading  bool
 }
@@ -139,6 +140,7 @@ func (b *block) parseFlags(line section) (err error) {
 	set.names = names
 	if hasValue || line.keyword == "env" {
 		value, set.optional = strings.CutPrefix(value, "?")
+		value, set.named = strings.CutPrefix(value, " NAME ")
 		set.role, err = parseRole(line, strings.TrimSpace(value))
 	}
 	if line.keyword == "env" {

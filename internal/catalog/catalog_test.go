@@ -113,6 +113,12 @@ program tick
     when -n --dry-run => does remote.read
     when -m=purge => does remote.destroy
   command run => operands command
+  command fill
+    flags --set = NAME read
+    flags --as = text
+    operands text...
+    when operand2=all => does remote.change
+    when --as!=me|guest* => does run.sudo
 `
 
 func TestArguments(t *testing.T) {
@@ -140,6 +146,12 @@ func TestArguments(t *testing.T) {
 			"close --help":            "run.known",
 			"close -m --help":         "remote.change",
 			"run -v ls -l":            "run.known runs:ls,-l",
+			"fill --set a b c":        "run.known read:b",
+			"fill all":                "run.known",
+			"fill a all ?":            "remote.change unknown.code",
+			"fill --as me --as guest": "run.known",
+			"fill --as me --as root":  "run.sudo",
+			"fill --as ?":             "run.sudo",
 			"open":                    "run.known unknown.code",
 			"?":                       "run.known unknown.code",
 		} {

@@ -57,7 +57,7 @@ func checkBlock(s section, declared []flagSet) (errs []error) {
 		}
 	}
 	if !conditional {
-		declared = append(slices.Clip(declared), b.flags...)
+		declared = slices.Concat(declared, b.flags, b.env)
 	}
 	for _, when := range b.whens {
 		errs = append(errs, checkTests(when, declared)...)
@@ -71,7 +71,8 @@ func checkBlock(s section, declared []flagSet) (errs []error) {
 func checkTests(when section, declared []flagSet) (errs []error) {
 	for test := range strings.FieldsSeq(when.args) {
 		name, _, _ := strings.Cut(test, "=")
-		if name != "stdin" && name != "operand" && !slices.ContainsFunc(declared, func(set flagSet) bool { return hasWord(set.names, name) }) {
+		name = strings.TrimSuffix(name, "!")
+		if _, isOperand := operandTest(name); name != "stdin" && !isOperand && !slices.ContainsFunc(declared, func(set flagSet) bool { return hasWord(set.names, name) }) {
 			errs = append(errs, when.errorf("%s is tested but not declared", name))
 		}
 	}

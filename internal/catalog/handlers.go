@@ -15,6 +15,16 @@ func handler(name string) func(*match, *Plan) {
 		return planFind
 	case "xargs":
 		return planXargs
+	case "fd":
+		return planFd
+	case "sed":
+		return planSed
+	case "sort":
+		return planSort
+	case "yq":
+		return planYq
+	case "patch":
+		return planPatch
 	case "dd":
 		return planDD
 	case "mktemp":

@@ -119,14 +119,15 @@ func (m *match) applyWhens(b *block) error {
 func (m *match) holds(tests string) bool {
 	for test := range strings.FieldsSeq(tests) {
 		name, pattern, hasValue := strings.Cut(test, "=")
+		name, negated := strings.CutSuffix(name, "!")
 		var holds bool
 		switch {
 		case test == "stdin":
 			holds = m.Stdin != nil
-		case name == "operand":
-			holds = m.anyMatches(pattern, m.words)
+		case negated:
+			holds = anyDiffers(pattern, m.tested(name))
 		case hasValue:
-			holds = m.anyMatches(pattern, m.values(name))
+			holds = m.anyMatches(pattern, m.tested(name))
 		default:
 			holds = m.has(name)
 		}
@@ -135,6 +136,35 @@ func (m *match) holds(tests string) bool {
 		}
 	}
 	return false
+}
+
+// tested returns the values that a test is about: the operands, one of them,
+// or those of a flag or variable.
+func (m *match) tested(name string) []effect.Value {
+	place, ok := operandTest(name)
+	switch {
+	case !ok:
+		return m.values(name)
+	case place == 0:
+		return m.words
+	case place > len(m.words):
+		return nil
+	}
+	return m.words[place-1 : place]
+}
+
+// operandTest reads "operand", which has place 0, and "operand1" to "operand9".
+func operandTest(name string) (place int, ok bool) {
+	digit, ok := strings.CutPrefix(name, "operand")
+	place = strings.Index("123456789", digit) + len(digit)
+	return place, ok && (digit == "" || len(digit) == 1 && place > 0)
+}
+
+// anyDiffers reports whether a value may match none of the patterns, which bars part.
+func anyDiffers(patterns string, values []effect.Value) bool {
+	return slices.ContainsFunc(values, func(v effect.Value) bool {
+		return !slices.ContainsFunc(strings.Split(patterns, "|"), func(pattern string) bool { return effect.Wildcard(pattern, v.Text) })
+	})
 }
 
 // anyMatches doubts a value that matches or not depending on what fills its hole.
