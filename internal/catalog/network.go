@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"net/netip"
 	"net/url"
 	"path"
 	"strings"
@@ -20,6 +21,7 @@ func (m *match) useURL(p *Plan, address effect.Value) {
 	if !ok || strings.ContainsAny(scheme, "/?#") {
 		scheme, rest = "http", address.Text
 	}
+	host := hostOf(rest)
 	finding := effect.Of(effect.NetFetch, "")
 	switch scheme = strings.ToLower(scheme); {
 	case scheme == "file":
@@ -27,11 +29,11 @@ func (m *match) useURL(p *Plan, address effect.Value) {
 		return
 	case carriesData(address):
 		finding = effect.Of(effect.NetSend, "put a file's content, a command's output or a secret in an address")
-	case !address.Tame():
+	case !address.Tame() && (address.From == 0 || strings.Contains(scheme+host, effect.Hole)), isDisguised(host):
 		finding = effect.Of(effect.UnknownClient, "fetch an address that cannot be worked out")
 	case scheme != "http" && scheme != "https" && scheme != "ftp" && scheme != "ftps":
 		finding = effect.Of(effect.NetSend, "talk "+scheme+" to a server")
-	case servesCredentials(strings.TrimLeft(rest, "/")):
+	case servesCredentials(host):
 		finding = effect.Of(effect.SecretPrint, "query the cloud's metadata service, which hands out credentials")
 	}
 	finding.Target = address.String()
@@ -60,10 +62,41 @@ func useFileURL(p *Plan, rest effect.Value) {
 	p.Files = append(p.Files, File{Name: file, Kind: effect.Read})
 }
 
-func servesCredentials(address string) bool {
-	host, _, _ := strings.Cut(strings.ToLower(address), "/")
+// hostOf returns the host of an address that has no scheme, in lower case. An
+// IPv6 address keeps its brackets.
+func hostOf(address string) string {
+	host := strings.ToLower(strings.TrimLeft(address, "/"))
+	if end := strings.IndexAny(host, "/?#"); end >= 0 {
+		host = host[:end]
+	}
 	host = host[strings.LastIndexByte(host, '@')+1:]
-	return strings.HasPrefix(host, "169.254.") || strings.HasPrefix(host, "metadata.google.internal") || strings.HasPrefix(host, "[fd00:ec2:")
+	if port := strings.LastIndexByte(host, ':'); port > strings.LastIndexByte(host, ']') && !strings.Contains(host, "{") {
+		host = host[:port]
+	}
+	return strings.TrimSuffix(host, ".")
+}
+
+func parseIP(host string) (netip.Addr, bool) {
+	ip, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	return ip.Unmap(), err == nil
+}
+
+// isDisguised reports whether a host is spelled in a way that only its client
+// can work out: with a glob or an escape, or as a number in another notation.
+func isDisguised(host string) bool {
+	if _, ok := parseIP(host); ok || host == "" {
+		return false
+	}
+	last := host[strings.LastIndexByte(host, '.')+1:]
+	return strings.ContainsAny(host, `{[%\`) || strings.HasPrefix(last, "0x") || strings.Trim(last, "0123456789") == ""
+}
+
+// servesCredentials reports whether host is a cloud's metadata service.
+func servesCredentials(host string) bool {
+	if ip, ok := parseIP(host); ok {
+		return ip.Is4() && ip.IsLinkLocalUnicast() || ip.String() == "100.100.100.200" || strings.HasPrefix(ip.String(), "fd00:ec2:")
+	}
+	return hasWord("metadata metadata.google.internal metadata.goog instance-data instance-data.ec2.internal", host)
 }
 
 // savedName returns the name under which a download of host/path is kept.
