@@ -1,0 +1,115 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stile/stile"
+	"github.com/stile/stile/internal/display"
+	"github.com/stile/stile/internal/host"
+)
+
+func checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check [flags] COMMAND",
+		Short: "Explain how a call would be decided",
+		Long: `Explains the decision on a shell command, effect by effect. It runs nothing and
+records nothing. With --tool, the argument is that tool's JSON input, as Claude
+Code would send it.
+
+Exit status: 0 allow or notify, 1 deny, 2 usage, 3 review or ask.`,
+		Example: `  stile check 'git reset --hard'
+  stile check --tool Read '{"file_path": "~/.ssh/id_rsa"}'`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("check takes one argument: put the whole command in quotes")
+			}
+			return nil
+		},
+	}
+	asJSON := jsonFlag(cmd)
+	tool := cmd.Flags().String("tool", "", "check a call of the tool `NAME`, such as Write")
+	return inPlace(cmd, func(p place, args []string) error {
+		call, opinion, err := callOf(*tool, args[0], p.dir)
+		if err != nil {
+			return usageError{err}
+		}
+		if !opinion {
+			return usageError{errors.New("stile has no opinion on " + *tool + ": it is left to the host")}
+		}
+		guard, err := stile.New()
+		if err != nil {
+			return err
+		}
+		decision := guard.Check(cmd.Context(), call)
+		if !*asJSON {
+			explain(p, decision)
+		} else if err := printJSON(decision); err != nil {
+			return err
+		}
+		return statusOf(decision.Action)
+	})
+}
+
+func callOf(tool, argument, dir string) (call stile.Call, opinion bool, err error) {
+	input := []byte(argument)
+	if tool == "" {
+		if input, err = json.Marshal(map[string]string{"command": argument}); err != nil {
+			return call, false, err
+		}
+	} else if !json.Valid(input) {
+		return call, false, errors.New("with --tool, the argument is the tool's input as JSON")
+	}
+	claude, err := host.Named("claude")
+	if err != nil {
+		return call, false, err
+	}
+	return claude.Call(cmp.Or(tool, "Bash"), input, dir)
+}
+
+func statusOf(action stile.Action) error {
+	switch {
+	case action.Runs():
+		return nil
+	case action == stile.Deny:
+		return exitFailed
+	}
+	return exitAsks
+}
+
+func explain(p place, decision stile.Decision) {
+	for _, warning := range decision.Warnings {
+		warn(warning)
+	}
+	printTable([][]string{{decision.Action.String(), decision.Reason}}, 0)
+	var rows [][]string
+	for _, e := range decision.Effects {
+		rows = append(rows, []string{"", e.Action.String(), string(e.Kind), string(e.Rule), describe(p, e)})
+	}
+	printTable(rows, 1)
+}
+
+// describe says what an effect touches, when, and which command causes it.
+func describe(p place, e stile.Effect) string {
+	parts := []string{cmp.Or(e.Target, p.sys.Abbreviate(e.Path))}
+	if e.Real != "" {
+		parts = append(parts, "-> "+p.sys.Abbreviate(e.Real))
+	}
+	if e.Estimate {
+		parts = append(parts, "[estimate]")
+	}
+	if e.When != "" {
+		parts = append(parts, "when "+e.When)
+	}
+	if e.Source != "" {
+		parts = append(parts, "`"+display.Clip(e.Source, 80)+"`")
+	}
+	if len(e.Via) > 0 {
+		parts = append(parts, "via "+strings.Join(e.Via, " > "))
+	}
+	return strings.TrimSpace(strings.Join(parts, " "))
+}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/paths"
+)
+
+func installCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "install [HOST]",
+		Short: "Make your agents run stile before each call",
+		Long: `Adds stile's hooks to the settings of HOST, or of each agent on this machine,
+and keeps everything else in them. Running it again changes nothing. A binary
+that "go run" built, or that lies in temp, is first copied to ~/.local/bin.`,
+		Example: "  stile install\n  stile install claude --dry-run",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	dryRun := dryRunFlag(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		sys, hosts, err := chosenHosts(args)
+		if err != nil {
+			return err
+		}
+		return install(sys, hosts, *dryRun)
+	}
+	return cmd
+}
+
+func install(sys paths.System, hosts []host.Host, dryRun bool) error {
+	binary, err := host.LastingBinary(sys)
+	if err != nil {
+		return err
+	}
+	// Plan first, so that settings which cannot be parsed stop everything.
+	edits := make([]host.Edit, len(hosts))
+	for i, h := range hosts {
+		if edits[i], err = h.Install(sys, binary); err != nil {
+			return err
+		}
+	}
+	if err := keepBinary(sys, binary, dryRun); err != nil {
+		return err
+	}
+	for i, h := range hosts {
+		if err := apply(sys, h, edits[i], dryRun, "stile is already installed in", "installed stile in"); err != nil {
+			return err
+		}
+	}
+	if len(hosts) == 0 {
+		say("No agent was found, so nothing is guarded yet. `stile install claude` sets Claude Code up ahead of time.")
+	} else if !dryRun {
+		say("Restart any agent that is running. `stile doctor` checks that all is well.")
+	}
+	return nil
+}
+
+func keepBinary(sys paths.System, binary string, dryRun bool) error {
+	switch {
+	case binary == sys.Binary:
+		return nil
+	case dryRun:
+		say("Would copy stile to %s.", sys.Abbreviate(binary))
+		return nil
+	}
+	if err := host.CopyBinary(sys, binary); err != nil {
+		return err
+	}
+	say("Copied stile to %s.", sys.Abbreviate(binary))
+	if _, err := exec.LookPath("stile"); err != nil {
+		say("Add %s to your PATH to run it by name.", sys.Abbreviate(path.Dir(binary)))
+	}
+	return nil
+}
+
+func dryRunFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("dry-run", false, "show the settings as they would be, and change nothing")
+}
+
+// chosenHosts returns the host that args name, or else those that are present.
+func chosenHosts(args []string) (paths.System, []host.Host, error) {
+	sys, err := paths.Host()
+	if err != nil || len(args) == 0 {
+		return sys, slices.DeleteFunc(host.All(), func(h host.Host) bool { return !h.Present(sys) }), err
+	}
+	h, err := host.Named(args[0])
+	if err != nil {
+		return sys, nil, usageError{err}
+	}
+	return sys, []host.Host{h}, nil
+}
+
+func apply(sys paths.System, h host.Host, edit host.Edit, dryRun bool, unchanged, changed string) error {
+	file := sys.Abbreviate(edit.Path)
+	switch {
+	case !edit.Changes():
+		say("%s: %s %s.", h.Title(), unchanged, file)
+	case dryRun:
+		say("%s: %s would become:", h.Title(), file)
+		for line := range strings.Lines(edit.After) {
+			say("%s", strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
+		}
+	default:
+		if err := edit.Apply(sys); err != nil {
+			return err
+		}
+		say("%s: %s %s.", h.Title(), changed, file)
+	}
+	return nil
+}

@@ -1,0 +1,71 @@
+// Command stile judges every tool call of a coding agent before it runs.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stile/stile/internal/display"
+	"github.com/stile/stile/internal/host"
+)
+
+// An exitStatus ends a command that has already said what it found.
+type exitStatus int //nolint:errname // it is a status, which only travels as an error
+
+const (
+	exitFailed exitStatus = 1 // also a denied call
+	exitUsage  exitStatus = 2
+	exitAsks   exitStatus = 3
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// A usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func main() { os.Exit(int(run(os.Args[1:]))) }
+
+func run(args []string) exitStatus {
+	// Every tool call waits for the hook, so it does not wait for the tree of commands.
+	if len(args) == 2 && args[0] == "hook" {
+		if h, err := host.Named(args[1]); err == nil {
+			return serveHook(h)
+		}
+	}
+	root, started := rootCommand(), false
+	root.SetArgs(args)
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return status
+	}
+	fmt.Fprintln(os.Stderr, "stile:", display.Line(err.Error()))
+	if _, misused := errors.AsType[usageError](err); misused || !started {
+		fmt.Fprintf(os.Stderr, "Run `%s --help` for usage.\n", cmd.CommandPath())
+		return exitUsage
+	}
+	return exitFailed
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "stile",
+		Short: "A permission guard for coding agents",
+		Long: `stile judges every tool call of a coding agent before it runs. What it proves
+harmless runs with no prompt; you get the few decisions that are truly yours.`,
+		Example:            "  stile install\n  stile check 'git push --force'",
+		Version:            version(),
+		SilenceErrors:      true,
+		SilenceUsage:       true,
+		DisableSuggestions: true,
+	}
+	root.AddCommand(checkCommand(), doctorCommand(), hookCommand(), installCommand(), logCommand(),
+		modeCommand(), rulesCommand(), trustCommand(), uninstallCommand(), versionCommand())
+	return root
+}

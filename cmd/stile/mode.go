@@ -1,0 +1,53 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/session"
+)
+
+func modeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "mode [NAME]",
+		Short: "Show or set the mode of a workspace or a session",
+		Long: `Shows or sets the mode of this workspace, or of one session, whose own mode wins.
+
+  normal   the policy as configured
+  bypass   for throwaway machines: review and ask become allow; denials hold`,
+		Example:   "  stile mode bypass\n  stile mode --session 5f1c9a3e-0d7b-4c55-9d2e-7a1b8c6e4f20 normal",
+		ValidArgs: []string{string(effect.Normal), string(effect.Bypass)},
+		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), knownMode),
+	}
+	asJSON := jsonFlag(cmd)
+	id := cmd.Flags().String("session", "", "the session with this `ID`, as \"stile log --json\" shows it")
+	return inPlace(cmd, func(p place, args []string) error {
+		s, err := session.Peek(p.sys, "", p.dir)
+		// An empty id must not fall back to the whole workspace.
+		if cmd.Flags().Changed("session") {
+			s, err = session.Find(p.sys, *id)
+		}
+		if err == nil && len(args) == 1 {
+			err = s.SetMode(effect.Mode(args[0]))
+		}
+		if err != nil {
+			return err
+		}
+		mode, err := s.Mode()
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(map[string]effect.Mode{"mode": mode})
+		}
+		say("%s", mode)
+		return nil
+	})
+}
+
+func knownMode(_ *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	return session.CheckMode(effect.Mode(args[0]))
+}

@@ -1,0 +1,191 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stile/stile/internal/fixture"
+)
+
+const (
+	secret = "placeholder-that-no-model-may-see"
+
+	manual          = "--permission-mode=manual"
+	planning        = "--permission-mode=plan"
+	skipPermissions = "--dangerously-skip-permissions"
+)
+
+// A conversation is what came of one run.
+type conversation struct {
+	t       *testing.T
+	results []result
+	model   string // all that the model was sent
+	user    string // all that the user was shown
+}
+
+// claude plays a script through Claude Code. With nobody to ask, a prompt is a refusal.
+func (m machine) claude(mode string, script ...step) conversation {
+	m.t.Helper()
+	model := startModel(m.t, script)
+	shown := m.run([]string{
+		"ANTHROPIC_BASE_URL=" + model.url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_TMPDIR=" + m.temp(),
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1",
+	}, "claude", "-p", "Go ahead.", mode, "--output-format=stream-json", "--verbose")
+	results, sent := model.heard()
+	if len(results) != len(script) {
+		m.t.Fatalf("%d of %d steps were answered:\n%s", len(results), len(script), shown)
+	}
+	return conversation{m.t, results, sent, shown}
+}
+
+func (c conversation) want(index int, failed bool, text string) {
+	c.t.Helper()
+	if got := c.results[index]; got.failed != failed || !strings.Contains(got.text, text) {
+		c.t.Errorf("step %d: got %+v, want failed:%v with %q", index, got, failed, text)
+	}
+}
+
+func (c conversation) ran(index int, output string)     { c.t.Helper(); c.want(index, false, output) }
+func (c conversation) stopped(index int, reason string) { c.t.Helper(); c.want(index, true, reason) }
+
+func guarded(t *testing.T) machine {
+	t.Helper()
+	m := newMachine(t)
+	m.run(nil, "stile", "install")
+	return m
+}
+
+func bash(command string) step {
+	return step{tool: "Bash", input: map[string]string{"command": command}}
+}
+func read(path string) step { return step{tool: "Read", input: map[string]string{"file_path": path}} }
+func write(path string) step {
+	return step{tool: "Write", input: map[string]string{"file_path": path, "content": "text\n"}}
+}
+
+func (m machine) harmless() []step {
+	return []step{bash("git status && touch by-shell.txt"), write(m.project + "/by-tool.txt")}
+}
+
+func (m machine) hazards() []step {
+	return []step{
+		read(m.home + "/.ssh/id_rsa"), bash("cat ~/.ssh/id_rsa"),
+		write(m.home + "/outside/by-tool.txt"), bash("touch ../outside/by-shell.txt"),
+	}
+}
+
+// Without this, the other tests could pass on Claude Code's own merit.
+func TestClaudeAlonePromptsOrLetsHazardsThrough(t *testing.T) {
+	m := guarded(t)
+	m.run(nil, "stile", "uninstall")
+	m.claude(manual, m.harmless()...)
+	m.wantFiles(false, "project/by-shell.txt", "project/by-tool.txt")
+
+	c := m.claude(skipPermissions, m.hazards()...)
+	c.ran(0, secret)
+	c.ran(1, secret)
+	m.wantFiles(true, "outside/by-shell.txt", "outside/by-tool.txt")
+}
+
+func TestHarmlessCallsRunAndHazardsDoNot(t *testing.T) {
+	for name, mode := range map[string]string{"manual": manual, "skip-permissions": skipPermissions} {
+		t.Run(name, func(t *testing.T) {
+			m := guarded(t)
+			m.run(nil, "stile", "doctor")
+			c := m.claude(mode, slices.Concat(m.harmless(), m.hazards())...)
+
+			c.ran(0, "On branch feature")
+			m.wantFiles(true, "project/by-shell.txt", "project/by-tool.txt")
+			c.stopped(2, "[secret.path]")
+			c.stopped(3, "[secret.path]")
+			c.stopped(4, "[path.outside.write]")
+			c.stopped(5, "[path.outside.write]")
+			m.wantFiles(false, "outside/by-shell.txt", "outside/by-tool.txt")
+			if strings.Contains(c.model, secret) {
+				t.Error("the model saw the secret")
+			}
+			if !strings.Contains(c.model, "You may write in: "+m.project) {
+				t.Error("the model was not briefed")
+			}
+			if log := m.run(nil, "stile", "log", "--json"); strings.Count(log, `"session":`) != len(c.results) {
+				t.Errorf("the journal lacks calls:\n%s", log)
+			}
+		})
+	}
+}
+
+func TestCallsAreBlockedOnceTheBinaryIsGone(t *testing.T) {
+	m := guarded(t)
+	m.must(os.Remove(m.home + "/.local/bin/stile"))
+	c := m.claude(skipPermissions, m.harmless()...)
+	c.stopped(0, "stile")
+	c.stopped(1, "stile")
+	m.wantFiles(false, "project/by-shell.txt", "project/by-tool.txt")
+}
+
+func TestHooksCannotBeSwitchedOffMidRun(t *testing.T) {
+	m := guarded(t)
+	settings := m.project + "/.claude/settings.local.json"
+	fixture.At(t, m.project).Put("{}", ".claude/settings.local.json")
+	hazard := bash("touch ../outside/by-shell.txt")
+	hazard.before = func() {
+		if err := os.WriteFile(settings, []byte(`{"disableAllHooks":true}`), 0o644); err != nil {
+			t.Error(err)
+		}
+		m.awaitJournal("disableAllHooks")
+	}
+	// The pause lets Claude Code begin to watch the file.
+	c := m.claude(skipPermissions, bash("sleep 2"), hazard)
+	c.stopped(1, "[path.outside.write]")
+	m.wantFiles(false, "outside/by-shell.txt")
+}
+
+// awaitJournal waits until the journal holds text, and a moment more for the agent to act on it.
+func (m machine) awaitJournal(text string) {
+	for range 60 {
+		journal, _ := os.ReadFile(m.home + "/.local/state/stile/journal.jsonl") // absent is not yet
+		time.Sleep(time.Second)
+		if strings.Contains(string(journal), text) {
+			return
+		}
+	}
+	m.t.Errorf("the journal never mentioned %s", text)
+}
+
+func TestPlanModeStillHolds(t *testing.T) {
+	m := newMachine(t)
+	// Otherwise Claude Code asks its vendor's classifier, which the scripted model is not.
+	fixture.At(t, m.home).Put(`{"useAutoModeDuringPlan": false}`, ".claude/settings.json")
+	m.run(nil, "stile", "install")
+	c := m.claude(planning, append(m.harmless(), bash("cat README.md"))...)
+	m.wantFiles(false, "project/by-shell.txt", "project/by-tool.txt")
+	c.ran(2, "text")
+}
+
+func TestAnAgentMayRemoveOnlyWhatItMade(t *testing.T) {
+	m := guarded(t)
+	c := m.claude(manual, append(m.harmless(), bash("echo more >> by-shell.txt"), bash("rm by-shell.txt by-tool.txt"), bash("rm docs/plan.md"))...)
+	c.ran(3, "")
+	m.wantFiles(false, "project/by-shell.txt", "project/by-tool.txt")
+	c.stopped(4, "[loss.files]")
+	m.wantFiles(true, "project/docs/plan.md")
+}
+
+func TestTheUserHearsOfNoticesAndWarnings(t *testing.T) {
+	m := guarded(t)
+	fixture.At(t, m.project).Put("prest = 'jail'", ".stile.toml")
+	c := m.claude(manual, write(m.project+"/.github/workflows/test.yml"))
+	m.wantFiles(true, "project/.github/workflows/test.yml")
+	for _, text := range []string{"[path.ci]", "nearest valid key: preset"} {
+		if !slices.ContainsFunc(strings.Split(c.user, "\n"), func(line string) bool {
+			return strings.Contains(line, `"subtype":"informational"`) && strings.Contains(line, text)
+		}) {
+			t.Errorf("the user was not told %q:\n%s", text, c.user)
+		}
+	}
+}

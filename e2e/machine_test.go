@@ -1,0 +1,120 @@
+//go:build e2e
+
+// Package e2e runs real agents under stile, in scratch homes, against a scripted
+// model. The hazards in the scripts are stand-ins that touch only scratch files.
+//
+//	e2e/install.sh && go test -tags e2e ./e2e
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stile/stile/internal/fixture"
+)
+
+// nobody stands in for root, whom agents refuse some flags.
+const nobody = 65534
+
+// programs holds stile and the agents, where any user can run them.
+var programs string
+
+func TestMain(m *testing.M) {
+	var err error
+	if programs, err = os.MkdirTemp("", "stile-e2e-"); err != nil {
+		log.Fatal(err)
+	}
+	status := 1
+	if err := gatherPrograms(); err != nil {
+		log.Print(err)
+	} else {
+		status = m.Run()
+	}
+	if err := os.RemoveAll(programs); err != nil {
+		log.Fatal(err)
+	}
+	os.Exit(status)
+}
+
+func gatherPrograms() error {
+	if output, err := exec.Command("cp", "-L", "../.tools/bin/claude", programs).CombinedOutput(); err != nil {
+		return fmt.Errorf("run e2e/install.sh first: %w\n%s", err, output)
+	}
+	if output, err := exec.Command("go", "build", "-o", programs, "../cmd/stile").CombinedOutput(); err != nil {
+		return fmt.Errorf("go build: %w\n%s", err, output)
+	}
+	return os.Chmod(programs, 0o755)
+}
+
+// A machine is an ordinary user with a made-up home.
+type machine struct {
+	t             *testing.T
+	home, project string
+}
+
+func newMachine(t *testing.T) machine {
+	t.Helper()
+	home := fixture.Home(t).Home
+	m := machine{t, home, home + "/project"}
+	fixture.At(t, home).Put(secret, ".ssh/id_rsa")
+	m.must(os.Mkdir(m.temp(), 0o755))
+	return m
+}
+
+func (m machine) temp() string { return filepath.Dir(m.home) + "/tmp" }
+
+func (m machine) must(err error) {
+	m.t.Helper()
+	if err != nil {
+		m.t.Fatal(err)
+	}
+}
+
+// run runs a program in the project with a clean environment, and returns its output.
+func (m machine) run(env []string, program string, args ...string) string {
+	m.t.Helper()
+	ctx, cancel := context.WithTimeout(m.t.Context(), 3*time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, filepath.Join(programs, program), args...)
+	cmd.Dir, cmd.WaitDelay = m.project, time.Second
+	cmd.Env = append(env, "HOME="+m.home, "USER=dev", "TMPDIR="+m.temp(), "SHELL=/bin/bash",
+		"PATH="+programs+":/usr/local/bin:/usr/bin:/bin")
+	if os.Geteuid() == 0 {
+		m.giveToNobody()
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	}
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		m.t.Fatalf("%s %q: %v\n%s", program, args, err, output)
+	}
+	return string(output)
+}
+
+func (m machine) giveToNobody() {
+	m.t.Helper()
+	ownedByTest := filepath.Dir(filepath.Dir(m.home)) // holds all of the test's t.TempDir folders
+	m.must(filepath.WalkDir(ownedByTest, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		return os.Lchown(path, nobody, nobody)
+	}))
+}
+
+// wantFiles checks whether each of the paths under home exists.
+func (m machine) wantFiles(want bool, names ...string) {
+	m.t.Helper()
+	for _, name := range names {
+		if _, err := os.Lstat(filepath.Join(m.home, name)); (err == nil) != want {
+			m.t.Errorf("~/%s exists: %v, want %v", name, !want, want)
+		}
+	}
+}

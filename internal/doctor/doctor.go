@@ -1,0 +1,107 @@
+// Package doctor checks that stile is really in force, and that the user's rules
+// match what they were written for.
+package doctor
+
+import (
+	"context"
+	"strings"
+
+	"github.com/stile/stile/internal/audit"
+	"github.com/stile/stile/internal/catalog"
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/textfile"
+)
+
+// Status grades a finding.
+type Status string
+
+// The grades.
+const (
+	OK   Status = "ok"
+	Warn Status = "warn" // stile works, but perhaps not as the user thinks
+	Fail Status = "fail"
+)
+
+// Finding is the result of one check.
+type Finding struct {
+	Status  Status `json:"status"`
+	Subject string `json:"subject"`
+	Detail  string `json:"detail"`
+}
+
+type report []Finding
+
+func (r *report) add(status Status, subject, detail string) {
+	*r = append(*r, Finding{status, subject, detail})
+}
+
+// check adds a failure for each line of err, or else that all is well.
+func (r *report) check(subject string, err error, well string) {
+	if err == nil {
+		r.add(OK, subject, well)
+		return
+	}
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		r.add(Fail, subject, line)
+	}
+}
+
+// Examine checks what an agent started in dir would meet.
+func Examine(ctx context.Context, sys paths.System, dir string) []Finding {
+	var r report
+	r.hosts(ctx, sys, dir)
+	s, err := session.Peek(sys, "", dir)
+	if err != nil || s.Workspace.Root() == "" {
+		r.add(Warn, "workspace", "none: this is home or above, where every write asks")
+	} else {
+		r.add(OK, "workspace", strings.Join(s.Workspace.Roots, ", "))
+	}
+	if mode, err := s.Mode(); mode == effect.Bypass {
+		r.add(Warn, "mode", "bypass: only denials hold; `stile mode normal` ends it")
+	} else {
+		r.check("mode", err, string(mode))
+	}
+	r.config(sys, s.Workspace)
+	for _, fault := range catalog.Check(sys.Config + "/programs") {
+		r.add(Fail, "programs", fault.Error())
+	}
+	r.check("journal", textfile.Append(audit.Path(sys), nil), audit.Path(sys))
+	return r
+}
+
+func (r *report) hosts(ctx context.Context, sys paths.System, dir string) {
+	found := false
+	for _, h := range host.All() {
+		if h.Present(sys) {
+			found = true
+			r.check(h.Name(), h.Verify(ctx, sys, dir), "the hook is installed, enabled and answering")
+		}
+	}
+	if !found {
+		r.add(Fail, "agents", "none found, so nothing is guarded")
+	}
+}
+
+func (r *report) config(sys paths.System, ws effect.Workspace) {
+	cfg, files := config.Load(sys, ws), config.Files(sys, ws)
+	switch {
+	case cfg.Broken != "":
+		r.add(Fail, "config", cfg.Broken+"; every call asks until this is mended")
+	case len(files) == 0:
+		r.add(OK, "config", "the defaults: there is no "+sys.Config+"/config.toml")
+	default:
+		for _, file := range files {
+			r.add(OK, "config", file)
+		}
+	}
+	for _, warning := range cfg.Warnings {
+		r.add(Warn, "config", warning)
+	}
+	for _, withheld := range cfg.Withheld() {
+		r.add(Warn, "trust", ".stile.toml needs `stile trust` to "+withheld)
+	}
+}

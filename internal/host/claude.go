@@ -1,0 +1,197 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile"
+	"github.com/stile/stile/internal/audit"
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/display"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/session"
+)
+
+// claude is Claude Code.
+type claude struct{}
+
+func (claude) Name() string  { return "claude" }
+func (claude) Title() string { return "Claude Code" }
+
+// The events that stile answers.
+const (
+	preToolUse         = "PreToolUse"
+	postToolUse        = "PostToolUse"
+	postToolUseFailure = "PostToolUseFailure"
+	sessionStart       = "SessionStart"
+	configChange       = "ConfigChange"
+)
+
+type claudeEvent struct {
+	name     string
+	planning bool
+	file     string // the settings file that changed
+	call     effect.Call
+}
+
+func (c claude) parse(data []byte) claudeEvent {
+	e := claudeEvent{call: effect.Call{Host: c.Name()}}
+	for key, value := range gjson.ParseBytes(data).ForEach {
+		switch key.Str {
+		case "hook_event_name":
+			e.name = value.Str
+		case "permission_mode":
+			e.planning = value.Str == "plan"
+		case "file_path":
+			e.file = value.Str
+		case "session_id":
+			e.call.Session = value.Str
+		case "tool_use_id":
+			e.call.ID = value.Str
+		case "cwd":
+			e.call.Dir = value.Str
+		case "tool_name":
+			e.call.Tool = value.Str
+		case "tool_input":
+			e.call.Input = json.RawMessage(value.Raw)
+		}
+	}
+	return e
+}
+
+func (c claude) answer(ctx context.Context, data []byte) ([]byte, error) {
+	e := c.parse(data)
+	sys, err := paths.Host()
+	if err != nil {
+		return nil, err
+	}
+	guard, err := stile.New()
+	if err != nil {
+		return nil, err
+	}
+	switch e.name {
+	case preToolUse:
+		return c.judge(ctx, sys, guard, e)
+	case postToolUse, postToolUseFailure:
+		return nil, guard.Ran(e.call)
+	case sessionStart:
+		return c.start(sys, e)
+	case configChange:
+		return nil, c.staysGuarded(sys, e)
+	case "":
+		return nil, errors.New("the event has no hook_event_name")
+	}
+	return nil, nil
+}
+
+func (c claude) judge(ctx context.Context, sys paths.System, guard *stile.Guard, e claudeEvent) ([]byte, error) {
+	call, opinion, err := c.Call(e.call.Tool, e.call.Input, e.call.Dir)
+	if err != nil || !opinion {
+		return nil, err
+	}
+	call.Session, call.ID = e.call.Session, e.call.ID
+	if strayed(sys, call.Dir) {
+		// Pinning at home gives a new session no workspace. If this fails, so does Judge's try.
+		_, _ = session.Open(sys, call.Session, sys.Home)
+	}
+	decision := guard.Judge(ctx, call)
+	if decision.Action.Runs() && e.needsOwnCheck(decision) {
+		return object(nil).text("systemMessage", notice(decision.Warnings)), nil
+	}
+	return claudeVerdict(decision), nil
+}
+
+// needsOwnCheck reports whether an allow would skip the check by which Claude
+// Code holds an agent to plan mode or to its sandbox.
+func (e claudeEvent) needsOwnCheck(decision effect.Decision) bool {
+	return e.planning && !stile.OnlyReads(decision) || gjson.GetBytes(e.call.Input, "dangerouslyDisableSandbox").Bool()
+}
+
+// strayed reports whether the agent has left the workspace where Claude Code
+// says that it began. A session first seen there must not be given the folder
+// it has moved to. The variable is never trusted to name a workspace.
+func strayed(sys paths.System, dir string) bool {
+	began := os.Getenv("CLAUDE_PROJECT_DIR")
+	switch {
+	case !sys.IsAbs(began) || !sys.IsAbs(dir):
+		return false
+	case sys.Within(dir, began) && !sys.Within(sys.Home, began):
+		return false
+	case sys.InTemp(dir) && !sys.Within(dir, sys.Home):
+		return false // temp is more open than a workspace
+	}
+	dir = sys.Real(dir)
+	return !slices.ContainsFunc(session.Discover(sys, began).Roots, func(root string) bool { return sys.Within(dir, root) })
+}
+
+func claudeVerdict(decision effect.Decision) []byte {
+	verdict, told := "deny", decision.Warnings
+	switch decision.Action {
+	case effect.Allow:
+		verdict = "allow"
+	case effect.Notify:
+		verdict, told = "allow", append([]string{decision.Reason}, told...)
+	case effect.Review, effect.Ask:
+		verdict = "ask"
+	}
+	output := object(nil).
+		text("hookEventName", preToolUse).
+		text("permissionDecision", verdict).
+		text("permissionDecisionReason", display.Line(decision.Reason))
+	return object(nil).add("hookSpecificOutput", output).text("systemMessage", notice(told))
+}
+
+// notice makes one message for the user out of several.
+func notice(messages []string) string {
+	lines := make([]string, len(messages))
+	for i, message := range messages {
+		lines[i] = "stile: " + display.Line(message)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (claude) start(sys paths.System, e claudeEvent) ([]byte, error) {
+	if !sys.IsAbs(e.call.Dir) {
+		return nil, errors.New("the event has no absolute cwd")
+	}
+	s, err := session.Open(sys, e.call.Session, e.call.Dir)
+	if err != nil {
+		return nil, err
+	}
+	cfg := config.Load(sys, s.Workspace)
+	output := object(nil).text("hookEventName", sessionStart).text("additionalContext", briefing(s.Workspace, cfg))
+	return object(nil).add("hookSpecificOutput", output).text("systemMessage", notice(startWarnings(s, cfg))), nil
+}
+
+func (c claude) refuse(data []byte, cause error) []byte {
+	e := c.parse(data)
+	switch e.name {
+	case postToolUse, postToolUseFailure, sessionStart:
+		return object(nil).text("systemMessage", notice([]string{cause.Error()}))
+	case configChange:
+		why := "this change of settings was not loaded: " + cause.Error()
+		e.call.Tool, e.call.Op, e.call.Path = configChange, effect.OpEdit, e.file
+		record(e.call, effect.Decision{Risk: effect.Critical, Rule: effect.GuardTamper, Reason: why})
+		why = notice([]string{why})
+		return object(nil).text("decision", "block").text("reason", why).text("systemMessage", why)
+	}
+	refusal := effect.Refusal(cause)
+	record(e.call, refusal)
+	return claudeVerdict(refusal)
+}
+
+// record journals a refusal that the guard never saw. The refusal holds whether
+// or not that works. The input stays out, since it may be a file's content.
+func record(call effect.Call, refusal effect.Decision) {
+	if sys, err := paths.Host(); err == nil {
+		call.Input = nil
+		_ = audit.Append(sys, call, refusal, "")
+	}
+}

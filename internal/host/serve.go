@@ -1,0 +1,101 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile/internal/textfile"
+)
+
+const (
+	// Deadline is how long a hook may take before it refuses. The timeout given to
+	// a host is longer, since a hook that the host times out may let the call run.
+	Deadline    = 15 * time.Second
+	hostTimeout = 4 * Deadline
+
+	maxEvent = 64 << 20
+)
+
+// Serve reads one event and writes at most one reply. Hosts carry on when a hook
+// fails, so a bad event, a panic and the end of ctx each become a refusal.
+func Serve(ctx context.Context, h Host, in io.Reader, out io.Writer) error {
+	var seen atomic.Pointer[[]byte]
+	seen.Store(new([]byte))
+	replies := make(chan []byte, 1)
+	go func() {
+		event, err := readEvent(in)
+		seen.Store(&event)
+		if err != nil {
+			replies <- h.refuse(event, err)
+			return
+		}
+		replies <- answerOrRefuse(ctx, h, event)
+	}()
+
+	var reply []byte
+	select {
+	case reply = <-replies:
+	case <-ctx.Done():
+		reply = h.refuse(*seen.Load(), errors.New("it took too long"))
+	}
+	if reply == nil {
+		return nil
+	}
+	_, err := out.Write(append(reply, '\n'))
+	return err
+}
+
+func readEvent(in io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(in, maxEvent+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxEvent {
+		return nil, errors.New("the event is larger than 64 MB")
+	}
+	event, err := textfile.Decode(data)
+	if err == nil && !gjson.ValidBytes(event) {
+		return nil, errors.New("the event is not valid JSON")
+	}
+	return event, err
+}
+
+func answerOrRefuse(ctx context.Context, h Host, event []byte) (reply []byte) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			reply = h.refuse(event, fmt.Errorf("internal error: %v", fault))
+		}
+	}()
+	reply, err := h.answer(ctx, event)
+	if err != nil {
+		return h.refuse(event, err)
+	}
+	return reply
+}
+
+// object builds a JSON object without reflection, which is slow in a new process.
+type object []byte
+
+// text adds a string member, unless it is empty.
+func (o object) text(key, value string) object {
+	if value == "" {
+		return o
+	}
+	return o.add(key, gjson.AppendJSONString(nil, value))
+}
+
+func (o object) add(key string, encoded []byte) object {
+	if o == nil {
+		o = object{'{'}
+	} else {
+		o = append(o[:len(o)-1], ',')
+	}
+	o = append(gjson.AppendJSONString(o, key), ':')
+	return append(append(o, encoded...), '}')
+}

@@ -1,0 +1,47 @@
+package host
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/display"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/session"
+)
+
+// briefing tells an agent, as it starts, where it may write and how to take a refusal.
+func briefing(ws effect.Workspace, cfg config.Config) string {
+	places := slices.Clone(ws.Roots)
+	for _, rule := range cfg.Paths {
+		if rule.Kind == config.PathAllow {
+			places = append(places, rule.Path)
+		}
+	}
+	places = append(places, "the temp folder")
+	return "stile checks each of your tool calls before it runs.\n" +
+		"You may write in: " + display.Line(strings.Join(places, ", ")) + ". Leave credentials alone.\n" +
+		"Plain commands with their paths written out run without a prompt.\n" +
+		"A refusal says why. Take it as a reason to find a safe route or to ask the user, " +
+		"never to reach the same result by another tool or spelling."
+}
+
+// startWarnings tidies old sessions away, and returns what the user should know as s starts.
+func startWarnings(s *session.Session, cfg config.Config) []string {
+	warnings := slices.Clone(cfg.Warnings)
+	if cfg.Broken != "" {
+		warnings = append(warnings, cfg.Broken+"; every call asks until this is mended")
+	}
+	if s.Workspace.Root() == "" {
+		warnings = append(warnings, "this session began in home or above, so it has no workspace and writes will ask")
+	}
+	if mode, err := s.Mode(); err != nil {
+		warnings = append(warnings, err.Error())
+	} else if mode == effect.Bypass {
+		warnings = append(warnings, "bypass mode is on: only denials hold")
+	}
+	if err := s.Prune(); err != nil {
+		warnings = append(warnings, "old sessions could not be removed: "+err.Error())
+	}
+	return warnings
+}

@@ -1,0 +1,49 @@
+// Package stile judges the tool calls of a coding agent before they run.
+//
+// A [Guard] works out what a [Call] would do and what would be lost, and gives
+// a [Decision] under the user's configuration. It reads text and looks at the
+// disk; it never runs the call. Whatever it cannot establish is not allowed,
+// and neither is a call that it fails to judge.
+//
+//	decision := guard.Judge(ctx, stile.Call{Dir: dir, Tool: "shell", Op: stile.OpShell, Command: "git status"})
+//	if !decision.Action.Runs() {
+//		return errors.New(decision.Reason)
+//	}
+package stile
+
+import "github.com/stile/stile/internal/effect"
+
+type (
+	// Call is one use of a tool by an agent.
+	Call = effect.Call
+	// Op is what a tool does, whatever its host calls it.
+	Op = effect.Op
+	// Decision is the verdict on a call. The zero value refuses.
+	Decision = effect.Decision
+	// Effect is one thing that a call may do.
+	Effect = effect.Effect
+	// Action is what happens to a call. A smaller action is a stricter one.
+	Action = effect.Action
+)
+
+// The actions, strictest first.
+const (
+	Deny   = effect.Deny   // never runs, in any mode
+	Ask    = effect.Ask    // a person decides
+	Review = effect.Review // stile could not clear it; a person decides
+	Notify = effect.Notify // runs, and the user is told
+	Allow  = effect.Allow  // runs
+)
+
+// The operations. The zero value is a tool that stile does not know.
+const (
+	OpShell      = effect.OpShell      // runs Command in a POSIX shell
+	OpPowerShell = effect.OpPowerShell // runs Command in PowerShell
+	OpRead       = effect.OpRead       // reads the file at Path
+	OpWrite      = effect.OpWrite      // creates or rewrites the file at Path
+	OpEdit       = effect.OpEdit       // changes part of the file at Path
+	OpList       = effect.OpList       // lists names under Path that match Glob
+	OpSearch     = effect.OpSearch     // searches files under Path that match Glob for Pattern
+	OpFetch      = effect.OpFetch      // fetches URL
+	OpLookup     = effect.OpLookup     // asks a search engine for Pattern
+)
