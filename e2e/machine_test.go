@@ -85,8 +85,9 @@ func (m machine) run(env []string, program string, args ...string) string {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, filepath.Join(programs, program), args...)
 	cmd.Dir, cmd.WaitDelay = m.project, time.Second
-	cmd.Env = append(env, "HOME="+m.home, "USER=dev", "TMPDIR="+m.temp(), "SHELL=/bin/bash",
-		"PATH="+programs+":/usr/local/bin:/usr/bin:/bin")
+	cmd.Env = append([]string{
+		"HOME=" + m.home, "USER=dev", "TMPDIR=" + m.temp(), "SHELL=/bin/bash", "PATH=" + programs + ":/usr/local/bin:/usr/bin:/bin",
+	}, env...)
 	if os.Geteuid() == 0 {
 		m.giveToNobody()
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
