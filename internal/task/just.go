@@ -1,0 +1,224 @@
+package task
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+func (r *reader) readJust() {
+	names := []string{"justfile", "Justfile", "JUSTFILE", ".justfile", ".Justfile"}
+	file, text, ok := r.nearest(names...)
+	for ok {
+		r.body.File = file
+		j := justRun{reader: r, loaded: map[string]*justModule{}}
+		root := j.module(file, text, r.Vars)
+		words := append([]string{r.Name}, r.Args...)
+		for len(words) > 0 {
+			m, recipes, rest := j.find(root, words)
+			if len(recipes) == 0 {
+				r.body.Partial = r.body.Partial || r.body.Found
+				break
+			}
+			// What a recipe has no parameters for names further recipes.
+			taken := min(len(rest), len(recipes[0].parameters))
+			if slices.ContainsFunc(recipes[0].parameters, func(p justParameter) bool { return p.variadic }) {
+				taken = len(rest)
+			}
+			r.body.Found, words = true, rest[taken:]
+			j.run(m, recipes, rest[:taken])
+		}
+		if r.body.Found || !root.isSet("fallback") {
+			return
+		}
+		r.File, r.Dir = "", path.Dir(path.Dir(file))
+		below := file
+		file, text, ok = r.nearest(names...)
+		ok = ok && len(path.Dir(file)) < len(path.Dir(below))
+	}
+}
+
+// justRun is one invocation of just.
+type justRun struct {
+	*reader
+	loaded map[string]*justModule
+}
+
+func (m *justModule) isSet(setting string) bool { return m.settings[setting].at(0) == "true" }
+
+// module loads a justfile and works out its variables, which runs their commands.
+func (j justRun) module(file, text string, overrides map[string]string) *justModule {
+	if j.loaded[file] != nil {
+		return j.loaded[file]
+	}
+	m := j.loadJust(file, text)
+	j.loaded[file], m.scope = m, new(scope).inner()
+	for _, v := range m.variables {
+		m.scope.define(v.name, func() string {
+			if value, ok := overrides[v.name]; ok {
+				return value
+			}
+			return justEvaluator{j.reader, m, m.scope, v.name}.evaluate(v.value)
+		})
+		if v.exported || m.isSet("export") {
+			m.scope.exported = append(m.scope.exported, v.name)
+		}
+	}
+	m.scope.evaluate()
+	return m
+}
+
+// find follows words through modules and aliases to a recipe, which may have a
+// version for each system, and returns the words that are left.
+func (j justRun) find(m *justModule, words []string) (_ *justModule, recipes []*justRecipe, rest []string) {
+	name := ""
+	if len(words) > 0 {
+		name, words = words[0], words[1:]
+	}
+	if !j.enter() {
+		return nil, nil, nil
+	}
+	defer j.leave()
+	if target := m.aliases[name]; target != "" {
+		return j.find(m, append([]string{target}, words...))
+	}
+	if strings.Contains(name, "::") {
+		return j.find(m, append(strings.Split(name, "::"), words...))
+	}
+	if file, text, ok := j.first("", m.modules[name]...); ok {
+		return j.find(j.module(file, text, nil), words)
+	}
+	if name == "" {
+		name = m.defaultRecipe()
+	}
+	for _, recipe := range m.recipes {
+		if recipe.name == name {
+			recipes = append(recipes, recipe)
+		}
+	}
+	return m, recipes, words
+}
+
+func (m *justModule) defaultRecipe() (name string) {
+	for _, recipe := range m.recipes {
+		if slices.Contains(recipe.attributes, "default") || name == "" && recipe.file == m.file {
+			name = recipe.name
+		}
+	}
+	return name
+}
+
+func (j justRun) run(m *justModule, recipes []*justRecipe, args []string) {
+	if !j.begin(append([]string{"run", m.file, recipes[0].name}, args...)...) {
+		return
+	}
+	defer j.leave()
+	for _, recipe := range recipes {
+		e := justEvaluator{j.reader, m, m.scope.inner(), recipe.name}
+		positional := e.bind(recipe, args)
+		for _, dependency := range recipe.dependencies {
+			var values []string
+			for rest := dependency[min(1, len(dependency)):]; len(rest) > 0; {
+				values = append(values, e.expression(&rest))
+			}
+			if m, recipes, _ := j.find(m, []string{dependency.at(0)}); len(recipes) > 0 {
+				j.run(m, recipes, values)
+			} else {
+				j.giveUp()
+			}
+		}
+		if !m.isSet("positional-arguments") && !slices.Contains(recipe.attributes, "positional-arguments") {
+			positional = nil
+		}
+		e.recipeBody(recipe, positional)
+	}
+}
+
+// bind gives the parameters their values, and returns the arguments with defaults filled in.
+func (e justEvaluator) bind(recipe *justRecipe, args []string) []string {
+	args = slices.Clone(args)
+	for i, p := range recipe.parameters {
+		if i == len(args) && p.value != nil {
+			args = append(args, e.evaluate(p.value))
+		}
+		values := args[min(i, len(args)):]
+		if !p.variadic {
+			values = values[:min(1, len(values))]
+		}
+		e.scope.set(p.name, strings.Join(values, " "))
+		if p.exported || e.module.isSet("export") {
+			e.scope.exported = append(e.scope.exported, p.name)
+		}
+	}
+	return args
+}
+
+func (e justEvaluator) recipeBody(recipe *justRecipe, positional []string) {
+	dir, exports := e.dir(), e.scope.exports()
+	if slices.Contains(recipe.attributes, "no-cd") {
+		dir = e.Dir
+	}
+	if values, _ := e.attribute(recipe, "working-directory"); len(values) > 0 {
+		dir = join(dir, values[0])
+	}
+	if values, _ := e.attribute(recipe, "env"); len(values) == 2 {
+		exports += export(values[0], values[1])
+	}
+	text := strings.TrimRight(strings.Join(recipe.lines, "\n"), "\n")
+	interpreter, isScript := e.attribute(recipe, "script")
+	if isScript && len(interpreter) == 0 {
+		interpreter = e.setting("script-interpreter")
+	}
+	if shebang, ok := strings.CutPrefix(text, "#!"); ok {
+		shebang, text, _ = strings.Cut(shebang, "\n")
+		interpreter, isScript = strings.Fields(e.interpolate(shebang)), true
+	}
+	if isScript {
+		e.step(e.task, dir, exports, fed(interpreter, e.interpolate(text), positional))
+		return
+	}
+	if len(positional) > 0 {
+		exports += withArgs("set --", positional) + "\n"
+	}
+	for _, line := range logicalLines(text) {
+		if !e.module.isSet("ignore-comments") || !strings.HasPrefix(line, "#") {
+			e.step(e.task, dir, exports, under(e.setting("shell"), e.interpolate(strings.TrimLeft(line, "@-"))))
+		}
+	}
+}
+
+// attribute returns the arguments of one of a recipe's attributes.
+func (e justEvaluator) attribute(recipe *justRecipe, name string) (values []string, ok bool) {
+	i := slices.Index(recipe.attributes, name)
+	if i < 0 {
+		return nil, false
+	}
+	rest := recipe.attributes[i:]
+	if rest.at(1) == ":" {
+		return e.literals(tokens{rest.at(2)}), true
+	}
+	return e.literals(rest[:rest.term()]), true
+}
+
+func (e justEvaluator) setting(name string) []string { return e.literals(e.module.settings[name]) }
+
+func (e justEvaluator) literals(ts tokens) (values []string) {
+	for _, token := range ts {
+		if isString(token) {
+			values = append(values, e.justString(token))
+		}
+	}
+	return values
+}
+
+// dir is where the module's commands run.
+func (e justEvaluator) dir() string {
+	dir := path.Dir(e.module.file)
+	if setting, ok := e.module.settings["working-directory"]; ok {
+		if !isString(setting.at(0)) || len(setting) > 2 {
+			return e.giveUp()
+		}
+		dir = join(dir, e.justString(setting[0]))
+	}
+	return dir
+}

@@ -1,0 +1,177 @@
+package task
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// A value that only a shell can supply, such as $(HOME) in a makefile, travels
+// through a runner's own functions as one private-use character, a mark.
+const (
+	firstMark = 0xF0000
+	maxMarks  = 0x1000
+)
+
+func isMark(c rune) bool { return firstMark <= c && c < firstMark+maxMarks }
+
+// unmark turns a mark into a hole.
+func unmark(c rune) rune {
+	if isMark(c) {
+		return 0
+	}
+	return c
+}
+
+// known reports whether text has neither holes nor marks.
+func known(text string) bool {
+	return !strings.ContainsFunc(text, func(c rune) bool { return c == 0 || isMark(c) })
+}
+
+// later returns the mark for a shell expansion.
+func (r *reader) later(expansion string) string {
+	i := slices.Index(r.late, expansion)
+	if i < 0 {
+		if i = len(r.late); i == maxMarks {
+			return r.giveUp()
+		}
+		r.late = append(r.late, expansion)
+	}
+	return string(rune(firstMark + i))
+}
+
+// environment returns the value of an environment variable.
+func (r *reader) environment(name string) string {
+	if value, ok := r.Env[name]; ok {
+		return value
+	}
+	if !syntax.ValidName(name) {
+		return effect.Hole
+	}
+	return r.later("${" + name + "}")
+}
+
+// output adds a command that the runner runs to get a value, and returns the value.
+func (r *reader) output(task, dir, command string) string {
+	if strings.TrimSpace(command) == "pwd" {
+		return dir
+	}
+	if r.begin("output", dir, command) {
+		r.step(task, dir, "", command)
+		r.leave()
+	}
+	return r.later("$(cd " + quote(dir) + " || exit\n" + r.render(command) + "\n)")
+}
+
+// render turns marks into expansions, stepping out of single quotes for them.
+func (r *reader) render(script string) string {
+	if !strings.ContainsFunc(script, isMark) {
+		return script
+	}
+	quotes, parses := singleQuotes(script)
+	var text strings.Builder
+	for at, c := range script {
+		if !isMark(c) {
+			text.WriteRune(c)
+			continue
+		}
+		i := int(c - firstMark)
+		if !parses || i >= len(r.late) || !r.spend(r.late[i]) {
+			text.WriteString(effect.Hole)
+			continue
+		}
+		// The runner hands a command's output to the shell as syntax, not as words.
+		r.body.Partial = r.body.Partial || strings.HasPrefix(r.late[i], "$(")
+		if slices.ContainsFunc(quotes, func(span [2]int) bool { return span[0] < at && at < span[1] }) {
+			text.WriteString(`'"` + r.late[i] + `"'`)
+		} else {
+			text.WriteString(r.late[i])
+		}
+	}
+	return text.String()
+}
+
+// singleQuotes returns the offsets at which each single-quoted string starts and ends.
+func singleQuotes(script string) (spans [][2]int, ok bool) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(script, effect.Hole, "_")), "")
+	if err != nil {
+		return nil, false
+	}
+	for node := range syntax.Preorder(file) {
+		if quoted, ok := node.(*syntax.SglQuoted); ok && strings.ContainsFunc(quoted.Value, isMark) {
+			spans = append(spans, [2]int{int(quoted.Pos().Offset()), int(quoted.End().Offset())})
+		}
+	}
+	return spans, true
+}
+
+// quote makes one shell word of text.
+func quote(text string) string {
+	special := func(c rune) bool {
+		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("_-./:,+@", c)
+	}
+	if text != "" && !strings.ContainsFunc(text, special) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// withArgs appends words to shell text.
+func withArgs(script string, args []string) string {
+	words := []string{strings.TrimRight(script, "\n")}
+	for _, arg := range args {
+		words = append(words, quote(arg))
+	}
+	return strings.Join(words, " ")
+}
+
+// export returns the line that puts a variable in the environment.
+func export(name, value string) string {
+	if !syntax.ValidName(name) {
+		return "" // a shell does not pass it on
+	}
+	return "export " + name + "=" + quote(value) + "\n"
+}
+
+// under returns the shell text that has an interpreter run script. The words
+// of a POSIX shell, with options that change nothing of note, are left out.
+func under(interpreter []string, script string) string {
+	if len(interpreter) == 0 || isShell(interpreter) || strings.TrimSpace(script) == "" {
+		return script
+	}
+	command := withArgs(quote(interpreter[0]), append(slices.Clone(interpreter[1:]), script))
+	if !known(strings.Join(interpreter, "")) {
+		return command + "\n" + script // most likely a shell, found by a command
+	}
+	return command
+}
+
+// fed is under for an interpreter that is handed a file, as by a #! line.
+func fed(interpreter []string, script string, args []string) string {
+	switch {
+	case len(interpreter) > 0 && !isShell(interpreter):
+		return withArgs(quote(interpreter[0]), interpreter[1:]) + " <<<" + quote(script)
+	case len(args) > 0:
+		return withArgs("set --", args) + "\n" + script
+	}
+	return script
+}
+
+func isShell(words []string) bool {
+	if len(words) > 1 && among(words[0], "env /usr/bin/env") {
+		words = words[1:]
+		if len(words) > 1 && words[0] == "-S" {
+			words = words[1:]
+		}
+	}
+	dir, name := path.Split(words[0])
+	return among(name, "sh bash dash ash zsh ksh") && (dir == "" || among(dir, "/bin/ /usr/bin/ /usr/local/bin/ /opt/homebrew/bin/")) &&
+		!slices.ContainsFunc(words[1:], func(word string) bool {
+			return !among(word, "pipefail errexit nounset errtrace --noprofile --norc") && strings.Trim(word, "ceEuxvlo") != "-"
+		})
+}
