@@ -13,6 +13,8 @@ func handler(name string) func(*match, *Plan) {
 	switch name {
 	case "find":
 		return planFind
+	case "git":
+		return planGit
 	case "xargs":
 		return planXargs
 	case "fd":

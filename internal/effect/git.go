@@ -20,6 +20,7 @@ type Git struct {
 	// Options are the flags of `git clean` that choose what it removes.
 	Options []string
 
+	Saves     bool // stashes or commits all changes to tracked files
 	Force     bool // overwrites what git would otherwise refuse to
 	Detach    bool // leaves HEAD on no branch
 	Conflicts bool // is meant to throw away the state of a conflict
@@ -33,9 +34,8 @@ type GitAct uint8
 const (
 	GitRework      GitAct = iota // may leave any file with the only copy of some work
 	GitStage                     // changes the index
-	GitCommit                    // adds commits to the current branch
+	GitCommit                    // adds commits to the branch Revision, or else the current one
 	GitStash                     // adds a stash
-	GitPull                      // brings in commits that a remote holds
 	GitRewire                    // changes what a push would send, or where
 	GitAddWorktree               // makes another folder share the repository
 

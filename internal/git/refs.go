@@ -31,12 +31,23 @@ func (r Repo) Head(ctx context.Context) (string, error) {
 	return ref, nil
 }
 
-// Commit returns the id of the commit that revision names, or "" if there is none.
-func (r Repo) Commit(ctx context.Context, revision string) (string, error) {
-	if strings.HasPrefix(revision, "-") || strings.HasPrefix(revision, "^") || strings.Contains(revision, "\x00") {
-		return "", nil
+// Commits returns the id of the commit that each revision names, or "" for none.
+func (r Repo) Commits(ctx context.Context, revisions ...string) ([]string, error) {
+	var input strings.Builder
+	for _, revision := range revisions {
+		if !strings.ContainsAny(revision, "\x00\r\n") {
+			input.WriteString(revision)
+		}
+		input.WriteString("^{commit}\n")
 	}
-	return r.find(ctx, "", "rev-parse", "--verify", "--quiet", revision+"^{commit}")
+	out, err := r.find(ctx, input.String(), "cat-file", "--batch-check=%(objectname)")
+	ids := make([]string, len(revisions))
+	for i, line := range lines(out) {
+		if i < len(ids) && !strings.Contains(line, " ") { // else "NAME missing"
+			ids[i] = line
+		}
+	}
+	return ids, err
 }
 
 // Refs returns the refs that are or lie under one of the full names. Each maps
@@ -72,7 +83,7 @@ func (r Repo) Unheld(ctx context.Context, tips []string, keep string, gone []str
 
 // Stashes returns the stashes, newest first, each as "stash@{N}: message".
 func (r Repo) Stashes(ctx context.Context) ([]string, error) {
-	if top, err := r.Commit(ctx, "refs/stash"); top == "" {
+	if top, err := r.Commits(ctx, "refs/stash"); top[0] == "" {
 		return nil, err
 	}
 	out, err := r.Run(ctx, r.Top, "log", "--walk-reflogs", "--format=%gd: %gs", "refs/stash", "--")

@@ -1,12 +1,28 @@
 // Package stakes looks at the disk and git, and says what a call would lose for
-// good and which project secrets it would open.
+// good, where it would push, and which project secrets it would open.
+//
+// It looks only where an effect calls for it, within bounds, and assumes the
+// worst when it cannot finish. docs/stakes.md gives the rules.
 package stakes
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/paths"
+)
+
+const (
+	// maxTime and maxEntries bound all the looking for one call.
+	maxTime    = 3 * time.Second
+	maxEntries = 500_000
+	// few is how many files a call may name and still not work in bulk.
+	few = 12
+	// shown is how many names a loss keeps.
+	shown = 3
 )
 
 // Ground is what the stakes of a call depend on, besides the disk.
@@ -17,11 +33,74 @@ type Ground struct {
 	Made func(path string) bool
 }
 
-// Assess amends the effects of one call, which are in call order.
-func Assess(_ context.Context, effects []effect.Effect, ground Ground) {
+// Assess amends the effects of one call, which are in call order. It sets Loss
+// and Secrets, and relaxes the rule of a git command that it proves harmless.
+func Assess(ctx context.Context, effects []effect.Effect, ground Ground) {
+	ctx, cancel := context.WithTimeout(ctx, maxTime)
+	defer cancel()
+	a := &assessor{Ground: ground, ctx: ctx, effects: effects}
 	for i := range effects {
-		if e := &effects[i]; e.Rule == "" && e.Destroys() && !e.Absent && ground.System.Within(e.Location(), ground.Workspace.Root()) {
-			e.Loss = &effect.Loss{Bulk: true, Unsure: "stile did not look"}
+		e := &effects[i]
+		switch {
+		case e.Git != nil:
+			a.assessGit(e)
+		case e.Rule != "" || e.Path == "":
+		case e.Kind == effect.Read:
+			e.Secrets = a.secretsRead(e)
+		case e.Kind == effect.Write || e.Kind == effect.Delete:
+			a.assessChange(e)
 		}
+		a.record(e)
 	}
 }
+
+// assessor holds what has been learnt while assessing one call.
+type assessor struct {
+	Ground
+	course
+	ctx     context.Context
+	effects []effect.Effect
+	entries int // directory entries seen so far
+	// targets are the existing paths that the call destroys, once they are needed.
+	targets []string
+	surveys map[git.Repo]*survey
+}
+
+func (a *assessor) made(path string) bool { return a.Made != nil && a.Made(path) }
+
+// rootOf returns the innermost root of the workspace that holds path, or "".
+func (a *assessor) rootOf(path string) string {
+	inner := ""
+	for _, root := range a.Workspace.Roots {
+		if len(root) > len(inner) && a.System.Within(path, root) {
+			inner = root
+		}
+	}
+	return inner
+}
+
+func (a *assessor) inWorkspace(path string) bool { return a.rootOf(path) != "" }
+
+func (a *assessor) inTemp(path string) bool {
+	return a.System.InTemp(path) && !a.System.Within(path, a.System.Home) && !a.inWorkspace(path)
+}
+
+// lossOf sums up files, or is nil for none.
+func (a *assessor) lossOf(files []string, bulk bool) *effect.Loss {
+	if len(files) == 0 {
+		return nil
+	}
+	slices.Sort(files)
+	files = slices.Compact(files)
+	loss := &effect.Loss{Files: len(files), Bulk: bulk}
+	for _, file := range files[:min(shown, len(files))] {
+		name, ok := a.System.Rel(file, a.Workspace.Root())
+		if !ok || name == "" {
+			name = a.System.Abbreviate(file)
+		}
+		loss.Names = append(loss.Names, name)
+	}
+	return loss
+}
+
+func unsure(cause error) *effect.Loss { return &effect.Loss{Bulk: true, Unsure: cause.Error()} }
