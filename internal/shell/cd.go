@@ -1,0 +1,120 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// cd follows cd and pushd. The move may fail even where the folder exists now.
+func (w *way) cd(name string, args []effect.Value) ends {
+	flags, operands := leadingOptions(args, "")
+	physical := flags.has('P') || w.options.physical
+	for _, letter := range []byte("LPe") {
+		delete(flags, letter)
+	}
+	var target effect.Value
+	switch {
+	case len(flags) > 0 || len(operands) > 1 || name == "pushd" && (len(operands) == 0 || strings.HasPrefix(operands[0].Text, "+")):
+		target = garble() // an error in bash, a rotation, or a substitution in zsh
+		w.stack = make([]string, len(w.stack))
+	case len(operands) == 0:
+		target = w.variable("HOME").scalar()
+	case operands[0].Text == "-":
+		target = w.variable("OLDPWD").scalar()
+	default:
+		target = operands[0]
+	}
+	w.host.List(w.site(), target)
+	source := w.site().Source
+	failed := w.route
+	failed.when = union(w.when, []string{source + " fails"})
+	e := fails(failed)
+	for _, dir := range w.destinations(target, physical) {
+		moved := w.movedTo(dir)
+		moved.when = union(w.when, []string{source + " succeeds"})
+		if name == "pushd" {
+			moved.stack = append(slices.Clip(w.stack), w.dir)
+		}
+		if name == "pushd" || len(operands) > 0 && operands[0].Text == "-" {
+			printing := *w
+			printing.printTo(1, garble())
+			moved.out = printing.out
+		}
+		if _, exists := w.host.Folder(dir); exists {
+			e.failed[0].unlikely = true
+		}
+		e.ok = append(e.ok, moved)
+	}
+	return e
+}
+
+// destinations returns every directory that cd may end in, with "" for unknown.
+func (w *way) destinations(target effect.Value, physical bool) []string {
+	first, _, _ := strings.Cut(target.Text, "/")
+	search := w.variable("CDPATH").scalar()
+	if w.sys.IsAbs(target.Text) || first == "." || first == ".." {
+		search = effect.Value{}
+	}
+	if !target.Known() || !search.Known() || w.dir == "" && !w.sys.IsAbs(target.Text) {
+		return []string{""}
+	}
+	var dirs []string
+	for base := range strings.SplitSeq(search.Text+":", ":") {
+		written := w.sys.Join(w.sys.Join(w.dir, base), target.Text)
+		logical := w.sys.Abs("", written)
+		if !physical && !strings.Contains(written, "..") {
+			dirs = union(dirs, []string{logical})
+			continue
+		}
+		// Where ".." read as text leads nowhere, bash lets the kernel read it.
+		resolved, _ := w.host.Folder(written)
+		if viaText, _ := w.host.Folder(logical); physical || resolved != viaText {
+			dirs = union(dirs, []string{resolved})
+		}
+		if !physical {
+			dirs = union(dirs, []string{logical})
+		}
+	}
+	return dirs
+}
+
+func (w *way) movedTo(dir string) route {
+	r := w.route
+	place := variable{value: effect.Literal(dir), guessed: true}
+	if dir == "" {
+		place.value = garble()
+	}
+	r.dir = dir
+	r.vars = r.vars.with("OLDPWD", variable{value: r.vars.get("PWD").scalar(), guessed: true})
+	r.vars["PWD"] = place
+	return r
+}
+
+func (w *way) popd(args []effect.Value) ends {
+	w.printTo(1, garble())
+	if len(args) > 0 || len(w.stack) == 0 {
+		w.stack = make([]string, len(w.stack))
+		if len(args) == 0 {
+			return fails(w.route)
+		}
+		return mayFail(w.movedTo(""))
+	}
+	moved := w.movedTo(w.stack[len(w.stack)-1])
+	moved.stack = w.stack[:len(w.stack)-1]
+	return rarelyFails(moved)
+}
+
+func (w *way) pwd(args []effect.Value) ends {
+	dir := w.dir
+	if flags, _ := leadingOptions(args, ""); dir != "" && (flags.has('P') || w.options.physical) {
+		dir, _ = w.host.Folder(dir)
+	}
+	if dir == "" {
+		w.printTo(1, garble())
+	} else {
+		w.printTo(1, effect.Literal(dir+"\n"))
+	}
+	return rarelyFails(w.route)
+}

@@ -1,0 +1,135 @@
+package shell
+
+import (
+	"regexp"
+	"strings"
+
+	"mvdan.cc/sh/v3/pattern"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// slice expands ${name:offset:length}.
+func (w *way) slice(p *syntax.ParamExp, values []effect.Value, listed bool) []effect.Value {
+	w.arithmetic(p.Slice.Offset, p.Slice.Length)
+	start, known := constant(p.Slice.Offset)
+	size, sized := constant(p.Slice.Length)
+	if p.Slice.Length == nil {
+		size, sized = maxText, true
+	}
+	if listed && p.Index == nil {
+		start-- // $0 comes first
+	}
+	whole := effect.Join(values, "")
+	switch {
+	case !known || !sized || start < 0 || !whole.Known() || !listed && !isASCII(whole.Text):
+		part := garble(whole)
+		if whole.Text == effect.Hole && whole.From == effect.FromPlain {
+			part = whole
+		}
+		part.Splits = listed
+		return []effect.Value{part}
+	case listed:
+		return values[min(start, len(values)):min(start+size, len(values))]
+	}
+	return []effect.Value{effect.Literal(whole.Text[min(start, len(whole.Text)):min(start+size, len(whole.Text))])}
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(c rune) bool { return c > '~' })
+}
+
+func mapValues(values []effect.Value, change func(effect.Value) effect.Value) []effect.Value {
+	changed := make([]effect.Value, len(values))
+	for i, v := range values {
+		changed[i] = change(v)
+		changed[i].Splits = v.Splits
+	}
+	return changed
+}
+
+// pattern expands a word as a pattern.
+func (w *way) pattern(word *syntax.Word) field {
+	var f field
+	if word != nil {
+		for _, p := range w.pieces(word.Parts, false) {
+			f.add(p.Value, p.quoted)
+		}
+	}
+	return f
+}
+
+// compile returns nil for a pattern that is not followed.
+func (f *field) compile(mode pattern.Mode) *regexp.Regexp {
+	expr, err := pattern.Regexp(f.pattern, mode)
+	if err != nil || f.grouped || !f.value.Known() {
+		return nil
+	}
+	re, _ := regexp.Compile(expr)
+	return re
+}
+
+func (w *way) replacer(r *syntax.Replace) func(effect.Value) effect.Value {
+	old, with := w.pattern(r.Orig), w.word(r.With)
+	re := old.compile(0)
+	special := old.pattern == "" || strings.ContainsAny(old.pattern[:1], "#%") || strings.Contains(with.Text, "&")
+	return func(v effect.Value) effect.Value {
+		if re == nil || special || !v.Known() || !with.Known() {
+			return garble(v, with)
+		}
+		if r.All {
+			return bounded(effect.Literal(re.ReplaceAllLiteralString(v.Text, with.Text)))
+		}
+		if at := re.FindStringIndex(v.Text); at != nil {
+			return effect.Literal(v.Text[:at[0]] + with.Text + v.Text[at[1]:])
+		}
+		return v
+	}
+}
+
+// editor returns what trims a value or changes its case.
+func (w *way) editor(e *syntax.Expansion) func(effect.Value) effect.Value {
+	affix := w.pattern(e.Word)
+	if e.Op == syntax.OtherParamOps && affix.pattern == "P" {
+		w.doubt("expand a variable as a prompt, which can run commands")
+	}
+	re := affix.compile(pattern.EntireString)
+	return func(v effect.Value) effect.Value {
+		switch op := e.Op.String(); {
+		case v.Text == effect.Hole && v.From == effect.FromPlain && e.Op != syntax.OtherParamOps:
+			return v
+		case v.Among != nil && op == "%" && strings.HasPrefix(affix.pattern, ".") && !strings.Contains(affix.pattern, "/"):
+			v.Among = &effect.Listing{Roots: v.Among.Roots} // a name near a listed one
+			return v
+		case !v.Known() || re == nil || len(v.Text) > maxTrimmed:
+			return garble(v)
+		case op[0] == '#' || op[0] == '%':
+			return effect.Literal(trim(v.Text, re, op[0] == '%', len(op) == 2))
+		case op == "^^" && e.Word == nil:
+			return effect.Literal(strings.ToUpper(v.Text))
+		case op == ",," && e.Word == nil:
+			return effect.Literal(strings.ToLower(v.Text))
+		}
+		return garble(v)
+	}
+}
+
+// maxTrimmed bounds the quadratic search in trim.
+const maxTrimmed = 1024
+
+func trim(text string, affix *regexp.Regexp, suffix, longest bool) string {
+	for i := 0; i <= len(text); i++ {
+		n := i
+		if longest {
+			n = len(text) - i
+		}
+		if suffix && affix.MatchString(text[len(text)-n:]) {
+			return text[:len(text)-n]
+		}
+		if !suffix && affix.MatchString(text[:n]) {
+			return text[n:]
+		}
+	}
+	return text
+}

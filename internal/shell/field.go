@@ -1,0 +1,95 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/pattern"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// field is a word that has been split off and not yet matched against files.
+type field struct {
+	value   effect.Value
+	pattern string
+	exists  bool // even if it is empty
+	grouped bool // has an extended pattern, such as @(a|b)
+}
+
+func (f *field) add(v effect.Value, quoted bool) {
+	f.value = f.value.Append(v)
+	f.exists = f.exists || quoted || v.Text != ""
+	f.grouped = f.grouped || !quoted && strings.Contains(v.Text, "(")
+	if quoted {
+		v.Text = strings.ReplaceAll(pattern.QuoteMeta(v.Text, 0), "(", `\(`)
+	}
+	f.pattern += v.Text
+}
+
+func (f *field) isPattern() bool { return f.grouped || pattern.HasMeta(f.pattern, 0) }
+
+// split joins pieces into words, and parts them where IFS says.
+func (w *way) split(pieces []piece) []field {
+	var all []field
+	var current field
+	finish := func() {
+		if current.exists {
+			all = append(all, current)
+		}
+		current = field{}
+	}
+	for _, p := range pieces {
+		if p.breaks {
+			finish()
+		}
+		if !p.expanded {
+			current.add(p.Value, p.quoted)
+			continue
+		}
+		separators := w.variable("IFS")
+		if separators.unset {
+			separators.value = effect.Literal(" \t\n")
+		}
+		if ifs := separators.scalar(); !ifs.Known() || !p.Known() && strings.Trim(ifs.Text, " \t\n") != "" {
+			p.Value = garble(p.Value)
+		}
+		for rest := p.Text; rest != ""; {
+			end := strings.IndexAny(rest, separators.scalar().String())
+			if end < 0 {
+				end = len(rest)
+			}
+			part := p.With(rest[:end])
+			part.Splits, part.Pattern = !part.Known(), p.Pattern
+			current.add(part, false)
+			if end < len(rest) {
+				current.exists = current.exists || !strings.Contains(" \t\n", rest[end:end+1])
+				finish()
+			}
+			rest = rest[min(end+1, len(rest)):]
+		}
+	}
+	finish()
+	return all
+}
+
+// glob replaces a pattern by the names that it matches.
+func (w *way) glob(f field) []effect.Value {
+	f.value = bounded(f.value)
+	if w.options.noGlob || !f.isPattern() {
+		return []effect.Value{f.value}
+	}
+	w.guessed = true
+	if !f.value.Known() {
+		f.value.Splits = true
+		return []effect.Value{f.value}
+	}
+	options := w.options.GlobOptions
+	options.Hidden = options.Hidden || w.vars["GLOBIGNORE"].assigned
+	if matches := w.host.Glob(w.site(), f.pattern, options); len(matches) > 0 || w.options.nullGlob {
+		return matches
+	}
+	if w.dir != "" || w.sys.IsAbs(f.value.Text) {
+		f.value.Pattern = w.sys.Abs(w.dir, f.value.Text)
+	}
+	return []effect.Value{f.value}
+}

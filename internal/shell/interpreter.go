@@ -1,0 +1,235 @@
+package shell
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// interpreter is the context of a command. It is copied on the way in, so a
+// change to it lasts for one construct.
+type interpreter struct {
+	*Shell
+	source  string
+	exits   *ends // where exit leads
+	returns *ends // where return leads; nil outside a function or sourced file
+	loop    *loop
+	capture *sink // the substitution or pipe whose text is route.out
+	lenient bool  // set -e does not apply here
+	calls   []call
+	forks   int // enclosing pipelines and background jobs
+}
+
+// text parses and follows shell text. What precedes a syntax error still runs.
+func (in interpreter) text(at Site, text effect.Value, r route) ends {
+	switch {
+	case text.Known(), text.Tame() && text.From&effect.FromListing == 0:
+	case text.Tame():
+		in.host.Report(at, effect.Of(effect.UnknownCode, "run file names as shell text"))
+	default:
+		in.host.Report(at, effect.Of(effect.RunHidden, ""))
+	}
+	if in.depth >= maxDepth {
+		in.host.Report(at, effect.Of(effect.UnknownLimit, "nest scripts more deeply than stile can follow"))
+		return mayFail(r)
+	}
+	in.depth++
+	defer func() { in.depth-- }()
+
+	in.source = withoutReturns(marked(text))
+	var stmts []*syntax.Stmt
+	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(in.source)) {
+		if err != nil {
+			in.host.Report(at, effect.Of(effect.UnknownSyntax, fmt.Sprintf("run text that stile cannot parse (%v)", err)))
+			e := in.list(stmts, []route{r})
+			return e.plus(fails(r))
+		}
+		stmts = append(stmts, stmt)
+	}
+	return in.list(stmts, []route{r})
+}
+
+// withoutReturns reads a CRLF file like a clean one. Any other carriage return
+// is part of a word to bash but white space to the parser, which would let a
+// command hide in a false comment, so it becomes a visible character.
+func withoutReturns(text string) string {
+	lines := strings.Count(text, "\r\n")
+	if lines == strings.Count(text, "\r") && lines == strings.Count(text, "\n") && !strings.Contains(text, "\\\r") {
+		return strings.ReplaceAll(text, "\r", "")
+	}
+	return strings.ReplaceAll(text, "\r", "␍")
+}
+
+func (in interpreter) list(stmts []*syntax.Stmt, routes []route) ends {
+	e := ends{ok: routes}
+	for _, stmt := range stmts {
+		e = in.stmt(stmt, e.all())
+	}
+	return e
+}
+
+func (in interpreter) stmt(s *syntax.Stmt, routes []route) ends {
+	routes = merge(routes)
+	switch {
+	case len(routes) == 0:
+		return ends{}
+	case s.Background:
+		return in.background(routes, func(in interpreter, r route) ends { return in.redirected(s, []route{r}) })
+	case s.Negated:
+		return in.tested().redirected(s, routes).negated()
+	}
+	e := in.redirected(s, routes)
+	if !in.lenient && stopsOnError(s.Cmd) {
+		failed := e.failed
+		e.failed = nil
+		for _, r := range failed {
+			if r.options.errExit {
+				in.exits.failed = merge(append(in.exits.failed, r))
+			} else {
+				e.failed = append(e.failed, r)
+			}
+		}
+	}
+	return e
+}
+
+// tested returns the context of a command whose failure is expected.
+func (in interpreter) tested() interpreter {
+	in.lenient = true
+	return in
+}
+
+func stopsOnError(cmd syntax.Command) bool {
+	switch cmd := cmd.(type) {
+	case *syntax.CallExpr, *syntax.Subshell, *syntax.DeclClause:
+		return true
+	case *syntax.BinaryCmd:
+		return cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll
+	}
+	return false
+}
+
+func (in interpreter) redirected(s *syntax.Stmt, routes []route) ends {
+	switch cmd := s.Cmd.(type) {
+	case nil:
+		return in.ways(s, routes, func(w *way) ends { return w.bareRedirects(s.Redirs) })
+	case *syntax.CallExpr:
+		return in.ways(s, routes, func(w *way) ends { return w.simple(cmd, s.Redirs) })
+	}
+	if len(s.Redirs) == 0 {
+		return in.compound(s.Cmd, routes)
+	}
+	return in.ways(s, routes, func(w *way) ends {
+		return w.withRedirects(s.Redirs, func() ends { return in.compound(s.Cmd, []route{w.route}) })
+	})
+}
+
+func (in interpreter) compound(cmd syntax.Command, routes []route) ends {
+	switch cmd := cmd.(type) {
+	case *syntax.Block:
+		return in.list(cmd.Stmts, routes)
+	case *syntax.Subshell:
+		return in.subshell(routes, func(in interpreter, r route) ends { return in.list(cmd.Stmts, []route{r}) })
+	case *syntax.BinaryCmd:
+		return in.binary(cmd, routes)
+	case *syntax.IfClause:
+		return in.ifClause(cmd, routes)
+	case *syntax.WhileClause:
+		return in.whileClause(cmd, routes)
+	case *syntax.TimeClause:
+		if cmd.Stmt == nil {
+			return ends{ok: routes}
+		}
+		return in.stmt(cmd.Stmt, routes)
+	}
+	return in.ways(cmd, routes, func(w *way) ends { return w.clause(cmd) })
+}
+
+// clause follows a compound command that expands words of its own.
+func (w *way) clause(cmd syntax.Command) ends {
+	switch cmd := cmd.(type) {
+	case *syntax.ForClause:
+		return w.forClause(cmd)
+	case *syntax.CaseClause:
+		return w.caseClause(cmd)
+	case *syntax.DeclClause:
+		return w.declClause(cmd)
+	case *syntax.FuncDecl:
+		return w.define(cmd)
+	case *syntax.TestClause:
+		return w.test(cmd.X).ends(w)
+	case *syntax.ArithmCmd:
+		w.arithmetic(cmd.X)
+	case *syntax.LetClause:
+		w.arithmetic(cmd.Exprs...)
+	case *syntax.CoprocClause:
+		w.doubt("start a coprocess, whose input stile cannot follow")
+		return w.background([]route{w.route}, func(in interpreter, r route) ends { return in.stmt(cmd.Stmt, []route{r}) })
+	default:
+		w.doubt("")
+	}
+	return mayFail(w.route)
+}
+
+func (in interpreter) binary(cmd *syntax.BinaryCmd, routes []route) ends {
+	switch cmd.Op {
+	case syntax.AndStmt:
+		left := in.tested().stmt(cmd.X, routes)
+		return in.stmt(cmd.Y, left.ok).plus(ends{failed: merge(left.failed)})
+	case syntax.OrStmt:
+		left := in.tested().stmt(cmd.X, routes)
+		return ends{ok: merge(left.ok)}.plus(in.stmt(cmd.Y, left.failed))
+	default:
+		return in.pipeline(cmd, routes)
+	}
+}
+
+func (in interpreter) ifClause(clause *syntax.IfClause, routes []route) ends {
+	if len(clause.Cond) == 0 { // else
+		return in.list(clause.Then, routes)
+	}
+	cond := in.tested().list(clause.Cond, routes)
+	then := in.list(clause.Then, cond.ok)
+	if clause.Else == nil {
+		return then.plus(ends{ok: cond.failed})
+	}
+	return then.plus(in.ifClause(clause.Else, cond.failed))
+}
+
+func (w *way) caseClause(clause *syntax.CaseClause) ends {
+	subject := w.word(clause.Word)
+	var done ends
+	var falling []route
+	unmatched := []route{w.route}
+	for _, item := range clause.Items {
+		matched := no
+		for _, pattern := range item.Patterns {
+			matched = max(matched, w.matches(subject, pattern))
+		}
+		if matched != no {
+			falling = slices.Concat(falling, unmatched)
+		}
+		if matched == yes {
+			unmatched = nil
+		}
+		e := w.list(item.Stmts, falling)
+		falling = nil
+		switch item.Op {
+		case syntax.Break:
+			done = done.plus(e)
+		case syntax.Fallthrough:
+			falling = e.all()
+		default:
+			unmatched = slices.Concat(unmatched, e.all())
+		}
+	}
+	rest := slices.Concat(falling, unmatched)
+	if len(clause.Items) > 0 && clause.Items[len(clause.Items)-1].Op != syntax.Break {
+		done = done.plus(ends{failed: rest})
+	}
+	return done.plus(ends{ok: rest})
+}

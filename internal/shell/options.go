@@ -1,0 +1,107 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// inertOptions change nothing that is followed here.
+const inertOptions = `nounset pipefail xtrace verbose noclobber errtrace functrace monitor notify hashall nolog
+	extglob globstar failglob inherit_errexit checkwinsize huponexit`
+
+func (w *way) set(args []effect.Value) ends {
+	if len(args) == 0 {
+		w.report(effect.SecretPrint, "print the environment")
+		return mayFail(w.route)
+	}
+	for len(args) > 0 && len(args[0].Text) > 1 && strings.ContainsAny(args[0].Text[:1], "-+") && args[0].Text != "--" {
+		word := args[0].Text
+		args = args[1:]
+		for _, letter := range word[1:] {
+			name := optionNamed(letter)
+			if letter == 'o' && len(args) > 0 {
+				name, args = args[0].Text, args[1:]
+			} else if letter == 'o' {
+				continue // lists them
+			}
+			w.setOption(name, word[0] == '-')
+		}
+	}
+	if len(args) > 0 {
+		if args[0].Text == "--" || args[0].Text == "-" {
+			args = args[1:]
+		}
+		w.vars = w.vars.with(positional, variable{list: args, guessed: w.guessed})
+	}
+	return rarelyFails(w.route)
+}
+
+func optionNamed(letter rune) string {
+	names := [...]string{
+		"errexit", "allexport", "noglob", "physical", "nounset", "xtrace", "verbose", "noclobber", "errtrace", "functrace", "monitor", "notify", "hashall",
+	}
+	if i := strings.IndexRune("eafPuxvCETmbh", letter); i >= 0 {
+		return names[i]
+	}
+	return string(letter)
+}
+
+func (w *way) shopt(args []effect.Value) ends {
+	flags, names := leadingOptions(args, "")
+	if !flags.has('s') && !flags.has('u') && !flags.has(0) {
+		w.printTo(1, garble())
+		return mayFail(w.route)
+	}
+	for _, name := range names {
+		w.setOption(name.Text, !flags.has('u'))
+	}
+	return rarelyFails(w.route)
+}
+
+func (w *way) setOption(name string, on bool) {
+	switch o := &w.options; name {
+	case "errexit":
+		o.errExit = on
+	case "allexport":
+		o.allExport = on
+	case "noglob":
+		o.noGlob = on
+	case "physical":
+		o.physical = on
+	case "nullglob":
+		o.nullGlob = on
+	case "dotglob":
+		o.Hidden = on
+	case "nocaseglob", "nocasematch":
+		o.AnyCase = o.AnyCase || on
+	default:
+		if !slices.Contains(strings.Fields(inertOptions), name) {
+			w.doubt("set the shell option " + effect.Literal(name).String() + ", which stile does not follow")
+		}
+	}
+}
+
+func (w *way) shift(args []effect.Value) ends {
+	n, known := 1, true
+	if len(args) > 0 {
+		n, known = decimal(args[0].Text)
+	}
+	params := w.variable(positional)
+	all := params.elements()
+	switch {
+	case !known || slices.ContainsFunc(all[:min(n, len(all))], func(v effect.Value) bool { return v.Splits }):
+		rest := effect.Opaque(origin(blur(all...)) | effect.FromPlain)
+		if len(all) == 1 && all[0].Splits {
+			rest = all[0]
+		}
+		rest.Splits = true
+		w.vars = w.vars.with(positional, variable{list: []effect.Value{rest}})
+		return mayFail(w.route)
+	case n > len(all):
+		return mayFail(w.route)
+	}
+	w.vars = w.vars.with(positional, variable{list: all[n:], guessed: w.guessed})
+	return rarelyFails(w.route)
+}

@@ -1,0 +1,90 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// numericEscapes spell a character by its number, which is a way to hide text.
+const numericEscapes = "0123456789xuU"
+
+func (w *way) echo(args []effect.Value) ends {
+	var flags string
+	for len(args) > 0 && isOption(args[0]) && strings.Trim(args[0].Text[1:], "neE") == "" {
+		flags, args = flags+args[0].Text, args[1:]
+	}
+	text := effect.Join(args, " ")
+	switch {
+	case escapesAny(text.Text, numericEscapes):
+		text = garble(text, effect.Opaque(effect.FromDecoding))
+	case strings.Contains(flags, "e") && !strings.Contains(flags, "E"):
+		text = format("%b", []effect.Value{text})
+	case escapesAny(text.Text, `abcefnrtv\`): // some shells read these without -e
+		text = garble(text)
+	}
+	if !strings.Contains(flags, "n") {
+		text = text.Append(effect.Literal("\n"))
+	}
+	text.Splits = false
+	w.printTo(1, text)
+	return rarelyFails(w.route)
+}
+
+func (w *way) printf(args []effect.Value) ends {
+	flags, operands := leadingOptions(args, "v")
+	if len(operands) == 0 {
+		return mayFail(w.route)
+	}
+	text := garble(operands...)
+	switch first := operands[0]; {
+	case first.Known():
+		text = format(first.Text, operands[1:])
+	case first.Text[0] == 0 && !first.Tame() && len(operands) > 1:
+		w.report(effect.UnknownCode, "run printf with what may be an option")
+	}
+	if flags.has('v') {
+		w.assign(assignment{name: flags['v'].Text, value: text})
+	} else {
+		w.printTo(1, text)
+	}
+	return rarelyFails(w.route)
+}
+
+// format is printf, for the plain uses on which all shells agree.
+func format(layout string, values []effect.Value) effect.Value {
+	all := effect.Join(values, " ")
+	escaped := layout
+	if strings.Contains(layout, "%b") {
+		escaped += " " + all.Text
+	}
+	onlyText := !strings.Contains(strings.NewReplacer("%s", "", "%b", "", "%%", "").Replace(layout), "%")
+	switch {
+	case escapesAny(escaped, numericEscapes):
+		return garble(all, effect.Opaque(effect.FromDecoding))
+	case !onlyText || escapesAny(escaped, `c'"?`) || !all.Known() && strings.Contains(layout, "%b"):
+		return garble(all)
+	}
+	args := make([]string, len(values))
+	for i, v := range values {
+		args[i] = marked(v)
+	}
+	var b strings.Builder
+	for b.Len() <= maxText {
+		text, used, err := expand.Format(&expand.Config{}, layout, args)
+		if err != nil {
+			return garble(all)
+		}
+		b.WriteString(text)
+		if args = args[used:]; used == 0 || len(args) == 0 {
+			break
+		}
+	}
+	text := unmarked(b.String())
+	if !text.Known() {
+		text.Among = all.Among
+	}
+	return bounded(text)
+}

@@ -1,0 +1,84 @@
+package shell
+
+import (
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// read follows read and mapfile. A read may take any line of its input.
+func (w *way) read(name string, args []effect.Value) ends {
+	valued, fallback := "adinNptu", "REPLY"
+	if name != "read" {
+		valued, fallback = "dnOsuCc", "MAPFILE"
+	}
+	flags, names := leadingOptions(args, valued)
+	if flags.has('C') || flags.has(0) {
+		w.report(effect.UnknownCode, "use "+name+" in a way that stile does not follow")
+	}
+	content := garble()
+	if fd, ok := count(flags['u']); ok || !flags.has('u') {
+		if taken := w.streams[fd].input.take(w.node); taken != nil {
+			content = *taken
+		}
+	}
+	if flags.has('a') {
+		names = []effect.Value{flags['a']}
+	} else if len(names) == 0 {
+		names = []effect.Value{effect.Literal(fallback)}
+	}
+	w.guessed = true
+	line := garble(content)
+	if len(names) == 1 && !flags.has('n') && !flags.has('N') && (content.Among != nil || !flags.has('a') && name == "read" && !flags.has('d')) {
+		line = w.anyLine(content)
+	}
+	atEnd := *w
+	for _, target := range names {
+		// At the end of the input the variable is emptied, or takes an unfinished line.
+		atEnd.assign(assignment{name: target.Text, value: garble(content)})
+		w.assign(assignment{name: target.Text, value: line})
+	}
+	if name != "read" {
+		return rarelyFails(w.route)
+	}
+	if strings.Count(content.Text, "\n") == 1 && content.Known() {
+		atEnd.route = w.route
+	}
+	return ends{[]route{w.route}, []route{atEnd.route}}
+}
+
+func (w *way) anyLine(content effect.Value) effect.Value {
+	if strings.Contains(content.Text, `\`) || content.File != "" {
+		return garble(content)
+	}
+	var lines []effect.Value
+	for line := range strings.Lines(content.Text) {
+		line = strings.TrimSuffix(line, "\n")
+		if line != strings.TrimSpace(line) { // whether it is trimmed depends on IFS
+			return garble(content)
+		}
+		lines = append(lines, content.With(line))
+	}
+	if len(lines) == 0 {
+		return effect.Value{}
+	}
+	return w.oneOf(lines...)
+}
+
+func (w *way) getopts(args []effect.Value) ends {
+	if len(args) < 2 {
+		return fails(w.route)
+	}
+	params := w.variable(positional).elements()
+	if len(args) > 2 {
+		params = args[2:]
+	}
+	w.assign(assignment{name: args[1].Text, value: garble()})
+	if len(params) == 0 && !w.guessed {
+		w.assign(assignment{name: "OPTIND", value: effect.Literal("1")})
+		return fails(w.route)
+	}
+	w.assign(assignment{name: "OPTIND", value: number()})
+	w.assign(assignment{name: "OPTARG", value: garble(params...)})
+	return mayFail(w.route)
+}

@@ -1,0 +1,141 @@
+package shell
+
+import (
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// withRedirects follows run with the redirections in force.
+func (w *way) withRedirects(redirects []*syntax.Redirect, run func() ends) ends {
+	unopened := w.route
+	mayNotOpen := w.redirect(redirects)
+	opened := w.streams
+	e := run()
+	if mayNotOpen {
+		unopened.unlikely = true
+		e = e.plus(fails(unopened))
+	}
+	if len(opened)+len(w.entry.streams) == 0 {
+		return e
+	}
+	return e.each(func(r *route) {
+		for _, changed := range [...]streams{opened, w.entry.streams} {
+			for fd := range changed {
+				if opened[fd] != w.entry.streams[fd] {
+					r.streams = r.streams.with(fd, w.entry.streams[fd])
+				}
+			}
+		}
+	})
+}
+
+// bareRedirects follows redirections with no command, as in $(<file).
+func (w *way) bareRedirects(redirects []*syntax.Redirect) ends {
+	return w.withRedirects(redirects, func() ends {
+		if len(redirects) == 1 && redirects[0].Op == syntax.RdrIn && w.streams[0].input != nil {
+			w.printTo(1, *w.streams[0].input.take(w.node))
+		}
+		return mayFail(w.route)
+	})
+}
+
+// redirect opens the streams, and reports whether that can fail.
+func (w *way) redirect(redirects []*syntax.Redirect) (mayFail bool) {
+	for _, r := range redirects {
+		fd := w.redirectedDescriptor(r)
+		switch r.Op {
+		case syntax.Hdoc, syntax.DashHdoc:
+			w.streams = w.streams.with(fd, stream{input: &input{content: w.hereDocument(r)}})
+			continue
+		case syntax.WordHdoc:
+			w.streams = w.streams.with(fd, stream{input: &input{content: w.word(r.Word).Append(effect.Literal("\n"))}})
+			continue
+		default:
+		}
+		names := w.fields(r.Word)
+		mayFail = mayFail || len(names) != 1 || names[0].Text != "/dev/null" && names[0].Text != "1" && names[0].Text != "2"
+		for _, name := range names { // bash refuses more than one; zsh opens them all
+			w.open(r, fd, name)
+		}
+	}
+	return mayFail
+}
+
+func (w *way) redirectedDescriptor(r *syntax.Redirect) int {
+	if r.N == nil {
+		if strings.HasPrefix(r.Op.String(), "<") {
+			return 0
+		}
+		return 1
+	}
+	fd, ok := count(effect.Literal(r.N.Value))
+	if !ok { // {name}>file
+		fd = w.spareDescriptor()
+		w.guessed = true
+		w.assign(assignment{name: strings.Trim(r.N.Value, "{}"), value: effect.Literal(strconv.Itoa(fd))})
+	}
+	return fd
+}
+
+func (w *way) open(r *syntax.Redirect, fd int, name effect.Value) {
+	duplicates := r.Op == syntax.DplIn || r.Op == syntax.DplOut
+	if other, ok := count(name.With(strings.TrimSuffix(name.Text, "-"))); duplicates && ok {
+		w.streams = w.streams.with(fd, w.streams[other])
+		return
+	}
+	var opened stream
+	switch {
+	case duplicates && name.Text == "-":
+	case strings.HasPrefix(name.Text, "/dev/tcp/") || strings.HasPrefix(name.Text, "/dev/udp/"):
+		finding := effect.Of(effect.NetSend, "open a raw connection to "+name.With(name.Text[len("/dev/tcp/"):]).String())
+		w.host.Report(w.site(), finding)
+		opened.input = &input{content: effect.Opaque(effect.FromNetwork)}
+	case r.Op == syntax.RdrIn || r.Op == syntax.DplIn:
+		opened.input = &input{content: w.host.Read(w.site(), name)}
+	default:
+		if r.Op == syntax.RdrInOut {
+			opened.input = &input{content: w.host.Read(w.site(), name)}
+		}
+		opened.sink = &sink{write: w.host.Write(w.site(), name, r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.RdrInOut)}
+		if other, ok := descriptor(name.Text); ok {
+			opened.sink = w.streams[other].sink
+		} else if name.Text == "/dev/null" {
+			opened.sink = nil
+		}
+	}
+	w.streams = w.streams.with(fd, opened)
+	if r.Op == syntax.RdrAll || r.Op == syntax.AppAll || r.Op == syntax.DplOut && r.N == nil {
+		w.streams = w.streams.with(2, opened)
+	}
+}
+
+func (w *way) hereDocument(r *syntax.Redirect) effect.Value {
+	var text effect.Value
+	if r.Hdoc == nil {
+		return text
+	}
+	quoted := strings.ContainsAny(w.written(r.Word), `'"\`)
+	for _, part := range r.Hdoc.Parts {
+		lit, ok := part.(*syntax.Lit)
+		switch {
+		case !ok:
+			text = text.Append(w.word(&syntax.Word{Parts: []syntax.WordPart{&syntax.DblQuoted{Parts: []syntax.WordPart{part}}}}))
+		case quoted:
+			text = text.Append(unmarked(lit.Value))
+		default:
+			text = text.Append(unmarked(unescape(lit.Value, "$`\\")))
+		}
+	}
+	if r.Op == syntax.DashHdoc {
+		lines := strings.Split(text.Text, "\n")
+		for i, line := range lines {
+			lines[i] = strings.TrimLeft(line, "\t")
+		}
+		text = text.With(strings.Join(lines, "\n"))
+	}
+	return bounded(text)
+}

@@ -1,0 +1,161 @@
+package shell
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// maxRoutes is how many routes are kept apart before they are blurred together.
+const maxRoutes = 32
+
+// route is the state of the shell after one sequence of successes and failures.
+// Its maps and slices are shared between routes, and replaced to change them.
+type route struct {
+	dir     string // as cd sees it; "" if unknown
+	stack   []string
+	vars    variables
+	funcs   map[string][]*function // several after blurring, with nil for "not defined"
+	traps   []effect.Value
+	options options
+	streams streams
+
+	// The rest does not keep two routes apart.
+	when  []string
+	facts []string
+	out   effect.Value // printed so far into the innermost substitution or pipe
+	// unlikely marks the failure of a step that has no reason to fail. What
+	// follows it is analysed, but what it prints is not used.
+	unlikely bool
+}
+
+type options struct {
+	GlobOptions
+	errExit, allExport, noGlob, nullGlob, physical bool
+}
+
+// ends are the routes that leave a command, by its exit status.
+type ends struct{ ok, failed []route }
+
+func succeeds(r route) ends { return ends{ok: []route{r}} }
+func fails(r route) ends    { return ends{failed: []route{r}} }
+func mayFail(r route) ends  { return ends{[]route{r}, []route{r}} }
+
+func rarelyFails(r route) ends {
+	failed := r
+	failed.unlikely = true
+	return ends{[]route{r}, []route{failed}}
+}
+
+func (e ends) all() []route { return slices.Concat(e.ok, e.failed) }
+
+func (e ends) plus(other ends) ends {
+	return ends{slices.Concat(e.ok, other.ok), slices.Concat(e.failed, other.failed)}
+}
+
+func (e ends) negated() ends { return ends{e.failed, e.ok} }
+
+// each returns the ends with every route changed.
+func (e ends) each(change func(*route)) ends {
+	e = e.plus(ends{})
+	for _, routes := range [...][]route{e.ok, e.failed} {
+		for i := range routes {
+			change(&routes[i])
+		}
+	}
+	return e
+}
+
+func (r *route) equal(other *route) bool {
+	return r.dir == other.dir && r.options == other.options && slices.Equal(r.stack, other.stack) &&
+		slices.Equal(r.traps, other.traps) && maps.Equal(r.streams, other.streams) &&
+		maps.EqualFunc(r.vars, other.vars, variable.equal) && maps.EqualFunc(r.funcs, other.funcs, slices.Equal)
+}
+
+// merge folds equal routes into one, and blurs them if there are still too many.
+func merge(routes []route) []route {
+	if len(routes) < 2 {
+		return routes
+	}
+	routes = fold(routes, (*route).equal, (*route).absorb)
+	if len(routes) > maxRoutes {
+		routes = blurWithinDirs(routes)
+	}
+	if len(routes) > maxRoutes {
+		routes = blurAll(routes)
+	}
+	return routes
+}
+
+func blurWithinDirs(routes []route) []route {
+	return fold(routes, func(a, b *route) bool { return a.dir == b.dir && a.options == b.options }, (*route).join)
+}
+
+func blurAll(routes []route) []route {
+	return fold(routes, func(a, b *route) bool { return a.options == b.options }, (*route).join)
+}
+
+func fold(routes []route, alike func(a, b *route) bool, combine func(into, other *route)) []route {
+	var folded []route
+next:
+	for i := range routes {
+		for j := range folded {
+			if alike(&folded[j], &routes[i]) {
+				combine(&folded[j], &routes[i])
+				continue next
+			}
+		}
+		folded = append(folded, routes[i])
+	}
+	return folded
+}
+
+// absorb keeps what holds on both routes.
+func (r *route) absorb(other *route) {
+	r.when, r.facts = common(r.when, other.when), common(r.facts, other.facts)
+	switch {
+	case r.unlikely == other.unlikely:
+		r.out = blur(r.out, other.out)
+	case r.unlikely:
+		r.out, r.unlikely = other.out, false
+	}
+}
+
+// join makes r stand for both routes.
+func (r *route) join(other *route) {
+	r.absorb(other)
+	if r.dir != other.dir {
+		r.dir = ""
+	}
+	if !slices.Equal(r.stack, other.stack) {
+		r.stack = make([]string, min(max(len(r.stack), len(other.stack)), maxRoutes))
+	}
+	r.traps = union(r.traps, other.traps)
+	r.streams = joinMaps(r.streams, other.streams, func(fd int) stream { return r.streams[fd].join(other.streams[fd]) })
+	r.vars = joinMaps(r.vars, other.vars, func(name string) variable { return r.vars.get(name).join(other.vars.get(name)) })
+	r.funcs = joinMaps(r.funcs, other.funcs, func(name string) []*function { return union(r.defined(name), other.defined(name)) })
+}
+
+func joinMaps[M ~map[K]V, K comparable, V any](a, b M, join func(K) V) M {
+	joined := M{}
+	for _, m := range [...]M{a, b} {
+		for key := range m {
+			joined[key] = join(key)
+		}
+	}
+	return joined
+}
+
+func common(a, b []string) []string {
+	return slices.DeleteFunc(slices.Clone(a), func(s string) bool { return !slices.Contains(b, s) })
+}
+
+func union[T comparable](a, b []T) []T {
+	for _, item := range b {
+		if !slices.Contains(a, item) {
+			a = append(slices.Clip(a), item)
+		}
+	}
+	return a
+}

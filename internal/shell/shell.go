@@ -1,0 +1,133 @@
+// Package shell works out which commands a shell text may run, in which
+// directories and with which words. It runs nothing.
+//
+// The text is followed along every route: a command may succeed or fail, and
+// each route keeps its own directory and variables. What cannot be known is a
+// hole in an [effect.Value]. Everything beyond the shell itself, such as
+// programs and files, is asked of a [Host].
+package shell
+
+import (
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/paths"
+)
+
+// Host is the world outside the shell.
+type Host interface {
+	// Run is told of a program that may start.
+	Run(cmd Command) Result
+	// Note is told of a builtin or function, which the shell follows itself.
+	Note(cmd Command)
+	// Report is told of an effect that the shell alone settles.
+	Report(at Site, finding effect.Effect)
+	// Load calls run with each text that may stand behind text, which cmd runs.
+	Load(cmd Command, text effect.Value, run func(effect.Value))
+
+	// List is told of a path whose existence is looked at.
+	List(at Site, name effect.Value)
+	// Read returns a file's content.
+	Read(at Site, name effect.Value) effect.Value
+	// Write opens a file and returns the function that takes its content.
+	Write(at Site, name effect.Value, appends bool) func(effect.Value)
+	// Glob returns the words that a pattern matches, if any.
+	Glob(at Site, pattern string, options GlobOptions) []effect.Value
+	// Folder resolves the symlinks in an absolute path, and reports whether a
+	// folder is certainly there.
+	Folder(dir string) (resolved string, exists bool)
+}
+
+// GlobOptions are the shell options that widen a pattern.
+type GlobOptions struct{ Hidden, AnyCase bool }
+
+// Site is one place in the text, reached by one route.
+type Site struct {
+	Source string // the command as written
+	Dir    string // "" if unknown
+	// When are the outcomes of cd that lead here.
+	When []string
+	// Facts are what the commands that certainly succeeded have proved.
+	Facts []string
+	// Way numbers the routes by which one Visit reaches the command, from 1.
+	Way   int
+	Visit *Visit
+
+	streams streams
+	guessed bool
+}
+
+// Visit is one turn of a command, shared by all the ways to it.
+type Visit struct{ Ways int }
+
+// Command is a command with its words expanded.
+type Command struct {
+	Site
+	Words []effect.Value
+	Env   []effect.Var  // the variables that the call has set
+	Stdin *effect.Value // nil if nothing is piped or redirected in
+}
+
+// Result is what the shell needs to know of a program.
+type Result struct {
+	Output effect.Value
+	// Proves are facts that hold wherever the program is known to have succeeded.
+	Proves []string
+}
+
+// Script is a shell text and the state it starts in.
+type Script struct {
+	// Command starts the shell. Its Words are $0 and the arguments.
+	Command
+	Text effect.Value
+	// Own is set for a shell of its own. An agent's command has none: its host
+	// runs it inside a list, where set -e does nothing.
+	Own bool
+}
+
+// The bounds on one call, with all its scripts.
+const (
+	maxSteps = 20_000
+	maxDepth = 24
+)
+
+// Shell follows the texts of one call. A Host may call Run again from within Run.
+type Shell struct {
+	host  Host
+	sys   paths.System
+	steps int
+	depth int
+	jobs  int // background jobs started so far
+}
+
+// New returns a shell for the system's user.
+func New(host Host, sys paths.System) *Shell { return &Shell{host: host, sys: sys} }
+
+// Run follows a script, and returns what it prints.
+func (s *Shell) Run(script Script) effect.Value {
+	in := interpreter{Shell: s, lenient: !script.Own}
+	return blur(outputs(in.captured(s.start(script), func(in interpreter, r route) ends {
+		return in.text(script.Site, script.Text, r)
+	}))...)
+}
+
+func (s *Shell) start(script Script) route {
+	r := route{dir: script.Dir, when: script.When, facts: script.Facts, streams: script.streams}
+	r.streams = r.streams.with(0, stream{})
+	if script.Stdin != nil {
+		r.streams = r.streams.with(0, stream{input: &input{content: *script.Stdin}})
+	}
+	r.vars = s.environment(script.Dir, script.Env)
+	r.vars[positional] = variable{list: []effect.Value{}, guessed: script.guessed}
+	if len(script.Words) > 0 {
+		r.vars["0"] = variable{value: script.Words[0], guessed: true}
+		r.vars[positional] = variable{list: script.Words[1:], guessed: script.guessed}
+	}
+	return r
+}
+
+// spend takes one step from the call's budget, and reports whether there was one.
+func (s *Shell) spend(at Site) bool {
+	if s.steps++; s.steps == maxSteps {
+		s.host.Report(at, effect.Of(effect.UnknownLimit, "run more commands than stile can follow"))
+	}
+	return s.steps < maxSteps
+}

@@ -1,0 +1,139 @@
+package shell
+
+import (
+	"maps"
+	"path"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// stream is an open file descriptor. The zero value is the agent's own, or closed.
+type stream struct {
+	input *input
+	sink  *sink
+}
+
+// streams are never changed once a route holds them.
+type streams map[int]stream
+
+func (s streams) with(fd int, open stream) streams {
+	changed := streams{}
+	maps.Copy(changed, s)
+	if changed[fd] = open; open == (stream{}) {
+		delete(changed, fd)
+	}
+	return changed
+}
+
+type input struct {
+	content effect.Value
+	reader  syntax.Node // the first command that may have read it
+}
+
+// take returns what is there for a command to read. Only the first reader
+// knows where the text starts.
+func (in *input) take(reader syntax.Node) *effect.Value {
+	if in == nil {
+		return nil
+	}
+	if in.reader == nil {
+		in.reader = reader
+	}
+	if in.reader == reader || in.content.Among != nil {
+		return new(in.content)
+	}
+	return new(garble(in.content))
+}
+
+// sink is a file being written or, with no write, a substitution or pipe.
+type sink struct {
+	write func(effect.Value)
+	// strayed is the origin of what reached a capture from within another.
+	strayed effect.Origin
+	blurred bool
+}
+
+func (s *sink) put(text effect.Value) {
+	switch {
+	case s == nil:
+	case s.write != nil:
+		s.write(text)
+	default:
+		s.strayed |= garble(text).From
+	}
+}
+
+func (s stream) join(other stream) stream {
+	if s.input != other.input && (s.input == nil || s.input.content != garble(s.input.content)) {
+		s.input = &input{content: garble()}
+	}
+	if first, second := s.sink, other.sink; first != second && (first == nil || !first.blurred) {
+		s.sink = &sink{blurred: true, write: func(text effect.Value) {
+			first.put(garble(text))
+			second.put(garble(text))
+		}}
+	}
+	return s
+}
+
+func (w *way) printTo(fd int, text effect.Value) {
+	if to := w.streams[fd].sink; to == w.capture {
+		w.out = bounded(w.out.Append(text))
+	} else {
+		to.put(text)
+	}
+}
+
+// firstSpare is the lowest descriptor that the shell hands out itself.
+const firstSpare = 63
+
+func (w *way) spareDescriptor() int {
+	fd := firstSpare
+	for w.streams[fd] != (stream{}) {
+		fd++
+	}
+	return fd
+}
+
+func (w *way) openSpare(open stream) effect.Value {
+	fd := w.spareDescriptor()
+	w.streams = w.streams.with(fd, open)
+	return effect.Literal("/dev/fd/" + strconv.Itoa(fd))
+}
+
+// descriptor returns the number that a path such as /dev/stdin or /dev/fd/3 stands for.
+func descriptor(name string) (int, bool) {
+	if !strings.HasPrefix(name, "/") {
+		return 0, false
+	}
+	switch dir, base := path.Split(path.Clean(name)); dir {
+	case "/dev/":
+		for fd, standard := range [...]string{"stdin", "stdout", "stderr"} {
+			if base == standard {
+				return fd, true
+			}
+		}
+	case "/dev/fd/", "/proc/self/fd/", "/proc/thread-self/fd/":
+		return count(effect.Literal(base))
+	}
+	return 0, false
+}
+
+// Stream reports whether an absolute path names a file descriptor, and returns
+// what can be read from it, or nil if the call has not opened it for reading.
+func (s Site) Stream(name string) (*effect.Value, bool) {
+	fd, ok := descriptor(name)
+	if in := s.streams[fd].input; ok && in != nil {
+		return new(in.content), true
+	}
+	return nil, ok
+}
+
+func count(v effect.Value) (int, bool) {
+	n, err := strconv.Atoi(v.Text)
+	return n, err == nil
+}

@@ -1,0 +1,165 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// body is what runs in a subshell.
+type body func(interpreter, route) ends
+
+// forked follows a new process to its end, with the traps that fire there.
+func (in interpreter) forked(r route, run body) ends {
+	in.exits, in.loop, r.traps = &ends{}, nil, nil
+	if in.returns != nil {
+		in.returns = in.exits
+	}
+	e := run(in, r)
+	e = e.plus(*in.exits)
+	for _, last := range merge(e.all()) {
+		for _, trap := range last.traps {
+			in.exits = &ends{}
+			in.text(Site{Source: trap.String(), Dir: last.dir}, trap, last)
+		}
+	}
+	return e.each(func(r *route) {
+		if len(r.traps) > 0 { // they may print, and may change the status
+			r.out = garble(r.out)
+		}
+	}).unsure(slices.ContainsFunc(e.all(), func(r route) bool { return len(r.traps) > 0 }))
+}
+
+// unsure forgets the exit status if so.
+func (e ends) unsure(so bool) ends {
+	if so {
+		return ends{e.all(), e.all()}
+	}
+	return e
+}
+
+// subshell keeps only the status and the output of what runs in it.
+func (in interpreter) subshell(routes []route, run body) ends {
+	var all ends
+	for _, outer := range routes {
+		all = all.plus(in.forked(outer, run).each(func(r *route) {
+			inner := *r
+			*r = outer
+			r.out, r.facts, r.unlikely = inner.out, inner.facts, inner.unlikely
+		}))
+	}
+	return all
+}
+
+func (in interpreter) background(routes []route, run body) ends {
+	in.jobs++
+	in.forks++
+	var after ends
+	for _, r := range routes {
+		for _, job := range in.subshell([]route{r}, run).all() {
+			if job.out != r.out {
+				r.out = garble(r.out, job.out)
+			}
+		}
+		after.ok = append(after.ok, r)
+	}
+	return after
+}
+
+// printed is one thing that a captured command may print.
+type printed struct {
+	output     effect.Value
+	maySucceed bool
+}
+
+func outputs(all []printed) []effect.Value {
+	values := make([]effect.Value, len(all))
+	for i, p := range all {
+		values[i] = p.output
+	}
+	return values
+}
+
+// captured follows a subshell and returns everything it may print.
+func (in interpreter) captured(r route, run body) []printed {
+	in.capture = &sink{}
+	r.out, r.unlikely = effect.Value{}, false
+	r.streams = r.streams.with(1, stream{sink: in.capture})
+	e := in.forked(r, run)
+	var all []printed
+	for i, end := range e.all() {
+		if end.unlikely {
+			continue
+		}
+		if in.capture.strayed != 0 {
+			end.out = garble(end.out, effect.Opaque(in.capture.strayed))
+		}
+		if !slices.ContainsFunc(all, func(p printed) bool { return same(p.output, end.out) }) {
+			all = append(all, printed{end.out, i < len(e.ok)})
+		}
+	}
+	if len(all) == 0 {
+		return []printed{{garble(), true}}
+	}
+	return all
+}
+
+func (in interpreter) pipeline(cmd *syntax.BinaryCmd, routes []route) ends {
+	in.forks++
+	piped := func(r route) effect.Value {
+		return blur(outputs(in.captured(r, func(in interpreter, r route) ends {
+			if cmd.Op == syntax.PipeAll {
+				r.streams = r.streams.with(2, r.streams[1])
+			}
+			return in.stmt(cmd.X, []route{r})
+		}))...)
+	}
+	var all ends
+	for _, outer := range routes {
+		e := in.subshell([]route{outer}, func(in interpreter, r route) ends {
+			r.streams = r.streams.with(0, stream{input: &input{content: piped(r)}})
+			return in.stmt(cmd.Y, []route{r})
+		})
+		// With pipefail, an earlier stage can fail the whole.
+		all = all.plus(e).plus(ends{failed: e.ok})
+	}
+	return all
+}
+
+// substitute returns the value of $(…).
+func (w *way) substitute(node *syntax.CmdSubst) effect.Value {
+	all, ok := w.picks.printed[node]
+	if !ok {
+		r := w.route
+		r.options.errExit = false
+		all = w.captured(r, func(in interpreter, r route) ends { return in.list(node.Stmts, []route{r}) })
+		w.picks.remember(node, all)
+	}
+	w.guessed = true
+	output := blur(outputs(all)...)
+	w.substituted = maybe
+	if i, ok := w.choose(len(all)); ok {
+		if output = all[i].output; !all[i].maySucceed {
+			w.substituted = no
+		}
+	}
+	output.Text = strings.TrimRight(output.Text, "\n")
+	return output
+}
+
+// processFile follows <(…) or >(…), and returns the name that stands for it.
+func (w *way) processFile(node *syntax.ProcSubst) effect.Value {
+	in, r := w.interpreter, w.route
+	in.forks++
+	run := func(in interpreter, r route) ends { return in.list(node.Stmts, []route{r}) }
+	if node.Op == syntax.CmdOut {
+		r.streams = r.streams.with(0, stream{input: &input{content: garble()}})
+		w.route = in.background([]route{r}, run).ok[0]
+		w.route.streams = w.route.streams.with(0, w.entry.streams[0])
+		return w.openSpare(stream{})
+	}
+	return w.openSpare(stream{input: &input{content: blur(outputs(in.captured(r, run))...)}})
+}

@@ -1,0 +1,82 @@
+package shell
+
+import (
+	"reflect"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// maxText stops a value that doubles in a loop.
+const maxText = 256 << 10
+
+func same(a, b effect.Value) bool {
+	if a.Among != b.Among && reflect.DeepEqual(a.Among, b.Among) {
+		a.Among = b.Among
+	}
+	return a == b
+}
+
+// blur returns a value that may be any of those given.
+func blur(values ...effect.Value) effect.Value {
+	if len(values) == 0 {
+		return effect.Value{}
+	}
+	joined := values[0]
+	for _, v := range values[1:] {
+		if !same(joined, v) {
+			joined = effect.Value{Text: effect.Hole, From: origin(joined) | origin(v), Splits: joined.Splits || v.Splits}
+		}
+	}
+	return joined
+}
+
+// origin says where v would have to come from if its text were forgotten.
+func origin(v effect.Value) effect.Origin {
+	switch known := strings.ReplaceAll(v.Text, effect.Hole, ""); {
+	case known == "":
+		return v.From
+	case isNumber(known):
+		return v.From | effect.FromPlain
+	}
+	return v.From | effect.FromOutput
+}
+
+// garble returns a value made from the given ones in a way that is not followed.
+func garble(values ...effect.Value) effect.Value {
+	return effect.Opaque(effect.Join(values, "").From | effect.FromOutput)
+}
+
+func bounded(v effect.Value) effect.Value {
+	if len(v.Text) > maxText {
+		return garble(v)
+	}
+	return v
+}
+
+func number() effect.Value { return effect.Opaque(effect.FromPlain) }
+
+func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
+// firstMark is the start of a private block of Unicode. A mark stands for a hole
+// and its origin while text passes through the parser or a format.
+const firstMark = 0xF0000
+
+func marked(v effect.Value) string {
+	return strings.ReplaceAll(v.Text, effect.Hole, string(firstMark+rune(v.From)))
+}
+
+func unmarked(text string) effect.Value {
+	v := effect.Literal(text)
+	if !strings.Contains(text, "\xf3\xb0") { // the bytes that every mark starts with
+		return v
+	}
+	v.Text = strings.Map(func(c rune) rune {
+		if c < firstMark || c > firstMark+0xFF {
+			return c
+		}
+		v.From |= effect.Origin(c - firstMark)
+		return 0
+	}, text)
+	return v
+}

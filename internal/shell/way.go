@@ -1,0 +1,127 @@
+package shell
+
+import (
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// maxWays bounds the combinations of values for which one command is followed.
+const maxWays = 16
+
+// way is one route through one command, with one value picked for each
+// expansion that has several.
+type way struct {
+	interpreter
+	route
+	entry route // as it was before the command
+	node  syntax.Node
+	visit *Visit
+	picks *picks
+
+	guessed     bool  // a guessed value has been expanded
+	substituted truth // whether the last $(…) succeeded
+}
+
+// picks counts through the combinations of values, like an odometer.
+type picks struct {
+	wheels []wheel
+	used   int
+	// printed keeps a substitution from being followed once for each combination.
+	printed map[*syntax.CmdSubst][]printed
+}
+
+type wheel struct{ at, size int }
+
+func (p *picks) remember(node *syntax.CmdSubst, all []printed) {
+	if p.printed == nil {
+		p.printed = map[*syntax.CmdSubst][]printed{}
+	}
+	p.printed[node] = all
+}
+
+func (p *picks) advance() bool {
+	p.used = 0
+	for last := len(p.wheels) - 1; last >= 0; last-- {
+		if p.wheels[last].at++; p.wheels[last].at < p.wheels[last].size {
+			p.wheels = p.wheels[:last+1]
+			return true
+		}
+	}
+	return false
+}
+
+// ways calls run for every way through a command.
+func (in interpreter) ways(node syntax.Node, routes []route, run func(*way) ends) ends {
+	var all ends
+	visit := &Visit{}
+	for _, r := range routes {
+		p := &picks{}
+		for more := true; more; more = p.advance() {
+			visit.Ways++
+			w := &way{interpreter: in, route: r, entry: r, node: node, visit: visit, picks: p, substituted: yes}
+			if !in.spend(w.site()) {
+				return all
+			}
+			all = all.plus(run(w))
+		}
+	}
+	return all
+}
+
+// choose picks one of n alternatives, or reports that there are too many.
+func (w *way) choose(n int) (int, bool) {
+	if n == 1 {
+		return 0, true
+	}
+	p, combinations := w.picks, n
+	for _, wheel := range p.wheels[:p.used] {
+		combinations *= wheel.size
+	}
+	if combinations > maxWays {
+		return 0, false
+	}
+	if p.used == len(p.wheels) {
+		p.wheels = append(p.wheels, wheel{size: n})
+	}
+	p.used++
+	return min(p.wheels[p.used-1].at, n-1), true
+}
+
+// oneOf picks one of the values.
+func (w *way) oneOf(values ...effect.Value) effect.Value {
+	if i, ok := w.choose(len(values)); ok {
+		return values[i]
+	}
+	return blur(values...)
+}
+
+func (w *way) site() Site {
+	return Site{
+		Source: w.written(w.node), Dir: w.dir, When: w.when, Facts: w.facts,
+		Way: w.visit.Ways, Visit: w.visit, streams: w.streams, guessed: w.guessed,
+	}
+}
+
+// written returns a node's text, without here-documents or a closing semicolon.
+func (in interpreter) written(node syntax.Node) string {
+	start, end := node.Pos().Offset(), node.End().Offset()
+	if s, ok := node.(*syntax.Stmt); ok {
+		end = start
+		if s.Cmd != nil {
+			end = s.Cmd.End().Offset()
+		}
+		for _, redirect := range s.Redirs {
+			end = max(end, redirect.Word.End().Offset())
+		}
+	}
+	end = min(end, uint(len(in.source)))
+	return unmarked(in.source[min(start, end):end]).String()
+}
+
+func (w *way) report(rule effect.Rule, detail string) {
+	w.host.Report(w.site(), effect.Of(rule, detail))
+}
+
+// doubt reports a use of the shell that is not followed.
+func (w *way) doubt(detail string) { w.report(effect.UnknownSyntax, detail) }
