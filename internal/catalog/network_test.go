@@ -57,3 +57,23 @@ func TestAddressWithUnknownPart(t *testing.T) {
 		}
 	}
 }
+
+func TestSentTextNamesItsFiles(t *testing.T) {
+	for text, want := range map[string]string{
+		"@a":                     "net.send read:a",
+		"@-":                     "net.send",
+		"name@a":                 "net.send read:a",
+		"name=<a":                "net.send read:a",
+		"=name=@a":               "net.send read:a",
+		`name=@"a";type=x,b`:     "net.send read:a read:b",
+		"From: dev@example.com":  "",
+		"to=dev@example.com":     "",
+		`{"to":"a@example.com"}`: "",
+	} {
+		var p Plan
+		useSent(&p, effect.Literal(text))
+		if got := summary(&p); got != want {
+			t.Errorf("sending %s = %q, want %q", text, got, want)
+		}
+	}
+}
