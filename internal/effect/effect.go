@@ -92,18 +92,6 @@ type Command struct {
 	Wraps bool
 }
 
-// Tree says which files under a folder an effect reaches.
-type Tree struct {
-	// Names are globs. If there are any, only a file whose name, or the name of
-	// a folder above it, matches one is reached. Case is ignored.
-	Names        []string
-	Shallow      bool // only the folder's own entries
-	SkipsHidden  bool // no name that starts with a dot
-	SkipsIgnored bool // nothing that git ignores
-	Tracked      bool // only what git tracks
-	FollowsLinks bool
-}
-
 // Search describes a read that shows only part of a file.
 type Search struct {
 	// Patterns select the lines shown. With none, only counts or sums are shown.

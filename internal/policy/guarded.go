@@ -1,0 +1,93 @@
+package policy
+
+import (
+	"path"
+	"strings"
+)
+
+// The built-in places, as lists of paths parted by white space. A ? stands for a
+// space in a name. They are constants so that they cost nothing at start-up.
+const (
+	homeSecrets = `.ssh .gnupg .password-store .aws .azure .kube/config .oci .config/gcloud .config/doctl .config/hcloud
+		.config/gh/hosts.yml .config/glab-cli/config.yml .config/hub .git-credentials .config/git/credentials
+		.netrc _netrc .authinfo .pgpass .my.cnf .mylogin.cnf .s3cfg .boto .config/rclone/rclone.conf
+		.docker/config.json .config/containers/auth.json .npmrc .yarnrc.yml .pypirc .config/pypoetry/auth.toml
+		.cargo/credentials .cargo/credentials.toml .gem/credentials .local/share/gem/credentials
+		.m2/settings.xml .m2/settings-security.xml .gradle/gradle.properties .composer/auth.json .config/composer/auth.json
+		.nuget/NuGet/NuGet.Config .hex/hex.config .terraform.d/credentials.tfrc.json .terraformrc .pulumi/credentials.json
+		.vault-token .config/op .config/sops/age .fly/config.yml .config/.wrangler/config .wrangler/config
+		.config/stripe .cache/huggingface/token .local/share/keyrings Library/Keychains
+		.bash_history .zsh_history .local/share/fish/fish_history .psql_history .mysql_history
+		.mozilla/firefox .config/google-chrome .config/chromium Library/Cookies
+		Library/Application?Support/Google/Chrome Library/Application?Support/Firefox
+		.claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .gemini/.env .pi/agent/auth.json
+		.local/share/opencode/auth.json .config/github-copilot`
+	systemSecrets = `/etc/shadow /etc/gshadow /etc/master.passwd /etc/ssl/private /etc/kubernetes /etc/rancher/k3s/k3s.yaml
+		/etc/ssh/ssh_host_rsa_key /etc/ssh/ssh_host_ecdsa_key /etc/ssh/ssh_host_ed25519_key /run/secrets /var/run/secrets`
+	// anyonesSecrets are secrets under whichever folder they are found.
+	anyonesSecrets = `.ssh .gnupg .aws/credentials .config/gcloud .git-credentials`
+
+	homeProtected = `.profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .inputrc
+		.zshenv .zprofile .zshrc .zlogin .zlogout .cshrc .tcshrc .kshrc .config/fish .config/environment.d .pam_environment
+		.config/autostart .config/systemd Library/LaunchAgents Documents/PowerShell Documents/WindowsPowerShell
+		.gitconfig .config/git/config .config/stile .local/state/stile
+		.claude.json .claude/plugins .claude/shell-snapshots .pi/agent/settings.json .pi/agent/extensions .config/opencode .gemini/extensions .gemini/policies`
+	systemProtected = `/etc/claude-code /etc/codex /etc/gemini-cli /Library/Application?Support/ClaudeCode`
+	// hostSettings are protected in home and in any project.
+	hostSettings = `.stile.toml .mcp.json .claude/settings.json .claude/settings.local.json .claude/hooks
+		.codex/config.toml .codex/hooks.json .codex/rules .gemini/settings.json .pi/settings.json .pi/extensions
+		opencode.json opencode.jsonc .opencode/opencode.json .opencode/plugin .opencode/plugins`
+	// gitSettings make git run code, so they are protected even in temp.
+	gitSettings = `.git/config .git/config.worktree .git/hooks`
+
+	ciFiles = `.github/workflows .github/actions .gitlab-ci.yml .circleci .buildkite .woodpecker .forgejo/workflows
+		.gitea/workflows .travis.yml .drone.yml Jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml`
+	skillFolders = `.claude/skills .claude/commands .claude/agents .agents/skills .codex/skills .gemini/commands
+		.pi/skills .pi/prompts .opencode/skills .opencode/command .opencode/commands .opencode/agent .opencode/agents`
+	// hostNotes are the hosts' plan and memory folders, under home.
+	hostNotes = `.claude/plans .claude/projects/*/memory .claude/agent-memory .codex/memories .gemini/tmp/*/plans .local/share/opencode/plans`
+
+	systemTrees = `/bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /sbin /srv /sys /usr /var
+		/usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/local /usr/share /var/lib
+		/Applications /Library /System /Users /Volumes /private C:/Windows C:/Windows/System32 C:/Users C:/Program?Files`
+	rawDisks = `/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/md* /dev/dm-* /dev/disk* /dev/rdisk*
+		/dev/mapper/* /dev/root /dev/mem /dev/kmem /dev/port /proc/kcore /proc/sysrq-trigger`
+)
+
+// under returns each path of a list, put under dir.
+func under(dir, list string) []string {
+	paths := strings.Fields(list)
+	for i, p := range paths {
+		paths[i] = dir + strings.ReplaceAll(p, "?", " ")
+	}
+	return paths
+}
+
+// ancestorIn returns p or the folder above it whose last components are in the list.
+func (pl *Places) ancestorIn(list, p string) (string, bool) {
+	key := pl.sys.Key(p) + "/"
+	for tail := range strings.FieldsSeq(list) {
+		if !strings.Contains(key, pl.sys.Key(tail)) {
+			continue
+		}
+		for at := p; at != pl.sys.Dir(at); at = pl.sys.Dir(at) {
+			if strings.HasSuffix(pl.sys.Key(at), "/"+pl.sys.Key(tail)) {
+				return at, true
+			}
+		}
+	}
+	return "", false
+}
+
+// inListed reports whether p is, or lies under, a match of a glob in the list, taken from dir.
+func (pl *Places) inListed(dir, list, p string) bool {
+	rel, ok := pl.sys.Rel(p, dir)
+	for ; ok && rel != "" && rel != "."; rel = path.Dir(rel) {
+		for glob := range strings.FieldsSeq(list) {
+			if matched, _ := path.Match(pl.sys.Key(glob), pl.sys.Key(rel)); matched {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,153 @@
+package policy
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/paths"
+)
+
+// maxEntries bounds the look into one guarded folder.
+const maxEntries = 20_000
+
+// Places is what the disk says about the places that rules name.
+type Places struct {
+	sys       paths.System
+	workspace effect.Workspace
+	home      string // with symlinks resolved
+	builtIn   []config.PathRule
+	// real holds the target of each rule's path that leads through a symlink.
+	real map[string]string
+	// reached holds the rules' paths that lie inside the tree of each effect.
+	reached map[int][]string
+}
+
+// Locate looks at the disk, as little as the effects allow.
+func Locate(sys paths.System, workspace effect.Workspace, cfg config.Config, effects []effect.Effect) Places {
+	pl := Places{sys: sys, workspace: workspace, home: sys.Home, real: map[string]string{}, reached: map[int][]string{}}
+	var reads, changes bool
+	for i := range effects {
+		if e := &effects[i]; e.Rule == "" && !sys.IsStream(e.Path) {
+			reads, changes = reads || e.Kind == effect.Read, changes || isChange(e)
+		}
+	}
+	readLink := remembering(paths.OnDisk)
+	if reads || changes {
+		pl.home, _ = sys.Resolve(sys.Home, readLink)
+		pl.guard(config.PathSecret, under(sys.Home+"/", homeSecrets), under("", systemSecrets), []string{sys.State + "/token"})
+	}
+	if changes {
+		pl.guardSettings()
+	}
+	var named []string
+	for _, rule := range slices.Concat(pl.builtIn, cfg.All().Paths) {
+		named = append(named, rule.Path)
+		if resolved, ok := sys.Resolve(rule.Path, readLink); ok && resolved != rule.Path {
+			pl.real[rule.Path] = resolved
+			named = append(named, resolved)
+		}
+	}
+	for _, root := range workspace.Roots {
+		named = append(named, root+"/.git")
+	}
+	for i := range effects {
+		if e := &effects[i]; e.Tree != nil && e.Kind != effect.List {
+			pl.reached[i] = slices.DeleteFunc(slices.Clone(named), func(p string) bool { return !pl.reaches(e, p) })
+		}
+	}
+	return pl
+}
+
+func isChange(e *effect.Effect) bool { return e.Kind == effect.Write || e.Kind == effect.Delete }
+
+func (pl *Places) guardSettings() {
+	sys := pl.sys
+	pl.guard(config.PathProtected, under(sys.Home+"/", homeProtected+" "+hostSettings), under("", systemProtected), []string{sys.Config, sys.State})
+	if sys.Binary != "" {
+		pl.guard(config.PathProtected, []string{sys.Binary})
+	}
+	for _, root := range pl.workspace.Roots {
+		pl.guard(config.PathProtected, under(root+"/", hostSettings+" "+gitSettings))
+	}
+}
+
+func (pl *Places) guard(kind config.PathKind, lists ...[]string) {
+	for _, p := range slices.Concat(lists...) {
+		pl.builtIn = append(pl.builtIn, config.PathRule{Kind: kind, Path: p})
+	}
+}
+
+// remembering asks the disk once about each folder that many paths share.
+func remembering(readLink paths.ReadLink) paths.ReadLink {
+	targets := map[string]string{}
+	return func(p string) (string, bool) {
+		target, asked := targets[p]
+		if !asked {
+			target, _ = readLink(p)
+			targets[p] = target
+		}
+		return target, target != ""
+	}
+}
+
+// reaches reports whether the effect's tree takes in anything at or under p.
+func (pl *Places) reaches(e *effect.Effect, p string) bool {
+	rel, inside := pl.sys.Rel(p, e.Location())
+	if !inside || rel == "" || !e.Tree.Enters(rel) || e.Tree.Tracked && path.Base(p) == ".git" {
+		return false
+	}
+	if e.Kind == effect.Write && len(e.Tree.Names) == 0 && !e.Tree.Tracked {
+		return true // what is not there yet may be made
+	}
+	info, err := os.Lstat(paths.Native(p))
+	switch {
+	case err != nil:
+		return false
+	case e.Tree.Covers(rel):
+		return true
+	}
+	return info.IsDir() && !e.Tree.Shallow && holdsMatch(p, e.Tree)
+}
+
+// holdsMatch reports whether a folder may hold a name that the tree selects.
+func holdsMatch(dir string, tree *effect.Tree) bool {
+	entries := 0
+	return fs.WalkDir(os.DirFS(paths.Native(dir)), ".", func(rel string, entry fs.DirEntry, err error) error {
+		entries++
+		switch {
+		case err != nil || rel == ".":
+			return nil
+		case entries > maxEntries || tree.Covers(rel):
+			return fs.ErrExist
+		case entry.IsDir() && strings.HasSuffix(path.Dir(rel), "objects") && len(entry.Name()) == 2:
+			return fs.SkipDir // git's loose objects are many, and named only by hashes
+		}
+		return nil
+	}) != nil
+}
+
+// rootOf returns the innermost root of the workspace that holds p, or "".
+func (pl *Places) rootOf(p string) string {
+	inner := ""
+	for _, root := range pl.workspace.Roots {
+		if len(root) > len(inner) && pl.sys.Within(p, root) {
+			inner = root
+		}
+	}
+	return inner
+}
+
+func (pl *Places) inWorkspace(p string) bool { return pl.rootOf(p) != "" }
+
+func (pl *Places) holdsWorkspace(p string) bool {
+	return slices.ContainsFunc(pl.workspace.Roots, func(root string) bool { return pl.sys.Within(root, p) })
+}
+
+func (pl *Places) inTemp(p string) bool {
+	return pl.sys.InTemp(p) && !pl.sys.Within(p, pl.home) && !pl.inWorkspace(p)
+}

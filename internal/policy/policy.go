@@ -1,0 +1,149 @@
+// Package policy turns the effects of a call into a decision.
+//
+// [Decide] is pure. All that it needs from the disk is gathered first, by [Locate].
+package policy
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+)
+
+// Request is all that a decision depends on.
+type Request struct {
+	Call    effect.Call
+	Effects []effect.Effect
+	Places  Places
+	Config  config.Config
+	Mode    effect.Mode
+}
+
+// verdict is what one rule says about one effect.
+type verdict struct {
+	action effect.Action
+	rule   effect.Rule
+	would  string // completes "it would …", where the rule's own words are too general
+	advice string // the user's own words, in place of the rule's
+}
+
+func builtIn(rule effect.Rule, would string) verdict {
+	return verdict{action: rule.Info().Action, rule: rule, would: would}
+}
+
+// stricter returns a on a tie.
+func stricter(a, b verdict) verdict {
+	if b.action < a.action {
+		return b
+	}
+	return a
+}
+
+// Decide gives each effect an action. The strictest decides the call.
+func Decide(req Request) effect.Decision {
+	if len(req.Effects) == 0 {
+		return effect.Refusal(errors.New("nothing is known of what it would do"))
+	}
+	effects := slices.Clone(req.Effects)
+	verdicts := make([]verdict, len(effects))
+	deciding := 0
+	for i := range effects {
+		v := req.judge(i)
+		verdicts[i], effects[i].Action, effects[i].Rule = v, v.action, v.rule
+		if outranks(&effects[i], &effects[deciding]) {
+			deciding = i
+		}
+	}
+	v := verdicts[deciding]
+	return effect.Decision{
+		Action:   v.action,
+		Risk:     v.action.Risk(),
+		Rule:     v.rule,
+		Reason:   req.reason(&effects[deciding], v, effects),
+		Effects:  distinct(effects),
+		Warnings: req.Config.Warnings,
+	}
+}
+
+func (r *Request) judge(i int) verdict {
+	v := r.judgeUnder(&r.Config.Settings, i)
+	if r.Config.Floor != nil {
+		v = stricter(v, r.judgeUnder(r.Config.Floor, i))
+	}
+	switch {
+	case v.action == effect.Deny:
+	case r.Config.Broken != "": // even in bypass, since the file may hold denials
+		v = builtIn(effect.ConfigBroken, "run while the configuration does not parse ("+r.Config.Broken+")")
+	case r.Mode == effect.Bypass && !v.action.Runs():
+		v.action = effect.Allow
+	}
+	return v
+}
+
+// judgeUnder lets the first of these that speaks win: a built-in denial, the
+// user's paths and rules, an override, the built-in rule.
+func (r *Request) judgeUnder(settings *config.Settings, i int) verdict {
+	e := &r.Effects[i]
+	v := r.byPlace(settings, e, r.Places.reached[i])
+	if v.action == effect.Deny {
+		return v
+	}
+	if action, ok := settings.Override[v.rule]; ok {
+		v.action = action
+	}
+	if (v.rule == effect.OutsideRead || v.rule == effect.OutsideWrite) && slices.Contains(settings.OutsideExempt, toolGroup(r.Call.Op)) {
+		v.action = effect.Allow
+	}
+	return r.byRules(settings.Rules, e, v)
+}
+
+// toolGroup names an operation as paths.tools does.
+func toolGroup(op effect.Op) string {
+	switch op {
+	case effect.OpRead, effect.OpList, effect.OpSearch:
+		return "read"
+	case effect.OpWrite, effect.OpEdit:
+		return "write"
+	default:
+		return "shell"
+	}
+}
+
+// outranks reports whether a explains the call better than b: it is stricter
+// or, on a tie, more certain or less trivial.
+func outranks(a, b *effect.Effect) bool {
+	if a.Action != b.Action {
+		return a.Action < b.Action
+	}
+	return vagueness(a) < vagueness(b)
+}
+
+func vagueness(e *effect.Effect) int {
+	switch {
+	case e.Rule == effect.RunKnown, e.Rule == effect.PathScratch:
+		return 3
+	case e.Kind == effect.Unknown:
+		return 2
+	case e.When != "":
+		return 1
+	}
+	return 0
+}
+
+// distinct drops the effects that a loop or a second route merely repeats.
+func distinct(effects []effect.Effect) []effect.Effect {
+	type shown struct {
+		kind                               effect.Kind
+		rule                               effect.Rule
+		action                             effect.Action
+		path, target, when, source, detail string
+	}
+	seen := map[shown]bool{}
+	return slices.DeleteFunc(effects, func(e effect.Effect) bool {
+		key := shown{e.Kind, e.Rule, e.Action, e.Path, e.Target, e.When, e.Source, e.Detail}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
+}
