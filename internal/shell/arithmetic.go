@@ -26,12 +26,34 @@ func (w *way) arithmetic(exprs ...syntax.ArithmExpr) {
 			if word, ok := expr.X.(*syntax.Word); !ok || expr.Op != syntax.Assgn || word.Lit() == "" {
 				w.arithmetic(expr.X)
 			}
+			if op := expr.Op.String(); op == "&&" || op == "||" || op == "?" {
+				w.tentative = true
+			}
 			w.arithmetic(expr.Y)
+			if divisor, _ := constant(expr.Y); divisor == 0 && divides(expr.Op.String()) {
+				w.miscalculate()
+			}
 			if assigns(expr.Op.String()) {
 				w.assignNumber(expr.X)
 			}
 		}
 	}
+}
+
+func divides(text string) bool {
+	return strings.ContainsAny(text, "/%") || strings.Contains(text, "**")
+}
+
+// miscalculate notes that the expression may end in an error.
+func (w *way) miscalculate() {
+	w.tentative = true
+	w.abort()
+}
+
+// isOperand reports whether text is a name or a decimal number, or stands for one.
+func isOperand(text string) bool {
+	text = strings.TrimPrefix(strings.TrimSpace(text), "-")
+	return text == "" || text == "0" || text == effect.Hole || syntax.ValidName(text) || isNumber(text) && text[0] != '0'
 }
 
 // assigns reports whether arithmetic text changes a variable.
@@ -55,7 +77,7 @@ func (w *way) assignNumber(target syntax.ArithmExpr) {
 	if element, ok := word.Parts[0].(*syntax.ParamExp); ok && element.Index != nil {
 		w.assign(assignment{name: element.Param.Value, value: number(), partly: true})
 	} else {
-		w.assign(assignment{name: word.Lit(), value: number()})
+		w.assign(assignment{name: word.Lit(), value: number(), unsure: w.tentative})
 	}
 }
 
@@ -67,8 +89,14 @@ func (w *way) evaluate(text effect.Value, depth int) {
 		w.report(effect.UnknownCode, "do arithmetic on text that may not be a number, which can run commands")
 		return
 	}
+	if !isOperand(text.Text) {
+		w.miscalculate()
+		if !w.afford(1 + len(text.Text)/wordsPerStep) {
+			return
+		}
+	}
 	changes := assigns(text.Text)
-	for name := range strings.FieldsFuncSeq(text.Text, func(c rune) bool { return !syntax.ValidName("_" + string(c)) }) {
+	for name := range strings.FieldsFuncSeq(text.Text, func(c rune) bool { return !inName(c) }) {
 		if !syntax.ValidName(name) {
 			continue
 		}

@@ -22,10 +22,13 @@ type assignment struct {
 }
 
 func (w *way) assignment(node *syntax.Assign) assignment {
-	a := assignment{name: node.Name.Value, value: w.word(node.Value), appends: node.Append, bare: node.Naked}
+	a := assignment{name: node.Name.Value, value: w.assigned(node.Value), appends: node.Append, bare: node.Naked}
 	if node.Index != nil {
 		w.subscript(w.vars.get(a.name), node.Index)
 		a.partly = true
+		if _, ok := constant(node.Index); !ok && !w.vars.get(a.name).keyed {
+			w.abort() // it may lie before the start
+		}
 	}
 	if node.Array == nil {
 		return a
@@ -42,6 +45,23 @@ func (w *way) assignment(node *syntax.Assign) assignment {
 	return a
 }
 
+// assigned expands the word of an assignment, where a tilde may follow a colon.
+func (w *way) assigned(word *syntax.Word) effect.Value {
+	if word == nil {
+		return effect.Value{}
+	}
+	var pieces []piece
+	for i, part := range word.Parts {
+		lit, ok := part.(*syntax.Lit)
+		if !ok {
+			pieces = append(pieces, w.pieces(word.Parts[i:i+1], false)...)
+			continue
+		}
+		pieces = append(pieces, w.pathList(lit.Value, i == 0, i == len(word.Parts)-1)...)
+	}
+	return joinPieces(pieces)
+}
+
 func (w *way) assign(a assignment) {
 	if !w.checkName(effect.Literal(a.name)) {
 		return
@@ -49,6 +69,7 @@ func (w *way) assign(a assignment) {
 	w.checkSpecial(a)
 	old := w.vars.get(a.name)
 	if old.readOnly {
+		w.abort()
 		return
 	}
 	a.value.Splits = false
@@ -64,12 +85,12 @@ func (w *way) assign(a assignment) {
 	if len(old.list) > 1 && v.list == nil && !a.partly { // only the first element is set
 		v.value, v.list, v.guessed = effect.Value{}, slices.Concat([]effect.Value{v.value}, old.list[1:]), true
 	}
-	switch {
-	case old.integer:
+	if old.integer {
 		w.vars = w.vars.with(a.name, variable{value: number()}) // the expression may set it again
 		w.evaluate(effect.Join(v.elements(), " "), 1)
 		v.value, v.list = number(), nil
-	case old.recased:
+	}
+	if old.recased {
 		v.value, v.list = garble(v.elements()...), nil
 	}
 	v.unset, v.assigned, v.exported = false, true, old.exported || a.exports || w.options.allExport
@@ -97,7 +118,7 @@ func (w *way) checkSpecial(a assignment) {
 		}
 	case "RANDOM", "SRANDOM", "OPTIND", "HISTCMD", "SECONDS":
 		w.evaluate(a.value, 1)
-	case "BASH_CMDS", "BASH_ALIASES", "DIRSTACK", "BASH_ARGV0", "EXECIGNORE", "POSIXLY_CORRECT", "BASH_COMPAT":
+	case "BASH_CMDS", "BASH_ALIASES", "DIRSTACK", "BASH_ARGV0", "EXECIGNORE", "FUNCNEST", "POSIXLY_CORRECT", "BASH_COMPAT":
 		w.doubt("set " + a.name + ", which changes how the shell works")
 	}
 }

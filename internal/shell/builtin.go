@@ -101,6 +101,16 @@ func (g given) has(letter byte) bool {
 	return ok
 }
 
+// only reports whether no option but those listed is given.
+func (g given) only(letters string) bool {
+	for letter := range g {
+		if strings.IndexByte(letters, letter) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
 func isOption(v effect.Value) bool { return len(v.Text) > 1 && v.Text[0] == '-' }
 
 // leadingOptions parts a builtin's options from its operands. The letters in
@@ -129,47 +139,25 @@ func leadingOptions(args []effect.Value, valued string) (given, []effect.Value) 
 	return flags, args
 }
 
-// finish is exit and return.
-func (w *way) finish(name string, args []effect.Value) ends {
-	e := mayFail(w.route)
-	if len(args) == 1 {
-		if status, ok := decimal(args[0].Text); ok {
-			e = w.certainly(status%256 == 0).ends(w)
-		}
-	}
-	target := w.exits
-	if name == "return" {
-		target = w.returns
-	}
-	if target == nil { // an error, after which bash carries on
-		return mayFail(w.route)
-	}
-	*target = target.plus(e)
-	if len(args) > 1 { // likewise
-		return fails(w.route)
-	}
-	return ends{}
-}
-
 // prefixed follows the command after command, builtin or exec.
 func (w *way) prefixed(name string, args []effect.Value) ends {
 	flags, words := leadingOptions(args, "a")
 	switch {
-	case len(words) == 0 && name == "exec" && len(w.streams) > 0:
+	case len(words) == 0 && name == "exec":
 		w.doubt("keep redirections open in a way that stile does not follow")
 		return mayFail(w.route)
 	case len(words) == 0:
 		return mayFail(w.route)
-	case flags.has('v') || flags.has('V'):
+	case (flags.has('v') || flags.has('V')) && !flags.has(0):
 		w.printTo(1, garble())
 		return mayFail(w.route)
-	case flags.has('a') || flags.has(0):
-		w.doubt("run a program under another name")
+	case name == "builtin" && !flags.only(""), name == "command" && !flags.only("p"), !flags.only("pcl"):
+		w.doubt("use an option of " + name + " that stile does not follow")
 	}
 	if name != "exec" {
 		return w.builtinOrProgram(words)
 	}
-	*w.exits = w.exits.plus(w.program(words))
+	w.exits.add(w.program(words))
 	w.unlikely = true
 	return fails(w.route) // an interactive shell outlives a failed exec
 }

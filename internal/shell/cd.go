@@ -11,12 +11,9 @@ import (
 func (w *way) cd(name string, args []effect.Value) ends {
 	flags, operands := leadingOptions(args, "")
 	physical := flags.has('P') || w.options.physical
-	for _, letter := range []byte("LPe") {
-		delete(flags, letter)
-	}
 	var target effect.Value
 	switch {
-	case len(flags) > 0 || len(operands) > 1 || name == "pushd" && (len(operands) == 0 || strings.HasPrefix(operands[0].Text, "+")):
+	case !flags.only("LPe") || flags.has('L') && physical || len(operands) > 1 || name == "pushd" && (len(flags) > 0 || len(operands) == 0 || strings.HasPrefix(operands[0].Text, "+")):
 		target = garble() // an error in bash, a rotation, or a substitution in zsh
 		w.stack = make([]string, len(w.stack))
 	case len(operands) == 0:
@@ -42,12 +39,18 @@ func (w *way) cd(name string, args []effect.Value) ends {
 			printing.printTo(1, garble())
 			moved.out = printing.out
 		}
-		if _, exists := w.host.Folder(dir); exists {
-			e.failed[0].unlikely = true
-		}
+		e.failed[0].unlikely = e.failed[0].unlikely || w.isFolder(dir)
 		e.ok = append(e.ok, moved)
 	}
 	return e
+}
+
+func (w *way) isFolder(dir string) bool {
+	if dir == "" {
+		return false
+	}
+	_, exists := w.host.Folder(dir)
+	return exists
 }
 
 // destinations returns every directory that cd may end in, with "" for unknown.
@@ -103,6 +106,9 @@ func (w *way) popd(args []effect.Value) ends {
 	}
 	moved := w.movedTo(w.stack[len(w.stack)-1])
 	moved.stack = w.stack[:len(w.stack)-1]
+	if !w.isFolder(moved.dir) {
+		return succeeds(moved).plus(fails(w.route))
+	}
 	return rarelyFails(moved)
 }
 

@@ -1,9 +1,7 @@
 package shell
 
 import (
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -27,21 +25,47 @@ func (w *way) simple(cmd *syntax.CallExpr, redirects []*syntax.Redirect) ends {
 	}
 	if words[0].Text == "exec" && len(words) == 1 {
 		w.redirect(redirects)
-		return rarelyFails(w.route)
-	}
-	return w.withRedirects(redirects, func() ends {
-		before := w.vars
+		unassigned := w.route
 		for _, a := range cmd.Assigns {
-			temporary := w.assignment(a)
-			temporary.exports = true
-			w.assign(temporary)
+			w.assign(w.assignment(a))
 		}
-		return w.invoke(words).each(func(r *route) {
-			for _, a := range cmd.Assigns {
-				r.vars = r.vars.restored(a.Name.Value, before)
-			}
-		})
+		return rarelyFails(unassigned).plus(succeeds(w.route))
+	}
+	return w.withRedirects(redirects, func() ends { return w.withAssignments(cmd.Assigns, words) })
+}
+
+// keepsAssignments are the builtins after which the assignments before them last,
+// in bash or in a POSIX shell.
+const keepsAssignments = ": . source eval export readonly declare typeset local set shift trap unset"
+
+// withAssignments follows a command with variables set for it alone.
+func (w *way) withAssignments(assigns []*syntax.Assign, words []effect.Value) ends {
+	if len(assigns) == 0 {
+		return w.invoke(words)
+	}
+	before := w.vars
+	for _, a := range assigns {
+		temporary := w.assignment(a)
+		temporary.exports = true
+		w.assign(temporary)
+	}
+	during := w.vars
+	mayLast := slices.Contains(strings.Fields(keepsAssignments), words[0].Text)
+	var kept ends
+	e := w.undoing(func() ends {
+		kept = w.invoke(words)
+		return kept
+	}, func(r *route) {
+		for _, a := range assigns {
+			name := a.Name.Value
+			mayLast = mayLast || !r.vars[name].equal(during[name])
+			r.vars = r.vars.restored(name, before)
+		}
 	})
+	if mayLast {
+		return e.plus(kept)
+	}
+	return e
 }
 
 // invoke follows a function, a builtin or a program.
@@ -77,80 +101,3 @@ func (w *way) program(words []effect.Value) ends {
 	e.ok[0].facts = union(w.facts, result.Proves)
 	return e
 }
-
-type function struct {
-	body   *syntax.Stmt
-	source string
-}
-
-// call is a function that has been entered and not left.
-type call struct {
-	function *function
-	forks    int
-}
-
-// defined returns what a name may be: nil stands for no function.
-func (r *route) defined(name string) []*function {
-	if all, ok := r.funcs[name]; ok {
-		return all
-	}
-	return []*function{nil}
-}
-
-func (w *way) define(decl *syntax.FuncDecl) ends {
-	f := &function{decl.Body, w.source}
-	if old := w.defined(decl.Name.Value)[0]; old != nil && old.body == f.body {
-		f = old // so that a definition in a loop settles
-	}
-	w.setFunction(decl.Name.Value, f)
-	if strings.HasPrefix(decl.Name.Value, "command_not_found_handle") {
-		w.callBlind(decl.Name.Value)
-	}
-	return succeeds(w.route)
-}
-
-func (w *way) setFunction(name string, f *function) {
-	funcs := map[string][]*function{}
-	maps.Copy(funcs, w.funcs)
-	funcs[name] = []*function{f}
-	w.funcs = funcs
-}
-
-// callBlind follows a function that something unseen may call.
-func (w *way) callBlind(name string) {
-	anything := garble()
-	anything.Splits = true
-	w.subshell([]route{w.route}, func(in interpreter, _ route) ends {
-		blind := *w
-		blind.interpreter = in
-		return blind.invoke([]effect.Value{effect.Literal(name), anything})
-	})
-}
-
-func (w *way) call(f *function, words []effect.Value) ends {
-	if i := slices.IndexFunc(w.calls, func(c call) bool { return c.function == f }); i >= 0 {
-		if w.forks > w.calls[i].forks {
-			w.report(effect.Catastrophe, "start processes until the machine stalls")
-		} else {
-			w.report(effect.UnknownLimit, "call a function from itself")
-		}
-		return mayFail(w.route)
-	}
-	in, before := w.interpreter, w.vars
-	in.source, in.returns, in.loop = f.source, &ends{}, nil
-	in.calls = append(slices.Clip(in.calls), call{f, in.forks})
-	w.vars = w.vars.with(positional, variable{list: words[1:], guessed: w.guessed})
-	e := in.stmt(f.body, []route{w.route})
-	return e.plus(*in.returns).each(func(r *route) {
-		r.vars = r.vars.restored(positional, before)
-		for key, outer := range r.vars {
-			if name, ok := strings.CutPrefix(key, in.shadowPrefix()); ok {
-				r.vars = r.vars.with(name, outer).restored(key, nil)
-			}
-		}
-	})
-}
-
-// shadowPrefix starts the names under which the current function keeps the
-// variables that its locals hide.
-func (in interpreter) shadowPrefix() string { return strconv.Itoa(len(in.calls)) + ":" }

@@ -60,8 +60,34 @@ func (w *way) matches(subject effect.Value, word *syntax.Word) truth {
 	return maybe
 }
 
-// test follows [[ … ]].
+// test follows [[ … ]]. The parser nests !, && and || to the right, so their
+// precedence is applied here.
 func (w *way) test(expr syntax.TestExpr) truth {
+	either, both, negated := no, yes, false
+	for {
+		if not, ok := expr.(*syntax.UnaryTest); ok && not.Op == syntax.TsNot {
+			expr, negated = not.X, !negated
+			continue
+		}
+		chain, chained := expr.(*syntax.BinaryTest)
+		if chained = chained && (chain.Op == syntax.AndTest || chain.Op == syntax.OrTest); chained {
+			expr = chain.X
+		}
+		term := w.term(expr)
+		if negated {
+			term = term.not()
+		}
+		if both = min(both, term); !chained {
+			return max(either, both)
+		}
+		if chain.Op == syntax.OrTest {
+			either, both = max(either, both), yes
+		}
+		expr, negated, w.tentative = chain.Y, false, true
+	}
+}
+
+func (w *way) term(expr syntax.TestExpr) truth {
 	switch expr := expr.(type) {
 	case *syntax.Word:
 		return w.unaryTest("-n", w.word(expr))
@@ -71,10 +97,10 @@ func (w *way) test(expr syntax.TestExpr) truth {
 		if word, ok := expr.X.(*syntax.Word); ok && expr.Op != syntax.TsNot {
 			return w.unaryTest(expr.Op.String(), w.word(word))
 		}
-		return w.test(expr.X).not()
 	case *syntax.BinaryTest:
 		return w.binaryTest(expr)
 	}
+	w.doubt("")
 	return maybe
 }
 
@@ -82,10 +108,6 @@ func (w *way) binaryTest(expr *syntax.BinaryTest) truth {
 	left, leftIsWord := expr.X.(*syntax.Word)
 	right, rightIsWord := expr.Y.(*syntax.Word)
 	switch op := expr.Op.String(); {
-	case expr.Op == syntax.AndTest:
-		return min(w.test(expr.X), w.test(expr.Y))
-	case expr.Op == syntax.OrTest:
-		return max(w.test(expr.X), w.test(expr.Y))
 	case !leftIsWord || !rightIsWord:
 		w.doubt("")
 		return maybe
@@ -139,6 +161,8 @@ func (w *way) testWords(args []effect.Value) truth {
 	switch {
 	case len(args) == 1:
 		return w.unaryTest("-n", args[0])
+	case len(args) == 3 && args[1].Text == "==": // an error in dash
+		return min(w.compare(args[0], "=", args[2]), maybe)
 	case len(args) == 3 && args[0].Text != "!":
 		return w.compare(args[0], args[1].Text, args[2])
 	case len(args) == 2 && isOption(args[0]):

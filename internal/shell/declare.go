@@ -26,6 +26,9 @@ func (w *way) declClause(clause *syntax.DeclClause) ends {
 			w.vars = w.vars.with(node.Name.Value, old)
 		}
 		a := w.assignment(node)
+		if node.Value != nil && len(w.braces(node.Value)) > 1 {
+			a.value = garble(a.value) // it is assigned once for each word
+		}
 		all, words = append(all, a), append(words, effect.Literal(a.name))
 		if !a.bare {
 			words[len(words)-1].Text += "=" + a.value.String()
@@ -60,7 +63,7 @@ func (w *way) declare(builtin, flags string, all []assignment) ends {
 		return mayFail(w.route)
 	case len(all) == 0 && builtin != "local":
 		w.report(effect.SecretPrint, "print the environment")
-	case has("n") && builtin != "export", builtin == "nameref", has("+" + effect.Hole), has("g") && len(w.calls) > 1:
+	case !w.followsDeclare(builtin, flags, all):
 		w.doubt("declare a variable in a way that stile does not follow")
 	}
 	for _, a := range all {
@@ -70,6 +73,9 @@ func (w *way) declare(builtin, flags string, all []assignment) ends {
 		if has("p") && a.bare && builtin != "export" {
 			w.host.Note(w.command([]effect.Value{effect.Literal("echo"), effect.Join(w.vars.get(a.name).elements(), " ")}))
 			continue
+		}
+		if builtin == "local" && len(w.calls) == 0 {
+			return fails(w.route)
 		}
 		if len(w.calls) > 0 && builtin != "export" && builtin != "readonly" && !has("g") {
 			w.makeLocal(a.name)
@@ -93,6 +99,25 @@ func (w *way) declare(builtin, flags string, all []assignment) ends {
 	return rarelyFails(w.route)
 }
 
+func (w *way) followsDeclare(builtin, flags string, all []assignment) bool {
+	known := "-aAgilprtux"
+	switch builtin {
+	case "nameref":
+		return false
+	case "export":
+		known = "-np"
+	case "readonly":
+		known = "-aAp"
+	}
+	for _, a := range all {
+		_, hidden := w.vars[w.shadowPrefix()+a.name]
+		if strings.Contains(flags, "p") && !a.bare || strings.Contains(flags, "g") && (hidden || len(w.calls) > 1) {
+			return false
+		}
+	}
+	return strings.Trim(flags, known) == ""
+}
+
 func (w *way) declareFunctions(exports bool, all []assignment) {
 	for _, a := range all {
 		if exports {
@@ -112,6 +137,9 @@ func (w *way) makeLocal(name string) {
 
 func (w *way) unset(args []effect.Value) ends {
 	flags, names := leadingOptions(args, "")
+	if !flags.only("f") && !flags.only("v") {
+		w.doubt("use an option of unset that stile does not follow")
+	}
 	for _, name := range names {
 		base, index, _ := strings.Cut(name.Text, "[")
 		switch old := w.vars.get(base); {
@@ -124,8 +152,12 @@ func (w *way) unset(args []effect.Value) ends {
 			w.evaluate(name.With(index), 1)
 			w.assign(assignment{name: base, partly: true})
 		case w.checkName(name) && !old.readOnly:
-			// Only the loss of PATH makes a program do something else.
-			w.vars = w.vars.with(base, variable{attributes: attributes{unset: true, assigned: base == "PATH"}})
+			// A program must be told only of the loss of what stile takes as given.
+			gone := variable{attributes: attributes{unset: true, assigned: base == "PATH" || base == "HOME" || base == "TMPDIR"}}
+			if _, own := w.vars[w.shadowPrefix()+base]; len(w.calls) > 0 && !own {
+				gone.unset, gone.value = false, garble(old.value) // a caller's local may have hidden another value
+			}
+			w.vars = w.vars.with(base, gone)
 		}
 	}
 	return rarelyFails(w.route)

@@ -18,6 +18,9 @@ func (w *way) slice(p *syntax.ParamExp, values []effect.Value, listed bool) []ef
 	if p.Slice.Length == nil {
 		size, sized = maxText, true
 	}
+	if !sized {
+		w.abort() // a negative length may end before the start
+	}
 	if listed && p.Index == nil {
 		start-- // $0 comes first
 	}
@@ -26,7 +29,9 @@ func (w *way) slice(p *syntax.ParamExp, values []effect.Value, listed bool) []ef
 	case !known || !sized || start < 0 || !whole.Known() || !listed && !isASCII(whole.Text):
 		part := garble(whole)
 		if whole.Text == effect.Hole && whole.From == effect.FromPlain {
-			part = whole
+			if part = whole; !known || start != 0 || !sized || size == 0 {
+				part = orEmpty(whole)
+			}
 		}
 		part.Splits = listed
 		return []effect.Value{part}
@@ -73,9 +78,9 @@ func (f *field) compile(mode pattern.Mode) *regexp.Regexp {
 func (w *way) replacer(r *syntax.Replace) func(effect.Value) effect.Value {
 	old, with := w.pattern(r.Orig), w.word(r.With)
 	re := old.compile(0)
-	special := old.pattern == "" || strings.ContainsAny(old.pattern[:1], "#%") || strings.Contains(with.Text, "&")
+	special := old.pattern == "" || w.options.AnyCase || strings.ContainsAny(old.pattern[:1], "#%") || strings.Contains(with.Text, "&")
 	return func(v effect.Value) effect.Value {
-		if re == nil || special || !v.Known() || !with.Known() {
+		if re == nil || special || !v.Known() || !with.Known() || len(v.Text)*len(with.Text) > 16*maxText {
 			return garble(v, with)
 		}
 		if r.All {
@@ -98,7 +103,7 @@ func (w *way) editor(e *syntax.Expansion) func(effect.Value) effect.Value {
 	return func(v effect.Value) effect.Value {
 		switch op := e.Op.String(); {
 		case v.Text == effect.Hole && v.From == effect.FromPlain && e.Op != syntax.OtherParamOps:
-			return v
+			return orEmpty(v)
 		case v.Among != nil && op == "%" && strings.HasPrefix(affix.pattern, ".") && !strings.Contains(affix.pattern, "/"):
 			v.Among = &effect.Listing{Roots: v.Among.Roots} // a name near a listed one
 			return v

@@ -53,6 +53,9 @@ func (w *way) load(cmd Command, text effect.Value, in interpreter) ends {
 
 func (w *way) trap(args []effect.Value) ends {
 	flags, operands := leadingOptions(args, "")
+	if len(operands) == 1 && operands[0].Splits {
+		operands = append(operands, operands[0])
+	}
 	if len(flags) > 0 || len(operands) < 2 || operands[0].Text == "" || operands[0].Text == "-" {
 		return mayFail(w.route)
 	}
@@ -66,10 +69,13 @@ func (w *way) trap(args []effect.Value) ends {
 			w.doubt("set a trap that runs between other commands")
 		}
 		// It may fire at any time, so follow it now as well as at the end.
-		fired := w.forked(w.route, func(in interpreter, r route) ends { return in.text(w.site(), text, r) })
-		if slices.ContainsFunc(fired.all(), func(r route) bool { return r.dir != w.dir }) {
-			w.doubt("set a trap that changes directory")
-		}
+		w.forked(w.route, func(in interpreter, r route) ends {
+			resumed := in.text(w.site(), text, r)
+			if slices.ContainsFunc(resumed.all(), func(after route) bool { return !after.equal(&r) }) {
+				w.doubt("set a trap that changes the directory or a variable")
+			}
+			return resumed
+		})
 	}
 	return rarelyFails(w.route)
 }

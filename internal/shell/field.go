@@ -17,6 +17,9 @@ type field struct {
 }
 
 func (f *field) add(v effect.Value, quoted bool) {
+	if len(f.pattern) > maxText {
+		f.value, f.pattern = garble(f.value), effect.Hole
+	}
 	f.value = f.value.Append(v)
 	f.exists = f.exists || quoted || v.Text != ""
 	f.grouped = f.grouped || !quoted && strings.Contains(v.Text, "(")
@@ -46,15 +49,13 @@ func (w *way) split(pieces []piece) []field {
 			current.add(p.Value, p.quoted)
 			continue
 		}
-		separators := w.variable("IFS")
-		if separators.unset {
-			separators.value = effect.Literal(" \t\n")
+		ifs := w.separators()
+		if !ifs.Known() || !isASCII(ifs.Text) || !p.Known() && strings.Trim(ifs.Text, blanks) != "" {
+			p.Value, ifs = garble(p.Value), effect.Value{}
 		}
-		if ifs := separators.scalar(); !ifs.Known() || !p.Known() && strings.Trim(ifs.Text, " \t\n") != "" {
-			p.Value = garble(p.Value)
-		}
+		ended := false // blanks have just ended a word, so a separator starts no empty one
 		for rest := p.Text; rest != ""; {
-			end := strings.IndexAny(rest, separators.scalar().String())
+			end := strings.IndexAny(rest, ifs.Text)
 			if end < 0 {
 				end = len(rest)
 			}
@@ -62,7 +63,9 @@ func (w *way) split(pieces []piece) []field {
 			part.Splits, part.Pattern = !part.Known(), p.Pattern
 			current.add(part, false)
 			if end < len(rest) {
-				current.exists = current.exists || !strings.Contains(" \t\n", rest[end:end+1])
+				blank := strings.Contains(blanks, rest[end:end+1])
+				current.exists = current.exists || !blank && !ended
+				ended = blank && (ended || current.exists)
 				finish()
 			}
 			rest = rest[min(end+1, len(rest)):]
@@ -70,6 +73,15 @@ func (w *way) split(pieces []piece) []field {
 	}
 	finish()
 	return all
+}
+
+const blanks = " \t\n"
+
+func (w *way) separators() effect.Value {
+	if ifs := w.variable("IFS"); !ifs.unset {
+		return ifs.scalar()
+	}
+	return effect.Literal(blanks)
 }
 
 // glob replaces a pattern by the names that it matches.
@@ -85,8 +97,16 @@ func (w *way) glob(f field) []effect.Value {
 	}
 	options := w.options.GlobOptions
 	options.Hidden = options.Hidden || w.vars["GLOBIGNORE"].assigned
-	if matches := w.host.Glob(w.site(), f.pattern, options); len(matches) > 0 || w.options.nullGlob {
+	if matches := w.host.Glob(w.site(), f.pattern, options); len(matches) > 0 {
 		return matches
+	}
+	if w.options.nullGlob { // a match may yet be made, so the pattern also stays
+		i, ok := w.choose(2)
+		if !ok {
+			f.value = garble()
+		} else if i == 1 {
+			return nil
+		}
 	}
 	if w.dir != "" || w.sys.IsAbs(f.value.Text) {
 		f.value.Pattern = w.sys.Abs(w.dir, f.value.Text)

@@ -1,13 +1,10 @@
 package shell
 
 import (
-	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/stile/stile/internal/effect"
 )
 
 // interpreter is the context of a command. It is copied on the way in, so a
@@ -15,53 +12,15 @@ import (
 type interpreter struct {
 	*Shell
 	source  string
-	exits   *ends // where exit leads
-	returns *ends // where return leads; nil outside a function or sourced file
+	exits   *ends    // where exit leads
+	returns *ends    // where return leads; nil outside a function or sourced file
+	aborts  *[]route // where a failed expansion leads; nil in a subshell
 	loop    *loop
 	capture *sink // the substitution or pipe whose text is route.out
 	lenient bool  // set -e does not apply here
+	hosted  bool  // the text may stand in a list of the host's, so set -e may not apply
 	calls   []call
 	forks   int // enclosing pipelines and background jobs
-}
-
-// text parses and follows shell text. What precedes a syntax error still runs.
-func (in interpreter) text(at Site, text effect.Value, r route) ends {
-	switch {
-	case text.Known(), text.Tame() && text.From&effect.FromListing == 0:
-	case text.Tame():
-		in.host.Report(at, effect.Of(effect.UnknownCode, "run file names as shell text"))
-	default:
-		in.host.Report(at, effect.Of(effect.RunHidden, ""))
-	}
-	if in.depth >= maxDepth {
-		in.host.Report(at, effect.Of(effect.UnknownLimit, "nest scripts more deeply than stile can follow"))
-		return mayFail(r)
-	}
-	in.depth++
-	defer func() { in.depth-- }()
-
-	in.source = withoutReturns(marked(text))
-	var stmts []*syntax.Stmt
-	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(in.source)) {
-		if err != nil {
-			in.host.Report(at, effect.Of(effect.UnknownSyntax, fmt.Sprintf("run text that stile cannot parse (%v)", err)))
-			e := in.list(stmts, []route{r})
-			return e.plus(fails(r))
-		}
-		stmts = append(stmts, stmt)
-	}
-	return in.list(stmts, []route{r})
-}
-
-// withoutReturns reads a CRLF file like a clean one. Any other carriage return
-// is part of a word to bash but white space to the parser, which would let a
-// command hide in a false comment, so it becomes a visible character.
-func withoutReturns(text string) string {
-	lines := strings.Count(text, "\r\n")
-	if lines == strings.Count(text, "\r") && lines == strings.Count(text, "\n") && !strings.Contains(text, "\\\r") {
-		return strings.ReplaceAll(text, "\r", "")
-	}
-	return strings.ReplaceAll(text, "\r", "␍")
 }
 
 func (in interpreter) list(stmts []*syntax.Stmt, routes []route) ends {
@@ -83,15 +42,18 @@ func (in interpreter) stmt(s *syntax.Stmt, routes []route) ends {
 		return in.tested().redirected(s, routes).negated()
 	}
 	e := in.redirected(s, routes)
-	if !in.lenient && stopsOnError(s.Cmd) {
-		failed := e.failed
-		e.failed = nil
-		for _, r := range failed {
-			if r.options.errExit {
-				in.exits.failed = merge(append(in.exits.failed, r))
-			} else {
-				e.failed = append(e.failed, r)
-			}
+	if in.lenient || !stopsOnError(s.Cmd) {
+		return e
+	}
+	in.interrupt(e.failed)
+	failed := e.failed
+	e.failed = nil
+	for _, r := range failed {
+		if r.options.errExit {
+			in.exits.add(fails(r))
+		}
+		if !r.options.errExit || in.hosted {
+			e.failed = append(e.failed, r)
 		}
 	}
 	return e
@@ -204,7 +166,7 @@ func (w *way) caseClause(clause *syntax.CaseClause) ends {
 	subject := w.word(clause.Word)
 	var done ends
 	var falling []route
-	unmatched := []route{w.route}
+	unmatched, before := []route{w.route}, w.vars
 	for _, item := range clause.Items {
 		matched := no
 		for _, pattern := range item.Patterns {
@@ -226,6 +188,9 @@ func (w *way) caseClause(clause *syntax.CaseClause) ends {
 		default:
 			unmatched = slices.Concat(unmatched, e.all())
 		}
+	}
+	if !maps.EqualFunc(before, w.vars, variable.equal) {
+		w.doubt("set a variable inside a pattern")
 	}
 	rest := slices.Concat(falling, unmatched)
 	if len(clause.Items) > 0 && clause.Items[len(clause.Items)-1].Op != syntax.Break {

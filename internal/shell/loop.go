@@ -30,6 +30,7 @@ func (in interpreter) repeat(routes []route, turn func([]route) []route) []route
 	var seen []route
 	for turns := 0; len(routes) > 0 && in.steps < maxSteps; turns++ {
 		seen = append(seen, routes...)
+		in.interrupt(routes)
 		routes = turn(routes)
 		if len(routes) > 0 && turns >= 3*exactTurns {
 			routes = blurAll(slices.Concat(seen, routes))
@@ -37,7 +38,7 @@ func (in interpreter) repeat(routes []route, turn func([]route) []route) []route
 			routes = blurWithinDirs(slices.Concat(seen, routes))
 		}
 		routes = slices.DeleteFunc(routes, func(r route) bool {
-			i := slices.IndexFunc(seen, func(old route) bool { return old.equal(&r) })
+			i := slices.IndexFunc(seen, func(old route) bool { return old.covers(&r) })
 			if i >= 0 && seen[i].out != r.out {
 				seen[i].out = garble(seen[i].out, r.out)
 			}
@@ -76,7 +77,7 @@ func (in interpreter) whileClause(clause *syntax.WhileClause, routes []route) en
 
 func (in interpreter) checkEndless(clause syntax.Node, left []route, jobsBefore int) {
 	if in.jobs > jobsBefore && !slices.ContainsFunc(left, func(r route) bool { return !r.unlikely }) {
-		in.host.Report(Site{Source: in.written(clause)}, effect.Of(effect.RunHarmful, "start background jobs without end"))
+		in.host.Report(Site{Source: in.written(clause), Way: 1, Visit: &Visit{Ways: 1}}, effect.Of(effect.RunHarmful, "start background jobs without end"))
 	}
 }
 
@@ -108,12 +109,20 @@ func (w *way) forWords(clause *syntax.ForClause, header *syntax.WordIter) ends {
 	if !header.InPos.IsValid() {
 		items = w.variable(positional).elements()
 	}
+	if len(items) == 0 && w.guessed { // no body is ruled out by a guess
+		items = []effect.Value{number()}
+		items[0].Splits = true
+	}
 	if clause.Select {
+		w.assign(assignment{name: "REPLY", value: garble()})
 		items = []effect.Value{garble(items...)}
 		items[0].Splits = true
 	}
 	routes := []route{w.route}
 	for _, item := range items {
+		if !w.afford(0) {
+			break
+		}
 		turn := func(routes []route) []route {
 			routes = slices.Clone(routes)
 			for i := range routes {
@@ -133,30 +142,4 @@ func (w *way) forWords(clause *syntax.ForClause, header *syntax.WordIter) ends {
 	}
 	routes = merge(slices.Concat(routes, w.loop.broken))
 	return ends{routes, routes}
-}
-
-// leave is break and continue.
-func (w *way) leave(name string, args []effect.Value) ends {
-	if w.loop == nil {
-		return mayFail(w.route)
-	}
-	levels, exact := 1, true
-	if len(args) > 0 {
-		levels, exact = count(args[0])
-	}
-	for l, level := w.loop, 1; l != nil; l, level = l.outer, level+1 {
-		switch {
-		case exact && level < levels && l.outer != nil:
-			continue
-		case name == "break" || !exact || levels < 1:
-			l.broken = append(l.broken, w.route)
-		}
-		if name == "continue" {
-			l.continued = append(l.continued, w.route)
-		}
-		if exact && levels >= 1 {
-			break
-		}
-	}
-	return ends{}
 }

@@ -7,9 +7,11 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// inertOptions change nothing that is followed here.
-const inertOptions = `nounset pipefail xtrace verbose noclobber errtrace functrace monitor notify hashall nolog
-	extglob globstar failglob inherit_errexit checkwinsize huponexit`
+// The options that are followed, or that change nothing that is.
+const (
+	setOptions   = "errexit allexport noglob physical nounset pipefail xtrace verbose noclobber errtrace functrace monitor notify hashall nolog"
+	shoptOptions = "nullglob dotglob nocaseglob nocasematch extglob globstar inherit_errexit checkwinsize huponexit"
+)
 
 func (w *way) set(args []effect.Value) ends {
 	if len(args) == 0 {
@@ -26,10 +28,10 @@ func (w *way) set(args []effect.Value) ends {
 			} else if letter == 'o' {
 				continue // lists them
 			}
-			w.setOption(name, word[0] == '-')
+			w.setOption(setOptions, name, word[0] == '-')
 		}
 	}
-	if len(args) > 0 {
+	if len(args) > 1 || len(args) == 1 && args[0].Text != "-" {
 		if args[0].Text == "--" || args[0].Text == "-" {
 			args = args[1:]
 		}
@@ -54,13 +56,24 @@ func (w *way) shopt(args []effect.Value) ends {
 		w.printTo(1, garble())
 		return mayFail(w.route)
 	}
+	known := shoptOptions
+	if flags.has('o') {
+		known = setOptions
+	}
+	if !flags.only("sqo") && !flags.only("uqo") {
+		known = ""
+	}
 	for _, name := range names {
-		w.setOption(name.Text, !flags.has('u'))
+		w.setOption(known, name.Text, !flags.has('u'))
 	}
 	return rarelyFails(w.route)
 }
 
-func (w *way) setOption(name string, on bool) {
+func (w *way) setOption(known, name string, on bool) {
+	if !slices.Contains(strings.Fields(known), name) {
+		w.doubt("set the shell option " + effect.Literal(name).String() + ", which stile does not follow")
+		return
+	}
 	switch o := &w.options; name {
 	case "errexit":
 		o.errExit = on
@@ -76,10 +89,6 @@ func (w *way) setOption(name string, on bool) {
 		o.Hidden = on
 	case "nocaseglob", "nocasematch":
 		o.AnyCase = o.AnyCase || on
-	default:
-		if !slices.Contains(strings.Fields(inertOptions), name) {
-			w.doubt("set the shell option " + effect.Literal(name).String() + ", which stile does not follow")
-		}
 	}
 }
 
@@ -88,10 +97,14 @@ func (w *way) shift(args []effect.Value) ends {
 	if len(args) > 0 {
 		n, known = decimal(args[0].Text)
 	}
+	if len(args) > 1 {
+		w.abort()
+		known = false
+	}
 	params := w.variable(positional)
 	all := params.elements()
 	switch {
-	case !known || slices.ContainsFunc(all[:min(n, len(all))], func(v effect.Value) bool { return v.Splits }):
+	case !known || slices.ContainsFunc(all[:max(0, min(n, len(all)))], func(v effect.Value) bool { return v.Splits }):
 		rest := effect.Opaque(origin(blur(all...)) | effect.FromPlain)
 		if len(all) == 1 && all[0].Splits {
 			rest = all[0]

@@ -12,12 +12,23 @@ import (
 // variable looks a name up, and notes whether its value is a guess.
 func (w *way) variable(name string) variable {
 	v := w.vars.get(name)
+	switch {
+	case name == "!" && w.jobs > 0:
+		v.value = effect.Opaque(effect.FromJob)
+	case name == "TMPDIR" && v.value.Text == "/tmp" && !v.assigned: // which is also what temp is without it
+		v.value = w.oneOf(v.value, effect.Value{})
+		v.unset = v.value.Text == ""
+	}
 	w.guessed = w.guessed || v.guessed
 	return v
 }
 
 // parameter expands $name and ${…}.
 func (w *way) parameter(p *syntax.ParamExp, quoted bool) []piece {
+	if p.Param == nil {
+		w.doubt("")
+		return expansion(quoted, garble())
+	}
 	if p.Excl {
 		return expansion(quoted, w.indirect(p))
 	}
@@ -36,13 +47,21 @@ func (w *way) parameter(p *syntax.ParamExp, quoted bool) []piece {
 	case p.Exp != nil:
 		values = mapValues(values, w.editor(p.Exp))
 	}
-	if quoted && (p.Param.Value == "*" || isIndex(p.Index, "*")) {
-		separator := w.variable("IFS").scalar()
-		joined := effect.Join(values, separator.Text[:min(1, len(separator.Text))])
-		joined.Splits, joined.From = false, joined.From|separator.From
-		return expansion(true, joined)
+	if p.Param.Value != "*" && !isIndex(p.Index, "*") {
+		return expansion(quoted, values...)
 	}
-	return expansion(quoted, values...)
+	separator := w.separators()
+	separator = separator.With(separator.Text[:min(1, len(separator.Text))])
+	if !quoted {
+		pieces := expansion(false, values...)
+		for i := range pieces {
+			pieces[i].glue = separator
+		}
+		return pieces
+	}
+	joined := effect.Join(values, separator.Text)
+	joined.Splits, joined.From = false, joined.From|separator.From
+	return expansion(true, joined)
 }
 
 // lookup returns a parameter's value, or its elements if it is listed.
@@ -137,7 +156,7 @@ func (w *way) indirect(p *syntax.ParamExp) effect.Value {
 func (w *way) fallback(p *syntax.ParamExp, values []effect.Value, set, quoted bool) ([]piece, bool) {
 	op, value := p.Exp.Op.String(), effect.Join(values, " ")
 	present := set && (value.Text != "" || op[0] != ':')
-	if value.Text == effect.Hole {
+	if value.Text != "" && strings.Trim(value.Text, effect.Hole) == "" {
 		i, ok := w.choose(2)
 		if !ok {
 			return expansion(quoted, garble(value, w.word(p.Exp.Word))), true
@@ -145,8 +164,12 @@ func (w *way) fallback(p *syntax.ParamExp, values []effect.Value, set, quoted bo
 		present = i == 0
 	}
 	uses := present == strings.HasSuffix(op, "+")
+	if strings.HasSuffix(op, "?") && !present {
+		w.exits.add(fails(w.route))
+	}
 	if strings.HasSuffix(op, "?") || !uses && w.guessed {
 		// The shell exits at ${name:?}, and a guess may be wrong: look at the word anyway.
+		w.tentative = true
 		w.word(p.Exp.Word)
 		uses = false
 	}
@@ -157,7 +180,7 @@ func (w *way) fallback(p *syntax.ParamExp, values []effect.Value, set, quoted bo
 		return nil, false
 	case strings.HasSuffix(op, "="):
 		value = w.word(p.Exp.Word)
-		w.assign(assignment{name: p.Param.Value, value: value, partly: p.Index != nil})
+		w.assign(assignment{name: p.Param.Value, value: value, partly: p.Index != nil, unsure: w.tentative})
 		return expansion(quoted, value), true
 	case p.Exp.Word == nil:
 		return expansion(quoted, effect.Value{}), true

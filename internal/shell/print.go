@@ -35,15 +35,15 @@ func (w *way) echo(args []effect.Value) ends {
 
 func (w *way) printf(args []effect.Value) ends {
 	flags, operands := leadingOptions(args, "v")
-	if len(operands) == 0 {
+	if len(operands) == 0 || !flags.only("v"+effect.Hole) {
 		return mayFail(w.route)
 	}
 	text := garble(operands...)
 	switch first := operands[0]; {
+	case flags.has(0), strings.HasPrefix(first.Text, effect.Hole) && !first.Tame() && (len(operands) > 1 || first.Splits):
+		w.report(effect.UnknownCode, "run printf with what may be an option")
 	case first.Known():
 		text = format(first.Text, operands[1:])
-	case first.Text[0] == 0 && !first.Tame() && len(operands) > 1:
-		w.report(effect.UnknownCode, "run printf with what may be an option")
 	}
 	if flags.has('v') {
 		w.assign(assignment{name: flags['v'].Text, value: text})

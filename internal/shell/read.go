@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
@@ -13,13 +14,14 @@ func (w *way) read(name string, args []effect.Value) ends {
 		valued, fallback = "dnOsuCc", "MAPFILE"
 	}
 	flags, names := leadingOptions(args, valued)
-	if flags.has('C') || flags.has(0) {
+	if !flags.only("adeinNprstuO") || flags['t'].Text == "0" {
 		w.report(effect.UnknownCode, "use "+name+" in a way that stile does not follow")
 	}
-	content := garble()
+	content, first := garble(), false
 	if fd, ok := count(flags['u']); ok || !flags.has('u') {
-		if taken := w.streams[fd].input.take(w.node); taken != nil {
-			content = *taken
+		if in := w.streams[fd].input; in != nil {
+			in.lineRead = cmp.Or(in.lineRead, w.visit)
+			content, first = *in.take(w.node), in.lineRead == w.visit
 		}
 	}
 	if flags.has('a') {
@@ -41,7 +43,7 @@ func (w *way) read(name string, args []effect.Value) ends {
 	if name != "read" {
 		return rarelyFails(w.route)
 	}
-	if strings.Count(content.Text, "\n") == 1 && content.Known() {
+	if first && content.Known() && strings.HasSuffix(content.Text, "\n") && flags.only("r") {
 		atEnd.route = w.route
 	}
 	return ends{[]route{w.route}, []route{atEnd.route}}
@@ -54,7 +56,7 @@ func (w *way) anyLine(content effect.Value) effect.Value {
 	var lines []effect.Value
 	for line := range strings.Lines(content.Text) {
 		line = strings.TrimSuffix(line, "\n")
-		if line != strings.TrimSpace(line) { // whether it is trimmed depends on IFS
+		if line != strings.Trim(line, blanks+w.separators().Text) && line != effect.Hole { // it may be trimmed
 			return garble(content)
 		}
 		lines = append(lines, content.With(line))

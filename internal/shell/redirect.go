@@ -12,17 +12,15 @@ import (
 // withRedirects follows run with the redirections in force.
 func (w *way) withRedirects(redirects []*syntax.Redirect, run func() ends) ends {
 	unopened := w.route
-	mayNotOpen := w.redirect(redirects)
+	opensFile := w.redirect(redirects)
 	opened := w.streams
-	e := run()
-	if mayNotOpen {
-		unopened.unlikely = true
-		e = e.plus(fails(unopened))
-	}
-	if len(opened)+len(w.entry.streams) == 0 {
-		return e
-	}
-	return e.each(func(r *route) {
+	return w.undoing(func() ends {
+		if len(redirects) == 0 {
+			return run()
+		}
+		unopened.unlikely = unopened.unlikely || !opensFile
+		return run().plus(fails(unopened))
+	}, func(r *route) {
 		for _, changed := range [...]streams{opened, w.entry.streams} {
 			for fd := range changed {
 				if opened[fd] != w.entry.streams[fd] {
@@ -43,8 +41,9 @@ func (w *way) bareRedirects(redirects []*syntax.Redirect) ends {
 	})
 }
 
-// redirect opens the streams, and reports whether that can fail.
-func (w *way) redirect(redirects []*syntax.Redirect) (mayFail bool) {
+// redirect opens the streams, and reports whether one is a file, which may not open.
+func (w *way) redirect(redirects []*syntax.Redirect) (opensFile bool) {
+	w.tentative = w.tentative || len(redirects) > 0 // a program's are expanded in its own process
 	for _, r := range redirects {
 		fd := w.redirectedDescriptor(r)
 		switch r.Op {
@@ -57,12 +56,13 @@ func (w *way) redirect(redirects []*syntax.Redirect) (mayFail bool) {
 		default:
 		}
 		names := w.fields(r.Word)
-		mayFail = mayFail || len(names) != 1 || names[0].Text != "/dev/null" && names[0].Text != "1" && names[0].Text != "2"
+		standard := len(names) == 1 && (names[0].Text == "/dev/null" || r.Op == syntax.DplOut && (names[0].Text == "1" || names[0].Text == "2"))
+		opensFile = opensFile || !standard
 		for _, name := range names { // bash refuses more than one; zsh opens them all
 			w.open(r, fd, name)
 		}
 	}
-	return mayFail
+	return opensFile
 }
 
 func (w *way) redirectedDescriptor(r *syntax.Redirect) int {
@@ -76,7 +76,7 @@ func (w *way) redirectedDescriptor(r *syntax.Redirect) int {
 	if !ok { // {name}>file
 		fd = w.spareDescriptor()
 		w.guessed = true
-		w.assign(assignment{name: strings.Trim(r.N.Value, "{}"), value: effect.Literal(strconv.Itoa(fd))})
+		w.assign(assignment{name: strings.Trim(r.N.Value, "{}"), value: effect.Literal(strconv.Itoa(fd)), unsure: r.Word.Lit() == "-"})
 	}
 	return fd
 }

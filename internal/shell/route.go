@@ -26,7 +26,7 @@ type route struct {
 	facts []string
 	out   effect.Value // printed so far into the innermost substitution or pipe
 	// unlikely marks the failure of a step that has no reason to fail. What
-	// follows it is analysed, but what it prints is not used.
+	// follows it is analysed, but its output is not used unless it prints more.
 	unlikely bool
 }
 
@@ -54,6 +54,11 @@ func (e ends) plus(other ends) ends {
 	return ends{slices.Concat(e.ok, other.ok), slices.Concat(e.failed, other.failed)}
 }
 
+// add collects the routes that jump to one place.
+func (e *ends) add(other ends) {
+	e.ok, e.failed = append(e.ok, other.ok...), append(e.failed, other.failed...)
+}
+
 func (e ends) negated() ends { return ends{e.failed, e.ok} }
 
 // each returns the ends with every route changed.
@@ -71,6 +76,11 @@ func (r *route) equal(other *route) bool {
 	return r.dir == other.dir && r.options == other.options && slices.Equal(r.stack, other.stack) &&
 		slices.Equal(r.traps, other.traps) && maps.Equal(r.streams, other.streams) &&
 		maps.EqualFunc(r.vars, other.vars, variable.equal) && maps.EqualFunc(r.funcs, other.funcs, slices.Equal)
+}
+
+// covers reports whether following r has said all that following other would.
+func (r *route) covers(other *route) bool {
+	return r.equal(other) && (other.unlikely || !r.unlikely) && len(common(r.facts, other.facts)) == len(r.facts)
 }
 
 // merge folds equal routes into one, and blurs them if there are still too many.

@@ -8,6 +8,8 @@
 package shell
 
 import (
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
 )
@@ -51,6 +53,7 @@ type Site struct {
 	Way   int
 	Visit *Visit
 
+	node    syntax.Node
 	streams streams
 	guessed bool
 }
@@ -79,7 +82,7 @@ type Script struct {
 	Command
 	Text effect.Value
 	// Own is set for a shell of its own. An agent's command has none: its host
-	// runs it inside a list, where set -e does nothing.
+	// may run it inside a list, where set -e does nothing.
 	Own bool
 }
 
@@ -87,6 +90,9 @@ type Script struct {
 const (
 	maxSteps = 20_000
 	maxDepth = 24
+	// Besides each command, long texts and lists of words cost steps.
+	bytesPerStep = 256
+	wordsPerStep = 16
 )
 
 // Shell follows the texts of one call. A Host may call Run again from within Run.
@@ -103,7 +109,7 @@ func New(host Host, sys paths.System) *Shell { return &Shell{host: host, sys: sy
 
 // Run follows a script, and returns what it prints.
 func (s *Shell) Run(script Script) effect.Value {
-	in := interpreter{Shell: s, lenient: !script.Own}
+	in := interpreter{Shell: s, hosted: !script.Own}
 	return blur(outputs(in.captured(s.start(script), func(in interpreter, r route) ends {
 		return in.text(script.Site, script.Text, r)
 	}))...)
@@ -124,9 +130,12 @@ func (s *Shell) start(script Script) route {
 	return r
 }
 
-// spend takes one step from the call's budget, and reports whether there was one.
-func (s *Shell) spend(at Site) bool {
-	if s.steps++; s.steps == maxSteps {
+// spend takes steps from the call's budget, and reports whether they were there.
+func (s *Shell) spend(at Site, steps int) bool {
+	if s.steps >= maxSteps {
+		return false
+	}
+	if s.steps += steps; s.steps >= maxSteps {
 		s.host.Report(at, effect.Of(effect.UnknownLimit, "run more commands than stile can follow"))
 	}
 	return s.steps < maxSteps

@@ -30,8 +30,9 @@ func (s streams) with(fd int, open stream) streams {
 }
 
 type input struct {
-	content effect.Value
-	reader  syntax.Node // the first command that may have read it
+	content  effect.Value
+	reader   syntax.Node // the first command that may have read it
+	lineRead *Visit      // the first turn of read on it
 }
 
 // take returns what is there for a command to read. Only the first reader
@@ -82,7 +83,7 @@ func (s stream) join(other stream) stream {
 
 func (w *way) printTo(fd int, text effect.Value) {
 	if to := w.streams[fd].sink; to == w.capture {
-		w.out = bounded(w.out.Append(text))
+		w.out, w.unlikely = bounded(w.out.Append(text)), w.unlikely && text.Text == ""
 	} else {
 		to.put(text)
 	}
@@ -128,7 +129,7 @@ func descriptor(name string) (int, bool) {
 func (s Site) Stream(name string) (*effect.Value, bool) {
 	fd, ok := descriptor(name)
 	if in := s.streams[fd].input; ok && in != nil {
-		return new(in.content), true
+		return in.take(s.node), true
 	}
 	return nil, ok
 }

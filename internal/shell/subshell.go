@@ -14,16 +14,16 @@ type body func(interpreter, route) ends
 
 // forked follows a new process to its end, with the traps that fire there.
 func (in interpreter) forked(r route, run body) ends {
-	in.exits, in.loop, r.traps = &ends{}, nil, nil
+	in.exits, in.aborts, in.loop, r.traps = &ends{}, nil, nil, nil
 	if in.returns != nil {
 		in.returns = in.exits
 	}
 	e := run(in, r)
-	e = e.plus(*in.exits)
+	e = e.plus(ends{merge(in.exits.ok), merge(in.exits.failed)})
 	for _, last := range merge(e.all()) {
 		for _, trap := range last.traps {
 			in.exits = &ends{}
-			in.text(Site{Source: trap.String(), Dir: last.dir}, trap, last)
+			in.text(Site{Source: trap.String(), Dir: last.dir, Way: 1, Visit: &Visit{Ways: 1}}, trap, last)
 		}
 	}
 	return e.each(func(r *route) {
@@ -50,6 +50,8 @@ func (in interpreter) subshell(routes []route, run body) ends {
 			*r = outer
 			r.out, r.facts, r.unlikely = inner.out, inner.facts, inner.unlikely
 		}))
+		outer.unlikely = true // any process can be killed
+		all = all.plus(fails(outer))
 	}
 	return all
 }
@@ -89,6 +91,7 @@ func (in interpreter) captured(r route, run body) []printed {
 	r.out, r.unlikely = effect.Value{}, false
 	r.streams = r.streams.with(1, stream{sink: in.capture})
 	e := in.forked(r, run)
+	rarelySucceeds := slices.ContainsFunc(e.ok, func(r route) bool { return r.unlikely })
 	var all []printed
 	for i, end := range e.all() {
 		if end.unlikely {
@@ -98,7 +101,7 @@ func (in interpreter) captured(r route, run body) []printed {
 			end.out = garble(end.out, effect.Opaque(in.capture.strayed))
 		}
 		if !slices.ContainsFunc(all, func(p printed) bool { return same(p.output, end.out) }) {
-			all = append(all, printed{end.out, i < len(e.ok)})
+			all = append(all, printed{end.out, i < len(e.ok) || rarelySucceeds})
 		}
 	}
 	if len(all) == 0 {
@@ -131,12 +134,13 @@ func (in interpreter) pipeline(cmd *syntax.BinaryCmd, routes []route) ends {
 
 // substitute returns the value of $(…).
 func (w *way) substitute(node *syntax.CmdSubst) effect.Value {
-	all, ok := w.picks.printed[node]
-	if !ok {
+	done, ok := w.picks.printed[node]
+	all := done.printed
+	if !ok || !done.from.equal(&w.route) {
 		r := w.route
 		r.options.errExit = false
 		all = w.captured(r, func(in interpreter, r route) ends { return in.list(node.Stmts, []route{r}) })
-		w.picks.remember(node, all)
+		w.picks.remember(node, substitution{w.route, all})
 	}
 	w.guessed = true
 	output := blur(outputs(all)...)
@@ -157,8 +161,7 @@ func (w *way) processFile(node *syntax.ProcSubst) effect.Value {
 	run := func(in interpreter, r route) ends { return in.list(node.Stmts, []route{r}) }
 	if node.Op == syntax.CmdOut {
 		r.streams = r.streams.with(0, stream{input: &input{content: garble()}})
-		w.route = in.background([]route{r}, run).ok[0]
-		w.route.streams = w.route.streams.with(0, w.entry.streams[0])
+		w.out = in.background([]route{r}, run).ok[0].out
 		return w.openSpare(stream{})
 	}
 	return w.openSpare(stream{input: &input{content: blur(outputs(in.captured(r, run))...)}})

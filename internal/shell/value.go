@@ -34,12 +34,23 @@ func blur(values ...effect.Value) effect.Value {
 // origin says where v would have to come from if its text were forgotten.
 func origin(v effect.Value) effect.Origin {
 	switch known := strings.ReplaceAll(v.Text, effect.Hole, ""); {
+	case v.Text == "":
+		return effect.FromEnv
 	case known == "":
 		return v.From
 	case isNumber(known):
 		return v.From | effect.FromPlain
 	}
 	return v.From | effect.FromOutput
+}
+
+// orEmpty returns a value that may also be empty, which a plain one never is:
+// "$n/etc" would be another path.
+func orEmpty(v effect.Value) effect.Value {
+	if v.From == effect.FromPlain {
+		v.From |= effect.FromEnv
+	}
+	return v
 }
 
 // garble returns a value made from the given ones in a way that is not followed.

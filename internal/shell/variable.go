@@ -37,7 +37,7 @@ type variables map[string]variable
 
 // environment holds the few variables whose values stile takes as given.
 func (s *Shell) environment(dir string, env []effect.Var) variables {
-	vars := variables{"IFS": {value: effect.Literal(" \t\n")}, "CDPATH": {guessed: true}}
+	vars := variables{"IFS": {value: effect.Literal(blanks)}, "CDPATH": {guessed: true}}
 	for name, text := range map[string]string{
 		"HOME": s.sys.Home, "USER": s.sys.User, "TMPDIR": s.sys.Temp, "PWD": dir,
 		"PATH": "/usr/bin", // stands for the user's own, which is trusted
@@ -58,18 +58,17 @@ func (s *Shell) environment(dir string, env []effect.Var) variables {
 }
 
 func (vars variables) get(name string) variable {
+	switch name { // the shell keeps setting these
+	case "?", "#", "$", "-", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "PPID", "BASHPID", "UID", "EUID", "EPOCHSECONDS", "PIPESTATUS":
+		return variable{value: number()}
+	case "_", "BASH_REMATCH", "BASH_COMMAND", "BASH_EXECUTION_STRING", "BASH_ARGV", "BASH_LINENO", "BASH_SUBSHELL", "EPOCHREALTIME", "FUNCNAME", "DIRSTACK":
+		return variable{value: garble()}
+	}
 	if v, ok := vars[name]; ok {
 		return v
 	}
-	switch name {
-	case "?", "#", "$", "-", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "PPID", "BASHPID", "UID", "EUID", "EPOCHSECONDS", "PIPESTATUS":
-		return variable{value: number()}
-	case "!":
-		return variable{value: effect.Opaque(effect.FromJob)}
-	case "BASH_SOURCE":
+	if name == "BASH_SOURCE" {
 		return vars.get("0")
-	case "_", "BASH_REMATCH", "BASH_COMMAND":
-		return variable{value: garble()}
 	}
 	if effect.SecretName(name) {
 		return variable{value: effect.Opaque(effect.FromEnv | effect.FromSecret)}
@@ -118,12 +117,15 @@ func (v variable) at(i int) (effect.Value, bool) {
 		if i > 0 && v.value.Known() {
 			return effect.Value{}, false
 		}
+		if i > 0 {
+			return orEmpty(v.value), true
+		}
 		return v.value, !v.unset
 	}
 	for j, element := range v.list {
 		if element.Splits || j == i {
 			if element.Splits {
-				element = blur(v.list[j:]...)
+				element = orEmpty(blur(v.list[j:]...))
 			}
 			element.Splits = false
 			return element, true
@@ -152,7 +154,7 @@ func (v variable) join(w variable) variable {
 	}
 	value := blur(slices.Concat([]effect.Value{v.scalar(), w.scalar()}, v.list, w.list)...)
 	if v.list != nil || w.list != nil || v.unset != w.unset || v.readOnly != w.readOnly {
-		value = effect.Opaque(origin(value) | effect.FromPlain)
+		value = effect.Opaque(origin(value) | effect.FromEnv)
 	}
 	value.Splits = false
 	return variable{value: value, guessed: true, attributes: attributes{

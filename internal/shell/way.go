@@ -20,6 +20,7 @@ type way struct {
 	picks *picks
 
 	guessed     bool  // a guessed value has been expanded
+	tentative   bool  // what is expanded from here on may be skipped, so may assign nothing
 	substituted truth // whether the last $(…) succeeded
 }
 
@@ -28,16 +29,21 @@ type picks struct {
 	wheels []wheel
 	used   int
 	// printed keeps a substitution from being followed once for each combination.
-	printed map[*syntax.CmdSubst][]printed
+	printed map[*syntax.CmdSubst]substitution
+}
+
+type substitution struct {
+	from    route
+	printed []printed
 }
 
 type wheel struct{ at, size int }
 
-func (p *picks) remember(node *syntax.CmdSubst, all []printed) {
+func (p *picks) remember(node *syntax.CmdSubst, done substitution) {
 	if p.printed == nil {
-		p.printed = map[*syntax.CmdSubst][]printed{}
+		p.printed = map[*syntax.CmdSubst]substitution{}
 	}
-	p.printed[node] = all
+	p.printed[node] = done
 }
 
 func (p *picks) advance() bool {
@@ -60,10 +66,10 @@ func (in interpreter) ways(node syntax.Node, routes []route, run func(*way) ends
 		for more := true; more; more = p.advance() {
 			visit.Ways++
 			w := &way{interpreter: in, route: r, entry: r, node: node, visit: visit, picks: p, substituted: yes}
-			if !in.spend(w.site()) {
+			if !in.spend(w.site(), 1) {
 				return all
 			}
-			all = all.plus(run(w))
+			all.add(run(w))
 		}
 	}
 	return all
@@ -99,7 +105,7 @@ func (w *way) oneOf(values ...effect.Value) effect.Value {
 func (w *way) site() Site {
 	return Site{
 		Source: w.written(w.node), Dir: w.dir, When: w.when, Facts: w.facts,
-		Way: w.visit.Ways, Visit: w.visit, streams: w.streams, guessed: w.guessed,
+		Way: w.visit.Ways, Visit: w.visit, node: w.node, streams: w.streams, guessed: w.guessed,
 	}
 }
 
@@ -117,6 +123,11 @@ func (in interpreter) written(node syntax.Node) string {
 	}
 	end = min(end, uint(len(in.source)))
 	return unmarked(in.source[min(start, end):end]).String()
+}
+
+// afford pays for work beyond that of a plain command.
+func (w *way) afford(steps int) bool {
+	return w.steps < maxSteps && (steps == 0 || w.spend(w.site(), steps))
 }
 
 func (w *way) report(rule effect.Rule, detail string) {

@@ -9,15 +9,13 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// maxBraces bounds the words that one brace expansion is followed into.
-const maxBraces = 256
-
 // piece is a part of a word after expansion.
 type piece struct {
 	effect.Value
-	quoted   bool // matches only itself
-	expanded bool // an unquoted expansion, which is split into words
-	breaks   bool // starts a new word, as each later element of "$@" does
+	quoted   bool         // matches only itself
+	expanded bool         // an unquoted expansion, which is split into words
+	breaks   bool         // starts a new word, as each later element of "$@" does
+	glue     effect.Value // stands for the break where there is only one word
 }
 
 // fields expands words as a command's arguments are.
@@ -25,7 +23,11 @@ func (w *way) fields(words ...*syntax.Word) []effect.Value {
 	var all []effect.Value
 	for _, word := range words {
 		for _, each := range w.braces(word) {
-			for _, f := range w.split(w.pieces(each.Parts, false)) {
+			fields := w.split(w.pieces(each.Parts, false))
+			if !w.afford(len(fields) / wordsPerStep) {
+				return append(all, garble())
+			}
+			for _, f := range fields {
 				all = append(all, w.glob(f)...)
 			}
 		}
@@ -45,41 +47,12 @@ func joinPieces(pieces []piece) effect.Value {
 	var v effect.Value
 	for _, p := range pieces {
 		if p.breaks {
-			v = v.Append(effect.Literal(" "))
+			v = v.Append(p.glue)
 		}
-		v = v.Append(p.Value)
+		v = bounded(v.Append(p.Value))
 	}
 	v.Splits = false
-	return bounded(v)
-}
-
-func (w *way) braces(word *syntax.Word) []*syntax.Word {
-	split := *word
-	if !syntax.SplitBraces(&split) {
-		return []*syntax.Word{word}
-	}
-	var words []*syntax.Word
-	for each, err := range expand.BracesSeq(nil, &split) {
-		if err != nil || len(words) == maxBraces {
-			return w.manyBraces(&split, words)
-		}
-		words = append(words, each)
-	}
-	return words
-}
-
-// manyBraces takes a long range of numbers, as in {1..1000}, for any number.
-func (w *way) manyBraces(split *syntax.Word, first []*syntax.Word) []*syntax.Word {
-	for i, part := range split.Parts {
-		brace, ok := part.(*syntax.BraceExp)
-		if ok && brace.Sequence && isNumber(brace.Elems[0].Lit()) && isNumber(brace.Elems[1].Lit()) {
-			split.Parts[i] = &syntax.ParamExp{Param: &syntax.Lit{Value: "?"}}
-		} else if ok {
-			w.report(effect.UnknownLimit, "expand to more words than stile can follow")
-			return first
-		}
-	}
-	return []*syntax.Word{split}
+	return v
 }
 
 func (w *way) pieces(parts []syntax.WordPart, quoted bool) []piece {
@@ -100,7 +73,7 @@ func (w *way) pieces(parts []syntax.WordPart, quoted bool) []piece {
 			}
 			all = append(all, w.pieces(part.Parts, true)...)
 		case *syntax.ParamExp:
-			all = append(all, w.parameter(part, quoted)...)
+			all = append(all, w.paid(w.parameter(part, quoted))...)
 		case *syntax.CmdSubst:
 			all = append(all, expansion(quoted, w.substitute(part))...)
 		case *syntax.ArithmExp:
@@ -121,21 +94,51 @@ func (w *way) pieces(parts []syntax.WordPart, quoted bool) []piece {
 	return all
 }
 
+// paid charges for an expansion, since one can double with each command.
+func (w *way) paid(pieces []piece) []piece {
+	size := 0
+	for _, p := range pieces {
+		size += len(p.Text)
+	}
+	if !w.afford(len(pieces)/wordsPerStep + size/(wordsPerStep*bytesPerStep)) {
+		return expansion(true, garble())
+	}
+	return pieces
+}
+
 // expansion makes one word of each value.
 func expansion(quoted bool, values ...effect.Value) []piece {
 	pieces := make([]piece, len(values))
 	for i, v := range values {
-		pieces[i] = piece{Value: v, quoted: quoted, expanded: !quoted, breaks: i > 0}
+		pieces[i] = piece{Value: v, quoted: quoted, expanded: !quoted, breaks: i > 0, glue: effect.Literal(" ")}
 	}
 	return pieces
 }
 
 // unquoted reads the backslashes and tildes in plain text.
 func (w *way) unquoted(text string, first, last bool) []piece {
-	var all []piece
-	if name, value, ok := strings.Cut(text, "="); first && ok && syntax.ValidName(name) && strings.HasPrefix(value, "~") {
-		all, text = append(all, piece{Value: effect.Literal(name + "=")}), value
+	if name, value, ok := strings.Cut(text, "="); first && ok && syntax.ValidName(name) {
+		return append([]piece{{Value: effect.Literal(name + "=")}}, w.pathList(value, true, last)...)
 	}
+	return w.path(text, first, last)
+}
+
+// pathList reads plain text in which each colon starts a path.
+func (w *way) pathList(text string, first, last bool) []piece {
+	var all []piece
+	for {
+		path, rest, more := strings.Cut(text, ":")
+		all = append(all, w.path(path, first, last || more)...)
+		if !more {
+			return all
+		}
+		all = append(all, piece{Value: effect.Literal(":")})
+		text, first = rest, !strings.HasSuffix(path, `\`)
+	}
+}
+
+func (w *way) path(text string, first, last bool) []piece {
+	var all []piece
 	if user, _, slashed := strings.Cut(text, "/"); first && strings.HasPrefix(user, "~") && (slashed || last) {
 		if home, ok := w.home(user[1:]); ok {
 			all, text = append(all, piece{Value: home, quoted: true}), text[len(user):]
