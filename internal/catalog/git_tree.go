@@ -51,6 +51,9 @@ func (g *gitCall) switchBranch(force bool) {
 	if act.Revision == "-" {
 		act.Revision = "@{-1}"
 	}
+	if g.has("--orphan") {
+		act.Revision = effect.Hole // the new branch holds no commit
+	}
 	created := g.last("-b", "-B", "-c", "--create", "-C", "--force-create", "--orphan")
 	if created == "" && g.has("-t", "--track") {
 		_, created, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(act.Revision, "refs/"), "remotes/"), "/")
@@ -123,16 +126,18 @@ func (g *gitCall) clean() {
 }
 
 func (g *gitCall) remove() {
-	if g.rule() == effect.GitDiscard {
+	switch {
+	case g.rule() == effect.RunKnown || g.has("--cached"):
+		g.act(effect.Git{Act: effect.GitStage})
+		return
+	case g.rule() == effect.GitDiscard:
 		act := onPaths(effect.GitRestore, g.words)
 		act.Revision = "HEAD"
 		g.discard("delete changed files", act)
-	} else {
-		g.act(effect.Git{Act: effect.GitStage})
+	default:
+		g.act(onPaths(effect.GitStage, g.words))
 	}
-	if g.rule() != effect.RunKnown && !g.has("--cached") {
-		g.guardPaths(g.words)
-	}
+	g.guardPaths(g.words)
 }
 
 func (g *gitCall) applyPatch() {
@@ -156,11 +161,16 @@ func (g *gitCall) stage() {
 }
 
 func (g *gitCall) commit() {
-	if g.subcommands[0] != "commit" && g.has("-n", "--no-commit", "--squash") {
+	switch name := g.subcommands[0]; {
+	case name == "commit" || name == "am":
+		g.act(effect.Git{Act: effect.GitCommit, Saves: g.plan.Saves})
+	case g.has("--abort", "--skip"):
+		g.discard("discard the changes staged during the "+name, effect.Git{Act: effect.GitAbort})
+	case g.has("-n", "--no-commit", "--squash"):
 		g.act(effect.Git{Act: effect.GitRework})
-		return
+	default:
+		g.act(effect.Git{Act: effect.GitCommit, Refs: textsOf(g.words)})
 	}
-	g.act(effect.Git{Act: effect.GitCommit, Saves: g.plan.Saves})
 }
 
 func (g *gitCall) rebase() {
@@ -173,11 +183,11 @@ func (g *gitCall) rebase() {
 	}
 	switch {
 	case g.rule() == effect.GitDiscard:
-		g.discard("discard the changes made during the rebase", effect.Git{Act: effect.GitAbortRebase})
+		g.discard("discard the changes made during the rebase", effect.Git{Act: effect.GitAbort, Force: true, Detach: true})
 	case g.has("--continue"):
 		g.act(effect.Git{Act: effect.GitCommit, Revision: effect.Hole})
 	default:
-		g.act(effect.Git{Act: effect.GitCommit, Revision: branch})
+		g.act(effect.Git{Act: effect.GitCommit, Revision: branch, Refs: textsOf(append(g.values("--onto"), g.words...))})
 	}
 }
 
@@ -190,8 +200,12 @@ func (g *gitCall) stash() {
 	case "pop", "apply", "branch":
 		g.act(effect.Git{Act: effect.GitRework, Detach: verb == "branch"})
 	default:
-		// With a pathspec it saves only a part. The operands of save are its message.
-		g.plan.Saves = g.plan.Saves && g.dashes < 0 && (len(g.words) == 0 || verb == "save")
-		g.act(effect.Git{Act: effect.GitStash, Saves: g.plan.Saves})
+		act := effect.Git{Act: effect.GitStash}
+		if verb == "" || verb == "push" { // the operands of save are its message
+			act = onPaths(effect.GitStash, g.words)
+		}
+		g.plan.Saves = g.plan.Saves && g.dashes < 0 && len(act.Paths) == 0
+		act.Saves = g.plan.Saves
+		g.act(act)
 	}
 }

@@ -29,13 +29,13 @@ type Git struct {
 // GitAct is what a git command does to the repository.
 type GitAct uint8
 
-// The acts. Those up to GitAddWorktree lose nothing, but change what a later
-// step of the same call would lose or push.
+// The acts. Those up to GitAddWorktree are not meant to lose anything, but change
+// what a later step of the same call would lose or push.
 const (
 	GitRework      GitAct = iota // may leave any file with the only copy of some work
-	GitStage                     // changes the index
-	GitCommit                    // adds commits to the branch Revision, or else the current one
-	GitStash                     // adds a stash
+	GitStage                     // changes the index, and deletes Paths if git sees no change in them
+	GitCommit                    // adds commits, made from Refs, to the branch Revision or else the current one
+	GitStash                     // adds a stash of Paths, or else of the whole working tree
 	GitRewire                    // changes what a push would send, or where
 	GitAddWorktree               // makes another folder share the repository
 
@@ -43,7 +43,7 @@ const (
 	GitSwitch         // moves HEAD to Revision, or to a branch Refs[0] put there
 	GitRestore        // overwrites Paths from Revision, or else from the index
 	GitReset          // moves the current branch to Revision
-	GitAbortRebase    // gives up a rebase, or one step of it
+	GitAbort          // gives up a merge or pick, or with Force a rebase, or one step of it
 	GitClean          // removes untracked files
 	GitDropRefs       // deletes Refs, or moves them to Revision
 	GitRename         // renames the branch Revision, or else the current one, to Refs[0]

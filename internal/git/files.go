@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,7 +18,8 @@ const (
 	Staged     State = 1 << iota // the index differs from the commit
 	Edited                       // the working tree differs from the index
 	Conflicted                   // a merge left it unresolved
-	Unwatched                    // git was told not to look at it
+	Assumed                      // git was told to assume that it is unchanged
+	Skipped                      // git was told to leave it alone
 )
 
 // Tracked returns the files in the index that match the pathspecs, which are
@@ -31,8 +33,10 @@ func (r Repo) Tracked(ctx context.Context, dir string, pathspecs []string) (map[
 		case 'H':
 		case 'M':
 			state = Conflicted
+		case 'S', 's':
+			state = Skipped
 		default:
-			state = Unwatched
+			state = Assumed
 		}
 		files[r.abs(entry[2:])] = state
 	}
@@ -112,9 +116,31 @@ func (r Repo) Differs(ctx context.Context, commit, pathspec string) (bool, error
 	return len(files) > 0, err
 }
 
+// Merging returns the files that a stopped merge, pick, revert or rebase was
+// bringing changes to, and whether there is one.
+func (r Repo) Merging(ctx context.Context) (files []string, stopped bool, err error) {
+	ids, err := r.Commits(ctx, "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD")
+	var commits string
+	switch {
+	case ids[0] != "":
+		commits = "HEAD.." + ids[0]
+	case ids[1] != "" || ids[2] != "" || ids[3] != "" && r.rebasing():
+		commits = cmp.Or(ids...) + "^!"
+	default:
+		return nil, r.rebasing(), err
+	}
+	files, err = r.names(ctx, r.Top, "log", "--format=", "-z", "--name-only", "--no-renames", "--ignore-submodules=all", commits, "--")
+	return files, true, err
+}
+
 func (r Repo) differences(ctx context.Context, dir string, args, pathspecs []string) ([]string, error) {
 	diff := []string{"diff-index", "-z", "--name-only", "--no-renames", "--ignore-submodules=all"}
-	out, err := r.Run(ctx, dir, slices.Concat(diff, args, []string{"--"}, pathspecs)...)
+	return r.names(ctx, dir, slices.Concat(diff, args, []string{"--"}, pathspecs)...)
+}
+
+// names runs a query that prints names from the top level, and makes them absolute.
+func (r Repo) names(ctx context.Context, dir string, args ...string) ([]string, error) {
+	out, err := r.Run(ctx, dir, args...)
 	files := records(out)
 	for i, name := range files {
 		files[i] = r.abs(name)

@@ -29,7 +29,7 @@ func TestStatus(t *testing.T) {
 		top + "README.md": 0, top + "sub/clean": 0,
 		top + "edited": git.Edited, top + "missing": git.Edited, top + odd: git.Edited,
 		top + "staged": git.Staged, top + "added": git.Staged, top + "both": git.Staged | git.Edited,
-		top + "assumed": git.Unwatched, top + "skipped": git.Unwatched, top + "conflict": git.Conflicted,
+		top + "assumed": git.Assumed, top + "skipped": git.Skipped, top + "conflict": git.Conflicted,
 	})
 	files, err = repo.Status(t.Context(), top+"sub", []string{"c*", "../edited"})
 	must(t, err)

@@ -89,8 +89,8 @@ func (r Repo) Worktrees() []string {
 	return append(tops, slices.Delete(linked, self, self+1)...)
 }
 
-// Rebasing reports whether a rebase or `git am` has stopped halfway.
-func (r Repo) Rebasing() bool {
+// rebasing reports whether a rebase or `git am` has stopped halfway.
+func (r Repo) rebasing() bool {
 	_, merge := os.Stat(r.Dir + "/rebase-merge")
 	_, apply := os.Stat(r.Dir + "/rebase-apply")
 	return merge == nil || apply == nil

@@ -27,6 +27,8 @@ func askEverything(t *testing.T, repo git.Repo) {
 	check(repo.Refs(ctx, git.Heads))
 	check(repo.Unheld(ctx, []string{"HEAD"}, "", []string{git.Heads + "main"}))
 	check(repo.Stashes(ctx))
+	_, _, err := repo.Merging(ctx)
+	must(t, err)
 }
 
 // touch makes git read the file again to see whether it has changed.
@@ -62,6 +64,7 @@ func TestRunsNothingConfigured(t *testing.T) {
 			repo, folder := newRepo(t)
 			folder.Put("parked", "README.md")
 			folder.Git("stash")
+			folder.Git("update-ref", "CHERRY_PICK_HEAD", "HEAD")
 			folder.Put("* filter=mark diff=mark", ".git/info/attributes")
 			ran := standIn(t, "mark", "hooks/post-index-change")
 			for file, text := range c.files {

@@ -39,7 +39,7 @@ func (l *look) orphans(refs []string, revision string) ([]string, error) {
 		}
 		keep = ids[0]
 	}
-	if did(l.earlier, effect.GitReset, effect.GitRework, effect.GitCommit, effect.GitRename) {
+	if did(l.earlier, effect.GitReset, effect.GitRework, effect.GitCommit, effect.GitRename, effect.GitAbort) {
 		gone = append(gone, heads...)
 	}
 	return l.repo.Unheld(l.ctx, tips, keep, l.refsGone(gone))
@@ -102,7 +102,7 @@ func (l *look) movedRefs() bool {
 		case effect.GitReset:
 			return step.Revision != "HEAD"
 		default:
-			return step.Act == effect.GitRename || step.Act == effect.GitCommit || step.Act == effect.GitRework
+			return step.Act == effect.GitRename || step.Act == effect.GitCommit || step.Act == effect.GitRework || step.Act == effect.GitAbort
 		}
 	})
 }
@@ -110,6 +110,6 @@ func (l *look) movedRefs() bool {
 // switched reports whether an earlier step may have put HEAD on another branch.
 func (l *look) switched() bool {
 	return slices.ContainsFunc(l.here, func(step *effect.Git) bool {
-		return step.Act == effect.GitCheckout || step.Act == effect.GitAbortRebase || step.Act == effect.GitSwitch
+		return step.Act == effect.GitCheckout || step.Act == effect.GitAbort && step.Detach || step.Act == effect.GitSwitch
 	})
 }

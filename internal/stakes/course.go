@@ -132,8 +132,6 @@ func (l *look) headsAfter(step *effect.Git) ([]string, error) {
 			return []string{git.Detached}, nil
 		}
 	case effect.GitCommit:
-	case effect.GitAbortRebase:
-		name = effect.Hole
 	default:
 		if name = ""; step.Detach {
 			name = effect.Hole

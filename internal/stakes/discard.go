@@ -34,6 +34,10 @@ func (a *assessor) assessGit(e *effect.Effect) {
 		if e.Loss == nil {
 			e.Kind, e.Detail = effect.Run, ""
 		}
+	case e.Rule == effect.GitLocal:
+		if e.Loss = a.overlookedLoss(e); e.Loss != nil {
+			e.Kind, e.Rule, e.Detail = effect.Delete, effect.GitDiscard, "overwrite files that git does not watch"
+		}
 	}
 }
 
@@ -77,8 +81,8 @@ func (l *look) casualties() (lost casualties, err error) {
 		lost.files, err = l.overwritten(l.Revision, l.Paths)
 	case effect.GitReset:
 		return l.reset()
-	case effect.GitAbortRebase:
-		lost.files, err = l.editedInRebase()
+	case effect.GitAbort:
+		lost.files, err = l.aborted()
 	case effect.GitClean:
 		lost.files, err = l.cleaned()
 	case effect.GitDropRefs:
@@ -106,10 +110,11 @@ func (l *look) checkout() (casualties, error) {
 	switch {
 	case len(rest) > 0 && (ids[0] != "" || strings.ContainsAny(first, ":^~"+effect.Hole)):
 		lost.files, err = l.overwritten(first, rest)
-	case len(rest) == 0 && (ids[0] != "" || ids[1] != "" || l.Force || strings.Contains(first, effect.Hole)):
+	case len(rest) == 0 && (ids[0] != "" || ids[1] != "" || l.Force || !exists(l.System.Abs(l.dir, first))):
+		// What is not a file may be a revision that an earlier step fetches or makes.
 		lost, err = l.switchToCommit(first, cmp.Or(ids...))
 	case len(rest) > 0:
-		// It may yet be a revision that an earlier step fetches or makes.
+		// So may what is not tracked.
 		if tracked, err := l.repo.Tracked(l.ctx, l.dir, l.Paths[:1]); err != nil || len(tracked) == 0 {
 			lost.files, err = l.overwritten(first, rest)
 			return lost, err
@@ -152,10 +157,8 @@ func (l *look) switchToCommit(revision, commit string) (lost casualties, err err
 func (l *look) reset() (lost casualties, err error) {
 	if l.Force {
 		lost.files, err = l.overwritten(l.Revision, nil)
-	} else if ids, idErr := l.repo.Commits(l.ctx, l.Revision); idErr != nil {
-		err = idErr
 	} else {
-		lost.files, err = l.ignoredInTheWay(ids[0])
+		lost.files, err = l.ignoredInTheWayOf(l.Revision)
 	}
 	heads, headsErr := l.heads()
 	if err = cmp.Or(err, headsErr); err == nil && l.Revision != "HEAD" {

@@ -2,7 +2,6 @@ package stakes
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -12,10 +11,19 @@ import (
 
 // scope returns pathspecs that cover at least what the given ones do.
 func scope(pathspecs []string) []string {
-	if len(pathspecs) == 0 || strings.Contains(strings.Join(pathspecs, ""), effect.Hole) {
+	if strings.Contains(strings.Join(pathspecs, ""), effect.Hole) {
 		return []string{":/"}
 	}
+	// With only exclusions, some commands start from the top and some from their directory.
+	if !slices.ContainsFunc(pathspecs, includes) {
+		return append([]string{":/"}, pathspecs...)
+	}
 	return pathspecs
+}
+
+func includes(pathspec string) bool {
+	magic, ok := strings.CutPrefix(pathspec, ":")
+	return !ok || !strings.ContainsAny(magic, "!^") && !strings.Contains(magic, "exclude")
 }
 
 // overwritten returns the files that lose work when those that match are
@@ -30,7 +38,7 @@ func (l *look) overwritten(revision string, pathspecs []string) ([]string, error
 		return nil, err
 	}
 	staging := did(l.here, effect.GitStage)
-	atRisk := git.Edited | git.Conflicted | git.Unwatched
+	atRisk := git.Edited | git.Conflicted | git.Assumed | git.Skipped
 	if revision != "" || staging {
 		atRisk |= git.Staged
 	}
@@ -38,7 +46,7 @@ func (l *look) overwritten(revision string, pathspecs []string) ([]string, error
 		atRisk &^= git.Conflicted
 	}
 	if l.saved() {
-		atRisk = git.Unwatched
+		atRisk = git.Assumed | git.Skipped
 	}
 	lost, gone := l.changed(tracked, atRisk)
 	if revision != "" {
@@ -101,14 +109,19 @@ func (l *look) untrackedAtRisk(revision string, pathspecs []string, staging bool
 	if err != nil {
 		return nil, err
 	}
+	var incoming []string
+	if ids[0] != "" {
+		if incoming, err = l.repo.Incoming(l.ctx, l.dir, ids[0], pathspecs); err != nil {
+			return nil, err
+		}
+	}
+	options := []string{"-d"}
 	if ids[0] == "" || revision != "HEAD" && l.movedRefs() {
-		return l.untracked([]string{"-d", "-x"}, pathspecs)
+		options = append(options, "-x")
+	} else if !staging {
+		return incoming, nil
 	}
-	incoming, err := l.repo.Incoming(l.ctx, l.dir, ids[0], pathspecs)
-	if err != nil || !staging {
-		return incoming, err
-	}
-	untracked, err := l.untracked([]string{"-d"}, pathspecs)
+	untracked, err := l.untracked(options, pathspecs)
 	return append(incoming, untracked...), err
 }
 
@@ -160,95 +173,28 @@ func (l *look) obstacle(p string) string {
 	return p
 }
 
-// ignoredInTheWay returns the work that an unforced move to commit overwrites:
-// git protects untracked files, but not those that are ignored.
-func (l *look) ignoredInTheWay(commit string) ([]string, error) {
-	if commit == "" {
-		return nil, nil
-	}
-	incoming, err := l.repo.Incoming(l.ctx, l.repo.Top, commit, nil)
-	if err != nil {
+// aborted returns the work that goes with a stopped merge or rebase, besides the
+// changes that it brought and the resolving of their conflicts.
+func (l *look) aborted() ([]string, error) {
+	brought, stopped, err := l.repo.Merging(l.ctx)
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	files, err := l.inTheWay(incoming)
-	if err != nil {
-		return nil, err
-	}
-	ignored, err := l.repo.Ignored(l.ctx, files)
-	return slices.DeleteFunc(files, func(file string) bool { return !ignored[file] }), err
-}
-
-func (l *look) editedInRebase() ([]string, error) {
-	if !l.repo.Rebasing() {
-		return nil, nil // and one that the call starts begins with a clean tree
+	case stopped && did(l.here, effect.GitStage), len(l.here) > 0 && l.here[len(l.here)-1].Act == effect.GitStage:
+		return nil, errReworked
+	case !stopped:
+		return nil, nil // and one that the call starts begins with a clean index
 	}
 	tracked, err := l.repo.Status(l.ctx, l.repo.Top, nil)
-	lost, _ := l.changed(tracked, git.Edited)
+	for _, file := range brought {
+		if state, ok := tracked[file]; ok {
+			tracked[file] = state &^ git.Staged
+		}
+	}
+	atRisk := git.Staged
+	if l.Force {
+		atRisk |= git.Edited | git.Assumed
+	}
+	lost, _ := l.changed(tracked, atRisk)
 	return lost, cmp.Or(l.checkReach(), err)
-}
-
-func (l *look) cleaned() ([]string, error) {
-	if did(l.here, effect.GitRework) {
-		return nil, errReworked
-	}
-	options, pathspecs := l.Options, l.Paths
-	if len(pathspecs) > 0 {
-		pathspecs = scope(pathspecs)
-	}
-	unsteady, err := l.ignoresMayChange()
-	if err != nil {
-		return nil, err
-	}
-	if unsteady || strings.Contains(strings.Join(options, ""), effect.Hole) {
-		options = append(slices.DeleteFunc(slices.Clone(options), func(o string) bool { return o == "-X" || strings.HasPrefix(o, "--exclude") }), "-x")
-	}
-	removed, err := l.untracked(options, pathspecs)
-	if err != nil {
-		return nil, err
-	}
-	lost, err := l.inTheWay(removed)
-	lost = slices.DeleteFunc(lost, func(file string) bool { return l.names(file) && l.made(file) && !l.received(file, l.effect) })
-	if err != nil || !did(l.here, effect.GitStage) {
-		return lost, err
-	}
-	// What an earlier step took out of the index is untracked by now.
-	tracked, err := l.repo.Status(l.ctx, l.dir, pathspecs)
-	changed, _ := l.changed(tracked, ^git.State(0))
-	return append(lost, changed...), err
-}
-
-// ignoresMayChange reports whether an earlier step may change which files are ignored.
-func (l *look) ignoresMayChange() (bool, error) {
-	for _, change := range l.changes {
-		p := change.Location()
-		if path.Base(p) == ".gitignore" || path.Base(p) == "exclude" || change.Tree != nil && exists(p+"/.gitignore") {
-			return true, nil
-		}
-	}
-	var revisions []string
-	for _, step := range l.here {
-		switch step.Act {
-		case effect.GitStage:
-		case effect.GitClean:
-			return true, nil // it may have removed an untracked .gitignore
-		case effect.GitCheckout:
-			revisions = append(revisions, "HEAD", step.Paths[0])
-		default:
-			revisions = append(revisions, "HEAD", step.Revision)
-		}
-	}
-	if len(revisions) == 0 {
-		return false, nil
-	}
-	ids, err := l.repo.Commits(l.ctx, revisions...)
-	slices.Sort(ids)
-	for _, id := range slices.Compact(ids) {
-		if id != "" && err == nil {
-			var differs bool
-			if differs, err = l.repo.Differs(l.ctx, id, ":(glob)**/.gitignore"); differs {
-				return true, nil
-			}
-		}
-	}
-	return false, err
 }
