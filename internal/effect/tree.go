@@ -16,6 +16,7 @@ type Tree struct {
 	SkipsHidden  bool // no name that starts with a dot
 	SkipsIgnored bool // nothing that git ignores
 	Tracked      bool // only what git tracks
+	Existing     bool // only what is there already, so a write makes nothing
 	FollowsLinks bool
 }
 

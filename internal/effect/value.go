@@ -40,6 +40,8 @@ type Value struct {
 type Listing struct {
 	Roots []string // absolute
 	Tree  Tree
+	// Dir is where the names were listed. Used elsewhere, relative ones mean other files.
+	Dir string
 }
 
 // Literal returns a fully known value.

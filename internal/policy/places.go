@@ -101,7 +101,7 @@ func (pl *Places) reaches(e *effect.Effect, p string) bool {
 	if !inside || rel == "" || !e.Tree.Enters(rel) || e.Tree.Tracked && path.Base(p) == ".git" {
 		return false
 	}
-	if e.Kind == effect.Write && len(e.Tree.Names) == 0 && !e.Tree.Tracked {
+	if e.Kind == effect.Write && !e.Tree.Existing && e.Tree.Covers(rel) {
 		return true // what is not there yet may be made
 	}
 	info, err := os.Lstat(paths.Native(p))

@@ -1,0 +1,92 @@
+package analyze
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/shell"
+)
+
+// The folders whose programs are taken to be what their names say.
+const (
+	systemFolders = `/bin /sbin /usr/bin /usr/sbin /usr/local/bin /usr/local/sbin /usr/local/*/bin /usr/lib/*/bin /snap/bin
+		/opt/*/bin /opt/homebrew/sbin /home/linuxbrew/.linuxbrew/bin /nix/store/*/bin /run/current-system/sw/bin
+		/Library/Developer/*/bin /Applications/Xcode.app/*/bin C:/Program?Files/* C:/Windows/System32`
+	// toolchainFolders are under home.
+	toolchainFolders = `.local/bin .cargo/bin .rustup/*/bin go/bin sdk/*/bin .bun/bin .deno/bin .dotnet .dotnet/tools
+		.nvm/*/bin .volta/bin .npm-global/bin .yarn/bin .local/share/pnpm Library/pnpm .pyenv/shims .pyenv/*/bin
+		.rbenv/shims .rbenv/*/bin .asdf/shims .asdf/*/bin .local/share/mise/shims .local/share/mise/*/bin .sdkman/*/bin .nix-profile/bin`
+	// dependencyFolders and projectWrappers are in the workspace.
+	dependencyFolders = `*/node_modules/.bin */vendor/bin */*venv*/bin */env/bin */*venv*/Scripts`
+	projectWrappers   = `*/gradlew */mvnw */manage.py */artisan */bin/rails */bin/rake */bin/bundle */bin/rspec */bin/rubocop */bin/phpunit`
+)
+
+// knownAs returns the name by which the catalog may be asked about a program.
+func (a *analysis) knownAs(dir, program string) (string, bool) {
+	name := path.Base(program)
+	if a.System.OS == paths.Windows {
+		name = strings.TrimSuffix(strings.ToLower(path.Base(a.System.Join("/", program))), ".exe")
+	}
+	if !strings.ContainsAny(program, `/\`) {
+		return name, true
+	}
+	if dir == "" && !a.System.IsAbs(program) {
+		return "", false
+	}
+	file := a.System.Join(dir, program)
+	folder := a.folder("", effect.Literal(path.Dir(file)))
+	file = a.System.Abs("/", file)
+	known := a.isProgramFolder(dir, path.Dir(program)) || a.inWorkspace(folder) && among(file, projectWrappers)
+	return name, known && !a.disk.rewritten(path.Join(folder, path.Base(file)))
+}
+
+func (a *analysis) isProgramFolder(dir, folder string) bool {
+	real := a.folder(dir, effect.Literal(folder))
+	if real == "" {
+		return false
+	}
+	written := a.System.Abs(dir, folder)
+	if a.inWorkspace(real) {
+		return among(written, dependencyFolders)
+	}
+	inHome, _ := a.System.Rel(written, a.System.Home)
+	return !climbs(folder) && (among(strings.ReplaceAll(written, " ", "?"), systemFolders) || among(inHome, toolchainFolders))
+}
+
+// searchesElsewhere reports whether the call has put a folder on PATH in which
+// a familiar name may be another program.
+func (a *analysis) searchesElsewhere(cmd shell.Command) bool {
+	for _, v := range slices.Backward(cmd.Env) {
+		if v.Name == "PATH" {
+			return !v.Value.Known() || slices.ContainsFunc(strings.Split(v.Value.Text, ":"), func(folder string) bool {
+				return folder == "" || !a.isProgramFolder(cmd.Dir, folder) || len(a.disk.made(a.System.Abs(cmd.Dir, folder))) > 0
+			})
+		}
+	}
+	return false
+}
+
+// unwrapped names the framework whose entry point an interpreter is given.
+func unwrapped(name string, args []effect.Value) (string, []effect.Value) {
+	if len(args) > 0 && (among(name, "python python3 python3.*") && among(args[0].Text, "manage.py ./manage.py") ||
+		name == "php" && among(args[0].Text, "artisan ./artisan")) {
+		name, args = path.Base(args[0].Text), args[1:]
+	}
+	if name == "manage.py" {
+		name = "django-admin"
+	}
+	return name, args
+}
+
+// installed reports whether the project has a package's program of that name.
+func (a *analysis) installed(dir, name string) bool {
+	for ; dir != "" && a.inWorkspace(dir); dir = a.System.Dir(dir) {
+		if a.disk.stat(dir+"/node_modules/.bin/"+name) != nil || a.disk.stat(dir+"/.venv/bin/"+name) != nil {
+			return true
+		}
+	}
+	return false
+}
