@@ -118,9 +118,7 @@ func (w *way) pwd(args []effect.Value) ends {
 		dir, _ = w.host.Folder(dir)
 	}
 	if dir == "" {
-		w.printTo(1, garble())
-	} else {
-		w.printTo(1, effect.Literal(dir+"\n"))
+		return w.prints(garble())
 	}
-	return rarelyFails(w.route)
+	return w.prints(effect.Literal(dir + "\n"))
 }

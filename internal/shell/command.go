@@ -24,14 +24,23 @@ func (w *way) simple(cmd *syntax.CallExpr, redirects []*syntax.Redirect) ends {
 		})
 	}
 	if words[0].Text == "exec" && len(words) == 1 {
-		w.redirect(redirects)
-		unassigned := w.route
-		for _, a := range cmd.Assigns {
-			w.assign(w.assignment(a))
-		}
-		return rarelyFails(unassigned).plus(succeeds(w.route))
+		return w.keepRedirects(cmd.Assigns, redirects)
 	}
 	return w.withRedirects(redirects, func() ends { return w.withAssignments(cmd.Assigns, words) })
+}
+
+// keepRedirects is exec with no command.
+func (w *way) keepRedirects(assigns []*syntax.Assign, redirects []*syntax.Redirect) ends {
+	var e ends
+	if unopened := w.route; w.redirect(redirects) {
+		e = fails(unopened)
+	}
+	e.add(succeeds(w.route))
+	for _, a := range assigns { // they last only in a POSIX shell
+		w.assign(w.assignment(a))
+		e.add(succeeds(w.route))
+	}
+	return e
 }
 
 // keepsAssignments are the builtins after which the assignments before them last,
@@ -93,10 +102,9 @@ func (w *way) program(words []effect.Value) ends {
 	if w.streams[2].sink != nil {
 		w.printTo(2, garble()) // its complaints
 	}
-	w.printTo(1, result.Output)
-	e := mayFail(w.route)
-	if result.Output.Text != "" && result.Output.Known() {
-		e = rarelyFails(w.route)
+	e := w.prints(result.Output)
+	if result.Output.Text == "" || !result.Output.Known() {
+		e = mayFail(w.route)
 	}
 	e.ok[0].facts = union(w.facts, result.Proves)
 	return e

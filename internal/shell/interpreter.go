@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/stile/stile/internal/effect"
 )
 
 // interpreter is the context of a command. It is copied on the way in, so a
@@ -19,6 +21,7 @@ type interpreter struct {
 	capture *sink // the substitution or pipe whose text is route.out
 	lenient bool  // set -e does not apply here
 	hosted  bool  // the text may stand in a list of the host's, so set -e may not apply
+	nesting int
 	calls   []call
 	forks   int // enclosing pipelines and background jobs
 }
@@ -33,15 +36,20 @@ func (in interpreter) list(stmts []*syntax.Stmt, routes []route) ends {
 
 func (in interpreter) stmt(s *syntax.Stmt, routes []route) ends {
 	routes = merge(routes)
-	switch {
+	switch in.nesting++; {
 	case len(routes) == 0:
 		return ends{}
+	case in.nesting > maxNesting:
+		return in.ways(s, routes, func(w *way) ends {
+			w.report(effect.UnknownLimit, "nest commands more deeply than stile can follow")
+			return mayFail(w.route)
+		})
 	case s.Background:
 		return in.background(routes, func(in interpreter, r route) ends { return in.redirected(s, []route{r}) })
 	case s.Negated:
-		return in.tested().redirected(s, routes).negated()
+		return in.tested().redirected(s, routes).bounded().negated()
 	}
-	e := in.redirected(s, routes)
+	e := in.redirected(s, routes).bounded()
 	if in.lenient || !stopsOnError(s.Cmd) {
 		return e
 	}
@@ -186,7 +194,7 @@ func (w *way) caseClause(clause *syntax.CaseClause) ends {
 		case syntax.Fallthrough:
 			falling = e.all()
 		default:
-			unmatched = slices.Concat(unmatched, e.all())
+			unmatched = merge(slices.Concat(unmatched, e.all()))
 		}
 	}
 	if !maps.EqualFunc(before, w.vars, variable.equal) {

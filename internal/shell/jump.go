@@ -5,6 +5,9 @@ import "github.com/stile/stile/internal/effect"
 // abort notes that an expansion may fail here. Bash then drops the rest of the
 // line and goes on with the next, or ends the process if it is a subshell.
 func (w *way) abort() {
+	if !w.afford(1) {
+		return
+	}
 	w.exits.add(fails(w.route))
 	if w.aborts != nil {
 		*w.aborts = append(*w.aborts, w.route)

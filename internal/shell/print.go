@@ -29,8 +29,7 @@ func (w *way) echo(args []effect.Value) ends {
 		text = text.Append(effect.Literal("\n"))
 	}
 	text.Splits = false
-	w.printTo(1, text)
-	return rarelyFails(w.route)
+	return w.prints(text)
 }
 
 func (w *way) printf(args []effect.Value) ends {
@@ -45,11 +44,10 @@ func (w *way) printf(args []effect.Value) ends {
 	case first.Known():
 		text = format(first.Text, operands[1:])
 	}
-	if flags.has('v') {
-		w.assign(assignment{name: flags['v'].Text, value: text})
-	} else {
-		w.printTo(1, text)
+	if !flags.has('v') {
+		return w.prints(text)
 	}
+	w.assign(assignment{name: flags['v'].Text, value: text})
 	return rarelyFails(w.route)
 }
 

@@ -12,13 +12,12 @@ import (
 // withRedirects follows run with the redirections in force.
 func (w *way) withRedirects(redirects []*syntax.Redirect, run func() ends) ends {
 	unopened := w.route
-	opensFile := w.redirect(redirects)
+	mayNotOpen := w.redirect(redirects)
 	opened := w.streams
 	return w.undoing(func() ends {
-		if len(redirects) == 0 {
+		if !mayNotOpen {
 			return run()
 		}
-		unopened.unlikely = unopened.unlikely || !opensFile
 		return run().plus(fails(unopened))
 	}, func(r *route) {
 		for _, changed := range [...]streams{opened, w.entry.streams} {
@@ -41,8 +40,8 @@ func (w *way) bareRedirects(redirects []*syntax.Redirect) ends {
 	})
 }
 
-// redirect opens the streams, and reports whether one is a file, which may not open.
-func (w *way) redirect(redirects []*syntax.Redirect) (opensFile bool) {
+// redirect opens the streams, and reports whether that can fail.
+func (w *way) redirect(redirects []*syntax.Redirect) (mayFail bool) {
 	w.tentative = w.tentative || len(redirects) > 0 // a program's are expanded in its own process
 	for _, r := range redirects {
 		fd := w.redirectedDescriptor(r)
@@ -56,13 +55,25 @@ func (w *way) redirect(redirects []*syntax.Redirect) (opensFile bool) {
 		default:
 		}
 		names := w.fields(r.Word)
-		standard := len(names) == 1 && (names[0].Text == "/dev/null" || r.Op == syntax.DplOut && (names[0].Text == "1" || names[0].Text == "2"))
-		opensFile = opensFile || !standard
+		mayFail = mayFail || len(names) != 1 || !w.certainlyOpens(r, names[0].Text)
 		for _, name := range names { // bash refuses more than one; zsh opens them all
 			w.open(r, fd, name)
 		}
 	}
-	return opensFile
+	return mayFail
+}
+
+func (w *way) certainlyOpens(r *syntax.Redirect, name string) bool {
+	if r.Op == syntax.DplOut && (name == "1" || name == "2") {
+		fd, _ := strconv.Atoi(name)
+		return !w.streams[fd].closed
+	}
+	if len(r.Word.Parts) == 1 {
+		if _, ok := r.Word.Parts[0].(*syntax.ProcSubst); ok {
+			return true
+		}
+	}
+	return name == "/dev/null" && r.Op != syntax.DplIn && (r.Op != syntax.DplOut || r.N == nil)
 }
 
 func (w *way) redirectedDescriptor(r *syntax.Redirect) int {
@@ -85,11 +96,15 @@ func (w *way) open(r *syntax.Redirect, fd int, name effect.Value) {
 	duplicates := r.Op == syntax.DplIn || r.Op == syntax.DplOut
 	if other, ok := count(name.With(strings.TrimSuffix(name.Text, "-"))); duplicates && ok {
 		w.streams = w.streams.with(fd, w.streams[other])
+		if strings.HasSuffix(name.Text, "-") && other != fd {
+			w.streams = w.streams.with(other, stream{closed: true})
+		}
 		return
 	}
 	var opened stream
 	switch {
 	case duplicates && name.Text == "-":
+		opened.closed = true
 	case strings.HasPrefix(name.Text, "/dev/tcp/") || strings.HasPrefix(name.Text, "/dev/udp/"):
 		finding := effect.Of(effect.NetSend, "open a raw connection to "+name.With(name.Text[len("/dev/tcp/"):]).String())
 		w.host.Report(w.site(), finding)

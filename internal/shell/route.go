@@ -59,6 +59,14 @@ func (e *ends) add(other ends) {
 	e.ok, e.failed = append(e.ok, other.ok...), append(e.failed, other.failed...)
 }
 
+// bounded keeps nested commands from doubling their ends at each level.
+func (e ends) bounded() ends {
+	if len(e.ok)+len(e.failed) <= 2*maxRoutes {
+		return e
+	}
+	return ends{merge(e.ok), merge(e.failed)}
+}
+
 func (e ends) negated() ends { return ends{e.failed, e.ok} }
 
 // each returns the ends with every route changed.

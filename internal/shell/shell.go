@@ -88,11 +88,13 @@ type Script struct {
 
 // The bounds on one call, with all its scripts.
 const (
-	maxSteps = 20_000
-	maxDepth = 24
+	maxSteps   = 20_000
+	maxDepth   = 24  // of scripts
+	maxNesting = 500 // of commands in one script
 	// Besides each command, long texts and lists of words cost steps.
-	bytesPerStep = 256
-	wordsPerStep = 16
+	bytesPerStep    = 64
+	wordsPerStep    = 16
+	expandedPerStep = 4096 // bytes
 )
 
 // Shell follows the texts of one call. A Host may call Run again from within Run.

@@ -11,10 +11,11 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// stream is an open file descriptor. The zero value is the agent's own, or closed.
+// stream is an open file descriptor. The zero value is the agent's own, or not open.
 type stream struct {
-	input *input
-	sink  *sink
+	closed bool // by the call
+	input  *input
+	sink   *sink
 }
 
 // streams are never changed once a route holds them.
@@ -69,6 +70,7 @@ func (s *sink) put(text effect.Value) {
 }
 
 func (s stream) join(other stream) stream {
+	s.closed = s.closed || other.closed
 	if s.input != other.input && (s.input == nil || s.input.content != garble(s.input.content)) {
 		s.input = &input{content: garble()}
 	}
@@ -87,6 +89,14 @@ func (w *way) printTo(fd int, text effect.Value) {
 	} else {
 		to.put(text)
 	}
+}
+
+// prints ends a command that fails only if it cannot print.
+func (w *way) prints(text effect.Value) ends {
+	e := rarelyFails(w.route)
+	w.printTo(1, text)
+	e.ok[0] = w.route
+	return e
 }
 
 // firstSpare is the lowest descriptor that the shell hands out itself.

@@ -19,7 +19,7 @@ func (in interpreter) forked(r route, run body) ends {
 		in.returns = in.exits
 	}
 	e := run(in, r)
-	e = e.plus(ends{merge(in.exits.ok), merge(in.exits.failed)})
+	e = e.plus(*in.exits).bounded()
 	for _, last := range merge(e.all()) {
 		for _, trap := range last.traps {
 			in.exits = &ends{}

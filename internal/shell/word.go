@@ -100,7 +100,7 @@ func (w *way) paid(pieces []piece) []piece {
 	for _, p := range pieces {
 		size += len(p.Text)
 	}
-	if !w.afford(len(pieces)/wordsPerStep + size/(wordsPerStep*bytesPerStep)) {
+	if !w.afford(len(pieces)/wordsPerStep + size/expandedPerStep) {
 		return expansion(true, garble())
 	}
 	return pieces

@@ -1,0 +1,24 @@
+package shell
+
+import "testing"
+
+func TestFunctions(t *testing.T) {
+	table{
+		"f() { p; }":                                         "",
+		`f() { p "$1" $#; }; f a b`:                          "p a 2",
+		`f() { p "$@"; }; f "a b" c`:                         "p 'a b' c",
+		"f() { cd a; }; f && p":                              "p @/work/a",
+		"f() { local x=in; g; }; g() { p $x; }; x=out; f; g": "p in | p out",
+		"f() { x=in; }; f; p $x":                             "p in",
+		"set -- a; f() { shift; }; f b; p $1":                "p a",
+		"maybe && f() { p; }; f":                             "p | f",
+		"f() { p; }; unset -f f; f":                          "f",
+		"cd() { p; }; cd a; q":                               "p | q",
+		"f() { p; }; command f":                              "f",
+		"f() { f; }; f":                                      "!unknown.limit",
+		"f() { f | f & }; f":                                 "!catastrophe",
+		"function export { p; }; export a=b":                 "p | !unknown.syntax",
+		`command_not_found_handle() { p "$1"; }`:             "p …",
+		"f() { p; }; export -f f":                            "p | !unknown.code",
+	}.check(t)
+}
