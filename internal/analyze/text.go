@@ -78,6 +78,7 @@ func (a *analysis) apply(cmd shell.Command, reading lang.Reading) {
 	}
 	cmd.Words, cmd.Stdin = nil, new(garbled())
 	for _, text := range reading.Shell {
+		a.report(cmd.Site, effect.UnknownCode, "run shell commands from inside another language")
 		a.script(cmd, value(text))
 	}
 }

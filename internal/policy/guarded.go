@@ -25,7 +25,7 @@ const (
 	systemSecrets = `/etc/shadow /etc/gshadow /etc/master.passwd /etc/ssl/private /etc/kubernetes /etc/rancher/k3s/k3s.yaml
 		/etc/ssh/ssh_host_rsa_key /etc/ssh/ssh_host_ecdsa_key /etc/ssh/ssh_host_ed25519_key /run/secrets /var/run/secrets`
 	// anyonesSecrets are secrets under whichever folder they are found.
-	anyonesSecrets = `.ssh .gnupg .aws/credentials .config/gcloud .git-credentials`
+	anyonesSecrets = `.ssh .gnupg .aws/credentials .config/gcloud .git-credentials .netrc .pypirc .pgpass`
 
 	homeProtected = `.profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .inputrc
 		.zshenv .zprofile .zshrc .zlogin .zlogout .cshrc .tcshrc .kshrc .config/fish .config/environment.d .pam_environment
