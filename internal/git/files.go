@@ -23,9 +23,10 @@ const (
 )
 
 // Tracked returns the files in the index that match the pathspecs, which are
-// taken from dir, by absolute path. It does not compare them with anything.
+// taken from dir, by absolute path. It does not compare them with anything, and
+// leaves out no excluded file, since ls-files may leave out others with it.
 func (r Repo) Tracked(ctx context.Context, dir string, pathspecs []string) (map[string]State, error) {
-	out, err := r.Run(ctx, dir, append([]string{"ls-files", "-z", "-v", "--full-name", "--"}, pathspecs...)...)
+	out, err := r.Run(ctx, dir, append([]string{"ls-files", "-z", "-v", "--full-name", "--"}, WithoutExclusions(pathspecs)...)...)
 	files := make(map[string]State, strings.Count(out, "\x00"))
 	for _, entry := range records(out) {
 		var state State
@@ -41,6 +42,18 @@ func (r Repo) Tracked(ctx context.Context, dir string, pathspecs []string) (map[
 		files[r.abs(entry[2:])] = state
 	}
 	return files, err
+}
+
+// WithoutExclusions returns the pathspecs that select files, not leave them out.
+func WithoutExclusions(pathspecs []string) []string {
+	return slices.DeleteFunc(slices.Clone(pathspecs), func(pathspec string) bool {
+		if long, ok := strings.CutPrefix(pathspec, ":("); ok {
+			magic, _, _ := strings.Cut(long, ")")
+			return slices.Contains(strings.Split(magic, ","), "exclude")
+		}
+		short, ok := strings.CutPrefix(pathspec, ":")
+		return ok && strings.IndexAny(strings.TrimLeft(short, "/"), "!^") == 0
+	})
 }
 
 // Status is [Repo.Tracked] with each file compared.

@@ -15,15 +15,10 @@ func scope(pathspecs []string) []string {
 		return []string{":/"}
 	}
 	// With only exclusions, some commands start from the top and some from their directory.
-	if !slices.ContainsFunc(pathspecs, includes) {
+	if len(git.WithoutExclusions(pathspecs)) == 0 {
 		return append([]string{":/"}, pathspecs...)
 	}
 	return pathspecs
-}
-
-func includes(pathspec string) bool {
-	magic, ok := strings.CutPrefix(pathspec, ":")
-	return !ok || !strings.ContainsAny(magic, "!^") && !strings.Contains(magic, "exclude")
 }
 
 // overwritten returns the files that lose work when those that match are
