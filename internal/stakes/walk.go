@@ -9,8 +9,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
 )
@@ -82,26 +80,13 @@ type reach struct {
 // root. It leaves out of account what only git can say.
 func (r reach) covers(file string) bool {
 	below := strings.TrimPrefix(file[min(len(r.root), len(file)):], "/")
-	if r.Shallow && strings.Contains(below, "/") || r.SkipsHidden && strings.Contains("/"+below, "/.") {
-		return false
-	}
-	if len(r.Names) == 0 {
-		return true
-	}
-	for name := range strings.SplitSeq(strings.ToLower(path.Base(r.root)+"/"+below), "/") {
-		for _, pattern := range r.Names {
-			// A glob that does not parse may mean anything.
-			if ok, err := doublestar.Match(strings.ToLower(pattern), name); ok || err != nil {
-				return true
-			}
-		}
-	}
-	return false
+	byName := effect.Tree{Names: r.Names}
+	return r.Enters(below) && byName.Covers(child(path.Base(r.root), below))
 }
 
 // enters reports whether the reach goes on into a folder of that name.
 func (r reach) enters(name string) bool {
-	return !r.Shallow && (!r.SkipsHidden || name[0] != '.')
+	return r.Enters(name + "/")
 }
 
 // listed reports whether word is one of a list that is separated by white space.
