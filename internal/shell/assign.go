@@ -94,6 +94,7 @@ func (w *way) assign(a assignment) {
 		v.value, v.list = garble(v.elements()...), nil
 	}
 	v.unset, v.assigned, v.exported = false, true, old.exported || a.exports || w.options.allExport
+	v.indexed = old.indexed || a.partly || a.list != nil
 	if a.unsure {
 		v = v.join(old)
 	}
@@ -116,6 +117,8 @@ func (w *way) checkSpecial(a assignment) {
 		if !a.value.Known() || a.appends || a.list != nil || strings.ContainsAny(a.value.Text, "([`\\@!") {
 			w.doubt("set a trace prompt that can run commands")
 		}
+	case "UID", "EUID", "PPID", "SHELLOPTS", "BASHOPTS", "BASH_VERSINFO": // read-only
+		w.abort()
 	case "RANDOM", "SRANDOM", "OPTIND", "HISTCMD", "SECONDS":
 		w.evaluate(a.value, 1)
 	case "BASH_CMDS", "BASH_ALIASES", "DIRSTACK", "BASH_ARGV0", "EXECIGNORE", "FUNCNEST", "POSIXLY_CORRECT", "BASH_COMPAT":

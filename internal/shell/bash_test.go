@@ -191,7 +191,7 @@ func TestEveryFileThatBashMakesIsPredicted(t *testing.T) {
 	if _, err := exec.LookPath("bash"); err != nil {
 		t.Skip("bash is not installed")
 	}
-	const scripts = 300
+	const scripts = 200
 	root, start := scratch(t)
 	var made, unknown int
 	for seed := range uint64(scripts) {

@@ -59,6 +59,9 @@ func (w *way) declare(builtin, flags string, all []assignment) ends {
 	has := func(letters string) bool { return strings.ContainsAny(flags, letters) }
 	switch {
 	case has("fF"):
+		if builtin == "readonly" || has("r") {
+			w.doubt("make a function read-only")
+		}
 		w.declareFunctions(builtin == "export" || has("x"), all)
 		return mayFail(w.route)
 	case len(all) == 0 && builtin != "local":
@@ -77,26 +80,32 @@ func (w *way) declare(builtin, flags string, all []assignment) ends {
 		if builtin == "local" && len(w.calls) == 0 {
 			return fails(w.route)
 		}
-		if len(w.calls) > 0 && builtin != "export" && builtin != "readonly" && !has("g") {
-			w.makeLocal(a.name)
-		}
-		v := w.vars.get(a.name)
-		v.integer, v.recased, v.keyed = v.integer || has("i"), v.recased || has("luc"), v.keyed || has("A")
-		v.exported = v.exported || builtin == "export" || has("x")
-		w.vars = w.vars.with(a.name, v)
-		if (has("aA") || v.list != nil) && a.list == nil && strings.ContainsAny(a.value.Text, "("+effect.Hole) {
-			w.doubt("declare an array from text, which can run commands")
-		}
-		if !a.bare {
-			w.assign(a)
-		}
-		if builtin == "readonly" || has("r") {
-			v = w.vars.get(a.name)
-			v.readOnly = true
-			w.vars = w.vars.with(a.name, v)
-		}
+		w.declareOne(builtin, flags, a)
 	}
 	return rarelyFails(w.route)
+}
+
+func (w *way) declareOne(builtin, flags string, a assignment) {
+	has := func(letters string) bool { return strings.ContainsAny(flags, letters) }
+	if len(w.calls) > 0 && builtin != "export" && builtin != "readonly" && !has("g") {
+		w.makeLocal(a.name)
+	}
+	v := w.vars.get(a.name)
+	v.integer, v.recased, v.keyed = v.integer || has("i"), v.recased || has("luc"), v.keyed || has("A")
+	v.indexed = v.indexed || has("a")
+	v.exported = v.exported || builtin == "export" || has("x")
+	w.vars = w.vars.with(a.name, v)
+	if (v.indexed || v.keyed) && a.list == nil && strings.ContainsAny(a.value.Text, "("+effect.Hole) {
+		w.doubt("declare an array from text, which can run commands")
+	}
+	if !a.bare {
+		w.assign(a)
+	}
+	if builtin == "readonly" || has("r") {
+		v = w.vars.get(a.name)
+		v.readOnly = true
+		w.vars = w.vars.with(a.name, v)
+	}
 }
 
 func (w *way) followsDeclare(builtin, flags string, all []assignment) bool {

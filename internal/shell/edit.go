@@ -14,6 +14,7 @@ import (
 func (w *way) slice(p *syntax.ParamExp, values []effect.Value, listed bool) []effect.Value {
 	w.arithmetic(p.Slice.Offset, p.Slice.Length)
 	start, known := constant(p.Slice.Offset)
+	known = known || p.Slice.Offset == nil
 	size, sized := constant(p.Slice.Length)
 	if p.Slice.Length == nil {
 		size, sized = maxText, true

@@ -57,9 +57,9 @@ func spelled(v effect.Value) string {
 }
 
 func line(cmd Command) string {
-	words := make([]string, len(cmd.Words))
-	for i, word := range cmd.Words {
-		words[i] = spelled(word)
+	var words []string
+	for _, word := range cmd.Words {
+		words = append(words, spelled(word))
 	}
 	if cmd.Dir != "/work" {
 		words = append(words, "@"+cmp.Or(cmd.Dir, "?"))

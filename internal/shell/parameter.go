@@ -159,7 +159,7 @@ func (w *way) fallback(p *syntax.ParamExp, values []effect.Value, set, quoted bo
 	if value.Text != "" && strings.Trim(value.Text, effect.Hole) == "" {
 		i, ok := w.choose(2)
 		if !ok {
-			return expansion(quoted, garble(value, w.word(p.Exp.Word))), true
+			return expansion(quoted, garble(value, joinPieces(w.fallbackWord(p, quoted)))), true
 		}
 		present = i == 0
 	}
@@ -170,7 +170,7 @@ func (w *way) fallback(p *syntax.ParamExp, values []effect.Value, set, quoted bo
 	if strings.HasSuffix(op, "?") || !uses && w.guessed {
 		// The shell exits at ${name:?}, and a guess may be wrong: look at the word anyway.
 		w.tentative = true
-		w.word(p.Exp.Word)
+		w.fallbackWord(p, quoted)
 		uses = false
 	}
 	switch {
@@ -179,15 +179,23 @@ func (w *way) fallback(p *syntax.ParamExp, values []effect.Value, set, quoted bo
 	case !uses:
 		return nil, false
 	case strings.HasSuffix(op, "="):
-		value = w.word(p.Exp.Word)
+		value = joinPieces(w.fallbackWord(p, quoted))
 		w.assign(assignment{name: p.Param.Value, value: value, partly: p.Index != nil, unsure: w.tentative})
 		return expansion(quoted, value), true
-	case p.Exp.Word == nil:
-		return expansion(quoted, effect.Value{}), true
+	}
+	return w.fallbackWord(p, quoted), true
+}
+
+func (w *way) fallbackWord(p *syntax.ParamExp, quoted bool) []piece {
+	if p.Exp.Word == nil {
+		return expansion(quoted, effect.Value{})
 	}
 	pieces := w.pieces(p.Exp.Word.Parts, quoted)
 	for i := range pieces {
 		pieces[i].expanded = !pieces[i].quoted
+		if quoted && strings.Contains(w.written(p.Exp.Word), `\}`) {
+			pieces[i].Value = garble(pieces[i].Value)
+		}
 	}
-	return pieces, true
+	return pieces
 }

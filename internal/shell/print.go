@@ -41,6 +41,8 @@ func (w *way) printf(args []effect.Value) ends {
 	switch first := operands[0]; {
 	case flags.has(0), strings.HasPrefix(first.Text, effect.Hole) && !first.Tame() && (len(operands) > 1 || first.Splits):
 		w.report(effect.UnknownCode, "run printf with what may be an option")
+	case storesCount(first.Text):
+		w.doubt("set a variable with printf's %n")
 	case first.Known():
 		text = format(first.Text, operands[1:])
 	}
@@ -49,6 +51,16 @@ func (w *way) printf(args []effect.Value) ends {
 	}
 	w.assign(assignment{name: flags['v'].Text, value: text})
 	return rarelyFails(w.route)
+}
+
+// storesCount reports whether a layout has %n, with or without a width.
+func storesCount(layout string) bool {
+	for _, verb := range strings.Split(strings.ReplaceAll(layout, "%%", ""), "%")[1:] {
+		if strings.HasPrefix(strings.TrimLeft(verb, "#'-+ .*0123456789hjlLtz"), "n") {
+			return true
+		}
+	}
+	return false
 }
 
 // format is printf, for the plain uses on which all shells agree.

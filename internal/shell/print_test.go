@@ -4,6 +4,7 @@ import "testing"
 
 func TestPrinting(t *testing.T) {
 	table{
+		"printf %n x": "!unknown.syntax",
 		`p "$(echo a  b)" "$(echo -n a; echo b)"`:            "p 'a b' ab",
 		"p $(printf '%s/%s ' a b c d)":                       "p a/b c/d",
 		`p $(echo -e 'a\tb')`:                                "p a b",

@@ -39,9 +39,17 @@ func (w *way) read(name string, args []effect.Value) ends {
 		// At the end of the input the variable is emptied, or takes an unfinished line.
 		atEnd.assign(assignment{name: target.Text, value: garble(content)})
 		w.assign(assignment{name: target.Text, value: line})
+		if name != "read" || flags.has('a') {
+			array := w.vars.get(target.Text)
+			array.indexed = true
+			w.vars = w.vars.with(target.Text, array)
+		}
 	}
 	if name != "read" {
 		return rarelyFails(w.route)
+	}
+	if flags.has('a') {
+		return mayFail(w.route)
 	}
 	if first && content.Known() && strings.HasSuffix(content.Text, "\n") && flags.only("r") {
 		atEnd.route = w.route

@@ -101,6 +101,9 @@ func (w *way) open(r *syntax.Redirect, fd int, name effect.Value) {
 		}
 		return
 	}
+	if duplicates && (!name.Tame() || strings.ContainsAny(name.Text, "$`~(\\'\"")) {
+		w.doubt("redirect to a word that bash expands twice")
+	}
 	var opened stream
 	switch {
 	case duplicates && name.Text == "-":

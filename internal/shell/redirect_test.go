@@ -15,6 +15,7 @@ func TestRedirections(t *testing.T) {
 		"p >/dev/tcp/example.com/80":     "p | !net.send",
 		"{ x=a; } >/dev/null 2>&1; p $x": "p a",
 		"exec 2>&-; true >&2 || p":       "p",
+		": >&'$(p)'":                     "!unknown.syntax | >/work/$(p)",
 		"true <1 || p":                   "</work/1 | p",
 		"x=a; { x=b; } >f; p $x":         ">/work/f | p a | p b",
 		"p x$(echo a 2>f)":               ">/work/f | p xa | p x",

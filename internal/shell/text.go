@@ -1,10 +1,7 @@
 package shell
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"runtime"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -41,30 +38,6 @@ func (in interpreter) text(at Site, text effect.Value, r route) ends {
 		e = e.plus(fails(r))
 	}
 	return e
-}
-
-// parse returns the statements up to the first error.
-func parse(source string) (stmts []*syntax.Stmt, failure error) {
-	// The parser yields again after an error, so the loop must not be left early.
-	for stmt, err := range syntax.NewParser().StmtsSeq(shallow{strings.NewReader(source)}) {
-		if err != nil {
-			failure = err
-		} else if failure == nil {
-			stmts = append(stmts, stmt)
-		}
-	}
-	return stmts, failure
-}
-
-// shallow stops the parser before it overflows the stack, which cannot be recovered from.
-type shallow struct{ io.Reader }
-
-func (s shallow) Read(p []byte) (int, error) {
-	const maxFrames = 10_000
-	if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
-		return 0, errors.New("it is nested too deeply")
-	}
-	return s.Reader.Read(p)
 }
 
 // lines follows a whole text, in which an aborted line leads to the next.

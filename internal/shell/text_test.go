@@ -16,6 +16,7 @@ func TestAbortedLinesLeadToTheNext(t *testing.T) {
 		"x=a; : $((1/0)); x=b\np $x":                        "p a | p b",
 		"x=a; : $((1/0)); x=b; p $x":                        "p b",
 		"x=a; : $((4/2)); x=b\np $x":                        "p b",
+		"x=a; UID=1; x=b\np $x":                             "p a | p b",
 		"x=a; : $((08)); x=b\np $x":                         "p a | p b",
 		"x=a; readonly r=1; r=2; x=b\np $x":                 "p a | p b",
 		"x=a; f() { local x=c; : $((1/0)); }; f; x=b\np $x": "p a | p b",

@@ -29,6 +29,7 @@ type attributes struct {
 	readOnly bool
 	integer  bool
 	recased  bool // declare -l or -u
+	indexed  bool // an array, even if its elements are not known
 	keyed    bool // declare -A
 }
 
@@ -159,6 +160,7 @@ func (v variable) join(w variable) variable {
 	value.Splits = false
 	return variable{value: value, guessed: true, attributes: attributes{
 		unset: v.unset && w.unset, assigned: v.assigned || w.assigned, exported: v.exported || w.exported,
-		integer: v.integer || w.integer, recased: v.recased || w.recased || v.readOnly || w.readOnly, keyed: v.keyed || w.keyed,
+		integer: v.integer || w.integer, recased: v.recased || w.recased || v.readOnly || w.readOnly,
+		indexed: v.indexed || w.indexed, keyed: v.keyed || w.keyed,
 	}}
 }

@@ -66,7 +66,7 @@ func (w *way) pieces(parts []syntax.WordPart, quoted bool) []piece {
 				all = append(all, w.unquoted(part.Value, i == 0, i == len(parts)-1)...)
 			}
 		case *syntax.SglQuoted:
-			all = append(all, piece{Value: singleQuoted(part), quoted: true})
+			all = append(all, piece{Value: w.singleQuoted(part, quoted), quoted: true})
 		case *syntax.DblQuoted:
 			if len(part.Parts) == 0 {
 				all = append(all, piece{quoted: true})
@@ -194,7 +194,15 @@ func unescape(text, special string) string {
 	return b.String()
 }
 
-func singleQuoted(part *syntax.SglQuoted) effect.Value {
+func (w *way) singleQuoted(part *syntax.SglQuoted, inDouble bool) effect.Value {
+	if inDouble { // as in "${x:-'a'}", where bash takes the quotes for text
+		if strings.ContainsAny(part.Value, "$`") || part.Dollar && escapesAny(part.Value, numericEscapes) {
+			w.doubt("expand something between quotes that do not protect it")
+		}
+		if !part.Dollar {
+			return unmarked("'" + part.Value + "'")
+		}
+	}
 	if !part.Dollar {
 		return unmarked(part.Value)
 	}

@@ -4,6 +4,8 @@ import "testing"
 
 func TestWords(t *testing.T) {
 	table{
+		`x=; : "${x:='$(p)'}"`:            "!unknown.syntax",
+		`x=; : "${x:-'$(p)'}"`:            "!unknown.syntax",
 		`p ~ ~/a ~me ~you/a ~root "~" a~`: "p /home/me /home/me/a /home/me /home/you/a /root ~ a~",
 		"cd /a && p ~+ ~-":                "p /a /work @/a",
 		`p 'a b' "c"d\ e ''`:              "p 'a b' 'cd e' ''",
