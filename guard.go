@@ -108,12 +108,13 @@ func onlyReadsAfter(err error, decision Decision) Decision {
 		return decision
 	}
 	err = fmt.Errorf("its records cannot be kept, so only reads run (%w)", err)
-	warnings := append(decision.Warnings, err.Error())
-	if decision.Action != Deny && !OnlyReads(decision) {
-		decision = effect.Refusal(err)
+	decision.Warnings = append(decision.Warnings, err.Error())
+	if decision.Action == Deny || OnlyReads(decision) {
+		return decision
 	}
-	decision.Warnings = warnings
-	return decision
+	refusal := effect.Refusal(err)
+	refusal.Warnings = decision.Warnings
+	return refusal
 }
 
 // OnlyReads reports whether the decided call is known to change nothing.

@@ -15,6 +15,7 @@ import (
 // An exitStatus ends a command that has already said what it found.
 type exitStatus int //nolint:errname // it is a status, which only travels as an error
 
+//nolint:errname // as for the type
 const (
 	exitFailed exitStatus = 1 // also a denied call
 	exitUsage  exitStatus = 2

@@ -83,7 +83,7 @@ func (pl *Places) byChange(e *effect.Effect) verdict {
 	case root != "":
 		return pl.byChangeIn(root, e)
 	case e.Kind == effect.Write && pl.sys.IsStream(at),
-		pl.inTemp(at) && !(sweeps && (pl.holdsWorkspace(at) || pl.isTempRoot(swept(e)))),
+		pl.inTemp(at) && (!sweeps || !pl.holdsWorkspace(at) && !pl.isTempRoot(swept(e))),
 		pl.inListed(pl.home, hostNotes, at) && !sweeps:
 		return builtIn(effect.PathScratch, "")
 	case e.Kind == effect.Delete:

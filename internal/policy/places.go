@@ -117,10 +117,10 @@ func (pl *Places) reaches(e *effect.Effect, p string) bool {
 // holdsMatch reports whether a folder may hold a name that the tree selects.
 func holdsMatch(dir string, tree *effect.Tree) bool {
 	entries := 0
-	return fs.WalkDir(os.DirFS(paths.Native(dir)), ".", func(rel string, entry fs.DirEntry, err error) error {
+	return fs.WalkDir(os.DirFS(paths.Native(dir)), ".", func(rel string, entry fs.DirEntry, _ error) error {
 		entries++
 		switch {
-		case err != nil || rel == ".":
+		case rel == ".":
 			return nil
 		case entries > maxEntries || tree.Covers(rel):
 			return fs.ErrExist

@@ -27,10 +27,22 @@ func (r *Request) reason(e *effect.Effect, v verdict, all []effect.Effect) strin
 	}
 	text.WriteString(quoted(cmp.Or(e.Source, r.Call.Command, r.Call.Tool)) + " would " + cmp.Or(v.would, info.Would))
 	text.WriteString(r.object(e, all) + ".")
-	if advice := cmp.Or(v.advice, info.Advice); advice != "" && !v.action.Runs() {
+	if advice := cmp.Or(v.advice, keeping(e), info.Advice); advice != "" && !v.action.Runs() {
 		text.WriteString(" " + advice)
 	}
 	return text.String() + " [" + string(v.rule) + "]"
+}
+
+// keeping says how to keep what a commit or a stash cannot.
+func keeping(e *effect.Effect) string {
+	switch {
+	case e.Rule != effect.GitDiscard || e.Loss == nil || e.Loss.Files > 0:
+	case e.Loss.Commits > 0:
+		return "Merge or push the work first, or keep a branch on it."
+	case e.Loss.Stashes > 0:
+		return "Apply the stash first, or leave it be."
+	}
+	return ""
 }
 
 func quoted(command string) string {
@@ -96,7 +108,7 @@ func describeLoss(loss effect.Loss) string {
 	if len(counts) == 0 {
 		return listed(loss.Names, len(loss.Names))
 	}
-	return ": " + strings.Join(counts, " and ") + listed(loss.Names, loss.Files+loss.Stashes+loss.Commits)
+	return ", losing the only copy of " + strings.Join(counts, " and ") + listed(loss.Names, loss.Files+loss.Stashes+loss.Commits)
 }
 
 func counted(n int, one, many string) []string {
