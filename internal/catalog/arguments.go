@@ -64,7 +64,7 @@ func (m *match) readWord(arg effect.Value) (done bool, err error) {
 	return false, nil
 }
 
-// mayHideFlag doubts an unknown word, unless no flag could make a difference.
+// mayHideFlag notes an unknown word, unless no flag could make a difference.
 func (m *match) mayHideFlag(arg effect.Value) {
 	if arg.Tame() {
 		return
@@ -74,6 +74,14 @@ func (m *match) mayHideFlag(arg effect.Value) {
 			slices.ContainsFunc(b.whens, m.addsEffects)
 	})
 	if !harmless {
+		m.vague = append(m.vague, arg)
+	}
+}
+
+// doubtVague lets one word from a service's reply pass where the entry says that it can.
+func (m *match) doubtVague() {
+	passes := m.is(traitAnyWord) && len(m.vague) == 1 && !m.vague[0].Splits && m.vague[0].From&effect.FromNetwork != 0
+	if len(m.vague) > 0 && !passes {
 		m.doubt("with an argument that cannot be worked out")
 	}
 }
@@ -117,6 +125,7 @@ func (m *match) readFlag(arg effect.Value, rest []effect.Value) []effect.Value {
 		return m.readCluster(arg, rest)
 	case !ok:
 		m.undeclared(name)
+		m.unlisted = append(m.unlisted, arg)
 		return rest
 	case hasValue:
 		return m.give(name, set, arg.With(attached), rest)
@@ -138,6 +147,9 @@ func (m *match) readCluster(arg effect.Value, rest []effect.Value) []effect.Valu
 		switch {
 		case !ok:
 			m.undeclared(name)
+			if name == "-/" {
+				m.unlisted = append(m.unlisted, arg)
+			}
 		case set.role != "" && i+1 < len(arg.Text):
 			return m.give(name, set, arg.With(arg.Text[i+1:]), rest)
 		default:

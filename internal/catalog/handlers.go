@@ -33,6 +33,14 @@ func handler(name string) func(*match, *Plan) {
 		return planMktemp
 	case "date":
 		return planDate
+	case "perl":
+		return planPerl
+	case "make":
+		return planMake
+	case "go-env":
+		return planGoEnv
+	case "which":
+		return planWhich
 	case "dirname", "basename":
 		return planPathPart
 	}

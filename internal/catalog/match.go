@@ -20,7 +20,9 @@ type match struct {
 	subcommands []string
 	given       []argument // flags and variables, in order
 	words       []effect.Value
-	dashes      int // the number of operands before "--", or -1
+	unlisted    []effect.Value // the flags that only `flags any` covers
+	vague       []effect.Value // the words that may hide a flag that matters
+	dashes      int            // the number of operands before "--", or -1
 	doubts      []string
 	help        bool
 }

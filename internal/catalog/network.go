@@ -48,6 +48,12 @@ func carriesData(v effect.Value) bool {
 	return !v.Known() && v.From&^(effect.FromPlain|effect.FromJob|effect.FromEnv) != 0
 }
 
+// namesHost reports whether a client's argument begins as an address does.
+func namesHost(v effect.Value) bool {
+	first, _, hasPath := strings.Cut(v.Text, "/")
+	return hasPath && (strings.HasSuffix(first, ":") || strings.Contains(strings.Trim(first, "."), "."))
+}
+
 func useFileURL(p *Plan, rest effect.Value) {
 	name, _, _ := strings.Cut(rest.Text, "?")
 	name, _, _ = strings.Cut(name, "#")
@@ -147,11 +153,19 @@ func (m *match) usePackage(p *Plan, spec effect.Value) {
 		finding = effect.Of(effect.RunProject, "")
 		finding.Path, _, _ = strings.Cut(strings.TrimPrefix(name, "file:"), "[")
 	case strings.ContainsAny(strings.Replace(name, "npm:", "", 1), `:\`) && !m.is(traitSlashedNames), strings.Contains(name, "://"),
-		strings.Contains(name, "/") && !strings.HasPrefix(name, "@") && !m.is(traitSlashedNames):
+		strings.Contains(unscoped(name), "/") && !m.is(traitSlashedNames):
 		finding = effect.Of(effect.RunFetched, "install "+name+", which is not from the registry")
 	}
 	finding.Target = name
 	p.Findings = append(p.Findings, finding)
+}
+
+// unscoped drops the @scope/ from a package's name.
+func unscoped(spec string) string {
+	if scope, name, ok := strings.Cut(spec, "/"); ok && strings.HasPrefix(scope, "@") {
+		return name
+	}
+	return spec
 }
 
 func isLocalPackage(spec string) bool {

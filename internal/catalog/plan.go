@@ -121,11 +121,13 @@ func (m *match) plan() *Plan {
 		return p
 	}
 	all := m.arguments()
+	m.doubtVague()
 	p.Output, p.Reach, p.Saves, p.Client = m.output, m.reach(all), m.is(traitSaves), m.is(traitClient)
 	if m.does.Rule == "" {
 		m.does = effect.Of(effect.RunKnown, "")
 	}
 	p.Findings = append(append(p.Findings, m.does), m.also...)
+	m.confineToProject(p, all)
 	for _, a := range all {
 		m.use(p, a, all)
 	}
@@ -166,6 +168,12 @@ func (m *match) use(p *Plan, a argument, all []argument) {
 		m.useRun(p, a)
 	case roleProgram:
 		m.doubt("with " + cmp.Or(a.name, "an operand") + ", which can make it run other code")
+	case roleProject:
+		m.useProject(p, a)
+	case roleText:
+		if p.Client && namesHost(a.value) && carriesData(a.value) && a.value.From&effect.FromNetwork == 0 {
+			p.add(effect.NetSend, "put a file's content, a command's output or a secret in an address")
+		}
 	case rolePID:
 		usePID(p, a.value)
 	case roleVariable:

@@ -32,6 +32,7 @@ const (
 	roleShell         role = "shell"
 	roleScript        role = "script"
 	roleProgram       role = "program"
+	roleProject       role = "project"
 	roleOptions       role = "options"
 	roleTask          role = "task"
 	roleTaskFile      role = "task-file"
@@ -44,7 +45,7 @@ const (
 var roles = [...]role{
 	roleText, roleList, roleCount, roleRead, roleTouch, roleWrite, roleReplace, roleDelete, roleUnpack,
 	roleSource, roleTarget, roleDir, rolePattern, roleInclude, roleURL, roleSent, rolePackage,
-	roleCommand, roleTool, roleRemoteCommand, roleShell, roleScript, roleProgram, roleOptions,
+	roleCommand, roleTool, roleRemoteCommand, roleShell, roleScript, roleProgram, roleProject, roleOptions,
 	roleTask, roleTaskFile, roleArgument, rolePID, roleVariable,
 }
 
@@ -113,6 +114,7 @@ const (
 	traitUnread
 	traitFallsBack
 	traitSaves
+	traitAnyWord
 )
 
 // traitNames is in the order of the constants.
@@ -120,7 +122,7 @@ var traitNames = [...]string{
 	"client", "single-dash", "dashless", "stop", "raw", "assigns",
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
-	"keeps-name", "slashed-names", "unread", "falls-back", "saves",
+	"keeps-name", "slashed-names", "unread", "falls-back", "saves", "any-word",
 }
 
 // Form is the shape of what a program prints.

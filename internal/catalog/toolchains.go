@@ -1,0 +1,56 @@
+package catalog
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// planGoEnv prints the usual place of one of Go's folders. The real one may
+// differ, but is as much outside the workspace.
+func planGoEnv(m *match, p *Plan) {
+	changed := slices.ContainsFunc(m.Env, func(v effect.Var) bool { return v.Exported && strings.HasPrefix(v.Name, "GO") })
+	if len(m.words) != 1 || len(m.given) > 0 || changed {
+		return
+	}
+	switch m.words[0].Text {
+	case "GOROOT":
+		p.Prints = new(effect.Literal("/usr/local/go"))
+	case "GOPATH":
+		p.Prints = new(effect.Literal(m.system.Home + "/go"))
+	case "GOMODCACHE":
+		p.Prints = new(effect.Literal(m.system.Home + "/go/pkg/mod"))
+	}
+}
+
+// planWhich looks the program up, since for a missing one which prints nothing.
+func planWhich(m *match, p *Plan) {
+	changed := slices.ContainsFunc(m.Env, func(v effect.Var) bool { return v.Name == "PATH" })
+	if len(m.Args) != 1 || len(m.words) != 1 || strings.ContainsAny(m.words[0].Text, `/\`+effect.Hole) || changed {
+		return
+	}
+	if found, err := exec.LookPath(m.words[0].Text); err == nil {
+		p.Prints = new(effect.Literal(filepath.ToSlash(found)))
+	}
+}
+
+// planMake takes a number after a bare -j for the count of jobs, not for a target.
+func planMake(m *match, p *Plan) {
+	i := slices.IndexFunc(m.Args, func(arg effect.Value) bool { return arg.Text == "-j" || arg.Text == "--jobs" })
+	if p.Tasks == nil || i < 0 || i+1 == len(m.Args) {
+		return
+	}
+	count := m.Args[i+1]
+	if strings.Trim(count.Text, "0123456789") != "" && (count.Text != effect.Hole || count.From != effect.FromPlain) {
+		return
+	}
+	if at := slices.Index(p.Tasks.Names, count); at >= 0 {
+		p.Tasks.Names = slices.Delete(p.Tasks.Names, at, at+1)
+	}
+	if len(p.Tasks.Names) == 0 {
+		p.Tasks.Names = []effect.Value{{}}
+	}
+}
