@@ -170,7 +170,11 @@ func (m *match) readDashless(letters string, rest []effect.Value) []effect.Value
 // giveNext records a flag that has no value attached.
 func (m *match) giveNext(name string, set flagSet, rest []effect.Value) []effect.Value {
 	if set.role == "" || set.optional || len(rest) == 0 {
-		m.given = append(m.given, argument{name: name})
+		bare := argument{name: name}
+		if set.role == roleProgram { // which is as unknown without a value
+			bare.role = roleProgram
+		}
+		m.given = append(m.given, bare)
 		return rest
 	}
 	if rest[0].Splits {

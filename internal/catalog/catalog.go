@@ -63,7 +63,7 @@ func (c *Catalog) Explain(cmd Command) *Plan {
 	}
 	m := &match{Command: cmd, system: c.system}
 	err := m.read(program)
-	if err == nil && len(cmd.Env) > 0 {
+	if m.Env = m.variables(); err == nil && len(m.Env) > 0 {
 		common, _ := c.find(everyProgram)
 		err = m.readEnv(common)
 	}

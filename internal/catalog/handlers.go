@@ -29,6 +29,8 @@ func handler(name string) func(*match, *Plan) {
 		return planPatch
 	case "dd":
 		return planDD
+	case "compressor":
+		return planCompressor
 	case "mktemp":
 		return planMktemp
 	case "date":
@@ -39,6 +41,8 @@ func handler(name string) func(*match, *Plan) {
 		return planMake
 	case "go-env":
 		return planGoEnv
+	case "docker-inspect":
+		return planDockerInspect
 	case "which":
 		return planWhich
 	case "dirname", "basename":
@@ -60,6 +64,23 @@ func planDD(m *match, p *Plan) {
 			m.doubt("with the unknown operand " + word.String())
 		}
 	}
+}
+
+// planCompressor moves a file to its packed name, so that deleting that is a loss.
+func planCompressor(m *match, p *Plan) {
+	if len(m.words) != 1 || !m.is(traitInPlace) || m.is(traitRecursive) || m.has("-k", "--keep", "-d", "--decompress", "--uncompress") {
+		return
+	}
+	suffix := ".gz"
+	switch m.Name {
+	case "bzip2", "pbzip2":
+		suffix = ".bz2"
+	case "xz", "lzma":
+		suffix = "." + m.Name
+	case "lzip":
+		suffix = ".lz"
+	}
+	p.Transfer = &Transfer{Way: Moving, Sources: m.words, Target: m.words[0].Append(effect.Literal(suffix)), Onto: true, NoClobber: true}
 }
 
 // planMktemp prints the template itself: a name that is new, in the right folder.

@@ -172,7 +172,7 @@ func anyDiffers(patterns string, values []effect.Value) bool {
 // anyMatches doubts a value that matches or not depending on what fills its hole.
 func (m *match) anyMatches(pattern string, values []effect.Value) bool {
 	for _, v := range values {
-		if effect.Wildcard(pattern, v.Text) {
+		if effect.Wildcard(pattern, v.Text) || m.is(traitAnyCase) && effect.Wildcard(pattern, strings.ToLower(v.Text)) {
 			return true
 		}
 		known, _, _ := strings.Cut(v.Text, effect.Hole)
@@ -182,6 +182,17 @@ func (m *match) anyMatches(pattern string, values []effect.Value) bool {
 		}
 	}
 	return false
+}
+
+// variables adds those among a runner's tasks, which it passes on to their commands.
+func (m *match) variables() []effect.Var {
+	vars := slices.Clip(m.Env)
+	for _, word := range m.words {
+		if v, ok := assignment(word); ok && m.is(traitAssigns) && m.runner != "" {
+			vars = append(vars, v)
+		}
+	}
+	return vars
 }
 
 // readEnv gives a role to each variable that the program, or every program, heeds.

@@ -201,7 +201,7 @@ func (m *match) useRun(p *Plan, a argument) {
 	run := Run{Words: append([]effect.Value{a.value}, a.rest...)}
 	switch a.role {
 	case roleTool:
-		run.Form = RunTool
+		run.Form, run.Words[0] = RunTool, a.value.With(programOf(a.value.Text))
 	case roleRemoteCommand:
 		run.Form = RunRemote
 	case roleShell:

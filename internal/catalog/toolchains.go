@@ -54,3 +54,24 @@ func planMake(m *match, p *Plan) {
 		p.Tasks.Names = []effect.Value{{}}
 	}
 }
+
+// programOf returns the program of an npm package that is named otherwise, or the package itself.
+func programOf(spec string) string {
+	switch strings.TrimSuffix(spec, "@latest") {
+	case "@biomejs/biome":
+		return "biome"
+	case "@playwright/test":
+		return "playwright"
+	case "@angular/cli":
+		return "ng"
+	case "@nestjs/cli":
+		return "nest"
+	case "@changesets/cli":
+		return "changeset"
+	case "@redocly/cli":
+		return "redocly"
+	case "@tailwindcss/cli":
+		return "tailwindcss"
+	}
+	return spec
+}

@@ -115,6 +115,7 @@ const (
 	traitFallsBack
 	traitSaves
 	traitAnyWord
+	traitAnyCase
 )
 
 // traitNames is in the order of the constants.
@@ -122,7 +123,7 @@ var traitNames = [...]string{
 	"client", "single-dash", "dashless", "stop", "raw", "assigns",
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
-	"keeps-name", "slashed-names", "unread", "falls-back", "saves", "any-word",
+	"keeps-name", "slashed-names", "unread", "falls-back", "saves", "any-word", "any-case",
 }
 
 // Form is the shape of what a program prints.

@@ -81,6 +81,8 @@ func (m *mongoReader) member(i int) {
 	switch {
 	case among(name, mongoDestroys), among(name, "deleteMany remove updateMany") && (everything || !called):
 		m.find(effect.DataDestroy, "destroy MongoDB data with "+name)
+	case name == "users" && m.at(i-2).is("system"):
+		m.find(effect.SecretPrint, "read the passwords that a database server keeps")
 	case among(name, mongoMigrations):
 		m.find(effect.DataMigrate, "change a database's schema with "+name)
 	case among(name, mongoWrites):

@@ -30,6 +30,9 @@ func (r *sqlReader) unknownStatement(name string) {
 }
 
 func (r *sqlReader) statement(ts tokens) {
+	if readsPasswords(ts) {
+		r.find(effect.SecretPrint, "read the passwords that a database server keeps")
+	}
 	switch first := ts[0]; {
 	case first.is("select with values table ( insert update delete merge replace"):
 		r.changes(ts)
@@ -55,6 +58,14 @@ func (r *sqlReader) statement(ts tokens) {
 	case !sessionOnly(ts):
 		r.unknownStatement(heading(ts))
 	}
+}
+
+func readsPasswords(ts tokens) bool {
+	if !ts[0].is("select with table copy") {
+		return false
+	}
+	mysqlUsers := contains(ts, "mysql") && contains(ts, "user global_priv") && contains(ts, "* authentication_string password priv")
+	return mysqlUsers || contains(ts, passwordTables)
 }
 
 // heading returns a statement's first words, for a reason.

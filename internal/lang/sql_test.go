@@ -11,6 +11,7 @@ var sqlCases = table{
 		`BEGIN READ ONLY; SET search_path TO a, b; TABLE t; ROLLBACK`, `USE app; SHOW TABLES`, `PRAGMA table_info(t)`, `PRAGMA main.user_version`,
 		`COPY (SELECT a FROM t) TO STDOUT WITH CSV`, `COPY t (a) TO STDOUT`, `\dt+ public.*`, `\d users`, `\l`, ".headers on\n.mode csv\nSELECT 1;", `.schema t`,
 	},
+	"secret.print": {`SELECT * FROM pg_shadow`, `select user, authentication_string from mysql.user`},
 	"remote.change": {
 		`INSERT INTO t (a) VALUES (1)`, `UPDATE t SET a = 1 WHERE id = 2`, `DELETE FROM t WHERE (id = 2)`, `REPLACE INTO t VALUES (1)`,
 		`INSERT INTO t VALUES (1) ON CONFLICT (a) DO UPDATE SET a = 2`, `SELECT * INTO u FROM t`, `COPY t FROM STDIN`, `GRANT ALL ON t TO u`,

@@ -32,6 +32,8 @@ const pureFunctions = `count sum avg min max total stddev stddev_pop stddev_samp
 	obj_description col_description to_regclass has_table_privilege
 	pragma_table_info pragma_index_list pragma_index_info pragma_foreign_key_list`
 
+const passwordTables = `pg_shadow pg_authid pg_user_mapping pg_user_mappings`
+
 const transactionWords = `transaction work read only write isolation level serializable repeatable committed
 	deferred immediate exclusive ,`
 
