@@ -3,26 +3,27 @@ package catalog
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/stile/stile/internal/effect"
 )
 
-// planDockerInspect clears a template that names only fields which hold no secret.
+// planDockerInspect clears templates that name only fields which hold no secret.
 func planDockerInspect(m *match, p *Plan) {
-	template := effect.Join(m.values("-f", "--format"), " ")
-	actions := strings.Split(template.Text, "{{")[1:]
-	if len(actions) > 0 && template.Known() && !slices.ContainsFunc(actions, mayShowEnvironment) {
+	templates := m.values("-f", "--format")
+	if len(templates) > 0 && !slices.ContainsFunc(templates, mayShowEnvironment) {
 		p.Findings[0] = effect.Of(effect.RemoteRead, "")
 	}
 }
 
-func mayShowEnvironment(action string) bool {
-	if strings.ContainsAny(action, "$`") || strings.Contains(action, "Env") {
+func mayShowEnvironment(template effect.Value) bool {
+	_, actions, isTemplate := strings.Cut(template.Text, "{{")
+	if !isTemplate || !template.Known() || strings.Contains(actions, "$") || strings.Contains(actions, "Env") {
 		return true
 	}
-	// Any word that starts with a dot is taken for a field, even past the action's end.
-	words := strings.FieldsFunc(action, func(r rune) bool { return strings.ContainsRune(" \t\r\n()|,=\"}", r) })
+	words := strings.FieldsFunc(actions, func(r rune) bool { return r != '.' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	return slices.ContainsFunc(words, func(word string) bool {
-		return word[0] == '.' && (hasWord(". .Config .ContainerConfig .Spec .Args", word) || strings.HasPrefix(word, ".Spec."))
+		// A lone dot is the whole object.
+		return strings.HasSuffix(word, ".") || strings.HasSuffix(word, ".Config") || strings.HasSuffix(word, ".ContainerConfig") || strings.Contains(word, "Spec")
 	})
 }
