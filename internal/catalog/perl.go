@@ -26,7 +26,7 @@ func onlySubstitutes(script string) bool {
 		if script = strings.TrimLeft(script, " \t\n;"); script == "" {
 			return true
 		}
-		if len(script) < 2 || script[0] != 's' || !strings.Contains("/|#!,", script[1:2]) {
+		if len(script) < 2 || script[0] != 's' || !strings.ContainsAny(script[1:2], "/|#!,") {
 			return false
 		}
 		pattern, rest, hasPattern := cutUnescaped(script[2:], script[1])
