@@ -123,14 +123,6 @@ func (g *generator) script() string {
 	return text + g.list(2) + "\ntouch ./" + g.name("f")
 }
 
-// disk is a recorder that sees the real symlinks.
-type disk struct{ *recorder }
-
-func (d disk) Folder(dir string) (string, bool) {
-	info, err := os.Stat(dir)
-	return d.shell.sys.Real(dir), err == nil && info.IsDir()
-}
-
 // scratch makes the tree, and returns its root and the folder that scripts start in.
 func scratch(t *testing.T) (root, start string) {
 	t.Helper()
@@ -175,11 +167,12 @@ func runInBash(t *testing.T, text, root, start string) (made []string) {
 func predict(text, start string) (files, unplaced, findings []string) {
 	sys := paths.System{OS: "linux", User: "me", Home: start + "/home"}
 	h := newRecorder(sys)
-	h.shell = New(disk{h}, sys)
+	h.link, h.target = start+"/link", "a/b"
 	h.shell.Run(Script{Command: Command{Site: Site{Dir: start}}, Text: effect.Literal(text), Own: true})
 	for _, cmd := range h.commands {
 		if file := cmd.Words[1]; file.Known() && (cmd.Dir != "" || sys.IsAbs(file.Text)) {
-			files = union(files, []string{sys.Real(sys.Join(cmd.Dir, file.Text))})
+			resolved, _ := h.Folder(sys.Join(cmd.Dir, file.Text))
+			files = append(files, resolved)
 		} else {
 			unplaced = union(unplaced, []string{filepath.Base(file.Text)})
 		}

@@ -20,10 +20,12 @@ type recorder struct {
 	events []string
 	notes  []string
 	files  map[string]effect.Value
+	// The disk has one symlink.
+	link, target string
 }
 
 func newRecorder(sys paths.System) *recorder {
-	h := &recorder{files: map[string]effect.Value{
+	h := &recorder{link: "/work/link", target: "/far/away", files: map[string]effect.Value{
 		"/work/a.go": {}, "/work/b.go": {}, "/work/.hidden": {},
 		"/work/lib.sh": effect.Literal("lib=$1; greet() { hello $lib; }; return; unreached\n"),
 	}}
@@ -132,7 +134,7 @@ func (h *recorder) Glob(at Site, pattern string, options GlobOptions) []effect.V
 }
 
 func (h *recorder) Folder(dir string) (string, bool) {
-	resolved, _ := h.shell.sys.Resolve(dir, func(p string) (string, bool) { return "/far/away", p == "/work/link" })
+	resolved, _ := h.shell.sys.Resolve(dir, func(p string) (string, bool) { return h.target, p == h.link })
 	return resolved, slices.Contains([]string{"/work", "/work/src", "/far/away"}, resolved)
 }
 
