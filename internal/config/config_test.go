@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -58,9 +59,17 @@ func equal[T any](t *testing.T, got, want T) {
 
 type overrides = map[effect.Rule]effect.Action
 
+// defaultsWith is the configuration of a file that changes only overrides.
+func defaultsWith(changed overrides) Config {
+	return Config{Settings: Settings{
+		Override: changed, Risk: map[effect.Risk]effect.Action{}, Apps: map[string]App{},
+		Ask: Ask{Via: ViaAuto, Expire: 5 * time.Minute, WebhookFormat: "ntfy"}, Retention: 90 * day,
+	}}
+}
+
 func TestNoFileGivesTheDefaults(t *testing.T) {
 	m := newMachine(t)
-	equal(t, Load(m.sys, m.ws), Config{Settings: Settings{Override: overrides{}}})
+	equal(t, Load(m.sys, m.ws), defaultsWith(overrides{}))
 }
 
 func TestEveryKeyInEveryEncoding(t *testing.T) {
@@ -96,6 +105,11 @@ func TestEveryKeyInEveryEncoding(t *testing.T) {
 					Command: "pip install *", Action: effect.Deny, Reason: "This project uses uv.",
 					Examples: []string{"cd api && pip install flask"}, Where: userFile + ":15",
 				}},
+				Tools:     []ToolRisk{{"mcp__notes__*", effect.Medium}},
+				Risk:      map[effect.Risk]effect.Action{effect.Medium: effect.Ask},
+				Apps:      map[string]App{"notes": {Write: true}},
+				Ask:       Ask{Via: ViaQueue, Expire: 90 * time.Second, Desktop: true, Webhook: "https://example.com/hook", WebhookFormat: "slack"},
+				Retention: 7 * day,
 			}})
 		})
 	}
@@ -112,7 +126,7 @@ func TestOverrides(t *testing.T) {
 		"override.'path.outside.read' = 'deny'\n[paths]\noutside_read = 'ask'": {effect.OutsideRead: effect.Deny},
 	} {
 		c := newMachine(t).user(text)
-		equal(t, c, Config{Settings: Settings{Override: want}})
+		equal(t, c, defaultsWith(want))
 	}
 }
 
@@ -141,14 +155,23 @@ func TestWhatIsSkippedIsNamed(t *testing.T) {
 		"[override]\n'config.broken' = 'allow'":  `:2: skipped: the rule config.broken cannot be overridden`,
 		"[sandbox]\nconfine = 'all'":             `:1: skipped: [sandbox] has no effect in this version`,
 		"[judge.llm]\nmodel = 'a'":               `:1: skipped: [judge] has no effect in this version`,
-		"[apps.filesystem]\nexecute = false":     `:1: skipped: [apps] has no effect in this version`,
+		"[ask]
+via = 'mail'": `:2: skipped: via cannot be "mail"`,
+		"[ask]
+expire = 'soon'": `:2: skipped: `,
+		"[ask]
+webhook = 'example.com/a'": `:2: skipped: webhook must start with https://`,
+		"[risk]
+low = 'run'": `:2: skipped: "run" is not an action`,
+		"[tools]
+search = 'tiny'": `:2: skipped: search cannot be "tiny"`,
 	} {
 		c := newMachine(t).user(text)
 		if len(c.Warnings) != 1 || !strings.HasPrefix(c.Warnings[0], userFile+want) {
 			t.Errorf("%q: got the warnings %q, want %q", text, c.Warnings, want)
 		}
 		c.Warnings = nil
-		equal(t, c, Config{Settings: Settings{Override: overrides{}}})
+		equal(t, c, defaultsWith(overrides{}))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/stile/stile/internal/effect"
 )
@@ -15,6 +16,14 @@ type layer struct {
 	exempt   *[]string // nil if unset
 	paths    []PathRule
 	rules    []Rule
+	// changes set the keys that need no more merging than a later file winning.
+	changes []change
+}
+
+// A change is one key of a file, ready to be applied.
+type change struct {
+	key   string // for people, such as ask.via
+	apply func(*Settings)
 }
 
 func presetOverrides(preset string) map[effect.Rule]effect.Action {
@@ -46,11 +55,20 @@ func (l layer) under(top layer) layer {
 	}
 	l.paths = slices.Concat(l.paths, top.paths)
 	l.rules = slices.Concat(l.rules, top.rules)
+	l.changes = slices.Concat(l.changes, top.changes)
 	return l
 }
 
 func (l layer) settings() Settings {
-	s := Settings{Override: presetOverrides(l.preset), Paths: l.paths, Rules: l.rules}
+	s := Settings{
+		Override: presetOverrides(l.preset), Paths: l.paths, Rules: l.rules,
+		Risk: map[effect.Risk]effect.Action{}, Apps: map[string]App{},
+		Ask:       Ask{Via: ViaAuto, Expire: 5 * time.Minute, WebhookFormat: "ntfy"},
+		Retention: 90 * day,
+	}
+	for _, c := range l.changes {
+		c.apply(&s)
+	}
 	maps.Copy(s.Override, l.override)
 	if l.exempt != nil {
 		s.OutsideExempt = *l.exempt
@@ -91,6 +109,9 @@ func (c Config) Withheld() []string {
 		if key, pattern := rule.Matcher(); rule.Action > effect.Ask && !rule.OnlyTightens() {
 			loosens = append(loosens, fmt.Sprintf("%s the %s %q", rule.Action, key, pattern))
 		}
+	}
+	for _, key := range c.untrusted {
+		loosens = append(loosens, "set "+key)
 	}
 	return loosens
 }

@@ -45,6 +45,9 @@ func combine(user, project file, trusted bool) Config {
 		c.Settings = both
 	} else {
 		c.Floor = &both
+		for _, change := range project.changes {
+			c.untrusted = append(c.untrusted, change.key)
+		}
 	}
 	return c
 }

@@ -3,7 +3,9 @@ package config
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -57,6 +59,54 @@ func (r *reader) text(n *node) (string, bool) {
 		return "", false
 	}
 	return n.text, true
+}
+
+// set records a change, if its value could be read.
+func (r *reader) set(key string, ok bool, apply func(*Settings)) {
+	if ok {
+		r.changes = append(r.changes, change{key, apply})
+	}
+}
+
+// entries returns those of a table whose keys are the user's own names.
+func (r *reader) entries(n *node) []*node {
+	if n.kind != unstable.Table {
+		r.skip(n, n.key+" must be a table")
+		return nil
+	}
+	return n.items
+}
+
+func (r *reader) flag(n *node) (value, ok bool) {
+	if n.kind != unstable.Bool {
+		r.skip(n, n.key+" must be true or false, without quotes")
+	}
+	return n.text == "true", n.kind == unstable.Bool
+}
+
+func (r *reader) duration(n *node) (time.Duration, bool) {
+	text, ok := r.text(n)
+	span, err := ParseDuration(text)
+	if ok && err != nil {
+		r.skip(n, n.key+": "+err.Error())
+	}
+	return span, err == nil
+}
+
+const day = 24 * time.Hour
+
+// ParseDuration reads a span of time above zero, such as 30s, 5m, 2h or 90d.
+func ParseDuration(text string) (time.Duration, error) {
+	span, err := time.ParseDuration(text)
+	if count, inDays := strings.CutSuffix(text, "d"); inDays {
+		var days uint64
+		days, err = strconv.ParseUint(count, 10, 16)
+		span = time.Duration(days) * day
+	}
+	if err != nil || span <= 0 {
+		return 0, fmt.Errorf("%q is not a span of time such as 30s, 5m, 2h or 90d", text)
+	}
+	return span, nil
 }
 
 func (r *reader) choice(n *node, valid ...string) (string, bool) {

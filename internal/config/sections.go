@@ -14,9 +14,19 @@ import (
 
 func (r *reader) readFile(root *node) {
 	r.override = map[effect.Rule]effect.Action{}
-	for _, n := range r.fields(root, "preset", "paths", "rule", "override", "risk", "apps", "ask", "sandbox", "judge") {
+	for _, n := range r.fields(root, "preset", "paths", "rule", "override", "tools", "risk", "apps", "ask", "audit", "sandbox", "judge") {
 		switch n.key {
-		case "risk", "apps", "ask", "sandbox", "judge":
+		case "tools":
+			r.readToolRisks(n)
+		case "risk":
+			r.readRiskActions(n)
+		case "apps":
+			r.readApps(n)
+		case "ask":
+			r.readAsk(n)
+		case "audit":
+			r.readAudit(n)
+		case "sandbox", "judge":
 			r.skip(n, fmt.Sprintf("[%s] has no effect in this version of stile", n.key))
 		case "preset":
 			r.preset, _ = r.choice(n, "balanced", "focused", "jail")

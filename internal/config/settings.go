@@ -1,7 +1,11 @@
 // Package config reads the user's config.toml and a project's .stile.toml.
 package config
 
-import "github.com/stile/stile/internal/effect"
+import (
+	"time"
+
+	"github.com/stile/stile/internal/effect"
+)
 
 // Config is the configuration in force for one workspace.
 type Config struct {
@@ -14,9 +18,11 @@ type Config struct {
 	Broken string
 	// Warnings name each key or rule that was skipped.
 	Warnings []string
+
+	untrusted []string // the keys of an untrusted project's changes
 }
 
-// Settings are merged configuration files. The zero value is the defaults.
+// Settings are merged configuration files. The zero value is the default policy.
 type Settings struct {
 	// Override replaces the action of a built-in rule. The preset and the
 	// outside_read and outside_write keys arrive here too.
@@ -26,7 +32,45 @@ type Settings struct {
 	OutsideExempt []string
 	Paths         []PathRule
 	Rules         []Rule
+
+	// Tools declare risks; Risk and Apps turn a declared risk into an action.
+	Tools []ToolRisk
+	Risk  map[effect.Risk]effect.Action
+	Apps  map[string]App
+
+	// Only the user and a trusted project have a say in these.
+	Ask       Ask
+	Retention time.Duration // how long the audit is kept
 }
+
+// ToolRisk declares the risk of the tools whose names match a pattern.
+type ToolRisk struct {
+	Tool string
+	Risk effect.Risk
+}
+
+// App is what the tools of one MCP server or application may do.
+type App struct{ Write, Execute bool }
+
+// Ask says how a question reaches a person.
+type Ask struct {
+	Via    Via
+	Expire time.Duration
+	// Desktop and Webhook raise a notice for a request that waits.
+	Desktop       bool
+	Webhook       string
+	WebhookFormat string // "ntfy" or "slack"
+}
+
+// Via is where a question goes.
+type Via string
+
+// The ways to ask.
+const (
+	ViaAuto  Via = "auto" // the host's dialog if it has one, else the queue
+	ViaQueue Via = "queue"
+	ViaDeny  Via = "deny"
+)
 
 // PathKind is what a path rule says about its path.
 type PathKind uint8

@@ -54,11 +54,26 @@ const (
 	Critical Risk = "critical"
 )
 
+// Action returns what happens by default to a tool that declares the risk.
+func (r Risk) Action() Action {
+	switch r {
+	case Low:
+		return Allow
+	case Medium:
+		return Notify
+	case High:
+		return Ask
+	default:
+		return Deny
+	}
+}
+
 // Mode shifts every decision of a session or workspace. The zero value is unset.
 type Mode string
 
 // The modes.
 const (
 	Normal Mode = "normal"
+	Voice  Mode = "voice"  // all but reads asks
 	Bypass Mode = "bypass" // review and ask become allow
 )

@@ -29,6 +29,11 @@ type Call struct {
 	Input json.RawMessage // the tool's input as the host sent it
 	Op    Op
 
+	App  string // the MCP server or application that the tool belongs to
+	Risk Risk   // the risk that the tool declares, if any
+	// Unattended says that the caller cannot put a question to a person itself.
+	Unattended bool
+
 	Command string
 	Path    string
 	Glob    string
@@ -43,9 +48,22 @@ type Decision struct {
 	Rule    Rule     `json:"rule"`
 	Reason  string   `json:"reason"`
 	Effects []Effect `json:"effects"`
+	// By says who settled the call, and Request names its question in the queue.
+	By      Decider `json:"by,omitempty"`
+	Request string  `json:"request,omitempty"`
 	// Warnings are for the user, not the agent: faults in the configuration.
 	Warnings []string `json:"warnings,omitempty"`
 }
+
+// Decider is who settled a call. It is empty in a decision that rules alone made.
+type Decider string
+
+// The deciders.
+const (
+	ByRule   Decider = "rule"
+	ByMemory Decider = "memory"
+	ByPerson Decider = "person"
+)
 
 // Refusal is the decision for a call that could not be judged.
 func Refusal(cause error) Decision {

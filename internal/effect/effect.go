@@ -2,6 +2,8 @@
 // gets an [Action] from a [Rule], and the strictest makes the [Decision].
 package effect
 
+import "github.com/stile/stile/internal/paths"
+
 // Kind is the broad sort of an effect.
 type Kind string
 
@@ -82,6 +84,20 @@ func (e *Effect) Location() string {
 
 // Destroys reports whether the effect removes content that was there before.
 func (e *Effect) Destroys() bool { return e.Kind == Delete || e.Replaces }
+
+// OnlyReads reports whether the decided effect is known to change nothing.
+func (e *Effect) OnlyReads() bool {
+	switch e.Kind {
+	case List, Read:
+		return true
+	case Write:
+		return paths.System{}.IsStream(e.Path)
+	case Run, Fetch:
+		return e.Rule == RunKnown || e.Rule == NetFetch || e.Rule == RemoteRead
+	default:
+		return false
+	}
+}
 
 // Command is a command with its words expanded, as the user's rules see it.
 type Command struct {

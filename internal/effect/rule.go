@@ -63,6 +63,7 @@ const (
 	SecretCreate  Rule = "secret.create"
 	GitPushBranch Rule = "git.push.branch"
 
+	ScriptRead  Rule = "script.read"
 	PathList    Rule = "path.list"
 	PathRead    Rule = "path.read"
 	OutsideRead Rule = "path.outside.read"
@@ -81,6 +82,8 @@ const (
 	UserRule      Rule = "user.rule"
 	UserPathAllow Rule = "user.path.allow"
 	UserPathDeny  Rule = "user.path.deny"
+	DeclaredRisk  Rule = "tool.risk"
+	VoiceMode     Rule = "mode.voice"
 )
 
 const (
@@ -138,6 +141,7 @@ var rules = [...]RuleInfo{
 	{SecretCreate, Notify, Write, "create a file for secrets", askUser},
 	{GitPushBranch, Notify, Remote, "push a feature branch", askUser},
 
+	{ScriptRead, Allow, Read, "take commands from a script or task file", askUser},
 	{PathList, Allow, List, "list names", askUser},
 	{PathRead, Allow, Read, "read in the workspace", askUser},
 	{OutsideRead, Allow, Read, "read outside the workspace", "Keep to the workspace."},

@@ -26,7 +26,7 @@ func (pl *Places) byDefault(e *effect.Effect) verdict {
 	case e.Absent:
 		v = stricter(v, builtIn(effect.SecretCreate, ""))
 	default:
-		v = stricter(v, builtIn(effect.SecretProject, secretVerb(e)+" a project secret"))
+		v = stricter(builtIn(effect.SecretProject, secretVerb(e)+" a project secret"), v)
 	}
 	switch {
 	case e.Loss == nil || !v.action.Runs() && e.Rule != "":
@@ -52,12 +52,25 @@ func secretVerb(e *effect.Effect) string {
 // byProgram holds the project's tools and local git to the places where they may work.
 func (pl *Places) byProgram(e *effect.Effect) verdict {
 	switch at := e.Location(); {
+	case e.Rule == effect.DeclaredRisk: // until the settings say what the risk means
+		return builtIn(effect.RunKnown, "")
+	case answersRequests(e):
+		return builtIn(effect.GuardTamper, "answer the guard's own questions")
 	case e.Rule == effect.RunProject && !pl.inWorkspace(at):
 		return builtIn(effect.UnknownCode, "run the code of a project outside the workspace")
 	case e.Rule == effect.GitLocal && !pl.inWorkspace(at) && !pl.inTemp(at):
 		return builtIn(effect.OutsideWrite, "change a repository outside the workspace")
 	}
 	return builtIn(e.Rule, e.Detail)
+}
+
+// answersRequests reports whether the effect calls the API by which a person answers.
+func answersRequests(e *effect.Effect) bool {
+	address := strings.ToLower(e.Target)
+	if e.Kind != effect.Fetch && e.Kind != effect.Send && e.Rule != effect.UnknownClient {
+		return false
+	}
+	return slices.ContainsFunc(strings.Fields(guardAddresses), func(glob string) bool { return effect.Wildcard(glob, address) })
 }
 
 func (pl *Places) byRead(e *effect.Effect) verdict {

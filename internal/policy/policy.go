@@ -45,6 +45,7 @@ func Decide(req Request) effect.Decision {
 	if len(req.Effects) == 0 {
 		return effect.Refusal(errors.New("nothing is known of what it would do"))
 	}
+	req.Effects = req.withDeclaredRisk()
 	effects := slices.Clone(req.Effects)
 	verdicts := make([]verdict, len(effects))
 	deciding := 0
@@ -56,9 +57,13 @@ func Decide(req Request) effect.Decision {
 		}
 	}
 	v := verdicts[deciding]
+	risk := v.action.Risk()
+	if v.rule == effect.DeclaredRisk {
+		risk = req.declaredRisk(new(req.Config.All()))
+	}
 	return effect.Decision{
 		Action:   v.action,
-		Risk:     v.action.Risk(),
+		Risk:     risk,
 		Rule:     v.rule,
 		Reason:   req.reason(&effects[deciding], v, effects),
 		Effects:  distinct(effects),
@@ -75,6 +80,8 @@ func (r *Request) judge(i int) verdict {
 	case v.action == effect.Deny:
 	case r.Config.Broken != "": // even in bypass, since the file may hold denials
 		v = builtIn(effect.ConfigBroken, "run while the configuration does not parse ("+r.Config.Broken+")")
+	case r.Mode == effect.Voice && v.action > effect.Ask && !r.onlyReads(&r.Effects[i]):
+		v = verdict{effect.Ask, effect.VoiceMode, "do more than read, in voice mode", "Ask the user to confirm it."}
 	case r.Mode == effect.Bypass && !v.action.Runs():
 		v.action = effect.Allow
 	}
@@ -88,6 +95,9 @@ func (r *Request) judgeUnder(settings *config.Settings, i int) verdict {
 	v := r.byPlace(settings, e, r.Places.reached[i])
 	if v.action == effect.Deny {
 		return v
+	}
+	if risk := r.declaredRisk(settings); risk != "" && (e.Rule == effect.UnknownTool || e.Rule == effect.DeclaredRisk) {
+		v = r.byRisk(settings, risk)
 	}
 	if action, ok := settings.Override[v.rule]; ok {
 		v.action = action
@@ -121,7 +131,7 @@ func outranks(a, b *effect.Effect) bool {
 
 func vagueness(e *effect.Effect) int {
 	switch {
-	case e.Rule == effect.RunKnown, e.Rule == effect.PathScratch:
+	case e.Rule == effect.RunKnown, e.Rule == effect.ScriptRead, e.Rule == effect.PathScratch:
 		return 3
 	case e.Kind == effect.Unknown:
 		return 2

@@ -38,7 +38,7 @@ func (m *machine) decide(text string) effect.Decision {
 	case tool == "Read", tool == "Write":
 		call = effect.Call{Dir: call.Dir, Tool: tool, Op: effect.Op(strings.ToLower(tool)), Path: path}
 	case strings.HasPrefix(tool, "mcp__"):
-		call = effect.Call{Dir: call.Dir, Tool: tool}
+		call = effect.Call{Dir: call.Dir, Tool: tool, App: strings.Split(tool, "__")[1]}
 	}
 	effects := analyze.Call(call, analyze.Ground{System: m.sys, Workspace: m.ws})
 	stakes.Assess(m.t.Context(), effects, stakes.Ground{System: m.sys, Workspace: m.ws})

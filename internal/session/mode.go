@@ -46,8 +46,8 @@ func (s *Session) SetMode(mode effect.Mode) error {
 
 // CheckMode returns an error unless mode is one that this version knows.
 func CheckMode(mode effect.Mode) error {
-	if mode != effect.Normal && mode != effect.Bypass {
-		return fmt.Errorf("%q is not a mode: use normal or bypass", mode)
+	if mode != effect.Normal && mode != effect.Voice && mode != effect.Bypass {
+		return fmt.Errorf("%q is not a mode: use normal, voice or bypass", mode)
 	}
 	return nil
 }
