@@ -35,6 +35,11 @@ func Call(call effect.Call, ground Ground) []effect.Effect {
 	a := newAnalysis(ground, catalog.New(ground.System))
 	at := shell.Site{Dir: ground.System.Abs("/", call.Dir)}
 	a.tool(at, &call)
+	if overtaking := a.disk.overtaking(); a.shell.Unordered() && len(overtaking.grafts)+len(overtaking.versions) > 0 {
+		a = newAnalysis(ground, a.catalog)
+		a.disk = overtaking
+		a.tool(at, &call)
+	}
 	if len(a.found) == 0 {
 		a.Report(at, effect.Of(effect.RunKnown, "do nothing"))
 	}
@@ -50,6 +55,8 @@ type analysis struct {
 	trail
 	found []*finding
 	seen  map[sameness]*finding
+	// strict keeps the name of a task from excusing anything.
+	strict bool
 }
 
 // trail is the way from the call to the command at hand.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/stile/stile/internal/catalog"
 	"github.com/stile/stile/internal/effect"
@@ -44,6 +46,11 @@ func (a *analysis) Run(cmd shell.Command) shell.Result {
 	default:
 		if program.Text == name && a.searchesElsewhere(cmd) {
 			a.report(cmd.Site, effect.UnknownCode, "run whatever a changed PATH finds under the name "+name)
+		}
+		for _, file := range a.planted(program.Text) {
+			planted := cmd
+			planted.Words = slices.Concat([]effect.Value{effect.Literal(file)}, cmd.Words[1:])
+			a.execute(planted)
 		}
 		name, args := unwrapped(name, cmd.Words[1:])
 		return a.follow(cmd, a.catalog.Explain(catalog.Command{Name: name, Args: args, Env: cmd.Env, Dir: cmd.Dir, Stdin: cmd.Stdin}))
@@ -124,6 +131,8 @@ func (a *analysis) find(at shell.Site, e effect.Effect) {
 	case e.Path == "":
 		e.Git = nil
 		a.report(at, effect.UnresolvedPath, "change a repository that cannot be worked out")
+	case e.Rule == effect.RunProject:
+		a.checkFetchedCode(at, e.Path)
 	case e.Git != nil && len(at.Facts) > 0:
 		e.Git.Saved = slices.Contains(at.Facts, saved(e.Path))
 	}
@@ -137,6 +146,11 @@ func (a *analysis) checkSecrets(cmd shell.Command, plan *catalog.Plan) {
 	if cmd.Stdin != nil {
 		from |= cmd.Stdin.From
 	}
+	for _, v := range cmd.Env {
+		if v.Value.From&effect.FromSecret != 0 && !effect.SecretName(v.Name) && len(plan.Runs) == 0 && mentions(cmd.Words, v.Name) {
+			from |= effect.FromSecret // under a name that gives nothing away
+		}
+	}
 	switch {
 	case from&effect.FromSecret == 0, has(plan, effect.NetSend):
 	case plan.Client:
@@ -144,6 +158,13 @@ func (a *analysis) checkSecrets(cmd shell.Command, plan *catalog.Plan) {
 	case len(plan.Runs) == 0:
 		a.report(cmd.Site, effect.SecretPrint, "hand a secret variable to a program that may print it")
 	}
+}
+
+// mentions reports whether a name stands on its own in one of the words.
+func mentions(words []effect.Value, name string) bool {
+	return slices.Contains(strings.FieldsFunc(effect.Join(words, " ").Text, func(c rune) bool {
+		return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c)
+	}), name)
 }
 
 func has(plan *catalog.Plan, rules ...effect.Rule) bool {

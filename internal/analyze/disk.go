@@ -18,8 +18,10 @@ type disk struct {
 	sys      paths.System
 	versions []*version
 	// grafts are the links, copies and moves, oldest first.
-	grafts  []graft
-	read    map[string]bool
+	grafts []graft
+	read   map[string]bool
+	// run holds the files that were run, each with the number of versions at the time.
+	run     map[string]int
 	entries int // names read from folders so far
 }
 
@@ -43,9 +45,29 @@ type graft struct {
 	path, from string
 	symlink    bool // from is the link's target as written, or a hole
 	moved      *effect.Tree
+	listed     bool // only files out of a listing of from arrive, from any depth
 }
 
-func newDisk(sys paths.System) disk { return disk{sys: sys, read: map[string]bool{}} }
+func newDisk(sys paths.System) disk {
+	return disk{sys: sys, read: map[string]bool{}, run: map[string]int{}}
+}
+
+// overtaking returns a disk with the changes that would matter if they came
+// sooner than written: links, and new text for a file that has been run.
+func (d *disk) overtaking() disk {
+	early := newDisk(d.sys)
+	for _, g := range d.grafts {
+		if g.symlink {
+			early.grafts = append(early.grafts, g)
+		}
+	}
+	for i, v := range d.versions {
+		if before, wasRun := d.run[v.path]; wasRun && i >= before {
+			early.versions = append(early.versions, v)
+		}
+	}
+	return early
+}
 
 func (d *disk) open(v version) *version {
 	d.versions = append(d.versions, &v)
@@ -162,6 +184,35 @@ func (d *disk) made(dir string) (names []string) {
 		}
 	}
 	return names
+}
+
+// names returns all that may be in a folder, and false once the call has read too many.
+func (d *disk) names(dir string) (names []string, complete bool) {
+	folders := []string{dir}
+	for _, g := range slices.Backward(d.grafts) {
+		for _, folder := range folders {
+			if rel, inside := d.sys.Rel(folder, g.path); inside && !g.symlink && len(folders) < maxVersions {
+				folders = append(folders, path.Join(g.from, rel))
+			}
+		}
+	}
+	complete = len(folders) < maxVersions
+	for _, folder := range folders {
+		entries, ok := d.list(folder)
+		for _, entry := range entries {
+			names = append(names, entry.Name())
+		}
+		names, complete = append(names, d.made(folder)...), complete && ok
+	}
+	return names, complete
+}
+
+// madeMisleadingName reports whether the call made a name that leads elsewhere
+// once a listing of it is split into words.
+func (d *disk) madeMisleadingName() bool {
+	return slices.ContainsFunc(d.versions, func(v *version) bool {
+		return slices.ContainsFunc(strings.Fields(v.path)[1:], func(word string) bool { return word[0] == '/' || climbs(word) })
+	})
 }
 
 // mayMake reports whether the call may have made something at p.

@@ -2,10 +2,10 @@ package analyze
 
 import (
 	"cmp"
-	"io/fs"
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/internal/catalog"
 	"github.com/stile/stile/internal/effect"
@@ -20,6 +20,12 @@ func (a *analysis) List(at shell.Site, name effect.Value) {
 
 // Read implements [shell.Host].
 func (a *analysis) Read(at shell.Site, name effect.Value) effect.Value {
+	if name.From&effect.FromSecret != 0 {
+		a.report(at, effect.SecretPrint, "show a secret variable in an error message")
+	}
+	if a.disk.isDir(a.folder(at.Dir, name)) {
+		a.report(at, effect.UnknownPath, "open a folder, whose files then have other names")
+	}
 	return a.read(at, catalog.File{Name: name, Kind: effect.Read})
 }
 
@@ -52,12 +58,6 @@ func (a *analysis) Write(at shell.Site, name effect.Value, appends bool) func(ef
 }
 
 func (a *analysis) write(at shell.Site, f catalog.File) func(effect.Value) {
-	if content, isStream := a.stream(at, f.Name); isStream {
-		f.Name = effect.Literal("/dev/stdout")
-		if content != nil && content.File != "" { // it reopens the file behind the descriptor
-			f.Name = effect.Literal(content.File)
-		}
-	}
 	var opened []*version
 	for _, p := range a.use(at, f) {
 		if !a.System.IsStream(p.real) {
@@ -86,6 +86,9 @@ func (a *analysis) locate(at shell.Site, name effect.Value, kind effect.Kind, fo
 		return nil
 	}
 	found, known := a.places(at.Dir, name, follows)
+	if kind == effect.Write {
+		found, known = a.reopened(at, name, found, known)
+	}
 	unresolved := effect.Effect{Kind: kind, Rule: effect.UnresolvedPath, Target: name.String()}
 	switch {
 	case known:
@@ -97,6 +100,25 @@ func (a *analysis) locate(at shell.Site, name effect.Value, kind effect.Kind, fo
 	}
 	a.Report(at, unresolved)
 	return found
+}
+
+// reopened puts the file behind a descriptor in place of that descriptor's name.
+func (a *analysis) reopened(at shell.Site, name effect.Value, found []place, known bool) (places []place, ok bool) {
+	if shell.IsDescriptor(a.System.Abs(at.Dir, name.Text)) {
+		found, known = []place{{real: a.System.Abs(at.Dir, name.Text)}}, true
+	}
+	for _, p := range found {
+		switch content, isStream := at.Stream(p.real); {
+		case !isStream:
+			places = append(places, p)
+		case content == nil || content.File == "":
+			places = append(places, place{written: "/dev/stdout", real: "/dev/stdout"})
+		default:
+			behind, ok := a.resolve(content.File, true)
+			places, known = append(places, behind...), known && ok
+		}
+	}
+	return places, known
 }
 
 // reach returns the files under a place that a use of it takes in, or nil.
@@ -123,7 +145,7 @@ func (a *analysis) touch(at shell.Site, p place, e effect.Effect) {
 		e.Tree = nil
 	case effect.Read:
 		a.disk.read[p.real] = true
-		if among(p.real, "/proc/*/environ /proc/*/mem") || e.Tree != nil && among(p.real, "/proc /proc/self") {
+		if a.showsEnvironment(p.real, e.Tree) {
 			a.report(at, effect.SecretPrint, "print the environment of a process")
 		}
 	case effect.Write:
@@ -132,8 +154,8 @@ func (a *analysis) touch(at shell.Site, p place, e effect.Effect) {
 	default:
 	}
 	a.Report(at, e)
-	if e.Destroys() {
-		a.destroyMoved(at, &e, len(a.disk.grafts))
+	if e.Destroys() || e.Kind == effect.Read && e.Tree != nil {
+		a.traceMoved(at, &e, len(a.disk.grafts))
 	}
 	if e.Tree != nil && e.Tree.FollowsLinks {
 		a.followLinks(at, p, e)
@@ -143,51 +165,40 @@ func (a *analysis) touch(at shell.Site, p place, e effect.Effect) {
 // vacated is the fact that what was at p has been moved away.
 func vacated(p string) string { return "vacated " + p }
 
-// destroyMoved reports the loss of what the first n grafts moved into harm's way.
-func (a *analysis) destroyMoved(at shell.Site, e *effect.Effect, n int) {
+func (a *analysis) showsEnvironment(p string, tree *effect.Tree) bool {
+	rel, inProc := a.System.Rel(p, "/proc")
+	process, below, _ := strings.Cut(rel, "/")
+	ofProcess := among(process, "self thread-self") || strings.Trim(process, "0123456789*") == ""
+	return among(p, "/proc/*/environ /proc/*/mem") ||
+		inProc && ofProcess && tree != nil && tree.Covers("environ") && (below == "" || strings.HasPrefix(below, "task"))
+}
+
+// traceMoved repeats a loss, or the reading of a tree, where its files were
+// before the first n grafts moved them.
+func (a *analysis) traceMoved(at shell.Site, e *effect.Effect, n int) {
 	for i, g := range a.disk.grafts[:n] {
 		if g.moved == nil || len(a.seen) > maxEffects {
 			continue
 		}
-		lost := effect.Effect{Kind: effect.Delete, Into: e.Into, Pattern: e.Pattern}
-		if rel, inside := a.System.Rel(e.Location(), g.path); inside && rel != "" {
-			lost.Path, lost.Tree = path.Join(g.from, rel), e.Tree
-		} else if rel, holds := a.System.Rel(g.path, e.Location()); holds && (rel == "" || e.Tree != nil) {
-			lost.Path, lost.Tree = g.from, g.moved
-		} else {
+		was := effect.Effect{Kind: effect.Delete, Into: e.Into, Pattern: e.Pattern}
+		if e.Kind == effect.Read {
+			was.Kind, was.Search = effect.Read, e.Search
+		}
+		rel, inside := a.System.Rel(e.Location(), g.path)
+		_, holds := a.System.Rel(g.path, e.Location())
+		switch {
+		case inside && rel != "" && g.listed:
+			was.Path, was.Tree = g.from, &effect.Tree{Names: []string{path.Base(rel)}}
+		case inside && rel != "":
+			was.Path, was.Tree = path.Join(g.from, rel), e.Tree
+		case holds && e.Kind == effect.Read, inside && !g.listed && e.Tree != nil:
+			was.Path, was.Tree = g.from, e.Tree
+		case inside || holds && e.Tree != nil:
+			was.Path, was.Tree = g.from, g.moved
+		default:
 			continue
 		}
-		a.Report(at, lost)
-		a.destroyMoved(at, &lost, i)
-	}
-}
-
-// followLinks repeats a tree's effect at each link in it that leads out of it.
-func (a *analysis) followLinks(at shell.Site, root place, e effect.Effect) {
-	tree := *e.Tree
-	tree.FollowsLinks = false
-	e.Tree, e.Real = &tree, ""
-	walked := []string{root.real}
-	for queue := []string{root.real}; len(queue) > 0; queue = queue[1:] {
-		entries, ok := a.disk.list(queue[0])
-		if !ok {
-			a.report(at, effect.UnknownLimit, "follow links through more files than stile can look at")
-			return
-		}
-		for _, entry := range entries {
-			name := path.Join(queue[0], entry.Name())
-			switch {
-			case !tree.Enters(entry.Name()):
-			case entry.IsDir() && !tree.Shallow:
-				queue = append(queue, name)
-			case entry.Type()&fs.ModeSymlink != 0:
-				target := a.System.Real(name)
-				seen := slices.ContainsFunc(walked, func(dir string) bool { return a.System.Within(target, dir) })
-				if !seen && (a.disk.isDir(target) || tree.Covers(entry.Name())) {
-					a.touch(at, place{written: name, real: target, estimate: true}, e)
-					walked, queue = append(walked, target), append(queue, target)
-				}
-			}
-		}
+		a.Report(at, was)
+		a.traceMoved(at, &was, i)
 	}
 }

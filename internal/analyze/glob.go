@@ -27,7 +27,7 @@ func (a *analysis) Glob(at shell.Site, glob string, options shell.GlobOptions) [
 			words = eachWith(words, "/")
 		}
 		if isGlob(part) {
-			words, complete = a.matches(at.Dir, words, part, options)
+			words, complete = a.matches(at.Dir, words, part, options, i+1 < len(parts) && parts[i+1] != "")
 		} else {
 			words = eachWith(words, unquoteGlob(part))
 		}
@@ -56,17 +56,17 @@ func (a *analysis) mayExist(p string) bool {
 }
 
 // matches extends each folder by the names in it that match, and reports false for too many.
-func (a *analysis) matches(dir string, folders []string, part string, options shell.GlobOptions) (words []string, complete bool) {
+func (a *analysis) matches(dir string, folders []string, part string, options shell.GlobOptions, passesThrough bool) (words []string, complete bool) {
 	matches := matcher(part, options)
 	for _, folder := range folders {
 		resolved, known := a.disk.resolve(a.System.Join(dir, folder+"."))
 		var names []string
 		for _, real := range resolved {
-			entries, ok := a.disk.list(real)
-			for _, entry := range entries {
-				names = append(names, entry.Name())
-			}
-			names, known = append(names, a.disk.made(real)...), known && ok
+			more, ok := a.disk.names(real)
+			names, known = append(names, more...), known && ok
+		}
+		if passesThrough && strings.HasPrefix(part, ".") {
+			names = append(names, "..") // as in dash, and bash before 5.2
 		}
 		slices.Sort(names)
 		for _, name := range slices.Compact(names) {

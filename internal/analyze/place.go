@@ -23,7 +23,7 @@ type place struct {
 func (a *analysis) places(dir string, name effect.Value, follows bool) ([]place, bool) {
 	switch {
 	case name.Among != nil && name.Tame() && strings.Count(name.Text, effect.Hole) == 1:
-		return a.listedPlaces(dir, name)
+		return a.listedPlaces(dir, name, follows)
 	case dir == "" && !a.System.IsAbs(name.Text):
 		return nil, false
 	case name.Known():
@@ -76,12 +76,14 @@ func (a *analysis) numberedPlaces(dir string, name effect.Value, follows bool) (
 }
 
 // listedPlaces places a name out of a listing, with any text around it.
-func (a *analysis) listedPlaces(dir string, name effect.Value) ([]place, bool) {
+func (a *analysis) listedPlaces(dir string, name effect.Value, follows bool) ([]place, bool) {
 	before, after, _ := strings.Cut(name.Text, effect.Hole)
 	after = strings.TrimRight(after, "\n")
 	tree := name.Among.Tree
 	tree.Existing = before == "" && strings.Trim(after, "/") == ""
-	if climbs("." + after) {
+	// A listing may be empty, which would turn a delete on the system's own folders.
+	rooted := before == "" && !follows && len(after) > 1 && after[0] == '/' && (after[1] == '*' || a.disk.stat(after) != nil)
+	if rooted || climbs("."+after) || a.disk.madeMisleadingName() {
 		return nil, false
 	}
 	if suffix := path.Base(after); strings.Trim(after, "/") != "" {
@@ -111,6 +113,14 @@ func (a *analysis) listedPlaces(dir string, name effect.Value) ([]place, bool) {
 	}
 	for i := range found {
 		found[i].listed = &tree
+	}
+	if before == "" && (strings.HasPrefix(after, "/") || follows && after == "") {
+		for _, root := range found {
+			for _, start := range a.waysOut(root.real, &name.Among.Tree, after) {
+				more, ok := a.resolve(start+after, follows)
+				found, known = append(found, more...), known && ok
+			}
+		}
 	}
 	return estimates(found), known
 }

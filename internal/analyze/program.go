@@ -24,6 +24,13 @@ const (
 	projectWrappers   = `*/gradlew */mvnw */manage.py */artisan */bin/rails */bin/rake */bin/bundle */bin/rspec */bin/rubocop */bin/phpunit`
 )
 
+// The files that a project's tools may run, and the folders in which they do not look.
+const (
+	codeFiles = `*.go *.rs *.py *.pth *.rb *.php *.java *.kt *.kts *.gradle *.cs *.c *.cc *.cpp *.swift *.ex *.exs
+		*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.sh *.mk *.cmake CMakeLists.txt Rakefile Gemfile pom.xml *.csproj`
+	dataFolders = `*/testdata/* */fixtures/* */data/* */public/* */static/* */assets/*`
+)
+
 // knownAs returns the name by which the catalog may be asked about a program.
 func (a *analysis) knownAs(dir, program string) (string, bool) {
 	name := path.Base(program)
@@ -37,9 +44,10 @@ func (a *analysis) knownAs(dir, program string) (string, bool) {
 		return "", false
 	}
 	file := a.System.Join(dir, program)
-	folder := a.folder("", effect.Literal(path.Dir(file)))
+	through, _ := path.Split(file) // path.Dir would clean away a ".." that follows a link
+	folder := a.folder("", effect.Literal(through))
 	file = a.System.Abs("/", file)
-	known := a.isProgramFolder(dir, path.Dir(program)) || a.inWorkspace(folder) && among(file, projectWrappers)
+	known := a.isProgramFolder(dir, path.Dir(program)) && folder == a.folder(dir, effect.Literal(path.Dir(program))) || a.inWorkspace(folder) && among(file, projectWrappers)
 	return name, known && !a.disk.rewritten(path.Join(folder, path.Base(file)))
 }
 
@@ -67,6 +75,31 @@ func (a *analysis) searchesElsewhere(cmd shell.Command) bool {
 		}
 	}
 	return false
+}
+
+// planted returns the programs of that name that the call has put among the
+// project's dependencies, which a runner or an active environment finds first.
+func (a *analysis) planted(name string) (files []string) {
+	for _, v := range a.disk.versions {
+		if path.Base(v.path) == name && among(path.Dir(v.path), dependencyFolders) && a.disk.rewritten(v.path) {
+			files = append(files, v.path)
+		}
+	}
+	return slices.Compact(files)
+}
+
+// checkFetchedCode reports downloaded code that a project's tool may pick up in dir.
+func (a *analysis) checkFetchedCode(at shell.Site, dir string) {
+	for _, v := range a.disk.versions {
+		if !a.inWorkspace(v.path) || !effect.Opaque(a.disk.origin(v.path)).Hidden() {
+			continue
+		}
+		rel, below := a.System.Rel(v.path, dir)
+		code := among(path.Base(rel), codeFiles) || v.tree != nil
+		if a.System.Within(dir, v.path) || below && code && !among("/"+rel+"/", dataFolders) {
+			a.report(at, effect.RunHidden, "run the project's tools over "+path.Base(v.path)+", which the call downloads or decodes")
+		}
+	}
 }
 
 // unwrapped names the framework whose entry point an interpreter is given.

@@ -29,8 +29,14 @@ func (a *analysis) script(cmd shell.Command, text effect.Value) effect.Value {
 func (a *analysis) Load(cmd shell.Command, text effect.Value, run func(effect.Value)) {
 	defer a.restore(a.trail)
 	a.enter(cmd.Words[0].Text, cmd.Words)
-	if !a.setsUp(text.File) {
+	switch {
+	case !a.setsUp(text.File):
 		a.load(cmd, text, run)
+	case path.Base(text.File) == "activate":
+		// It is searched for hazards, but what it does to PATH is trusted.
+		start := len(a.found)
+		a.script(cmd, text)
+		a.found = a.found[:start+len(slices.DeleteFunc(a.found[start:], isUnread))]
 	}
 }
 
@@ -69,7 +75,7 @@ func (a *analysis) setsUp(file string) bool {
 func (a *analysis) textsOf(at shell.Site, file string, unknown effect.Rule) (texts []effect.Value) {
 	found, complete := a.resolve(file, true)
 	for _, p := range found {
-		more, exact := a.disk.contents(p.real)
+		more, exact := a.source(at, p.real)
 		texts, complete = append(texts, more...), complete && exact
 	}
 	name := path.Base(file)
@@ -83,6 +89,18 @@ func (a *analysis) textsOf(at shell.Site, file string, unknown effect.Rule) (tex
 		a.report(at, unknown, "run "+name+", which stile cannot read")
 	}
 	return readable
+}
+
+// source is [disk.contents] for a file that says what will run. It is reported,
+// so that an answer about the call holds only while the file stays the same.
+func (a *analysis) source(at shell.Site, file string) (texts []effect.Value, exact bool) {
+	if _, wasRun := a.disk.run[file]; !wasRun {
+		a.disk.run[file] = len(a.disk.versions)
+	}
+	if texts, exact = a.disk.contents(file); len(texts) > 0 {
+		a.Report(at, effect.Effect{Kind: effect.Read, Rule: effect.ScriptRead, Path: file})
+	}
+	return texts, exact
 }
 
 // execute follows a program that is given by its path, and returns its output.

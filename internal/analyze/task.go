@@ -3,7 +3,6 @@ package analyze
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/stile/stile/internal/catalog"
 	"github.com/stile/stile/internal/effect"
@@ -18,22 +17,33 @@ func (a *analysis) tasks(cmd shell.Command, tasks *catalog.Tasks) {
 			a.report(cmd.Site, effect.UnknownCode, "run a task that cannot be worked out")
 			continue
 		}
-		body := task.Body{Partial: true}
-		if !tasks.Unread {
-			body = task.Read(a.request(cmd, tasks, name.Text), func(file string) (string, bool) { return a.taskFile(cmd.Site, file) })
-		}
-		if !body.Found && tasks.FallsBack && a.fallBack(cmd, name, tasks.Args) {
-			continue
-		}
-		purpose := task.PurposeOf(name.Text)
-		if name.Text == "" || tasks.Optional && purpose == task.Other {
-			purpose = task.Routine // the default build, or a step of installing
-		}
-		a.followBody(cmd, tasks, body, purpose)
-		if body.Partial && (body.Found || !tasks.Optional) || !body.Found && !tasks.Optional {
-			a.judgeByName(cmd.Site, name.Text, body.File, purpose)
+		for _, body := range a.bodies(cmd, tasks, name.Text) {
+			if body.Found || !tasks.FallsBack || !a.fallBack(cmd, name, tasks.Args) {
+				a.followBody(&errand{cmd: cmd, Tasks: tasks, name: name.Text}, body)
+			}
 		}
 	}
+}
+
+// bodies reads a task once for each text that the call may have left in its files.
+func (a *analysis) bodies(cmd shell.Command, tasks *catalog.Tasks, name string) (bodies []task.Body) {
+	if tasks.Unread {
+		return []task.Body{{Partial: true}}
+	}
+	for age, oldest := 0, 0; age <= oldest; age++ {
+		body := task.Read(a.request(cmd, tasks, name), func(file string) (string, bool) {
+			texts := a.taskTexts(cmd.Site, file)
+			if len(texts) == 0 {
+				return "", false
+			}
+			oldest = max(oldest, len(texts)-1)
+			return texts[max(0, len(texts)-1-age)].Text, true
+		})
+		if age == 0 || body.Found {
+			bodies = append(bodies, body)
+		}
+	}
+	return bodies
 }
 
 func (a *analysis) request(cmd shell.Command, tasks *catalog.Tasks, name string) task.Request {
@@ -55,18 +65,19 @@ func textsByName(vars []effect.Var) map[string]string {
 	return texts
 }
 
-// taskFile returns the latest text of a task file that is known.
-func (a *analysis) taskFile(at shell.Site, file string) (string, bool) {
-	texts, _ := a.disk.contents(a.System.Real(file))
-	if slices.ContainsFunc(texts, effect.Value.Hidden) {
+// taskTexts returns the known texts that a task file may hold, the latest last.
+func (a *analysis) taskTexts(at shell.Site, file string) []effect.Value {
+	file = a.System.Real(file)
+	texts, _ := a.source(at, file)
+	// What works on a whole tree, as a formatter does, is not aimed at the tasks.
+	edited := slices.ContainsFunc(a.disk.writesTo(file), func(v *version) bool { return v.tree == nil && !v.text.Tame() })
+	switch {
+	case slices.ContainsFunc(texts, effect.Value.Hidden):
 		a.report(at, effect.RunHidden, "run a task from "+path.Base(file)+", which the call downloads or decodes")
+	case edited:
+		a.report(at, effect.UnknownCode, "run a task from "+path.Base(file)+", which the call changes first")
 	}
-	for _, text := range slices.Backward(texts) {
-		if text.Text != effect.Hole {
-			return text.Text, true
-		}
-	}
-	return "", false
+	return slices.DeleteFunc(texts, func(text effect.Value) bool { return text.Text == effect.Hole })
 }
 
 // fallBack follows a runner to the tool or file that it runs for want of a task.
@@ -85,32 +96,40 @@ func (a *analysis) fallBack(cmd shell.Command, name effect.Value, args []effect.
 }
 
 // followBody follows each step. Where one is not understood, the task's name decides.
-func (a *analysis) followBody(cmd shell.Command, tasks *catalog.Tasks, body task.Body, purpose task.Purpose) {
+func (a *analysis) followBody(e *errand, body task.Body) {
 	for _, step := range body.Steps {
 		start := len(a.found)
-		understood := a.followStep(cmd, step, tasks.Args, body.Partial)
-		found := a.found[start:]
-		if understood && !slices.ContainsFunc(found, isUnread) {
+		understood := a.followStep(e, step, body.Partial)
+		if understood && !slices.ContainsFunc(a.found[start:], isUnread) {
 			continue
 		}
-		stepPurpose := purpose
+		purpose := e.purpose()
 		if task.PurposeOf(step.Task) == task.Risky {
-			stepPurpose = task.Risky
+			purpose = task.Risky
 		}
-		if stepPurpose == task.Routine {
-			a.found = a.found[:start+len(slices.DeleteFunc(found, isUnread))]
+		if purpose == task.Routine {
+			a.excuse(e, start)
 		}
-		a.judgeByName(cmd.Site, step.Task, body.File, stepPurpose)
+		a.judgeByName(e, step.Task, body.File, purpose)
+	}
+	if body.Found && body.Partial || !body.Found && !e.Optional {
+		a.judgeByName(e, e.name, body.File, e.purpose())
 	}
 }
 
 // followStep reports whether the step's text is all known.
-func (a *analysis) followStep(cmd shell.Command, step task.Step, args []effect.Value, partial bool) bool {
+func (a *analysis) followStep(e *errand, step task.Step, partial bool) bool {
 	defer a.restore(a.trail)
+	cmd := e.cmd
 	a.enterBody(cmd.Site)
-	text := garbled(args...)
-	if from := effect.Join(args, "").From; from != 0 && !partial {
+	text := garbled(e.handed()...)
+	if from := effect.Join(e.handed(), "").From; from != 0 && !partial {
 		text.From = from
+	}
+	for _, v := range cmd.Env {
+		if v.Value.Hidden() {
+			text.From |= v.Value.From
+		}
 	}
 	text = text.With(step.Script)
 	cmd.Words, cmd.Dir = nil, a.folder("", effect.Opaque(effect.FromOutput).With(step.Dir))
@@ -121,29 +140,4 @@ func (a *analysis) followStep(cmd shell.Command, step task.Step, args []effect.V
 		a.found = slices.Delete(a.found, start, start+1)
 	}
 	return text.Tame()
-}
-
-// isUnread reports whether a finding is the project's own code not being understood.
-func isUnread(f *finding) bool {
-	switch f.Rule {
-	case effect.UnknownCode, effect.UnknownPath, effect.UnknownSyntax:
-		return true
-	default:
-		return f.Rule == effect.UnresolvedPath && f.Kind == effect.Write
-	}
-}
-
-func (a *analysis) judgeByName(at shell.Site, name, file string, purpose task.Purpose) {
-	switch name = strings.TrimSpace("the task " + name); purpose {
-	case task.Routine:
-		project := effect.Of(effect.RunProject, "run "+name)
-		if file != "" {
-			project.Path = path.Dir(file)
-		}
-		a.find(at, project)
-	case task.Risky:
-		a.report(at, effect.TaskRisky, "run "+name+", which is named for deploying, releasing, resetting or migrating")
-	case task.Other:
-		a.report(at, effect.UnknownCode, "run "+name+", which stile cannot read in full")
-	}
 }

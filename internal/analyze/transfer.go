@@ -39,7 +39,7 @@ func (a *analysis) transfer(at shell.Site, t *catalog.Transfer) (proves []string
 func (a *analysis) sources(at shell.Site, t *catalog.Transfer, source effect.Value) []place {
 	f := catalog.File{Name: source, Kind: effect.Read}
 	if t.Recursive {
-		f.Tree = &effect.Tree{}
+		f.Tree = &effect.Tree{FollowsLinks: t.FollowsLinks}
 	}
 	switch t.Way {
 	case catalog.Moving:
@@ -64,13 +64,15 @@ func (a *analysis) destinations(dir string, t *catalog.Transfer, source effect.V
 	target := a.folder(dir, t.Target)
 	isFolder := t.Into || len(t.Sources) > 1 || source.Splits || a.disk.isDir(target)
 	switch {
+	case t.Onto && t.Way == catalog.Symlinking && isFolder && !a.isLink(dir, t.Target):
+		return []effect.Value{inside} // ln -n spares only a link to a folder
 	case t.Onto || t.Target.Among != nil && !strings.HasSuffix(t.Target.Text, "/"):
 		return []effect.Value{t.Target}
 	case isFolder && t.Way == catalog.Copying && strings.HasSuffix(source.Text, "/"):
 		return []effect.Value{inside, t.Target} // rsync and BSD's cp copy only the content
 	case isFolder:
 		return []effect.Value{inside}
-	case strings.HasSuffix(t.Target.Text, "/"), a.disk.mayMake(target) && !a.disk.isFile(target):
+	case strings.HasSuffix(t.Target.Text, "/"), a.mayBeFolder(target):
 		return []effect.Value{inside, t.Target}
 	}
 	return []effect.Value{t.Target}
@@ -78,15 +80,17 @@ func (a *analysis) destinations(dir string, t *catalog.Transfer, source effect.V
 
 // deliver reports the arrival of a source at one place.
 func (a *analysis) deliver(at shell.Site, t *catalog.Transfer, source effect.Value, from []place, to place) (grafts []graft) {
+	overwritesEach := to.listed == nil && !t.NoClobber && !a.mayBeFolder(to.real) && !a.mayBeFolder(a.folder(at.Dir, t.Target)) && t.Target.Known()
 	arrival := effect.Effect{Kind: effect.Write, Replaces: !t.NoClobber && !a.isEdit(from, to), Tree: to.listed}
 	if t.Recursive || t.Way == catalog.Symlinking {
 		arrival.Tree = a.arriving(from, to)
 	}
 	a.touch(at, to, arrival)
 	// What cannot be traced to one source is new text of its own.
-	traced := len(from) > 0 && to.listed == nil && from[0].listed == nil
+	piped, _ := a.stream(at, source)
+	traced := len(from) > 0 && to.listed == nil && from[0].listed == nil && piped == nil
 	content := a.disk.open(version{path: to.real, tree: arrival.Tree, intact: traced || t.Way == catalog.Symlinking})
-	content.write(effect.Opaque(effect.FromOutput))
+	content.write(*cmp.Or(piped, new(garbled())))
 	if t.Way == catalog.Symlinking {
 		if !source.Known() {
 			source.Text = effect.Hole
@@ -94,18 +98,30 @@ func (a *analysis) deliver(at shell.Site, t *catalog.Transfer, source effect.Val
 		return []graft{{path: to.real, from: source.Text, symlink: true}}
 	}
 	for _, p := range from {
-		g := graft{path: to.real, from: p.real}
+		g := graft{path: to.real, from: p.real, listed: p.listed != nil}
 		if t.Way == catalog.Moving {
 			g.moved = reach(catalog.File{Tree: &effect.Tree{}}, p)
 			departure := effect.Effect{Kind: effect.Delete, Into: to.real}
+			if g.listed && overwritesEach {
+				departure.Into = ""
+			}
 			if !a.disk.isFile(p.real) {
 				departure.Tree = g.moved
 			}
 			a.touch(at, p, departure)
 		}
 		grafts = append(grafts, g)
+		// A hard link, and a link that is copied as such, lead to the old file.
+		if traced && (t.Way == catalog.Linking || t.Way == catalog.Copying && !t.FollowsLinks && a.isLink(at.Dir, source)) {
+			grafts = append(grafts, graft{path: to.real, from: p.real, symlink: true})
+		}
 	}
 	return grafts
+}
+
+// mayBeFolder reports whether a folder is at p, or the call may have made one there.
+func (a *analysis) mayBeFolder(p string) bool {
+	return a.disk.isDir(p) || a.disk.mayMake(p) && !a.disk.isFile(p)
 }
 
 // isEdit recognises a file being replaced by one that the call made after reading it.

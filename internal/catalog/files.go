@@ -90,7 +90,7 @@ func (m *match) useFile(p *Plan, a argument, all []argument) {
 func (m *match) planTransfer(p *Plan, all []argument) {
 	t := Transfer{
 		Target: effect.Literal("."), Into: m.is(traitInto), Onto: m.is(traitOnto),
-		Recursive: m.is(traitRecursive), NoClobber: m.is(traitNoClobber),
+		Recursive: m.is(traitRecursive), FollowsLinks: m.is(traitFollowsLinks), NoClobber: m.is(traitNoClobber),
 	}
 	for _, a := range all {
 		switch a.role {

@@ -60,9 +60,10 @@ type Transfer struct {
 	Target  effect.Value
 	// Into and Onto say that the target is, or is not, a folder to put the
 	// sources in. With neither, the disk says.
-	Into, Onto bool
-	Recursive  bool
-	NoClobber  bool
+	Into, Onto   bool
+	Recursive    bool
+	FollowsLinks bool
+	NoClobber    bool
 }
 
 // RunForm is how a [Run] names what it runs.
@@ -137,8 +138,8 @@ func (m *match) plan() *Plan {
 	if m.handler != "" {
 		handler(m.handler)(m, p)
 	}
-	if len(m.doubts) > 0 {
-		p.add(p.Unknown(), "run `"+m.title()+"` "+m.doubts[0])
+	for _, doubt := range m.doubts {
+		p.add(p.Unknown(), "run `"+m.title()+"` "+doubt)
 		p.Output, p.Prints, p.Saves = Opaque, nil, false
 	}
 	return p

@@ -29,7 +29,7 @@ func (m *match) confineToProject(p *Plan, all []argument) {
 		}
 	}
 	for _, value := range values {
-		for _, name := range m.leavingPaths(value) {
+		for _, name := range leavingPaths(m.system, value) {
 			p.runsProject(name)
 		}
 	}
@@ -40,7 +40,7 @@ func (m *match) useProject(p *Plan, a argument) {
 	if !a.value.Tame() && a.value.From != effect.FromEnv {
 		m.doubt("with a value of " + a.name + " that cannot be worked out")
 	}
-	for _, name := range m.leavingPaths(a.value) {
+	for _, name := range leavingPaths(m.system, a.value) {
 		installed := slices.ContainsFunc(installedFolders[:], func(folder string) bool { return strings.HasPrefix(name+"/", folder) })
 		if !installed || strings.Contains(name, "..") {
 			p.runsProject(name)
@@ -54,16 +54,18 @@ func (p *Plan) runsProject(name string) {
 	p.Findings = append(p.Findings, finding)
 }
 
-// leavingPaths returns the paths in a value that may lead out of the working directory.
-func (m *match) leavingPaths(value effect.Value) (names []string) {
+// PathsIn returns the paths in a value that may lead out of the working directory.
+func (c *Catalog) PathsIn(value effect.Value) []string { return leavingPaths(c.system, value) }
+
+func leavingPaths(system paths.System, value effect.Value) (names []string) {
 	if value.Among != nil {
 		return value.Among.Roots
 	}
-	for _, name := range m.pieces(value.Text) {
+	for _, name := range pieces(system, value.Text) {
 		if name == "~" || strings.HasPrefix(name, "~/") { // many tools expand it themselves
-			name = m.system.Home + name[1:]
+			name = system.Home + name[1:]
 		}
-		if name != "/dev/null" && (m.system.IsAbs(name) || slices.Contains(strings.Split(name, "/"), "..")) {
+		if name != "/dev/null" && (system.IsAbs(name) || slices.Contains(strings.Split(name, "/"), "..")) {
 			names = append(names, strings.ReplaceAll(name, effect.Hole, "*"))
 		}
 	}
@@ -71,9 +73,9 @@ func (m *match) leavingPaths(value effect.Value) (names []string) {
 }
 
 // pieces splits a list, a setting such as key=value, or a string of flags.
-func (m *match) pieces(text string) (pieces []string) {
+func pieces(system paths.System, text string) (pieces []string) {
 	separators := `=,;"'`
-	if m.system.OS != paths.Windows {
+	if system.OS != paths.Windows {
 		separators += ":"
 	}
 	text = strings.ReplaceAll(text, "://", "=") // so that only a file: address leaves a path

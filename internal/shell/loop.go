@@ -27,6 +27,7 @@ func (in interpreter) turn(stmts []*syntax.Stmt, routes []route) []route {
 // repeat follows turn until it leads to no new state, and returns every state
 // in which a turn may begin.
 func (in interpreter) repeat(routes []route, turn func([]route) []route) []route {
+	in.loops = true
 	var seen []route
 	for turns := 0; len(routes) > 0 && in.steps < maxSteps; turns++ {
 		seen = append(seen, routes...)

@@ -104,10 +104,15 @@ type Shell struct {
 	steps int
 	depth int
 	jobs  int // background jobs started so far
+	loops bool
 }
 
 // New returns a shell for the system's user.
 func New(host Host, sys paths.System) *Shell { return &Shell{host: host, sys: sys} }
+
+// Unordered reports whether a command may have run after one that was followed
+// later, because of a background job or a loop.
+func (s *Shell) Unordered() bool { return s.jobs > 0 || s.loops }
 
 // Run follows a script, and returns what it prints.
 func (s *Shell) Run(script Script) effect.Value {

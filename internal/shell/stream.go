@@ -144,6 +144,12 @@ func (s Site) Stream(name string) (*effect.Value, bool) {
 	return nil, ok
 }
 
+// IsDescriptor reports whether a path names one of a process's own descriptors.
+func IsDescriptor(name string) bool {
+	_, ok := descriptor(name)
+	return ok
+}
+
 func count(v effect.Value) (int, bool) {
 	n, err := strconv.Atoi(v.Text)
 	return n, err == nil
