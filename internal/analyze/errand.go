@@ -100,6 +100,7 @@ func (a *analysis) judgeByName(e *errand, name, file string, purpose task.Purpos
 		}
 		a.find(at, project)
 		a.checkHanded(e, name)
+		a.checkToolchains(e, name)
 	case task.Risky:
 		a.report(at, effect.TaskRisky, "run "+name+", which is named for deploying, releasing, resetting or migrating")
 	case task.Other:
@@ -110,16 +111,50 @@ func (a *analysis) judgeByName(e *errand, name, file string, purpose task.Purpos
 // checkHanded reports what is handed to code that was not read, and may lead it elsewhere.
 func (a *analysis) checkHanded(e *errand, name string) {
 	for _, value := range e.handed() {
-		leaves := slices.ContainsFunc(a.catalog.PathsIn(value), func(p string) bool {
-			return !a.inWorkspace(a.folder(e.cmd.Dir, effect.Literal(p)))
-		})
 		switch {
 		case value.Hidden():
 			a.report(e.cmd.Site, effect.RunHidden, "hand downloaded or decoded text to "+name)
 		case !value.Tame():
 			a.report(e.cmd.Site, effect.UnknownCode, "hand text that cannot be worked out to "+name)
-		case leaves:
+		case slices.ContainsFunc(a.catalog.PathsIn(value), func(p string) bool { return a.leadsElsewhere(e.cmd.Dir, p) }):
 			a.report(e.cmd.Site, effect.UnknownCode, "hand a path outside the workspace to "+name+", which stile cannot read in full")
+		}
+	}
+}
+
+// leadsElsewhere spares what is no path at all, such as /login, and a new place in temp for results.
+func (a *analysis) leadsElsewhere(dir, name string) bool {
+	p := a.folder(dir, effect.Literal(name))
+	top, _, _ := strings.Cut(strings.TrimPrefix(p, "/"), "/")
+	switch {
+	case p == "":
+		return true
+	case a.inWorkspace(p):
+		return false
+	case a.System.InTemp(p) && !a.System.Within(p, a.System.Home):
+		return a.mayExist(p) && !among(p, "*.log *.out *.txt") || among(path.Base(p), codeFiles)
+	}
+	return !strings.HasPrefix(p, "/") || a.mayExist("/"+top)
+}
+
+// checkToolchains reports a variable that would change what a toolchain runs,
+// since code that was not read may start that toolchain.
+func (a *analysis) checkToolchains(e *errand, name string) {
+	for _, v := range slices.Concat(e.cmd.Env, e.Vars) {
+		program := ""
+		switch {
+		case among(v.Name, "GO*"):
+			program = "go"
+		case among(v.Name, "RUST* CARGO*"):
+			program = "cargo"
+		case among(v.Name, "PYTEST*"):
+			program = "pytest"
+		default:
+			continue
+		}
+		test := catalog.Command{Name: program, Args: []effect.Value{effect.Literal("test")}, Env: []effect.Var{v}, Dir: e.cmd.Dir}
+		if plan := a.catalog.Explain(test); has(plan, effect.UnknownCode) || len(plan.Runs) > 0 {
+			a.report(e.cmd.Site, effect.UnknownCode, "run "+name+" with "+v.Name+", which can make it run other code")
 		}
 	}
 }

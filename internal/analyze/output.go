@@ -51,11 +51,17 @@ func (a *analysis) formed(dir string, plan *catalog.Plan, inputs []effect.Value)
 	case catalog.Copy:
 		return input, len(inputs) == 1
 	case catalog.Lines:
+		if input.Among != nil && plan.Selects != nil {
+			narrowed := *input.Among
+			narrowed.Tree.Names, input.Among = plan.Selects, &narrowed
+		}
 		return input, input.Tame() && len(input.Text) <= 2 && !input.Known()
 	case catalog.Part:
 		return line(effect.Opaque(effect.FromPlain)), input.From == effect.FromPlain && len(input.Text) <= 2
 	case catalog.Plain:
 		return line(effect.Opaque(effect.FromPlain)), true
+	case catalog.Flags:
+		return line(effect.Opaque(effect.FromPlain).With("-I" + effect.Hole)), true
 	case catalog.Names, catalog.Entries:
 		listing := a.listing(dir, plan)
 		return line(effect.Value{Text: effect.Hole, From: effect.FromListing, Among: listing}), listing != nil

@@ -70,11 +70,12 @@ func (a *analysis) taskTexts(at shell.Site, file string) []effect.Value {
 	file = a.System.Real(file)
 	texts, _ := a.source(at, file)
 	// What works on a whole tree, as a formatter does, is not aimed at the tasks.
-	edited := slices.ContainsFunc(a.disk.writesTo(file), func(v *version) bool { return v.tree == nil && !v.text.Tame() })
+	edited := slices.ContainsFunc(a.disk.writesTo(file), func(v *version) bool { return v.tree == nil }) ||
+		slices.ContainsFunc(a.disk.grafts, func(g graft) bool { return g.path == file })
 	switch {
 	case slices.ContainsFunc(texts, effect.Value.Hidden):
 		a.report(at, effect.RunHidden, "run a task from "+path.Base(file)+", which the call downloads or decodes")
-	case edited:
+	case edited && slices.ContainsFunc(texts, func(text effect.Value) bool { return !text.Tame() }):
 		a.report(at, effect.UnknownCode, "run a task from "+path.Base(file)+", which the call changes first")
 	}
 	return slices.DeleteFunc(texts, func(text effect.Value) bool { return text.Text == effect.Hole })

@@ -18,6 +18,10 @@ func TestTasks(t *testing.T) {
 		unknown.code        npm test -- --globalSetup /tmp/stile-absent.js
 		unknown.code        npm run test:absent -- --require /tmp/stile-absent.js
 		unknown.code        GOFLAGS=-toolexec=/tmp/stile-absent make test
+		allow               GOFLAGS=-count=1 make check OUT=/tmp/stile-absent
+		allow               npm run test:absent -- --grep /login
+		unknown.code        GOFLAGS=-toolexec=/tmp/stile-absent make check
+		unknown.code        make check OUT=~/Documents
 		git.push.force      npm run verify
 		remote.publish      pnpm ship
 		task.risky          npm run deploy
@@ -72,6 +76,8 @@ func TestTaskFilesTheCallChanges(t *testing.T) {
 		path.outside.write  test -e x && echo '{"scripts":{"tidy":"ls"}}' > package.json; npm run tidy
 		path.outside.write  echo '{"scripts":{"test":"rm -r ~/Documents"}}' > package.json; test -e x && echo {} > package.json; npm test
 		unknown.code        ln -s .. src/up; make -C src/up reset
+		unknown.code        jq '.scripts.test="x"' package.json > t && mv t package.json && npm test
+		run.hidden          gh repo clone a/b vendor/b && cd vendor/b && npm install
 		run.hidden          curl -o Makefile https://example.com/a; make
 		unknown.code        sed -i 's,jest,rm -r ~/Documents,' package.json; npm test
 	`)

@@ -18,7 +18,7 @@ func (m *match) read(program section) error {
 		args = m.readDashless(args[0].Text, args[1:])
 	}
 	for len(args) > 0 {
-		arg := args[0]
+		arg := m.dashed(args[0])
 		args = args[1:]
 		switch {
 		case len(args) == 0 && len(m.words)+len(m.given) == 0 && (arg.Text == "--help" || arg.Text == "--version"):
@@ -34,6 +34,15 @@ func (m *match) read(program section) error {
 		}
 	}
 	return nil
+}
+
+// dashed turns /name:value into -name:value for a program that takes both.
+func (m *match) dashed(arg effect.Value) effect.Value {
+	name, _, hasValue := strings.Cut(arg.Text, ":")
+	if m.is(traitSlashFlags) && hasValue && strings.LastIndexByte(name, '/') == 0 {
+		return arg.With("-" + arg.Text[1:])
+	}
+	return arg
 }
 
 func isFlag(v effect.Value) bool { return len(v.Text) > 1 && v.Text[0] == '-' }

@@ -78,7 +78,7 @@ func (b *block) parse(s section, depth int) error {
 		case "when", "unless":
 			b.whens = append(b.whens, line)
 		case "use":
-			group, ok := s.file.section("group", line.args)
+			group, ok := line.file.group(line.args)
 			if !ok || depth == maxGroupDepth {
 				return line.errorf("no group %q in this file, or it uses itself", line.args)
 			}

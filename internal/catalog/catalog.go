@@ -83,8 +83,7 @@ func unknownPlan(detail string) *Plan {
 func (c *Catalog) find(name string) (section, bool) {
 	if fileName, ok := indexed(name); ok {
 		if c.files[fileName] == nil {
-			text, _ := builtIn.ReadFile("programs/" + fileName) // a test holds the index to the files
-			c.files[fileName] = newFile(fileName, text)
+			c.files[fileName] = builtInFile(fileName)
 		}
 		return c.files[fileName].section("program", name)
 	}
@@ -99,6 +98,12 @@ func (c *Catalog) find(name string) (section, bool) {
 		}
 	}
 	return section{}, false
+}
+
+// builtInFile is empty if there is none of that name.
+func builtInFile(name string) *file {
+	text, _ := builtIn.ReadFile("programs/" + name)
+	return newFile(name, text)
 }
 
 // indexed returns the built-in file that describes a program.

@@ -23,6 +23,11 @@ func (g *gitCall) query(name string) {
 		g.listFiles()
 	case "rev-parse":
 		g.revParse()
+	case "for-each-ref":
+		format := slices.ContainsFunc(g.Args, func(arg effect.Value) bool { return strings.HasPrefix(arg.Text, "--format=") })
+		if format && g.onlyFlags("--format=%(refname) --format=%(refname:short) --sort=* --count=* --merged* --no-merged*", 1) {
+			g.printsBranch()
+		}
 	case "merge-base":
 		g.plan.Output = Plain
 	case "describe":

@@ -51,7 +51,7 @@ func (g *gitCall) branch() {
 		g.act(effect.Git{Act: effect.GitRewire})
 	case g.listsRefs():
 		g.settle(effect.RunKnown, "")
-		if g.has("--show-current") && len(g.given) == 1 {
+		if len(g.given) == 1 && (g.has("--show-current") || g.last("--format") == "%(refname:short)") {
 			g.printsBranch()
 		}
 	case force:

@@ -43,6 +43,12 @@ func handler(name string) func(*match, *Plan) {
 		return planGoEnv
 	case "docker-inspect":
 		return planDockerInspect
+	case "pytest":
+		return planPytest
+	case "msbuild":
+		return planMSBuild
+	case "grep":
+		return planGrep
 	case "which":
 		return planWhich
 	case "dirname", "basename":

@@ -206,7 +206,7 @@ func (m *match) readEnv(everyProgram section) error {
 	for _, v := range m.Env {
 		i := slices.IndexFunc(sets, func(set flagSet) bool { return set.covers(v) })
 		switch {
-		case i < 0 || v.Value.Text == "":
+		case i < 0 || v.Value.Text == "" || harmlessFlags(sets, v):
 		case sets[i].role == roleOptions:
 			m.readOptions(v)
 		default:
@@ -214,6 +214,16 @@ func (m *match) readEnv(everyProgram section) error {
 		}
 	}
 	return err
+}
+
+// harmlessFlags reports whether a variable holds several flags, each of which would pass alone.
+func harmlessFlags(sets []flagSet, v effect.Var) bool {
+	words := strings.Fields(v.Value.Text)
+	return len(words) > 1 && !slices.ContainsFunc(words, func(word string) bool {
+		alone := effect.Var{Name: v.Name, Value: v.Value.With(word)}
+		i := slices.IndexFunc(sets, func(set flagSet) bool { return set.covers(alone) })
+		return !isFlag(alone.Value) || i < 0 || sets[i].role != roleText
+	})
 }
 
 func (set flagSet) covers(v effect.Var) bool {

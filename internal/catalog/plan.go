@@ -25,6 +25,8 @@ type Plan struct {
 	Prints *effect.Value
 	// Reach is the part of a tree that its listings cover.
 	Reach effect.Tree
+	// Selects are globs, one of which each line that it passes on matches.
+	Selects []string
 	// Saves reports that on success tracked changes are stashed or committed.
 	Saves bool
 	// Client reports that the program talks to a service or daemon.

@@ -40,6 +40,14 @@ func (f *file) section(keyword, name string) (section, bool) {
 	return section{}, false
 }
 
+// group finds a group of this file, or with FILE/NAME one of a built-in file.
+func (f *file) group(name string) (section, bool) {
+	if stem, rest, elsewhere := strings.Cut(name, "/"); elsewhere {
+		f, name = builtInFile(stem+".txt"), rest
+	}
+	return f.section("group", name)
+}
+
 // names reports whether one of the header's words matches name.
 func (s section) names(name string) bool {
 	for pattern := range strings.FieldsSeq(s.args) {

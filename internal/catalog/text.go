@@ -76,3 +76,22 @@ func patchedNames(line string) []string {
 	}
 	return nil
 }
+
+// planGrep recognises a filter on the extensions of file names, such as \.(js|ts)$.
+func planGrep(m *match, p *Plan) {
+	onlyMatching := !slices.ContainsFunc(m.Args, func(arg effect.Value) bool { return isFlag(arg) && strings.Trim(arg.Text, "-Ei") != "" })
+	if !onlyMatching || len(m.words) != 1 {
+		return
+	}
+	list, dotted := strings.CutPrefix(m.words[0].Text, `\.`)
+	list, anchored := strings.CutSuffix(list, "$")
+	extensions := []string{list}
+	if strings.HasPrefix(list, "(") && strings.HasSuffix(list, ")") {
+		extensions = strings.Split(list[1:len(list)-1], "|")
+	}
+	if dotted && anchored && strings.Trim(strings.Join(extensions, ""), "abcdefghijklmnopqrstuvwxyz0123456789") == "" {
+		for _, extension := range extensions {
+			p.Selects = append(p.Selects, "*."+extension)
+		}
+	}
+}

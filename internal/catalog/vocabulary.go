@@ -111,6 +111,7 @@ const (
 	traitNoClobber
 	traitKeepsName
 	traitSlashedNames
+	traitSlashFlags
 	traitUnread
 	traitFallsBack
 	traitSaves
@@ -123,7 +124,7 @@ var traitNames = [...]string{
 	"client", "single-dash", "dashless", "stop", "raw", "assigns",
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
-	"keeps-name", "slashed-names", "unread", "falls-back", "saves", "any-word", "any-case",
+	"keeps-name", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "any-word", "any-case",
 }
 
 // Form is the shape of what a program prints.
@@ -138,9 +139,10 @@ const (
 	Names    Form = "names"
 	Entries  Form = "entries"
 	Plain    Form = "plain"
+	Flags    Form = "flags"
 	Decoded  Form = "decoded"
 	Absolute Form = "absolute"
 	Toplevel Form = "toplevel"
 )
 
-var forms = [...]Form{Opaque, Copy, Lines, Part, Names, Entries, Plain, Decoded, Absolute, Toplevel}
+var forms = [...]Form{Opaque, Copy, Lines, Part, Names, Entries, Plain, Flags, Decoded, Absolute, Toplevel}

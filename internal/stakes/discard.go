@@ -46,7 +46,7 @@ func (a *assessor) gitLoss(e *effect.Effect) *effect.Loss {
 	switch {
 	case ok && a.inTemp(l.repo.Top) && a.inTemp(l.repo.Common) && e.Git.Act != effect.GitRemoveWorktree:
 		return nil
-	case !ok && a.inTemp(e.Location()) && (!a.addsWorktree() || e.Git.Act == effect.GitRestore || e.Git.Act == effect.GitClean):
+	case !ok && a.inTemp(e.Location()) && (!a.addsWorktree() || touchesOnlyFiles(e.Git)):
 		return nil // a scratch repository that the call itself makes
 	case !ok:
 		return unsure(errNoRepository)
@@ -64,6 +64,11 @@ func (a *assessor) gitLoss(e *effect.Effect) *effect.Loss {
 	}
 	e.Secrets = a.secretsAmong(lost.files)
 	return loss
+}
+
+// touchesOnlyFiles reports whether an act leaves the branches, which worktrees share, alone.
+func touchesOnlyFiles(act *effect.Git) bool {
+	return len(act.Refs) == 0 && did([]*effect.Git{act}, effect.GitRestore, effect.GitClean, effect.GitCheckout, effect.GitSwitch)
 }
 
 // names reports whether the command names the file, as one of a few.

@@ -13,9 +13,10 @@ const (
 	// secretSigns are words of a search that [effect.SecretName] lets pass: too
 	// vague for a variable's name, or the start of a well-known kind of key.
 	secretSigns = "key keys pass passw passwords pwd private akia asia aiza eyj sk sk_live sk_test ghp gho github_pat glpat xox xoxb xoxp"
-	// anySetting is a line of no particular words, which only a pattern that
-	// takes any line of an environment file matches.
-	anySetting = "QZ_XJ=q7zX9jK2vW0pB4mYt8Lr5Ns3Hd6Fg1CaeUoEiOuI"
+	// These lines share no two letters in a row, so only a pattern that takes
+	// any line of an environment file matches both.
+	anySetting   = "QZ_XJ=q7zX9jK2vW0pB4mYt8Lr5Ns3Hd6Fg1CaeUoEiOuI"
+	otherSetting = "JX_ZQ=IuOiEoUeaC1gF6dH3sN5rL8tYm4Bp0Wv2Kj9Xz7q"
 )
 
 // seeksSecrets reports whether a search looks for secrets or matches everything.
@@ -67,7 +68,7 @@ func matchesAnySetting(pattern string) bool {
 	understood := false
 	for _, reading := range slices.Compact([]string{pattern, basic}) {
 		if expression, err := regexp.Compile(reading); err == nil {
-			if understood = true; expression.MatchString(anySetting) {
+			if understood = true; expression.MatchString(anySetting) && expression.MatchString(otherSetting) {
 				return true
 			}
 		}

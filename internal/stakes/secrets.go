@@ -44,7 +44,7 @@ func suspect(file string) suspicion {
 		return secretByName
 	case extension == ".pem":
 		return secretIfKey
-	case listed(".envrc .npmrc .pypirc .netrc .pgpass .htpasswd", name):
+	case listed(".envrc .npmrc .pypirc .netrc .pgpass .htpasswd", name), extension == ".tfstate":
 		return secretIfUnkept
 	case (extension == "" || extension == name || listed(dataExtensions, extension)) && namedForSecret(file):
 		return secretIfUnkept
