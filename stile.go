@@ -16,6 +16,10 @@ import "github.com/stile/stile/internal/effect"
 type (
 	// Call is one use of a tool by an agent.
 	Call = effect.Call
+	// Change replaces one text in a file by another.
+	Change = effect.Change
+	// Risk is what a tool declares of itself: low, medium, high or critical.
+	Risk = effect.Risk
 	// Op is what a tool does, whatever its host calls it.
 	Op = effect.Op
 	// Decision is the verdict on a call. The zero value refuses.

@@ -66,7 +66,20 @@ harmless runs with no prompt; you get the few decisions that are truly yours.`,
 		SilenceUsage:       true,
 		DisableSuggestions: true,
 	}
-	root.AddCommand(checkCommand(), doctorCommand(), hookCommand(), installCommand(), logCommand(),
-		modeCommand(), rulesCommand(), trustCommand(), uninstallCommand(), versionCommand())
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Set up", []*cobra.Command{installCommand(), uninstallCommand(), doctorCommand(), statusCommand()}},
+		{"Decide", []*cobra.Command{checkCommand(), rulesCommand(), trustCommand(), modeCommand(), suggestCommand()}},
+		{"Answer and look back", []*cobra.Command{inboxCommand(), approvalsCommand(), memoryCommand(), logCommand(), serveCommand(), tokenCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	root.AddCommand(hookCommand(), versionCommand())
 	return root
 }

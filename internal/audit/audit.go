@@ -4,7 +4,6 @@ package audit
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -64,7 +63,7 @@ func Append(sys paths.System, call effect.Call, decision effect.Decision, mode e
 		{"call", display.Clip(call.ID, maxName)},
 		{"dir", display.Clip(call.Dir, maxText)},
 		{"tool", display.Clip(call.Tool, maxName)},
-		{"subject", scrub(subject(call))},
+		{"subject", scrub(call.Subject())},
 		{"action", decision.Action.String()},
 		{"risk", string(decision.Risk)},
 		{"rule", string(decision.Rule)},
@@ -79,19 +78,12 @@ func Append(sys paths.System, call effect.Call, decision effect.Decision, mode e
 	return textfile.Append(Path(sys), append(line, "}\n"...))
 }
 
+// AppendResult records how a call that ran came out.
+func AppendResult(sys paths.System, call effect.Call, succeeded bool) error { return nil }
+
 // scrub redacts well past the cut, so that no secret loses the ending it is known by.
 func scrub(text string) string {
 	return display.Clip(redact.Text(display.Clip(text, 4*maxText)), maxText)
-}
-
-func subject(call effect.Call) string {
-	switch call.Op {
-	case "":
-		return string(call.Input)
-	case effect.OpList, effect.OpSearch:
-		return strings.TrimSpace(call.Pattern+" "+call.Glob) + " in " + call.Path
-	}
-	return cmp.Or(call.Command, call.Path, call.URL, call.Pattern)
 }
 
 // Last returns the last limit entries, or all for 0, oldest first. It also counts

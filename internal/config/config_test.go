@@ -63,7 +63,7 @@ type overrides = map[effect.Rule]effect.Action
 func defaultsWith(changed overrides) Config {
 	return Config{Settings: Settings{
 		Override: changed, Risk: map[effect.Risk]effect.Action{}, Apps: map[string]App{},
-		Ask: Ask{Via: ViaAuto, Expire: 5 * time.Minute, WebhookFormat: "ntfy"}, Retention: 90 * day,
+		Ask: Ask{Via: ViaAuto, Expire: 5 * time.Minute, WebhookFormat: "ntfy"}, Sandbox: Sandbox{Confine: ConfineUnknown}, Retention: 90 * day,
 	}}
 }
 
@@ -109,6 +109,7 @@ func TestEveryKeyInEveryEncoding(t *testing.T) {
 				Risk:      map[effect.Risk]effect.Action{effect.Medium: effect.Ask},
 				Apps:      map[string]App{"notes": {Write: true}},
 				Ask:       Ask{Via: ViaQueue, Expire: 90 * time.Second, Desktop: true, Webhook: "https://example.com/hook", WebhookFormat: "slack"},
+				Sandbox:   Sandbox{Confine: ConfineAll, Network: true},
 				Retention: 7 * day,
 			}})
 		})
@@ -153,18 +154,13 @@ func TestWhatIsSkippedIsNamed(t *testing.T) {
 		"[override]\n'git.push.brnch' = 'ask'":   `:2: skipped: unknown rule "git.push.brnch" (nearest valid key: git.push.branch)`,
 		"[override]\n'secret.path' = 'allow'":    `:2: skipped: the rule secret.path cannot be overridden`,
 		"[override]\n'config.broken' = 'allow'":  `:2: skipped: the rule config.broken cannot be overridden`,
-		"[sandbox]\nconfine = 'all'":             `:1: skipped: [sandbox] has no effect in this version`,
+		"[sandbox]\nconfine = 'most'":            `:2: skipped: confine cannot be "most"`,
 		"[judge.llm]\nmodel = 'a'":               `:1: skipped: [judge] has no effect in this version`,
-		"[ask]
-via = 'mail'": `:2: skipped: via cannot be "mail"`,
-		"[ask]
-expire = 'soon'": `:2: skipped: `,
-		"[ask]
-webhook = 'example.com/a'": `:2: skipped: webhook must start with https://`,
-		"[risk]
-low = 'run'": `:2: skipped: "run" is not an action`,
-		"[tools]
-search = 'tiny'": `:2: skipped: search cannot be "tiny"`,
+		"[ask]\nvia = 'mail'":                    `:2: skipped: via cannot be "mail"`,
+		"[ask]\nexpire = 'soon'":                 `:2: skipped: `,
+		"[ask]\nwebhook = 'example.com/a'":       `:2: skipped: webhook must start with https://`,
+		"[risk]\nlow = 'run'":                    `:2: skipped: "run" is not an action`,
+		"[tools]\nsearch = 'tiny'":               `:2: skipped: search cannot be "tiny"`,
 	} {
 		c := newMachine(t).user(text)
 		if len(c.Warnings) != 1 || !strings.HasPrefix(c.Warnings[0], userFile+want) {

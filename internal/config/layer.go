@@ -64,6 +64,7 @@ func (l layer) settings() Settings {
 		Override: presetOverrides(l.preset), Paths: l.paths, Rules: l.rules,
 		Risk: map[effect.Risk]effect.Action{}, Apps: map[string]App{},
 		Ask:       Ask{Via: ViaAuto, Expire: 5 * time.Minute, WebhookFormat: "ntfy"},
+		Sandbox:   Sandbox{Confine: ConfineUnknown},
 		Retention: 90 * day,
 	}
 	for _, c := range l.changes {

@@ -26,7 +26,9 @@ func (r *reader) readFile(root *node) {
 			r.readAsk(n)
 		case "audit":
 			r.readAudit(n)
-		case "sandbox", "judge":
+		case "sandbox":
+			r.readSandbox(n)
+		case "judge":
 			r.skip(n, fmt.Sprintf("[%s] has no effect in this version of stile", n.key))
 		case "preset":
 			r.preset, _ = r.choice(n, "balanced", "focused", "jail")

@@ -40,6 +40,7 @@ type Settings struct {
 
 	// Only the user and a trusted project have a say in these.
 	Ask       Ask
+	Sandbox   Sandbox
 	Retention time.Duration // how long the audit is kept
 }
 

@@ -25,6 +25,9 @@ func (a Action) String() string { return actionNames[a] }
 // Runs reports whether the call goes ahead with nobody asked.
 func (a Action) Runs() bool { return a >= Notify }
 
+// Asks reports whether the call is left to be settled by somebody else.
+func (a Action) Asks() bool { return a == Ask || a == Review }
+
 // Risk returns the risk level that goes with the action.
 func (a Action) Risk() Risk {
 	return [...]Risk{Critical, High, High, Medium, Low}[a]

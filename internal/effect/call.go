@@ -1,6 +1,10 @@
 package effect
 
-import "encoding/json"
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+)
 
 // Op is what a tool does, whatever its host calls it.
 type Op string
@@ -39,6 +43,23 @@ type Call struct {
 	Glob    string
 	Pattern string
 	URL     string
+	// Changes are what a write or an edit puts in the file, for the person who is asked.
+	Changes []Change
+}
+
+// Change replaces one text in a file by another. For a write, Old is empty.
+type Change struct{ Old, New string }
+
+// Subject returns the call's command, path, address or query, or an unknown tool's input.
+func (c Call) Subject() string {
+	switch c.Op {
+	case "":
+		return string(c.Input)
+	case OpList, OpSearch:
+		return strings.TrimSpace(c.Pattern+" "+c.Glob) + " in " + c.Path
+	default:
+		return cmp.Or(c.Command, c.Path, c.URL, c.Pattern)
+	}
 }
 
 // Decision is the verdict on a call. The zero value refuses.
@@ -60,9 +81,11 @@ type Decider string
 
 // The deciders.
 const (
-	ByRule   Decider = "rule"
-	ByMemory Decider = "memory"
-	ByPerson Decider = "person"
+	ByRule    Decider = "rule"
+	ByMemory  Decider = "memory"
+	BySandbox Decider = "sandbox"
+	ByJudge   Decider = "judge"
+	ByPerson  Decider = "person"
 )
 
 // Refusal is the decision for a call that could not be judged.

@@ -31,12 +31,14 @@ const (
 	postToolUse        = "PostToolUse"
 	postToolUseFailure = "PostToolUseFailure"
 	sessionStart       = "SessionStart"
+	sessionEnd         = "SessionEnd"
 	configChange       = "ConfigChange"
 )
 
 type claudeEvent struct {
 	name     string
 	planning bool
+	resumed  bool
 	file     string // the settings file that changed
 	call     effect.Call
 }
@@ -48,7 +50,9 @@ func (c claude) parse(data []byte) claudeEvent {
 		case "hook_event_name":
 			e.name = value.Str
 		case "permission_mode":
-			e.planning = value.Str == "plan"
+			e.planning, e.call.Unattended = value.Str == "plan", value.Str == "dontAsk"
+		case "source":
+			e.resumed = value.Str == "resume"
 		case "file_path":
 			e.file = value.Str
 		case "session_id":
@@ -80,9 +84,19 @@ func (c claude) answer(ctx context.Context, data []byte) ([]byte, error) {
 	case preToolUse:
 		return c.judge(ctx, sys, guard, e)
 	case postToolUse, postToolUseFailure:
-		return nil, guard.Ran(e.call)
+		if leftToClaude(e.call.Tool, gjson.ParseBytes(e.call.Input)) {
+			return nil, nil
+		}
+		return nil, guard.Ran(e.call, e.name == postToolUse)
 	case sessionStart:
+		if e.resumed {
+			if err := guard.End(ctx, e.call.Session); err != nil {
+				return nil, err
+			}
+		}
 		return c.start(sys, e)
+	case sessionEnd:
+		return nil, guard.End(ctx, e.call.Session)
 	case configChange:
 		return nil, c.staysGuarded(sys, e)
 	case "":
@@ -96,7 +110,7 @@ func (c claude) judge(ctx context.Context, sys paths.System, guard *stile.Guard,
 	if err != nil || !opinion {
 		return nil, err
 	}
-	call.Session, call.ID = e.call.Session, e.call.ID
+	call.Session, call.ID, call.Unattended = e.call.Session, e.call.ID, e.call.Unattended
 	if strayed(sys, call.Dir) {
 		// Pinning at home gives a new session no workspace. If this fails, so does Judge's try.
 		_, _ = session.Open(sys, call.Session, sys.Home)
@@ -173,7 +187,7 @@ func (claude) start(sys paths.System, e claudeEvent) ([]byte, error) {
 func (c claude) refuse(data []byte, cause error) []byte {
 	e := c.parse(data)
 	switch e.name {
-	case postToolUse, postToolUseFailure, sessionStart:
+	case postToolUse, postToolUseFailure, sessionStart, sessionEnd:
 		return object(nil).text("systemMessage", notice([]string{cause.Error()}))
 	case configChange:
 		why := "this change of settings was not loaded: " + cause.Error()

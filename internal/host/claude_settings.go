@@ -34,12 +34,12 @@ func claudeGroups(command string) []claudeGroup {
 	hook := func(onFailure string) []claudeHook {
 		return []claudeHook{{"command", command, int(hostTimeout.Seconds()), onFailure}}
 	}
-	const makesFiles = "Bash|Monitor|Write|Edit|MultiEdit|NotebookEdit"
 	return []claudeGroup{
 		{preToolUse, "", hook("block")},
-		{postToolUse, makesFiles, hook("")},
-		{postToolUseFailure, makesFiles, hook("")},
+		{postToolUse, "", hook("")},
+		{postToolUseFailure, "", hook("")},
 		{sessionStart, "", hook("")},
+		{sessionEnd, "", hook("")},
 		{configChange, "", hook("block")},
 	}
 }

@@ -39,10 +39,14 @@ func (c claude) Call(tool string, input json.RawMessage, dir string) (effect.Cal
 		call.Op, call.Path = effect.OpRead, in.path("file_path")
 	case "Write":
 		call.Op, call.Path = effect.OpWrite, in.path("file_path")
-	case "Edit", "MultiEdit":
-		call.Op, call.Path = effect.OpEdit, in.path("file_path")
+		call.Changes = []effect.Change{{New: in.Get("content").Str}}
+	case "Edit":
+		call.Op, call.Path, call.Changes = effect.OpEdit, in.path("file_path"), changes(in.Result)
+	case "MultiEdit":
+		call.Op, call.Path, call.Changes = effect.OpEdit, in.path("file_path"), changes(in.Get("edits").Array()...)
 	case "NotebookEdit":
 		call.Op, call.Path = effect.OpEdit, in.path("notebook_path")
+		call.Changes = []effect.Change{{New: in.Get("new_source").Str}}
 	case "Glob":
 		call.Op, call.Path, call.Glob = effect.OpList, in.folder(dir), in.need("pattern")
 	case "Grep":
@@ -54,8 +58,19 @@ func (c claude) Call(tool string, input json.RawMessage, dir string) (effect.Cal
 	default:
 		// The tool may run its command anywhere, or mean something else by it, so it stays unknown.
 		call.Command = in.Get("command").Str
+		if named, ok := strings.CutPrefix(tool, "mcp__"); ok {
+			call.App, _, _ = strings.Cut(named, "__")
+		}
 	}
 	return call, true, in.err
+}
+
+func changes(edits ...gjson.Result) []effect.Change {
+	all := make([]effect.Change, len(edits))
+	for i, edit := range edits {
+		all[i] = effect.Change{Old: edit.Get("old_string").Str, New: edit.Get("new_string").Str}
+	}
+	return all
 }
 
 // leftToClaude reports whether a tool only keeps the host's books, opens one of

@@ -106,7 +106,7 @@ func claudeManagedSettings(sys paths.System) string {
 func probeClaudeHook(ctx context.Context, sys paths.System, command, dir string) error {
 	input := object(nil).text("file_path", sys.State+"/doctor-probe")
 	event := object(nil).text("hook_event_name", preToolUse).text("cwd", dir).text("tool_name", "Write").add("tool_input", input)
-	ctx, cancel := context.WithTimeout(ctx, hostTimeout)
+	ctx, cancel := context.WithTimeout(ctx, 2*readTimeout)
 	defer cancel()
 	hook := exec.CommandContext(ctx, "sh", "-c", command)
 	hook.Stdin = bytes.NewReader(event)

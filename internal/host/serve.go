@@ -13,29 +13,38 @@ import (
 	"github.com/stile/stile/internal/textfile"
 )
 
+// A hook that its host times out may let the call run, so each of these ends before the next.
 const (
-	// Deadline is how long a hook may take before it refuses. The timeout given to
-	// a host is longer, since a hook that the host times out may let the call run.
-	Deadline    = 15 * time.Second
-	hostTimeout = 4 * Deadline
-
-	maxEvent = 64 << 20
+	readTimeout = 15 * time.Second
+	// maxWait is how long a call waits for a person before it is refused with its request's id.
+	maxWait = 9*time.Minute + 30*time.Second
+	// Deadline is how long a hook may take in all.
+	Deadline    = maxWait + 20*time.Second
+	hostTimeout = 10 * time.Minute
 )
+
+const maxEvent = 64 << 20
 
 // Serve reads one event and writes at most one reply. Hosts carry on when a hook
 // fails, so a bad event, a panic and the end of ctx each become a refusal.
 func Serve(ctx context.Context, h Host, in io.Reader, out io.Writer) error {
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	unread := time.AfterFunc(readTimeout, giveUp)
 	var seen atomic.Pointer[[]byte]
 	seen.Store(new([]byte))
 	replies := make(chan []byte, 1)
 	go func() {
 		event, err := readEvent(in)
+		unread.Stop()
 		seen.Store(&event)
 		if err != nil {
 			replies <- h.refuse(event, err)
 			return
 		}
-		replies <- answerOrRefuse(ctx, h, event)
+		waiting, stop := context.WithTimeout(ctx, maxWait)
+		defer stop()
+		replies <- answerOrRefuse(waiting, h, event)
 	}()
 
 	var reply []byte

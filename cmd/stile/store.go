@@ -1,0 +1,38 @@
+package main
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stile/stile/internal/audit"
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/store"
+	"github.com/stile/stile/internal/store/sqlite"
+)
+
+// records are the user's store, and the machine that it is on.
+type records struct {
+	*store.Store
+	sys paths.System
+}
+
+// withRecords makes cmd run with the store open and the journal folded into it.
+func withRecords(cmd *cobra.Command, run func(ctx context.Context, r records, args []string) error) *cobra.Command {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		sys, err := paths.Host()
+		if err != nil {
+			return err
+		}
+		st, err := sqlite.Open(cmd.Context(), sys)
+		if err != nil {
+			return err
+		}
+		if err := audit.Fold(cmd.Context(), sys, st); err != nil {
+			warn("the audit is not up to date: " + err.Error())
+		}
+		return cmp.Or(run(cmd.Context(), records{st, sys}, args), st.Close())
+	}
+	return cmd
+}

@@ -1,0 +1,45 @@
+// Package approval settles the calls that rules leave to a person: by an answer
+// that was remembered, or by a request that waits in the queue.
+package approval
+
+import (
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/paths"
+)
+
+// Case is a call as the rules decided it.
+type Case struct {
+	System    paths.System
+	Workspace effect.Workspace
+	Mode      effect.Mode
+	Call      effect.Call
+	Decision  effect.Decision
+	// Digest identifies what an answer to the case is an answer to. See [Digest].
+	Digest string
+}
+
+// Unasked is the refusal for a user who wants no questions.
+func (c *Case) Unasked() effect.Decision {
+	return c.refused(effect.ByRule, "This needs the user's approval, and the user has chosen not to be asked.")
+}
+
+// allowed and refused keep the rule and the risk, which say why there was a question.
+func (c *Case) allowed(by effect.Decider, because string) effect.Decision {
+	d := c.Decision
+	d.Action, d.By, d.Reason = effect.Allow, by, because
+	return d
+}
+
+func (c *Case) refused(by effect.Decider, because string) effect.Decision {
+	d := c.Decision
+	d.Action, d.By, d.Reason = effect.Deny, by, because+" "+d.Reason
+	return d
+}
+
+// saying ends a sentence with the person's own words, if there are any.
+func saying(sentence, note string) string {
+	if note == "" {
+		return sentence + "."
+	}
+	return sentence + `, saying: "` + note + `".`
+}

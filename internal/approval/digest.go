@@ -1,0 +1,74 @@
+package approval
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// maxHashed bounds how much of a file a digest reads.
+const maxHashed = 16 << 20
+
+// Digest identifies a call by all that an answer to it rests on: the tool, its
+// meaningful input, the directory, the findings, and the content of each file
+// that it runs or sends. The effects are those of analysis, before any decision.
+//
+// Memories are stored by digest, so a change here makes users answer again.
+func Digest(call effect.Call, effects []effect.Effect, decision effect.Decision) string {
+	sum := sha256.New()
+	fmt.Fprintf(sum, "%q\n", []string{call.Tool, call.App, string(call.Risk), call.Dir, string(call.Op),
+		call.Command, call.Path, call.Glob, call.Pattern, call.URL, meaningfulInput(call)})
+	for i := range decision.Effects {
+		e := &decision.Effects[i]
+		if e.Action.Runs() {
+			continue // what `*` matches may change without changing the question
+		}
+		fmt.Fprintf(sum, "%q %q\n", []string{string(e.Kind), string(e.Rule), e.Location(), e.Target, e.Source, e.Detail}, e.Secrets)
+		if e.Loss != nil {
+			fmt.Fprintf(sum, "%d %d %d %q %t\n", e.Loss.Files, e.Loss.Stashes, e.Loss.Commits, e.Loss.Names, e.Loss.Unsure != "")
+		}
+	}
+	for i := range effects {
+		if e := &effects[i]; e.Path != "" && (e.Rule == effect.ScriptRead || e.Kind == effect.Unknown || e.Kind == effect.Send) {
+			fmt.Fprintf(sum, "%q %s\n", e.Location(), fingerprint(e.Location()))
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+}
+
+// meaningfulInput is what the call's own fields leave out. For most tools that
+// is only a description or a timeout, which an agent words anew at each retry.
+func meaningfulInput(call effect.Call) string {
+	if call.Op != "" && call.Op != effect.OpWrite && call.Op != effect.OpEdit {
+		return ""
+	}
+	return gjson.GetBytes(call.Input, `@pretty:{"sortKeys":true}|@ugly`).Raw
+}
+
+// fingerprint identifies a regular file's content. One that cannot be read matches no other.
+func fingerprint(path string) string {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	if info.Size() > maxHashed {
+		return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return rand.Text()
+	}
+	defer file.Close() //nolint:errcheck // it is only read
+	sum := sha256.New()
+	if _, err := io.Copy(sum, io.LimitReader(file, maxHashed)); err != nil {
+		return rand.Text()
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+}

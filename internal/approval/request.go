@@ -1,0 +1,92 @@
+package approval
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/stile/stile/internal/display"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/redact"
+	"github.com/stile/stile/internal/store"
+	"github.com/stile/stile/internal/textfile"
+)
+
+// maxText is how many bytes a request keeps of any one text.
+const maxText = 256 << 10
+
+func (c *Case) request(expire time.Duration) (store.Request, error) {
+	now := time.Now()
+	r := store.Request{
+		ID: uuid.NewString(), Session: c.Call.Session, Digest: c.Digest,
+		CreatedAt: now.UnixMilli(), ExpiresAt: now.Add(expire).UnixMilli(),
+	}
+	plain, err := json.Marshal(c.question())
+	if err != nil {
+		return r, err
+	}
+	return r, json.Unmarshal(redact.JSON(plain, scrub), &r.Question)
+}
+
+// scrub redacts well past the cut, so that no secret loses the ending it is known by.
+func scrub(text string) string {
+	return display.Clip(redact.Text(display.Clip(text, 2*maxText)), maxText)
+}
+
+func (c *Case) question() store.Question {
+	call, d := c.Call, c.Decision
+	q := store.Question{
+		Host: call.Host, Call: call.ID, Mode: c.Mode,
+		ToolID: call.Tool, ToolName: strings.TrimPrefix(call.Tool, "mcp__"+call.App+"__"), Args: call.Input,
+		InProject: c.Workspace.Root() != "", Project: c.Workspace.Root(),
+		Preview:   call.Subject(),
+		Kind:      cmp.Or(string(call.Op), store.KindTool),
+		Operation: store.Operation{Dir: call.Dir, Diff: c.diff()},
+		Risk:      d.Risk, Rule: d.Rule, Reason: d.Reason, Effects: d.Effects,
+		Paths: []store.PathQuestion{},
+	}
+	if !json.Valid(q.Args) {
+		q.Args = json.RawMessage("{}")
+	}
+	for i := range d.Effects {
+		if e := &d.Effects[i]; !e.Action.Runs() && asksByPath(e) {
+			q.Paths = withPath(q.Paths, store.PathQuestion{Path: e.Location(), Rule: e.Rule})
+		}
+	}
+	return q
+}
+
+// withPath asks about a path once. Leave to write there is leave to read too.
+func withPath(asked []store.PathQuestion, p store.PathQuestion) []store.PathQuestion {
+	i := slices.IndexFunc(asked, func(other store.PathQuestion) bool { return other.Path == p.Path })
+	if i < 0 {
+		return append(asked, p)
+	}
+	if p.Rule == effect.OutsideWrite {
+		asked[i] = p
+	}
+	return asked
+}
+
+// diff shows what a file tool would change. It never opens a project secret.
+func (c *Case) diff() string {
+	var text strings.Builder
+	for _, change := range c.Call.Changes {
+		before := []byte(change.Old)
+		if c.Call.Op == effect.OpWrite && !slices.ContainsFunc(c.Decision.Effects, holdsSecret) {
+			before, _ = textfile.Read(c.System.Abs(c.Call.Dir, c.System.Expand(c.Call.Path))) // all is new in an absent file
+		}
+		hunks := string(diff.Diff("", before, "", []byte(change.New)))
+		if start := strings.Index(hunks, "@@"); start >= 0 {
+			text.WriteString(strings.ReplaceAll(hunks[start:], "\\ No newline at end of file\n", ""))
+		}
+	}
+	return text.String()
+}
+
+func holdsSecret(e effect.Effect) bool { return len(e.Secrets) > 0 || e.Rule == effect.SecretProject }

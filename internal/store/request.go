@@ -1,0 +1,157 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// Status is how far a request has come.
+type Status string
+
+// A request is pending until it is approved, denied or expired. An approval
+// that a call has used is executing, and then succeeded or failed.
+const (
+	Pending   Status = "pending"
+	Approved  Status = "approved"
+	Denied    Status = "denied"
+	Expired   Status = "expired"
+	Executing Status = "executing"
+	Succeeded Status = "succeeded"
+	Failed    Status = "failed"
+)
+
+// Request is a call that waits, or waited, for a person. Its text is redacted,
+// and its times are milliseconds since the epoch.
+type Request struct {
+	ID        string `json:"id"`
+	Session   string `json:"runId"`
+	Digest    string `json:"actionDigest"`
+	Status    Status `json:"status"`
+	CreatedAt int64  `json:"createdAt"`
+	ExpiresAt int64  `json:"expiresAt"`
+	DecidedAt *int64 `json:"decidedAt"`
+	// Note is what the person who answered told the agent.
+	Note string `json:"note,omitempty"`
+	Question
+}
+
+// Question is the part of a request that never changes.
+type Question struct {
+	Host      string          `json:"source"`
+	Call      string          `json:"toolCallId"`
+	ToolID    string          `json:"toolId"`   // the host's name for the tool
+	ToolName  string          `json:"toolName"` // the same, without its app
+	Args      json.RawMessage `json:"args"`
+	Mode      effect.Mode     `json:"mode"`
+	InProject bool            `json:"projectScope"`
+	Project   string          `json:"projectId"` // the workspace's top level
+	// Preview is the whole command, path, address or input.
+	Preview   string    `json:"preview"`
+	Kind      string    `json:"operationKind"` // an [effect.Op], or [KindTool]
+	Operation Operation `json:"operationPayload"`
+
+	Risk    effect.Risk     `json:"risk"`
+	Rule    effect.Rule     `json:"rule"`
+	Reason  string          `json:"reason"`
+	Effects []effect.Effect `json:"effects"`
+	// Paths are those that can each be given an answer of their own.
+	Paths []PathQuestion `json:"paths"`
+}
+
+// KindTool is the kind of a call to a tool that stile cannot see into.
+const KindTool = "tool"
+
+// Operation says where a call would run and, for a file tool, what it would change.
+type Operation struct {
+	Dir  string `json:"dir"`
+	Diff string `json:"diff,omitempty"` // in the unified format
+}
+
+// PathQuestion is a path outside the workspace, with the rule that asks about it.
+type PathQuestion struct {
+	Path string      `json:"path"`
+	Rule effect.Rule `json:"rule"`
+}
+
+// SettledError is the error for an answer that came too late.
+type SettledError struct{ Status Status }
+
+func (e *SettledError) Error() string {
+	switch e.Status {
+	case Expired:
+		return "the request has expired"
+	case Denied:
+		return "the request is already denied"
+	default:
+		return "the request is already approved"
+	}
+}
+
+func now() int64 { return time.Now().UnixMilli() }
+
+const selectRequests = `SELECT id, session, digest, status, created_at, expires_at, decided_at, note, question FROM requests `
+
+func scanRequest(rows *sql.Rows) (Request, error) {
+	var r Request
+	var question []byte
+	if err := rows.Scan(&r.ID, &r.Session, &r.Digest, &r.Status, &r.CreatedAt, &r.ExpiresAt, &r.DecidedAt, &r.Note, &question); err != nil {
+		return r, err
+	}
+	r.Status = statusNow(r.Status, r.ExpiresAt)
+	return r, json.Unmarshal(question, &r.Question)
+}
+
+// statusNow lets a request expire whether or not anything has swept it.
+func statusNow(stored Status, expiresAt int64) Status {
+	if stored == Pending && expiresAt <= now() {
+		return Expired
+	}
+	return stored
+}
+
+// Request returns the request with the id.
+func (s *Store) Request(ctx context.Context, id string) (Request, error) {
+	r, err := first(collect(ctx, s.db, scanRequest, selectRequests+`WHERE id = $1`, id))
+	if errors.Is(err, ErrNotFound) {
+		err = fmt.Errorf("request %q: %w", id, err)
+	}
+	return r, err
+}
+
+// Status is the part of [Store.Request] that is cheap enough to poll.
+func (s *Store) Status(ctx context.Context, id string) (Status, error) {
+	var status Status
+	var expiresAt int64
+	err := s.db.QueryRowContext(ctx, `SELECT status, expires_at FROM requests WHERE id = $1`, id).Scan(&status, &expiresAt)
+	return statusNow(status, expiresAt), err
+}
+
+// Pending returns the requests that can still be answered, newest first.
+func (s *Store) Pending(ctx context.Context) ([]Request, error) {
+	return collect(ctx, s.db, scanRequest, selectRequests+`WHERE status = 'pending' AND expires_at > $1 ORDER BY created_at DESC, id`, now())
+}
+
+// PendingIDs is the part of [Store.Pending] that is cheap enough to poll.
+func (s *Store) PendingIDs(ctx context.Context) ([]string, error) {
+	scan := func(rows *sql.Rows) (id string, err error) { return id, rows.Scan(&id) }
+	return collect(ctx, s.db, scan, `SELECT id FROM requests WHERE status = 'pending' AND expires_at > $1 ORDER BY created_at DESC, id`, now())
+}
+
+// Latest returns the newest requests, whatever their status.
+func (s *Store) Latest(ctx context.Context, limit int) ([]Request, error) {
+	return collect(ctx, s.db, scanRequest, selectRequests+`ORDER BY created_at DESC, id LIMIT $1`, limit)
+}
+
+// ExpireStale closes the pending requests that are past their time or older
+// than maxAge, and counts them.
+func (s *Store) ExpireStale(ctx context.Context, maxAge time.Duration) (int, error) {
+	at := now()
+	return change(ctx, s.db, `UPDATE requests SET status = 'expired', decided_at = $1
+		WHERE status = 'pending' AND (expires_at <= $1 OR created_at <= $2)`, at, at-maxAge.Milliseconds())
+}

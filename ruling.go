@@ -1,0 +1,74 @@
+package stile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/stile/stile/internal/analyze"
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/policy"
+	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/stakes"
+)
+
+// ruleTimeout is how long the rules may take over one call.
+const ruleTimeout = 15 * time.Second
+
+// A ruling is what the rules make of a call, with all that they went by.
+type ruling struct {
+	call     Call
+	session  *session.Session
+	mode     effect.Mode
+	config   config.Config
+	findings []Effect // as analysis and the stakes left them
+	decision Decision
+	unkept   error // why the session could not be read or pinned
+}
+
+// A sessionSource is [session.Open] or [session.Peek].
+type sessionSource func(sys paths.System, id, dir string) (*session.Session, error)
+
+// rule turns a panic, or a disk that never answers, into a refusal.
+func (g *Guard) rule(ctx context.Context, call Call, source sessionSource) ruling {
+	if !g.sys.IsAbs(call.Dir) {
+		return ruling{decision: effect.Refusal(fmt.Errorf("its directory %q is not an absolute path", call.Dir))}
+	}
+	rulings := make(chan ruling, 1)
+	go func() {
+		defer func() {
+			if fault := recover(); fault != nil {
+				rulings <- ruling{decision: effect.Refusal(fmt.Errorf("internal error: %v", fault))}
+			}
+		}()
+		rulings <- g.applyRules(ctx, call, source)
+	}()
+	select {
+	case r := <-rulings:
+		return r
+	case <-time.After(ruleTimeout):
+		return ruling{decision: effect.Refusal(errors.New("it took too long"))}
+	}
+}
+
+func (g *Guard) applyRules(ctx context.Context, call Call, source sessionSource) ruling {
+	s, unopened := source(g.sys, call.Session, call.Dir)
+	mode, unread := s.Mode()
+	ground := analyze.Ground{System: g.sys, Workspace: s.Workspace}
+	findings := analyze.Call(call, ground)
+	if call.Op == "" && call.Command != "" {
+		// The tool stays unknown, since it may run the command anywhere, but a hazard in it counts.
+		asShell := call
+		asShell.Op = OpShell
+		findings = append(findings, analyze.Call(asShell, ground)...)
+	}
+	stakes.Assess(ctx, findings, stakes.Ground{System: g.sys, Workspace: s.Workspace, Made: s.Made})
+	cfg := config.Load(g.sys, s.Workspace)
+	places := policy.Locate(g.sys, s.Workspace, cfg, findings)
+	decision := policy.Decide(policy.Request{Call: call, Effects: findings, Places: places, Config: cfg, Mode: mode})
+	return ruling{call, s, mode, cfg, findings, decision, cmp.Or(unopened, unread)}
+}

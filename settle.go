@@ -1,0 +1,95 @@
+package stile
+
+import (
+	"context"
+	"errors"
+
+	"github.com/stile/stile/internal/approval"
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/store/sqlite"
+)
+
+// ruleAndSettle starts over if the call changes while a person looks at it.
+func (g *Guard) ruleAndSettle(ctx context.Context, call Call) ruling {
+	for {
+		r := g.rule(ctx, call, session.Open)
+		if r.decision.Action == Deny || r.unkept != nil {
+			return r
+		}
+		settled, err := g.settle(ctx, r)
+		if errors.Is(err, approval.ErrChanged) {
+			continue
+		}
+		if r.decision = settled; err != nil {
+			r.decision = effect.Refusal(err)
+		}
+		return r
+	}
+}
+
+// settle takes a question to the first that can answer it: a remembered answer,
+// the judge, a person.
+func (g *Guard) settle(ctx context.Context, r ruling) (Decision, error) {
+	if !r.decision.Action.Asks() {
+		return r.decision, nil
+	}
+	c := approval.Case{System: g.sys, Workspace: r.session.Workspace, Mode: r.mode, Call: r.call, Decision: r.decision, Digest: r.digest()}
+	recalled, err := g.recall(ctx, c)
+	if err != nil {
+		// A denial may be among the lost answers, so only a person can settle this.
+		c.Decision.Warnings = append(c.Decision.Warnings, "remembered answers are not in force: "+err.Error())
+		return g.ask(ctx, r, c)
+	}
+	if c.Decision = recalled; c.Decision.Action == Review {
+		c.Decision = g.consult(ctx, r, c)
+	}
+	if !c.Decision.Action.Asks() {
+		return c.Decision, nil
+	}
+	return g.ask(ctx, r, c)
+}
+
+func (g *Guard) recall(ctx context.Context, c approval.Case) (Decision, error) {
+	if sqlite.Absent(g.sys) {
+		return c.Decision, nil
+	}
+	ctx = context.WithoutCancel(ctx) // it bounds the wait, not the records
+	st, err := sqlite.Open(ctx, g.sys)
+	if err != nil {
+		return Decision{}, err
+	}
+	defer st.Close() //nolint:errcheck // it is only read
+	return approval.Recall(ctx, st, c)
+}
+
+// ask leaves the question open if the caller can put it to a person itself.
+func (g *Guard) ask(ctx context.Context, r ruling, c approval.Case) (Decision, error) {
+	switch via := r.config.Ask.Via; {
+	case via == config.ViaDeny:
+		return c.Unasked(), nil
+	case via == config.ViaAuto && !r.call.Unattended:
+		return c.Decision, nil
+	}
+	lasting := context.WithoutCancel(ctx)
+	st, err := sqlite.Open(lasting, g.sys)
+	if err != nil {
+		return Decision{}, err
+	}
+	defer st.Close() //nolint:errcheck // each write is already committed
+	return approval.Queue{
+		Store:    st,
+		Expire:   r.config.Ask.Expire,
+		Announce: approval.Announcer(r.config.Ask),
+		Digest:   func() string { return g.rule(lasting, r.call, session.Open).digest() },
+	}.Ask(ctx, c)
+}
+
+// digest is empty for a call that the rules deny, which no answer can lift.
+func (r ruling) digest() string {
+	if r.decision.Action == Deny {
+		return ""
+	}
+	return approval.Digest(r.call, r.findings, r.decision)
+}
