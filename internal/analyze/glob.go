@@ -61,8 +61,8 @@ func (a *analysis) matches(dir string, folders []string, part string, options sh
 	for _, folder := range folders {
 		resolved, known := a.disk.resolve(a.System.Join(dir, folder+"."))
 		var names []string
-		for _, real := range resolved {
-			more, ok := a.disk.names(real)
+		for _, target := range resolved {
+			more, ok := a.disk.names(target)
 			names, known = append(names, more...), known && ok
 		}
 		if passesThrough && strings.HasPrefix(part, ".") {

@@ -67,8 +67,8 @@ func (a *analysis) formed(dir string, plan *catalog.Plan, inputs []effect.Value)
 		return line(effect.Value{Text: effect.Hole, From: effect.FromListing, Among: listing}), listing != nil
 	case catalog.Absolute:
 		if len(plan.Files) == 1 {
-			real := a.folder(dir, plan.Files[0].Name)
-			return line(effect.Literal(real)), real != ""
+			resolved := a.folder(dir, plan.Files[0].Name)
+			return line(effect.Literal(resolved)), resolved != ""
 		}
 	case catalog.Toplevel:
 		if dir != "" {

@@ -50,8 +50,8 @@ func (a *analysis) resolve(joined string, follows bool) ([]place, bool) {
 	}
 	resolved, known := a.disk.resolve(through)
 	found := make([]place, len(resolved))
-	for i, real := range resolved {
-		found[i] = place{written: written, real: a.System.Abs(real, last), estimate: len(resolved) > 1}
+	for i, end := range resolved {
+		found[i] = place{written: written, real: a.System.Abs(end, last), estimate: len(resolved) > 1}
 	}
 	return found, known
 }

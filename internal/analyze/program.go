@@ -52,12 +52,12 @@ func (a *analysis) knownAs(dir, program string) (string, bool) {
 }
 
 func (a *analysis) isProgramFolder(dir, folder string) bool {
-	real := a.folder(dir, effect.Literal(folder))
-	if real == "" {
+	resolved := a.folder(dir, effect.Literal(folder))
+	if resolved == "" {
 		return false
 	}
 	written := a.System.Abs(dir, folder)
-	if a.inWorkspace(real) {
+	if a.inWorkspace(resolved) {
 		return among(written, dependencyFolders)
 	}
 	inHome, _ := a.System.Rel(written, a.System.Home)

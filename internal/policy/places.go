@@ -98,7 +98,7 @@ func remembering(readLink paths.ReadLink) paths.ReadLink {
 // reaches reports whether the effect's tree takes in anything at or under p.
 func (pl *Places) reaches(e *effect.Effect, p string) bool {
 	rel, inside := pl.sys.Rel(p, e.Location())
-	if !inside || rel == "" || !e.Tree.Enters(rel) || e.Tree.Tracked && path.Base(p) == ".git" {
+	if !inside || rel == "" || !e.Tree.Enters(rel) || e.Tree.Tracked && strings.Contains("/"+rel+"/", "/.git/") {
 		return false
 	}
 	if e.Kind == effect.Write && !e.Tree.Existing && e.Tree.Covers(rel) {
