@@ -1,5 +1,51 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"net"
 
-func tokenCommand() *cobra.Command { return &cobra.Command{Use: "token"} }
+	"github.com/spf13/cobra"
+
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/server"
+)
+
+func tokenCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "token",
+		Short: "Print the token for the page and the API",
+		Long: `Prints the token that ` + "`stile serve`" + ` asks for, and makes it on first use. Whoever
+holds it can approve any request, so never give it to an agent.`,
+		Example: "  stile token\n  stile token --url\n  stile token --rotate",
+		Args:    cobra.NoArgs,
+	}
+	rotate := cmd.Flags().Bool("rotate", false, "replace the token, which signs everybody out")
+	asLink := cmd.Flags().Bool("url", false, "print a link that signs in to the page")
+	address := listenFlag(cmd, "with --url, the `ADDR` that the server listens on")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		name, port, err := splitAddress(*address)
+		if err != nil {
+			return err
+		}
+		sys, err := paths.Host()
+		if err != nil {
+			return err
+		}
+		kept := server.UserToken{State: sys.State}
+		if *rotate {
+			if err := kept.Rotate(); err != nil {
+				return err
+			}
+		}
+		token, err := kept.Get()
+		if err != nil {
+			return err
+		}
+		if *asLink { // a browser sends the fragment to nobody
+			token = "http://" + net.JoinHostPort(cmp.Or(name, "localhost"), port) + "/#token=" + token
+		}
+		say("%s", token)
+		return nil
+	}
+	return cmd
+}

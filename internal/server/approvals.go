@@ -1,0 +1,155 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+
+	"github.com/stile/stile/internal/approval"
+	"github.com/stile/stile/internal/store"
+)
+
+const maxBatch = 1000
+
+// A verdict is what a route answers, and the status that it replies with.
+type verdict bool
+
+const (
+	approve verdict = true
+	deny    verdict = false
+)
+
+func (v verdict) status() int {
+	if v == approve {
+		return http.StatusAccepted // the call has yet to run
+	}
+	return http.StatusOK
+}
+
+func (s *server) listRequests(w http.ResponseWriter, r *http.Request) error {
+	pending, err := s.Store.Pending(r.Context())
+	if err != nil {
+		return err
+	}
+	return sendData(w, http.StatusOK, pending)
+}
+
+func (s *server) showRequest(w http.ResponseWriter, r *http.Request) error {
+	request, err := s.Store.Request(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return sendData(w, http.StatusOK, request)
+}
+
+func (s *server) answerOne(v verdict) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		var body struct {
+			Reason string               `json:"reason"`
+			Paths  []approval.PathReply `json:"paths"`
+		}
+		if err := receive(w, r, &body); err != nil {
+			return err
+		}
+		reply := approval.Reply{Approve: v == approve, Reason: body.Reason, Paths: body.Paths}
+		settled, err := approval.Answer(r.Context(), s.Store, r.PathValue("id"), reply)
+		if err != nil {
+			return err
+		}
+		// One denied path turns an approval into a denial.
+		return sendData(w, verdict(settled.Status != store.Denied).status(), settled)
+	}
+}
+
+func (s *server) answerMany(v verdict) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		var body struct {
+			IDs    []string `json:"ids"`
+			Reason string   `json:"reason"`
+		}
+		switch err := receive(w, r, &body); {
+		case err != nil:
+			return err
+		case body.IDs == nil:
+			return malformed("the body has no ids")
+		case len(body.IDs) > maxBatch:
+			return malformed("ids holds more than %d", maxBatch)
+		}
+		answered := []store.Request{}
+		for _, id := range body.IDs {
+			switch settled, err := approval.Answer(r.Context(), s.Store, id, approval.Reply{Approve: v == approve, Reason: body.Reason}); {
+			case err == nil:
+				answered = append(answered, settled)
+			case !tooLate(err) && !errors.Is(err, store.ErrNotFound):
+				return err
+			}
+		}
+		return sendData(w, v.status(), answered)
+	}
+}
+
+type rememberBody struct {
+	Decision  string               `json:"decision"`
+	Scope     store.Scope          `json:"scope"`
+	Project   string               `json:"projectId"`
+	Session   string               `json:"runId"`
+	WholeTool bool                 `json:"wholeTool"`
+	Reason    string               `json:"reason"`
+	Paths     []approval.PathReply `json:"paths"`
+}
+
+func (b rememberBody) reply() (approval.Reply, error) {
+	where := approval.Remember{Scope: cmp.Or(b.Scope, store.Global), WholeTool: b.WholeTool, KeepAsking: b.Decision == "confirm"}
+	where.Owner = map[store.Scope]string{store.InSession: b.Session, store.InProject: b.Project}[where.Scope]
+	switch b.Decision {
+	case "auto", "allow", "confirm", "deny":
+		return approval.Reply{Approve: b.Decision != "deny", Reason: b.Reason, Paths: b.Paths, Remember: &where}, nil
+	}
+	return approval.Reply{}, malformed("%q is not a decision: use auto, allow, confirm or deny", b.Decision)
+}
+
+func (s *server) remember(w http.ResponseWriter, r *http.Request) error {
+	var body rememberBody
+	if err := receive(w, r, &body); err != nil {
+		return err
+	}
+	reply, err := body.reply()
+	if err == nil {
+		_, err = approval.Answer(r.Context(), s.Store, r.PathValue("id"), reply)
+	}
+	return acknowledge(w, err)
+}
+
+func (s *server) expireStale(w http.ResponseWriter, r *http.Request) error {
+	body := struct {
+		MaxAge int64 `json:"maxAgeMs"`
+	}{300_000}
+	if err := receive(w, r, &body); err != nil {
+		return err
+	}
+	maxAge, err := millis("maxAgeMs", body.MaxAge)
+	if err != nil {
+		return err
+	}
+	expired, err := s.Store.ExpireStale(r.Context(), maxAge)
+	if err != nil {
+		return err
+	}
+	return send(w, http.StatusOK, map[string]int{"expired": expired})
+}
+
+func (s *server) listMemories(w http.ResponseWriter, r *http.Request) error {
+	memories, err := s.Store.Memories(r.Context())
+	if err != nil {
+		return err
+	}
+	return sendData(w, http.StatusOK, memories)
+}
+
+func (s *server) forget(w http.ResponseWriter, r *http.Request) error {
+	return acknowledge(w, s.Store.Forget(r.Context(), r.PathValue("id")))
+}
+
+func (s *server) forgetSession(w http.ResponseWriter, r *http.Request) error {
+	return acknowledge(w, s.Store.ForgetSession(r.Context(), r.PathValue("id")))
+}

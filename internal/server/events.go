@@ -1,0 +1,121 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/stile/stile/internal/store"
+)
+
+const (
+	// Other processes write to the store, so a stream looks for news this often.
+	lookEvery = 200 * time.Millisecond
+	// beatEvery is how often a stream shows that it lives, so that no proxy ends it.
+	beatEvery = 15 * time.Second
+	// maxBurst is how many entries of the audit one look passes on: the newest.
+	maxBurst = 500
+)
+
+// A stream tells one listener of what has changed in the store.
+type stream struct {
+	store     *store.Store
+	out       io.Writer
+	pending   []string
+	lastEntry int64
+}
+
+func (s *server) streamEvents(w http.ResponseWriter, r *http.Request) error {
+	ctx, cancel := s.whileRunning(r.Context())
+	defer cancel()
+	pending, err := s.Store.Pending(ctx)
+	if err != nil {
+		return err
+	}
+	newest, _, err := s.Store.Entries(ctx, store.Filter{Limit: 1})
+	if err != nil {
+		return err
+	}
+	events := &stream{store: s.Store, out: w}
+	for i := range pending {
+		events.pending = append(events.pending, pending[i].ID)
+	}
+	if len(newest) > 0 {
+		events.lastEntry = newest[0].ID
+	}
+
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.Header().Set("X-Accel-Buffering", "no")
+	connection := http.NewResponseController(w)
+	looks, beats := time.Tick(lookEvery), time.Tick(beatEvery)
+	for err = emit(w, "pending", pending); err == nil && connection.Flush() == nil; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-beats:
+			_, err = io.WriteString(w, ":\n\n")
+		case <-looks:
+			// A token that has been replaced must not go on listening.
+			if err = s.authorize(r, MayRead); err == nil {
+				err = errors.Join(events.tellRequests(ctx), events.tellEntries(ctx))
+			}
+		}
+	}
+	if err != nil && ctx.Err() == nil && statusOf(err) == http.StatusInternalServerError {
+		s.Log.Error("an event stream failed", "error", err)
+	}
+	return nil
+}
+
+func (s *stream) tellRequests(ctx context.Context) error {
+	before := s.pending
+	now, err := s.store.PendingIDs(ctx)
+	if err != nil || slices.Equal(before, now) {
+		return err
+	}
+	s.pending = now
+	for _, id := range slices.Concat(without(before, now), without(now, before)) {
+		request, err := s.store.Request(ctx, id)
+		if err != nil {
+			return err
+		}
+		event := "settled"
+		if request.Status == store.Pending {
+			event = "request"
+		}
+		if err := emit(s.out, event, request); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// without returns the ids that others lacks, in reverse, which is oldest first.
+func without(ids, others []string) []string {
+	rest := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(others, id) })
+	slices.Reverse(rest)
+	return rest
+}
+
+func (s *stream) tellEntries(ctx context.Context) error {
+	entries, _, err := s.store.Entries(ctx, store.Filter{AfterID: s.lastEntry, Limit: maxBurst})
+	for _, entry := range slices.Backward(entries) {
+		s.lastEntry = max(s.lastEntry, entry.ID)
+		if err := emit(s.out, "entry", entry); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func emit[T any](out io.Writer, event string, value T) error {
+	line, err := encode(value)
+	if err == nil {
+		_, err = fmt.Fprintf(out, "event: %s\ndata: %s\n", event, line)
+	}
+	return err
+}

@@ -1,0 +1,526 @@
+openapi: 3.0.3
+info:
+  title: stile
+  version: "1"
+  description: >-
+    Answer the requests of coding agents, read the audit, and have calls judged.
+    An unknown field or parameter is an error. A body is at most 4 MB.
+servers:
+  - url: http://127.0.0.1:7845
+security:
+  - token: []
+
+paths:
+  /api/approvals:
+    get:
+      operationId: listRequests
+      summary: List the pending requests, newest first
+      responses:
+        "200": {$ref: "#/components/responses/Requests"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+
+  /api/approvals/{id}:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    get:
+      operationId: showRequest
+      summary: Show a request, whatever its status
+      responses:
+        "200": {$ref: "#/components/responses/Request"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+
+  /api/approvals/{id}/approve:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    post:
+      operationId: approve
+      summary: Approve a request
+      description: The status is 202, or 200 if the answer for a path denied the request.
+      requestBody: {$ref: "#/components/requestBodies/Answer"}
+      responses:
+        "200": {$ref: "#/components/responses/Request"}
+        "202": {$ref: "#/components/responses/Request"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+
+  /api/approvals/{id}/deny:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    post:
+      operationId: deny
+      summary: Deny a request, and hand the reason to the agent
+      requestBody: {$ref: "#/components/requestBodies/Answer"}
+      responses:
+        "200": {$ref: "#/components/responses/Request"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+
+  /api/approvals/{id}/remember:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    post:
+      operationId: remember
+      summary: Answer a request, and remember the answer
+      description: A request that already has the same answer only gains the memory.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [decision]
+              properties:
+                decision:
+                  type: string
+                  enum: [auto, allow, confirm, deny]
+                  description: auto is allow. confirm approves now and keeps asking, even where a wider memory allows.
+                scope: {type: string, enum: [session, project, global], default: global}
+                projectId: {type: string, description: "For the scope project, another workspace than the request's."}
+                runId: {type: string, description: "For the scope session, another session than the request's."}
+                wholeTool: {type: boolean, description: "Cover any arguments. Only where operationKind is tool."}
+                reason: {$ref: "#/components/schemas/Reason"}
+                paths: {$ref: "#/components/schemas/PathAnswers"}
+      responses:
+        "200": {$ref: "#/components/responses/Success"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+
+  /api/approvals/batch/approve:
+    post:
+      operationId: approveMany
+      summary: Approve requests, skipping unknown and settled ones
+      requestBody: {$ref: "#/components/requestBodies/Batch"}
+      responses:
+        "202": {$ref: "#/components/responses/Requests"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+
+  /api/approvals/batch/deny:
+    post:
+      operationId: denyMany
+      summary: Deny requests, skipping unknown and settled ones
+      requestBody: {$ref: "#/components/requestBodies/Batch"}
+      responses:
+        "200": {$ref: "#/components/responses/Requests"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+
+  /api/approvals/expire-stale:
+    post:
+      operationId: expireStale
+      summary: Close the pending requests that are past their time or older than maxAgeMs
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                maxAgeMs: {type: integer, format: int64, minimum: 0, default: 300000}
+      responses:
+        "200":
+          description: How many were closed.
+          content:
+            application/json:
+              schema: {type: object, required: [expired], properties: {expired: {type: integer}}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+
+  /api/memories:
+    get:
+      operationId: listMemories
+      summary: List the remembered answers, newest first
+      responses:
+        "200":
+          description: The memories.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data]
+                properties:
+                  data: {type: array, items: {$ref: "#/components/schemas/Memory"}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+
+  /api/memories/{id}:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    delete:
+      operationId: forget
+      summary: Forget a remembered answer
+      responses:
+        "200": {$ref: "#/components/responses/Success"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+
+  /api/sessions/{id}/memories:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    delete:
+      operationId: forgetSession
+      summary: Forget the answers given for one session, as when it ends
+      responses:
+        "200": {$ref: "#/components/responses/Success"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+
+  /api/audit:
+    get:
+      operationId: searchAudit
+      summary: Search the audit, newest first
+      parameters:
+        - {in: query, name: q, schema: {type: string}, description: "A piece of the command, path, address or input, in any case."}
+        - {in: query, name: actor, schema: {type: string}}
+        - {in: query, name: action, schema: {type: string}}
+        - {in: query, name: riskLevel, schema: {$ref: "#/components/schemas/Risk"}}
+        - {in: query, name: permissionDecision, schema: {type: string}}
+        - {in: query, name: result, schema: {type: string}}
+        - {in: query, name: rule, schema: {type: string}}
+        - {in: query, name: decidedBy, schema: {type: string}}
+        - {in: query, name: host, schema: {type: string}}
+        - {in: query, name: session, schema: {type: string}}
+        - {in: query, name: tool, schema: {type: string}}
+        - {in: query, name: since, schema: {type: string}, description: "An RFC 3339 time or a date, inclusive."}
+        - {in: query, name: until, schema: {type: string}, description: "The same, exclusive."}
+        - {in: query, name: limit, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}}
+        - {in: query, name: offset, schema: {type: integer, minimum: 0, default: 0}}
+      responses:
+        "200":
+          description: A page of entries.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entries, total, count]
+                properties:
+                  entries: {type: array, items: {$ref: "#/components/schemas/Entry"}}
+                  total: {type: integer, description: How many match.}
+                  count: {type: integer, description: How many are on this page.}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+
+  /api/audit/deciders:
+    get:
+      operationId: countDeciders
+      summary: Count calls by who decided them, in at most 1000 spans of time
+      parameters:
+        - {in: query, name: since, schema: {type: string}, description: An RFC 3339 time or a date. A day ago by default.}
+        - {in: query, name: stepHours, schema: {type: integer, minimum: 1, maximum: 8784, default: 1}}
+      responses:
+        "200":
+          description: The spans, oldest first and with no gaps.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data]
+                properties:
+                  data:
+                    type: array
+                    items:
+                      type: object
+                      required: [start, counts]
+                      properties:
+                        start: {type: string, format: date-time}
+                        counts: {type: object, additionalProperties: {type: integer}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+
+  /api/events:
+    get:
+      operationId: streamEvents
+      summary: Follow the queue and the audit
+      responses:
+        "200":
+          description: >-
+            Server-sent events with JSON data. `pending` comes first, with the list of pending Requests.
+            Then `request` has each new Request, `settled` one that is pending no more, and `entry` each new Entry.
+          content:
+            text/event-stream:
+              schema: {type: string}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+
+  /api/check:
+    post:
+      operationId: check
+      summary: Have a call judged, and wait for a person if it needs one
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [cwd]
+              properties:
+                command: {type: string, description: A shell command. Give this or tool.}
+                tool: {type: string, description: "A tool of Claude Code's, such as Write, or any other name."}
+                input: {type: object, description: The tool's input.}
+                cwd: {type: string, description: The absolute directory that the call starts in.}
+                session: {type: string, description: The caller's id for the conversation.}
+                id: {type: string, description: The caller's id for this call.}
+                app: {type: string, description: The application that the tool belongs to.}
+                risk: {$ref: "#/components/schemas/Risk"}
+                waitMs: {type: integer, format: int64, minimum: 0, description: How long to wait. Until the request expires by default.}
+      responses:
+        "200":
+          description: The decision. Run the call only if its action is allow or notify.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Decision"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+
+  /api/results:
+    post:
+      operationId: recordResult
+      summary: Report how a checked call came out
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [id, success]
+              properties:
+                session: {type: string}
+                id: {type: string}
+                success: {type: boolean}
+      responses:
+        "200": {$ref: "#/components/responses/Success"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+
+  /api/openapi.yaml:
+    get:
+      operationId: describe
+      summary: Get this file
+      responses:
+        "200":
+          description: This file.
+          content:
+            application/yaml:
+              schema: {type: object}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: What `stile token` prints.}
+
+  parameters:
+    ID: {in: path, name: id, required: true, schema: {type: string}}
+
+  requestBodies:
+    Answer:
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              reason: {$ref: "#/components/schemas/Reason"}
+              paths: {$ref: "#/components/schemas/PathAnswers"}
+    Batch:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [ids]
+            properties:
+              ids: {type: array, maxItems: 1000, items: {type: string}}
+              reason: {$ref: "#/components/schemas/Reason"}
+
+  responses:
+    Request:
+      description: The request as it now stands.
+      content:
+        application/json:
+          schema: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Request"}}}
+    Requests:
+      description: The requests as they now stand.
+      content:
+        application/json:
+          schema: {type: object, required: [data], properties: {data: {type: array, items: {$ref: "#/components/schemas/Request"}}}}
+    Success:
+      description: Done.
+      content:
+        application/json:
+          schema: {type: object, required: [success], properties: {success: {type: boolean, enum: [true]}}}
+    BadRequest:
+      description: The body or the query is malformed, or the request is already settled.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Unauthorized:
+      description: The token is missing or wrong.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Forbidden:
+      description: The Host or the Origin is not this server, or the token does not allow the route.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    NotFound:
+      description: The id names nothing.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    TooLarge:
+      description: The body is larger than 4 MB.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  schemas:
+    Error: {type: object, required: [error], properties: {error: {type: string}}}
+    Risk: {type: string, enum: [low, medium, high, critical]}
+    Action: {type: string, enum: [allow, notify, review, ask, deny]}
+    Texts: {type: array, items: {type: string}}
+    Millis: {type: integer, format: int64, description: Milliseconds since the epoch.}
+    Reason: {type: string, description: For the agent. At most 2000 bytes.}
+
+    PathAnswers:
+      type: array
+      description: >-
+        Answers for the request's paths. One denied path denies the request. An "always" answer
+        holds for the path and all under it until the session ends, whatever becomes of the request.
+      items:
+        type: object
+        required: [path, answer]
+        properties:
+          path: {type: string}
+          answer: {type: string, enum: [allow, always-allow, deny, always-deny]}
+
+    Decision:
+      type: object
+      required: [action, risk, rule, reason, effects]
+      properties:
+        action: {$ref: "#/components/schemas/Action"}
+        risk: {$ref: "#/components/schemas/Risk"}
+        rule: {type: string}
+        reason: {type: string}
+        effects: {type: array, items: {$ref: "#/components/schemas/Effect"}}
+        by: {type: string, description: "Who settled a question, such as person or memory."}
+        request: {type: string, description: The id of the call's request in the queue.}
+        warnings: {$ref: "#/components/schemas/Texts"}
+
+    Effect:
+      type: object
+      required: [kind, action, rule]
+      properties:
+        kind: {type: string, enum: [list, read, write, delete, run, fetch, send, remote, unknown]}
+        path: {type: string}
+        real: {type: string, description: "The path with symlinks resolved, where that differs."}
+        target: {type: string, description: "What is not a file: an address, a branch, a package."}
+        estimate: {type: boolean, description: "The path is one of several possible, or a pattern."}
+        when: {type: string, description: The condition that leads here.}
+        source: {type: string, description: "The innermost command, as written."}
+        via: {$ref: "#/components/schemas/Texts"}
+        detail: {type: string}
+        secrets: {$ref: "#/components/schemas/Texts"}
+        loss:
+          type: object
+          description: Work that exists nowhere else.
+          properties:
+            files: {type: integer}
+            stashes: {type: integer}
+            commits: {type: integer}
+            names: {$ref: "#/components/schemas/Texts"}
+            bulk: {type: boolean}
+            unsure: {type: string, description: "Why looking could not finish, so that loss is assumed."}
+        action: {$ref: "#/components/schemas/Action"}
+        rule: {type: string}
+
+    Request:
+      type: object
+      required: [id, runId, actionDigest, status, createdAt, expiresAt, decidedAt, source, toolCallId, toolId, toolName, args, mode,
+        projectScope, projectId, preview, operationKind, operationPayload, risk, rule, reason, effects, paths]
+      properties:
+        id: {type: string}
+        runId: {type: string, description: The agent's session.}
+        actionDigest: {type: string}
+        status: {type: string, enum: [pending, approved, denied, expired, executing, succeeded, failed]}
+        createdAt: {$ref: "#/components/schemas/Millis"}
+        expiresAt: {$ref: "#/components/schemas/Millis"}
+        decidedAt: {type: integer, format: int64, nullable: true}
+        note: {type: string, description: What the person who answered told the agent.}
+        source: {type: string, description: "The agent, such as claude, or api."}
+        toolCallId: {type: string}
+        toolId: {type: string}
+        toolName: {type: string, description: The tool without its app.}
+        args: {type: object}
+        mode: {type: string}
+        projectScope: {type: boolean, description: The session has a workspace.}
+        projectId: {type: string, description: The workspace's top level.}
+        preview: {type: string, description: "The command, path, address or input."}
+        operationKind: {type: string, description: "Such as shell or edit, or tool for one that stile cannot see into."}
+        operationPayload:
+          type: object
+          required: [dir]
+          properties:
+            dir: {type: string}
+            diff: {type: string, description: "What a file tool would change, in the unified format."}
+        risk: {$ref: "#/components/schemas/Risk"}
+        rule: {type: string}
+        reason: {type: string}
+        effects: {type: array, items: {$ref: "#/components/schemas/Effect"}}
+        paths:
+          type: array
+          description: The paths that can each be given an answer of their own.
+          items: {type: object, required: [path, rule], properties: {path: {type: string}, rule: {type: string}}}
+
+    Memory:
+      type: object
+      required: [id, subject, key, scope, action, preview, createdAt]
+      properties:
+        id: {type: string}
+        subject: {type: string, enum: [call, tool, path]}
+        key: {type: string, description: "The digest, the tool's name or the path."}
+        rule: {type: string}
+        scope: {type: string, enum: [session, project, global]}
+        owner: {type: string, description: The session's id or the workspace's top level.}
+        action: {type: string, enum: [allow, ask, deny]}
+        reason: {type: string}
+        preview: {type: string}
+        createdAt: {$ref: "#/components/schemas/Millis"}
+
+    Entry:
+      type: object
+      required: [id, createdAt, actor, action, resource, riskLevel, permissionDecision, confirmedByUser, result, rule, decidedBy, metadata]
+      properties:
+        id: {type: integer, format: int64}
+        createdAt: {type: string, format: date-time}
+        actor: {type: string, enum: [ai, rest-api, user]}
+        action: {type: string, enum: [tool.execute, approval.decision]}
+        resource: {type: string, description: "tool:NAME"}
+        riskLevel: {$ref: "#/components/schemas/Risk"}
+        permissionDecision: {type: string, enum: [allow, deny, ask, approve], description: ask was left to the agent's own dialog.}
+        confirmedByUser: {type: boolean}
+        result: {type: string, enum: ["", success, failure, denied, cancelled, approved], description: Empty while nobody has said.}
+        rule: {type: string}
+        decidedBy: {type: string, description: "Such as rule, memory or person."}
+        metadata:
+          type: object
+          required: [verdict]
+          properties:
+            host: {type: string}
+            session: {type: string}
+            call: {type: string}
+            request: {type: string}
+            dir: {type: string}
+            op: {type: string}
+            subject: {type: string, description: "The command, path, address or input."}
+            verdict: {$ref: "#/components/schemas/Action"}
+            reason: {type: string}
+            mode: {type: string}

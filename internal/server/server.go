@@ -1,0 +1,113 @@
+// Package server is the HTTP API and the web page over a store.
+//
+// It knows nothing of the machine that it runs on: the database, the guard and
+// the meaning of a token are all passed in. openapi.yaml describes the routes.
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/store"
+)
+
+const (
+	foldEvery = time.Second
+	// drainTime is how long replies under way may take once the server is told to stop.
+	drainTime = 5 * time.Second
+)
+
+// Config is all that a server works with.
+type Config struct {
+	Store *store.Store
+	// Fold brings the store's audit up to date.
+	Fold  func(context.Context) error
+	Guard Guard
+	// Translate turns a use of a tool into a call. It reports false for one that
+	// an agent would be left to handle itself.
+	Translate func(tool string, input json.RawMessage, dir string) (effect.Call, bool, error)
+	// Identify returns what the bearer of a token may do, which is nothing for a wrong one.
+	Identify func(ctx context.Context, token string) (Rights, error)
+	// Hosts are the names that the server goes by, besides localhost and IP addresses.
+	Hosts []string
+	Log   *slog.Logger
+}
+
+// Guard judges the calls that come in through the API.
+type Guard interface {
+	Judge(ctx context.Context, call effect.Call) effect.Decision
+	Ran(call effect.Call, succeeded bool) error
+}
+
+type server struct {
+	Config
+	// running ends when the server is told to stop.
+	running context.Context
+}
+
+// Serve answers on the listener until ctx ends. Calls that are waiting then get a
+// refusal with their request's id, and their requests stay in the queue.
+func Serve(ctx context.Context, listener net.Listener, config Config) error {
+	var background sync.WaitGroup
+	defer background.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	leave, err := config.Store.Attend(ctx, "server "+rand.Text())
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	defer leave()
+
+	s := &server{config, ctx}
+	web := &http.Server{
+		Handler:           s.handler(),
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+	}
+	background.Go(s.keepFolding)
+	background.Go(func() {
+		<-ctx.Done()
+		draining, giveUp := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+		defer giveUp()
+		if web.Shutdown(draining) != nil {
+			_ = web.Close() // it only repeats what closing the listener said
+		}
+	})
+	if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+// keepFolding logs a fault once, however long it lasts.
+func (s *server) keepFolding() {
+	for failing := false; ; {
+		err := s.Fold(s.running)
+		if err != nil && !failing && s.running.Err() == nil {
+			s.Log.Warn("the audit is not up to date", "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-time.After(foldEvery):
+		case <-s.running.Done():
+			return
+		}
+	}
+}
+
+// whileRunning bounds a long wait, which would otherwise hold up a shutdown.
+func (s *server) whileRunning(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	release := context.AfterFunc(s.running, cancel)
+	return ctx, func() { release(); cancel() }
+}
