@@ -24,6 +24,10 @@ type (
 	Op = effect.Op
 	// Decision is the verdict on a call. The zero value refuses.
 	Decision = effect.Decision
+	// Judgment is one judge's entry on a call.
+	Judgment = effect.Judgment
+	// Conversation gives a judge what the user has asked of the agent.
+	Conversation = effect.Conversation
 	// Effect is one thing that a call may do.
 	Effect = effect.Effect
 	// Action is what happens to a call. A smaller action is a stricter one.

@@ -37,6 +37,8 @@ type Call struct {
 	Risk Risk   // the risk that the tool declares, if any
 	// Unattended says that the caller cannot put a question to a person itself.
 	Unattended bool
+	// Conversation is nil if the user's messages are not known, as for a subagent's call.
+	Conversation Conversation `json:"-"`
 
 	Command string
 	Path    string
@@ -72,6 +74,8 @@ type Decision struct {
 	// By says who settled the call, and Request names its question in the queue.
 	By      Decider `json:"by,omitempty"`
 	Request string  `json:"request,omitempty"`
+	// Judgments are the entries of the judges that were consulted, in order.
+	Judgments []Judgment `json:"judgments,omitempty"`
 	// Warnings are for the user, not the agent: faults in the configuration.
 	Warnings []string `json:"warnings,omitempty"`
 }
