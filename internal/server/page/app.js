@@ -1,0 +1,70 @@
+// Signs in, switches between the views, and passes the server's news on to them.
+
+import { auditChanged, focusSearch, showAudit } from "./audit.js";
+import { find } from "./dom.js";
+import { follow } from "./events.js";
+import * as inbox from "./inbox.js";
+import { bindKeys } from "./keys.js";
+import { signIn } from "./login.js";
+import { showMemories } from "./memories.js";
+import { signOut } from "./token.js";
+
+const views = ["inbox", "audit", "memories"];
+const offline = find("offline", HTMLElement);
+const keys = find("keys", HTMLDialogElement);
+
+const currentView = () => views.find((view) => location.hash === `#${view}`) ?? "inbox";
+
+function showView() {
+  const current = currentView();
+  for (const view of views) find(`${view}-view`, HTMLElement).hidden = view !== current;
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.getAttribute("href") === `#${current}` ? "page" : null;
+  }
+  if (current === "audit") showAudit();
+  if (current === "memories") showMemories();
+}
+
+/** @param {string} view */
+function go(view) {
+  history.pushState(null, "", `#${view}`);
+  showView();
+}
+
+/** @param {News} news */
+function hear(news) {
+  offline.hidden = true;
+  switch (news.event) {
+    case "pending":
+      auditChanged();
+      return inbox.reset(news.data);
+    case "request":
+      return inbox.add(news.data);
+    case "settled":
+      if (currentView() === "memories") showMemories();
+      return inbox.settle(news.data);
+    case "entry":
+      return auditChanged();
+  }
+}
+
+/** @type {Shortcuts} */
+const everywhere = {
+  1: () => go("inbox"),
+  2: () => go("audit"),
+  3: () => go("memories"),
+  "/": () => {
+    go("audit");
+    focusSearch();
+  },
+  "?": () => keys.showModal(),
+};
+
+await signIn();
+find("app", HTMLElement).hidden = false;
+find("sign-out", HTMLElement).onclick = signOut;
+find("show-keys", HTMLElement).onclick = () => keys.showModal();
+bindKeys(() => (currentView() === "inbox" ? { ...everywhere, ...inbox.shortcuts } : everywhere));
+addEventListener("hashchange", showView);
+showView();
+follow(hear, () => (offline.hidden = false));

@@ -1,0 +1,81 @@
+// The form on a request's card: per-path answers, a reason, where to remember, deny and approve.
+
+import { el, onSubmit } from "./dom.js";
+
+const pathAnswers = { "allow": "Allow", "always-allow": "Always allow", "deny": "Deny", "always-deny": "Always deny" };
+
+/**
+ * @param {string} path
+ * @param {number} index
+ */
+function pathRow(path, index) {
+  const options = Object.entries(pathAnswers).map(([value, label]) =>
+    el("label", value, el("input", { type: "radio", name: `path-${index}`, value }), label));
+  return el("div", { className: "path", role: "radiogroup", ariaLabel: path }, el("code", "", path), el("div", "segments", options));
+}
+
+/** @param {Question} request */
+function scopeMenu({ runId, projectId }) {
+  return el("select", { name: "scope", ariaLabel: "Remember the answer" },
+    el("option", { value: "" }, "Just this once"),
+    runId && el("option", { value: "session" }, "Remember for this session"),
+    projectId && el("option", { value: "project" }, "Remember for this project"),
+    el("option", { value: "global" }, "Remember everywhere"));
+}
+
+export class AnswerForm {
+  #reason = el("input", { name: "reason", placeholder: "Reason, if you deny", ariaLabel: "Reason for the agent", autocomplete: "off" });
+  #wholeTool = el("input", { type: "checkbox", name: "wholeTool" });
+  #approve = el("button", { type: "button", className: "primary approve" }, "Approve", el("kbd", { ariaHidden: "true" }, "a"));
+  #request;
+  #scope;
+
+  /**
+   * @param {Question} request
+   * @param {(approve: boolean) => void} answer
+   */
+  constructor(request, answer) {
+    this.#request = request;
+    this.#scope = scopeMenu(request);
+    const deny = el("button", "deny", "Deny", el("kbd", { ariaHidden: "true" }, "d"));
+    this.element = el("form", "answer",
+      request.paths.length > 0 && el("div", "paths",
+        request.paths.map(({ path }, i) => pathRow(path, i)),
+        el("small", "", "“Always” covers all under the path until the session ends. One denied path denies the call.")),
+      el("div", "verdict", this.#scope, this.#reason, deny, this.#approve),
+      request.operationKind === "tool" &&
+        el("label", "check", this.#wholeTool, el("span", "", "Remember for every call of ", el("code", "", request.toolId), ", whatever its input")));
+    onSubmit(this.element, () => answer(false));
+    this.#approve.onclick = () => answer(true);
+    this.#wholeTool.onchange = () => {
+      if (this.#wholeTool.checked && !this.#scope.value) this.#scope.selectedIndex = 1;
+    };
+    this.element.onchange = () => this.#reconcile();
+  }
+
+  #reconcile() {
+    this.#wholeTool.checked &&= this.#scope.value !== "";
+    this.#approve.disabled = this.deniesAPath;
+  }
+
+  get deniesAPath() {
+    return this.choices.paths.some(({ answer }) => answer.endsWith("deny"));
+  }
+
+  /** @returns {Choices} */
+  get choices() {
+    const fields = new FormData(this.element);
+    const paths = this.#request.paths.map(({ path }, i) => ({ path, answer: String(fields.get(`path-${i}`) ?? "") }));
+    return { reason: this.#reason.value, paths: paths.filter(({ answer }) => answer), scope: this.#scope.value, wholeTool: this.#wholeTool.checked };
+  }
+
+  nextScope() {
+    this.#scope.selectedIndex = (this.#scope.selectedIndex + 1) % this.#scope.length;
+    this.#reconcile();
+  }
+
+  askForReason() {
+    this.#reason.placeholder = "Why not? Enter denies";
+    this.#reason.focus();
+  }
+}

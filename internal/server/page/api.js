@@ -1,0 +1,60 @@
+// The routes that the page uses.
+
+import { signOut, token } from "./token.js";
+
+/**
+ * @param {string} path
+ * @param {RequestInit} options
+ * @param {string} [offered] a token to try in place of the one that is kept
+ */
+async function request(path, options, offered) {
+  const headers = { Authorization: `Bearer ${encodeURI(offered ?? token() ?? "")}`, "Content-Type": "application/json" };
+  const reply = await fetch(`api/${path}`, { ...options, headers }).catch(() => {
+    throw new Error("the server cannot be reached");
+  });
+  if (reply.ok) return reply;
+  if (reply.status === 401 && offered === undefined) signOut();
+  /** @type {{error: string}} */
+  const fault = await reply.json().catch(() => ({ error: `the server replied with status ${reply.status}` }));
+  throw new Error(fault.error);
+}
+
+/** @param {string} path */
+const get = async (path) => (await request(path, {})).json();
+
+/** @param {string} offered */
+export const checkToken = (offered) => request("approvals", {}, offered);
+
+/** @param {AbortSignal} signal */
+export const openEvents = (signal) => request("events", { signal });
+
+/**
+ * @param {string} id
+ * @param {boolean} approve
+ * @param {Choices} choices
+ */
+export function answer(id, approve, { scope, wholeTool, ...said }) {
+  const [route, body] = scope
+    ? ["remember", { ...said, decision: approve ? "allow" : "deny", scope, wholeTool }]
+    : [approve ? "approve" : "deny", said];
+  return request(`approvals/${encodeURIComponent(id)}/${route}`, { method: "POST", body: JSON.stringify(body) });
+}
+
+/** @returns {Promise<{data: Memory[]}>} */
+export const memories = () => get("memories");
+
+/** @param {string} id */
+export const forget = (id) => request(`memories/${encodeURIComponent(id)}`, { method: "DELETE" });
+
+/**
+ * @param {URLSearchParams} query
+ * @returns {Promise<{entries: Entry[], total: number}>}
+ */
+export const audit = (query) => get(`audit?${query}`);
+
+/**
+ * @param {Date} since
+ * @param {number} stepHours
+ * @returns {Promise<{data: Bucket[]}>}
+ */
+export const deciders = (since, stepHours) => get(`audit/deciders?since=${since.toISOString()}&stepHours=${stepHours}`);

@@ -1,0 +1,56 @@
+// Shows what a call would do, and what would be lost.
+
+import { el } from "./dom.js";
+import { counted, relative } from "./format.js";
+
+/** @param {Effect} effect */
+export const inQuestion = (effect) => effect.action !== "allow" && effect.action !== "notify";
+
+/** @param {Loss} loss */
+function lossOf({ files = 0, stashes = 0, commits = 0, names = [], unsure }) {
+  const counts = [files && counted(files, "file"), stashes && counted(stashes, "stash", "stashes"), commits && counted(commits, "commit")];
+  const what = counts.filter(Boolean).join(" and ");
+  const unnamed = files + stashes + commits - names.length;
+  return el("div", "loss",
+    el("strong", "", what ? `Loses the only copy of ${what}` : "May lose work that exists nowhere else"),
+    unsure && el("span", "", `stile could not finish looking: ${unsure}`),
+    names.map((name) => el("code", "", name)),
+    names.length > 0 && unnamed > 0 && el("span", "", `and ${unnamed.toLocaleString()} more`));
+}
+
+/**
+ * @param {Effect} effect
+ * @param {string} project
+ */
+function row(effect, project) {
+  const { kind, path, real, target, source, via = [], secrets = [] } = effect;
+  // The path of a program is only the folder that it works in.
+  const object = ["run", "remote", "unknown"].includes(kind) ? source || target : target || relative(path ?? "", project);
+  /** @type {(words: string, code: string) => Node} */
+  const note = (words, code) => el("small", "", `${words} `, el("code", "", code));
+  return el("li", inQuestion(effect) ? "effect open" : "effect",
+    el("span", "kind", kind),
+    el("div", "object",
+      (object || source) && el("code", "", object || source),
+      real && note("which leads to", real),
+      target && target !== object && note("at", target),
+      effect.detail && el("small", "", `would ${effect.detail}`),
+      effect.when ? el("small", "", `if ${effect.when}`) : effect.estimate && el("small", "", "an estimate"),
+      via.length > 0 && note("by way of", via.join(" → ")),
+      secrets.map((secret) => note("opens the secret", relative(secret, project)))),
+    el("span", "rule", effect.rule),
+    effect.loss && lossOf(effect.loss));
+}
+
+/**
+ * Lists the effects in question, and folds away those that the rules let run.
+ * @param {Question} request
+ */
+export function effectsOf({ effects, projectId }) {
+  /** @param {Effect[]} some */
+  const list = (some) => el("ul", "", some.map((effect) => row(effect, projectId)));
+  const cleared = effects.filter((effect) => !inQuestion(effect));
+  return el("div", "effects",
+    list(effects.filter(inQuestion)),
+    cleared.length > 0 && el("details", "", el("summary", "", `${counted(cleared.length, "more effect")}, allowed already`), list(cleared)));
+}

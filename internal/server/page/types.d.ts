@@ -1,0 +1,106 @@
+// What the page reads of the schemas in ../openapi.yaml.
+
+type Action = "allow" | "notify" | "review" | "ask" | "deny";
+type Scope = "session" | "project" | "global";
+
+interface Loss {
+  files?: number;
+  stashes?: number;
+  commits?: number;
+  names?: string[];
+  unsure?: string;
+}
+
+interface Effect {
+  kind: string;
+  path?: string;
+  real?: string;
+  target?: string;
+  estimate?: boolean;
+  when?: string;
+  source?: string;
+  via?: string[];
+  detail?: string;
+  secrets?: string[];
+  loss?: Loss;
+  action: Action;
+  rule: string;
+}
+
+/** A Request, which is a name that browsers have taken. */
+interface Question {
+  id: string;
+  runId: string;
+  status: "pending" | "approved" | "denied" | "expired" | "executing" | "succeeded" | "failed";
+  expiresAt: number;
+  source: string;
+  toolId: string;
+  toolName: string;
+  mode: string;
+  projectId: string;
+  preview: string;
+  operationKind: string;
+  operationPayload: { dir: string; diff?: string };
+  risk: string;
+  rule: string;
+  reason: string;
+  effects: Effect[];
+  paths: { path: string; rule: string }[];
+}
+
+/** What a person has chosen on a request's card. */
+interface Choices {
+  reason: string;
+  paths: { path: string; answer: string }[];
+  /** Empty for an answer that is not remembered. */
+  scope: string;
+  wholeTool: boolean;
+}
+
+interface Memory {
+  id: string;
+  subject: "call" | "tool" | "path";
+  key: string;
+  scope: Scope;
+  owner?: string;
+  action: "allow" | "ask" | "deny";
+  reason?: string;
+  preview: string;
+  createdAt: number;
+}
+
+interface Entry {
+  id: number;
+  createdAt: string;
+  action: "tool.execute" | "approval.decision";
+  resource: string;
+  riskLevel: string;
+  permissionDecision: "allow" | "deny" | "ask" | "approve";
+  result: string;
+  rule: string;
+  decidedBy: string;
+  metadata: {
+    host?: string;
+    session?: string;
+    request?: string;
+    dir?: string;
+    subject?: string;
+    reason?: string;
+    mode?: string;
+    undo?: string;
+    judgments?: Record<string, unknown>[];
+  };
+}
+
+interface Bucket {
+  start: string;
+  counts: Record<string, number>;
+}
+
+type News =
+  | { event: "pending"; data: Question[] }
+  | { event: "request" | "settled"; data: Question }
+  | { event: "entry"; data: Entry };
+
+type Child = Node | string | false | undefined;
+type Shortcuts = Record<string, () => void>;
