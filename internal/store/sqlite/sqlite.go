@@ -13,7 +13,7 @@ import (
 	"path"
 	"strings"
 
-	_ "modernc.org/sqlite" // the driver
+	_ "github.com/ncruces/go-sqlite3/driver" // unlike modernc.org/sqlite, it costs a hook nothing to link
 
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/store"
@@ -81,7 +81,7 @@ func connect(ctx context.Context, file string) (*store.Store, error) {
 		"_pragma": {"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(NORMAL)"},
 		"_txlock": {"immediate"}, // a transaction that reads and then writes cannot be overtaken
 	}.Encode()}
-	db, err := sql.Open("sqlite", address.String())
+	db, err := sql.Open("sqlite3", address.String())
 	if err != nil {
 		return nil, err
 	}
