@@ -37,6 +37,8 @@ type Call struct {
 	Risk Risk   // the risk that the tool declares, if any
 	// Unattended says that the caller cannot put a question to a person itself.
 	Unattended bool
+	// Confinable says that the caller will run the decision's Command, if it has one, in place of its own.
+	Confinable bool
 	// Conversation is nil if the user's messages are not known, as for a subagent's call.
 	Conversation Conversation `json:"-"`
 
@@ -74,6 +76,12 @@ type Decision struct {
 	// By says who settled the call, and Request names its question in the queue.
 	By      Decider `json:"by,omitempty"`
 	Request string  `json:"request,omitempty"`
+	// Confined says that the call is allowed only as Command, which runs it in the
+	// sandbox. It is set only for a call that is Confinable.
+	Confined bool   `json:"confined,omitempty"`
+	Command  string `json:"command,omitempty"`
+	// Undo names the point from which what the call may destroy can be restored.
+	Undo string `json:"undo,omitempty"`
 	// Judgments are the entries of the judges that were consulted, in order.
 	Judgments []Judgment `json:"judgments,omitempty"`
 	// Warnings are for the user, not the agent: faults in the configuration.
