@@ -1,5 +1,112 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"strings"
 
-func memoryCommand() *cobra.Command { return &cobra.Command{Use: "memory"} }
+	"github.com/spf13/cobra"
+
+	"github.com/stile/stile/internal/display"
+	"github.com/stile/stile/internal/store"
+)
+
+func memoryCommand() *cobra.Command {
+	cmd := listsMemories(&cobra.Command{
+		Use:     "memory",
+		Short:   "List and forget remembered answers",
+		Long:    "Lists the answers that you told stile to remember, newest first.",
+		Example: "  stile memory\n  stile memory forget 8b1e",
+	})
+	cmd.AddCommand(
+		listsMemories(&cobra.Command{Use: "list", Short: "List the remembered answers", Example: "  stile memory list --json"}),
+		forgetCommand())
+	return cmd
+}
+
+func listsMemories(cmd *cobra.Command) *cobra.Command {
+	cmd.Args = cobra.NoArgs
+	asJSON := jsonFlag(cmd)
+	return withRecords(cmd, func(ctx context.Context, r records, _ []string) error {
+		memories, err := r.Memories(ctx)
+		switch {
+		case err != nil:
+			return err
+		case *asJSON:
+			return printJSON(memories)
+		case len(memories) == 0:
+			say("Nothing is remembered.")
+		}
+		var rows [][]string
+		for _, m := range memories {
+			where := strings.TrimSpace(string(m.Scope) + " " + r.sys.Abbreviate(m.Owner))
+			rows = append(rows, []string{store.ShortID(m.ID), m.Action.String(), where, string(m.Subject), r.describeMemory(m)})
+		}
+		printTable(rows, 1)
+		return nil
+	})
+}
+
+func (r records) describeMemory(m store.Memory) string {
+	text := r.sys.Abbreviate(m.Key)
+	if m.Subject == store.OfCall {
+		text = display.Clip(m.Preview, 100)
+	}
+	if m.Reason != "" {
+		text += "  (" + m.Reason + ")"
+	}
+	return text
+}
+
+func forgetCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "forget [ID...]",
+		Short:   "Forget answers, so that their calls ask again",
+		Long:    "Forgets answers. An ID may be any start of a memory's id that no other has.",
+		Example: "  stile memory forget 8b1e\n  stile memory forget --all",
+	}
+	all := cmd.Flags().Bool("all", false, "forget every answer")
+	session := cmd.Flags().String("session", "", "forget the answers for the session with this `ID`")
+	cmd.MarkFlagsMutuallyExclusive("all", "session")
+	cmd.Args = func(_ *cobra.Command, ids []string) error {
+		if (len(ids) > 0) == (*all || *session != "") {
+			return errors.New("name what to forget: ids, --session or --all")
+		}
+		return nil
+	}
+	return withRecords(cmd, func(ctx context.Context, r records, prefixes []string) error {
+		named := map[string]bool{}
+		for _, prefix := range prefixes {
+			id, err := r.MemoryID(ctx, prefix)
+			if err != nil {
+				return err
+			}
+			named[id] = true
+		}
+		return r.forget(ctx, func(m store.Memory) bool {
+			return *all || named[m.ID] || m.Scope == store.InSession && m.Owner == *session
+		})
+	})
+}
+
+func (r records) forget(ctx context.Context, picked func(store.Memory) bool) error {
+	memories, err := r.Memories(ctx)
+	if err != nil {
+		return err
+	}
+	forgotten := false
+	for _, m := range memories {
+		if !picked(m) {
+			continue
+		}
+		if err := r.Forget(ctx, m.ID); err != nil {
+			return err
+		}
+		forgotten = true
+		say("Forgot %s: %s %s", store.ShortID(m.ID), m.Action, r.describeMemory(m))
+	}
+	if !forgotten {
+		say("There was nothing to forget.")
+	}
+	return nil
+}

@@ -36,7 +36,6 @@ func printJSON[T any](value T) error {
 
 // printTable lines up rows of equal length, and colours the verdict in one column.
 func printTable(rows [][]string, verdictColumn int) {
-	coloured := os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(os.Stdout.Fd()))
 	widths := map[int]int{}
 	for _, row := range rows {
 		for i := range row {
@@ -48,13 +47,17 @@ func printTable(rows [][]string, verdictColumn int) {
 		var line strings.Builder
 		for i, cell := range row {
 			padding := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell)+2)
-			if coloured && i == verdictColumn {
+			if i == verdictColumn && coloured() {
 				cell = paint(cell)
 			}
 			line.WriteString(cell + padding)
 		}
 		fmt.Println(strings.TrimRight(line.String(), " "))
 	}
+}
+
+func coloured() bool {
+	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(os.Stdout.Fd()))
 }
 
 func paint(verdict string) string {

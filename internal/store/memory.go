@@ -51,7 +51,8 @@ func scanMemory(rows *sql.Rows) (Memory, error) {
 	if err := rows.Scan(&m.ID, &m.Subject, &m.Key, &m.Rule, &m.Scope, &m.Owner, &action, &m.Reason, &m.Preview, &m.CreatedAt); err != nil {
 		return m, err
 	}
-	return m, m.Action.UnmarshalText(action)
+	err := m.Action.UnmarshalText(action)
+	return m, err
 }
 
 // Remember stores memories. Each replaces any about the same thing in its scope.
@@ -82,7 +83,7 @@ func (s *Store) Memories(ctx context.Context) ([]Memory, error) {
 func (s *Store) Recall(ctx context.Context, digest, session, project string) ([]Memory, error) {
 	return collect(ctx, s.db, scanMemory, selectMemories+`WHERE (subject <> 'call' OR key = $1)
 		AND (scope = 'global' OR scope = 'session' AND owner = $2 OR scope = 'project' AND owner = $3)
-		ORDER BY scope DESC, subject`, digest, session, project)
+		ORDER BY scope <> 'session', scope <> 'project', subject`, digest, session, project)
 }
 
 // Forget removes the memory with the id.

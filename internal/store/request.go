@@ -104,7 +104,8 @@ func scanRequest(rows *sql.Rows) (Request, error) {
 		return r, err
 	}
 	r.Status = statusNow(r.Status, r.ExpiresAt)
-	return r, json.Unmarshal(question, &r.Question)
+	err := json.Unmarshal(question, &r.Question)
+	return r, err
 }
 
 // statusNow lets a request expire whether or not anything has swept it.
@@ -139,8 +140,7 @@ func (s *Store) Pending(ctx context.Context) ([]Request, error) {
 
 // PendingIDs is the part of [Store.Pending] that is cheap enough to poll.
 func (s *Store) PendingIDs(ctx context.Context) ([]string, error) {
-	scan := func(rows *sql.Rows) (id string, err error) { return id, rows.Scan(&id) }
-	return collect(ctx, s.db, scan, `SELECT id FROM requests WHERE status = 'pending' AND expires_at > $1 ORDER BY created_at DESC, id`, now())
+	return collect(ctx, s.db, scanID, `SELECT id FROM requests WHERE status = 'pending' AND expires_at > $1 ORDER BY created_at DESC, id`, now())
 }
 
 // Latest returns the newest requests, whatever their status.
