@@ -39,7 +39,7 @@ func Locate(sys paths.System, workspace effect.Workspace, cfg config.Config, eff
 	readLink := remembering(paths.OnDisk)
 	if reads || changes {
 		pl.home, _ = sys.Resolve(sys.Home, readLink)
-		pl.guard(config.PathSecret, under(sys.Home+"/", homeSecrets), under("", systemSecrets), under(sys.State+"/", "token store"))
+		pl.guard(config.PathSecret, under(sys.Home+"/", homeSecrets), under("", systemSecrets), under(sys.State+"/", stateSecrets))
 	}
 	if changes {
 		pl.guardSettings()
