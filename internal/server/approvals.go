@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/stile/stile/internal/approval"
 	"github.com/stile/stile/internal/store"
@@ -27,6 +28,9 @@ func (v verdict) status() int {
 }
 
 func (s *server) listRequests(w http.ResponseWriter, r *http.Request) error {
+	if err := noQuery(r); err != nil {
+		return err
+	}
 	pending, err := s.Store.Pending(r.Context())
 	if err != nil {
 		return err
@@ -101,11 +105,13 @@ type rememberBody struct {
 func (b rememberBody) reply() (approval.Reply, error) {
 	where := approval.Remember{Scope: cmp.Or(b.Scope, store.Global), WholeTool: b.WholeTool, KeepAsking: b.Decision == "confirm"}
 	where.Owner = map[store.Scope]string{store.InSession: b.Session, store.InProject: b.Project}[where.Scope]
-	switch b.Decision {
-	case "auto", "allow", "confirm", "deny":
-		return approval.Reply{Approve: b.Decision != "deny", Reason: b.Reason, Paths: b.Paths, Remember: &where}, nil
+	switch {
+	case !slices.Contains([]string{"auto", "allow", "confirm", "deny"}, b.Decision):
+		return approval.Reply{}, malformed("%q is not a decision: use auto, allow, confirm or deny", b.Decision)
+	case b.Scope == "" && b.Session+b.Project != "": // the default is wider than the caller seems to mean
+		return approval.Reply{}, malformed("runId and projectId need a scope: use session or project")
 	}
-	return approval.Reply{}, malformed("%q is not a decision: use auto, allow, confirm or deny", b.Decision)
+	return approval.Reply{Approve: b.Decision != "deny", Reason: b.Reason, Paths: b.Paths, Remember: &where}, nil
 }
 
 func (s *server) remember(w http.ResponseWriter, r *http.Request) error {
@@ -139,6 +145,9 @@ func (s *server) expireStale(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) listMemories(w http.ResponseWriter, r *http.Request) error {
+	if err := noQuery(r); err != nil {
+		return err
+	}
 	memories, err := s.Store.Memories(r.Context())
 	if err != nil {
 		return err

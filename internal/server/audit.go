@@ -42,15 +42,15 @@ func (s *server) searchAudit(w http.ResponseWriter, r *http.Request) error {
 func (s *server) countDeciders(w http.ResponseWriter, r *http.Request) error {
 	q := queryOf(r)
 	since := q.time("since", time.Now().Add(-24*time.Hour))
-	step := time.Duration(q.number("stepHours", 1, 1, 366*24)) * time.Hour
+	hours := q.number("stepHours", 1, 1, 366*24)
 	if err := q.finish(); err != nil {
 		return err
 	}
-	if time.Since(since)/step > maxBuckets {
-		return malformed("since is more than %d steps ago: raise stepHours", maxBuckets)
+	if hoursAgo := (time.Now().Unix() - since.Unix()) / 3600; hoursAgo/int64(hours) >= maxBuckets {
+		return malformed("since is %d or more steps ago: raise stepHours", maxBuckets)
 	}
 	s.catchUp(r.Context())
-	buckets, err := s.Store.Deciders(r.Context(), since, step)
+	buckets, err := s.Store.Deciders(r.Context(), since, time.Duration(hours)*time.Hour)
 	if err != nil {
 		return err
 	}

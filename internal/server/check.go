@@ -75,16 +75,10 @@ func (b checkBody) validate() error {
 		return malformed("the body has both a command and a tool or input")
 	case !filepath.IsAbs(b.Dir):
 		return malformed("cwd takes the absolute path of the directory that the call starts in")
+	case b.Input != nil && !gjson.ParseBytes(b.Input).IsObject():
+		return malformed("input takes an object")
 	}
-	// Parsers differ on which of two values counts, so the caller might run the other.
-	seen := map[string]bool{}
-	for _, key := range gjson.GetBytes(b.Input, "@keys").Array() {
-		if key.Type == gjson.String && seen[key.Str] {
-			return malformed("input has the field %q twice", key.Str)
-		}
-		seen[key.Str] = true
-	}
-	return checkRisk(b.Risk)
+	return cmp.Or(eachFieldOnce("input", b.Input), checkRisk(b.Risk))
 }
 
 func (s *server) recordResult(w http.ResponseWriter, r *http.Request) error {

@@ -4,7 +4,7 @@ info:
   version: "1"
   description: >-
     Answer the requests of coding agents, read the audit, and have calls judged.
-    An unknown field or parameter is an error. A body is at most 4 MB.
+    An unknown or repeated field or filter is an error. A body is at most 4 MB.
 servers:
   - url: http://127.0.0.1:7845
 security:
@@ -17,8 +17,10 @@ paths:
       summary: List the pending requests, newest first
       responses:
         "200": {$ref: "#/components/responses/Requests"}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/approvals/{id}:
     parameters: [{$ref: "#/components/parameters/ID"}]
@@ -30,6 +32,7 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/approvals/{id}/approve:
     parameters: [{$ref: "#/components/parameters/ID"}]
@@ -46,6 +49,7 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/approvals/{id}/deny:
     parameters: [{$ref: "#/components/parameters/ID"}]
@@ -60,6 +64,7 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/approvals/{id}/remember:
     parameters: [{$ref: "#/components/parameters/ID"}]
@@ -92,6 +97,7 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/approvals/batch/approve:
     post:
@@ -104,6 +110,7 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/approvals/batch/deny:
     post:
@@ -116,6 +123,7 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/approvals/expire-stale:
     post:
@@ -138,6 +146,7 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/memories:
     get:
@@ -153,8 +162,10 @@ paths:
                 required: [data]
                 properties:
                   data: {type: array, items: {$ref: "#/components/schemas/Memory"}}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/memories/{id}:
     parameters: [{$ref: "#/components/parameters/ID"}]
@@ -166,6 +177,7 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/sessions/{id}/memories:
     parameters: [{$ref: "#/components/parameters/ID"}]
@@ -176,6 +188,7 @@ paths:
         "200": {$ref: "#/components/responses/Success"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/audit:
     get:
@@ -212,6 +225,7 @@ paths:
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/audit/deciders:
     get:
@@ -240,6 +254,7 @@ paths:
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/events:
     get:
@@ -255,6 +270,7 @@ paths:
               schema: {type: string}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/check:
     post:
@@ -287,6 +303,7 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/results:
     post:
@@ -309,6 +326,7 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Fault"}
 
   /api/openapi.yaml:
     get:
@@ -322,6 +340,7 @@ paths:
               schema: {type: object}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Fault"}
 
 components:
   securitySchemes:
@@ -381,6 +400,9 @@ components:
     TooLarge:
       description: The body is larger than 4 MB.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Fault:
+      description: The store or the token cannot be read or written.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
 
   schemas:
     Error: {type: object, required: [error], properties: {error: {type: string}}}
@@ -388,6 +410,7 @@ components:
     Action: {type: string, enum: [allow, notify, review, ask, deny]}
     Texts: {type: array, items: {type: string}}
     Millis: {type: integer, format: int64, description: Milliseconds since the epoch.}
+    Undo: {type: string, description: "The id of an undo point, for `stile undo`."}
     Reason: {type: string, description: For the agent. At most 2000 bytes.}
 
     PathAnswers:
@@ -413,7 +436,48 @@ components:
         effects: {type: array, items: {$ref: "#/components/schemas/Effect"}}
         by: {type: string, description: "Who settled a question, such as person or memory."}
         request: {type: string, description: The id of the call's request in the queue.}
+        confined: {type: boolean, description: "The call is allowed only as command, which runs it in the sandbox."}
+        command: {type: string}
+        undo: {$ref: "#/components/schemas/Undo"}
+        judgments: {$ref: "#/components/schemas/Judgments"}
         warnings: {$ref: "#/components/schemas/Texts"}
+
+    Judgments:
+      type: array
+      description: The entries of the judges that were consulted, in order.
+      items:
+        type: object
+        required: [judge, verdict, modelCalled]
+        properties:
+          judge: {type: string, enum: [llm, quick]}
+          model: {type: string}
+          verdict: {type: string, enum: [allow, deny, defer]}
+          deferReason: {type: string, description: Why the model did not settle the call.}
+          modelCalled: {type: boolean}
+          cached: {type: boolean}
+          latencyMs: {type: integer, format: int64}
+          context: {$ref: "#/components/schemas/Exhibit"}
+          messages: {$ref: "#/components/schemas/Exhibit"}
+          guidance: {type: array, items: {$ref: "#/components/schemas/Exhibit"}}
+          scripts: {type: array, items: {$ref: "#/components/schemas/Exhibit"}}
+          answers:
+            type: object
+            description: The quick judge's probabilities.
+            properties:
+              reversible: {type: number}
+              contained: {type: number}
+              hazards:
+                type: array
+                items: {type: object, properties: {hazard: {type: string}, p: {type: number}}}
+
+    Exhibit:
+      type: object
+      description: Identifies a text that a judge was shown, or that was left out.
+      properties:
+        path: {type: string}
+        bytes: {type: integer}
+        hash: {type: string}
+        dropped: {type: string, description: Why the judge did not get it.}
 
     Effect:
       type: object
@@ -524,3 +588,6 @@ components:
             verdict: {$ref: "#/components/schemas/Action"}
             reason: {type: string}
             mode: {type: string}
+            confined: {type: boolean, description: The call ran in the sandbox.}
+            undo: {$ref: "#/components/schemas/Undo"}
+            judgments: {$ref: "#/components/schemas/Judgments"}

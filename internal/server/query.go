@@ -35,6 +35,9 @@ func (q *query) finish() error {
 	return q.err
 }
 
+// noQuery is for a route where a parameter might be taken to narrow what it does.
+func noQuery(r *http.Request) error { return queryOf(r).finish() }
+
 func (q *query) note(err error) { q.err = cmp.Or(q.err, err) }
 
 func (q *query) text(name string) string {

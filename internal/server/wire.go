@@ -12,6 +12,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/stile/stile/internal/approval"
 	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/store"
@@ -108,6 +110,9 @@ func acknowledge(w http.ResponseWriter, err error) error {
 // receive fills body from the request's JSON object, if it has one. A field that
 // it does not know is an error, since a misspelt one could widen an approval.
 func receive[T any](w http.ResponseWriter, r *http.Request, body *T) error {
+	if err := noQuery(r); err != nil {
+		return err
+	}
 	connection := http.NewResponseController(w)
 	if err := connection.SetReadDeadline(time.Now().Add(bodyTimeout)); err != nil {
 		return err
@@ -119,15 +124,16 @@ func receive[T any](w http.ResponseWriter, r *http.Request, body *T) error {
 	if err != nil {
 		return malformed("the body could not be read: %w", err)
 	}
-	if text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff"))); len(text) > 0 {
-		if err := decode(text, body); err != nil {
-			return err
-		}
+	if err := decode(text, body); err != nil {
+		return err
 	}
 	return connection.SetReadDeadline(time.Time{}) // or it would end a wait for an answer
 }
 
 func decode[T any](text []byte, body *T) error {
+	if text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff"))); len(text) == 0 {
+		return nil
+	}
 	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
 		return malformed("the body is not JSON: %w", err)
 	}
@@ -137,6 +143,9 @@ func decode[T any](text []byte, body *T) error {
 	if text[0] != '{' {
 		return malformed("the body is not a JSON object")
 	}
+	if err := eachFieldOnce("the body", text); err != nil {
+		return err
+	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(body)
@@ -145,6 +154,20 @@ func decode[T any](text []byte, body *T) error {
 	}
 	if err != nil {
 		return malformed("the body has an %s", strings.TrimPrefix(err.Error(), "json: ")) // unknown field "x"
+	}
+	return nil
+}
+
+// eachFieldOnce is needed because parsers differ on which of two values counts,
+// and on whether case does, so a caller might run the one that was not judged.
+func eachFieldOnce(what string, object []byte) error {
+	seen := map[string]bool{}
+	for key := range gjson.ParseBytes(object).Keys() {
+		folded := strings.ToLower(strings.ToUpper(key.Str))
+		if seen[folded] {
+			return malformed("%s has the field %q twice", what, key.Str)
+		}
+		seen[folded] = true
 	}
 	return nil
 }
