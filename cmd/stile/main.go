@@ -10,6 +10,7 @@ import (
 
 	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/sandbox"
 )
 
 // An exitStatus ends a command that has already said what it found.
@@ -35,6 +36,9 @@ func run(args []string) exitStatus {
 		if h, err := host.Named(args[1]); err == nil {
 			return serveHook(h)
 		}
+	}
+	if len(args) > 0 && args[0] == sandbox.Command {
+		return exitStatus(sandbox.Inside(args[1:]))
 	}
 	root, started := rootCommand(), false
 	root.SetArgs(args)
@@ -72,6 +76,7 @@ harmless runs with no prompt; you get the few decisions that are truly yours.`,
 	}{
 		{"Set up", []*cobra.Command{installCommand(), uninstallCommand(), doctorCommand(), statusCommand()}},
 		{"Decide", []*cobra.Command{checkCommand(), rulesCommand(), trustCommand(), modeCommand(), suggestCommand()}},
+		{"Contain", []*cobra.Command{runCommand()}},
 		{"Answer and look back", []*cobra.Command{inboxCommand(), approvalsCommand(), memoryCommand(), logCommand(), serveCommand(), tokenCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})

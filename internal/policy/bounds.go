@@ -1,0 +1,105 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/paths"
+)
+
+// Access is what confined code may do with a path. A smaller access is a stricter one.
+type Access uint8
+
+// The kinds of access.
+const (
+	Hidden Access = iota
+	ReadOnly
+	Writable
+)
+
+// Bounds say where confined code may go, by the rules that decide calls.
+type Bounds struct {
+	req     Request
+	secrets []string
+}
+
+// Bound looks at the disk. Secrets are the project's, with symlinks resolved.
+func Bound(sys paths.System, workspace effect.Workspace, cfg config.Config, secrets []string) *Bounds {
+	places := Locate(sys, workspace, cfg, []effect.Effect{{Kind: effect.Write}})
+	return &Bounds{Request{Places: places, Config: cfg}, secrets}
+}
+
+// Borders returns the paths, as written, at which access may differ from the
+// folder above. To these the caller adds each [IsLandmark] in the workspace.
+func (b *Bounds) Borders() []string {
+	pl := &b.req.Places
+	borders := slices.Concat([]string{"/tmp", pl.sys.Temp, pl.sys.Home}, pl.workspace.Roots, b.secrets)
+	for _, root := range append([]string{pl.sys.Home}, pl.workspace.Roots...) {
+		for _, name := range strings.Fields(hostSettings + " " + gitSettings) {
+			top, _, _ := strings.Cut(name, "/")
+			borders = append(borders, root+"/"+top)
+		}
+	}
+	for _, rule := range slices.Concat(pl.builtIn, b.req.Config.All().Paths) {
+		borders = append(borders, rule.Path)
+	}
+	slices.Sort(borders)
+	return slices.Compact(borders)
+}
+
+// IsLandmark reports whether a file or folder is guarded by its name, wherever in a workspace it is.
+func IsLandmark(name string) bool {
+	if name[0] != '.' && !strings.HasPrefix(name, "opencode.") {
+		return strings.HasSuffix(name, ".git")
+	}
+	return name == ".git" || beginsEntry(hostSettings, name) || beginsEntry(anyonesSecrets, name) && name != ".config"
+}
+
+func beginsEntry(list, name string) bool {
+	for entry := range strings.FieldsSeq(list) {
+		if top, _, _ := strings.Cut(entry, "/"); top == name {
+			return true
+		}
+	}
+	return false
+}
+
+// At returns the access to p, which has its symlinks resolved.
+func (b *Bounds) At(p string) Access {
+	access := b.under(&b.req.Config.Settings, p)
+	if floor := b.req.Config.Floor; floor != nil {
+		access = min(access, b.under(floor, p))
+	}
+	return access
+}
+
+func (b *Bounds) under(settings *config.Settings, p string) Access {
+	pl := &b.req.Places
+	read := effect.Effect{Kind: effect.Read, Path: p}
+	if slices.Contains(b.secrets, p) {
+		read.Secrets = []string{p}
+	}
+	if !b.req.byPlace(settings, &read, nil).action.Runs() || pl.sys.Within(p, pl.sys.Real(pl.sys.State)) || path.Base(p) == ".aws" {
+		return Hidden
+	}
+	write := b.req.byPlace(settings, &effect.Effect{Kind: effect.Write, Path: p}, nil)
+	switch {
+	case !write.action.Runs(), write.rule == effect.PathScratch && !pl.inTemp(p), b.inSettingsFolder(p):
+		return ReadOnly
+	default:
+		return Writable
+	}
+}
+
+// inSettingsFolder takes in all of a host's or git's folder, because the kernel
+// cannot keep a file from being made in a folder that can be written.
+func (b *Bounds) inSettingsFolder(p string) bool {
+	pl := &b.req.Places
+	rel, _ := pl.sys.Rel(p, pl.rootOf(p))
+	return slices.ContainsFunc(strings.Split(rel, "/"), func(name string) bool {
+		return beginsEntry(hostSettings, name) || strings.HasSuffix(name, ".git")
+	})
+}

@@ -1,0 +1,192 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/git"
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/policy"
+	"github.com/stile/stile/internal/stakes"
+)
+
+// A mount sets the access to a path and all under it.
+type mount struct {
+	path   string // with symlinks resolved
+	access policy.Access
+	isDir  bool
+	// vacant marks a path that is not there, or only as another run's placeholder.
+	vacant bool
+	// overlay marks a cache, whose changes are thrown away.
+	overlay bool
+}
+
+// Layout is the policy compiled to mounts, over a disk that is otherwise read-only.
+type Layout struct {
+	sys       paths.System
+	workspace effect.Workspace
+	mounts    []mount // each after those above it
+}
+
+func layOut(ctx context.Context, sys paths.System, workspace effect.Workspace, cfg config.Config) (*Layout, error) {
+	secrets, landmarks, err := stakes.Inventory(ctx, stakes.Ground{System: sys, Workspace: workspace}, policy.IsLandmark)
+	if err != nil {
+		return nil, fmt.Errorf("the workspace cannot be searched for secrets: %w", err)
+	}
+	bounds := policy.Bound(sys, workspace, cfg, secrets)
+	links := linkReader{targets: map[string]string{}}
+	borders := map[string]policy.Access{}
+	mark := func(written string, atMost policy.Access) {
+		if p, ok := sys.Resolve(written, links.read); ok {
+			access, marked := borders[p]
+			if !marked {
+				access = bounds.At(p)
+			}
+			borders[p] = min(access, atMost)
+		}
+	}
+	for _, p := range bounds.Borders() {
+		mark(p, policy.Writable)
+	}
+	for _, p := range slices.Concat(landmarks, histories(workspace)) {
+		mark(p, policy.ReadOnly)
+	}
+	l := &Layout{sys: sys, workspace: workspace}
+	l.place(borders)
+	return l, l.holdsLinks(links, bounds)
+}
+
+// histories returns the git folders of the workspace, wherever they are kept.
+func histories(workspace effect.Workspace) (folders []string) {
+	for _, root := range workspace.Roots {
+		if repo, ok := git.At(root); ok {
+			folders = append(folders, repo.Dir, repo.Common)
+		}
+	}
+	return folders
+}
+
+// place keeps the borders at which access does change.
+func (l *Layout) place(borders map[string]policy.Access) {
+	ordered := make([]string, 0, len(borders))
+	for p := range borders {
+		ordered = append(ordered, p)
+	}
+	slices.Sort(ordered)
+	for _, p := range ordered {
+		m, above := mount{path: p, access: borders[p]}, l.above(p)
+		if m.access == above.access || above.vacant {
+			continue
+		}
+		info, err := os.Stat(p)
+		switch {
+		case err == nil:
+			m.isDir = info.IsDir()
+			m.vacant = m.isDir && above.access == policy.Writable && l.rootOf(p) != "" && isEmpty(p)
+		case above.access != policy.Writable || m.access == policy.Writable || !errors.Is(err, fs.ErrNotExist):
+			continue
+		case l.rootOf(p) == "" && !l.sys.InTemp(p):
+			// A placeholder in home, such as a folder named .bashrc, would trip up other programs.
+			borders[above.path] = policy.ReadOnly
+			l.mounts = nil
+			l.place(borders)
+			return
+		default:
+			m = mount{path: firstMissing(p), access: policy.ReadOnly, isDir: true, vacant: true}
+		}
+		l.add(m)
+	}
+}
+
+func (l *Layout) add(m mount) {
+	at, replaces := slices.BinarySearchFunc(l.mounts, m.path, func(m mount, p string) int { return cmp.Compare(m.path, p) })
+	if replaces {
+		l.mounts[at] = m
+	} else {
+		l.mounts = slices.Insert(l.mounts, at, m)
+	}
+}
+
+// above returns the innermost mount that is, or holds, p.
+func (l *Layout) above(p string) mount {
+	for _, m := range slices.Backward(l.mounts) {
+		if l.sys.Within(p, m.path) {
+			return m
+		}
+	}
+	return mount{path: "/", access: policy.ReadOnly}
+}
+
+func (l *Layout) rootOf(p string) string {
+	for _, root := range l.workspace.Roots {
+		if l.sys.Within(p, root) {
+			return root
+		}
+	}
+	return ""
+}
+
+// pins returns the folders that must keep their names, deepest first. Confined
+// code could otherwise move one aside, with the mount inside it, and make its own.
+func (l *Layout) pins() []string {
+	var pins []string
+	for _, m := range l.mounts {
+		dir := path.Dir(m.path)
+		for above := l.above(dir); above.access == policy.Writable && !above.overlay && dir != above.path; dir = path.Dir(dir) {
+			pins = append(pins, dir)
+		}
+	}
+	slices.Sort(pins)
+	pins = slices.Compact(pins)
+	slices.Reverse(pins)
+	return pins
+}
+
+// holdsLinks fails if a protected path is a symlink that confined code could replace.
+func (l *Layout) holdsLinks(links linkReader, bounds *policy.Bounds) error {
+	for link, target := range links.targets {
+		if target != "" && l.above(link).access == policy.Writable && bounds.At(link) == policy.ReadOnly {
+			return fmt.Errorf("%s is a symbolic link, which cannot be kept from being replaced", l.sys.Abbreviate(link))
+		}
+	}
+	return nil
+}
+
+// linkReader remembers what it has asked the disk.
+type linkReader struct{ targets map[string]string }
+
+func (r linkReader) read(p string) (string, bool) {
+	target, asked := r.targets[p]
+	if !asked {
+		target, _ = paths.OnDisk(p)
+		r.targets[p] = target
+	}
+	return target, target != ""
+}
+
+func firstMissing(p string) string {
+	for {
+		if _, err := os.Lstat(path.Dir(p)); err == nil {
+			return p
+		}
+		p = path.Dir(p)
+	}
+}
+
+func isEmpty(dir string) bool {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return false
+	}
+	defer folder.Close() //nolint:errcheck // only read
+	names, _ := folder.Readdirnames(1)
+	return len(names) == 0
+}

@@ -1,0 +1,87 @@
+// Package sandbox runs a program where the kernel holds it to the policy.
+//
+// A run has three processes: stile, which lays out the mounts and forwards
+// signals; bubblewrap, which makes them; and stile again as [Inside], which closes
+// what mounts cannot and then becomes the program. docs/sandbox.md is the manual.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/redact"
+)
+
+// Job is one program to run confined.
+type Job struct {
+	System    paths.System // its Binary must be stile
+	Workspace effect.Workspace
+	Config    config.Config
+	Network   bool
+
+	Dir            string
+	Args, Env      []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Report, if not nil, is the program's descriptor 3.
+	Report *os.File
+}
+
+// Run runs the job and returns its exit status, which for a signal is 128 and
+// the signal's number. An error means that the program was not started.
+func Run(ctx context.Context, job Job) (status int, err error) {
+	found, err := proven(ctx, job.System)
+	if err != nil {
+		return 0, err
+	}
+	return found.run(ctx, job, job.System)
+}
+
+// Ready returns why a job in this workspace cannot be confined, or nil.
+func Ready(ctx context.Context, sys paths.System, workspace effect.Workspace, cfg config.Config) (*Layout, error) {
+	if _, err := proven(ctx, sys); err != nil {
+		return nil, err
+	}
+	return layOut(ctx, sys, workspace, cfg)
+}
+
+// run takes the caches from user, which only the self-test sets apart from the job's system.
+func (m means) run(ctx context.Context, job Job, user paths.System) (status int, err error) {
+	if len(job.Args) == 0 {
+		return 0, errors.New("there is no program to run")
+	}
+	if job.Config.Broken != "" {
+		return 0, fmt.Errorf("the configuration does not parse (%s)", job.Config.Broken)
+	}
+	layout, err := layOut(ctx, job.System, job.Workspace, job.Config)
+	if err != nil {
+		return 0, err
+	}
+	job.Env = slices.DeleteFunc(slices.Clone(job.Env), holdsSecret)
+	moved, err := layout.addCaches(user, job.Env, m.Overlays)
+	if err != nil {
+		return 0, err
+	}
+	job.Env = append(job.Env, moved...)
+	return m.confine(ctx, job, layout)
+}
+
+// holdsSecret goes by a variable's name, and by the shape of its value.
+func holdsSecret(variable string) bool {
+	name, value, _ := strings.Cut(variable, "=")
+	switch {
+	case effect.SecretName(name):
+		return true
+	case strings.HasPrefix(value, "/"), len(value) < len("a://b:c@d"):
+		return false
+	}
+	return redact.Text(value) != value
+}

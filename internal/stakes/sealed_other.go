@@ -1,0 +1,5 @@
+//go:build !unix
+
+package stakes
+
+func isSealed(string) bool { return false }
