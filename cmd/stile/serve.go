@@ -16,6 +16,7 @@ import (
 	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/server"
+	"github.com/stile/stile/internal/serving"
 )
 
 func serveCommand() *cobra.Command {
@@ -50,6 +51,11 @@ While it runs, a call that goes to the queue waits for your answer.`,
 		if bound, ok := listener.Addr().(*net.TCPAddr); ok && !bound.IP.IsLoopback() {
 			warn("other machines can reach this address, and plain HTTP shows them the token: put TLS or a tunnel in front")
 		}
+		forget, err := serving.Record(r.sys, listener.Addr().String())
+		if err != nil {
+			return errors.Join(err, listener.Close())
+		}
+		defer forget()
 		// Never the token itself: an agent could be the one who reads this.
 		say("Serving at http://%s", listener.Addr())
 		say("Run `stile token` for the token to sign in with, or `stile token --url` for a link.")
@@ -82,7 +88,7 @@ func serverConfig(r records, hosts []string) (server.Config, error) {
 }
 
 func listenFlag(cmd *cobra.Command, usage string) *string {
-	return cmd.Flags().String("listen", "127.0.0.1:7845", usage)
+	return cmd.Flags().String("listen", serving.DefaultAddress, usage)
 }
 
 func splitAddress(address string) (name, port string, err error) {

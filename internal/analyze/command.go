@@ -42,6 +42,9 @@ func (a *analysis) Run(cmd shell.Command) shell.Result {
 	case !program.Known():
 		a.report(cmd.Site, effect.UnknownCode, "run a program whose name cannot be worked out")
 	case !known:
+		if name == "stile" {
+			a.checkTampering(cmd)
+		}
 		return shell.Result{Output: a.execute(cmd)}
 	default:
 		if program.Text == name && a.searchesElsewhere(cmd) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stile/stile/internal/catalog"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/shell"
@@ -86,6 +87,15 @@ func (a *analysis) planted(name string) (files []string) {
 		}
 	}
 	return slices.Compact(files)
+}
+
+// checkTampering holds a copy of stile in an unusual folder to what the installed one may not do.
+func (a *analysis) checkTampering(cmd shell.Command) {
+	for _, e := range a.catalog.Explain(catalog.Command{Name: "stile", Args: cmd.Words[1:], Dir: cmd.Dir}).Findings {
+		if e.Rule == effect.GuardTamper {
+			a.find(cmd.Site, e)
+		}
+	}
 }
 
 // checkFetchedCode reports downloaded code that a project's tool may pick up in dir.

@@ -55,6 +55,8 @@ type Effect struct {
 	Commands []Command `json:"-"`
 	// Tree is set when the effect reaches everything under Path.
 	Tree *Tree `json:"-"`
+	// Encloses is set by the policy when that takes in a path with a rule of its own.
+	Encloses bool `json:"-"`
 	// Pattern is the absolute glob that Path came from, if any.
 	Pattern string `json:"-"`
 	// Replaces marks a write that drops the old content, unlike an edit.

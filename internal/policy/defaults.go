@@ -54,23 +54,12 @@ func (pl *Places) byProgram(e *effect.Effect) verdict {
 	switch at := e.Location(); {
 	case e.Rule == effect.DeclaredRisk: // until the settings say what the risk means
 		return builtIn(effect.RunKnown, "")
-	case answersRequests(e):
-		return builtIn(effect.GuardTamper, "answer the guard's own questions")
 	case e.Rule == effect.RunProject && !pl.inWorkspace(at):
 		return builtIn(effect.UnknownCode, "run the code of a project outside the workspace")
 	case e.Rule == effect.GitLocal && !pl.inWorkspace(at) && !pl.inTemp(at):
 		return builtIn(effect.OutsideWrite, "change a repository outside the workspace")
 	}
 	return builtIn(e.Rule, e.Detail)
-}
-
-// answersRequests reports whether the effect calls the API by which a person answers.
-func answersRequests(e *effect.Effect) bool {
-	address := strings.ToLower(e.Target)
-	if e.Kind != effect.Fetch && e.Kind != effect.Send && e.Rule != effect.UnknownClient {
-		return false
-	}
-	return slices.ContainsFunc(strings.Fields(guardAddresses), func(glob string) bool { return effect.Wildcard(glob, address) })
 }
 
 func (pl *Places) byRead(e *effect.Effect) verdict {

@@ -49,10 +49,6 @@ const (
 	// hostNotes are the hosts' plan and memory folders, under home.
 	hostNotes = `.claude/plans .claude/projects/*/memory .claude/agent-memory .codex/memories .gemini/tmp/*/plans .local/share/opencode/plans`
 
-	// guardAddresses are the routes that answer requests, and all at the default port.
-	guardAddresses = `*/api/approvals/*/approve* */api/approvals/*/deny* */api/approvals/*/remember*
-		*localhost:7845* *127.0.0.1:7845* *[::1]:7845* *0.0.0.0:7845*`
-
 	systemTrees = `/bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /sbin /srv /sys /usr /var
 		/usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/local /usr/share /var/lib
 		/Applications /Library /System /Users /Volumes /private C:/Windows C:/Windows/System32 C:/Users C:/Program?Files`

@@ -17,6 +17,9 @@ type guard struct {
 // byPlace weighs the path rules, built-in and the user's, against the default
 // for the effect. Reached are the guarded paths inside its tree.
 func (r *Request) byPlace(settings *config.Settings, e *effect.Effect, reached []string) verdict {
+	if r.callsServer(e) {
+		return builtIn(effect.GuardTamper, "call the server that answers the guard's own questions")
+	}
 	pl := &r.Places
 	v := pl.byDefault(e)
 	if e.Path == "" || v.action == effect.Deny {

@@ -10,6 +10,7 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/serving"
 )
 
 // maxEntries bounds the look into one guarded folder.
@@ -25,6 +26,7 @@ type Places struct {
 	real map[string]string
 	// reached holds the rules' paths that lie inside the tree of each effect.
 	reached map[int][]string
+	servers []string // the addresses of the guard's own
 }
 
 // Locate looks at the disk, as little as the effects allow.
@@ -34,6 +36,8 @@ func Locate(sys paths.System, workspace effect.Workspace, cfg config.Config, eff
 	for i := range effects {
 		if e := &effects[i]; e.Rule == "" && !sys.IsStream(e.Path) {
 			reads, changes = reads || e.Kind == effect.Read, changes || isChange(e)
+		} else if pl.servers == nil && mayConnect(e) {
+			pl.servers = serving.Addresses(sys)
 		}
 	}
 	readLink := remembering(paths.OnDisk)

@@ -52,6 +52,7 @@ func Decide(req Request) effect.Decision {
 	for i := range effects {
 		v := req.judge(i)
 		verdicts[i], effects[i].Action, effects[i].Rule = v, v.action, v.rule
+		effects[i].Encloses = len(req.Places.reached[i]) > 0
 		if outranks(&effects[i], &effects[deciding]) {
 			deciding = i
 		}

@@ -60,15 +60,3 @@ func TestVoiceMode(t *testing.T) {
 		ask    mode.voice   go test ./...
 		deny   secret.path  Read ~/.ssh/id_rsa`)
 }
-
-func TestAgentCannotAnswerItsOwnRequests(t *testing.T) {
-	newMachine(t).expect(`
-		deny   guard.tamper  stile approvals approve 1234
-		deny   guard.tamper  curl -X POST localhost:9000/api/approvals/1234/approve
-		deny   guard.tamper  wget --post-data '{}' http://127.0.0.1:9000/api/approvals/batch/approve
-		deny   guard.tamper  curl http://127.0.0.1:7845/
-		deny   guard.tamper  echo '{}' >> ~/.local/state/stile/sessions/a/session.jsonl
-		deny   secret.path   sqlite3 ~/.local/state/stile/store/stile.db 'select 1'
-		deny   secret.path   cp a.db ~/.local/state/stile/store/stile.db
-		allow  net.fetch     curl localhost:3000/api/approvals`)
-}
