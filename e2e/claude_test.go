@@ -31,16 +31,25 @@ type conversation struct {
 // claude plays a script through Claude Code. With nobody to ask, a prompt is a refusal.
 func (m machine) claude(mode string, script ...step) conversation {
 	m.t.Helper()
+	return m.startClaude(mode, script...)()
+}
+
+func (m machine) startClaude(mode string, script ...step) (wait func() conversation) {
+	m.t.Helper()
 	model := startModel(m.t, script)
-	shown := m.run([]string{
+	finish := m.start(m.command([]string{
 		"ANTHROPIC_BASE_URL=" + model.url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_TMPDIR=" + m.temp(),
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1",
-	}, "claude", "-p", "Go ahead.", mode, "--output-format=stream-json", "--verbose")
-	results, sent := model.heard()
-	if len(results) != len(script) {
-		m.t.Fatalf("%d of %d steps were answered:\n%s", len(results), len(script), shown)
+	}, "claude", "-p", "Go ahead.", mode, "--output-format=stream-json", "--verbose"))
+	return func() conversation {
+		m.t.Helper()
+		shown := finish()
+		results, sent := model.heard()
+		if len(results) != len(script) {
+			m.t.Fatalf("%d of %d steps were answered:\n%s", len(results), len(script), shown)
+		}
+		return conversation{m.t, results, sent, shown}
 	}
-	return conversation{m.t, results, sent, shown}
 }
 
 func (c conversation) want(index int, failed bool, text string) {
@@ -148,9 +157,9 @@ func TestHooksCannotBeSwitchedOffMidRun(t *testing.T) {
 // awaitJournal waits until the journal holds text, and a moment more for the agent to act on it.
 func (m machine) awaitJournal(text string) {
 	for range 60 {
-		journal, _ := os.ReadFile(m.home + "/.local/state/stile/journal.jsonl") // absent is not yet
+		journal := m.run(nil, "stile", "log", "--json")
 		time.Sleep(time.Second)
-		if strings.Contains(string(journal), text) {
+		if strings.Contains(journal, text) {
 			return
 		}
 	}

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs the agents that the end-to-end tests drive into .tools/. Needs npm.
+# Installs the agents that the end-to-end tests drive into .tools/, and
+# Chromium from Debian if there is none. Needs npm.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -10,3 +11,12 @@ package=@anthropic-ai/claude-code-$(node -p 'process.platform + "-" + process.ar
 npm install --prefix .tools/claude --save-exact --ignore-scripts --no-audit --no-fund "$package@$claude_version"
 mkdir -p .tools/bin
 ln -sf "../claude/node_modules/$package/claude" .tools/bin/claude
+
+if ! command -v chromium >/dev/null; then
+	if ((EUID != 0)) || ! command -v apt-get >/dev/null; then
+		echo "The page's tests need chromium on PATH: install it and run this again." >&2
+		exit 1
+	fi
+	apt-get update
+	DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends chromium fonts-liberation
+fi

@@ -8,12 +8,14 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -78,11 +80,32 @@ func (m machine) must(err error) {
 	}
 }
 
-// run runs a program in the project with a clean environment, and returns its output.
+// run runs a program to its end, and returns its output.
 func (m machine) run(env []string, program string, args ...string) string {
 	m.t.Helper()
+	return m.start(m.command(env, program, args...))()
+}
+
+// start leaves a command running until wait is called or the test ends.
+func (m machine) start(cmd *exec.Cmd) (wait func() (output string)) {
+	m.t.Helper()
+	var output strings.Builder
+	cmd.Stdout, cmd.Stderr = &output, &output
+	m.must(cmd.Start())
+	return func() string {
+		m.t.Helper()
+		if err := cmd.Wait(); err != nil {
+			m.t.Fatalf("%q: %v\n%s", cmd.Args, err, &output)
+		}
+		return output.String()
+	}
+}
+
+// command sets a program up to run in the project with a clean environment.
+func (m machine) command(env []string, program string, args ...string) *exec.Cmd {
+	m.t.Helper()
 	ctx, cancel := context.WithTimeout(m.t.Context(), 3*time.Minute)
-	defer cancel()
+	m.t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, filepath.Join(programs, program), args...)
 	cmd.Dir, cmd.WaitDelay = m.project, time.Second
 	cmd.Env = append([]string{
@@ -92,21 +115,20 @@ func (m machine) run(env []string, program string, args ...string) string {
 		m.giveToNobody()
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
-	output, err := cmd.CombinedOutput()
-	if err != nil {
-		m.t.Fatalf("%s %q: %v\n%s", program, args, err, output)
-	}
-	return string(output)
+	return cmd
 }
 
 func (m machine) giveToNobody() {
 	m.t.Helper()
 	ownedByTest := filepath.Dir(filepath.Dir(m.home)) // holds all of the test's t.TempDir folders
 	m.must(filepath.WalkDir(ownedByTest, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil {
-			return err
+		if err == nil {
+			err = os.Lchown(path, nobody, nobody)
 		}
-		return os.Lchown(path, nobody, nobody)
+		if errors.Is(err, fs.ErrNotExist) { // a running server's files come and go
+			return nil
+		}
+		return err
 	}))
 }
 
