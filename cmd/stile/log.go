@@ -1,63 +1,73 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/display"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/store"
 )
 
 func logCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "log",
-		Short:   "Show the latest decisions",
-		Long:    "Shows the end of the journal, oldest first. With --json, each decision is one line of JSON.",
-		Example: "  stile log\n  stile log -n 0 --json | jq 'select(.action == \"deny\")'",
+		Use:   "log",
+		Short: "Search and follow the audit",
+		Long: `Shows the latest entries of the audit, oldest first: what was decided, by whom, how the
+call came out, and under which rule. With --json, each entry is one line of JSON.`,
+		Example: "  stile log --decision deny --since 2h\n  stile log --follow --search 'git push'\n  stile log -n 0 --json > audit.jsonl",
 		Args:    cobra.NoArgs,
 	}
-	asJSON := jsonFlag(cmd)
-	limit := cmd.Flags().IntP("limit", "n", 20, "show the last `N` decisions, or all for 0")
-	cmd.RunE = func(*cobra.Command, []string) error {
-		if *limit < 0 {
+	asJSON, filter := jsonFlag(cmd), filterFlags(cmd)
+	cmd.Flags().IntVarP(&filter.Limit, "limit", "n", 20, "show the last `N` entries, or all for 0")
+	follow := cmd.Flags().BoolP("follow", "f", false, "go on to show entries as they come")
+	return withRecords(cmd, func(ctx context.Context, r records, _ []string) error {
+		if filter.Limit < 0 {
 			return usageError{errors.New("--limit cannot be negative")}
 		}
-		sys, err := paths.Host()
-		if err != nil {
-			return err
-		}
-		entries, unread, err := audit.Last(sys, *limit)
-		if err != nil {
-			return err
-		}
-		if unread > 0 {
-			warn(fmt.Sprintf("%s: skipped lines that are damaged or from a newer stile: %d", audit.Path(sys), unread))
-		}
-		return printEntries(entries, *asJSON)
-	}
-	return cmd
-}
-
-func printEntries(entries []audit.Entry, asJSON bool) error {
-	if asJSON {
-		for _, entry := range entries {
-			if err := printJSON(entry); err != nil {
-				return err
+		found := false
+		show := func(e store.Entry) error {
+			if found = true; *asJSON {
+				return printJSON(e)
 			}
+			return printEntry(e)
+		}
+		rest, err := audit.Tail(ctx, r.Store, *filter, show)
+		switch {
+		case err != nil:
+			return err
+		case *follow:
+			return audit.Follow(ctx, r.sys, r.Store, rest, show, func(fault error) { warn("the audit is not up to date: " + fault.Error()) })
+		case found || *asJSON:
+		case *filter == store.Filter{Limit: filter.Limit}:
+			say("No decisions yet.")
+		default:
+			say("No entry matches.")
 		}
 		return nil
+	})
+}
+
+// printEntry uses columns of fixed width, since the next entry may not exist yet.
+func printEntry(e store.Entry) error {
+	verdict, result := e.Metadata.Verdict.String(), e.Result
+	switch {
+	case e.Action == store.ActionAnswer:
+		result = "(answer)"
+	case result == "" || result == store.ResultDenied:
+		result = "-"
 	}
-	if len(entries) == 0 {
-		say("No decisions yet.")
+	padding := strings.Repeat(" ", len("review")-len(verdict))
+	if coloured() {
+		verdict = paint(verdict)
 	}
-	var rows [][]string
-	for _, e := range entries {
-		rows = append(rows, []string{e.Time.Local().Format(time.DateTime), e.Action.String(), string(e.Rule), e.Tool, display.Clip(e.Subject, 200)})
-	}
-	printTable(rows, 1)
-	return nil
+	rest := fmt.Sprintf("%-7s  %-9s  %-20s  %-5s  %s", e.DecidedBy, result, e.Rule,
+		strings.TrimPrefix(e.Resource, store.ToolResource), display.Clip(e.Metadata.Subject, 200))
+	_, err := fmt.Printf("%s  %s%s  %s\n", e.CreatedAt.Local().Format(time.DateTime), verdict, padding, display.Line(strings.TrimRight(rest, " ")))
+	return err
 }

@@ -1,16 +1,12 @@
-// Package audit keeps the journal: one line of JSON for each decision, with
-// secrets redacted, in a file that only the user can read.
+// Package audit writes decisions down, with secrets redacted, where only the user can read them.
+//
+// A call appends one line of JSON to the day's journal file and opens no database.
+// [Fold] later copies the lines into the store, where they can be searched.
 package audit
 
 import (
-	"bufio"
 	"encoding/json"
-	"errors"
-	"io/fs"
-	"math"
-	"os"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -19,6 +15,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/redact"
+	"github.com/stile/stile/internal/store"
 	"github.com/stile/stile/internal/textfile"
 )
 
@@ -27,99 +24,82 @@ const (
 	// lineStart begins every line. It cannot occur in a JSON string.
 	lineStart = `{"v":`
 
-	maxName = 256  // bytes kept of an id or a name
-	maxText = 4096 // bytes kept of a command, a path or a reason
+	maxName = 256 // bytes kept of an id or a name
+	maxText = store.MaxEntryText
 )
 
-// Entry is one decision. Later versions may add fields.
-type Entry struct {
-	Version int       `json:"v"`
-	Time    time.Time `json:"time"`
-	Host    string    `json:"host,omitempty"`
-	Session string    `json:"session,omitempty"`
-	Call    string    `json:"call,omitempty"`
-	Dir     string    `json:"dir,omitempty"`
-	Tool    string    `json:"tool,omitempty"`
-	// Subject is the command, path, address or query; for an unknown tool, its input.
-	Subject string        `json:"subject,omitempty"`
-	Action  effect.Action `json:"action"`
-	Risk    effect.Risk   `json:"risk"`
-	Rule    effect.Rule   `json:"rule"`
-	Reason  string        `json:"reason,omitempty"`
-	Mode    effect.Mode   `json:"mode,omitempty"`
-}
-
-// Path returns the journal's file.
-func Path(sys paths.System) string { return sys.State + "/journal.jsonl" }
-
-// Append records a decision. It spells out the line of an [Entry] itself,
-// because every call waits for it and reflection is slow in a new process.
+// Append records a decision.
 func Append(sys paths.System, call effect.Call, decision effect.Decision, mode effect.Mode) error {
-	line := strconv.AppendInt(append(make([]byte, 0, 1024), lineStart...), version, 10)
-	for _, field := range [...]struct{ key, text string }{
-		{"time", time.Now().UTC().Format(time.RFC3339Nano)},
-		{"host", display.Clip(call.Host, maxName)},
-		{"session", display.Clip(call.Session, maxName)},
-		{"call", display.Clip(call.ID, maxName)},
-		{"dir", display.Clip(call.Dir, maxText)},
-		{"tool", display.Clip(call.Tool, maxName)},
-		{"subject", scrub(call.Subject())},
-		{"action", decision.Action.String()},
-		{"risk", string(decision.Risk)},
-		{"rule", string(decision.Rule)},
-		{"reason", scrub(decision.Reason)},
-		{"mode", string(mode)},
-	} {
-		if field.text != "" {
-			line = append(append(append(line, `,"`...), field.key...), `":`...)
-			line = gjson.AppendJSONString(line, field.text)
-		}
+	d := newDraft(call)
+	d.text("host", display.Clip(call.Host, maxName))
+	d.text("dir", display.Clip(call.Dir, maxText))
+	d.text("tool", display.Clip(call.Tool, maxName))
+	d.text("op", string(call.Op))
+	d.text("subject", scrub(call.Subject()))
+	d.text("action", decision.Action.String())
+	d.text("risk", string(decision.Risk))
+	d.text("rule", string(decision.Rule))
+	d.text("reason", scrub(decision.Reason))
+	d.text("mode", string(mode))
+	d.text("by", string(decision.By))
+	d.text("request", decision.Request)
+	d.text("undo", decision.Undo)
+	if decision.Confined {
+		d.add("confined", []byte("true"))
 	}
-	return textfile.Append(Path(sys), append(line, "}\n"...))
+	if len(decision.Judgments) > 0 {
+		judgments, err := json.Marshal(decision.Judgments)
+		if err != nil {
+			return err
+		}
+		d.add("judgments", redact.JSON(judgments, scrub))
+	}
+	return d.write(sys)
 }
 
-// AppendResult records how a call that ran came out.
-func AppendResult(sys paths.System, call effect.Call, succeeded bool) error { return nil }
+// AppendResult records how a call that ran came out. A call with no id has no
+// entry that its result could be joined to.
+func AppendResult(sys paths.System, call effect.Call, succeeded bool) error {
+	if call.ID == "" {
+		return nil
+	}
+	d := newDraft(call)
+	d.add("succeeded", strconv.AppendBool(nil, succeeded))
+	return d.write(sys)
+}
+
+// A draft is a [line] that is spelled out piece by piece, because every call
+// waits for it and reflection is slow in a new process.
+type draft struct {
+	at      time.Time
+	encoded []byte
+}
+
+func newDraft(call effect.Call) *draft {
+	d := &draft{time.Now().UTC(), strconv.AppendInt(append(make([]byte, 0, 1024), lineStart...), version, 10)}
+	d.text("time", d.at.Format(time.RFC3339Nano))
+	d.text("session", display.Clip(call.Session, maxName))
+	d.text("call", display.Clip(call.ID, maxName))
+	return d
+}
+
+func (d *draft) add(key string, value []byte) {
+	d.encoded = append(append(append(append(d.encoded, `,"`...), key...), `":`...), value...)
+}
+
+// text adds a string, unless it is empty.
+func (d *draft) text(key, value string) {
+	if value != "" {
+		d.add(key, nil)
+		d.encoded = gjson.AppendJSONString(d.encoded, value)
+	}
+}
+
+func (d *draft) write(sys paths.System) error {
+	return textfile.Append(dayFile(sys, d.at), append(d.encoded, "}\n"...))
+}
 
 // scrub redacts well past the cut, so that no secret loses the ending it is known by.
 func scrub(text string) string {
 	return display.Clip(redact.Text(display.Clip(text, 4*maxText)), maxText)
-}
-
-// Last returns the last limit entries, or all for 0, oldest first. It also counts
-// the lines among them that are damaged or from a newer version.
-func Last(sys paths.System, limit int) (entries []Entry, unread int, err error) {
-	lines, err := lastLines(Path(sys), limit)
-	for _, line := range lines {
-		// A full disk cuts a line short, and the next one then follows it directly.
-		start := max(0, strings.LastIndex(line, lineStart))
-		var entry Entry
-		whole := json.Unmarshal([]byte(line[start:]), &entry) == nil && entry.Version == version
-		if whole {
-			entries = append(entries, entry)
-		}
-		if !whole || start > 0 {
-			unread++
-		}
-	}
-	return entries, unread, err
-}
-
-func lastLines(path string, limit int) ([]string, error) {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	var lines []string
-	scanner := bufio.NewScanner(file)
-	scanner.Buffer(nil, math.MaxInt)
-	for scanner.Scan() {
-		if lines = append(lines, scanner.Text()); limit > 0 && len(lines) > limit {
-			lines = lines[1:]
-		}
-	}
-	return lines, errors.Join(scanner.Err(), file.Close())
 }

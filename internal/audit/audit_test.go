@@ -1,10 +1,8 @@
 package audit
 
 import (
-	"fmt"
-	"io"
 	"os"
-	"os/exec"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -12,7 +10,8 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/fixture"
 	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/store"
+	"github.com/stile/stile/internal/store/sqlite"
 )
 
 func must(t *testing.T, err error) {
@@ -24,31 +23,108 @@ func must(t *testing.T, err error) {
 
 func shell(command string) effect.Call { return effect.Call{Op: effect.OpShell, Command: command} }
 
+func open(t *testing.T, sys paths.System) *store.Store {
+	t.Helper()
+	st, err := sqlite.Open(t.Context(), sys)
+	must(t, err)
+	t.Cleanup(func() { must(t, st.Close()) })
+	return st
+}
+
+// stored returns all entries, oldest first.
+func stored(t *testing.T, st *store.Store) (all []store.Entry) {
+	t.Helper()
+	must(t, st.EachEntry(t.Context(), store.Filter{}, func(e store.Entry) error {
+		all = append(all, e)
+		return nil
+	}))
+	return all
+}
+
 func TestAnEntryReadsBack(t *testing.T) {
 	sys := fixture.Empty(t)
 	const command = "echo \"é\"\n\x1b[2J {\"v\":1}"
+	judgments := []effect.Judgment{{Judge: "quick", Verdict: "allow", Called: true, Answers: &effect.Answers{
+		Contained: 0.9, Hazards: []effect.Chance{{Hazard: "credential_access", Probability: 0.1}},
+	}}}
 	call := effect.Call{Host: "claude", Session: "s", ID: "c", Dir: "/w", Tool: "Bash", Op: effect.OpShell, Command: command}
-	must(t, Append(sys, call, effect.Decision{Action: effect.Ask, Risk: effect.High, Rule: effect.RunSudo, Reason: "why"}, effect.Normal))
-
-	entries, unread, err := Last(sys, 0)
-	if len(entries) != 1 || unread != 0 || err != nil {
-		t.Fatalf("got %v, %d unread, %v", entries, unread, err)
-	}
-	got := entries[0]
-	want := Entry{1, got.Time, "claude", "s", "c", "/w", "Bash", command, effect.Ask, effect.High, effect.RunSudo, "why", effect.Normal}
-	if got != want || time.Since(got.Time).Abs() > time.Hour {
-		t.Errorf("got  %+v\nwant %+v", got, want)
+	must(t, Append(sys, call, effect.Decision{
+		Action: effect.Allow, Risk: effect.High, Rule: effect.UnknownCode, Reason: "why",
+		By: effect.ByJudge, Request: "r", Confined: true, Undo: "u", Judgments: judgments,
+	}, effect.Normal))
+	must(t, AppendResult(sys, call, true))
+	if !sqlite.Absent(sys) {
+		t.Error("appending made a database")
 	}
 	info, err := os.Stat(Path(sys))
 	must(t, err)
 	if info.Mode().Perm() != 0o600 {
 		t.Errorf("the journal's mode is %v", info.Mode())
 	}
+
+	st := open(t, sys)
+	must(t, Fold(t.Context(), sys, st))
+	got := stored(t, st)
+	want := []store.Entry{{
+		ID: 1, CreatedAt: got[0].CreatedAt, Actor: "ai", Action: "tool.execute", Resource: "tool:Bash", Risk: effect.High,
+		Permission: "allow", Result: "success", Rule: effect.UnknownCode, DecidedBy: effect.ByJudge,
+		Metadata: store.Metadata{
+			Host: "claude", Session: "s", Call: "c", Request: "r", Dir: "/w", Op: effect.OpShell, Subject: command,
+			Verdict: effect.Allow, Reason: "why", Mode: effect.Normal, Confined: true, Undo: "u", Judgments: judgments,
+		},
+	}}
+	if !reflect.DeepEqual(got, want) || time.Since(got[0].CreatedAt).Abs() > time.Hour {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func TestWhoDecidedAndWhatCameOfIt(t *testing.T) {
+	type outcome struct {
+		permission, result string
+		by                 effect.Decider
+		confirmed          bool
+	}
+	cases := []struct {
+		name     string
+		decision effect.Decision
+		ran      *bool
+		want     outcome
+	}{
+		{"running", effect.Decision{Action: effect.Notify}, nil, outcome{"allow", "", "rule", false}},
+		{"failed", effect.Decision{Action: effect.Allow}, new(false), outcome{"allow", "failure", "rule", false}},
+		{"denied", effect.Decision{}, nil, outcome{"deny", "denied", "rule", false}},
+		{"remembered", effect.Decision{Action: effect.Allow, By: effect.ByMemory}, new(true), outcome{"allow", "success", "memory", false}},
+		{"in the dialog", effect.Decision{Action: effect.Ask}, nil, outcome{"ask", "", "person", false}},
+		{"approved in the dialog", effect.Decision{Action: effect.Review}, new(false), outcome{"ask", "failure", "person", true}},
+		{"approved in the queue", effect.Decision{Action: effect.Allow, By: effect.ByPerson, Request: "r"}, nil, outcome{"allow", "", "person", true}},
+		{"denied in the queue", effect.Decision{By: effect.ByPerson, Request: "r"}, nil, outcome{"deny", "denied", "person", false}},
+		{"expired", effect.Decision{By: effect.ByRule, Request: "r"}, nil, outcome{"deny", "cancelled", "rule", false}},
+	}
+	sys := fixture.Empty(t)
+	st := open(t, sys)
+	for _, c := range cases {
+		must(t, Append(sys, effect.Call{Session: "s", ID: c.name}, c.decision, ""))
+	}
+	must(t, Fold(t.Context(), sys, st))
+	for _, c := range cases {
+		must(t, AppendResult(sys, effect.Call{Session: "another", ID: c.name}, true))
+		if c.ran != nil {
+			must(t, AppendResult(sys, effect.Call{Session: "s", ID: c.name}, *c.ran))
+		}
+	}
+	must(t, Fold(t.Context(), sys, st))
+	entries := stored(t, st)
+	for i, c := range cases {
+		if e := entries[i]; (outcome{e.Permission, e.Result, e.DecidedBy, e.Confirmed}) != c.want {
+			t.Errorf("%s: got %+v, want %+v", c.name, e, c.want)
+		}
+	}
 }
 
 func TestNoSecretOrContentIsKept(t *testing.T) {
 	sys := fixture.Empty(t)
 	const secret = "Zq7Zq7Zq7Zq7"
+	decision := effect.Decision{Reason: "`tool --password=" + secret + "` would", Judgments: []effect.Judgment{{DeferReason: "token=" + secret}}}
 	for _, call := range []effect.Call{
 		shell("API_TOKEN=" + secret + " make"),
 		shell(strings.Repeat(" ", maxText-20) + "https://me:" + secret + "@example.com"), // cut before the @
@@ -56,70 +132,11 @@ func TestNoSecretOrContentIsKept(t *testing.T) {
 		{Op: effect.OpWrite, Path: "/w/a", Input: []byte(`{"content":"` + secret + `"}`)},
 		{Tool: "mcp__db__connect", Input: []byte(`{"password":"` + secret + `"}`)},
 	} {
-		must(t, Append(sys, call, effect.Decision{Reason: "`tool --password=" + secret + "` would"}, ""))
+		must(t, Append(sys, call, decision, ""))
 	}
 	journal, err := os.ReadFile(Path(sys))
 	must(t, err)
 	if strings.Contains(string(journal), "Zq7") {
 		t.Errorf("the journal holds a secret:\n%s", journal)
-	}
-}
-
-func TestLastCountsWhatItCannotRead(t *testing.T) {
-	sys := fixture.Empty(t)
-	must(t, Append(sys, shell("too old"), effect.Decision{}, ""))
-	must(t, textfile.Append(Path(sys), []byte(`{"v":2,"action":"allow"}`+"\n"+`{"v":1,"time":"20`)))
-	must(t, Append(sys, shell("after a torn line"), effect.Decision{}, ""))
-	entries, unread, err := Last(sys, 2)
-	if len(entries) != 1 || entries[0].Subject != "after a torn line" || unread != 2 || err != nil {
-		t.Errorf("got %+v, %d unread, %v", entries, unread, err)
-	}
-}
-
-const (
-	writers, linesEach = 12, 100
-	writerVariable     = "AUDIT_TEST_WRITER"
-)
-
-// The test runs itself as each writer. Its lines are longer than a page and than a pipe's atomic write.
-func TestManyProcessesLoseAndTearNoLine(t *testing.T) {
-	filler := strings.Repeat("x", maxText)
-	if writer := os.Getenv(writerVariable); writer != "" {
-		sys, err := paths.Host()
-		must(t, err)
-		_, err = io.ReadAll(os.Stdin) // ends when all have started
-		must(t, err)
-		for i := range linesEach {
-			call := effect.Call{Session: writer, ID: fmt.Sprint(i), Op: effect.OpShell, Command: filler}
-			must(t, Append(sys, call, effect.Decision{Reason: filler}, ""))
-		}
-		return
-	}
-
-	sys := fixture.Empty(t)
-	gate, opener, err := os.Pipe()
-	must(t, err)
-	var running []*exec.Cmd
-	for i := range writers {
-		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-		cmd.Env, cmd.Stdin = append(os.Environ(), fmt.Sprint(writerVariable, "=", i)), gate
-		must(t, cmd.Start())
-		running = append(running, cmd)
-	}
-	must(t, opener.Close())
-	for _, cmd := range running {
-		must(t, cmd.Wait())
-	}
-
-	entries, unread, err := Last(sys, 0)
-	must(t, err)
-	whole := map[string]bool{}
-	for _, entry := range entries {
-		if entry.Subject == filler && entry.Reason == filler {
-			whole[entry.Session+"/"+entry.Call] = true
-		}
-	}
-	if len(whole) != writers*linesEach || len(entries) != len(whole) || unread != 0 {
-		t.Errorf("%d whole lines among %d, and %d damaged; want %d", len(whole), len(entries), unread, writers*linesEach)
 	}
 }

@@ -94,7 +94,7 @@ func (c claude) answer(ctx context.Context, data []byte) ([]byte, error) {
 				return nil, err
 			}
 		}
-		return c.start(sys, e)
+		return c.start(ctx, sys, e)
 	case sessionEnd:
 		return nil, guard.End(ctx, e.call.Session)
 	case configChange:
@@ -117,7 +117,7 @@ func (c claude) judge(ctx context.Context, sys paths.System, guard *stile.Guard,
 	}
 	decision := guard.Judge(ctx, call)
 	if decision.Action.Runs() && e.needsOwnCheck(decision) {
-		return object(nil).text("systemMessage", notice(decision.Warnings)), nil
+		return object(nil).text("systemMessage", notice(toTell(decision))), nil
 	}
 	return claudeVerdict(decision), nil
 }
@@ -146,12 +146,10 @@ func strayed(sys paths.System, dir string) bool {
 }
 
 func claudeVerdict(decision effect.Decision) []byte {
-	verdict, told := "deny", decision.Warnings
+	verdict := "deny"
 	switch decision.Action {
-	case effect.Allow:
+	case effect.Allow, effect.Notify:
 		verdict = "allow"
-	case effect.Notify:
-		verdict, told = "allow", append([]string{decision.Reason}, told...)
 	case effect.Review, effect.Ask:
 		verdict = "ask"
 	}
@@ -159,7 +157,15 @@ func claudeVerdict(decision effect.Decision) []byte {
 		text("hookEventName", preToolUse).
 		text("permissionDecision", verdict).
 		text("permissionDecisionReason", display.Line(decision.Reason))
-	return object(nil).add("hookSpecificOutput", output).text("systemMessage", notice(told))
+	return object(nil).add("hookSpecificOutput", output).text("systemMessage", notice(toTell(decision)))
+}
+
+// toTell returns what the user should read of a decision.
+func toTell(decision effect.Decision) []string {
+	if decision.Action == effect.Notify {
+		return append([]string{decision.Reason}, decision.Warnings...)
+	}
+	return decision.Warnings
 }
 
 // notice makes one message for the user out of several.
@@ -171,7 +177,7 @@ func notice(messages []string) string {
 	return strings.Join(lines, "\n")
 }
 
-func (claude) start(sys paths.System, e claudeEvent) ([]byte, error) {
+func (claude) start(ctx context.Context, sys paths.System, e claudeEvent) ([]byte, error) {
 	if !sys.IsAbs(e.call.Dir) {
 		return nil, errors.New("the event has no absolute cwd")
 	}
@@ -181,7 +187,7 @@ func (claude) start(sys paths.System, e claudeEvent) ([]byte, error) {
 	}
 	cfg := config.Load(sys, s.Workspace)
 	output := object(nil).text("hookEventName", sessionStart).text("additionalContext", briefing(s.Workspace, cfg))
-	return object(nil).add("hookSpecificOutput", output).text("systemMessage", notice(startWarnings(s, cfg))), nil
+	return object(nil).add("hookSpecificOutput", output).text("systemMessage", notice(startWarnings(ctx, sys, s, cfg))), nil
 }
 
 func (c claude) refuse(data []byte, cause error) []byte {

@@ -1,12 +1,15 @@
 package host
 
 import (
+	"context"
 	"slices"
 	"strings"
 
+	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/session"
 )
 
@@ -26,8 +29,8 @@ func briefing(ws effect.Workspace, cfg config.Config) string {
 		"never to reach the same result by another tool or spelling."
 }
 
-// startWarnings tidies old sessions away, and returns what the user should know as s starts.
-func startWarnings(s *session.Session, cfg config.Config) []string {
+// startWarnings tidies old records away, and returns what the user should know as s starts.
+func startWarnings(ctx context.Context, sys paths.System, s *session.Session, cfg config.Config) []string {
 	warnings := slices.Clone(cfg.Warnings)
 	if cfg.Broken != "" {
 		warnings = append(warnings, cfg.Broken+"; every call asks until this is mended")
@@ -42,6 +45,9 @@ func startWarnings(s *session.Session, cfg config.Config) []string {
 	}
 	if err := s.Prune(); err != nil {
 		warnings = append(warnings, "old sessions could not be removed: "+err.Error())
+	}
+	if err := audit.Prune(ctx, sys); err != nil {
+		warnings = append(warnings, "the audit could not be trimmed: "+err.Error())
 	}
 	return warnings
 }

@@ -1,26 +1,51 @@
 package store
 
 import (
-	"context"
 	"database/sql"
+	"encoding/json"
 	"time"
 
 	"github.com/stile/stile/internal/effect"
 )
 
+// The actions of an entry.
+const (
+	ActionCall   = "tool.execute"
+	ActionAnswer = "approval.decision"
+)
+
+// The permissions of an entry.
+const (
+	PermissionAllow   = "allow"
+	PermissionDeny    = "deny"
+	PermissionAsk     = "ask"     // the call was left to the host's own dialog
+	PermissionApprove = "approve" // of an answer
+)
+
+// The results of an entry.
+const (
+	ResultSuccess   = "success"
+	ResultFailure   = "failure"
+	ResultDenied    = "denied"
+	ResultCancelled = "cancelled" // the call's request got no answer in time
+	ResultApproved  = "approved"  // of an answer
+)
+
+// ToolResource comes before the tool's name in an entry's resource.
+const ToolResource = "tool:"
+
 // Entry is one line of the audit: a call with its result, or a person's answer.
 type Entry struct {
-	ID        int64       `json:"id"`
-	CreatedAt time.Time   `json:"createdAt"`
-	Actor     string      `json:"actor"`    // ai, rest-api or user
-	Action    string      `json:"action"`   // tool.execute or approval.decision
-	Resource  string      `json:"resource"` // tool:NAME
-	Risk      effect.Risk `json:"riskLevel"`
-	// Permission is allow, deny or ask for a call, and approve or deny for an answer.
-	Permission string `json:"permissionDecision"`
-	Confirmed  bool   `json:"confirmedByUser"`
-	// Result is success, failure, denied or cancelled for a call, or empty while
-	// the host has not said. For an answer it is approved or denied.
+	ID         int64       `json:"id"`
+	CreatedAt  time.Time   `json:"createdAt"`
+	Actor      string      `json:"actor"` // ai, rest-api or user
+	Action     string      `json:"action"`
+	Resource   string      `json:"resource"`
+	Risk       effect.Risk `json:"riskLevel"`
+	Permission string      `json:"permissionDecision"`
+	// Confirmed says that a person approved. It follows from the other fields.
+	Confirmed bool `json:"confirmedByUser"`
+	// Result is empty while the host has not said.
 	Result    string         `json:"result"`
 	Rule      effect.Rule    `json:"rule"`
 	DecidedBy effect.Decider `json:"decidedBy"`
@@ -39,36 +64,25 @@ type Metadata struct {
 	Verdict effect.Action `json:"verdict"`
 	Reason  string        `json:"reason,omitempty"`
 	Mode    effect.Mode   `json:"mode,omitempty"`
+	// Confined, Undo and Judgments are those of the [effect.Decision].
+	Confined  bool              `json:"confined,omitempty"`
+	Undo      string            `json:"undo,omitempty"`
+	Judgments []effect.Judgment `json:"judgments,omitempty"`
 }
 
-// Filter picks entries. A zero field picks all.
-type Filter struct {
-	Actor, Action, Permission, Result string
-	Host, Session, Tool               string
-	Risk                              effect.Risk
-	Rule                              effect.Rule
-	DecidedBy                         effect.Decider
-	Text                              string    // a piece of the subject, in any case
-	Since, Until                      time.Time // Since is inclusive
-	AfterID                           int64
-	Limit, Offset                     int
-}
+const selectEntries = `SELECT entries.id, created_at, actor, action, resource, risk, permission, result, rule, decided_by, metadata
+	FROM entries CROSS JOIN kinds WHERE kinds.id = kind AND `
 
-// Bucket counts the calls in one span of time by who decided them.
-type Bucket struct {
-	Start  time.Time              `json:"start"`
-	Counts map[effect.Decider]int `json:"counts"`
+func scanEntry(rows *sql.Rows) (Entry, error) {
+	var e Entry
+	var createdAt int64
+	var metadata []byte
+	if err := rows.Scan(&e.ID, &createdAt, &e.Actor, &e.Action, &e.Resource, &e.Risk, &e.Permission, &e.Result, &e.Rule, &e.DecidedBy, &metadata); err != nil {
+		return e, err
+	}
+	e.CreatedAt = time.UnixMilli(createdAt).UTC()
+	// A host never reports the answer in its dialog, but a call that ran was approved.
+	e.Confirmed = e.DecidedBy == effect.ByPerson && e.Permission != PermissionDeny && (e.Permission != PermissionAsk || e.Result != "")
+	err := json.Unmarshal(metadata, &e.Metadata)
+	return e, err
 }
-
-// Entries returns a page of the matching entries, newest first, and how many match.
-func (s *Store) Entries(ctx context.Context, f Filter) (page []Entry, total int, err error) {
-	return []Entry{}, 0, nil
-}
-
-// Deciders counts the calls since a time in spans of step, a whole number of
-// hours, oldest first and with no gaps.
-func (s *Store) Deciders(ctx context.Context, since time.Time, step time.Duration) ([]Bucket, error) {
-	return []Bucket{}, nil
-}
-
-func auditAnswer(ctx context.Context, tx *sql.Tx, r Request) error { return nil }

@@ -1,0 +1,94 @@
+package store
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// Filter picks entries. A zero field picks all.
+type Filter struct {
+	Actor, Action, Permission, Result string
+	Host, Session, Tool               string
+	Risk                              effect.Risk
+	Rule                              effect.Rule
+	DecidedBy                         effect.Decider
+	Text                              string    // a piece of the subject, in any case
+	Since, Until                      time.Time // Since is inclusive
+	AfterID                           int64
+	Limit, Offset                     int
+}
+
+// byKindAndTime reports whether the tallies know all that the filter looks at.
+func (f *Filter) byKindAndTime() bool { return f.Session == "" && f.Text == "" && f.AfterID == 0 }
+
+// arguments are the values of a statement that is being put together.
+type arguments []any
+
+// add returns the placeholder for a value.
+func (a *arguments) add(value any) string {
+	*a = append(*a, value)
+	return "$" + strconv.Itoa(len(*a))
+}
+
+// kinds returns a query for the ids of the kinds that match, and whether that may leave any out.
+func (f *Filter) kinds(args *arguments) (query string, narrows bool) {
+	resource := ""
+	if f.Tool != "" {
+		resource = ToolResource + f.Tool
+	}
+	query = `SELECT id FROM kinds WHERE TRUE`
+	for _, column := range [...]struct{ name, value string }{
+		{"actor", f.Actor}, {"action", f.Action}, {"host", f.Host}, {"resource", resource}, {"risk", string(f.Risk)},
+		{"permission", f.Permission}, {"result", f.Result}, {"rule", string(f.Rule)}, {"decided_by", string(f.DecidedBy)},
+	} {
+		if column.value != "" {
+			query, narrows = query+` AND `+column.name+` = `+args.add(storable(column.value)), true
+		}
+	}
+	return query, narrows
+}
+
+// condition returns what a matching row of entries satisfies. Adding 0 to a
+// column keeps a database off its index, where another is known to be better.
+func (f *Filter) condition(args *arguments, useKindIndex bool) string {
+	condition := `TRUE`
+	if kinds, narrows := f.kinds(args); narrows && useKindIndex {
+		condition = `kind IN (` + kinds + `)`
+	} else if narrows {
+		condition = `kind + 0 IN (` + kinds + `)`
+	}
+	if f.Session != "" {
+		condition += ` AND session = ` + args.add(storable(f.Session))
+	}
+	if f.AfterID != 0 {
+		condition += ` AND entries.id > ` + args.add(f.AfterID)
+	}
+	if !f.Since.IsZero() {
+		condition += ` AND ` + f.timeColumn() + ` >= ` + args.add(f.Since.UnixMilli())
+	}
+	if !f.Until.IsZero() {
+		condition += ` AND ` + f.timeColumn() + ` < ` + args.add(f.Until.UnixMilli())
+	}
+	if f.Text != "" {
+		literal := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(searchable(f.Text))
+		condition += ` AND search LIKE ` + args.add("%"+literal+"%") + ` ESCAPE '\'`
+	}
+	return condition
+}
+
+// timeColumn avoids the index of times for a filter that names few entries.
+func (f *Filter) timeColumn() string {
+	if f.Session != "" || f.AfterID != 0 {
+		return `created_at + 0`
+	}
+	return `created_at`
+}
+
+// searchable folds case here, since SQLite does so only for ASCII.
+func searchable(text string) string { return strings.ToLower(storable(text)) }
+
+// storable replaces NUL, at which SQLite stops comparing and which PostgreSQL refuses.
+func storable(text string) string { return strings.ReplaceAll(text, "\x00", "\uFFFD") }
