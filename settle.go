@@ -30,7 +30,7 @@ func (g *Guard) ruleAndSettle(ctx context.Context, call Call) ruling {
 }
 
 // settle takes a question to the first that can answer it: a remembered answer,
-// the judge, a person.
+// the sandbox, the judge, a person.
 func (g *Guard) settle(ctx context.Context, r ruling) (Decision, error) {
 	if !r.decision.Action.Asks() {
 		return r.decision, nil
@@ -43,6 +43,9 @@ func (g *Guard) settle(ctx context.Context, r ruling) (Decision, error) {
 		return g.ask(ctx, r, c)
 	}
 	if c.Decision = recalled; c.Decision.Action == Review {
+		c.Decision = g.confine(ctx, r, c.Decision)
+	}
+	if c.Decision.Action == Review {
 		c.Decision = g.consult(ctx, r, c)
 	}
 	if !c.Decision.Action.Asks() {

@@ -28,6 +28,8 @@ type (
 	Judgment = effect.Judgment
 	// Conversation gives a judge what the user has asked of the agent.
 	Conversation = effect.Conversation
+	// Wrapper lets a shell call run in the sandbox in place of a question.
+	Wrapper = effect.Wrapper
 	// Effect is one thing that a call may do.
 	Effect = effect.Effect
 	// Action is what happens to a call. A smaller action is a stricter one.

@@ -37,8 +37,8 @@ type Call struct {
 	Risk Risk   // the risk that the tool declares, if any
 	// Unattended says that the caller cannot put a question to a person itself.
 	Unattended bool
-	// Confinable says that the caller will run the decision's Command, if it has one, in place of its own.
-	Confinable bool
+	// Wrapper is nil unless the caller will run the decision's Command in place of its own.
+	Wrapper Wrapper `json:"-"`
 	// Conversation is nil if the user's messages are not known, as for a subagent's call.
 	Conversation Conversation `json:"-"`
 
@@ -49,6 +49,15 @@ type Call struct {
 	URL     string
 	// Changes are what a write or an edit puts in the file, for the person who is asked.
 	Changes []Change
+}
+
+// Wrapper puts a shell call in the sandbox, in the way that its caller's shell needs.
+type Wrapper interface {
+	// Program returns the absolute path of the stile program.
+	Program() string
+	// Wrap returns a command line that runs the call under launcher, which is
+	// "stile run" and its flags. It reports false if this call must not be rewritten.
+	Wrap(launcher []string) (command string, ok bool)
 }
 
 // Change replaces one text in a file by another. For a write, Old is empty.
@@ -77,7 +86,7 @@ type Decision struct {
 	By      Decider `json:"by,omitempty"`
 	Request string  `json:"request,omitempty"`
 	// Confined says that the call is allowed only as Command, which runs it in the
-	// sandbox. It is set only for a call that is Confinable.
+	// sandbox. It is set only for a call that has a Wrapper.
 	Confined bool   `json:"confined,omitempty"`
 	Command  string `json:"command,omitempty"`
 	// Undo names the point from which what the call may destroy can be restored.

@@ -40,6 +40,7 @@ type claudeEvent struct {
 	planning bool
 	resumed  bool
 	file     string // the settings file that changed
+	output   string // what a tool answered, as JSON
 	call     effect.Call
 }
 
@@ -63,6 +64,8 @@ func (c claude) parse(data []byte) claudeEvent {
 			e.call.Dir = value.Str
 		case "tool_name":
 			e.call.Tool = value.Str
+		case "tool_response":
+			e.output = value.Raw
 		case "tool_input":
 			e.call.Input = json.RawMessage(value.Raw)
 		}
@@ -87,7 +90,7 @@ func (c claude) answer(ctx context.Context, data []byte) ([]byte, error) {
 		if leftToClaude(e.call.Tool, gjson.ParseBytes(e.call.Input)) {
 			return nil, nil
 		}
-		return nil, guard.Ran(e.call, e.name == postToolUse)
+		return e.confinedNote(), guard.Ran(e.call, e.name == postToolUse)
 	case sessionStart:
 		if e.resumed {
 			if err := guard.End(ctx, e.call.Session); err != nil {
@@ -115,17 +118,20 @@ func (c claude) judge(ctx context.Context, sys paths.System, guard *stile.Guard,
 		// Pinning at home gives a new session no workspace. If this fails, so does Judge's try.
 		_, _ = session.Open(sys, call.Session, sys.Home)
 	}
+	if call.Tool == "Bash" && !e.planning && !leavesSandbox(call.Input) {
+		call.Wrapper = claudeWrapper{sys, call}
+	}
 	decision := guard.Judge(ctx, call)
 	if decision.Action.Runs() && e.needsOwnCheck(decision) {
 		return object(nil).text("systemMessage", notice(toTell(decision))), nil
 	}
-	return claudeVerdict(decision), nil
+	return claudeVerdict(call.Input, decision), nil
 }
 
 // needsOwnCheck reports whether an allow would skip the check by which Claude
 // Code holds an agent to plan mode or to its sandbox.
 func (e claudeEvent) needsOwnCheck(decision effect.Decision) bool {
-	return e.planning && !stile.OnlyReads(decision) || gjson.GetBytes(e.call.Input, "dangerouslyDisableSandbox").Bool()
+	return e.planning && !stile.OnlyReads(decision) || leavesSandbox(e.call.Input)
 }
 
 // strayed reports whether the agent has left the workspace where Claude Code
@@ -145,7 +151,7 @@ func strayed(sys paths.System, dir string) bool {
 	return !slices.ContainsFunc(session.Discover(sys, began).Roots, func(root string) bool { return sys.Within(dir, root) })
 }
 
-func claudeVerdict(decision effect.Decision) []byte {
+func claudeVerdict(input json.RawMessage, decision effect.Decision) []byte {
 	verdict := "deny"
 	switch decision.Action {
 	case effect.Allow, effect.Notify:
@@ -157,6 +163,9 @@ func claudeVerdict(decision effect.Decision) []byte {
 		text("hookEventName", preToolUse).
 		text("permissionDecision", verdict).
 		text("permissionDecisionReason", display.Line(decision.Reason))
+	if decision.Confined {
+		output = output.add("updatedInput", withCommand(input, decision.Command))
+	}
 	return object(nil).add("hookSpecificOutput", output).text("systemMessage", notice(toTell(decision)))
 }
 
@@ -204,7 +213,7 @@ func (c claude) refuse(data []byte, cause error) []byte {
 	}
 	refusal := effect.Refusal(cause)
 	record(e.call, refusal)
-	return claudeVerdict(refusal)
+	return claudeVerdict(nil, refusal)
 }
 
 // record journals a refusal that the guard never saw. The refusal holds whether

@@ -77,6 +77,9 @@ func (r *Request) judge(i int) verdict {
 	if r.Config.Floor != nil {
 		v = stricter(v, r.judgeUnder(r.Config.Floor, i))
 	}
+	if v.rule == effect.RunProject && v.action.Runs() && r.Config.Sandbox.Confine == config.ConfineAll {
+		v = verdict{effect.Review, v.rule, "run the project's own tools, which the user wants confined", "Run them in a call that does nothing else."}
+	}
 	switch {
 	case v.action == effect.Deny:
 	case r.Config.Broken != "": // even in bypass, since the file may hold denials

@@ -64,8 +64,9 @@ const (
 )
 
 // filterCalls refuses the calls that reach past the namespaces: the kernel's
-// keyring, typing into a terminal, a virtual machine's host, and io_uring, which
-// opens sockets unseen. With noUnix it refuses Unix sockets too, but for connected pairs.
+// keyring, typing into a terminal, a virtual machine's host, a new user namespace,
+// in which mounts could be rearranged, and io_uring and clone3, whose arguments it
+// cannot see. With noUnix it refuses Unix sockets too, but for connected pairs.
 func filterCalls(noUnix bool) error {
 	arch, ok := map[string]uint32{"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64}[runtime.GOARCH]
 	if !ok {
@@ -73,12 +74,15 @@ func filterCalls(noUnix bool) error {
 	}
 	const otherABI = 1 << 30 // x32 numbers its calls from here
 	f := filter{load(archAt), jump(unix.BPF_JEQ, arch, 1, 0), refuse(unix.ENOSYS), load(numberAt), jump(unix.BPF_JGE, otherABI, 0, 1), refuse(unix.ENOSYS)}
-	for _, call := range [...]uint32{unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_IO_URING_SETUP} {
+	for _, call := range [...]uint32{unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_IO_URING_SETUP, unix.SYS_CLONE3} {
 		f = append(f, jump(unix.BPF_JEQ, call, 0, 1), refuse(unix.ENOSYS))
 	}
 	const whole, socketType = ^uint32(0), 0xf
 	f = f.refuseWith(unix.SYS_IOCTL, arg1At, whole, unix.TIOCSTI).refuseWith(unix.SYS_IOCTL, arg1At, whole, unix.TIOCLINUX)
 	f = f.refuseWith(unix.SYS_SOCKET, arg0At, whole, unix.AF_VSOCK)
+	for _, call := range [...]uint32{unix.SYS_CLONE, unix.SYS_UNSHARE} {
+		f = f.refuseWith(call, arg0At, unix.CLONE_NEWUSER, unix.CLONE_NEWUSER)
+	}
 	if noUnix {
 		f = f.refuseWith(unix.SYS_SOCKET, arg0At, whole, unix.AF_UNIX)
 		// One end of a datagram pair can send anywhere, and the kernel takes raw for datagram.

@@ -45,7 +45,7 @@ func Run(ctx context.Context, job Job) (status int, err error) {
 	return found.run(ctx, job, job.System)
 }
 
-// Ready returns why a job in this workspace cannot be confined, or nil.
+// Ready returns the layout that a job in this workspace would get, or why it cannot be confined.
 func Ready(ctx context.Context, sys paths.System, workspace effect.Workspace, cfg config.Config) (*Layout, error) {
 	if _, err := proven(ctx, sys); err != nil {
 		return nil, err

@@ -1,0 +1,177 @@
+package host
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/git"
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sandbox"
+)
+
+const (
+	// maxWrapped is under Linux's limit on one argument, with room for the quoting.
+	maxWrapped = 100_000
+	// confinedScript runs its argument as Claude Code would, and says where that leaves the shell.
+	confinedScript = `eval "set --; $1" 3>&- && pwd -P >&3`
+	// followsShell ends a rewritten command. The directory comes from confined code, so it is only data.
+	followsShell = ` 3>&1 >&4 4>&-); } 4>&1 && cd -- "${stile_dir:-.}"`
+)
+
+// claudeWrapper rewrites a call of the Bash tool.
+type claudeWrapper struct {
+	sys  paths.System
+	call effect.Call
+}
+
+func (w claudeWrapper) Program() string { return w.sys.Binary }
+
+// Wrap hides the command from Claude Code's own deny and ask rules, so it
+// declines one that a settings file names. For rules given in other ways, the
+// commands are shown again in a branch that never runs.
+func (w claudeWrapper) Wrap(launcher []string) (string, bool) {
+	commands, err := simpleCommands(w.call.Command)
+	if err != nil || strings.Contains(w.call.Command, "\x00") || w.meetsOwnRule(commands) {
+		return "", false
+	}
+	var shown strings.Builder
+	for _, words := range commands {
+		shown.WriteString(quoteAll(words) + "; ")
+	}
+	run := quoteAll(append(launcher, "--fd3", "--", "bash", "-c", confinedScript, "bash", w.call.Command))
+	command := "if false; then " + shown.String() + ":; fi; { stile_dir=$(" + run + followsShell
+	return command, len(command) <= maxWrapped
+}
+
+func quoteAll(words []string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:@,+="
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = word
+		if word == "" || strings.Trim(word, plain) != "" || i == 0 && (syntax.IsKeyword(word) || strings.Contains(word, "=")) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// simpleCommands returns the words of each command, as far as they are short and literal.
+func simpleCommands(text string) (commands [][]string, err error) {
+	const longWord = 200
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		return nil, err
+	}
+	for node := range syntax.Preorder(file) {
+		call, ok := node.(*syntax.CallExpr)
+		if !ok || len(call.Args) == 0 {
+			continue
+		}
+		words := make([]string, len(call.Args))
+		for i, word := range call.Args {
+			if words[i] = literal(word.Parts); len(words[i]) > longWord || strings.Contains(words[i], "\n") {
+				words[i] = "_"
+			}
+		}
+		commands = append(commands, words)
+	}
+	return commands, nil
+}
+
+func literal(parts []syntax.WordPart) string {
+	var text strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			text.WriteString(part.Value)
+		case *syntax.SglQuoted:
+			text.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			text.WriteString(literal(part.Parts))
+		default:
+			text.WriteString("_")
+		}
+	}
+	return text.String()
+}
+
+// meetsOwnRule errs towards yes: a rule may match from any word on, which sees
+// through wrappers such as timeout, and a file that cannot be read may hold any rule.
+func (w claudeWrapper) meetsOwnRule(commands [][]string) bool {
+	texts := []string{w.call.Command}
+	for _, words := range commands {
+		for i := range words {
+			texts = append(texts, strings.Join(words[i:], " "))
+		}
+	}
+	for _, file := range w.settingsFiles() {
+		s, err := readSettings(file)
+		if err != nil {
+			return true
+		}
+		for _, rule := range append(s.get("permissions.deny").Array(), s.get("permissions.ask").Array()...) {
+			if slices.ContainsFunc(texts, func(text string) bool { return bashRuleMatches(rule.Str, text) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (w claudeWrapper) settingsFiles() []string {
+	files := []string{claudeUserSettings(w.sys), claudeManagedSettings(w.sys)}
+	folders := []string{w.call.Dir}
+	if began := os.Getenv("CLAUDE_PROJECT_DIR"); w.sys.IsAbs(began) {
+		folders = append(folders, began)
+	}
+	if repo, ok := git.Find(w.sys.Real(w.call.Dir)); ok {
+		folders = append(folders, repo.Top, w.sys.Dir(repo.Common))
+	}
+	slices.Sort(folders)
+	for _, folder := range slices.Compact(folders) {
+		files = append(files, folder+"/.claude/settings.json", folder+"/.claude/settings.local.json")
+	}
+	return files
+}
+
+// bashRuleMatches reads Bash, Bash(text), Bash(prefix:*) and Bash(with * wildcards).
+func bashRuleMatches(rule, text string) bool {
+	pattern, ok := strings.CutPrefix(strings.TrimSpace(rule), "Bash(")
+	if !ok {
+		return effect.Wildcard(strings.TrimSpace(rule), "Bash")
+	}
+	pattern = strings.NewReplacer(`\`, "", `"`, "", `'`, "").Replace(strings.TrimSuffix(pattern, ")"))
+	pattern = strings.TrimSuffix(strings.TrimSuffix(pattern, ":*"), " *")
+	return pattern == "" || effect.Wildcard(pattern, text) || effect.Wildcard(pattern+" *", text)
+}
+
+// withCommand keeps the rest of the input, since the new one replaces it whole.
+func withCommand(input json.RawMessage, command string) []byte {
+	updated := object(nil).text("command", command)
+	for key, value := range gjson.ParseBytes(input).ForEach {
+		if key.Str != "command" {
+			updated = updated.add(key.Str, []byte(value.Raw))
+		}
+	}
+	return updated
+}
+
+func leavesSandbox(input json.RawMessage) bool {
+	return gjson.GetBytes(input, "dangerouslyDisableSandbox").Bool()
+}
+
+// confinedNote tells the agent why a command may have failed. One that ends in a
+// pipe succeeds all the same, so its output is searched too.
+func (e claudeEvent) confinedNote() []byte {
+	if !strings.HasSuffix(gjson.GetBytes(e.call.Input, "command").Str, followsShell) ||
+		e.name == postToolUse && !sandbox.MayHaveHindered(e.output) {
+		return nil
+	}
+	return object(nil).add("hookSpecificOutput", object(nil).text("hookEventName", e.name).text("additionalContext", sandbox.Note))
+}
