@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/stile/stile/internal/approval"
 	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
@@ -57,6 +58,9 @@ func (g *Guard) Judge(ctx context.Context, call Call) Decision {
 	decision := onlyReadsAfter(r.unkept, r.decision)
 	if err := audit.Append(g.sys, call, decision, r.mode); r.unkept == nil {
 		decision = onlyReadsAfter(err, decision)
+	}
+	if err := approval.Tell(ctx, r.config.Ask, call, decision); err != nil {
+		decision.Warnings = append(decision.Warnings, err.Error())
 	}
 	return decision
 }

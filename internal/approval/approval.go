@@ -3,6 +3,9 @@
 package approval
 
 import (
+	"cmp"
+	"fmt"
+
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
 )
@@ -27,6 +30,14 @@ func (c *Case) Unasked() effect.Decision {
 func (c *Case) allowed(by effect.Decider, because string) effect.Decision {
 	d := c.Decision
 	d.Action, d.By, d.Reason = effect.Allow, by, because
+	for i := range d.Effects {
+		// Nobody has looked at this call, so the user is still owed its notice.
+		if e := &d.Effects[i]; e.Action == effect.Notify && by == effect.ByMemory {
+			d.Action = effect.Notify
+			d.Reason += fmt.Sprintf(" It would also %s. [%s]", cmp.Or(e.Detail, e.Rule.Info().Would), e.Rule)
+			break
+		}
+	}
 	return d
 }
 

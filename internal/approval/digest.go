@@ -1,12 +1,12 @@
 package approval
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -25,6 +25,7 @@ func Digest(call effect.Call, effects []effect.Effect, decision effect.Decision)
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%q\n", []string{call.Tool, call.App, string(call.Risk), call.Dir, string(call.Op),
 		call.Command, call.Path, call.Glob, call.Pattern, call.URL, meaningfulInput(call)})
+	fmt.Fprintf(sum, "%q\n", call.Changes)
 	for i := range decision.Effects {
 		e := &decision.Effects[i]
 		if e.Action.Runs() {
@@ -35,8 +36,9 @@ func Digest(call effect.Call, effects []effect.Effect, decision effect.Decision)
 			fmt.Fprintf(sum, "%d %d %d %q %t\n", e.Loss.Files, e.Loss.Stashes, e.Loss.Commits, e.Loss.Names, e.Loss.Unsure != "")
 		}
 	}
+	sends := slices.ContainsFunc(effects, func(e effect.Effect) bool { return e.Kind == effect.Send })
 	for i := range effects {
-		if e := &effects[i]; e.Path != "" && (e.Rule == effect.ScriptRead || e.Kind == effect.Unknown || e.Kind == effect.Send) {
+		if e := &effects[i]; e.Path != "" && (e.Rule == effect.ScriptRead || e.Kind == effect.Unknown || sends && e.Kind == effect.Read) {
 			fmt.Fprintf(sum, "%q %s\n", e.Location(), fingerprint(e.Location()))
 		}
 	}
@@ -52,23 +54,25 @@ func meaningfulInput(call effect.Call) string {
 	return gjson.GetBytes(call.Input, `@pretty:{"sortKeys":true}|@ugly`).Raw
 }
 
-// fingerprint identifies a regular file's content. One that cannot be read matches no other.
+// fingerprint identifies a regular file's content, or the size and time of one
+// that is too large or closed to read.
 func fingerprint(path string) string {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
+	outside := fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 	if info.Size() > maxHashed {
-		return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+		return outside
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return rand.Text()
+		return outside
 	}
 	defer file.Close() //nolint:errcheck // it is only read
 	sum := sha256.New()
 	if _, err := io.Copy(sum, io.LimitReader(file, maxHashed)); err != nil {
-		return rand.Text()
+		return outside
 	}
 	return hex.EncodeToString(sum.Sum(nil))
 }

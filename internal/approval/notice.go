@@ -1,13 +1,51 @@
 package approval
 
 import (
+	"cmp"
 	"context"
+	"path"
+	"time"
 
 	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/notice"
 	"github.com/stile/stile/internal/store"
 )
 
+// tellWithin bounds how long a call that runs is held for its notice. A hook
+// cannot send one later, since its host waits for the process to end.
+const tellWithin = 2 * time.Second
+
+// Announce tells a person of a new request. It reports whether it reached
+// them in any way, and why it failed in the others.
+type Announce func(context.Context, store.Request) (delivered bool, err error)
+
 // Announcer returns what raises the notices that the user has chosen, or nil for none.
-func Announcer(ask config.Ask) func(context.Context, store.Request) {
-	return nil
+func Announcer(ask config.Ask) Announce {
+	if !notice.Wanted(ask) {
+		return nil
+	}
+	return func(ctx context.Context, r store.Request) (bool, error) {
+		return notice.Notice{
+			Title:  title(r.Host, "is waiting", cmp.Or(r.Project, r.Operation.Dir)),
+			Lines:  []string{r.Preview, r.Reason, "Answer in `stile inbox`, or with `stile approvals approve " + store.ShortID(r.ID) + "`."},
+			Urgent: true,
+		}.Send(ctx, ask)
+	}
+}
+
+// Tell raises a notice for a call whose action is notify, if the user is not at
+// the host to read of it there.
+func Tell(ctx context.Context, ask config.Ask, call effect.Call, decision effect.Decision) error {
+	if decision.Action != effect.Notify || !notice.Wanted(ask) || !call.Unattended && ask.Via != config.ViaQueue {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tellWithin)
+	defer cancel()
+	_, err := notice.Notice{Title: title(call.Host, "is going ahead", call.Dir), Lines: []string{decision.Reason}}.Send(ctx, ask)
+	return err
+}
+
+func title(host, state, dir string) string {
+	return "stile: " + cmp.Or(host, "an agent") + " " + state + " in " + path.Base(dir)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/stile/stile/internal/effect"
@@ -11,14 +12,14 @@ import (
 )
 
 // pollEvery bounds how long an answer goes unseen by the call that waits for it.
-const pollEvery = 40 * time.Millisecond
+const pollEvery = 25 * time.Millisecond
 
 // Queue puts questions to a person through the store.
 type Queue struct {
 	Store  *store.Store
 	Expire time.Duration
 	// Announce, if set, tells a person of a new request. The call does not wait for it.
-	Announce func(context.Context, store.Request)
+	Announce Announce
 	// Digest works the case's digest out anew, since the disk may change during a wait.
 	Digest func() string
 }
@@ -33,12 +34,12 @@ func (q Queue) Ask(ctx context.Context, c Case) (effect.Decision, error) {
 	// Giving up must not undo the writes that say what became of the request.
 	lasting := context.WithoutCancel(ctx)
 	for {
-		r, err := q.submit(lasting, &c)
+		r, announced, err := q.submit(lasting, &c)
 		if err != nil {
 			return effect.Decision{}, err
 		}
 		c.Decision.Request = r.ID
-		status, err := q.wait(ctx, r)
+		status, err := q.wait(ctx, &c, r, announced)
 		if err != nil {
 			return effect.Decision{}, err
 		}
@@ -65,31 +66,45 @@ func (q Queue) Ask(ctx context.Context, c Case) (effect.Decision, error) {
 	}
 }
 
-func (q Queue) submit(ctx context.Context, c *Case) (store.Request, error) {
+// An announcement is what came of [Announce].
+type announcement struct {
+	delivered bool
+	err       error
+}
+
+// submit announces a request only once it is stored, and only if it is new.
+func (q Queue) submit(ctx context.Context, c *Case) (store.Request, <-chan announcement, error) {
 	fresh, err := c.request(q.Expire)
 	if err != nil {
-		return fresh, err
+		return fresh, nil, err
 	}
 	standing, err := q.Store.Submit(ctx, fresh)
-	if err == nil && standing.ID == fresh.ID && q.Announce != nil {
-		go q.Announce(ctx, standing)
+	if err != nil || standing.ID != fresh.ID || q.Announce == nil {
+		return standing, nil, err
 	}
-	return standing, err
+	announced := make(chan announcement, 1)
+	go func() {
+		delivered, err := q.Announce(ctx, standing)
+		announced <- announcement{delivered, err}
+	}()
+	return standing, announced, nil
 }
 
 // wait looks only once at who attends, so that a server can restart under a waiting call.
-func (q Queue) wait(ctx context.Context, r store.Request) (store.Status, error) {
+func (q Queue) wait(ctx context.Context, c *Case, r store.Request, announced <-chan announcement) (store.Status, error) {
 	lasting := context.WithoutCancel(ctx)
-	if attended, err := q.Store.Attended(lasting); err != nil || !attended && q.Announce == nil {
-		return r.Status, err
-	}
-	status, err := r.Status, error(nil)
-	for status == store.Pending && err == nil && ctx.Err() == nil {
+	attended, err := q.Store.Attended(lasting)
+	status, seen := r.Status, attended || q.Announce != nil
+	for status == store.Pending && seen && err == nil && ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
 		case <-time.After(pollEvery):
-			status, err = q.Store.Status(lasting, r.ID)
+		case a := <-announced:
+			if seen = attended || a.delivered; a.err != nil {
+				c.Decision.Warnings = append(slices.Clip(c.Decision.Warnings), a.err.Error())
+			}
 		}
+		status, err = q.Store.Status(lasting, r.ID)
 	}
 	return status, err
 }

@@ -10,6 +10,7 @@ import (
 
 // Recall applies remembered answers to an open case. One denial refuses the
 // call. If only some of its effects are answered, it stays open for the rest.
+// A case that a person already has, or wants to be asked, becomes theirs alone.
 func Recall(ctx context.Context, st *store.Store, c Case) (effect.Decision, error) {
 	memories, err := st.Recall(ctx, c.Digest, c.Call.Session, c.Workspace.Root())
 	if err != nil {
@@ -23,18 +24,24 @@ func Recall(ctx context.Context, st *store.Store, c Case) (effect.Decision, erro
 			continue
 		}
 		switch m := c.answerTo(e, memories); {
-		case m == nil || m.Action == effect.Ask:
+		case m == nil:
 			unanswered = true
+		case m.Action == effect.Ask:
+			unanswered, c.Decision.Action = true, effect.Ask
 		case m.Action == effect.Allow:
 			e.Action = effect.Allow
 		default:
 			return c.refused(effect.ByMemory, saying("The user has denied this for good", m.Reason)), nil
 		}
 	}
-	if unanswered {
-		return c.Decision, nil
+	if !unanswered {
+		return c.allowed(effect.ByMemory, "The user has allowed this before."), nil
 	}
-	return c.allowed(effect.ByMemory, "The user has allowed this before."), nil
+	queued, err := st.Queued(ctx, c.Digest, c.Call.Session)
+	if queued {
+		c.Decision.Action = effect.Ask
+	}
+	return c.Decision, err
 }
 
 // answerTo returns a denial if there is one, or else the narrowest memory, or nil.
@@ -58,7 +65,7 @@ func (c *Case) concerns(m *store.Memory, e *effect.Effect) bool {
 		return true
 	case store.OfTool:
 		// A hazard in the tool's arguments is not the tool, and still asks.
-		return m.Key == c.Call.Tool && (e.Rule == effect.UnknownTool || e.Rule == effect.DeclaredRisk)
+		return m.Key == c.toolID() && (m.Action == effect.Deny || e.Rule == effect.UnknownTool || e.Rule == effect.DeclaredRisk)
 	case store.OfPath:
 		within := c.System.Within(e.Location(), m.Key)
 		if m.Action == effect.Deny {
@@ -71,5 +78,5 @@ func (c *Case) concerns(m *store.Memory, e *effect.Effect) bool {
 
 // asksByPath reports whether the effect's place is all that is in question.
 func asksByPath(e *effect.Effect) bool {
-	return e.Path != "" && (e.Rule == effect.OutsideRead || e.Rule == effect.OutsideWrite)
+	return e.Path != "" && !e.Encloses && (e.Rule == effect.OutsideRead || e.Rule == effect.OutsideWrite)
 }

@@ -34,7 +34,7 @@ type Reply struct {
 	Remember *Remember
 }
 
-// PathReply is the answer for one of a request's paths.
+// PathReply is the answer for one of a request's paths, or for a folder above it.
 type PathReply struct {
 	Path   string     `json:"path"`
 	Answer PathAnswer `json:"answer"`
@@ -109,20 +109,31 @@ func (reply Reply) answerTo(r store.Request) (store.Answer, error) {
 	return answer, err
 }
 
-func (reply Reply) ofPath(r store.Request, p PathReply) ([]store.Memory, error) {
-	i := slices.IndexFunc(r.Paths, func(asked store.PathQuestion) bool { return asked.Path == p.Path })
-	if i < 0 {
+// ofPath returns a memory for each question at or under the path that gets an "always".
+func (reply Reply) ofPath(r store.Request, p PathReply) (memories []store.Memory, err error) {
+	var rules []effect.Rule
+	for _, asked := range r.Paths {
+		if p.Path != "" && strings.HasPrefix(asked.Path+"/", p.Path+"/") && !slices.Contains(rules, asked.Rule) {
+			rules = append(rules, asked.Rule)
+		}
+	}
+	switch {
+	case rules == nil:
 		return nil, fmt.Errorf("the request does not ask about the path %q", p.Path)
-	}
-	switch p.Answer {
-	case AllowPath, DenyPath:
+	case p.Answer == AllowPath, p.Answer == DenyPath:
 		return nil, nil
-	case AlwaysAllowPath, AlwaysDenyPath:
-		m, err := reply.memory(r, Remember{Scope: store.InSession}, p.Answer == AlwaysAllowPath)
-		m.Subject, m.Key, m.Rule = store.OfPath, p.Path, r.Paths[i].Rule
-		return []store.Memory{m}, err
+	case p.Answer != AlwaysAllowPath && p.Answer != AlwaysDenyPath:
+		return nil, fmt.Errorf("%q is not an answer for a path: use allow, always-allow, deny or always-deny", p.Answer)
 	}
-	return nil, fmt.Errorf("%q is not an answer for a path: use allow, always-allow, deny or always-deny", p.Answer)
+	for _, rule := range rules {
+		m, err := reply.memory(r, Remember{Scope: store.InSession}, p.Answer == AlwaysAllowPath)
+		if err != nil {
+			return nil, err
+		}
+		m.Subject, m.Key, m.Rule = store.OfPath, p.Path, rule
+		memories = append(memories, m)
+	}
+	return memories, nil
 }
 
 func (reply Reply) ofCall(r store.Request, allow bool) (store.Memory, error) {

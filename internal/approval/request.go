@@ -42,7 +42,7 @@ func (c *Case) question() store.Question {
 	call, d := c.Call, c.Decision
 	q := store.Question{
 		Host: call.Host, Call: call.ID, Mode: c.Mode,
-		ToolID: call.Tool, ToolName: strings.TrimPrefix(call.Tool, "mcp__"+call.App+"__"), Args: call.Input,
+		ToolID: c.toolID(), ToolName: strings.TrimPrefix(call.Tool, "mcp__"+call.App+"__"), Args: call.Input,
 		InProject: c.Workspace.Root() != "", Project: c.Workspace.Root(),
 		Preview:   call.Subject(),
 		Kind:      cmp.Or(string(call.Op), store.KindTool),
@@ -59,6 +59,14 @@ func (c *Case) question() store.Question {
 		}
 	}
 	return q
+}
+
+// toolID tells apart the tools of two apps that share a name.
+func (c *Case) toolID() string {
+	if c.Call.App == "" || strings.HasPrefix(c.Call.Tool, "mcp__"+c.Call.App+"__") {
+		return c.Call.Tool
+	}
+	return c.Call.App + "/" + c.Call.Tool
 }
 
 // withPath asks about a path once. Leave to write there is leave to read too.

@@ -8,19 +8,29 @@ import (
 	"time"
 )
 
-// Submit stores a request as pending, unless an earlier one with its digest
-// stands for it. In order, that is an approval that no call has used, a denial
-// that the session has not heard, or the session's own pending request. An
-// answer stands for as long as its request could have waited.
+// standsFor picks the requests that stand for a call with digest $1 in session
+// $2 at time $3: an approval that no call has used, a denial that the session has
+// not heard, and the session's own pending request. An answer stands for as long
+// as its request could have waited.
+const standsFor = `WHERE digest = $1 AND (
+	(status = 'approved' OR status = 'denied' AND NOT heard AND session = $2) AND decided_at + expires_at - created_at > $3
+	OR status = 'pending' AND session = $2 AND expires_at > $3)`
+
+// Queued reports whether [Store.Submit] would find an earlier request for such a call.
+func (s *Store) Queued(ctx context.Context, digest, session string) (queued bool, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM requests `+standsFor+`)`, digest, session, now()).Scan(&queued)
+	return queued, err
+}
+
+// Submit stores a request as pending, unless an earlier one stands for it. The
+// session's own comes before another's.
 func (s *Store) Submit(ctx context.Context, r Request) (standing Request, err error) {
 	question, err := json.Marshal(r.Question)
 	if err != nil {
 		return r, err
 	}
 	err = s.transact(ctx, func(tx *sql.Tx) error {
-		standing, err = first(collect(ctx, tx, scanRequest, selectRequests+`WHERE digest = $1 AND (
-				(status = 'approved' OR status = 'denied' AND NOT heard AND session = $2) AND decided_at + expires_at - created_at > $3
-				OR status = 'pending' AND session = $2 AND expires_at > $3)
+		standing, err = first(collect(ctx, tx, scanRequest, selectRequests+standsFor+`
 			ORDER BY session = $2 DESC, status LIMIT 1`, r.Digest, r.Session, now()))
 		if !errors.Is(err, ErrNotFound) {
 			return err
