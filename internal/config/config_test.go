@@ -64,6 +64,7 @@ func defaultsWith(changed overrides) Config {
 	return Config{Settings: Settings{
 		Override: changed, Risk: map[effect.Risk]effect.Action{}, Apps: map[string]App{},
 		Ask: Ask{Via: ViaAuto, Expire: 5 * time.Minute, WebhookFormat: "ntfy"}, Sandbox: Sandbox{Confine: ConfineUnknown}, Retention: 90 * day,
+		Judges: DefaultJudges(), Undo: Undo{MaxSize: 2 << 30, MaxAge: 14 * day},
 	}}
 }
 
@@ -95,6 +96,8 @@ func TestEveryKeyInEveryEncoding(t *testing.T) {
 			equal(t, m.user(text), Config{Settings: Settings{
 				Override:      overrides{effect.OutsideRead: effect.Ask, effect.OutsideWrite: effect.Review, effect.GitPushBranch: effect.Review},
 				OutsideExempt: []string{"read"},
+				Judges:        DefaultJudges(),
+				Undo:          Undo{MaxSize: 2 << 30, MaxAge: 14 * day},
 				Paths: []PathRule{
 					{Kind: PathAllow, Path: m.sys.Home + "/Documents/café", Own: true},
 					{Kind: PathProtected, Path: "/srv/site", Own: true},
@@ -155,7 +158,6 @@ func TestWhatIsSkippedIsNamed(t *testing.T) {
 		"[override]\n'secret.path' = 'allow'":    `:2: skipped: the rule secret.path cannot be overridden`,
 		"[override]\n'config.broken' = 'allow'":  `:2: skipped: the rule config.broken cannot be overridden`,
 		"[sandbox]\nconfine = 'most'":            `:2: skipped: confine cannot be "most"`,
-		"[judge.llm]\nmodel = 'a'":               `:1: skipped: [judge] has no effect in this version`,
 		"[ask]\nvia = 'mail'":                    `:2: skipped: via cannot be "mail"`,
 		"[ask]\nexpire = 'soon'":                 `:2: skipped: `,
 		"[ask]\nwebhook = 'example.com/a'":       `:2: skipped: webhook must start with https://`,
@@ -222,7 +224,7 @@ func TestAProjectNeedsTrustForItsPresentText(t *testing.T) {
 	equal(t, untrusted.Withheld(), []string{"set run.sudo to allow", "allow the path " + m.sys.Home + "/shared", `allow the command "a *"`})
 
 	trusted := m.trust()
-	equal(t, trusted, Config{Settings: *untrusted.Floor})
+	equal(t, trusted, Config{Settings: *untrusted.Floor, Trusted: true})
 	equal(t, trusted.Action(effect.OutsideWrite), effect.Deny)
 	equal(t, trusted.Paths, []PathRule{{Kind: PathAllow, Path: m.sys.Home + "/shared"}})
 

@@ -65,6 +65,8 @@ func (l layer) settings() Settings {
 		Risk: map[effect.Risk]effect.Action{}, Apps: map[string]App{},
 		Ask:       Ask{Via: ViaAuto, Expire: 5 * time.Minute, WebhookFormat: "ntfy"},
 		Sandbox:   Sandbox{Confine: ConfineUnknown},
+		Judges:    DefaultJudges(),
+		Undo:      Undo{MaxSize: 2 << 30, MaxAge: 14 * day},
 		Retention: 90 * day,
 	}
 	for _, c := range l.changes {

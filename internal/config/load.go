@@ -42,7 +42,7 @@ func combine(user, project file, trusted bool) Config {
 		return c
 	}
 	if both := user.under(project.layer).settings(); trusted {
-		c.Settings = both
+		c.Settings, c.Trusted = both, true
 	} else {
 		c.Floor = &both
 		for _, change := range project.changes {

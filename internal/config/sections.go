@@ -14,7 +14,7 @@ import (
 
 func (r *reader) readFile(root *node) {
 	r.override = map[effect.Rule]effect.Action{}
-	for _, n := range r.fields(root, "preset", "paths", "rule", "override", "tools", "risk", "apps", "ask", "audit", "sandbox", "judge") {
+	for _, n := range r.fields(root, "preset", "paths", "rule", "override", "tools", "risk", "apps", "ask", "audit", "sandbox", "undo", "judge") {
 		switch n.key {
 		case "tools":
 			r.readToolRisks(n)
@@ -26,10 +26,12 @@ func (r *reader) readFile(root *node) {
 			r.readAsk(n)
 		case "audit":
 			r.readAudit(n)
+		case "undo":
+			r.readUndo(n)
 		case "sandbox":
 			r.readSandbox(n)
 		case "judge":
-			r.skip(n, fmt.Sprintf("[%s] has no effect in this version of stile", n.key))
+			r.readJudges(n)
 		case "preset":
 			r.preset, _ = r.choice(n, "balanced", "focused", "jail")
 		case "paths":

@@ -14,6 +14,8 @@ type Config struct {
 	// Floor is Settings with an untrusted project's on top, or nil. A call is
 	// decided under both and the stricter action holds, so it can only tighten.
 	Floor *Settings
+	// Trusted reports that the user trusts the project's file as it stands.
+	Trusted bool
 	// Broken names the file and line that do not parse, or is empty.
 	Broken string
 	// Warnings name each key or rule that was skipped.
@@ -41,6 +43,8 @@ type Settings struct {
 	// Only the user and a trusted project have a say in these.
 	Ask       Ask
 	Sandbox   Sandbox
+	Undo      Undo
+	Judges    Judges
 	Retention time.Duration // how long the audit is kept
 }
 

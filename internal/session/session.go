@@ -87,6 +87,9 @@ func named(sys paths.System, id string) *Session {
 	return s
 }
 
+// Folder is where others may keep what belongs to the session. It is empty if there is none.
+func (s *Session) Folder() string { return s.folder }
+
 func (s *Session) file() string { return s.folder + "/session.jsonl" }
 
 func (s *Session) load() error {
