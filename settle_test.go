@@ -256,12 +256,13 @@ func TestACallDoesNotWaitOnANoticeThatReachedNobody(t *testing.T) {
 	}
 }
 
-func TestNotifyReachesAUserWhoIsAway(t *testing.T) {
+func TestNotifyReachesAUserWhoIsAwayAndDoesNotHoldTheCall(t *testing.T) {
 	d := newDesk(t)
-	messages := d.webhook(func(http.ResponseWriter, *http.Request) {})
+	messages := d.webhook(func(http.ResponseWriter, *http.Request) { <-t.Context().Done() })
 	want(t, d.judge(d.shell("ls")), stile.Allow, "")
-	want(t, d.judge(stile.Call{Dir: d.sys.Home + "/project", Tool: "send_mail", Risk: effect.Medium}), stile.Notify, effect.DeclaredRisk)
-	if len(messages) != 1 || !strings.Contains(<-messages, "`send_mail` would use a tool of medium risk") {
-		t.Error("the webhook did not hear of just the one call")
+	got := d.judge(stile.Call{Dir: d.sys.Home + "/project", Tool: "send_mail", Risk: effect.Medium})
+	want(t, got, stile.Notify, effect.DeclaredRisk)
+	if message := <-messages; !strings.Contains(message, "`send_mail` would use a tool of medium risk") || len(got.Warnings) > 0 {
+		t.Errorf("the notice is %q, and the warnings are %q", message, got.Warnings)
 	}
 }

@@ -4,17 +4,12 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"time"
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/notice"
 	"github.com/stile/stile/internal/store"
 )
-
-// tellWithin bounds how long a call that runs is held for its notice. A hook
-// cannot send one later, since its host waits for the process to end.
-const tellWithin = 2 * time.Second
 
 // Announce tells a person of a new request. It reports whether it reached
 // them in any way, and why it failed in the others.
@@ -35,15 +30,17 @@ func Announcer(ask config.Ask) Announce {
 }
 
 // Tell raises a notice for a call whose action is notify, if the user is not at
-// the host to read of it there.
+// the host to read of it there. The call does not wait for the notice.
 func Tell(ctx context.Context, ask config.Ask, call effect.Call, decision effect.Decision) error {
 	if decision.Action != effect.Notify || !notice.Wanted(ask) || !call.Unattended && ask.Via != config.ViaQueue {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tellWithin)
-	defer cancel()
-	_, err := notice.Notice{Title: title(call.Host, "is going ahead", call.Dir), Lines: []string{decision.Reason}}.Send(ctx, ask)
-	return err
+	n := notice.Notice{Title: title(call.Host, "is going ahead", call.Dir), Lines: []string{decision.Reason}}
+	if call.Courier != "" {
+		return n.HandOver(call.Courier, ask)
+	}
+	go n.Send(context.WithoutCancel(ctx), ask) //nolint:errcheck // by then the call has gone on
+	return nil
 }
 
 func title(host, state, dir string) string {

@@ -37,6 +37,9 @@ type Call struct {
 	Risk Risk   // the risk that the tool declares, if any
 	// Unattended says that the caller cannot put a question to a person itself.
 	Unattended bool
+	// Courier is the path of the stile program, from a caller whose process ends
+	// with the call. Notices are then sent by that program, and not by a goroutine.
+	Courier string `json:"-"`
 	// Wrapper is nil unless the caller will run the decision's Command in place of its own.
 	Wrapper Wrapper `json:"-"`
 	// Conversation is nil if the user's messages are not known, as for a subagent's call.

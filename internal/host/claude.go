@@ -113,7 +113,8 @@ func (c claude) judge(ctx context.Context, sys paths.System, guard *stile.Guard,
 	if err != nil || !opinion {
 		return nil, err
 	}
-	call.Session, call.ID, call.Unattended = e.call.Session, e.call.ID, e.call.Unattended
+	call.Session, call.ID, call.Courier = e.call.Session, e.call.ID, sys.Binary
+	call.Unattended = e.call.Unattended || printing()
 	if strayed(sys, call.Dir) {
 		// Pinning at home gives a new session no workspace. If this fails, so does Judge's try.
 		_, _ = session.Open(sys, call.Session, sys.Home)
@@ -127,6 +128,9 @@ func (c claude) judge(ctx context.Context, sys paths.System, guard *stile.Guard,
 	}
 	return claudeVerdict(call.Input, decision), nil
 }
+
+// printing reports whether Claude Code was started with -p, and so has no dialog.
+func printing() bool { return os.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" }
 
 // needsOwnCheck reports whether an allow would skip the check by which Claude
 // Code holds an agent to plan mode or to its sandbox.
