@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile"
+	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/sandbox"
 )
 
 func checkCommand() *cobra.Command {
@@ -47,7 +50,7 @@ Exit status: 0 allow or notify, 1 deny, 2 usage, 3 review or ask.`,
 		}
 		decision := guard.Check(cmd.Context(), call)
 		if !*asJSON {
-			explain(p, decision)
+			explain(p, call, decision)
 		} else if err := printJSON(decision); err != nil {
 			return err
 		}
@@ -81,7 +84,7 @@ func statusOf(action stile.Action) error {
 	return exitAsks
 }
 
-func explain(p place, decision stile.Decision) {
+func explain(p place, call stile.Call, decision stile.Decision) {
 	for _, warning := range decision.Warnings {
 		warn(warning)
 	}
@@ -91,6 +94,12 @@ func explain(p place, decision stile.Decision) {
 		rows = append(rows, []string{"", e.Action.String(), string(e.Kind), string(e.Rule), describe(p, e)})
 	}
 	printTable(rows, 1)
+	if decision.Action != stile.Review {
+		return
+	}
+	if _, fits := sandbox.Fits(call, decision, config.Load(p.sys, p.workspace())); fits {
+		fmt.Println("Where the sandbox works, this runs confined with no prompt.")
+	}
 }
 
 // describe says what an effect touches, when, and which command causes it.

@@ -12,6 +12,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sandbox"
 	"github.com/stile/stile/internal/session"
 	"github.com/stile/stile/internal/textfile"
 )
@@ -65,7 +66,9 @@ func Examine(ctx context.Context, sys paths.System, dir string) []Finding {
 	} else {
 		r.check("mode", err, string(mode))
 	}
-	r.config(sys, s.Workspace)
+	cfg := config.Load(sys, s.Workspace)
+	r.config(sys, s.Workspace, cfg)
+	r.sandbox(ctx, sys, s.Workspace, cfg)
 	for _, fault := range catalog.Check(sys.Config + "/programs") {
 		r.add(Fail, "programs", fault.Error())
 	}
@@ -86,8 +89,8 @@ func (r *report) hosts(ctx context.Context, sys paths.System, dir string) {
 	}
 }
 
-func (r *report) config(sys paths.System, ws effect.Workspace) {
-	cfg, files := config.Load(sys, ws), config.Files(sys, ws)
+func (r *report) config(sys paths.System, ws effect.Workspace, cfg config.Config) {
+	files := config.Files(sys, ws)
 	switch {
 	case cfg.Broken != "":
 		r.add(Fail, "config", cfg.Broken+"; every call asks until this is mended")
@@ -103,5 +106,24 @@ func (r *report) config(sys paths.System, ws effect.Workspace) {
 	}
 	for _, withheld := range cfg.Withheld() {
 		r.add(Warn, "trust", ".stile.toml needs `stile trust` to "+withheld)
+	}
+}
+
+func (r *report) sandbox(ctx context.Context, sys paths.System, ws effect.Workspace, cfg config.Config) {
+	if cfg.Sandbox.Confine == config.ConfineOff {
+		r.add(OK, "sandbox", "off: unknown code goes to the judge or to you")
+		return
+	}
+	means, err := sandbox.SelfTest(ctx, sys)
+	if err == nil {
+		_, err = sandbox.Ready(ctx, sys, ws, cfg)
+	}
+	switch {
+	case err == nil:
+		r.add(OK, "sandbox", means)
+	case cfg.Sandbox.Confine == config.ConfineAll:
+		r.add(Fail, "sandbox", err.Error()+"; until then, even builds and tests go to the judge or to you")
+	default:
+		r.add(Warn, "sandbox", err.Error()+"; until then, unknown code goes to the judge or to you")
 	}
 }
