@@ -19,6 +19,8 @@ type Repo struct {
 	Top    string // the top level of the working tree
 	Dir    string // the git folder of this working tree
 	Common string // the git folder that all its worktrees share
+
+	index string // a scratch index to use in place of the repository's
 }
 
 // Find returns the repository whose working tree holds dir, which is absolute,

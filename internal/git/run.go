@@ -45,6 +45,9 @@ func (r Repo) run(ctx context.Context, dir, input string, args []string) (string
 	var stdout, stderr boundedBuffer
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
 	cmd.Dir, cmd.Env = dir, safeEnvironment()
+	if r.index != "" {
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+r.index)
+	}
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if input != "" {
 		cmd.Stdin = strings.NewReader(input)
@@ -78,6 +81,9 @@ func (r Repo) safeOptions() ([]string, error) {
 	options := []string{
 		"--git-dir=" + r.Dir, "--work-tree=" + r.Top, "--no-pager",
 		"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "log.showSignature=false",
+	}
+	if r.index != "" {
+		options = append(options, "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
 	}
 	// Installers put lfs in a system file whose place only git knows.
 	for _, filter := range append(config.subsections("filter"), "lfs") {

@@ -15,6 +15,7 @@ var errCommitted = errors.New("an earlier step may put commits there")
 // orphans returns the commits that nothing holds once the refs are deleted, or
 // moved to a revision.
 func (l *look) orphans(refs []string, revision string) ([]string, error) {
+	history := l.stakeRefs(refs)
 	heads, err := l.heads()
 	if err != nil {
 		return nil, err
@@ -37,7 +38,7 @@ func (l *look) orphans(refs []string, revision string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		keep = ids[0]
+		keep, history.Kept = ids[0], ids[0]
 	}
 	if did(l.earlier, effect.GitReset, effect.GitRework, effect.GitCommit, effect.GitRename, effect.GitAbort) {
 		gone = append(gone, heads...)

@@ -55,6 +55,7 @@ func (a *assessor) gitLoss(e *effect.Effect) *effect.Loss {
 	if err != nil {
 		return unsure(err)
 	}
+	a.stakeFiles(lost.files...)
 	history := slices.Concat(lost.stashes, lost.commits)
 	loss := a.lossOf(lost.files, len(history) > 0 || slices.ContainsFunc(lost.files, func(file string) bool { return !l.names(file) }))
 	if len(history) > 0 {
@@ -197,6 +198,9 @@ func (l *look) worktreeRemoved() (lost casualties, err error) {
 }
 
 func (l *look) addWorktree(repo git.Repo, lost *casualties) error {
+	l.stakeReach(reach{root: repo.Top})
+	history := l.historyOf(l.repo)
+	history.Heads = append(history.Heads, "worktrees/"+path.Base(repo.Dir)+"/HEAD")
 	if len(l.earlier) > len(l.here) {
 		return errReworked
 	}

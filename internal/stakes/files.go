@@ -62,6 +62,7 @@ func (a *assessor) filesLost(e *effect.Effect) (files []string, named bool, err 
 	}
 	named = !info.IsDir() && e.Pattern == "" && len(r.Names) == 0 && len(a.destroyed()) <= few
 	if named && a.made(r.root) && !a.received(r.root, e) {
+		a.stakeFiles(r.root)
 		return nil, true, nil
 	}
 	files, err = a.unsaved(a.surveyAt(r.root, info.IsDir()), r)

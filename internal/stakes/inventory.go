@@ -1,9 +1,13 @@
 package stakes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
+	"os"
+	"runtime"
+	"sync"
 
 	"github.com/stile/stile/internal/paths"
 )
@@ -13,11 +17,12 @@ import (
 func Inventory(ctx context.Context, ground Ground, wanted func(name string) bool) (secrets, found []string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
-	in := inventory{assessor: &assessor{Ground: ground, ctx: ctx}, wanted: wanted}
+	in := inventory{assessor: &assessor{Ground: ground, ctx: ctx}, wanted: wanted, busy: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	for _, root := range ground.Workspace.Roots {
-		if err := in.walk(root); err != nil {
-			return nil, nil, err
-		}
+		in.enter(root)
+	}
+	if in.walkers.Wait(); in.err != nil {
+		return nil, nil, in.err
 	}
 	for _, secret := range in.secretsAmong(in.suspects) {
 		if resolved, ok := ground.System.Resolve(secret, paths.OnDisk); ok {
@@ -27,33 +32,64 @@ func Inventory(ctx context.Context, ground Ground, wanted func(name string) bool
 	return secrets, in.found, ctx.Err()
 }
 
+// An inventory is taken before each confined run, so it uses every processor.
 type inventory struct {
 	*assessor
-	wanted          func(name string) bool
+	wanted  func(name string) bool
+	walkers sync.WaitGroup
+	busy    chan struct{} // holds a token for each walker
+
+	mu              sync.Mutex
 	suspects, found []string
+	err             error
+}
+
+// enter hands a folder to a new walker if there is room for one.
+func (in *inventory) enter(dir string) {
+	select {
+	case in.busy <- struct{}{}:
+		in.walkers.Go(func() {
+			in.walk(dir)
+			<-in.busy
+		})
+	default:
+		in.walk(dir)
+	}
 }
 
 // walk stays out of the folders that findSuspects does. It fails on a folder that
 // it cannot list, since the user's own code could open that one up again.
-func (in *inventory) walk(dir string) error {
-	entries, err := in.readDir(dir)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) && isSealed(dir) {
-		return nil
+func (in *inventory) walk(dir string) {
+	entries, err := os.ReadDir(paths.Native(dir))
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) && isSealed(dir) || !in.goesOn(len(entries), err) {
+		return
 	}
 	for _, entry := range entries {
 		name := child(dir, entry.Name())
 		if in.wanted(entry.Name()) {
-			in.found = append(in.found, name)
+			in.note(&in.found, name)
 		}
 		switch {
-		case err != nil:
 		case !entry.IsDir():
 			if suspect(name) != innocent {
-				in.suspects = append(in.suspects, name)
+				in.note(&in.suspects, name)
 			}
 		case entry.Name() != ".git" && !isToolFolder(name) && in.rootOf(name) != name:
-			err = in.walk(name)
+			in.enter(name)
 		}
 	}
-	return err
+}
+
+// goesOn counts a folder's entries, and reports whether the walk is still within its bounds.
+func (in *inventory) goesOn(entries int, err error) bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.err = cmp.Or(in.err, err, in.count(entries))
+	return in.err == nil
+}
+
+func (in *inventory) note(list *[]string, name string) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	*list = append(*list, name)
 }

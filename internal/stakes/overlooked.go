@@ -27,6 +27,7 @@ func (a *assessor) overlookedLoss(e *effect.Effect) *effect.Loss {
 	if err != nil {
 		return unsure(err)
 	}
+	a.stakeFiles(files...)
 	return a.lossOf(files, true)
 }
 

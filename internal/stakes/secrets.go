@@ -52,6 +52,9 @@ func suspect(file string) suspicion {
 	return innocent
 }
 
+// MayBeSecret reports whether a file's name is like that of a project secret.
+func MayBeSecret(file string) bool { return suspect(file) != innocent }
+
 // isEnvFile takes a name in lower case.
 func isEnvFile(name string) bool {
 	rest, ok := strings.CutPrefix(name, ".env")

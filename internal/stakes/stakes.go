@@ -35,7 +35,8 @@ type Ground struct {
 
 // Assess amends the effects of one call, which are in call order. It sets Loss
 // and Secrets, and relaxes the rule of a git command that it proves harmless.
-func Assess(ctx context.Context, effects []effect.Effect, ground Ground) {
+// It returns what must be saved for the call to be undone.
+func Assess(ctx context.Context, effects []effect.Effect, ground Ground) Stake {
 	ctx, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
 	a := &assessor{Ground: ground, ctx: ctx, effects: effects}
@@ -51,7 +52,9 @@ func Assess(ctx context.Context, effects []effect.Effect, ground Ground) {
 			a.assessChange(e)
 		}
 		a.record(e)
+		a.stakeOn(e)
 	}
+	return a.atStake()
 }
 
 // assessor holds what has been learnt while assessing one call.
@@ -64,6 +67,9 @@ type assessor struct {
 	// targets are the existing paths that the call destroys, once they are needed.
 	targets []string
 	surveys map[git.Repo]*survey
+	// stake is all that the call destroys, and atRisk whether any of it is the only copy.
+	stake  Stake
+	atRisk bool
 }
 
 func (a *assessor) made(path string) bool { return a.Made != nil && a.Made(path) }

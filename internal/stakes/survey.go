@@ -102,6 +102,7 @@ type search struct {
 // unchanged nor made again by a build. A file that git does not list is unsaved,
 // so another spelling of a name, or a nested repository, errs towards loss.
 func (a *assessor) unsaved(s *survey, r reach) ([]string, error) {
+	a.stakeReach(r)
 	info, err := lstat(r.root)
 	if info == nil || s.err != nil {
 		return nil, cmp.Or(err, s.err)
@@ -115,6 +116,7 @@ func (a *assessor) unsaved(s *survey, r reach) ([]string, error) {
 			return nil, err
 		}
 	}
+	a.atRisk = a.atRisk || len(find.lost) > 0
 	return find.lost, nil
 }
 

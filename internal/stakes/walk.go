@@ -1,6 +1,7 @@
 package stakes
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -43,18 +44,24 @@ func (a *assessor) readDir(dir string) ([]fs.DirEntry, error) {
 	for {
 		batch, err := folder.ReadDir(4096)
 		entries = append(entries, batch...)
-		a.entries += len(batch)
-		switch {
-		case a.entries > maxEntries:
-			return nil, errTooMany
-		case a.ctx.Err() != nil:
-			return nil, errTooSlow
+		switch err := cmp.Or(a.count(len(batch)), err); {
 		case errors.Is(err, io.EOF):
 			return entries, nil
 		case err != nil:
 			return nil, err
 		}
 	}
+}
+
+// count adds to the entries seen, and fails once the call's bounds are passed.
+func (a *assessor) count(entries int) error {
+	switch a.entries += entries; {
+	case a.entries > maxEntries:
+		return errTooMany
+	case a.ctx.Err() != nil:
+		return errTooSlow
+	}
+	return nil
 }
 
 // head returns up to n bytes from the start of a regular file.

@@ -1,0 +1,144 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+)
+
+// Entry is a file as the index holds it. One that it does not hold has the Mode [NoMode].
+type Entry struct{ Path, Mode, Blob string }
+
+// MarshalText keeps a name that is not UTF-8 as it is.
+func (e Entry) MarshalText() ([]byte, error) {
+	return fmt.Appendf(nil, "%s %s %q", e.Mode, e.Blob, e.Path), nil
+}
+
+// UnmarshalText is the reverse of [Entry.MarshalText].
+func (e *Entry) UnmarshalText(text []byte) error {
+	_, err := fmt.Sscanf(string(text), "%s %s %q", &e.Mode, &e.Blob, &e.Path)
+	return err
+}
+
+// NoMode is git's mode for a file that is not there.
+const NoMode = "000000"
+
+// submoduleMode marks an entry that names a commit of another repository.
+const submoduleMode = "160000"
+
+// Snapshot is how a working tree and its index stand to the last commit.
+type Snapshot struct {
+	Commit string // "" before the first
+	// Tracked holds the files of the index and of the commit, by absolute path.
+	Tracked map[string]State
+	Staged  []Entry
+}
+
+// Snapshot describes the files that match the pathspecs, or with none all files.
+func (r Repo) Snapshot(ctx context.Context, pathspecs []string) (Snapshot, error) {
+	var s Snapshot
+	var listing sync.WaitGroup
+	var unlisted error
+	listing.Go(func() { s.Tracked, unlisted = r.Tracked(ctx, r.Top, pathspecs) })
+	out, err := r.Run(ctx, r.Top, append([]string{"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
+		"--untracked-files=no", "--no-renames", "--ignore-submodules=all", "--"}, pathspecs...)...)
+	listing.Wait()
+	if err := cmp.Or(err, unlisted); err != nil {
+		return Snapshot{}, err
+	}
+	for _, record := range records(out) {
+		if commit, ok := strings.CutPrefix(record, "# branch.oid "); ok && commit != "(initial)" {
+			s.Commit = commit
+		}
+		// 1, the two changes, a submodule's state, three modes, two blobs, the name.
+		fields := strings.SplitN(record, " ", 9)
+		if fields[0] != "1" || len(fields) < 9 {
+			continue
+		}
+		file := r.abs(fields[8])
+		if fields[1][0] != '.' {
+			s.Tracked[file] |= Staged
+			s.Staged = append(s.Staged, Entry{file, fields[4], fields[7]})
+		}
+		if fields[1][1] != '.' {
+			s.Tracked[file] |= Edited
+		}
+	}
+	return s, nil
+}
+
+// Index returns the entries of the index that are in no conflict, by absolute path.
+func (r Repo) Index(ctx context.Context) (map[string]Entry, error) {
+	out, err := r.Run(ctx, r.Top, "ls-files", "-z", "--stage")
+	entries := map[string]Entry{}
+	for _, record := range records(out) {
+		about, name, _ := strings.Cut(record, "\t")
+		if fields := strings.Fields(about); len(fields) == 3 && fields[2] == "0" {
+			entries[r.abs(name)] = Entry{r.abs(name), fields[0], fields[1]}
+		}
+	}
+	return entries, err
+}
+
+// Since returns the commit's files that may be otherwise on the disk, and the
+// tracked files that it lacks.
+func (r Repo) Since(ctx context.Context, commit string) (changed, added []string, err error) {
+	if changed, err = r.differences(ctx, r.Top, []string{"--diff-filter=a", commit}, nil); err != nil {
+		return nil, nil, err
+	}
+	added, err = r.differences(ctx, r.Top, []string{"--diff-filter=A", commit}, nil)
+	return changed, added, err
+}
+
+// Export checks files of a commit out under scratch, an empty folder, and returns
+// where each is. It leaves out those that need a filter, such as Git LFS.
+func (r Repo) Export(ctx context.Context, commit string, files []string, scratch string) (map[string]string, error) {
+	r.index = scratch + "/index"
+	if _, err := r.Run(ctx, r.Top, "read-tree", "--no-recurse-submodules", commit); err != nil {
+		return nil, err
+	}
+	var names strings.Builder
+	for _, file := range files {
+		names.WriteString(r.rel(file) + "\x00")
+	}
+	out, err := r.run(ctx, r.Top, names.String(), []string{"check-attr", "--cached", "-z", "--stdin", "filter"})
+	if err != nil {
+		return nil, err
+	}
+	names.Reset()
+	exported := map[string]string{}
+	// Each answer is a name, the attribute and its value.
+	for answers := strings.Split(out, "\x00"); len(answers) >= 3; answers = answers[3:] {
+		if name, filter := answers[0], answers[2]; filter == "unspecified" || filter == "unset" {
+			names.WriteString(name + "\x00")
+			exported[r.abs(name)] = scratch + "/files/" + name
+		}
+	}
+	_, err = r.run(ctx, r.Top, names.String(), []string{"checkout-index", "--prefix=" + scratch + "/files/", "-z", "--stdin"})
+	return exported, err
+}
+
+// Stage puts entries in the index. With a commit, the index first becomes that commit's.
+func (r Repo) Stage(ctx context.Context, commit string, entries []Entry) error {
+	if commit != "" {
+		if _, err := r.Run(ctx, r.Top, "read-tree", "--no-recurse-submodules", "--reset", "-i", commit); err != nil {
+			return err
+		}
+	}
+	if len(entries) == 0 {
+		return nil
+	}
+	var input strings.Builder
+	for _, e := range entries {
+		input.WriteString(e.Mode + " " + e.Blob + "\t" + r.rel(e.Path) + "\x00")
+	}
+	_, err := r.run(ctx, r.Top, input.String(), []string{"update-index", "-z", "--index-info"})
+	return err
+}
+
+// HasBlob reports whether the entry's content is an object of this repository.
+func (e Entry) HasBlob() bool { return e.Mode != NoMode && e.Mode != submoduleMode }
+
+func (r Repo) rel(file string) string { return strings.TrimPrefix(file, r.abs("")) }
