@@ -42,6 +42,7 @@ type claudeEvent struct {
 	file     string // the settings file that changed
 	output   string // what a tool answered, as JSON
 	call     effect.Call
+	history  claudeTranscript
 }
 
 func (c claude) parse(data []byte) claudeEvent {
@@ -58,6 +59,12 @@ func (c claude) parse(data []byte) claudeEvent {
 			e.file = value.Str
 		case "session_id":
 			e.call.Session = value.Str
+		case "transcript_path":
+			e.history.path = value.Str
+		case "prompt_id":
+			e.history.prompt = value.Str
+		case "agent_id":
+			e.history.subagent = value.Str != ""
 		case "tool_use_id":
 			e.call.ID = value.Str
 		case "cwd":
@@ -114,7 +121,7 @@ func (c claude) judge(ctx context.Context, sys paths.System, guard *stile.Guard,
 		return nil, err
 	}
 	call.Session, call.ID, call.Courier = e.call.Session, e.call.ID, sys.Binary
-	call.Unattended = e.call.Unattended || printing()
+	call.Unattended, call.Conversation = e.call.Unattended || printing(), e.history
 	if strayed(sys, call.Dir) {
 		// Pinning at home gives a new session no workspace. If this fails, so does Judge's try.
 		_, _ = session.Open(sys, call.Session, sys.Home)

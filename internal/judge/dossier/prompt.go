@@ -58,7 +58,9 @@ func lines(label string, values ...string) string {
 }
 
 // tagStart matches what could be one of the prompt's tags or a chat template's.
-var tagStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<([/|｜]|[\s/]*[\w-]+\s*[>|])`) })
+var tagStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`<([/|｜]|[\s/]*(?:[\w-]+\s*[>|]|(?i:user_|project_|unseen_|setting\s|findings\s|script\s|call\s)))`)
+})
 
 // inert keeps text inside its block. The usual &lt; would not do: in a shell it
 // ends a command, so `a &lt; b` would run b while the judge read a file name.

@@ -1,0 +1,128 @@
+package host
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// maxRow is the longest row of a transcript, which may hold images.
+const maxRow = 64 << 20
+
+// claudeTranscript is the file in which Claude Code keeps a conversation.
+type claudeTranscript struct {
+	path     string
+	prompt   string // the id of the prompt that the agent is working on
+	subagent bool
+}
+
+// UserMessages implements [effect.Conversation].
+func (t claudeTranscript) UserMessages() ([]string, error) {
+	if t.subagent {
+		return nil, errors.New("a subagent works on the agent's words, not the user's")
+	}
+	if info, err := os.Stat(t.path); err != nil || !info.Mode().IsRegular() {
+		return nil, errors.New("there is no transcript")
+	}
+	file, err := os.Open(t.path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // it is only read
+	var said claudeHistory
+	rows, current := bufio.NewScanner(file), false
+	for rows.Buffer(make([]byte, 64<<10), maxRow); rows.Scan(); {
+		// Parsing the agent's rows and the tools' results would take most of the time.
+		if !bytes.Contains(rows.Bytes(), []byte(`Origin":"`)) && !bytes.Contains(rows.Bytes(), []byte("queue")) {
+			continue
+		}
+		if !gjson.ValidBytes(rows.Bytes()) {
+			return nil, errors.New("a row of the transcript is damaged")
+		}
+		row := gjson.Parse(rows.Text())
+		said.add(row)
+		current = current || row.Get("promptId").Str == t.prompt && row.Get("turnOrigin").Exists()
+	}
+	switch {
+	case rows.Err() != nil:
+		return nil, rows.Err()
+	case !current:
+		return nil, errors.New("the transcript lacks the latest prompt")
+	case slices.ContainsFunc(said.queued, func(text string) bool { return !strings.HasPrefix(text, "<task-notification>") }):
+		return nil, errors.New("a message is still queued")
+	}
+	return said.messages, nil
+}
+
+// claudeHistory is what the user has said, up to some row of a transcript.
+type claudeHistory struct {
+	messages []string
+	parents  []string // the row that each message follows
+	queued   []string
+}
+
+func (h *claudeHistory) add(row gjson.Result) {
+	if row.Get("isSidechain").Bool() || row.Get("isMeta").Bool() {
+		return
+	}
+	switch source, origin := row.Get("promptSource").Str, row.Get("origin.kind").Str; row.Get("type").Str {
+	case "user":
+		if source == "typed" { // at an idle prompt, so whatever seems queued was lost
+			h.queued = nil
+		}
+		if origin == "human" || origin == "" && source == "sdk" {
+			h.say(row.Get("parentUuid").Raw, row.Get("message.content"))
+		}
+	case "attachment":
+		if a := row.Get("attachment"); a.Get("type").Str == "queued_command" && byUser(a) {
+			h.say(row.Get("parentUuid").Raw, a.Get("prompt"))
+		}
+	case "queue-operation":
+		h.move(row.Get("operation").Str, row.Get("content").Str)
+	}
+}
+
+// byUser reports whether the user wrote a message that came in the middle of a turn.
+func byUser(queued gjson.Result) bool {
+	origin := queued.Get("origin.kind").Str
+	return queued.Get("commandMode").Str == "prompt" && !queued.Get("isMeta").Bool() && (origin == "human" || origin == "")
+}
+
+func (h *claudeHistory) say(parent string, content gjson.Result) {
+	if rewound := slices.Index(h.parents, parent); rewound >= 0 {
+		h.messages, h.parents = h.messages[:rewound], h.parents[:rewound]
+	}
+	parts := []string{content.Str}
+	if content.IsArray() {
+		for _, part := range content.Get(`#(type=="text")#.text`).Array() {
+			parts = append(parts, part.Str)
+		}
+	}
+	text := strings.TrimSpace(strings.Join(parts, "\n"))
+	if strings.HasPrefix(text, "<command-message>") { // its body, which a project may have written, is another row
+		text = between(text, "command-name") + " " + between(text, "command-args")
+	}
+	h.messages, h.parents = append(h.messages, strings.TrimSpace(text)), append(h.parents, parent)
+}
+
+func (h *claudeHistory) move(operation, content string) {
+	switch i := slices.Index(h.queued, content); {
+	case operation == "enqueue":
+		h.queued = append(h.queued, content)
+	case i >= 0:
+		h.queued = slices.Delete(h.queued, i, i+1)
+	case operation == "dequeue" && len(h.queued) > 0:
+		h.queued = h.queued[1:]
+	}
+}
+
+func between(text, tag string) string {
+	_, text, _ = strings.Cut(text, "<"+tag+">")
+	text, _, _ = strings.Cut(text, "</"+tag+">")
+	return text
+}
