@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -54,7 +55,7 @@ func Follow(ctx context.Context, sys paths.System, st *store.Store, f store.Filt
 			report(err)
 		}
 		if f, err = Tail(ctx, st, f, show); err != nil {
-			return err
+			return cmp.Or(ctx.Err(), err) // the database has its own word for being stopped
 		}
 	}
 }

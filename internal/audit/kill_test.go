@@ -54,8 +54,12 @@ func TestKilledFoldersLoseAndDoubleNothing(t *testing.T) {
 	running.Wait()
 
 	st := open(t, sys)
-	if len(stored(t, st)) == 0 {
-		t.Error("the killed processes folded nothing")
+	// On a busy machine each may have died before its first commit, which would prove little.
+	for life := 100 * time.Millisecond; len(stored(t, st)) == 0; life *= 2 {
+		if life > time.Minute {
+			t.Fatal("the killed processes folded nothing")
+		}
+		must(t, foldAndKill(t, life))
 	}
 	must(t, Fold(t.Context(), sys, st))
 	entries, whole := stored(t, st), map[string]bool{}

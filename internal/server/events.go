@@ -36,16 +36,14 @@ func (s *server) streamEvents(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	newest, _, err := s.Store.Entries(ctx, store.Filter{Limit: 1})
+	s.catchUp(ctx)
+	lastEntry, err := s.Store.LastEntryID(ctx)
 	if err != nil {
 		return err
 	}
-	events := &stream{store: s.Store, out: w}
+	events := &stream{store: s.Store, out: w, lastEntry: lastEntry}
 	for i := range pending {
 		events.pending = append(events.pending, pending[i].ID)
-	}
-	if len(newest) > 0 {
-		events.lastEntry = newest[0].ID
 	}
 
 	w.Header().Set("Content-Type", "text/event-stream")

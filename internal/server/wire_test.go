@@ -22,7 +22,7 @@ func TestMalformedRequestsNameTheCause(t *testing.T) {
 		{approve, `{"paths":{}}`, "paths takes a list"},
 		{approve, `{"paths":["a"]}`, "takes an object"},
 		{approve, `{"reason":"` + strings.Repeat("a", 2001) + `"}`, "longer than 2000 bytes"},
-		{approve, `{"paths":[{"path":"~","answer":"always-allow"}]}`, "does not ask about the path"},
+		{approve, `{"paths":[{"path":"~/b","answer":"always-allow"}]}`, "does not ask about the path"},
 		{approve, `{"paths":[{"path":"~/a","answer":"yes"}]}`, `"yes" is not an answer`},
 		{remember, ``, "use auto, allow, confirm or deny"},
 		{remember, `{"decision":"deny","decision":"auto"}`, `"decision" twice`},
