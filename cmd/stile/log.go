@@ -68,6 +68,9 @@ func printEntry(e store.Entry) error {
 	}
 	rest := fmt.Sprintf("%-7s  %-9s  %-20s  %-5s  %s", e.DecidedBy, result, e.Rule,
 		strings.TrimPrefix(e.Resource, store.ToolResource), display.Clip(e.Metadata.Subject, 200))
+	if e.Metadata.Undo != "" {
+		rest += "  [undo " + e.Metadata.Undo + "]"
+	}
 	_, err := fmt.Printf("%s  %s%s  %s\n", e.CreatedAt.Local().Format(time.DateTime), verdict, padding, display.Line(strings.TrimRight(rest, " ")))
 	return err
 }

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"crypto/rand"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -22,7 +24,7 @@ func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata/script",
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "event": event},
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "event": event, "call": call, "keep": keep},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir+"/home")
 			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
@@ -48,6 +50,27 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 func event(ts *testscript.TestScript, _ bool, args []string) {
 	const form = `{"hook_event_name":"PreToolUse","session_id":%q,"cwd":%q,"tool_name":"Bash","tool_input":{"command":%q}}`
 	ts.Check(os.WriteFile(ts.Getenv("WORK")+"/event.json", fmt.Appendf(nil, form, args[0], ts.MkAbs("."), args[1]), 0o600))
+}
+
+// keep NAME PATTERN sets a variable to the pattern's first group in the last output.
+func keep(ts *testscript.TestScript, _ bool, args []string) {
+	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+	if match == nil {
+		ts.Fatalf("the output does not match %s", args[1])
+	}
+	ts.Setenv(args[0], match[1])
+}
+
+// call SESSION COMMAND [EVENT] shows the hook a shell call, and then the event that reports its end.
+func call(ts *testscript.TestScript, _ bool, args []string) {
+	const form = `{"hook_event_name":%q,"session_id":%q,"tool_use_id":%q,"cwd":%q,"tool_name":"Bash","tool_input":{"command":%q}}`
+	id := rand.Text()
+	for _, name := range append([]string{"PreToolUse"}, args[2:]...) {
+		hook := exec.Command("stile", "hook", "claude")
+		hook.Env = []string{"HOME=" + ts.Getenv("HOME"), "PATH=" + ts.Getenv("PATH"), "TMPDIR=" + ts.Getenv("TMPDIR")}
+		hook.Stdin = strings.NewReader(fmt.Sprintf(form, name, args[0], id, ts.MkAbs("."), args[1]))
+		ts.Check(hook.Run())
+	}
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {

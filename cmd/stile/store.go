@@ -25,14 +25,18 @@ func withRecords(cmd *cobra.Command, run func(ctx context.Context, r records, ar
 		if err != nil {
 			return err
 		}
-		st, err := sqlite.Open(cmd.Context(), sys)
-		if err != nil {
-			return err
-		}
-		if err := audit.Fold(cmd.Context(), sys, st); err != nil {
-			warn("the audit is not up to date: " + err.Error())
-		}
-		return cmp.Or(run(cmd.Context(), records{st, sys}, args), st.Close())
+		return openRecords(cmd.Context(), sys, func(ctx context.Context, r records) error { return run(ctx, r, args) })
 	}
 	return cmd
+}
+
+func openRecords(ctx context.Context, sys paths.System, use func(context.Context, records) error) error {
+	st, err := sqlite.Open(ctx, sys)
+	if err != nil {
+		return err
+	}
+	if err := audit.Fold(ctx, sys, st); err != nil {
+		warn("the audit is not up to date: " + err.Error())
+	}
+	return cmp.Or(use(ctx, records{st, sys}), st.Close())
 }

@@ -1,5 +1,98 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
 
-func suggestCommand() *cobra.Command { return &cobra.Command{Use: "suggest"} }
+	"github.com/spf13/cobra"
+
+	"github.com/stile/stile/internal/display"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/store"
+	"github.com/stile/stile/internal/suggest"
+)
+
+func suggestCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "suggest",
+		Short: "Offer rules for what you keep approving",
+		Long: `Reads the audit for what you keep approving, in stile's inbox or in the agent's own
+dialog, and offers narrow rules, each with the past calls that it would have let run.
+It changes nothing: copy the rules that you want.`,
+		Example: "  stile suggest\n  stile suggest --since 7d --min 2",
+		Args:    cobra.NoArgs,
+	}
+	asJSON, since := jsonFlag(cmd), time.Now().AddDate(0, 0, -30)
+	timeFlag(cmd, "since", &since, "read the audit from this `TIME` on (default 30d)")
+	least := cmd.Flags().Int("min", 3, "offer a rule that would have saved `N` approvals")
+	return withRecords(cmd, func(ctx context.Context, r records, _ []string) error {
+		if *least < 1 {
+			return usageError{errors.New("--min must be 1 or more")}
+		}
+		suggestions, err := suggest.Rules(ctx, r.sys, r.Store, since, *least)
+		switch {
+		case err != nil:
+			return err
+		case *asJSON:
+			return printJSON(suggestions)
+		case len(suggestions) == 0:
+			say("Nothing to suggest: no safe rule would have saved %s.", counted(*least, "approval"))
+		}
+		for i, s := range suggestions {
+			if i > 0 {
+				say("")
+			}
+			r.printSuggestion(s)
+		}
+		return nil
+	})
+}
+
+// printSuggestion prints valid TOML, so that it can be pasted whole.
+func (r records) printSuggestion(s suggest.Suggestion) {
+	then := ""
+	if s.NeedsTrust {
+		then = ", then run `stile trust`"
+	}
+	say("# To save %s, add this to %s%s:", counted(s.Approvals, "approval"), r.sys.Abbreviate(s.File), then)
+	for line := range strings.Lines(s.TOML) {
+		say("%s", strings.TrimSuffix(line, "\n"))
+	}
+	say("# It would have let these run:")
+	type change struct{ outcome, subject string }
+	var rows [][]string
+	row, times := map[change]int{}, map[change]int{}
+	for i := range s.Changes {
+		c := change{outcomeOf(&s.Changes[i]), display.Clip(s.Changes[i].Metadata.Subject, 100)}
+		if times[c]++; times[c] == 1 {
+			row[c], rows = len(rows), append(rows, []string{"#", "", c.outcome, c.subject})
+		}
+		rows[row[c]][1] = fmt.Sprint(times[c], "×")
+	}
+	printTable(rows, -1)
+}
+
+// outcomeOf says how a question was settled.
+func outcomeOf(e *store.Entry) string {
+	switch {
+	case e.Confirmed:
+		return "approved"
+	case e.DecidedBy == effect.ByPerson:
+		return "asked, and not run"
+	case e.DecidedBy == effect.BySandbox:
+		return "confined"
+	case e.Permission == store.PermissionDeny:
+		return "denied by " + string(e.DecidedBy)
+	}
+	return "allowed by " + string(e.DecidedBy)
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
