@@ -4,40 +4,62 @@ import { el, laidOut, prose } from "./dom.js";
 import { lastName, moment } from "./format.js";
 
 const outcomes = { allow: "allowed", deny: "denied", ask: "asked", approve: "approved" };
+const verdicts = { allow: "allowed it", deny: "denied it", defer: "passed it on" };
 
-/** @param {Record<string, unknown>} judgment */
-function judgmentOf(judgment) {
-  return el("p", "", Object.entries(judgment).map(([name, value]) => `${name}: ${value}`).join(" · "));
+/** @param {number} share */
+const percent = (share) => `${Math.round(100 * share)}%`;
+
+/** @param {Judgment} judgment */
+function judgmentOf({ judge, model, verdict, deferReason, cached, latencyMs, answers }) {
+  const notes = [deferReason, model, cached && "from an earlier answer", latencyMs && `${latencyMs.toLocaleString()} ms`];
+  const chances = answers && [
+    `reversible ${percent(answers.reversible)}`,
+    `contained ${percent(answers.contained)}`,
+    ...answers.hazards.slice(0, 3).map(({ hazard, p }) => `${hazard === "none" ? "no hazard" : hazard} ${percent(p)}`),
+  ];
+  return el("p", "",
+    `The ${judge === "llm" ? "LLM" : judge} judge ${verdicts[verdict]}. `,
+    el("small", "", [...notes, ...(chances ?? [])].filter(Boolean).join(" · ")));
+}
+
+/** @param {string} id */
+function undoPointOf(id) {
+  return [
+    el("code", "", id),
+    el("p", "", el("code", "command", `stile undo show ${id}`), el("small", "", " lists what it holds")),
+    el("p", "", el("code", "command", `stile undo restore ${id}`), el("small", "", " puts it back")),
+  ];
 }
 
 /** @param {Entry} entry */
 function factsOf(entry) {
-  const { host, session, request, dir, reason, mode, undo, judgments } = entry.metadata;
+  const { host, session, request, dir, reason, mode, confined, undo, judgments } = entry.metadata;
   /** @param {string | undefined} text */
   const code = (text) => text && el("code", "", text);
   const facts = {
     Reason: reason && prose(reason),
     Rule: code(entry.rule),
     Risk: entry.riskLevel,
-    Judgments: judgments?.map(judgmentOf),
+    Judges: judgments?.map(judgmentOf),
     Result: entry.result,
-    Undo: code(undo && `stile undo show ${undo}`),
+    Sandbox: confined && "It was confined.",
+    "Undo point": undo && undoPointOf(undo),
     Tool: code(entry.resource.replace(/^tool:/, "")),
     Folder: code(dir),
     Agent: host,
     Mode: mode,
     Session: code(session),
     Request: code(request),
-    Time: new Date(entry.createdAt).toString(),
+    Time: new Date(entry.createdAt).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" }),
   };
   return el("dl", "", Object.entries(facts).flatMap(([name, value]) => (value ? [el("dt", "", name), el("dd", "", value)] : [])));
 }
 
 /** @param {Entry} entry */
 export function entryOf(entry) {
-  const { subject = entry.resource, dir = "", undo } = entry.metadata;
-  const outcome = outcomes[entry.permissionDecision];
-  const notes = [entry.action === "approval.decision" && "answer", entry.result === "failure" && "failed", undo && "undo point", lastName(dir)];
+  const { subject = entry.resource, dir = "", confined, undo } = entry.metadata;
+  const outcome = entry.result === "cancelled" ? "no answer" : outcomes[entry.permissionDecision];
+  const notes = [entry.action === "approval.decision" && "your answer", entry.result === "failure" && "failed", confined && "confined", undo && "undo point", lastName(dir)];
   return el("details", "entry",
     el("summary", "",
       el("time", "", moment(new Date(entry.createdAt))),

@@ -69,6 +69,16 @@ interface Memory {
   createdAt: number;
 }
 
+interface Judgment {
+  judge: string;
+  model?: string;
+  verdict: "allow" | "deny" | "defer";
+  deferReason?: string;
+  cached?: boolean;
+  latencyMs?: number;
+  answers?: { reversible: number; contained: number; hazards: { hazard: string; p: number }[] };
+}
+
 interface Entry {
   id: number;
   createdAt: string;
@@ -87,8 +97,9 @@ interface Entry {
     subject?: string;
     reason?: string;
     mode?: string;
+    confined?: boolean;
     undo?: string;
-    judgments?: Record<string, unknown>[];
+    judgments?: Judgment[];
   };
 }
 
