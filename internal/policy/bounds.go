@@ -21,22 +21,19 @@ const (
 )
 
 // Bounds say where confined code may go, by the rules that decide calls.
-type Bounds struct {
-	req     Request
-	secrets []string
-}
+type Bounds struct{ req Request }
 
-// Bound looks at the disk. Secrets are the project's, with symlinks resolved.
-func Bound(sys paths.System, workspace effect.Workspace, cfg config.Config, secrets []string) *Bounds {
+// Bound looks at the disk.
+func Bound(sys paths.System, workspace effect.Workspace, cfg config.Config) *Bounds {
 	places := Locate(sys, workspace, cfg, []effect.Effect{{Kind: effect.Write}})
-	return &Bounds{Request{Places: places, Config: cfg}, secrets}
+	return &Bounds{Request{Places: places, Config: cfg}}
 }
 
 // Borders returns the paths, as written, at which access may differ from the
-// folder above. To these the caller adds each [IsLandmark] in the workspace.
+// folder above. To these the caller adds the project's secrets and each [IsLandmark].
 func (b *Bounds) Borders() []string {
 	pl := &b.req.Places
-	borders := slices.Concat([]string{"/tmp", pl.sys.Temp, pl.sys.Home}, pl.workspace.Roots, b.secrets)
+	borders := slices.Concat([]string{"/tmp", pl.sys.Temp, pl.sys.Home}, pl.workspace.Roots)
 	for _, root := range append([]string{pl.sys.Home}, pl.workspace.Roots...) {
 		for _, name := range strings.Fields(hostSettings + " " + gitSettings) {
 			top, _, _ := strings.Cut(name, "/")
@@ -68,20 +65,23 @@ func beginsEntry(list, name string) bool {
 }
 
 // At returns the access to p, which has its symlinks resolved.
-func (b *Bounds) At(p string) Access {
-	access := b.under(&b.req.Config.Settings, p)
+func (b *Bounds) At(p string) Access { return b.after(effect.Effect{Kind: effect.Read, Path: p}) }
+
+// AtSecret is [Bounds.At] for one of the project's secrets.
+func (b *Bounds) AtSecret(p string) Access {
+	return b.after(effect.Effect{Kind: effect.Read, Path: p, Secrets: []string{p}})
+}
+
+func (b *Bounds) after(read effect.Effect) Access {
+	access := b.under(&b.req.Config.Settings, read)
 	if floor := b.req.Config.Floor; floor != nil {
-		access = min(access, b.under(floor, p))
+		access = min(access, b.under(floor, read))
 	}
 	return access
 }
 
-func (b *Bounds) under(settings *config.Settings, p string) Access {
-	pl := &b.req.Places
-	read := effect.Effect{Kind: effect.Read, Path: p}
-	if slices.Contains(b.secrets, p) {
-		read.Secrets = []string{p}
-	}
+func (b *Bounds) under(settings *config.Settings, read effect.Effect) Access {
+	pl, p := &b.req.Places, read.Path
 	if !b.req.byPlace(settings, &read, nil).action.Runs() || pl.sys.Within(p, pl.sys.Real(pl.sys.State)) || path.Base(p) == ".aws" {
 		return Hidden
 	}

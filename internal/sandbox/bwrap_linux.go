@@ -81,23 +81,23 @@ func bwrapArgs(job Job, layout *Layout) []string {
 	for _, dir := range layout.pins() {
 		args = append(args, "--tmpfs", dir)
 	}
-	var seals []string
 	for _, m := range layout.mounts {
 		switch {
 		case m.overlay:
 			args = append(args, "--overlay-src", m.path, "--tmp-overlay", m.path)
 		case m.access == policy.Writable:
 			args = append(args, "--bind", m.path, m.path)
+		case m.vacant && m.access == policy.ReadOnly: // cheaper than a bind, and what is forced into it never reaches the disk
+			args = append(args, "--perms", "0555", "--tmpfs", m.path)
 		case m.access == policy.ReadOnly:
 			args = append(args, "--ro-bind", m.path, m.path)
 		case m.isDir:
 			args = append(args, "--perms", "0111", "--tmpfs", m.path)
-			seals = append(seals, "--remount-ro", m.path)
 		default: // a device that the mount forbids to open
 			args = append(args, "--ro-bind", os.DevNull, m.path)
 		}
 	}
-	return slices.Concat(args, seals, []string{"--chdir", job.Dir, "--", job.System.Binary, Command, enterStep}, job.Args)
+	return slices.Concat(args, []string{"--chdir", job.Dir, "--", job.System.Binary, Command, enterStep}, job.Args)
 }
 
 // enter closes what mounts leave open, and becomes the program.

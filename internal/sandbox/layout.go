@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
@@ -37,11 +38,15 @@ type Layout struct {
 }
 
 func layOut(ctx context.Context, sys paths.System, workspace effect.Workspace, cfg config.Config) (*Layout, error) {
-	secrets, landmarks, err := stakes.Inventory(ctx, stakes.Ground{System: sys, Workspace: workspace}, policy.IsLandmark)
-	if err != nil {
-		return nil, fmt.Errorf("the workspace cannot be searched for secrets: %w", err)
-	}
-	bounds := policy.Bound(sys, workspace, cfg, secrets)
+	var (
+		secrets, landmarks []string
+		unsearched         error
+		search             sync.WaitGroup
+	)
+	search.Go(func() {
+		secrets, landmarks, unsearched = stakes.Inventory(ctx, stakes.Ground{System: sys, Workspace: workspace}, policy.IsLandmark)
+	})
+	bounds := policy.Bound(sys, workspace, cfg)
 	links := linkReader{targets: map[string]string{}}
 	borders := map[string]policy.Access{}
 	mark := func(written string, atMost policy.Access) {
@@ -55,6 +60,12 @@ func layOut(ctx context.Context, sys paths.System, workspace effect.Workspace, c
 	}
 	for _, p := range bounds.Borders() {
 		mark(p, policy.Writable)
+	}
+	if search.Wait(); unsearched != nil {
+		return nil, fmt.Errorf("the workspace cannot be searched for secrets: %w", unsearched)
+	}
+	for _, p := range secrets {
+		mark(p, bounds.AtSecret(p))
 	}
 	for _, p := range slices.Concat(landmarks, histories(workspace)) {
 		mark(p, policy.ReadOnly)

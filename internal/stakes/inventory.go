@@ -84,7 +84,7 @@ func (in *inventory) walk(dir string) {
 func (in *inventory) goesOn(entries int, err error) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.err = cmp.Or(in.err, err, in.count(entries))
+	in.err = cmp.Or(in.err, err, in.tally(entries))
 	return in.err == nil
 }
 

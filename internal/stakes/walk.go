@@ -44,7 +44,7 @@ func (a *assessor) readDir(dir string) ([]fs.DirEntry, error) {
 	for {
 		batch, err := folder.ReadDir(4096)
 		entries = append(entries, batch...)
-		switch err := cmp.Or(a.count(len(batch)), err); {
+		switch err := cmp.Or(a.tally(len(batch)), err); {
 		case errors.Is(err, io.EOF):
 			return entries, nil
 		case err != nil:
@@ -53,8 +53,8 @@ func (a *assessor) readDir(dir string) ([]fs.DirEntry, error) {
 	}
 }
 
-// count adds to the entries seen, and fails once the call's bounds are passed.
-func (a *assessor) count(entries int) error {
+// tally adds to the entries seen, and fails once the call's bounds are passed.
+func (a *assessor) tally(entries int) error {
 	switch a.entries += entries; {
 	case a.entries > maxEntries:
 		return errTooMany
