@@ -26,6 +26,7 @@ type ruling struct {
 	mode     effect.Mode
 	config   config.Config
 	findings []Effect // as analysis and the stakes left them
+	stake    stakes.Stake
 	decision Decision
 	unkept   error // why the session could not be read or pinned
 }
@@ -66,9 +67,9 @@ func (g *Guard) applyRules(ctx context.Context, call Call, source sessionSource)
 		asShell.Op = OpShell
 		findings = append(findings, analyze.Call(asShell, ground)...)
 	}
-	stakes.Assess(ctx, findings, stakes.Ground{System: g.sys, Workspace: s.Workspace, Made: s.Made})
+	stake := stakes.Assess(ctx, findings, stakes.Ground{System: g.sys, Workspace: s.Workspace, Made: s.Made, Rewrites: call.Op == OpWrite})
 	cfg := config.Load(g.sys, s.Workspace)
 	places := policy.Locate(g.sys, s.Workspace, cfg, findings)
 	decision := policy.Decide(policy.Request{Call: call, Effects: findings, Places: places, Config: cfg, Mode: mode})
-	return ruling{call, s, mode, cfg, findings, decision, cmp.Or(unopened, unread)}
+	return ruling{call, s, mode, cfg, findings, stake, decision, cmp.Or(unopened, unread)}
 }

@@ -22,6 +22,9 @@ func (g *Guard) ruleAndSettle(ctx context.Context, call Call) ruling {
 		if errors.Is(err, approval.ErrChanged) {
 			continue
 		}
+		if settled.By == effect.ByPerson && settled.Undo != "" { // the files may have changed during the wait
+			settled = g.protect(ctx, r, settled)
+		}
 		if r.decision = settled; err != nil {
 			r.decision = effect.Refusal(err)
 		}
@@ -33,19 +36,20 @@ func (g *Guard) ruleAndSettle(ctx context.Context, call Call) ruling {
 // the sandbox, the judge, a person.
 func (g *Guard) settle(ctx context.Context, r ruling) (Decision, error) {
 	if !r.decision.Action.Asks() {
-		return r.decision, nil
+		return g.protect(ctx, r, r.decision), nil
 	}
 	c := approval.Case{System: g.sys, Workspace: r.session.Workspace, Mode: r.mode, Call: r.call, Decision: r.decision, Digest: r.digest()}
 	recalled, err := g.recall(ctx, c)
 	if err != nil {
 		// A denial may be among the lost answers, so only a person can settle this.
 		c.Decision.Warnings = append(c.Decision.Warnings, "remembered answers are not in force: "+err.Error())
+		c.Decision = g.protect(ctx, r, c.Decision)
 		return g.ask(ctx, r, c)
 	}
 	if c.Decision = recalled; c.Decision.Action == Review {
 		c.Decision = g.confine(ctx, r, c.Decision)
 	}
-	if c.Decision.Action == Review {
+	if c.Decision = g.protect(ctx, r, c.Decision); c.Decision.Action == Review {
 		c.Decision = g.consult(ctx, r, c)
 	}
 	if !c.Decision.Action.Asks() {

@@ -1,0 +1,101 @@
+package undo
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stile/stile/internal/stakes"
+)
+
+// version is that of a point's record and of its list of files.
+const version = 1
+
+var errNewer = errors.New("it was saved by a newer stile")
+
+// Summary is what a list of points shows.
+type Summary struct {
+	ID   string    `json:"id"`
+	Time time.Time `json:"time"`
+	// Command is the call that followed, without its secrets.
+	Command string   `json:"command"`
+	Roots   []string `json:"roots"`
+	// Files counts the files and links that were copied, and Size their bytes.
+	Files int   `json:"files"`
+	Size  int64 `json:"size"`
+}
+
+// Point is one saved state of a part of a workspace.
+type Point struct {
+	Version int `json:"version"`
+	Summary
+	Scopes []stakes.Scope `json:"scopes"`
+	List   string         `json:"list"` // the hash of its list of files
+	// State is the same for two points that hold the same.
+	State string       `json:"state"`
+	Repos []repository `json:"repos,omitempty"`
+}
+
+func (p Point) scopesKey() string { return hashOf(fmt.Sprint(p.Scopes)) }
+
+// rootOf returns the innermost root that holds name, or "".
+func (s Store) rootOf(p Point, name string) string {
+	inner := ""
+	for _, root := range p.Roots {
+		if len(root) > len(inner) && s.sys.Within(name, root) {
+			inner = root
+		}
+	}
+	return inner
+}
+
+// Points returns the points, newest first, and an error for each that cannot be read.
+func (s Store) Points() (points []Point, unread []error) {
+	ids, err := s.names("points")
+	if err != nil {
+		return nil, []error{err}
+	}
+	for _, id := range ids {
+		if p, err := s.read(id); err == nil {
+			points = append(points, p)
+		} else if !errors.Is(err, fs.ErrNotExist) { // else it has just been swept
+			unread = append(unread, err)
+		}
+	}
+	slices.SortFunc(points, func(a, b Point) int { return b.Time.Compare(a.Time) })
+	return points, unread
+}
+
+// Find returns the point whose id starts with prefix.
+func (s Store) Find(prefix string) (Point, error) {
+	ids, err := s.names("points")
+	ids = slices.DeleteFunc(ids, func(id string) bool { return prefix == "" || !strings.HasPrefix(id, prefix) })
+	switch {
+	case err != nil:
+		return Point{}, err
+	case len(ids) == 0:
+		return Point{}, fmt.Errorf("there is no undo point %q; it may have expired", prefix)
+	case len(ids) > 1:
+		return Point{}, fmt.Errorf("%q is the start of %d undo points; give more of the id", prefix, len(ids))
+	}
+	return s.read(ids[0])
+}
+
+func (s Store) read(id string) (Point, error) {
+	var p Point
+	data, err := os.ReadFile(s.path("points", id))
+	if err != nil {
+		return p, err
+	}
+	if err := json.Unmarshal(data, &p); p.Version > version {
+		return p, fmt.Errorf("undo point %s: %w", id, errNewer)
+	} else if err != nil || p.Version != version || p.ID != id || len(p.Roots) == 0 {
+		return p, fmt.Errorf("undo point %s: %w", id, errDamaged)
+	}
+	return p, nil
+}
