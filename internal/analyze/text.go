@@ -52,6 +52,8 @@ func readings(language catalog.Language, text string) (all []lang.Reading) {
 		read = lang.Mongo
 	case catalog.GraphQL:
 		read = lang.GraphQL
+	case catalog.Patch:
+		read = lang.Patch
 	case catalog.Redis:
 		for command := range strings.Lines(text) {
 			all = append(all, lang.Redis(strings.Fields(command)))

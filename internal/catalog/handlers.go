@@ -25,8 +25,6 @@ func handler(name string) func(*match, *Plan) {
 		return planSort
 	case "yq":
 		return planYq
-	case "patch":
-		return planPatch
 	case "dd":
 		return planDD
 	case "compressor":

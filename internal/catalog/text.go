@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
@@ -33,48 +32,6 @@ func planYq(m *match, p *Plan) {
 	if first := m.words[0]; strings.Contains(first.Text, "/") || !strings.ContainsAny(first.Text, " |=[(") && first.Text != "." {
 		m.useFile(p, argument{role: roleRead, value: first}, nil)
 	}
-}
-
-// planPatch writes every file that the patch could name.
-func planPatch(m *match, p *Plan) {
-	if len(m.words) > 0 || m.has("--dry-run", "-C", "--check") {
-		return
-	}
-	if m.Stdin == nil || !m.Stdin.Known() || m.has("-i", "--input") {
-		m.doubt("on files that only the patch names")
-		return
-	}
-	strip, err := strconv.Atoi(effect.Join(m.values("-p", "--strip"), " ").Text)
-	for line := range strings.Lines(m.Stdin.Text) {
-		for _, name := range patchedNames(strings.TrimLeft(line, " \tX")) {
-			parts := strings.FieldsFunc(name, func(r rune) bool { return r == '/' })
-			switch {
-			case name == "/dev/null" || len(parts) == 0:
-			case strings.ContainsAny(name, `"\`) || strings.HasPrefix(name, "/"):
-				m.doubt("on the file " + name)
-			case err != nil: // with no -p, versions differ on how much of the name they keep
-				for i := range parts {
-					p.Files = append(p.Files, File{Name: effect.Literal(strings.Join(parts[i:], "/")), Kind: effect.Write})
-				}
-			case 0 <= strip && strip < len(parts):
-				p.Files = append(p.Files, File{Name: effect.Literal(strings.Join(parts[strip:], "/")), Kind: effect.Write})
-			}
-		}
-	}
-}
-
-// patchedNames returns the file names in one line of a patch, if it is a header.
-func patchedNames(line string) []string {
-	if names, ok := strings.CutPrefix(line, "diff --git "); ok {
-		return strings.Fields(names)
-	}
-	for _, mark := range [...]string{"--- ", "+++ ", "*** ", "Index:"} {
-		if rest, ok := strings.CutPrefix(strings.TrimPrefix(line, "- "), mark); ok && strings.TrimSpace(rest) != "" {
-			name, _, _ := strings.Cut(strings.TrimSpace(rest), "\t")
-			return slices.Compact([]string{name, strings.Fields(name)[0]})
-		}
-	}
-	return nil
 }
 
 // planGrep recognises a filter on the extensions of file names, such as \.(js|ts)$.

@@ -80,9 +80,10 @@ const (
 	Redis   Language = "redis"
 	Mongo   Language = "mongo"
 	GraphQL Language = "graphql"
+	Patch   Language = "patch"
 )
 
-var languages = [...]Language{Code, Sed, Awk, JQ, SQL, Redis, Mongo, GraphQL}
+var languages = [...]Language{Code, Sed, Awk, JQ, SQL, Redis, Mongo, GraphQL, Patch}
 
 // trait is a set of a program's habits.
 type trait uint32

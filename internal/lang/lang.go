@@ -1,5 +1,5 @@
 // Package lang reads the small languages that programs take as arguments:
-// sed, awk, jq, SQL, Redis, MongoDB and GraphQL.
+// sed, awk, jq, SQL, Redis, MongoDB, GraphQL and diffs.
 //
 // An empty [Reading] proves that the text only reads its input and prints.
 // Whatever is not understood gives a finding. [Code] is the exception: it looks
