@@ -9,7 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 const patience = 30 * time.Second
@@ -85,9 +87,20 @@ func (b browser) click(selector string) {
 	b.do("click "+selector, chromedp.Click(chromedp.CSS(selector)))
 }
 
+// press sends each character with its key, as a keyboard does. chromedp sends it
+// apart, where a shortcut cannot keep it from being typed.
 func (b browser) press(keys string) {
 	b.t.Helper()
-	b.do("press "+keys, chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, up := events[0], events[len(events)-1]
+		down.Text = events[1].Text
+		for _, event := range []*input.DispatchKeyEventParams{down, up} {
+			if _, err := chromedp.Call(b.tab, input.DispatchKeyEvent, *event); err != nil {
+				b.t.Fatalf("press %q: %v", key, err)
+			}
+		}
+	}
 }
 
 func (b browser) typeIn(selector, text string) {

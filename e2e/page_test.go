@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
@@ -174,6 +175,20 @@ func TestPageSearchesTheAudit(t *testing.T) {
 	b.lists(".entry summary code", "cat ../.ssh/id_rsa")
 	b.click(".entry summary")
 	b.sees(".entry[open]", "secret.path")
+}
+
+func TestPageLinksACallToItsUndoPoint(t *testing.T) {
+	d, b := openPage(t)
+	d.ask("rm docs/plan.md")
+	d.must(os.Remove(d.project + "/docs/plan.md"))
+	b.press("2")
+	b.click(".entry summary")
+	b.click(".entry[open] a")
+	b.lists("#undo-point pre", "rm docs/plan.md")
+	b.lists("#undo-point .effect", "recreatedocs/plan.md")
+
+	b.do("follow an old link", chromedp.Navigate("http://"+d.address+"/?#undo/gone"))
+	b.sees("#undo-point", "it may have expired")
 }
 
 func TestPageRemembersAToolAndForgetsIt(t *testing.T) {

@@ -14,9 +14,12 @@ import (
 
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/audit"
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/server"
 	"github.com/stile/stile/internal/serving"
+	"github.com/stile/stile/internal/undo"
 )
 
 func serveCommand() *cobra.Command {
@@ -36,7 +39,7 @@ While it runs, a call that goes to the queue waits for your answer.`,
 		if err != nil {
 			return err
 		}
-		config, err := serverConfig(r, append(*hosts, name))
+		setup, err := serverConfig(r, append(*hosts, name))
 		if err != nil {
 			return err
 		}
@@ -59,7 +62,7 @@ While it runs, a call that goes to the queue waits for your answer.`,
 		// Never the token itself: an agent could be the one who reads this.
 		say("Serving at http://%s", listener.Addr())
 		say("Run `stile token` for the token to sign in with, or `stile token --url` for a link.")
-		return server.Serve(ctx, listener, config)
+		return server.Serve(ctx, listener, setup)
 	})
 }
 
@@ -80,6 +83,7 @@ func serverConfig(r records, hosts []string) (server.Config, error) {
 		Store:     r.Store,
 		Fold:      func(ctx context.Context) error { return audit.Fold(ctx, r.sys, r.Store) },
 		Guard:     guard,
+		Undo:      undo.At(r.sys, config.Load(r.sys, effect.Workspace{}).Undo),
 		Translate: claude.Call,
 		Identify:  token.Identify,
 		Hosts:     hosts,

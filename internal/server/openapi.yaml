@@ -256,6 +256,26 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "500": {$ref: "#/components/responses/Fault"}
 
+  /api/undo/{id}:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    get:
+      operationId: showUndoPoint
+      summary: Show an undo point, and what restoring it now would change
+      responses:
+        "200":
+          description: The point. It names files, and never holds their content.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data]
+                properties:
+                  data: {$ref: "#/components/schemas/UndoPoint"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Fault"}
+
   /api/events:
     get:
       operationId: streamEvents
@@ -441,6 +461,29 @@ components:
         undo: {$ref: "#/components/schemas/Undo"}
         judgments: {$ref: "#/components/schemas/Judgments"}
         warnings: {$ref: "#/components/schemas/Texts"}
+
+    UndoPoint:
+      type: object
+      required: [id, time, command, roots, files, size, changes, omitted, gaps]
+      properties:
+        id: {$ref: "#/components/schemas/Undo"}
+        time: {type: string, format: date-time}
+        command: {type: string, description: The call that followed.}
+        roots: {$ref: "#/components/schemas/Texts"}
+        files: {type: integer, description: How many files were copied.}
+        size: {type: integer, description: Their bytes.}
+        changes:
+          type: array
+          maxItems: 500
+          items:
+            type: object
+            required: [action, kind, name]
+            properties:
+              action: {type: string, enum: [recreate, revert, remove]}
+              kind: {type: string, enum: [file, ref, stash, staged]}
+              name: {type: string}
+        omitted: {type: integer, description: How many more changes there are.}
+        gaps: {type: array, items: {type: string}, description: What the point cannot bring back.}
 
     Judgments:
       type: array

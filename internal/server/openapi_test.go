@@ -112,7 +112,7 @@ func TestOpenAPIHasEveryField(t *testing.T) {
 	must(t, err)
 	for name, kind := range map[string]reflect.Type{
 		"Decision": reflect.TypeFor[effect.Decision](), "Request": reflect.TypeFor[store.Request](),
-		"Memory": reflect.TypeFor[store.Memory](), "Entry": reflect.TypeFor[store.Entry](),
+		"Memory": reflect.TypeFor[store.Memory](), "Entry": reflect.TypeFor[store.Entry](), "UndoPoint": reflect.TypeFor[undoPoint](),
 	} {
 		wantFields(t, name, doc.Components.Schemas[name].Value, kind)
 	}

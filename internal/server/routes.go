@@ -37,6 +37,7 @@ func (s *server) routes() []route {
 		{"DELETE /api/sessions/{id}/memories", MayAnswer, s.forgetSession},
 		{"GET /api/audit", MayRead, s.searchAudit},
 		{"GET /api/audit/deciders", MayRead, s.countDeciders},
+		{"GET /api/undo/{id}", MayRead, s.showUndoPoint},
 		{"GET /api/events", MayRead, s.streamEvents},
 		{"POST /api/check", MaySubmit, s.check},
 		{"POST /api/results", MaySubmit, s.recordResult},

@@ -17,6 +17,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/store"
+	"github.com/stile/stile/internal/undo"
 )
 
 const (
@@ -31,6 +32,7 @@ type Config struct {
 	// Fold brings the store's audit up to date.
 	Fold  func(context.Context) error
 	Guard Guard
+	Undo  undo.Store
 	// Translate turns a use of a tool into a call. It reports false for one that
 	// an agent would be left to handle itself.
 	Translate func(tool string, input json.RawMessage, dir string) (effect.Call, bool, error)

@@ -17,10 +17,13 @@ import (
 
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/audit"
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/fixture"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/store/sqlite"
+	"github.com/stile/stile/internal/undo"
 )
 
 // A site is the real server, guard and store in a scratch home. The server
@@ -56,6 +59,7 @@ func newSite(t *testing.T, changes ...func(*Config)) *site {
 	must(t, err)
 	s.config = Config{
 		Store: st, Guard: guard, Translate: claude.Call, Identify: token.Identify,
+		Undo: undo.At(s.sys, config.Load(s.sys, effect.Workspace{}).Undo),
 		Fold: func(ctx context.Context) error { return audit.Fold(ctx, s.sys, st) },
 		Log:  slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}

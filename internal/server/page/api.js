@@ -58,3 +58,9 @@ export const audit = (query) => get(`audit?${query}`);
  * @returns {Promise<{data: Bucket[]}>}
  */
 export const deciders = (since, stepHours) => get(`audit/deciders?since=${since.toISOString()}&stepHours=${stepHours}`);
+
+/**
+ * @param {string} id
+ * @returns {Promise<{data: UndoPoint}>}
+ */
+export const undoPoint = (id) => get(`undo/${encodeURIComponent(id)}`);

@@ -8,12 +8,13 @@ import { bindKeys } from "./keys.js";
 import { signIn } from "./login.js";
 import { showMemories } from "./memories.js";
 import { signOut } from "./token.js";
+import { showUndoPoint } from "./undo.js";
 
-const views = ["inbox", "audit", "memories"];
+const views = ["inbox", "audit", "memories", "undo"];
 const offline = find("offline", HTMLElement);
 const keys = find("keys", HTMLDialogElement);
 
-const currentView = () => views.find((view) => location.hash === `#${view}`) ?? "inbox";
+const currentView = () => views.find((view) => location.hash.split("/")[0] === `#${view}`) ?? "inbox";
 
 function showView() {
   const current = currentView();
@@ -23,6 +24,7 @@ function showView() {
   }
   if (current === "audit") showAudit();
   if (current === "memories") showMemories();
+  if (current === "undo") showUndoPoint(location.hash.slice("#undo/".length));
 }
 
 /** @param {string} view */

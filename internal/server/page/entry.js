@@ -22,15 +22,6 @@ function judgmentOf({ judge, model, verdict, deferReason, cached, latencyMs, ans
     el("small", "", [...notes, ...(chances ?? [])].filter(Boolean).join(" · ")));
 }
 
-/** @param {string} id */
-function undoPointOf(id) {
-  return [
-    el("code", "", id),
-    el("p", "", el("code", "command", `stile undo show ${id}`), el("small", "", " lists what it holds")),
-    el("p", "", el("code", "command", `stile undo restore ${id}`), el("small", "", " puts it back")),
-  ];
-}
-
 /** @param {Entry} entry */
 function factsOf(entry) {
   const { host, session, request, dir, reason, mode, confined, undo, judgments } = entry.metadata;
@@ -43,7 +34,7 @@ function factsOf(entry) {
     Judges: judgments?.map(judgmentOf),
     Result: entry.result,
     Sandbox: confined && "It was confined.",
-    "Undo point": undo && undoPointOf(undo),
+    "Undo point": undo && el("a", { href: `#undo/${undo}` }, el("code", "", undo)),
     Tool: code(entry.resource.replace(/^tool:/, "")),
     Folder: code(dir),
     Agent: host,

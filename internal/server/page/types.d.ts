@@ -69,6 +69,17 @@ interface Memory {
   createdAt: number;
 }
 
+interface UndoPoint {
+  id: string;
+  time: string;
+  command: string;
+  roots: string[];
+  files: number;
+  changes: { action: string; kind: "file" | "ref" | "stash" | "staged"; name: string }[];
+  omitted: number;
+  gaps: string[];
+}
+
 interface Judgment {
   judge: string;
   model?: string;
