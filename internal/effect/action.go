@@ -76,7 +76,15 @@ type Mode string
 
 // The modes.
 const (
-	Normal Mode = "normal"
-	Voice  Mode = "voice"  // all but reads asks
-	Bypass Mode = "bypass" // review and ask become allow
+	Normal   Mode = "normal"
+	ReadOnly Mode = "read-only" // all but reads is denied
+	Planning Mode = "plan"      // read-only until a person approves a plan
+	Voice    Mode = "voice"     // all but reads asks
+	Bypass   Mode = "bypass"    // review and ask become allow
 )
+
+// Modes returns every mode.
+func Modes() []Mode { return []Mode{Normal, ReadOnly, Planning, Voice, Bypass} }
+
+// OnlyReads reports whether the mode forbids changes.
+func (m Mode) OnlyReads() bool { return m == ReadOnly || m == Planning }

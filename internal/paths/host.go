@@ -20,6 +20,7 @@ func Host() (System, error) {
 	s.User = cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), path.Base(s.Home))
 	s.Config = s.xdg("XDG_CONFIG_HOME", ".config")
 	s.State = s.xdg("XDG_STATE_HOME", ".local/state")
+	s.Clones = s.xdg("XDG_DATA_HOME", ".local/share") + "/workspaces"
 	s.Temp = s.tempFolder(os.TempDir())
 	if binary, err := os.Executable(); err == nil {
 		s.Binary = s.Abs("/", binary)

@@ -24,6 +24,7 @@ type System struct {
 	Temp   string // the system's temp folder, which may be /tmp
 	Config string // stile's configuration folder
 	State  string // stile's state folder
+	Clones string // the folder of the isolated workspaces
 	Binary string // the running stile, if known
 }
 

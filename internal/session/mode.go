@@ -3,71 +3,70 @@ package session
 import (
 	"errors"
 	"fmt"
-	"io/fs"
+	"slices"
+	"time"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/textfile"
 )
 
 // Mode returns the session's own mode, or else its workspace's. A mode that
 // this version does not know is an error, since it may be a stricter one.
 func (s *Session) Mode() (effect.Mode, error) {
-	mode := s.mode
-	if mode == "" {
-		var err error
-		if mode, err = s.workspaceMode(); err != nil {
-			return effect.Normal, err
-		}
+	switch mode, since := s.chosenMode(); {
+	case s.unprofiled != nil:
+		return effect.Normal, s.unprofiled
+	case mode == "", mode == effect.Planning && s.planned > since:
+		return effect.Normal, nil
+	case CheckMode(mode) != nil:
+		return effect.Normal, CheckMode(mode)
+	default:
+		return mode, nil
 	}
-	if err := CheckMode(mode); err != nil {
-		return effect.Normal, err
+}
+
+// ModeSince returns when the mode was set. A plan from before then does not count.
+func (s *Session) ModeSince() time.Time {
+	_, since := s.chosenMode()
+	return time.Unix(0, since)
+}
+
+func (s *Session) chosenMode() (mode effect.Mode, since int64) {
+	if s.mode != "" {
+		return s.mode, s.since
 	}
-	return mode, nil
+	return s.profile.Mode, s.profile.Since
 }
 
 // SetMode sets the session's mode, or the workspace's if there is no session.
 func (s *Session) SetMode(mode effect.Mode) error {
-	if err := CheckMode(mode); err != nil {
+	switch err := CheckMode(mode); {
+	case err != nil:
 		return err
-	}
-	if s.folder != "" {
-		s.mode = mode
-		return s.append(record{Mode: mode})
-	}
-	if s.Workspace.Root() == "" {
+	case s.folder != "":
+		s.mode, s.since = mode, time.Now().UnixNano()
+		return s.append(record{Mode: s.mode, Since: s.since})
+	case s.Workspace.Root() == "":
 		return errors.New("home and the folders above it are no workspace: run this in a project, or name a session")
+	case s.unprofiled != nil: // saving would drop its jail
+		return s.unprofiled
 	}
-	text, err := record{Workspace: &effect.Workspace{Roots: s.Workspace.Roots[:1]}, Mode: mode}.encode()
-	if err != nil {
-		return err
+	s.profile.Mode, s.profile.Since = mode, time.Now().UnixNano()
+	return s.profile.Save(s.sys)
+}
+
+// ApprovePlan lifts plan mode for this session, until that mode is set again.
+func (s *Session) ApprovePlan() error {
+	if s.folder == "" {
+		return errors.New("a plan can be approved only for a session")
 	}
-	return textfile.Replace(s.workspaceFile(), text)
+	s.planned = time.Now().UnixNano()
+	return s.append(record{Planned: s.planned})
 }
 
 // CheckMode returns an error unless mode is one that this version knows.
 func CheckMode(mode effect.Mode) error {
-	if mode != effect.Normal && mode != effect.Voice && mode != effect.Bypass {
-		return fmt.Errorf("%q is not a mode: use normal, voice or bypass", mode)
+	if !slices.Contains(effect.Modes(), mode) {
+		return fmt.Errorf("%q is not a mode: use normal, read-only, plan, voice or bypass", mode)
 	}
 	return nil
-}
-
-func (s *Session) workspaceFile() string {
-	return s.sys.State + "/workspaces/" + textfile.Name(s.sys.Key(s.Workspace.Root())) + ".json"
-}
-
-func (s *Session) workspaceMode() (effect.Mode, error) {
-	path := s.workspaceFile()
-	text, err := textfile.Read(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return effect.Normal, nil
-	}
-	var r record
-	if err == nil {
-		r, err = decode(text)
-	}
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
-	}
-	return r.Mode, nil
 }

@@ -35,14 +35,21 @@ type Session struct {
 	sys    paths.System
 	folder string // empty for a call that belongs to no session
 	pinned bool
-	mode   effect.Mode
+
+	mode           effect.Mode
+	since, planned int64 // when the mode was set and a plan approved, in Unix nanoseconds
+
+	profile    Profile
+	unprofiled error // why the profile could not be read
 }
 
-// A record is a line of a session's file, or the whole of a workspace's.
+// A record is a line of a session's file.
 type record struct {
 	Version   int               `json:"v"`
 	Workspace *effect.Workspace `json:"workspace,omitempty"`
 	Mode      effect.Mode       `json:"mode,omitempty"`
+	Since     int64             `json:"since,omitempty"`
+	Planned   int64             `json:"planned,omitempty"`
 }
 
 // Peek returns the session with the id, or the one that would begin in dir, and
@@ -50,17 +57,15 @@ type record struct {
 // error the result has a workspace, but not one that is known to be pinned.
 func Peek(sys paths.System, id, dir string) (*Session, error) {
 	s := named(sys, id)
-	err := s.load()
-	if !s.pinned {
-		s.Workspace = Discover(sys, dir)
-	}
-	return s, err
+	defer s.applyProfile()
+	return s, s.locate(dir)
 }
 
 // Open is [Peek], and pins the workspace of a session that is seen for the first time.
 func Open(sys paths.System, id, dir string) (*Session, error) {
-	s, err := Peek(sys, id, dir)
-	if err != nil || s.pinned || id == "" {
+	s := named(sys, id)
+	defer s.applyProfile()
+	if err := s.locate(dir); err != nil || s.pinned || id == "" {
 		return s, err
 	}
 	if err := s.append(record{Workspace: &s.Workspace}); err != nil {
@@ -72,11 +77,36 @@ func Open(sys paths.System, id, dir string) (*Session, error) {
 // Find returns a session that has been seen before.
 func Find(sys paths.System, id string) (*Session, error) {
 	s := named(sys, id)
+	defer s.applyProfile()
 	err := s.load()
 	if err == nil && !s.pinned {
 		err = fmt.Errorf("no session has the id %q: `stile log --json` shows the ids", id)
 	}
 	return s, err
+}
+
+func (s *Session) locate(dir string) error {
+	err := s.load()
+	if !s.pinned {
+		s.Workspace = Discover(s.sys, dir)
+	}
+	return err
+}
+
+// applyProfile adds to the workspace what is not pinned with it: its links and its jail.
+func (s *Session) applyProfile() {
+	root := s.Workspace.Root()
+	if root == "" {
+		return
+	}
+	s.profile, s.unprofiled = LoadProfile(s.sys, root)
+	s.Workspace.Roots = append(s.Workspace.Roots, s.profile.Links...)
+	switch {
+	case s.profile.Origin != "":
+		s.Workspace.Fences = []string{s.sys.Real(s.sys.Clones), s.profile.Origin}
+	case s.sys.Within(root, s.sys.Clones): // such as a submodule of a clone
+		s.Workspace.Fences = []string{s.sys.Clones}
+	}
 }
 
 func named(sys paths.System, id string) *Session {
@@ -115,8 +145,9 @@ func (s *Session) load() error {
 			s.Workspace, s.pinned = *r.Workspace, true
 		}
 		if r.Mode != "" {
-			s.mode = r.Mode
+			s.mode, s.since = r.Mode, r.Since
 		}
+		s.planned = max(s.planned, r.Planned)
 	}
 	return nil
 }
@@ -141,17 +172,22 @@ func decode(text []byte) (record, error) {
 	if !gjson.ValidBytes(text) || stored.Get("v").Int() != version {
 		return record{}, errors.New("it is damaged, or from a newer stile")
 	}
-	r := record{Mode: effect.Mode(stored.Get("mode").Str)}
+	r := record{Mode: effect.Mode(stored.Get("mode").Str), Since: stored.Get("since").Int(), Planned: stored.Get("planned").Int()}
 	if ws := stored.Get("workspace"); ws.Exists() {
-		r.Workspace = &effect.Workspace{Roots: []string{}, Remotes: map[string]string{}}
-		for _, root := range ws.Get("roots").Array() {
-			r.Workspace.Roots = append(r.Workspace.Roots, root.Str)
-		}
+		r.Workspace = &effect.Workspace{Roots: texts(ws.Get("roots")), Remotes: map[string]string{}}
 		for name, address := range ws.Get("remotes").ForEach {
 			r.Workspace.Remotes[name.Str] = address.Str
 		}
 	}
 	return r, nil
+}
+
+func texts(list gjson.Result) []string {
+	all := []string{}
+	for _, item := range list.Array() {
+		all = append(all, item.Str)
+	}
+	return all
 }
 
 // Prune forgets every session but s that has long been idle.
