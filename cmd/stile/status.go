@@ -85,7 +85,7 @@ func describeAgents(agents []status.Agent) (lines []string) {
 		if fault, _, _ := strings.Cut(agent.Fault, "\n"); fault != "" {
 			lines = append(lines, agent.Name+" is NOT guarded: "+fault)
 		} else {
-			lines = append(lines, agent.Name+" is guarded")
+			lines = append(lines, agent.Name+" has the hook enabled")
 		}
 	}
 	if lines == nil {
@@ -98,7 +98,7 @@ func describePolicy(sys paths.System, p status.Policy) []string {
 	lines := []string{"the built-in rules"}
 	if p.Broken != "" {
 		lines[0] = "every call asks until this is mended: " + p.Broken
-	} else if len(p.Files) > 0 {
+	} else if p.Rules+p.Paths > 0 {
 		lines[0] += fmt.Sprintf(", with %s and %s from %s", counted(p.Rules, "rule"), counted(p.Paths, "path"), abbreviated(sys, p.Files))
 	}
 	for _, rule := range slices.Sorted(maps.Keys(p.Overrides)) {

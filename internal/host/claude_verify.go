@@ -74,8 +74,16 @@ func installedCommand(sys paths.System, events ...string) (string, error) {
 	return command, nil
 }
 
-func (claude) Verify(ctx context.Context, sys paths.System, dir string) error {
-	command, err := installedCommand(sys, preToolUse, postToolUse, postToolUseFailure, sessionStart, configChange)
+func (c claude) Verify(ctx context.Context, sys paths.System, dir string) error {
+	err := c.Enabled(sys, dir)
+	if command, missing := installedCommand(sys, preToolUse); missing == nil {
+		err = errors.Join(err, probeClaudeHook(ctx, sys, command, dir))
+	}
+	return err
+}
+
+func (claude) Enabled(sys paths.System, dir string) error {
+	_, err := installedCommand(sys, preToolUse, postToolUse, postToolUseFailure, sessionStart, configChange)
 	if err != nil {
 		return err
 	}
@@ -88,7 +96,7 @@ func (claude) Verify(ctx context.Context, sys paths.System, dir string) error {
 	for _, file := range files {
 		err = errors.Join(err, leavesHooksAlone(file))
 	}
-	return errors.Join(err, probeClaudeHook(ctx, sys, command, dir))
+	return err
 }
 
 func claudeManagedSettings(sys paths.System) string {

@@ -28,8 +28,9 @@ type Host interface {
 	Install(sys paths.System, binary string) (Edit, error)
 	// Uninstall plans the edit that takes the hook out.
 	Uninstall(sys paths.System) (Edit, error)
-	// Verify returns why the agent would not be guarded when started in dir, or nil.
-	// It runs the installed hook.
+	// Enabled returns why the agent's settings would not run the hook when it is started in dir, or nil.
+	Enabled(sys paths.System, dir string) error
+	// Verify is Enabled, and also runs the installed hook.
 	Verify(ctx context.Context, sys paths.System, dir string) error
 
 	// answer returns the reply to a valid JSON event, or nil for no opinion.

@@ -69,7 +69,7 @@ type Session struct {
 }
 
 // Of reports on the session with the id or, for no id, on one that would begin in dir.
-// It runs each agent's hook, and the sandbox's self-test if that has not passed yet.
+// It runs the sandbox's self-test if that has not passed yet.
 func Of(ctx context.Context, sys paths.System, st *store.Store, dir, id string) (r Report, err error) {
 	s, err := session.Peek(sys, id, dir)
 	if err != nil {
@@ -77,7 +77,7 @@ func Of(ctx context.Context, sys paths.System, st *store.Store, dir, id string) 
 	}
 	cfg := config.Load(sys, s.Workspace)
 	r = Report{
-		Agents: agents(ctx, sys, dir), Workspace: append([]string{}, s.Workspace.Roots...), Policy: policyOf(sys, s.Workspace, cfg),
+		Agents: agents(sys, dir), Workspace: append([]string{}, s.Workspace.Roots...), Policy: policyOf(sys, s.Workspace, cfg),
 		Sandbox: sandboxOf(ctx, sys, s.Workspace, cfg), Judges: []string{}, AskVia: cfg.Ask.Via, RetentionHours: audit.Retention(sys).Hours(),
 	}
 	for _, judge := range cfg.JudgesInForce().InLine() {
@@ -116,11 +116,11 @@ func LatestSession(ctx context.Context, sys paths.System, st *store.Store, dir s
 	return "", err
 }
 
-func agents(ctx context.Context, sys paths.System, dir string) []Agent {
+func agents(sys paths.System, dir string) []Agent {
 	found := []Agent{}
 	for _, h := range host.All() {
 		if h.Present(sys) {
-			found = append(found, Agent{h.Title(), text(h.Verify(ctx, sys, dir))})
+			found = append(found, Agent{h.Title(), text(h.Enabled(sys, dir))})
 		}
 	}
 	return found
