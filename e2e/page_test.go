@@ -11,6 +11,10 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/stile/stile/internal/audit"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/paths"
 )
 
 func openPage(t *testing.T) (*desk, browser) {
@@ -175,6 +179,21 @@ func TestPageSearchesTheAudit(t *testing.T) {
 	b.lists(".entry summary code", "cat ../.ssh/id_rsa")
 	b.click(".entry summary")
 	b.sees(".entry[open]", "secret.path")
+}
+
+func TestPageShowsJudgesAndConfinement(t *testing.T) {
+	m := newMachine(t)
+	sys, err := paths.Host()
+	m.must(err)
+	m.must(audit.Append(sys, effect.Call{Tool: "Bash"}, effect.Decision{Action: effect.Allow, Confined: true, Judgments: []effect.Judgment{
+		{Judge: "quick", Verdict: "defer", DeferReason: "unsure", Answers: &effect.Answers{Reversible: 0.9, Hazards: []effect.Chance{{Hazard: "none", Probability: 0.5}}}},
+		{Judge: "llm", Verdict: "allow", Model: "small"},
+	}}, effect.Normal))
+	b := m.serve("5m").open()
+	b.press("2")
+	b.sees(".entry summary", "confined")
+	b.click(".entry summary")
+	b.lists(".entry dd p", "The quick judge passed it on.unsure · reversible 90% · contained 0% · no hazard 50%|The LLM judge allowed it.small")
 }
 
 func TestPageLinksACallToItsUndoPoint(t *testing.T) {

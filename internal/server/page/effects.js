@@ -20,21 +20,22 @@ function lossOf({ files = 0, stashes = 0, commits = 0, names = [], unsure }) {
 
 /**
  * @param {Effect} effect
- * @param {string} project
+ * @param {Question} request
  */
-function row(effect, project) {
+function row(effect, { projectId: project, toolId }) {
   const { kind, path, real, target, source, via = [], secrets = [] } = effect;
   // The path of a program is only the folder that it works in.
-  const object = ["run", "remote", "unknown"].includes(kind) ? source || target : target || relative(path ?? "", project);
+  const ofProgram = ["run", "remote", "unknown"].includes(kind) || effect.rule === "git.discard";
+  const object = ofProgram ? source || target : target || relative(path ?? "", project);
   /** @type {(words: string, code: string) => Node} */
   const note = (words, code) => el("small", "", `${words} `, el("code", "", code));
   return el("li", inQuestion(effect) ? "effect open" : "effect",
     el("span", "kind", kind),
     el("div", "object",
-      (object || source) && el("code", "", object || source),
+      el("code", "", object || source || toolId),
       real && note("which leads to", real),
       target && target !== object && note("at", target),
-      effect.detail && el("small", "", `would ${effect.detail}`),
+      effect.detail && !effect.loss && el("small", "", `would ${effect.detail}`),
       effect.when ? el("small", "", `if ${effect.when}`) : effect.estimate && el("small", "", "an estimate"),
       via.length > 0 && note("by way of", via.join(" → ")),
       secrets.map((secret) => note("opens the secret", relative(secret, project)))),
@@ -46,9 +47,10 @@ function row(effect, project) {
  * Lists the effects in question, and folds away those that the rules let run.
  * @param {Question} request
  */
-export function effectsOf({ effects, projectId }) {
+export function effectsOf(request) {
+  const { effects } = request;
   /** @param {Effect[]} some */
-  const list = (some) => el("ul", "", some.map((effect) => row(effect, projectId)));
+  const list = (some) => el("ul", "", some.map((effect) => row(effect, request)));
   const cleared = effects.filter((effect) => !inQuestion(effect));
   return el("div", "effects",
     list(effects.filter(inQuestion)),

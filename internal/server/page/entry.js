@@ -18,7 +18,7 @@ function judgmentOf({ judge, model, verdict, deferReason, cached, latencyMs, ans
     ...answers.hazards.slice(0, 3).map(({ hazard, p }) => `${hazard === "none" ? "no hazard" : hazard} ${percent(p)}`),
   ];
   return el("p", "",
-    `The ${judge === "llm" ? "LLM" : judge} judge ${verdicts[verdict]}. `,
+    `The ${judge === "llm" ? "LLM" : judge} judge ${verdicts[verdict]}.`,
     el("small", "", [...notes, ...(chances ?? [])].filter(Boolean).join(" · ")));
 }
 
@@ -28,12 +28,12 @@ function factsOf(entry) {
   /** @param {string | undefined} text */
   const code = (text) => text && el("code", "", text);
   const facts = {
-    Reason: reason && prose(reason),
+    Reason: reason && prose(reason.replace(` [${entry.rule}]`, "")),
     Rule: code(entry.rule),
     Risk: entry.riskLevel,
     Judges: judgments?.map(judgmentOf),
     Result: entry.result,
-    Sandbox: confined && "It was confined.",
+    Sandbox: confined && "Confined",
     "Undo point": undo && el("a", { href: `#undo/${undo}` }, el("code", "", undo)),
     Tool: code(entry.resource.replace(/^tool:/, "")),
     Folder: code(dir),
