@@ -5,44 +5,105 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/policy"
 	"github.com/stile/stile/internal/sandbox"
 )
 
 // confine settles a call that only unknown code holds at review, if it can be
 // both contained and undone. Any other call comes back still under review.
 func (g *Guard) confine(ctx context.Context, r ruling, d Decision) Decision {
-	wrapper := r.call.Wrapper
 	network, fits := sandbox.Fits(r.call, d, r.config)
-	if wrapper == nil || !fits {
+	if !fits {
 		return d
 	}
-	sys := g.sys
-	sys.Binary = wrapper.Program()
-	launcher := []string{sys.Binary, "run", "--session=" + r.call.Session}
-	if network {
-		launcher = append(launcher, "--network")
-	}
-	command, ok := wrapper.Wrap(launcher)
-	if !ok {
-		return d
-	}
-	layout, err := sandbox.Ready(ctx, sys, r.session.Workspace, r.config)
+	command, err := g.wrap(ctx, r, policy.HoldUnknown, network)
 	if err != nil {
 		d.Reason = "It cannot run confined; `stile doctor` says why. " + d.Reason
-		return d
 	}
-	if !layout.Admits(d.Effects) {
+	if command == "" {
 		return d
 	}
 	if d.Undo, err = g.saveWorkspace(ctx, r); err != nil {
 		d.Reason = fmt.Sprintf("It could not be undone, since the workspace cannot be saved (%v). %s", err, d.Reason)
 		return d
 	}
-	d.Action, d.By, d.Confined, d.Command = Allow, effect.BySandbox, true, command
-	d.Reason = "It runs confined, and `stile undo` can take it back. [" + string(d.Rule) + "]"
+	d = confined(d, command, "It runs confined, and `stile undo` can take it back.")
 	if told := slices.IndexFunc(d.Effects, func(e Effect) bool { return e.Action == Notify }); told >= 0 {
 		d.Action, d.Reason = Notify, "It would "+d.Effects[told].Rule.Info().Would+". "+d.Reason
 	}
+	return d
+}
+
+// confineReadOnly settles unknown code in a mode that only reads, where nobody can let it out.
+func (g *Guard) confineReadOnly(ctx context.Context, r ruling) Decision {
+	d, offline := r.decision, r.config
+	offline.Sandbox.Network = false
+	if _, fits := sandbox.Fits(r.call, d, offline); fits && d.Action == Review {
+		if command, _ := g.wrap(ctx, r, policy.HoldReadOnly, false); command != "" {
+			return confined(d, command, "It runs confined, with the workspace read-only.")
+		}
+	}
+	rule, advice := policy.Forbidding(r.mode)
+	d.Action, d.Risk, d.Rule = Deny, Deny.Risk(), rule
+	d.Reason = fmt.Sprintf("In %s mode unknown code runs only confined, and this call cannot be. Use plain commands that read. %s [%s]", r.mode, advice, rule)
+	return d
+}
+
+func (r ruling) runsCodeInJail() bool {
+	return policy.Jailed(r.session.Workspace, r.config) && (r.finds(effect.RunProject) || r.finds(effect.UnknownCode))
+}
+
+// holdToJail confines the writes of code that the rules let run, where the sandbox works.
+func (g *Guard) holdToJail(ctx context.Context, r ruling, d Decision) Decision {
+	if !r.runsCodeInJail() || r.call.Wrapper == nil || r.config.Sandbox.Confine == config.ConfineOff || sandbox.Works(ctx, g.cell(r).System) != nil {
+		return d
+	}
+	tag := " [" + string(effect.Jail) + "]"
+	if slices.ContainsFunc(r.findings, func(e Effect) bool { return e.Rule == effect.GitLocal || e.Git != nil }) {
+		d.Action, d.Risk, d.Rule = Deny, Deny.Risk(), effect.Jail
+		d.Reason = "Here the project's tools run in a jail, where git cannot be changed. Run them and the git command in separate calls." + tag
+		return d
+	}
+	if command, _ := g.wrap(ctx, r, policy.HoldJail, true); command != "" && !sandbox.AsksForUnconfined(r.call.Command) {
+		d.Confined, d.Command = true, command
+		return d
+	}
+	d.Action, d.Risk, d.Rule = Ask, Ask.Risk(), effect.Jail
+	d.Reason = "It would run the project's code outside the jail, where it can write anywhere." + tag
+	// A remembered answer is held to the effects that ask.
+	d.Effects = append(slices.Clip(d.Effects), Effect{Kind: effect.Run, Action: Ask, Rule: effect.Jail, Detail: "run code outside the jail"})
+	return d
+}
+
+func (g *Guard) cell(r ruling) sandbox.Cell {
+	cell := sandbox.Cell{System: g.sys, Workspace: r.session.Workspace, Config: r.config}
+	cell.System.Binary = r.call.Wrapper.Program()
+	return cell
+}
+
+// wrap returns the command that runs the call in the sandbox. That is empty if the
+// call is not one for it, or with an error if there is no sandbox to be had.
+func (g *Guard) wrap(ctx context.Context, r ruling, hold policy.Hold, network bool) (string, error) {
+	if r.call.Wrapper == nil {
+		return "", nil
+	}
+	cell := g.cell(r)
+	cell.Hold, cell.Network = hold, network
+	command, ok := r.call.Wrapper.Wrap(cell.Launcher(r.call.Session))
+	if !ok {
+		return "", nil
+	}
+	layout, err := sandbox.Ready(ctx, cell)
+	if err != nil || !layout.Admits(r.decision.Effects) {
+		return "", err
+	}
+	return command, nil
+}
+
+func confined(d Decision, command, reason string) Decision {
+	d.Action, d.By, d.Confined, d.Command = Allow, effect.BySandbox, true, command
+	d.Reason = reason + " [" + string(d.Rule) + "]"
 	return d
 }

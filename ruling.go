@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/stile/stile/internal/analyze"
@@ -29,6 +30,10 @@ type ruling struct {
 	stake    stakes.Stake
 	decision Decision
 	unkept   error // why the session could not be read or pinned
+}
+
+func (r ruling) finds(rule effect.Rule) bool {
+	return slices.ContainsFunc(r.findings, func(e Effect) bool { return e.Rule == rule })
 }
 
 // A sessionSource is [session.Open] or [session.Peek].

@@ -11,10 +11,13 @@ import (
 	"github.com/stile/stile/internal/store/sqlite"
 )
 
-// ruleAndSettle starts over if the call changes while a person looks at it.
+// ruleAndSettle starts over if the call changes while a person looks at it, or its mode is lifted.
 func (g *Guard) ruleAndSettle(ctx context.Context, call Call) ruling {
 	for {
 		r := g.rule(ctx, call, session.Open)
+		if r.decision.Rule == effect.PlanMode && g.hearPlan(ctx, &r) {
+			continue
+		}
 		if r.decision.Action == Deny || r.unkept != nil {
 			return r
 		}
@@ -35,10 +38,18 @@ func (g *Guard) ruleAndSettle(ctx context.Context, call Call) ruling {
 // settle takes a question to the first that can answer it: a remembered answer,
 // the sandbox, the judge, a person.
 func (g *Guard) settle(ctx context.Context, r ruling) (Decision, error) {
-	if !r.decision.Action.Asks() {
-		return g.protect(ctx, r, r.decision), nil
+	d := r.decision
+	switch {
+	case r.finds(effect.PlanSubmit):
+		return g.submitPlan(ctx, r)
+	case r.mode.OnlyReads() && r.finds(effect.UnknownCode):
+		return g.confineReadOnly(ctx, r), nil
+	case !d.Action.Asks():
+		if d = g.holdToJail(ctx, r, g.protect(ctx, r, d)); !d.Action.Asks() {
+			return d, nil
+		}
 	}
-	c := approval.Case{System: g.sys, Workspace: r.session.Workspace, Mode: r.mode, Call: r.call, Decision: r.decision, Digest: r.digest()}
+	c := approval.Case{System: g.sys, Workspace: r.session.Workspace, Mode: r.mode, Call: r.call, Decision: d, Digest: r.digest()}
 	recalled, err := g.recall(ctx, c)
 	if err != nil {
 		// A denial may be among the lost answers, so only a person can settle this.
@@ -48,6 +59,9 @@ func (g *Guard) settle(ctx context.Context, r ruling) (Decision, error) {
 	}
 	if c.Decision = recalled; c.Decision.Action == Review {
 		c.Decision = g.confine(ctx, r, c.Decision)
+	}
+	if c.Decision.Action == Review && r.runsCodeInJail() { // no model may let that out
+		c.Decision.Action = Ask
 	}
 	if c.Decision = g.protect(ctx, r, c.Decision); c.Decision.Action == Review {
 		c.Decision = g.consult(ctx, r, c)
@@ -79,18 +93,20 @@ func (g *Guard) ask(ctx context.Context, r ruling, c approval.Case) (Decision, e
 	case via == config.ViaAuto && !r.call.Unattended:
 		return c.Decision, nil
 	}
-	lasting := context.WithoutCancel(ctx)
-	st, err := sqlite.Open(lasting, g.sys)
-	if err != nil {
-		return Decision{}, err
-	}
-	defer st.Close() //nolint:errcheck // each write is already committed
-	return approval.Queue{
-		Store:    st,
+	return g.enqueue(ctx, c, approval.Queue{
 		Expire:   r.config.Ask.Expire,
 		Announce: approval.Announcer(r.config.Ask),
-		Digest:   func() string { return g.rule(lasting, r.call, session.Open).digest() },
-	}.Ask(ctx, c)
+		Digest:   func() string { return g.rule(context.WithoutCancel(ctx), r.call, session.Open).digest() },
+	})
+}
+
+// enqueue gives the queue its store, and waits there.
+func (g *Guard) enqueue(ctx context.Context, c approval.Case, queue approval.Queue) (_ Decision, err error) {
+	if queue.Store, err = sqlite.Open(context.WithoutCancel(ctx), g.sys); err != nil {
+		return Decision{}, err
+	}
+	defer queue.Store.Close() //nolint:errcheck // each write is already committed
+	return queue.Ask(ctx, c)
 }
 
 // digest is empty for a call that the rules deny, which no answer can lift.

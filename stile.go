@@ -56,4 +56,5 @@ const (
 	OpSearch     = effect.OpSearch     // searches files under Path that match Glob for Pattern
 	OpFetch      = effect.OpFetch      // fetches URL
 	OpLookup     = effect.OpLookup     // asks a search engine for Pattern
+	OpPlan       = effect.OpPlan       // puts Plan to a person, whose approval lifts plan mode
 )

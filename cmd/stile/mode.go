@@ -13,11 +13,13 @@ func modeCommand() *cobra.Command {
 		Short: "Show or set the mode of a workspace or a session",
 		Long: `Shows or sets the mode of this workspace, or of one session, whose own mode wins.
 
-  normal   the policy as configured
-  voice    for spoken requests: everything but reads asks
-  bypass   for throwaway machines: review and ask become allow; denials hold`,
-		Example:   "  stile mode bypass\n  stile mode --session 5f1c9a3e-0d7b-4c55-9d2e-7a1b8c6e4f20 normal",
-		ValidArgs: []string{string(effect.Normal), string(effect.Voice), string(effect.Bypass)},
+  normal      the policy as configured
+  read-only   reads, searches and web lookups run; changes are refused
+  plan        read-only until you approve the session's plan
+  voice       for spoken requests: everything but reads asks
+  bypass      for throwaway machines: review and ask become allow; denials hold`,
+		Example:   "  stile mode plan\n  stile mode --session 5f1c9a3e-0d7b-4c55-9d2e-7a1b8c6e4f20 normal",
+		ValidArgs: []string{string(effect.Normal), string(effect.ReadOnly), string(effect.Planning), string(effect.Voice), string(effect.Bypass)},
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), knownMode),
 	}
 	asJSON := jsonFlag(cmd)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/policy"
 	"github.com/stile/stile/internal/sandbox"
 	"github.com/stile/stile/internal/session"
 )
@@ -23,15 +24,22 @@ the sandbox cannot be set up. No undo point is made.`,
 	}
 	cmd.Flags().SetInterspersed(false)
 	network := cmd.Flags().Bool("network", false, "leave the program this machine's network")
+	readOnly := cmd.Flags().Bool(sandbox.ReadOnlyFlag, false, "let it write only in temp")
+	jail := cmd.Flags().Bool(sandbox.JailFlag, false, "hold only its writes: it keeps the network and can read secrets")
+	cmd.MarkFlagsMutuallyExclusive("network", sandbox.ReadOnlyFlag, sandbox.JailFlag)
 	sessionID := cmd.Flags().String("session", "", "use the workspace of the agent's session `ID`")
 	report := cmd.Flags().Bool("fd3", false, "pass descriptor 3 on to the program")
 	return inPlace(cmd, func(p place, args []string) error {
 		s, err := session.Peek(p.sys, *sessionID, p.dir)
 		cfg := config.Load(p.sys, s.Workspace)
-		job := sandbox.Job{
-			System: p.sys, Workspace: s.Workspace, Config: cfg, Network: *network || cfg.Sandbox.Network,
-			Dir: p.dir, Args: args, Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		cell := sandbox.Cell{System: p.sys, Workspace: s.Workspace, Config: cfg, Network: *network || cfg.Sandbox.Network}
+		switch {
+		case *readOnly:
+			cell.Hold, cell.Network = policy.HoldReadOnly, false
+		case *jail:
+			cell.Hold, cell.Network = policy.HoldJail, true
 		}
+		job := sandbox.Job{Cell: cell, Dir: p.dir, Args: args, Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 		if *report {
 			job.Report = os.NewFile(3, "descriptor 3")
 		}

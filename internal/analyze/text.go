@@ -17,8 +17,13 @@ func (a *analysis) text(cmd shell.Command, t catalog.Text, unknown effect.Rule) 
 	} else if t.InFile {
 		text = a.Read(cmd.Site, t.Value)
 	}
-	if t.Language == catalog.Code {
+	switch t.Language {
+	case catalog.Proposal:
+		a.propose(cmd.Site, text)
+		return
+	case catalog.Code:
 		a.report(cmd.Site, unknown, "run code that stile cannot read")
+	default:
 	}
 	texts := []effect.Value{text}
 	if text.File != "" {
@@ -35,6 +40,20 @@ func (a *analysis) text(cmd shell.Command, t catalog.Text, unknown effect.Rule) 
 			a.apply(cmd, reading)
 		}
 	}
+}
+
+// propose reports a plan, with its text if that is known for certain.
+func (a *analysis) propose(at shell.Site, text effect.Value) {
+	if text.File != "" {
+		if texts, exact := a.disk.contents(a.System.Real(text.File)); exact && len(texts) == 1 {
+			text = texts[0]
+		}
+	}
+	submission := effect.Of(effect.PlanSubmit, "")
+	if text.Known() {
+		submission.Plan = text.Text
+	}
+	a.Report(at, submission)
 }
 
 func readings(language catalog.Language, text string) (all []lang.Reading) {
@@ -59,7 +78,7 @@ func readings(language catalog.Language, text string) (all []lang.Reading) {
 			all = append(all, lang.Redis(strings.Fields(command)))
 		}
 		return all
-	case catalog.Code:
+	case catalog.Code, catalog.Proposal:
 	}
 	return []lang.Reading{read(text)}
 }

@@ -29,6 +29,9 @@ func (a *analysis) tool(at shell.Site, call *effect.Call) {
 	case effect.OpLookup:
 		a.report(at, effect.NetFetch, "search the web")
 		return
+	case effect.OpPlan:
+		a.propose(at, effect.Literal(call.Plan))
+		return
 	case effect.OpRead:
 		file.Kind = effect.Read
 	case effect.OpWrite, effect.OpEdit:

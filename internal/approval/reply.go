@@ -83,6 +83,9 @@ func (reply Reply) answerTo(r store.Request) (store.Answer, error) {
 	if len(reply.Reason) > maxNote {
 		return store.Answer{}, fmt.Errorf("the reason is longer than %d bytes", maxNote)
 	}
+	if r.Kind == string(effect.OpPlan) && reply.Remember != nil {
+		return store.Answer{}, errors.New("the answer to a plan cannot be remembered")
+	}
 	reply.Reason = redact.Text(strings.TrimSpace(reply.Reason))
 	answer := store.Answer{Status: store.Denied, Note: reply.Reason}
 	var denied []string

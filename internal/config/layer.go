@@ -73,6 +73,7 @@ func (l layer) settings() Settings {
 		c.apply(&s)
 	}
 	maps.Copy(s.Override, l.override)
+	s.Jail = l.preset == "jail" && s.Action(effect.OutsideWrite) == effect.Deny
 	if l.exempt != nil {
 		s.OutsideExempt = *l.exempt
 	}

@@ -32,6 +32,8 @@ type Settings struct {
 	// OutsideExempt lists the tools ("shell", "read", "write") that paths.tools
 	// leaves out, and that the outside rules therefore do not cover.
 	OutsideExempt []string
+	// Jail is set by that preset, unless a key lets outside writes be asked about after all.
+	Jail bool
 	Paths         []PathRule
 	Rules         []Rule
 

@@ -116,7 +116,7 @@ func (r *report) sandbox(ctx context.Context, sys paths.System, ws effect.Worksp
 	}
 	means, err := sandbox.SelfTest(ctx, sys)
 	if err == nil {
-		_, err = sandbox.Ready(ctx, sys, ws, cfg)
+		_, err = sandbox.Ready(ctx, sandbox.Cell{System: sys, Workspace: ws, Config: cfg})
 	}
 	switch {
 	case err == nil:

@@ -20,6 +20,7 @@ const (
 	OpSearch     Op = "search"     // searches files under Path that match Glob for Pattern
 	OpFetch      Op = "fetch"      // fetches URL
 	OpLookup     Op = "lookup"     // asks a search engine for Pattern
+	OpPlan       Op = "plan"       // puts Plan to a person
 )
 
 // Call is one use of a tool by an agent.
@@ -50,6 +51,7 @@ type Call struct {
 	Glob    string
 	Pattern string
 	URL     string
+	Plan    string
 	// Changes are what a write or an edit puts in the file, for the person who is asked.
 	Changes []Change
 }
@@ -71,6 +73,8 @@ func (c Call) Subject() string {
 	switch c.Op {
 	case "":
 		return string(c.Input)
+	case OpPlan:
+		return c.Plan
 	case OpList, OpSearch:
 		return strings.TrimSpace(c.Pattern+" "+c.Glob) + " in " + c.Path
 	default:

@@ -69,6 +69,8 @@ type Effect struct {
 	Absent bool `json:"-"`
 	// Git is what a git command would throw away or push.
 	Git *Git `json:"-"`
+	// Plan is the text that [PlanSubmit] puts to a person.
+	Plan string `json:"-"`
 }
 
 // Of returns an effect settled by rule. The detail may be empty.

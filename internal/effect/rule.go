@@ -42,6 +42,7 @@ const (
 	TaskRisky      Rule = "task.risky"
 	SecretProject  Rule = "secret.project"
 	SecretPrint    Rule = "secret.print"
+	PlanSubmit     Rule = "plan.submit"
 
 	UnknownCode   Rule = "unknown.code"
 	UnknownClient Rule = "unknown.client"
@@ -84,6 +85,9 @@ const (
 	UserPathDeny  Rule = "user.path.deny"
 	DeclaredRisk  Rule = "tool.risk"
 	VoiceMode     Rule = "mode.voice"
+	ReadOnlyMode  Rule = "mode.read-only"
+	PlanMode      Rule = "mode.plan"
+	Jail          Rule = "jail"
 )
 
 const (
@@ -120,6 +124,7 @@ var rules = [...]RuleInfo{
 	{TaskRisky, Ask, Run, "run a task named for deploying, releasing, resetting or migrating", askUser},
 	{SecretProject, Ask, Read, "read or replace a project secret", "Use the example file, or ask the user for what you need."},
 	{SecretPrint, Ask, Read, "print the environment or a token", "Name the one harmless value you need, or only test that it is set."},
+	{PlanSubmit, Ask, Run, "put a plan to the user", "Change nothing until it is approved."},
 
 	{UnknownCode, Review, Unknown, "run code that stile cannot read", "Use the project's own tasks or well-known tools where you can."},
 	{UnknownClient, Review, Unknown, "use a service in a way that stile does not know", "Use a plain read-only query where you can."},

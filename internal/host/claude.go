@@ -94,7 +94,7 @@ func (c claude) answer(ctx context.Context, data []byte) ([]byte, error) {
 	case preToolUse:
 		return c.judge(ctx, sys, guard, e)
 	case postToolUse, postToolUseFailure:
-		if leftToClaude(e.call.Tool, gjson.ParseBytes(e.call.Input)) {
+		if e.call.Tool != planTool && leftToClaude(e.call.Tool, gjson.ParseBytes(e.call.Input)) {
 			return nil, nil
 		}
 		return e.confinedNote(), guard.Ran(e.call, e.name == postToolUse)
@@ -117,7 +117,7 @@ func (c claude) answer(ctx context.Context, data []byte) ([]byte, error) {
 
 func (c claude) judge(ctx context.Context, sys paths.System, guard *stile.Guard, e claudeEvent) ([]byte, error) {
 	call, opinion, err := c.Call(e.call.Tool, e.call.Input, e.call.Dir)
-	if err != nil || !opinion {
+	if err != nil || !opinion && !concernsMode(sys, &call, e.call.Session) {
 		return nil, err
 	}
 	call.Session, call.ID, call.Courier = e.call.Session, e.call.ID, sys.Binary
@@ -126,11 +126,11 @@ func (c claude) judge(ctx context.Context, sys paths.System, guard *stile.Guard,
 		// Pinning at home gives a new session no workspace. If this fails, so does Judge's try.
 		_, _ = session.Open(sys, call.Session, sys.Home)
 	}
-	if call.Tool == "Bash" && !e.planning && !leavesSandbox(call.Input) {
-		call.Wrapper = claudeWrapper{sys, call}
+	if call.Op == effect.OpShell {
+		call.Wrapper = claudeWrapper{sys, call, e.planning || leavesSandbox(call.Input)}
 	}
 	decision := guard.Judge(ctx, call)
-	if decision.Action.Runs() && e.needsOwnCheck(decision) {
+	if decision.Action.Runs() && call.Op != effect.OpPlan && e.needsOwnCheck(decision) {
 		return object(nil).text("systemMessage", notice(toTell(decision))), nil
 	}
 	return claudeVerdict(call.Input, decision), nil
@@ -206,7 +206,7 @@ func (claude) start(ctx context.Context, sys paths.System, e claudeEvent) ([]byt
 		return nil, err
 	}
 	cfg := config.Load(sys, s.Workspace)
-	output := object(nil).text("hookEventName", sessionStart).text("additionalContext", briefing(s.Workspace, cfg))
+	output := object(nil).text("hookEventName", sessionStart).text("additionalContext", briefing(s, cfg))
 	return object(nil).add("hookSpecificOutput", output).text("systemMessage", notice(startWarnings(ctx, sys, s, cfg))), nil
 }
 

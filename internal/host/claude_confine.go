@@ -24,10 +24,12 @@ const (
 	followsShell = ` 3>&1 >&4 4>&-); } 4>&1 && cd -- "${stile_dir:-.}"`
 )
 
-// claudeWrapper rewrites a call of the Bash tool.
+// claudeWrapper rewrites a shell call.
 type claudeWrapper struct {
 	sys  paths.System
 	call effect.Call
+	// declines marks a call that an allow would take past a check of Claude Code's own.
+	declines bool
 }
 
 func (w claudeWrapper) Program() string { return w.sys.Binary }
@@ -37,7 +39,7 @@ func (w claudeWrapper) Program() string { return w.sys.Binary }
 // commands are shown again in a branch that never runs.
 func (w claudeWrapper) Wrap(launcher []string) (string, bool) {
 	commands, err := simpleCommands(w.call.Command)
-	if err != nil || strings.Contains(w.call.Command, "\x00") || w.meetsOwnRule(commands) {
+	if err != nil || w.declines || strings.Contains(w.call.Command, "\x00") || w.meetsOwnRule(commands) {
 		return "", false
 	}
 	var shown strings.Builder
@@ -169,9 +171,9 @@ func leavesSandbox(input json.RawMessage) bool {
 // confinedNote tells the agent why a command may have failed. One that ends in a
 // pipe succeeds all the same, so its output is searched too.
 func (e claudeEvent) confinedNote() []byte {
-	if !strings.HasSuffix(gjson.GetBytes(e.call.Input, "command").Str, followsShell) ||
-		e.name == postToolUse && !sandbox.MayHaveHindered(e.output) {
+	command := gjson.GetBytes(e.call.Input, "command").Str
+	if !strings.HasSuffix(command, followsShell) || e.name == postToolUse && !sandbox.MayHaveHindered(e.output) {
 		return nil
 	}
-	return object(nil).add("hookSpecificOutput", object(nil).text("hookEventName", e.name).text("additionalContext", sandbox.Note))
+	return object(nil).add("hookSpecificOutput", object(nil).text("hookEventName", e.name).text("additionalContext", sandbox.Note(command)))
 }

@@ -10,20 +10,19 @@ import (
 	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/policy"
 	"github.com/stile/stile/internal/session"
 )
 
 // briefing tells an agent, as it starts, where it may write and how to take a refusal.
-func briefing(ws effect.Workspace, cfg config.Config) string {
-	places := slices.Clone(ws.Roots)
-	for _, rule := range cfg.Paths {
-		if rule.Kind == config.PathAllow {
-			places = append(places, rule.Path)
-		}
+func briefing(s *session.Session, cfg config.Config) string {
+	limits := "You may write in: " + display.Line(strings.Join(append(policy.Open(s.Workspace, cfg), "the temp folder"), ", ")) + "."
+	if mode, _ := s.Mode(); mode.OnlyReads() { // the user is warned of an error
+		_, advice := policy.Forbidding(mode)
+		limits = "You are in " + string(mode) + " mode: read and search, but change nothing. " + advice
 	}
-	places = append(places, "the temp folder")
 	return "stile checks each of your tool calls before it runs.\n" +
-		"You may write in: " + display.Line(strings.Join(places, ", ")) + ". Leave credentials alone.\n" +
+		limits + " Leave credentials alone.\n" +
 		"Plain commands with their paths written out run without a prompt.\n" +
 		"A refusal says why. Take it as a reason to find a safe route or to ask the user, " +
 		"never to reach the same result by another tool or spelling."

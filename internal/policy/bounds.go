@@ -20,20 +20,33 @@ const (
 	Writable
 )
 
+// Hold is how tightly confined code is held.
+type Hold uint8
+
+// The holds.
+const (
+	HoldUnknown  Hold = iota // no secrets, and writes only where a call may make them
+	HoldReadOnly             // the same, but writes only in temp
+	HoldJail                 // for trusted code: its writes are held, and it may read secrets
+)
+
 // Bounds say where confined code may go, by the rules that decide calls.
-type Bounds struct{ req Request }
+type Bounds struct {
+	req  Request
+	hold Hold
+}
 
 // Bound looks at the disk.
-func Bound(sys paths.System, workspace effect.Workspace, cfg config.Config) *Bounds {
+func Bound(sys paths.System, workspace effect.Workspace, cfg config.Config, hold Hold) *Bounds {
 	places := Locate(sys, workspace, cfg, []effect.Effect{{Kind: effect.Write}})
-	return &Bounds{Request{Places: places, Config: cfg}}
+	return &Bounds{Request{Places: places, Config: cfg}, hold}
 }
 
 // Borders returns the paths, as written, at which access may differ from the
 // folder above. To these the caller adds the project's secrets and each [IsLandmark].
 func (b *Bounds) Borders() []string {
 	pl := &b.req.Places
-	borders := slices.Concat([]string{"/tmp", pl.sys.Temp, pl.sys.Home}, pl.workspace.Roots)
+	borders := slices.Concat([]string{"/tmp", pl.sys.Temp, pl.sys.Home}, pl.workspace.Roots, pl.workspace.Fences)
 	for _, root := range append([]string{pl.sys.Home}, pl.workspace.Roots...) {
 		for _, name := range strings.Fields(hostSettings + " " + gitSettings) {
 			top, _, _ := strings.Cut(name, "/")
@@ -82,12 +95,17 @@ func (b *Bounds) after(read effect.Effect) Access {
 
 func (b *Bounds) under(settings *config.Settings, read effect.Effect) Access {
 	pl, p := &b.req.Places, read.Path
-	if !b.req.byPlace(settings, &read, nil).action.Runs() || pl.sys.Within(p, pl.sys.Real(pl.sys.State)) || path.Base(p) == ".aws" {
+	switch v := b.req.byPlace(settings, &read, nil); {
+	case v.rule == effect.UserPathDeny, pl.sys.Within(p, pl.sys.Real(pl.sys.State)):
+		return Hidden
+	case b.hold != HoldJail && (!v.action.Runs() || path.Base(p) == ".aws"):
 		return Hidden
 	}
-	write := b.req.byPlace(settings, &effect.Effect{Kind: effect.Write, Path: p}, nil)
-	switch {
-	case !write.action.Runs(), write.rule == effect.PathScratch && !pl.inTemp(p), b.inSettingsFolder(p):
+	write := effect.Effect{Kind: effect.Write, Path: p}
+	switch v := b.req.byPlace(settings, &write, nil); {
+	case !v.action.Runs(), b.inSettingsFolder(p), pl.fenced(&write):
+		return ReadOnly
+	case (v.rule == effect.PathScratch || b.hold == HoldReadOnly) && !pl.inTemp(p):
 		return ReadOnly
 	default:
 		return Writable

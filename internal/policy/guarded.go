@@ -47,7 +47,8 @@ const (
 	skillFolders = `.claude/skills .claude/commands .claude/agents .agents/skills .codex/skills .gemini/commands
 		.pi/skills .pi/prompts .opencode/skills .opencode/command .opencode/commands .opencode/agent .opencode/agents`
 	// hostNotes are the hosts' plan and memory folders, under home.
-	hostNotes = `.claude/plans .claude/projects/*/memory .claude/agent-memory .codex/memories .gemini/tmp/*/plans .local/share/opencode/plans`
+	hostNotes = hostPlans + ` .claude/projects/*/memory .claude/agent-memory .codex/memories`
+	hostPlans = `.claude/plans .gemini/tmp/*/plans .local/share/opencode/plans`
 
 	systemTrees = `/bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /sbin /srv /sys /usr /var
 		/usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/local /usr/share /var/lib

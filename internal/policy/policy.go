@@ -80,14 +80,9 @@ func (r *Request) judge(i int) verdict {
 	if v.rule == effect.RunProject && v.action.Runs() && r.Config.Sandbox.Confine == config.ConfineAll {
 		v = verdict{effect.Review, v.rule, "run the project's own tools, which the user wants confined", "Run them in a call that does nothing else."}
 	}
-	switch {
-	case v.action == effect.Deny:
-	case r.Config.Broken != "": // even in bypass, since the file may hold denials
-		v = builtIn(effect.ConfigBroken, "run while the configuration does not parse ("+r.Config.Broken+")")
-	case r.Mode == effect.Voice && v.action > effect.Ask && !r.onlyReads(&r.Effects[i]):
-		v = verdict{effect.Ask, effect.VoiceMode, "do more than read, in voice mode", "Ask the user to confirm it."}
-	case r.Mode == effect.Bypass && !v.action.Runs():
-		v.action = effect.Allow
+	v = r.byMode(&r.Effects[i], r.byJail(&r.Effects[i], v))
+	if v.action != effect.Deny && r.Config.Broken != "" { // even in bypass, since the file may hold denials
+		return builtIn(effect.ConfigBroken, "run while the configuration does not parse ("+r.Config.Broken+")")
 	}
 	return v
 }

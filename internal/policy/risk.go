@@ -49,11 +49,3 @@ func byApp(app config.App, risk effect.Risk) effect.Action {
 	}
 	return effect.Deny
 }
-
-// onlyReads takes a tool that declares a low risk for one that reads.
-func (r *Request) onlyReads(e *effect.Effect) bool {
-	if e.Rule == effect.UnknownTool {
-		return r.declaredRisk(&r.Config.Settings) == effect.Low
-	}
-	return e.Rule == effect.DeclaredRisk || e.OnlyReads()
-}

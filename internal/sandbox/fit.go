@@ -22,7 +22,7 @@ const (
 // code holds it there, and the rest of it needs nothing that the sandbox takes
 // away. It also reports whether the call gets the network.
 func Fits(call effect.Call, d effect.Decision, cfg config.Config) (network, ok bool) {
-	if call.Op != effect.OpShell || cfg.Sandbox.Confine == config.ConfineOff || asksForUnconfined(call.Command) || guardsReads(cfg) {
+	if call.Op != effect.OpShell || cfg.Sandbox.Confine == config.ConfineOff || AsksForUnconfined(call.Command) || guardsReads(cfg) {
 		return false, false
 	}
 	var unknown, needs, wants bool
@@ -49,7 +49,8 @@ func Fits(call effect.Call, d effect.Decision, cfg config.Config) (network, ok b
 	return cfg.Sandbox.Network || needs || wants, true
 }
 
-func asksForUnconfined(command string) bool {
+// AsksForUnconfined reports whether a line of the command ends in [Unconfined].
+func AsksForUnconfined(command string) bool {
 	for line := range strings.Lines(command) {
 		if strings.HasSuffix(strings.TrimSpace(line), Unconfined) {
 			return true

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/paths"
@@ -37,16 +36,19 @@ type Layout struct {
 	mounts    []mount // each after those above it
 }
 
-func layOut(ctx context.Context, sys paths.System, workspace effect.Workspace, cfg config.Config) (*Layout, error) {
+func layOut(ctx context.Context, cell Cell) (*Layout, error) {
+	sys, workspace := cell.System, cell.Workspace
 	var (
 		secrets, landmarks []string
 		unsearched         error
 		search             sync.WaitGroup
 	)
-	search.Go(func() {
-		secrets, landmarks, unsearched = stakes.Inventory(ctx, stakes.Ground{System: sys, Workspace: workspace}, policy.IsLandmark)
-	})
-	bounds := policy.Bound(sys, workspace, cfg)
+	if cell.Hold != policy.HoldJail {
+		search.Go(func() {
+			secrets, landmarks, unsearched = stakes.Inventory(ctx, stakes.Ground{System: sys, Workspace: workspace}, policy.IsLandmark)
+		})
+	}
+	bounds := policy.Bound(sys, workspace, cell.Config, cell.Hold)
 	links := linkReader{targets: map[string]string{}}
 	borders := map[string]policy.Access{}
 	mark := func(written string, atMost policy.Access) {

@@ -17,7 +17,7 @@ import (
 func projectLayout(t *testing.T, sys paths.System) (*Layout, error) {
 	t.Helper()
 	workspace := effect.Workspace{Roots: []string{sys.Home + "/project"}}
-	return layOut(t.Context(), sys, workspace, config.Load(sys, workspace))
+	return layOut(t.Context(), Cell{System: sys, Workspace: workspace, Config: config.Load(sys, workspace)})
 }
 
 func mustLayOut(t *testing.T, sys paths.System) *Layout {

@@ -8,9 +8,17 @@ import (
 // Unconfined is the comment by which an agent asks that a command not be confined.
 const Unconfined = "# unconfined"
 
-// Note is what an agent is told when a confined command fails.
-const Note = "stile ran this command confined: no network, no secrets, and writes only in the workspace (not .git) and temp. " +
-	"If that is why it failed, send it again with the first line `" + Unconfined + "`, which asks the user or their judge."
+// Note returns what an agent is told when a command that holds a [Cell.Launcher] fails.
+func Note(command string) string {
+	const wayOut = " If that is why it failed, send it again with the first line `" + Unconfined + "`, which asks the user"
+	switch {
+	case strings.Contains(command, " --"+ReadOnlyFlag+" "):
+		return "stile ran this command confined, as its mode allows no changes: no network, no secrets, and writes only in temp."
+	case strings.Contains(command, " --"+JailFlag+" "):
+		return "stile ran this command in its jail: no Unix sockets, and writes only in the workspace (not .git) and temp." + wayOut + "."
+	}
+	return "stile ran this command confined: no network, no secrets, and writes only in the workspace (not .git) and temp." + wayOut + " or their judge."
+}
 
 // MayHaveHindered reports whether output has an error that the sandbox can cause.
 func MayHaveHindered(output string) bool {

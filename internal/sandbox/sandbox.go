@@ -17,15 +17,42 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/policy"
 	"github.com/stile/stile/internal/redact"
 )
 
-// Job is one program to run confined.
-type Job struct {
+// Cell is what a program is confined to.
+type Cell struct {
 	System    paths.System // its Binary must be stile
 	Workspace effect.Workspace
 	Config    config.Config
+	Hold      policy.Hold
 	Network   bool
+}
+
+// The flags of "stile run" that choose a hold.
+const (
+	ReadOnlyFlag = "read-only"
+	JailFlag     = "jail"
+)
+
+// Launcher returns the words that run a command in the cell, for an agent's session.
+func (c Cell) Launcher(session string) []string {
+	words := []string{c.System.Binary, "run", "--session=" + session}
+	switch {
+	case c.Hold == policy.HoldJail:
+		return append(words, "--"+JailFlag)
+	case c.Hold == policy.HoldReadOnly:
+		return append(words, "--"+ReadOnlyFlag)
+	case c.Network:
+		return append(words, "--network")
+	}
+	return words
+}
+
+// Job is one program to run confined.
+type Job struct {
+	Cell
 
 	Dir            string
 	Args, Env      []string
@@ -45,12 +72,18 @@ func Run(ctx context.Context, job Job) (status int, err error) {
 	return found.run(ctx, job, job.System)
 }
 
-// Ready returns the layout that a job in this workspace would get, or why it cannot be confined.
-func Ready(ctx context.Context, sys paths.System, workspace effect.Workspace, cfg config.Config) (*Layout, error) {
-	if _, err := proven(ctx, sys); err != nil {
+// Works returns why nothing can be confined on this machine, or nil.
+func Works(ctx context.Context, sys paths.System) error {
+	_, err := proven(ctx, sys)
+	return err
+}
+
+// Ready returns the layout that a job in the cell would get, or why it cannot be confined.
+func Ready(ctx context.Context, cell Cell) (*Layout, error) {
+	if err := Works(ctx, cell.System); err != nil {
 		return nil, err
 	}
-	return layOut(ctx, sys, workspace, cfg)
+	return layOut(ctx, cell)
 }
 
 // run takes the caches from user, which only the self-test sets apart from the job's system.
@@ -61,11 +94,13 @@ func (m means) run(ctx context.Context, job Job, user paths.System) (status int,
 	if job.Config.Broken != "" {
 		return 0, fmt.Errorf("the configuration does not parse (%s)", job.Config.Broken)
 	}
-	layout, err := layOut(ctx, job.System, job.Workspace, job.Config)
+	layout, err := layOut(ctx, job.Cell)
 	if err != nil {
 		return 0, err
 	}
-	job.Env = slices.DeleteFunc(slices.Clone(job.Env), holdsSecret)
+	if job.Env = slices.Clone(job.Env); job.Hold != policy.HoldJail {
+		job.Env = slices.DeleteFunc(job.Env, holdsSecret)
+	}
 	moved, err := layout.addCaches(user, job.Env, m.Overlays)
 	if err != nil {
 		return 0, err

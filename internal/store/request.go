@@ -125,6 +125,12 @@ func (s *Store) Request(ctx context.Context, id string) (Request, error) {
 	return r, err
 }
 
+// LatestLike returns the newest request since a time whose digest matches an SQL pattern.
+func (s *Store) LatestLike(ctx context.Context, pattern string, since time.Time) (Request, error) {
+	return first(collect(ctx, s.db, scanRequest, selectRequests+`WHERE digest LIKE $1 AND created_at >= $2 ORDER BY created_at DESC, id LIMIT 1`,
+		pattern, since.UnixMilli()))
+}
+
 // Status is the part of [Store.Request] that is cheap enough to poll.
 func (s *Store) Status(ctx context.Context, id string) (Status, error) {
 	var status Status
@@ -141,6 +147,11 @@ func (s *Store) Pending(ctx context.Context) ([]Request, error) {
 // PendingIDs is the part of [Store.Pending] that is cheap enough to poll.
 func (s *Store) PendingIDs(ctx context.Context) ([]string, error) {
 	return collect(ctx, s.db, scanID, `SELECT id FROM requests WHERE status = 'pending' AND expires_at > $1 ORDER BY created_at DESC, id`, now())
+}
+
+// CountPending counts the requests that can still be answered.
+func (s *Store) CountPending(ctx context.Context) (int, error) {
+	return first(collect(ctx, s.db, scanValue[int], `SELECT COUNT(*) FROM requests WHERE status = 'pending' AND expires_at > $1`, now()))
 }
 
 // Latest returns the newest requests, whatever their status.
