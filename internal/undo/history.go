@@ -152,7 +152,12 @@ func (r repository) revival(ctx context.Context, repo git.Repo) (Revival, error)
 func (r Revival) stake(stake *stakes.Stake) {
 	history := stakes.History{Top: r.repo.Top}
 	for _, move := range r.Refs {
-		history.Refs = append(history.Refs, move.Ref)
+		if move.From != "" {
+			history.Refs = append(history.Refs, move.Ref)
+		}
+	}
+	if len(history.Refs)+len(r.Staged) == 0 && r.rewound == "" {
+		return
 	}
 	if r.rewound != "" {
 		history.Kept = r.rewound

@@ -54,7 +54,9 @@ func TestABranchComesBackAndOthersStayWhereTheyAre(t *testing.T) {
 	p.Git("commit", "-am", "Later")
 	p.prune()
 	want := p.ask("rev-parse", "feature") + spike + "idea\n"
-	p.restore(id)
+	if replaced := p.restore(id); replaced != "" {
+		t.Error("a restore that replaces nothing made a point")
+	}
 	if got := p.ask("rev-parse", "feature", "spike") + p.ask("show", "spike:spike.txt"); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
