@@ -26,6 +26,7 @@ call came out, and under which rule. With --json, each entry is one line of JSON
 	asJSON, filter := jsonFlag(cmd), filterFlags(cmd)
 	cmd.Flags().IntVarP(&filter.Limit, "limit", "n", 20, "show the last `N` entries, or all for 0")
 	follow := cmd.Flags().BoolP("follow", "f", false, "go on to show entries as they come")
+	cmd.AddCommand(logExportCommand())
 	return withRecords(cmd, func(ctx context.Context, r records, _ []string) error {
 		if filter.Limit < 0 {
 			return usageError{errors.New("--limit cannot be negative")}

@@ -24,7 +24,7 @@ func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata/script",
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "event": event, "point": point, "call": call, "keep": keep},
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "event": event, "point": point, "call": call, "keep": keep, "judges": judges},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir+"/home")
 			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -65,6 +65,12 @@ func Shadows(sys paths.System, ws effect.Workspace, key string) bool {
 	return sets && (project.trusted(sys) || key == "mode" && project.settings().Judges.Mode == JudgeOff)
 }
 
+// CheckJudgeKey fails for what is no key under [judge].
+func CheckJudgeKey(key string) error {
+	_, err := JudgeChange{Key: key}.literal()
+	return err
+}
+
 // literal spells the value in TOML: the first spelling that the reader takes.
 func (c JudgeChange) literal() (string, error) {
 	if strings.Trim(c.Key, "abcdefghijklmnopqrstuvwxyz_.") != "" || c.Key == "llm" || c.Key == "quick" {

@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/stile/stile/internal/textfile"
@@ -75,6 +76,15 @@ func (h Health) String() string {
 		return fmt.Sprintf("defers x%d", h.Defers)
 	}
 	return fmt.Sprintf("%s x%d", h.Last.Cause, h.Defers)
+}
+
+// Status is the judge's part of a status line.
+func (j Judge) Status(session string) string {
+	status := strings.TrimSuffix(j.Name+":"+j.Model, ":")
+	if j.Unresolved() != "" {
+		status += " (unresolved)"
+	}
+	return strings.TrimSuffix(status+" | "+j.Health(session).String(), " | ")
 }
 
 // note records an opinion that changes the health that the judge had before.

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/stile/stile/internal/config"
@@ -33,6 +34,20 @@ func InLine(sys paths.System, settings config.Judges) (line []Judge) {
 		line = append(line, Judge{judge, sys, settings.Debug})
 	}
 	return line
+}
+
+// OnTrial is [InLine] or, while the mode is off, the judges that have a server,
+// so that one can be tried before it is given a say.
+func OnTrial(sys paths.System, settings config.Judges) ([]Judge, error) {
+	if settings.Mode != config.JudgeOff {
+		return InLine(sys, settings), nil
+	}
+	settings.Mode = config.QuickThenLLM
+	line := slices.DeleteFunc(InLine(sys, settings), func(j Judge) bool { return j.BaseURL == "" })
+	if len(line) == 0 {
+		return nil, errors.New("no judge has a server: `stile judge set` chooses one")
+	}
+	return line, nil
 }
 
 // Quick reports whether the judge answers in probabilities.

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/judge"
+	"github.com/stile/stile/internal/session"
+)
+
+func statuslineCommand() *cobra.Command {
+	return inPlace(&cobra.Command{
+		Use:   "statusline",
+		Short: "Print one line of state for an agent's footer",
+		Long: `Prints the mode, the judges and their health. If standard input holds JSON with a
+session_id and a cwd, as Claude Code sends it, the line is about that session.`,
+		Example: "  stile statusline",
+		Args:    cobra.NoArgs,
+	}, func(p place, _ []string) error {
+		var host struct {
+			Session string `json:"session_id"`
+			Dir     string `json:"cwd"`
+		}
+		if !term.IsTerminal(int(os.Stdin.Fd())) {
+			_ = json.NewDecoder(os.Stdin).Decode(&host) // without it, the line is about this folder
+		}
+		s, unopened := session.Peek(p.sys, host.Session, p.sys.Abs(p.dir, host.Dir))
+		mode, unread := s.Mode()
+		if err := cmp.Or(unopened, unread); err != nil {
+			return err
+		}
+		cfg, label := config.Load(p.sys, s.Workspace), "stile"
+		if mode != effect.Normal {
+			label += " (" + string(mode) + ")"
+		}
+		var parts []string
+		for _, j := range judge.InLine(p.sys, cfg.JudgesInForce()) {
+			parts = append(parts, j.Status(host.Session))
+		}
+		say("%s: %s", label, cmp.Or(cfg.Broken, strings.Join(parts, " -> "), "judge off"))
+		return nil
+	})
+}
