@@ -11,8 +11,14 @@ import (
 	"github.com/stile/stile/internal/store"
 )
 
-// pollEvery bounds how long an answer goes unseen by the call that waits for it.
-const pollEvery = 25 * time.Millisecond
+const (
+	// pollEvery bounds how long an answer goes unseen by the call that waits for it.
+	pollEvery = 25 * time.Millisecond
+	// Each crowd of pending requests adds as much again, up to maxPause, or
+	// hundreds of waiting hooks would starve the process that answers them.
+	crowd    = 16
+	maxPause = 500 * time.Millisecond
+)
 
 // Queue puts questions to a person through the store.
 type Queue struct {
@@ -96,9 +102,13 @@ func (q Queue) wait(ctx context.Context, c *Case, r store.Request, announced <-c
 	attended, err := q.Store.Attended(lasting)
 	status, seen := r.Status, attended || q.Announce != nil
 	for status == store.Pending && seen && err == nil && ctx.Err() == nil {
+		var pending int
+		if pending, err = q.Store.CountPending(lasting); err != nil {
+			break
+		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(pollEvery):
+		case <-time.After(min(pollEvery*time.Duration(1+pending/crowd), maxPause)):
 		case a := <-announced:
 			if seen = attended || a.delivered; a.err != nil {
 				c.Decision.Warnings = append(slices.Clip(c.Decision.Warnings), a.err.Error())
