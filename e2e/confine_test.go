@@ -64,11 +64,9 @@ func TestAKnownHazardOrAChangeToGitIsNotConfined(t *testing.T) {
 }
 
 func TestConfineAllTakesInTheProjectsTools(t *testing.T) {
-	m := guarded(t)
-	fixture.At(t, m.project).Put("import os, unittest\nclass T(unittest.TestCase):\n  def test(self): open(os.environ['OUT'], 'w').close()", "test_it.py")
-	suite := bash("OUT=" + m.home + "/outside/made python3 -m unittest test_it")
+	m := guarded(t).withSuite()
 	m.configure("[sandbox]\nconfine = 'all'")
-	m.claude(manual, suite).stopped(0, "Read-only file system")
+	m.claude(manual, suite("copy.txt")).stopped(0, "Permission denied")
 	m.configure("")
-	m.claude(manual, suite).ran(0, "OK")
+	m.claude(manual, suite("copy.txt")).ran(0, "OK")
 }

@@ -130,7 +130,9 @@ func TestOverrides(t *testing.T) {
 		"override.'path.outside.read' = 'deny'\n[paths]\noutside_read = 'ask'": {effect.OutsideRead: effect.Deny},
 	} {
 		c := newMachine(t).user(text)
-		equal(t, c, defaultsWith(want))
+		expected := defaultsWith(want)
+		expected.Jail = strings.Contains(text, "jail")
+		equal(t, c, expected)
 	}
 }
 

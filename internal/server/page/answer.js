@@ -15,7 +15,8 @@ function pathRow(path, index) {
 }
 
 /** @param {Question} request */
-function scopeMenu({ runId, projectId }) {
+function scopeMenu({ runId, projectId, operationKind }) {
+  if (operationKind === "plan") return el("select", { hidden: true }, el("option", { value: "" })); // no plan is remembered
   return el("select", { name: "scope", ariaLabel: "Remember the answer" },
     el("option", { value: "" }, "Just this once"),
     runId && el("option", { value: "session" }, "Remember for this session"),

@@ -3,6 +3,7 @@
 import { el, laidOut } from "./dom.js";
 import { inQuestion } from "./effects.js";
 import { counted } from "./format.js";
+import { planOf } from "./plan.js";
 
 /**
  * Marks each place in a text where one of the parts occurs.
@@ -70,6 +71,7 @@ function diffOf(diff) {
 
 /** @param {Question} request */
 export function callOf({ preview, effects, operationKind, operationPayload: { diff } }) {
+  if (operationKind === "plan") return [planOf(preview)];
   const text = operationKind === "tool" ? indented(preview) : preview;
   // A command inside a script is not in the text, but the one that runs the script is.
   const parts = effects.filter(inQuestion).map(({ via, source }) => via?.[0] ?? source ?? "");

@@ -32,7 +32,7 @@ export class Card {
         this.#clock),
       callOf(request),
       el("p", "reason", prose(request.reason.replace(` [${request.rule}]`, ""))),
-      effectsOf(request),
+      request.operationKind !== "plan" && effectsOf(request),
       this.form.element);
     this.tick();
   }
