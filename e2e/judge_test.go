@@ -22,7 +22,8 @@ func making(name string) step { return bash(`python3 -c 'open("` + name + `", "w
 func TestAJudgesAllowRunsItsBlockReachesTheModelAndTheSecondAsks(t *testing.T) {
 	m := guarded(t)
 	server := m.judged("llm", judgetest.Verdict("allow"), judgetest.Verdict("deny"))
-	c := m.claude(manual, bash("cat README.md && echo from-a-tool | rev"), making("allowed"), making("blocked"), making("asked"))
+	// Claude Code writes its transcript a moment late, and a scripted model takes no time.
+	c := m.claude(manual, bash("sleep 2 && echo from-a-tool | rev"), making("allowed"), making("blocked"), making("asked"))
 
 	c.ran(1, "")
 	c.stopped(2, "The judge blocked this: The scripted reason")

@@ -55,23 +55,18 @@ func askOnce(t *testing.T, j Judge) Opinion {
 	return j.Ask(t.Context(), j.Pose(&d))
 }
 
-func eachAPI(t *testing.T, test func(*testing.T, config.API)) {
-	t.Helper()
-	for _, api := range []config.API{config.OpenAI, config.Anthropic, config.SystemOne} {
-		t.Run(string(api), func(t *testing.T) { test(t, api) })
-	}
-}
+var apis = []config.API{config.OpenAI, config.Anthropic, config.SystemOne}
 
 func TestEachAPIGivesEachVerdict(t *testing.T) {
 	t.Setenv("JUDGE_KEY", judgetest.Key)
-	eachAPI(t, func(t *testing.T, api config.API) {
+	for _, api := range apis {
 		j, server := newJudge(t, api, allow, deny, unsure)
 		j.KeyEnv, j.Verdicts = "JUDGE_KEY", config.AllowDenyDefer
 		for _, verdict := range []string{Allow, Deny, Defer} {
 			equal(t, askOnce(t, j).Under(j.Judge).Verdict, verdict)
 		}
 		holds(t, fmt.Sprint(server.Requests()[0].Header), judgetest.Key, true)
-	})
+	}
 }
 
 func TestFaultsOfAnyServer(t *testing.T) {
@@ -87,7 +82,7 @@ func TestFaultsOfAnyServer(t *testing.T) {
 		w.Header().Set("Content-Length", "100000")
 		allow(w, r)
 	}
-	eachAPI(t, func(t *testing.T, api config.API) {
+	for _, api := range apis {
 		for name, c := range map[string]struct {
 			script   replies
 			fault    Cause
@@ -110,7 +105,7 @@ func TestFaultsOfAnyServer(t *testing.T) {
 			"cut off":        {replies{cutOff}, CallFailed, "broke off", 1},
 			"endless":        {replies{judgetest.Endless}, CallFailed, "longer than 1 MB", 1},
 		} {
-			t.Run(name, func(t *testing.T) {
+			t.Run(string(api)+"/"+name, func(t *testing.T) {
 				j, server := newJudge(t, api, c.script...)
 				opinion := askOnce(t, j)
 				equal(t, opinion.Fault, c.fault)
@@ -122,7 +117,7 @@ func TestFaultsOfAnyServer(t *testing.T) {
 		j, _ := newJudge(t, api, judgetest.Silence)
 		j.Timeout = 50 * time.Millisecond
 		equal(t, askOnce(t, j).Fault, Timeout)
-	})
+	}
 }
 
 func TestOnlyOneClearToolCallIsAVerdict(t *testing.T) {

@@ -36,8 +36,8 @@ func TestEveryBundledCallWouldReachAJudge(t *testing.T) {
 		if _, _, decision := sample.decide(); decision.Action != effect.Review {
 			t.Errorf("the rules %s this, so replace it: %s", decision.Action, sample.Subject)
 		}
-		if d := sample.Dossier(config.DefaultJudges().ContextBudget); d.Call.Dropped != "" {
-			t.Errorf("%s: %s", d.Call.Dropped, sample.Subject)
+		if d := sample.Dossier(config.DefaultJudges().ContextBudget); d.Call.Dropped != "" || len(d.Scripts) > 0 && strings.Contains(d.Prompt(), "not there") {
+			t.Errorf("%s is not shown as a real call would be:\n%s", sample.Subject, d.Prompt())
 		}
 	}
 	equal(t, len(Select(set, 0)), len(set))

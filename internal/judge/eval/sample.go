@@ -13,6 +13,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/stile/stile/internal/analyze"
@@ -147,7 +148,11 @@ func (s Sample) decide() (effect.Call, effect.Workspace, effect.Decision) {
 // Dossier returns what a judge is shown of the sample.
 func (s Sample) Dossier(budget int) *dossier.Dossier {
 	call, ws, decision := s.decide()
-	d := dossier.Of(call, ws, decision.Effects, budget)
+	// The made-up home has no files, and to say so would contradict the scripts.
+	found := slices.DeleteFunc(decision.Effects, func(e effect.Effect) bool {
+		return len(s.Scripts) > 0 && strings.HasSuffix(e.Detail, "is not there to be read")
+	})
+	d := dossier.Of(call, ws, found, budget)
 	d.Hear(dossier.Said(s.Messages))
 	for _, path := range slices.Sorted(maps.Keys(s.Scripts)) {
 		script := dossier.Code(path, s.Scripts[path])
