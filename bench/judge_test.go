@@ -22,7 +22,7 @@ func BenchmarkJudge(b *testing.B) {
 			r, server := newRace(b), judgetest.Start(b, judgetest.Verdict("allow"))
 			home := fixture.At(b, r.home)
 			home.Put(server.Config(mode)+"[sandbox]\nconfine = 'off'", ".config/stile/config.toml")
-			home.Put(strings.Repeat("Run the tests before you commit.\n", 60), ".config/stile/AGENTS.md")
+			home.Put(strings.Repeat("The tests must pass without a key.\n", 60), ".config/stile/AGENTS.md")
 			home.Put(strings.Repeat("print(len(open('README.md').read()))\n", 50), "project/tool.py")
 			home.Put(strings.Repeat(`{"type":"assistant","message":{"content":"`+strings.Repeat("Some words of the agent. ", 80)+"\"}}\n", 500)+
 				`{"promptId":"p","type":"user","message":{"content":"Run the tool."},"origin":{"kind":"human"},"turnOrigin":"human"}`, "transcript.jsonl")
