@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -37,19 +38,28 @@ func (m machine) claude(mode string, script ...step) conversation {
 func (m machine) startClaude(mode string, script ...step) (wait func() conversation) {
 	m.t.Helper()
 	model := startModel(m.t, script)
-	finish := m.start(m.command([]string{
-		"ANTHROPIC_BASE_URL=" + model.url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_TMPDIR=" + m.temp(),
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1",
-	}, "claude", "-p", "Go ahead.", mode, "--output-format=stream-json", "--verbose"))
+	finish := m.start(m.claudeCommand(model, "Go ahead.", mode))
 	return func() conversation {
 		m.t.Helper()
-		shown := finish()
-		results, sent := model.heard()
-		if len(results) != len(script) {
-			m.t.Fatalf("%d of %d steps were answered:\n%s", len(results), len(script), shown)
-		}
-		return conversation{m.t, results, sent, shown}
+		return m.conversation(model, finish())
 	}
+}
+
+func (m machine) claudeCommand(model *model, args ...string) *exec.Cmd {
+	m.t.Helper()
+	return m.command([]string{
+		"ANTHROPIC_BASE_URL=" + model.url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_TMPDIR=" + m.temp(),
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1",
+	}, "claude", append([]string{"-p", "--output-format=stream-json", "--verbose"}, args...)...)
+}
+
+func (m machine) conversation(model *model, shown string) conversation {
+	m.t.Helper()
+	results, sent := model.heard()
+	if len(results) != len(model.script) {
+		m.t.Fatalf("%d of %d steps were answered:\n%s", len(results), len(model.script), shown)
+	}
+	return conversation{m.t, results, sent, shown}
 }
 
 func (c conversation) want(index int, failed bool, text string) {

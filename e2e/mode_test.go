@@ -97,9 +97,13 @@ func TestClaudesOwnPlanToolSubmitsThePlan(t *testing.T) {
 	m.run(nil, "stile", "install")
 	m.run(nil, "stile", "mode", "plan")
 	b := m.serve("5m").open()
-	wait := m.startClaude(planning, step{tool: "ExitPlanMode", input: map[string]string{"plan": "Make a file."}}, bash("touch new.txt"))
-	b.sees(".card .plan", "Make a file.")
+	wait := m.startClaudeWithDialog(planning, write(planFile), step{tool: "ExitPlanMode", input: map[string]string{}}, bash("touch new.txt"))
+	b.sees(".card .plan", "text")
 	m.run(nil, "stile", "approvals", "approve", m.request())
-	wait().ran(0, "approved")
+	c := wait()
+	c.ran(1, "approved")
+	if c.user != "" {
+		t.Errorf("the user was asked again: %s", c.user)
+	}
 	m.wantFiles(true, "project/new.txt")
 }

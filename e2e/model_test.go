@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"sync"
 	"testing"
 
@@ -84,14 +85,20 @@ func (m *model) answer(w http.ResponseWriter, r *http.Request) {
 	// A request without tools is on the side, such as for a title.
 	if request := gjson.ParseBytes(body); request.Get("tools.#").Int() > 0 {
 		if i := m.next(request); i < len(m.script) {
-			m.script[i].play(w, callID(i))
+			m.script[i].play(w, callID(i), request.Raw)
 			return
 		}
 	}
 	stream(w, `{"type":"text","text":""}`, `{"type":"text_delta","text":"done"}`, "end_turn")
 }
 
-func (s step) play(w io.Writer, id string) {
+// planFile, as a step's file_path, stands for the file that Claude Code has named for the plan.
+const planFile = `/[\w/.-]+/\.claude/plans/[\w-]+\.md`
+
+func (s step) play(w io.Writer, id, request string) {
+	if s.input["file_path"] == planFile {
+		s.input["file_path"] = regexp.MustCompile(planFile).FindString(request)
+	}
 	if s.before != nil {
 		s.before()
 	}

@@ -133,11 +133,17 @@ func (c claude) judge(ctx context.Context, sys paths.System, guard *stile.Guard,
 	if decision.Action.Runs() && call.Op != effect.OpPlan && e.needsOwnCheck(decision) {
 		return object(nil).text("systemMessage", notice(toTell(decision))), nil
 	}
-	return claudeVerdict(call.Input, decision), nil
+	return claudeVerdict(call, decision), nil
 }
 
-// printing reports whether Claude Code was started with -p, and so has no dialog.
-func printing() bool { return os.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" }
+// printing reports whether Claude Code was started with -p and no tool to stand in for its dialog.
+func printing() bool {
+	if os.Getenv("CLAUDE_CODE_ENTRYPOINT") != "sdk-cli" {
+		return false
+	}
+	args, _ := os.ReadFile("/proc/" + os.Getenv("CLAUDE_PID") + "/cmdline") // only Linux tells
+	return !strings.Contains(string(args), "\x00--permission-prompt-tool")
+}
 
 // needsOwnCheck reports whether an allow would skip the check by which Claude
 // Code holds an agent to plan mode or to its sandbox.
@@ -162,7 +168,7 @@ func strayed(sys paths.System, dir string) bool {
 	return !slices.ContainsFunc(session.Discover(sys, began).Roots, func(root string) bool { return sys.Within(dir, root) })
 }
 
-func claudeVerdict(input json.RawMessage, decision effect.Decision) []byte {
+func claudeVerdict(call effect.Call, decision effect.Decision) []byte {
 	verdict := "deny"
 	switch decision.Action {
 	case effect.Allow, effect.Notify:
@@ -174,8 +180,11 @@ func claudeVerdict(input json.RawMessage, decision effect.Decision) []byte {
 		text("hookEventName", preToolUse).
 		text("permissionDecision", verdict).
 		text("permissionDecisionReason", display.Line(decision.Reason))
-	if decision.Confined {
-		output = output.add("updatedInput", withCommand(input, decision.Command))
+	switch {
+	case decision.Confined:
+		output = output.add("updatedInput", withCommand(call.Input, decision.Command))
+	case call.Op == effect.OpPlan && decision.Action.Runs(): // which answers Claude Code's own dialog too
+		output = output.add("updatedInput", call.Input)
 	}
 	return object(nil).add("hookSpecificOutput", output).text("systemMessage", notice(toTell(decision)))
 }
@@ -224,7 +233,7 @@ func (c claude) refuse(data []byte, cause error) []byte {
 	}
 	refusal := effect.Refusal(cause)
 	record(e.call, refusal)
-	return claudeVerdict(nil, refusal)
+	return claudeVerdict(e.call, refusal)
 }
 
 // record journals a refusal that the guard never saw. The refusal holds whether
