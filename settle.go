@@ -14,7 +14,7 @@ import (
 // ruleAndSettle starts over if the call changes while a person looks at it, or its mode is lifted.
 func (g *Guard) ruleAndSettle(ctx context.Context, call Call) ruling {
 	for {
-		r := g.rule(ctx, call, session.Open)
+		r := g.rule(context.WithoutCancel(ctx), call, session.Open) // a short wait must not change what the rules find
 		if r.decision.Rule == effect.PlanMode && g.hearPlan(ctx, &r) {
 			continue
 		}

@@ -38,7 +38,10 @@ func openBrowser(t *testing.T, url string) browser {
 	messages, heard := chromedp.Console(tab), make(chan struct{})
 	go func() {
 		defer close(heard)
-		for message := range messages {
+		for message, err := range messages {
+			if err != nil {
+				return // the tab has closed
+			}
 			if message.IsException() || message.Source == "security" {
 				t.Errorf("the page says: %s", message)
 			}

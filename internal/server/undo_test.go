@@ -14,7 +14,7 @@ func TestAnEntryLeadsToItsUndoPoint(t *testing.T) {
 	project := fixture.At(t, s.sys.Home+"/project")
 	project.Git("init")
 	project.Put("private words", "a.txt", "b.txt")
-	s.check(shell("rm a.txt b.txt"))
+	s.check(shell("rm a.txt b.txt")).has("effects.#.loss.files", "[1,1]")
 	point := "/api/undo/" + s.get("/api/audit").field("entries.0.metadata.undo")
 	s.get(point).has("data.command", "rm a.txt b.txt").has("data.files", "2").has("data.changes", "[]")
 
