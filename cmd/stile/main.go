@@ -76,7 +76,7 @@ harmless runs with no prompt; you get the few decisions that are truly yours.`,
 	}{
 		{"Set up", []*cobra.Command{installCommand(), uninstallCommand(), doctorCommand(), statusCommand(), statuslineCommand()}},
 		{"Decide", []*cobra.Command{checkCommand(), rulesCommand(), trustCommand(), modeCommand(), planCommand(), suggestCommand(), judgeCommand()}},
-		{"Contain", []*cobra.Command{runCommand(), undoCommand()}},
+		{"Contain", []*cobra.Command{workspaceCommand(), runCommand(), undoCommand()}},
 		{"Answer and look back", []*cobra.Command{inboxCommand(), approvalsCommand(), memoryCommand(), noticeCommand(), logCommand(), serveCommand(), tokenCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})

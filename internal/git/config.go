@@ -129,18 +129,27 @@ func (r Repo) Remotes() map[string]string {
 func (c Config) Remotes() map[string]string {
 	remotes := map[string]string{}
 	for _, name := range c.subsections("remote") {
-		addresses, rules := c.All("remote."+name+".pushurl"), []string{"insteadof"}
-		if len(addresses) == 0 {
-			addresses, rules = c.All("remote."+name+".url"), []string{"pushinsteadof", "insteadof"}
-		}
+		addresses := c.PushAddresses(name)
 		for i, address := range addresses {
-			addresses[i] = withoutCredentials(c.rewrite(address, rules))
+			addresses[i] = withoutCredentials(address)
 		}
 		if len(addresses) > 0 {
 			remotes[name] = strings.Join(addresses, " ")
 		}
 	}
 	return remotes
+}
+
+// PushAddresses returns where a push to the remote goes, rewritten as git would.
+func (c Config) PushAddresses(remote string) []string {
+	addresses, rules := c.All("remote."+remote+".pushurl"), []string{"insteadof"}
+	if len(addresses) == 0 {
+		addresses, rules = c.All("remote."+remote+".url"), []string{"pushinsteadof", "insteadof"}
+	}
+	for i, address := range addresses {
+		addresses[i] = c.rewrite(address, rules)
+	}
+	return addresses
 }
 
 // rewrite applies the longest matching prefix of the first rule that has one.

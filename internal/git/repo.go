@@ -20,7 +20,8 @@ type Repo struct {
 	Dir    string // the git folder of this working tree
 	Common string // the git folder that all its worktrees share
 
-	index string // a scratch index to use in place of the repository's
+	index   string // a scratch index to use in place of the repository's
+	objects string // likewise, a scratch folder for new objects
 }
 
 // Find returns the repository whose working tree holds dir, which is absolute,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -38,34 +39,46 @@ func (r Repo) find(ctx context.Context, input string, args ...string) (string, e
 }
 
 func (r Repo) run(ctx context.Context, dir, input string, args []string) (string, error) {
-	options, err := r.safeOptions()
-	if err != nil {
+	var stdin io.Reader
+	if input != "" {
+		stdin = strings.NewReader(input)
+	}
+	var stdout boundedBuffer
+	if err := r.stream(ctx, dir, stdin, &stdout, args); err != nil {
 		return "", err
 	}
-	var stdout, stderr boundedBuffer
+	return stdout.text.String(), nil
+}
+
+func (r Repo) stream(ctx context.Context, dir string, stdin io.Reader, stdout io.Writer, args []string) error {
+	options, err := r.safeOptions()
+	if err != nil {
+		return err
+	}
+	var stderr boundedBuffer
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
 	cmd.Dir, cmd.Env = dir, safeEnvironment()
 	if r.index != "" {
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+r.index)
 	}
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if input != "" {
-		cmd.Stdin = strings.NewReader(input)
+	if r.objects != "" {
+		cmd.Env = append(cmd.Env, "GIT_OBJECT_DIRECTORY="+r.objects)
 	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
 	cmd.WaitDelay = 100 * time.Millisecond
 	err = cmd.Run()
 	complaint, _, _ := strings.Cut(stderr.text.String(), "\n")
 	switch {
 	case err == nil:
-		return stdout.text.String(), nil
+		return nil
 	case ctx.Err() != nil:
-		return "", fmt.Errorf("git %s took too long: %w", args[0], ctx.Err())
+		return fmt.Errorf("git %s took too long: %w", args[0], ctx.Err())
 	case cmd.ProcessState.ExitCode() == 1:
 		err = errNo
 	case complaint != "":
-		return "", fmt.Errorf("git %s: %s", args[0], complaint)
+		return fmt.Errorf("git %s: %s", args[0], complaint)
 	}
-	return "", fmt.Errorf("git %s: %w", args[0], err)
+	return fmt.Errorf("git %s: %w", args[0], err)
 }
 
 func (r Repo) safeOptions() ([]string, error) {

@@ -24,6 +24,14 @@ const (
 	databaseExtensions = ".db .sqlite .sqlite3 .duckdb .rdb .mdb .db-wal .sqlite-wal"
 )
 
+// IsIgnoredOutput reports whether a file or folder that git ignores is build output.
+func IsIgnoredOutput(file string, isFolder bool) bool {
+	if isFolder {
+		return isToolFolder(file) || mayBeOutputFolder(path.Base(file))
+	}
+	return listed(outputExtensions, path.Ext(file)) || isCompiled(file)
+}
+
 func isToolFolder(dir string) bool {
 	name := path.Base(dir)
 	return listed(toolFolders, name) || strings.HasSuffix(name, ".egg-info") ||

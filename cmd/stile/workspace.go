@@ -1,0 +1,173 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/undo"
+	"github.com/stile/stile/internal/workspace"
+)
+
+func workspaceCommand() *cobra.Command {
+	cmd := listsWorkspaces(&cobra.Command{
+		Use:   "workspace",
+		Short: "Give each agent a clone of its own",
+		Long: `An isolated workspace is an independent clone of this repository, and an agent that
+starts in one may change nothing outside it. These commands work from the original
+or from any of its workspaces.`,
+		Example: "  stile workspace new login\n  stile workspace run login -- claude\n  stile workspace fetch login",
+	})
+	cmd.AddCommand(newWorkspaceCommand(),
+		listsWorkspaces(&cobra.Command{Use: "list", Short: "List the workspaces, with their changes and pending requests", Example: "  stile workspace list --json"}),
+		workspacePathCommand(), diffWorkspaceCommand(), linkCommand(), unlinkCommand(), runInWorkspaceCommand(), fetchCommand(), removeWorkspaceCommand())
+	return cmd
+}
+
+// inProject makes cmd run on the repository here, or on the one that this is a clone of.
+func inProject(cmd *cobra.Command, run func(ctx context.Context, project workspace.Project, args []string) error) *cobra.Command {
+	return inPlace(cmd, func(p place, args []string) error {
+		project, err := workspace.Open(cmd.Context(), p.sys, p.dir)
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), project, args)
+	})
+}
+
+// onWorkspace makes cmd run on the workspace that its first argument names.
+func onWorkspace(cmd *cobra.Command, run func(ctx context.Context, w workspace.Workspace) error) *cobra.Command {
+	if cmd.Args == nil {
+		cmd.Args = cobra.ExactArgs(1)
+	}
+	return inProject(cmd, func(ctx context.Context, project workspace.Project, args []string) error {
+		w, err := project.Get(args[0])
+		if err != nil {
+			return err
+		}
+		return run(ctx, w)
+	})
+}
+
+func newWorkspaceCommand() *cobra.Command {
+	return inProject(&cobra.Command{
+		Use:   "new NAME",
+		Short: "Clone this repository, uncommitted work included",
+		Long: `Clones the original onto the branch stile/NAME, with its remotes and its staged,
+modified, untracked and ignored files, and prints the clone's path.`,
+		Example: `  cd "$(stile workspace new login)"`,
+		Args:    cobra.ExactArgs(1),
+	}, func(ctx context.Context, project workspace.Project, args []string) error {
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		context.AfterFunc(ctx, stop) // a second signal does not wait for the clearing up
+		var progress workspace.Progress
+		erase := showProgress(&progress)
+		made, err := project.New(ctx, args[0], &progress)
+		erase()
+		if err != nil {
+			if ctx.Err() != nil {
+				err = context.Cause(ctx)
+			}
+			return fmt.Errorf("nothing was made: %w", err)
+		}
+		for _, note := range abridge(made.Notes) {
+			warn(note)
+		}
+		if term.IsTerminal(int(os.Stderr.Fd())) {
+			fmt.Fprintf(os.Stderr, "Made %s on the branch %s: %s.\n", made.Name, made.Branch(), describeProgress(&progress))
+		}
+		say("%s", paths.Native(made.Root))
+		return nil
+	})
+}
+
+// showProgress keeps a line up to date on a terminal, until it is erased.
+func showProgress(p *workspace.Progress) (erase func()) {
+	if !term.IsTerminal(int(os.Stderr.Fd())) || os.Getenv("TERM") == "dumb" {
+		return func() {}
+	}
+	const clearLine = "\r\x1b[K"
+	done := make(chan struct{})
+	go func() {
+		for tick := time.Tick(100 * time.Millisecond); ; {
+			select {
+			case <-tick:
+				fmt.Fprintf(os.Stderr, "%sCloning: %d of %s", clearLine, p.Done.Load(), describeProgress(p))
+			case <-done:
+				return
+			}
+		}
+	}()
+	return func() {
+		done <- struct{}{}
+		fmt.Fprint(os.Stderr, clearLine)
+	}
+}
+
+func describeProgress(p *workspace.Progress) string {
+	text := counted(int(p.Found.Load()), "file") + ", " + undo.Bytes(p.Copied.Load()) + " copied"
+	if shared := p.Shared.Load(); shared > 0 {
+		text += ", " + undo.Bytes(shared) + " shared by copy-on-write"
+	}
+	return text
+}
+
+// abridge keeps a list to what fits on a screen.
+func abridge(lines []string) []string {
+	const most = 10
+	if len(lines) <= most+1 {
+		return lines
+	}
+	return append(lines[:most:most], fmt.Sprintf("and %d more", len(lines)-most))
+}
+
+func workspacePathCommand() *cobra.Command {
+	return onWorkspace(&cobra.Command{
+		Use:     "path NAME",
+		Short:   "Print a workspace's path",
+		Example: `  cd "$(stile workspace path login)"`,
+	}, func(_ context.Context, w workspace.Workspace) error {
+		say("%s", paths.Native(w.Root))
+		return nil
+	})
+}
+
+func linkCommand() *cobra.Command {
+	return inProject(&cobra.Command{
+		Use:   "link FROM TO",
+		Short: "Let the agents in one workspace change another",
+		Long: `Lets the agents in FROM change TO as well, from their next call. TO is a workspace, or
+"original". TO gains nothing, and FROM does not gain what TO is linked to.`,
+		Example: "  stile workspace link login api\n  stile workspace link login original",
+		Args:    cobra.ExactArgs(2),
+	}, func(ctx context.Context, project workspace.Project, args []string) error {
+		if err := project.Link(ctx, args[0], args[1]); err != nil {
+			return err
+		}
+		say("Agents in %s may now change %s.", args[0], args[1])
+		return nil
+	})
+}
+
+func unlinkCommand() *cobra.Command {
+	return inProject(&cobra.Command{
+		Use:     "unlink FROM TO",
+		Short:   "Take a link away",
+		Example: "  stile workspace unlink login api",
+		Args:    cobra.ExactArgs(2),
+	}, func(ctx context.Context, project workspace.Project, args []string) error {
+		if err := project.Unlink(ctx, args[0], args[1]); err != nil {
+			return err
+		}
+		say("Agents in %s may no longer change %s.", args[0], args[1])
+		return nil
+	})
+}
