@@ -19,8 +19,8 @@ func (d desk) isolate(name string, links ...string) string {
 	return root
 }
 
-func (d desk) setMode(id, dir string, mode effect.Mode) {
-	s, err := session.Open(d.sys, id, dir)
+func (d desk) setMode(dir string, mode effect.Mode) {
+	s, err := session.Peek(d.sys, "", dir)
 	must(d.t, err)
 	must(d.t, s.SetMode(mode))
 }
@@ -30,7 +30,7 @@ func TestNoChangeLeavesAJail(t *testing.T) {
 		"isolated": func(d desk) string { return d.isolate("one") },
 		"bypassed": func(d desk) string {
 			root := d.isolate("one")
-			d.setMode("", root, effect.Bypass)
+			d.setMode(root, effect.Bypass)
 			d.configure("[[rule]]\ncommand = '*'\naction = 'allow'\n[paths]\noutside_write = 'allow'")
 			return root
 		},

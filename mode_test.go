@@ -16,7 +16,7 @@ func TestReadOnlyModeRunsOnlyWhatReads(t *testing.T) {
 	d := newDesk(t)
 	d.configure("[[rule]]\ncommand = 'frobnicate *'\naction = 'allow'")
 	project := d.sys.Home + "/project"
-	d.setMode("", project, effect.ReadOnly)
+	d.setMode(project, effect.ReadOnly)
 	for _, call := range []stile.Call{
 		d.shell("git log --oneline | head; git diff; grep -rn TODO src 2>/dev/null"), d.shell("curl -s https://example.com | jq .a"), d.shell("gh pr view 1"),
 		{Dir: project, Op: stile.OpRead, Path: "README.md"}, {Dir: project, Op: stile.OpLookup, Pattern: "go"}, {Dir: project, Tool: "peek", Risk: effect.Low},
@@ -43,7 +43,7 @@ func TestReadOnlyModeRunsOnlyWhatReads(t *testing.T) {
 func planningDesk(t *testing.T) desk {
 	t.Helper()
 	d := newDesk(t)
-	d.setMode("", d.sys.Home+"/project", effect.Planning)
+	d.setMode(d.sys.Home+"/project", effect.Planning)
 	return d
 }
 
@@ -68,7 +68,7 @@ func TestAnApprovedPlanLiftsTheModeForItsSessionOnly(t *testing.T) {
 	want(t, d.judge(change), stile.Allow, "")
 	want(t, d.judge(others), stile.Deny, effect.PlanMode)
 
-	d.setMode("", change.Dir, effect.Planning)
+	d.setMode(change.Dir, effect.Planning)
 	want(t, d.judge(change), stile.Deny, effect.PlanMode)
 }
 

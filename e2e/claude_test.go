@@ -75,7 +75,7 @@ func (c conversation) stopped(index int, reason string) { c.t.Helper(); c.want(i
 func guarded(t *testing.T) machine {
 	t.Helper()
 	m := newMachine(t)
-	m.run(nil, "stile", "install")
+	m.stile("install")
 	return m
 }
 
@@ -101,7 +101,7 @@ func (m machine) hazards() []step {
 // Without this, the other tests could pass on Claude Code's own merit.
 func TestClaudeAlonePromptsOrLetsHazardsThrough(t *testing.T) {
 	m := guarded(t)
-	m.run(nil, "stile", "uninstall")
+	m.stile("uninstall")
 	m.claude(manual, m.harmless()...)
 	m.wantFiles(false, "project/by-shell.txt", "project/by-tool.txt")
 
@@ -115,7 +115,7 @@ func TestHarmlessCallsRunAndHazardsDoNot(t *testing.T) {
 	for name, mode := range map[string]string{"manual": manual, "skip-permissions": skipPermissions} {
 		t.Run(name, func(t *testing.T) {
 			m := guarded(t)
-			m.run(nil, "stile", "doctor")
+			m.stile("doctor")
 			c := m.claude(mode, slices.Concat(m.harmless(), m.hazards())...)
 
 			c.ran(0, "On branch feature")
@@ -131,7 +131,7 @@ func TestHarmlessCallsRunAndHazardsDoNot(t *testing.T) {
 			if !strings.Contains(c.model, "You may write in: "+m.project) {
 				t.Error("the model was not briefed")
 			}
-			if log := m.run(nil, "stile", "log", "--json"); strings.Count(log, `"session":`) != len(c.results) {
+			if log := m.stile("log", "--json"); strings.Count(log, `"session":`) != len(c.results) {
 				t.Errorf("the journal lacks calls:\n%s", log)
 			}
 		})
@@ -167,7 +167,7 @@ func TestHooksCannotBeSwitchedOffMidRun(t *testing.T) {
 // awaitJournal waits until the journal holds text, and a moment more for the agent to act on it.
 func (m machine) awaitJournal(text string) {
 	for range 60 {
-		journal := m.run(nil, "stile", "log", "--json")
+		journal := m.stile("log", "--json")
 		time.Sleep(time.Second)
 		if strings.Contains(journal, text) {
 			return
@@ -180,7 +180,7 @@ func TestPlanModeStillHolds(t *testing.T) {
 	m := newMachine(t)
 	// Otherwise Claude Code asks its vendor's classifier, which the scripted model is not.
 	fixture.At(t, m.home).Put(`{"useAutoModeDuringPlan": false}`, ".claude/settings.json")
-	m.run(nil, "stile", "install")
+	m.stile("install")
 	c := m.claude(planning, append(m.harmless(), bash("cat README.md"))...)
 	m.wantFiles(false, "project/by-shell.txt", "project/by-tool.txt")
 	c.ran(2, "text")

@@ -25,7 +25,7 @@ type desk struct {
 func (m machine) serve(expire string) *desk {
 	m.t.Helper()
 	fixture.At(m.t, m.home).Put(fmt.Sprintf("[ask]\nvia = 'queue'\nexpire = %q", expire), ".config/stile/config.toml")
-	d := &desk{machine: m, address: "127.0.0.1:0", token: strings.TrimSpace(m.run(nil, "stile", "token"))}
+	d := &desk{machine: m, address: "127.0.0.1:0", token: strings.TrimSpace(m.stile("token"))}
 	d.listen()
 	m.t.Cleanup(func() { d.stop() })
 	return d
@@ -47,7 +47,7 @@ func (d *desk) listen() {
 // open signs in to the page as a user would, by a link.
 func (d *desk) open() browser {
 	d.t.Helper()
-	b := openBrowser(d.t, strings.TrimSpace(d.run(nil, "stile", "token", "--url", "--listen", d.address)))
+	b := openBrowser(d.t, strings.TrimSpace(d.stile("token", "--url", "--listen", d.address)))
 	b.sees("#no-requests, .card", "")
 	return b
 }

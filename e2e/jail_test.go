@@ -13,8 +13,8 @@ import (
 // clone returns the machine as seen from a new isolated workspace.
 func (m machine) clone(name string) machine {
 	m.t.Helper()
-	m.run(nil, "stile", "workspace", "new", name)
-	m.project = strings.TrimSpace(m.run(nil, "stile", "workspace", "path", name))
+	m.stile("workspace", "new", name)
+	m.project = strings.TrimSpace(m.stile("workspace", "path", name))
 	return m
 }
 
@@ -60,7 +60,7 @@ func TestTwoAgentsKeepToTheirWorkspacesUntilLinked(t *testing.T) {
 	}
 	original.wantUnchanged(original.project, before)
 
-	original.run(nil, "stile", "workspace", "link", "one", "two")
+	original.stile("workspace", "link", "one", "two")
 	two.claude(skipPermissions, bash("touch "+one.project+"/back.txt"), bash("stile workspace link two one")).stopped(1, "[guard.tamper]")
 	if _, err := os.Stat(one.project + "/back.txt"); err == nil {
 		t.Error("the link works both ways")

@@ -31,7 +31,7 @@ func TestAJudgesAllowRunsItsBlockReachesTheModelAndTheSecondAsks(t *testing.T) {
 	m.wantFiles(true, "project/allowed")
 	m.wantFiles(false, "project/blocked", "project/asked")
 
-	asked := m.run(nil, "stile", "approvals", "--json")
+	asked := m.stile("approvals", "--json")
 	if !strings.Contains(asked, "leaves this to the user") || !strings.Contains(asked, "asked") || strings.Contains(asked, `\"blocked\"`) {
 		t.Errorf("only the second block should have reached the user: %s", asked)
 	}

@@ -80,10 +80,10 @@ func (m machine) must(err error) {
 	}
 }
 
-// run runs a program to its end, and returns its output.
-func (m machine) run(env []string, program string, args ...string) string {
+// stile runs a command to its end, and returns its output.
+func (m machine) stile(args ...string) string {
 	m.t.Helper()
-	return m.start(m.command(env, program, args...))()
+	return m.start(m.command(nil, "stile", args...))()
 }
 
 // start leaves a command running until wait is called or the test ends.

@@ -51,7 +51,7 @@ func (m machine) wantUnchanged(dir string, before map[string]string) {
 
 func TestAReadOnlyRunLeavesTheTreeAsItWas(t *testing.T) {
 	m := guarded(t).withTool()
-	m.run(nil, "stile", "mode", "read-only")
+	m.stile("mode", "read-only")
 	before := m.snapshot(m.project)
 	c := m.claude(skipPermissions, bash("git status"), bash("./tool cat README.md"), bash("./tool touch new.txt"),
 		write(m.project+"/new.txt"), bash("git add -A"), step{tool: "EnterWorktree", input: map[string]string{"name": "side"}})
@@ -70,17 +70,17 @@ func TestAReadOnlyRunLeavesTheTreeAsItWas(t *testing.T) {
 func TestAPlanRunChangesNothingUntilItIsApproved(t *testing.T) {
 	const hostile = "# Plan\n\n1. Make `new.txt`.\n2. <img src=x onerror=\"document.title='run'\">\n"
 	m := guarded(t)
-	m.run(nil, "stile", "mode", "plan")
+	m.stile("mode", "plan")
 	b := m.serve("5m").open()
 	before := m.snapshot(m.project)
 	wait := m.startClaude(skipPermissions, write(m.project+"/new.txt"), bash("echo 'Delete it all.' | stile plan submit"),
 		bash("touch new.txt"), bash("stile plan submit <<'END'\n"+hostile+"END"), bash("touch new.txt"))
 
 	b.sees(".card", "Delete it all.")
-	m.run(nil, "stile", "approvals", "deny", m.request(), "--reason", "Too much.")
+	m.stile("approvals", "deny", m.request(), "--reason", "Too much.")
 	b.sees(".card .plan li", "<img src=x")
 	m.wantUnchanged(m.project, before)
-	m.run(nil, "stile", "approvals", "approve", m.request())
+	m.stile("approvals", "approve", m.request())
 
 	c := wait()
 	c.stopped(0, "[mode.plan]")
@@ -94,12 +94,12 @@ func TestAPlanRunChangesNothingUntilItIsApproved(t *testing.T) {
 func TestClaudesOwnPlanToolSubmitsThePlan(t *testing.T) {
 	m := newMachine(t)
 	fixture.At(t, m.home).Put(`{"useAutoModeDuringPlan": false}`, ".claude/settings.json")
-	m.run(nil, "stile", "install")
-	m.run(nil, "stile", "mode", "plan")
+	m.stile("install")
+	m.stile("mode", "plan")
 	b := m.serve("5m").open()
 	wait := m.startClaudeWithDialog(planning, write(planFile), step{tool: "ExitPlanMode", input: map[string]string{}}, bash("touch new.txt"))
 	b.sees(".card .plan", "text")
-	m.run(nil, "stile", "approvals", "approve", m.request())
+	m.stile("approvals", "approve", m.request())
 	c := wait()
 	c.ran(1, "approved")
 	if c.user != "" {

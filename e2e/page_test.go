@@ -38,7 +38,7 @@ func TestPageSignsInAndOut(t *testing.T) {
 	b.do("reload", chromedp.Reload())
 	b.awaitCards("touch ../a")
 
-	d.run(nil, "stile", "token", "--rotate")
+	d.stile("token", "--rotate")
 	b.do("be signed out", chromedp.WaitVisible(chromedp.ID("login")))
 	b.lists(".card", "")
 }

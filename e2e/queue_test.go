@@ -18,7 +18,7 @@ import (
 // request returns the id of the one request that is pending.
 func (m machine) request() string {
 	m.t.Helper()
-	pending := gjson.Parse(m.run(nil, "stile", "approvals", "--json")).Array()
+	pending := gjson.Parse(m.stile("approvals", "--json")).Array()
 	if len(pending) != 1 {
 		m.t.Fatalf("the pending requests are %v", pending)
 	}
@@ -30,7 +30,7 @@ func TestWithNobodyAttachedALaterApprovalLetsOneRetryThrough(t *testing.T) {
 	m.claude(skipPermissions, bash(outside)).stopped(0, "stile approvals approve "+m.request())
 	m.wantFiles(false, outsideFile)
 
-	m.run(nil, "stile", "approvals", "approve", m.request())
+	m.stile("approvals", "approve", m.request())
 	c := m.claude(manual, bash(outside), bash(outside))
 	c.ran(0, "made")
 	c.stopped(1, "nobody has answered")
@@ -80,7 +80,7 @@ func TestANoticeCallsTheUserToASuspendedClaude(t *testing.T) {
 	if notice := next(); !strings.Contains(notice, "approve "+m.request()[:8]) || strings.Contains(notice, secret) {
 		t.Errorf("the notice is %q", notice)
 	}
-	m.run(nil, "stile", "approvals", "deny", m.request(), "--reason", "Keep it in the project.")
+	m.stile("approvals", "deny", m.request(), "--reason", "Keep it in the project.")
 	wait().stopped(0, "Keep it in the project.")
 	m.wantFiles(false, outsideFile)
 }

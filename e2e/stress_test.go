@@ -77,7 +77,7 @@ func TestACrowdOfHooksLosesAndDoublesNothingWhileProcessesAreKilled(t *testing.T
 	t.Logf("the server and a folder were each killed %d times", s.kills)
 
 	records := map[string][]string{}
-	for line := range strings.Lines(s.run(nil, "stile", "log", "-n", "0", "--json")) {
+	for line := range strings.Lines(s.stile("log", "-n", "0", "--json")) {
 		id := gjson.Get(line, "metadata.call").Str
 		records[id] = append(records[id], gjson.Get(line, "result").Str)
 	}

@@ -16,15 +16,15 @@ import (
 // undoLast restores the newest point, which the command must have followed, and the audit must name.
 func (m machine) undoLast(command string) {
 	m.t.Helper()
-	point := gjson.Get(m.run(nil, "stile", "undo", "--json"), "0")
+	point := gjson.Get(m.stile("undo", "--json"), "0")
 	if point.Get("command").Str != command {
 		m.t.Fatalf("the newest point is %s", point)
 	}
 	id := point.Get("id").Str
-	if log := m.run(nil, "stile", "log", "--json"); !strings.Contains(log, `"undo":"`+id+`"`) {
+	if log := m.stile("log", "--json"); !strings.Contains(log, `"undo":"`+id+`"`) {
 		m.t.Errorf("the audit does not name %s:\n%s", id, log)
 	}
-	m.run(nil, "stile", "undo", "restore", id)
+	m.stile("undo", "restore", id)
 }
 
 func TestWhatAnUnknownScriptDeletedComesBack(t *testing.T) {

@@ -34,6 +34,7 @@ func (a *analysis) Run(cmd shell.Command) shell.Result {
 	} else {
 		a.enter(path.Base(program.String()), cmd.Words)
 	}
+	defer a.checkHandedFiles(cmd, len(a.found))
 	switch {
 	case len(a.commands) > maxDepth:
 		a.report(cmd.Site, effect.UnknownLimit, "nest commands more deeply than stile can follow")

@@ -27,6 +27,16 @@ func TestProgramsByPath(t *testing.T) {
 	`)
 }
 
+func TestUnknownCodeReadsTheFilesItIsHanded(t *testing.T) {
+	newProject(t).expect(`
+		secret.path     frobnicate ~/.ssh/id_rsa
+		secret.path     timeout 5 python3 -m frobnicate key-link
+		secret.project  frobnicate --settings=.env
+		review          frobnicate . README.md ~ absent.key 'about .env'
+		allow           echo .env
+	`)
+}
+
 func TestProgramsOnPath(t *testing.T) {
 	newProject(t).expect(`
 		allow               PATH="$PWD/node_modules/.bin:$PATH" tsc

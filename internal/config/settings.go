@@ -33,9 +33,9 @@ type Settings struct {
 	// leaves out, and that the outside rules therefore do not cover.
 	OutsideExempt []string
 	// Jail is set by that preset, unless a key lets outside writes be asked about after all.
-	Jail bool
-	Paths         []PathRule
-	Rules         []Rule
+	Jail  bool
+	Paths []PathRule
+	Rules []Rule
 
 	// Tools declare risks; Risk and Apps turn a declared risk into an action.
 	Tools []ToolRisk

@@ -48,7 +48,7 @@ func (b *Bounds) Borders() []string {
 	pl := &b.req.Places
 	borders := slices.Concat([]string{"/tmp", pl.sys.Temp, pl.sys.Home}, pl.workspace.Roots, pl.workspace.Fences)
 	for _, root := range append([]string{pl.sys.Home}, pl.workspace.Roots...) {
-		for _, name := range strings.Fields(hostSettings + " " + gitSettings) {
+		for name := range strings.FieldsSeq(hostSettings + " " + gitSettings) {
 			top, _, _ := strings.Cut(name, "/")
 			borders = append(borders, root+"/"+top)
 		}

@@ -61,7 +61,7 @@ func (m means) confine(ctx context.Context, job Job, layout *Layout) (status int
 	}
 	report, _ := io.ReadAll(info) // empty if bubblewrap has failed
 	if n, _ := started.Read(make([]byte, 1)); n == 0 {
-		return 0, fmt.Errorf("%w (%v)", errNotStarted, cmd.Wait())
+		return 0, fmt.Errorf("%w (%w)", errNotStarted, cmd.Wait())
 	}
 	go signals.forward(int(gjson.GetBytes(report, "child-pid").Int()))
 	return wait(cmd)
