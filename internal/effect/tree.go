@@ -22,7 +22,8 @@ type Tree struct {
 
 // Enters reports whether a walk of the tree gets as far as the relative path.
 func (t *Tree) Enters(rel string) bool {
-	return !(t.Shallow && strings.Contains(rel, "/")) && !(t.SkipsHidden && strings.Contains("/"+rel, "/."))
+	tooDeep, hidden := t.Shallow && strings.Contains(rel, "/"), t.SkipsHidden && strings.Contains("/"+rel, "/.")
+	return !tooDeep && !hidden
 }
 
 // Covers reports whether the tree takes in the relative path, leaving git aside.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -53,11 +54,9 @@ func layOut(ctx context.Context, cell Cell) (*Layout, error) {
 	borders := map[string]policy.Access{}
 	mark := func(written string, atMost policy.Access) {
 		if p, ok := sys.Resolve(written, links.read); ok {
-			access, marked := borders[p]
-			if !marked {
-				access = bounds.At(p)
+			if earlier, marked := borders[p]; !marked || atMost < earlier {
+				borders[p] = atMost
 			}
-			borders[p] = min(access, atMost)
 		}
 	}
 	for _, p := range bounds.Borders() {
@@ -73,7 +72,7 @@ func layOut(ctx context.Context, cell Cell) (*Layout, error) {
 		mark(p, policy.ReadOnly)
 	}
 	l := &Layout{sys: sys, workspace: workspace}
-	l.place(borders)
+	l.place(borders, bounds)
 	return l, l.holdsLinks(links, bounds)
 }
 
@@ -87,30 +86,26 @@ func histories(workspace effect.Workspace) (folders []string) {
 	return folders
 }
 
-// place keeps the borders at which access does change.
-func (l *Layout) place(borders map[string]policy.Access) {
-	ordered := make([]string, 0, len(borders))
-	for p := range borders {
-		ordered = append(ordered, p)
-	}
-	slices.Sort(ordered)
-	for _, p := range ordered {
-		m, above := mount{path: p, access: borders[p]}, l.above(p)
-		if m.access == above.access || above.vacant {
-			continue
-		}
+// place keeps the borders at which access does change. Each comes with the most that it may get.
+func (l *Layout) place(borders map[string]policy.Access, bounds *policy.Bounds) {
+	for _, p := range slices.Sorted(maps.Keys(borders)) {
+		above := l.above(p)
 		info, err := os.Stat(p)
+		if above.vacant || err != nil && (above.access != policy.Writable || !errors.Is(err, fs.ErrNotExist)) {
+			continue // nothing is there, and confined code can put nothing there
+		}
+		m := mount{path: p, access: min(borders[p], bounds.At(p))}
 		switch {
+		case m.access == above.access:
+			continue
 		case err == nil:
 			m.isDir = info.IsDir()
 			m.vacant = m.isDir && above.access == policy.Writable && l.rootOf(p) != "" && isEmpty(p)
-		case above.access != policy.Writable || m.access == policy.Writable || !errors.Is(err, fs.ErrNotExist):
-			continue
 		case l.rootOf(p) == "" && !l.sys.InTemp(p):
 			// A placeholder in home, such as a folder named .bashrc, would trip up other programs.
 			borders[above.path] = policy.ReadOnly
 			l.mounts = nil
-			l.place(borders)
+			l.place(borders, bounds)
 			return
 		default:
 			m = mount{path: firstMissing(p), access: policy.ReadOnly, isDir: true, vacant: true}
