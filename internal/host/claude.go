@@ -11,8 +11,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/audit"
-	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
@@ -82,40 +80,34 @@ func (c claude) parse(data []byte) claudeEvent {
 
 func (c claude) answer(ctx context.Context, data []byte) ([]byte, error) {
 	e := c.parse(data)
-	sys, err := paths.Host()
-	if err != nil {
-		return nil, err
-	}
-	guard, err := stile.New()
+	g, err := openGate()
 	if err != nil {
 		return nil, err
 	}
 	switch e.name {
 	case preToolUse:
-		return c.judge(ctx, sys, guard, e)
+		return c.judge(ctx, g, e)
 	case postToolUse, postToolUseFailure:
 		if e.call.Tool != planTool && leftToClaude(e.call.Tool, gjson.ParseBytes(e.call.Input)) {
 			return nil, nil
 		}
-		return e.confinedNote(), guard.Ran(e.call, e.name == postToolUse)
+		return e.confinedNote(), g.Ran(e.call, e.name == postToolUse)
 	case sessionStart:
-		if e.resumed {
-			if err := guard.End(ctx, e.call.Session); err != nil {
-				return nil, err
-			}
-		}
-		return c.start(ctx, sys, e)
+		brief, warnings, err := g.start(ctx, e.call.Session, e.call.Dir, e.resumed)
+		output := object(nil).text("hookEventName", sessionStart).text("additionalContext", brief)
+		return object(nil).add("hookSpecificOutput", output).text("systemMessage", notice(warnings)), err
 	case sessionEnd:
-		return nil, guard.End(ctx, e.call.Session)
+		return nil, g.End(ctx, e.call.Session)
 	case configChange:
-		return nil, c.staysGuarded(sys, e)
+		return nil, c.staysGuarded(g.sys, e)
 	case "":
 		return nil, errors.New("the event has no hook_event_name")
 	}
 	return nil, nil
 }
 
-func (c claude) judge(ctx context.Context, sys paths.System, guard *stile.Guard, e claudeEvent) ([]byte, error) {
+func (c claude) judge(ctx context.Context, g gate, e claudeEvent) ([]byte, error) {
+	sys := g.sys
 	call, opinion, err := c.Call(e.call.Tool, e.call.Input, e.call.Dir)
 	if err != nil || !opinion && !concernsMode(sys, &call, e.call.Session) {
 		return nil, err
@@ -129,7 +121,7 @@ func (c claude) judge(ctx context.Context, sys paths.System, guard *stile.Guard,
 	if call.Op == effect.OpShell {
 		call.Wrapper = claudeWrapper{sys, call, e.planning || leavesSandbox(call.Input)}
 	}
-	decision := guard.Judge(ctx, call)
+	decision := g.Judge(ctx, call)
 	if decision.Action.Runs() && call.Op != effect.OpPlan && e.needsOwnCheck(decision) {
 		return object(nil).text("systemMessage", notice(toTell(decision))), nil
 	}
@@ -189,36 +181,6 @@ func claudeVerdict(call effect.Call, decision effect.Decision) []byte {
 	return object(nil).add("hookSpecificOutput", output).text("systemMessage", notice(toTell(decision)))
 }
 
-// toTell returns what the user should read of a decision.
-func toTell(decision effect.Decision) []string {
-	if decision.Action == effect.Notify {
-		return append([]string{decision.Reason}, decision.Warnings...)
-	}
-	return decision.Warnings
-}
-
-// notice makes one message for the user out of several.
-func notice(messages []string) string {
-	lines := make([]string, len(messages))
-	for i, message := range messages {
-		lines[i] = "stile: " + display.Line(message)
-	}
-	return strings.Join(lines, "\n")
-}
-
-func (claude) start(ctx context.Context, sys paths.System, e claudeEvent) ([]byte, error) {
-	if !sys.IsAbs(e.call.Dir) {
-		return nil, errors.New("the event has no absolute cwd")
-	}
-	s, err := session.Open(sys, e.call.Session, e.call.Dir)
-	if err != nil {
-		return nil, err
-	}
-	cfg := config.Load(sys, s.Workspace)
-	output := object(nil).text("hookEventName", sessionStart).text("additionalContext", briefing(s, cfg))
-	return object(nil).add("hookSpecificOutput", output).text("systemMessage", notice(startWarnings(ctx, sys, s, cfg))), nil
-}
-
 func (c claude) refuse(data []byte, cause error) []byte {
 	e := c.parse(data)
 	switch e.name {
@@ -234,13 +196,4 @@ func (c claude) refuse(data []byte, cause error) []byte {
 	refusal := effect.Refusal(cause)
 	record(e.call, refusal)
 	return claudeVerdict(e.call, refusal)
-}
-
-// record journals a refusal that the guard never saw. The refusal holds whether
-// or not that works. The input stays out, since it may be a file's content.
-func record(call effect.Call, refusal effect.Decision) {
-	if sys, err := paths.Host(); err == nil {
-		call.Input = nil
-		_ = audit.Append(sys, call, refusal, "")
-	}
 }

@@ -16,8 +16,6 @@ import (
 )
 
 const (
-	// maxWrapped is under Linux's limit on one argument, with room for the quoting.
-	maxWrapped = 100_000
 	// confinedScript runs its argument as Claude Code would, and says where that leaves the shell.
 	confinedScript = `eval "set --; $1" 3>&- && pwd -P >&3`
 	// followsShell ends a rewritten command. The directory comes from confined code, so it is only data.
@@ -49,18 +47,6 @@ func (w claudeWrapper) Wrap(launcher []string) (string, bool) {
 	run := quoteAll(append(launcher, "--fd3", "--", "bash", "-c", confinedScript, "bash", w.call.Command))
 	command := "if false; then " + shown.String() + ":; fi; { stile_dir=$(" + run + followsShell
 	return command, len(command) <= maxWrapped
-}
-
-func quoteAll(words []string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:@,+="
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = word
-		if word == "" || strings.Trim(word, plain) != "" || i == 0 && (syntax.IsKeyword(word) || strings.Contains(word, "=")) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }
 
 // simpleCommands returns the words of each command, as far as they are short and literal.

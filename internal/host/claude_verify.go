@@ -42,7 +42,7 @@ func leavesHooksAlone(file string) error {
 	}
 	for name := range s.get("env").ForEach {
 		switch strings.ToUpper(name.Str) {
-		case "HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR",
+		case "HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "CLAUDE_CONFIG_DIR",
 			"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SHELL_PREFIX":
 			return fmt.Errorf("%s sets env.%s, which can switch stile off or point it at other rules", file, name.Str)
 		}
