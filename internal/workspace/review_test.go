@@ -150,7 +150,9 @@ func TestUnsaved(t *testing.T) {
 			put("README.md")(s, w)
 			s.at(s.top).Put("new", "README.md")
 		}, ""},
-		"stashed":   {func(s scene, w Made) { s.git(w.Root, "stash", "store", "-m", "later", s.git(w.Root, "stash", "create")) }, "later"},
+		"stashed": {func(s scene, w Made) {
+			s.git(w.Root, "stash", "store", "-m", "later", s.git(w.Root, "stash", "create"))
+		}, "later"},
 		"committed": {func(s scene, w Made) { s.commit(w.Root, "one") }, "one"},
 		"detached": {func(s scene, w Made) {
 			s.git(w.Root, "switch", "--detach")

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/stakes"
@@ -151,10 +153,10 @@ func overlookedIn(ctx context.Context, repo git.Repo) ([]git.Change, error) {
 func (s *surveyor) addPath(ctx context.Context, c *checkout, change git.Change) error {
 	info, err := os.Lstat(change.Path)
 	switch {
-	case err != nil && os.IsPermission(err):
-		return err
-	case err != nil: // it has gone, or a file has replaced its folder
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR): // as under a .git that is a file
 		return nil
+	case err != nil:
+		return err
 	case info.Mode()&(fs.ModeSocket|fs.ModeNamedPipe|fs.ModeDevice) != 0:
 		return nil
 	case change.Ignored && info.Mode()&fs.ModeSymlink == 0 && stakes.IsIgnoredOutput(change.Path, info.IsDir()):
