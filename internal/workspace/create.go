@@ -91,6 +91,10 @@ func begin(ctx context.Context, original git.Repo, tree, branch string) (record,
 	if _, err := clone.Run(ctx, tree, "symbolic-ref", "HEAD", git.Heads+branch); err != nil {
 		return record{}, err
 	}
+	// The index's cache of untracked files is for one folder, and git warns of it in any other.
+	if _, err := clone.Run(ctx, tree, "update-index", "--no-untracked-cache"); err != nil {
+		return record{}, err
+	}
 	checkouts, err := survey(ctx, clone, thorough)
 	began := record{Heads: map[string]string{}, Fetched: map[string]string{}}
 	for _, c := range checkouts {

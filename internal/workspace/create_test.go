@@ -19,6 +19,7 @@ func TestACloneHasTheUncommittedWork(t *testing.T) {
 	s := newScene(t)
 	s.git(s.top, "add", "src/main.go", "docs/plan.md")
 	s.git(s.top, "rm", "--quiet", "LICENSE")
+	s.git(s.top, "update-index", "--untracked-cache")
 	s.at(s.top).Put("more", "src/main.go", "odd\n\xffname", "sealed/file")
 	must(t, os.WriteFile(s.top+"/large", make([]byte, chunk+1), 0o640))
 	must(t, os.Mkdir(s.top+"/empty", 0o750))

@@ -64,7 +64,7 @@ func (c *cloner) planGitFolder(ctx context.Context, repo git.Repo) error {
 			own = append(own, name)
 		}
 		if isPart("rebase-merge rebase-apply BISECT_START", name) {
-			c.note(repo.Top, "is in the middle of a rebase or bisection: the workspace has the files as they stand, and is not")
+			c.note(repo.Top, "is in the middle of a rebase or bisection: the workspace gets only its current commit and files")
 		}
 	}
 	if err := c.planParts(ctx, repo.Common, c.gitFolder(repo), strings.Fields(sharedParts)); err != nil {
