@@ -52,7 +52,8 @@ func BenchmarkGitStatus(b *testing.B) {
 	}
 }
 
-// Each call is the first of its session, which costs the most.
+// Each call is the first of its session, which costs the most. The sandbox is
+// off, since BenchmarkConfined times the calls that it takes.
 func BenchmarkCalls(b *testing.B) {
 	if *callsFile == "" {
 		b.Skip("needs -calls")
@@ -60,6 +61,7 @@ func BenchmarkCalls(b *testing.B) {
 	calls, err := os.ReadFile(*callsFile)
 	must(b, err)
 	r := newRace(b)
+	fixture.At(b, r.home).Put("sandbox.confine = 'off'", ".config/stile/config.toml")
 	for b.Loop() {
 		for call := range strings.Lines(strings.ReplaceAll(string(calls), "/home/dev", r.home)) {
 			if strings.TrimSpace(call) != "" {
@@ -67,6 +69,7 @@ func BenchmarkCalls(b *testing.B) {
 			}
 		}
 	}
+	b.ReportMetric(percentile(r.hook, 50), "hook-p50-ms")
 	r.report(99, maxTailRatio)
 }
 
