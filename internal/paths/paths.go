@@ -139,6 +139,17 @@ func (s System) Within(p, root string) bool {
 	return root != "" && hasPrefix(s.Key(p), s.Key(root))
 }
 
+// Innermost returns the deepest of roots that holds p, or "". A worktree may lie inside another.
+func (s System) Innermost(p string, roots []string) string {
+	inner := ""
+	for _, root := range roots {
+		if len(root) > len(inner) && s.Within(p, root) {
+			inner = root
+		}
+	}
+	return inner
+}
+
 // Rel returns p relative to root, "" for root itself, and whether p is within root.
 func (s System) Rel(p, root string) (string, bool) {
 	if !s.Within(p, root) {

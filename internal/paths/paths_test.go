@@ -67,6 +67,15 @@ func TestRel(t *testing.T) {
 	}
 }
 
+func TestInnermost(t *testing.T) {
+	roots := []string{"/p", "/p/trees/a", "/p/trees"}
+	for p, want := range map[string]string{"/p": "/p", "/p/trees/a/x": "/p/trees/a", "/p/trees/ab": "/p/trees", "/pq": ""} {
+		if got := linux.Innermost(p, roots); got != want {
+			t.Errorf("Innermost(%q) = %q, want %q", p, got, want)
+		}
+	}
+}
+
 func TestResolve(t *testing.T) {
 	links := map[string]string{
 		"/p/docs": "../home/Documents", "/p/dangling": "/etc/new", "/p/loop": "loop", "C:/p/j": `D:\data`,

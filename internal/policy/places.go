@@ -135,16 +135,7 @@ func holdsMatch(dir string, tree *effect.Tree) bool {
 	}) != nil
 }
 
-// rootOf returns the innermost root of the workspace that holds p, or "".
-func (pl *Places) rootOf(p string) string {
-	inner := ""
-	for _, root := range pl.workspace.Roots {
-		if len(root) > len(inner) && pl.sys.Within(p, root) {
-			inner = root
-		}
-	}
-	return inner
-}
+func (pl *Places) rootOf(p string) string { return pl.sys.Innermost(p, pl.workspace.Roots) }
 
 func (pl *Places) inWorkspace(p string) bool { return pl.rootOf(p) != "" }
 

@@ -40,7 +40,7 @@ func (l *Layout) addCaches(user paths.System, env []string, overlays bool) (move
 	private := l.sys.Real(l.sys.State) + "/sandbox/cache/" + textfile.Name(l.workspace.Root())
 	for _, c := range caches {
 		dir := c.locate(user, env)
-		if dir == "" || l.rootOf(dir) != "" || l.above(dir).overlay {
+		if dir == "" || l.inWorkspace(dir) || l.above(dir).overlay {
 			continue
 		}
 		info, err := os.Stat(dir)

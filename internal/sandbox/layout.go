@@ -100,8 +100,8 @@ func (l *Layout) place(borders map[string]policy.Access, bounds *policy.Bounds) 
 			continue
 		case err == nil:
 			m.isDir = info.IsDir()
-			m.vacant = m.isDir && above.access == policy.Writable && l.rootOf(p) != "" && isEmpty(p)
-		case l.rootOf(p) == "" && !l.sys.InTemp(p):
+			m.vacant = m.isDir && above.access == policy.Writable && l.inWorkspace(p) && isEmpty(p)
+		case !l.inWorkspace(p) && !l.sys.InTemp(p):
 			// A placeholder in home, such as a folder named .bashrc, would trip up other programs.
 			borders[above.path] = policy.ReadOnly
 			l.mounts = nil
@@ -133,14 +133,7 @@ func (l *Layout) above(p string) mount {
 	return mount{path: "/", access: policy.ReadOnly}
 }
 
-func (l *Layout) rootOf(p string) string {
-	for _, root := range l.workspace.Roots {
-		if l.sys.Within(p, root) {
-			return root
-		}
-	}
-	return ""
-}
+func (l *Layout) inWorkspace(p string) bool { return l.sys.Innermost(p, l.workspace.Roots) != "" }
 
 // pins returns the folders that must keep their names, deepest first. Confined
 // code could otherwise move one aside, with the mount inside it, and make its own.

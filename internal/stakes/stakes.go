@@ -77,16 +77,7 @@ type assessor struct {
 
 func (a *assessor) made(path string) bool { return a.Made != nil && a.Made(path) }
 
-// rootOf returns the innermost root of the workspace that holds path, or "".
-func (a *assessor) rootOf(path string) string {
-	inner := ""
-	for _, root := range a.Workspace.Roots {
-		if len(root) > len(inner) && a.System.Within(path, root) {
-			inner = root
-		}
-	}
-	return inner
-}
+func (a *assessor) rootOf(path string) string { return a.System.Innermost(path, a.Workspace.Roots) }
 
 func (a *assessor) inWorkspace(path string) bool { return a.rootOf(path) != "" }
 

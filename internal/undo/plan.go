@@ -207,7 +207,7 @@ func (pl *planning) compare() error {
 func (pl *planning) chosen() map[string]Change {
 	chosen := map[string]Change{}
 	for name, c := range pl.wanted {
-		root := pl.rootOf(pl.point, name)
+		root := pl.sys.Innermost(name, pl.point.Roots)
 		if root == "" || root == name || !pl.picked(name) {
 			continue
 		}

@@ -43,17 +43,6 @@ type Point struct {
 
 func (p Point) scopesKey() string { return hashOf(fmt.Sprint(p.Scopes)) }
 
-// rootOf returns the innermost root that holds name, or "".
-func (s Store) rootOf(p Point, name string) string {
-	inner := ""
-	for _, root := range p.Roots {
-		if len(root) > len(inner) && s.sys.Within(name, root) {
-			inner = root
-		}
-	}
-	return inner
-}
-
 // Points returns the points, newest first, and an error for each that cannot be read.
 func (s Store) Points() (points []Point, unread []error) {
 	ids, err := s.names("points")

@@ -108,7 +108,7 @@ func (s Store) apply(ctx context.Context, p Point, plan Plan) error {
 }
 
 func (s Store) putBack(roots roots, c Change) error {
-	if dir := s.rootOf(roots.point, c.Was.Path); !exists(dir) && s.sys.Real(dir) == dir {
+	if dir := s.sys.Innermost(c.Was.Path, roots.point.Roots); !exists(dir) && s.sys.Real(dir) == dir {
 		if err := os.MkdirAll(dir, 0o755); err != nil {
 			return err
 		}

@@ -16,7 +16,8 @@ func (s Store) openRoots(p Point) roots { return roots{s, p, map[string]*os.Root
 
 // holding returns the root that holds a path, and the path's name in it.
 func (r roots) holding(path string) (*os.Root, string, error) {
-	sys, dir := r.store.sys, r.store.rootOf(r.point, path)
+	sys := r.store.sys
+	dir := sys.Innermost(path, r.point.Roots)
 	name, _ := sys.Rel(path, dir)
 	if root, ok := r.open[dir]; ok {
 		return root, name, nil

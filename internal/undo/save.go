@@ -116,7 +116,7 @@ func (s *saving) describe(names []string) ([]File, error) {
 	var largest File
 	var total int64
 	for _, name := range names {
-		root := s.rootOf(s.point, name)
+		root := s.sys.Innermost(name, s.point.Roots)
 		if root == "" {
 			return nil, fmt.Errorf("%s is outside the workspace", name)
 		}

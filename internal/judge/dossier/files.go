@@ -71,12 +71,8 @@ func guidanceFiles(sys paths.System, ws effect.Workspace, call effect.Call) [][]
 	if call.Host == "claude" {
 		places[0] = append(places[0], sys.Home+"/.claude/CLAUDE.md")
 	}
-	dir, top := sys.Real(call.Dir), ""
-	for _, root := range ws.Roots {
-		if sys.Within(dir, root) && len(root) > len(top) { // a worktree may lie inside another
-			top = root
-		}
-	}
+	dir := sys.Real(call.Dir)
+	top := sys.Innermost(dir, ws.Roots)
 	if top == "" {
 		dir, top = ws.Root(), ws.Root()
 	}
