@@ -46,9 +46,7 @@ func (g *Guard) confineReadOnly(ctx context.Context, r ruling) Decision {
 		}
 	}
 	rule, advice := policy.Forbidding(r.mode)
-	d.Action, d.Risk, d.Rule = Deny, Deny.Risk(), rule
-	d.Reason = fmt.Sprintf("In %s mode unknown code runs only confined, and this call cannot be. Use plain commands that read. %s [%s]", r.mode, advice, rule)
-	return d
+	return overrule(d, Deny, rule, fmt.Sprintf("In %s mode unknown code runs only confined, and this call cannot be. Use plain commands that read. %s", r.mode, advice))
 }
 
 func (r ruling) runsCodeInJail() bool {
@@ -60,18 +58,14 @@ func (g *Guard) holdToJail(ctx context.Context, r ruling, d Decision) Decision {
 	if !r.runsCodeInJail() || r.call.Wrapper == nil || r.config.Sandbox.Confine == config.ConfineOff || sandbox.Works(ctx, g.cell(r).System) != nil {
 		return d
 	}
-	tag := " [" + string(effect.Jail) + "]"
 	if slices.ContainsFunc(r.findings, func(e Effect) bool { return e.Rule == effect.GitLocal || e.Git != nil }) {
-		d.Action, d.Risk, d.Rule = Deny, Deny.Risk(), effect.Jail
-		d.Reason = "Here the project's tools run in a jail, where git cannot be changed. Run them and the git command in separate calls." + tag
-		return d
+		return overrule(d, Deny, effect.Jail, "Here the project's tools run in a jail, where git cannot be changed. Run them and the git command in separate calls.")
 	}
 	if command, _ := g.wrap(ctx, r, policy.HoldJail, true); command != "" && !sandbox.AsksForUnconfined(r.call.Command) {
 		d.Confined, d.Command = true, command
 		return d
 	}
-	d.Action, d.Risk, d.Rule = Ask, Ask.Risk(), effect.Jail
-	d.Reason = "It would run the project's code outside the jail, where it can write anywhere." + tag
+	d = overrule(d, Ask, effect.Jail, "It would run the project's code outside the jail, where it can write anywhere.")
 	// A remembered answer is held to the effects that ask.
 	d.Effects = append(slices.Clip(d.Effects), Effect{Kind: effect.Run, Action: Ask, Rule: effect.Jail, Detail: "run code outside the jail"})
 	return d

@@ -16,9 +16,8 @@ func (g *Guard) submitPlan(ctx context.Context, r ruling) (Decision, error) {
 	changes := slices.DeleteFunc(slices.Clone(r.findings), func(e Effect) bool { return e.OnlyReads() })
 	asks := slices.DeleteFunc(slices.Clone(d.Effects), func(e Effect) bool { return e.Action.Runs() })
 	if len(changes) != 1 || len(asks) > 1 || len(asks) == 1 && asks[0].Kind != effect.Run || strings.TrimSpace(changes[0].Plan) == "" {
-		d.Action, d.Risk, d.Rule = Deny, Deny.Risk(), effect.PlanSubmit
-		d.Reason = "The plan's text must be plain to see, in a call that does nothing else: `stile plan submit <<'END'`, the plan, `END`. [" + string(d.Rule) + "]"
-		return d, nil
+		const advice = "The plan's text must be plain to see, in a call that does nothing else: `stile plan submit <<'END'`, the plan, `END`."
+		return overrule(d, Deny, effect.PlanSubmit, advice), nil
 	}
 	call := r.call
 	call.Op, call.Plan = OpPlan, changes[0].Plan

@@ -109,6 +109,12 @@ func (g *Guard) enqueue(ctx context.Context, c approval.Case, queue approval.Que
 	return queue.Ask(ctx, c)
 }
 
+// overrule gives a decision another verdict, and keeps what was found.
+func overrule(d Decision, action Action, rule effect.Rule, reason string) Decision {
+	d.Action, d.Risk, d.Rule, d.Reason = action, action.Risk(), rule, reason+" ["+string(rule)+"]"
+	return d
+}
+
 // digest is empty for a call that the rules deny, which no answer can lift.
 func (r ruling) digest() string {
 	if r.decision.Action == Deny {
