@@ -12,7 +12,7 @@ import (
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/hosts"
 )
 
 // A labelledCall is a line of testdata/cases. It is only ever text.
@@ -58,7 +58,7 @@ func readCases(t *testing.T, home string) []labelledCall {
 func TestCases(t *testing.T) {
 	home := fixture.Home(t).Home
 	guard := newGuard(t)
-	claude, err := host.Named("claude")
+	claude, err := hosts.Named("claude")
 	must(t, err)
 	for _, c := range readCases(t, home) {
 		t.Run(c.ID, func(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stile/stile/internal/approval"
 	"github.com/stile/stile/internal/display"
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/inbox"
 	"github.com/stile/stile/internal/store"
 )
@@ -135,7 +136,7 @@ func answersRequests(approve bool, cmd *cobra.Command) *cobra.Command {
 	})
 }
 
-func (r records) pathReplies(flags []string) (replies []approval.PathReply, err error) {
+func (r records) pathReplies(flags []string) (replies []effect.PathReply, err error) {
 	for _, flag := range flags {
 		at := strings.LastIndex(flag, "=")
 		if at < 0 {
@@ -146,7 +147,7 @@ func (r records) pathReplies(flags []string) (replies []approval.PathReply, err 
 			return nil, err
 		}
 		path := r.sys.Real(r.sys.Abs(here, r.sys.Expand(flag[:at])))
-		replies = append(replies, approval.PathReply{Path: path, Answer: approval.PathAnswer(flag[at+1:])})
+		replies = append(replies, effect.PathReply{Path: path, Answer: effect.PathAnswer(flag[at+1:])})
 	}
 	return replies, nil
 }

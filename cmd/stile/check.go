@@ -12,7 +12,7 @@ import (
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/display"
-	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/sandbox"
 )
 
@@ -67,7 +67,7 @@ func callOf(tool, argument, dir string) (call stile.Call, opinion bool, err erro
 	} else if !json.Valid(input) {
 		return call, false, errors.New("with --tool, the argument is the tool's input as JSON")
 	}
-	claude, err := host.Named("claude")
+	claude, err := hosts.Named("claude")
 	if err != nil {
 		return call, false, err
 	}

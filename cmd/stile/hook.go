@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/hosts"
 )
 
 func hookCommand() *cobra.Command {
@@ -18,7 +19,7 @@ to standard output. Agents run this; "stile install" sets that up.`,
 		Example: "  stile hook claude < event.json",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			h, err := host.Named(args[0])
+			h, err := hosts.Named(args[0])
 			if err != nil {
 				return usageError{err}
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/paths"
 )
 
@@ -24,36 +25,36 @@ that "go run" built, or that lies in temp, is first copied to ~/.local/bin.`,
 	}
 	dryRun := dryRunFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		sys, hosts, err := chosenHosts(args)
+		sys, chosen, err := chosenHosts(args)
 		if err != nil {
 			return err
 		}
-		return install(sys, hosts, *dryRun)
+		return install(sys, chosen, *dryRun)
 	}
 	return cmd
 }
 
-func install(sys paths.System, hosts []host.Host, dryRun bool) error {
+func install(sys paths.System, chosen []host.Host, dryRun bool) error {
 	binary, err := host.LastingBinary(sys)
 	if err != nil {
 		return err
 	}
 	// Plan first, so that settings which cannot be parsed stop everything.
-	edits := make([]host.Edit, len(hosts))
-	for i, h := range hosts {
-		if edits[i], err = h.Install(sys, binary); err != nil {
+	setups := make([]host.Setup, len(chosen))
+	for i, h := range chosen {
+		if setups[i], err = h.Install(sys, binary); err != nil {
 			return err
 		}
 	}
 	if err := keepBinary(sys, binary, dryRun); err != nil {
 		return err
 	}
-	for i, h := range hosts {
-		if err := apply(sys, h, edits[i], dryRun, "stile is already installed in", "installed stile in"); err != nil {
+	for i, h := range chosen {
+		if err := apply(sys, h, setups[i], dryRun, "stile is already installed in", "installed stile in"); err != nil {
 			return err
 		}
 	}
-	if len(hosts) == 0 {
+	if len(chosen) == 0 {
 		say("No agent was found, so nothing is guarded yet. `stile install claude` sets Claude Code up ahead of time.")
 	} else if !dryRun {
 		say("Restart any agent that is running. `stile doctor` checks that all is well.")
@@ -87,20 +88,34 @@ func dryRunFlag(cmd *cobra.Command) *bool {
 func chosenHosts(args []string) (paths.System, []host.Host, error) {
 	sys, err := paths.Host()
 	if err != nil || len(args) == 0 {
-		return sys, slices.DeleteFunc(host.All(), func(h host.Host) bool { return !h.Present(sys) }), err
+		return sys, slices.DeleteFunc(hosts.All(), func(h host.Host) bool { return !h.Present(sys) }), err
 	}
-	h, err := host.Named(args[0])
+	h, err := hosts.Named(args[0])
 	if err != nil {
 		return sys, nil, usageError{err}
 	}
 	return sys, []host.Host{h}, nil
 }
 
-func apply(sys paths.System, h host.Host, edit host.Edit, dryRun bool, unchanged, changed string) error {
+func apply(sys paths.System, h host.Host, setup host.Setup, dryRun bool, unchanged, changed string) error {
+	for _, edit := range setup.Edits {
+		if err := applyEdit(sys, h, edit, dryRun, unchanged, changed); err != nil {
+			return err
+		}
+	}
+	if setup.Advice != "" {
+		say("%s: %s", h.Title(), setup.Advice)
+	}
+	return nil
+}
+
+func applyEdit(sys paths.System, h host.Host, edit host.Edit, dryRun bool, unchanged, changed string) error {
 	file := sys.Abbreviate(edit.Path)
 	switch {
 	case !edit.Changes():
 		say("%s: %s %s.", h.Title(), unchanged, file)
+	case dryRun && edit.After == "":
+		say("%s: %s would be removed.", h.Title(), file)
 	case dryRun:
 		say("%s: %s would become:", h.Title(), file)
 		for line := range strings.Lines(edit.After) {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/display"
-	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/sandbox"
 )
 
@@ -33,7 +33,7 @@ func main() { os.Exit(int(run(os.Args[1:]))) }
 func run(args []string) exitStatus {
 	// Every tool call waits for the hook, so it does not wait for the tree of commands.
 	if len(args) == 2 && args[0] == "hook" {
-		if h, err := host.Named(args[1]); err == nil {
+		if h, err := hosts.Named(args[1]); err == nil {
 			return serveHook(h)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/server"
 	"github.com/stile/stile/internal/serving"
 	"github.com/stile/stile/internal/undo"
@@ -66,7 +66,7 @@ While it runs, a call that goes to the queue waits for your answer.`,
 	})
 }
 
-func serverConfig(r records, hosts []string) (server.Config, error) {
+func serverConfig(r records, names []string) (server.Config, error) {
 	token := server.UserToken{State: r.sys.State}
 	if _, err := token.Get(); err != nil {
 		return server.Config{}, err
@@ -75,7 +75,7 @@ func serverConfig(r records, hosts []string) (server.Config, error) {
 	if err != nil {
 		return server.Config{}, err
 	}
-	claude, err := host.Named("claude")
+	claude, err := hosts.Named("claude")
 	if err != nil {
 		return server.Config{}, err
 	}
@@ -86,7 +86,7 @@ func serverConfig(r records, hosts []string) (server.Config, error) {
 		Undo:      undo.At(r.sys, config.Load(r.sys, effect.Workspace{}).Undo),
 		Translate: claude.Call,
 		Identify:  token.Identify,
-		Hosts:     hosts,
+		Hosts:     names,
 		Log:       slog.New(slog.NewTextHandler(os.Stderr, nil)),
 	}, nil
 }

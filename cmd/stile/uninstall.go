@@ -14,19 +14,19 @@ configuration and the journal stay.`,
 	}
 	dryRun := dryRunFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		sys, hosts, err := chosenHosts(args)
+		sys, chosen, err := chosenHosts(args)
 		if err != nil {
 			return err
 		}
-		if len(hosts) == 0 {
+		if len(chosen) == 0 {
 			say("No agent was found.")
 		}
-		for _, h := range hosts {
-			edit, err := h.Uninstall(sys)
+		for _, h := range chosen {
+			setup, err := h.Uninstall(sys)
 			if err != nil {
 				return err
 			}
-			if err := apply(sys, h, edit, *dryRun, "stile is not installed in", "removed stile from"); err != nil {
+			if err := apply(sys, h, setup, *dryRun, "stile is not installed in", "removed stile from"); err != nil {
 				return err
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/stile/stile/internal/catalog"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/sandbox"
 	"github.com/stile/stile/internal/session"
@@ -78,7 +78,7 @@ func Examine(ctx context.Context, sys paths.System, dir string) []Finding {
 
 func (r *report) hosts(ctx context.Context, sys paths.System, dir string) {
 	found := false
-	for _, h := range host.All() {
+	for _, h := range hosts.All() {
 		if h.Present(sys) {
 			found = true
 			r.check(h.Name(), h.Verify(ctx, sys, dir), "the hook is installed, enabled and answering")

@@ -10,31 +10,32 @@ import (
 	"github.com/stile/stile/internal/paths"
 )
 
-// A gate is the guard and the machine, as every host's hook needs them.
-type gate struct {
+// A Gate is the guard and the machine, as every host's hook needs them.
+type Gate struct {
 	*stile.Guard
-	sys paths.System
+	System paths.System
 }
 
-func openGate() (gate, error) {
+// OpenGate fails if the user's home folder is not known.
+func OpenGate() (Gate, error) {
 	sys, err := paths.Host()
 	if err != nil {
-		return gate{}, err
+		return Gate{}, err
 	}
 	guard, err := stile.New()
-	return gate{guard, sys}, err
+	return Gate{guard, sys}, err
 }
 
-// toTell returns what the user should read of a decision.
-func toTell(decision effect.Decision) []string {
+// ToTell returns what the user should read of a decision.
+func ToTell(decision effect.Decision) []string {
 	if decision.Action == effect.Notify {
 		return append([]string{decision.Reason}, decision.Warnings...)
 	}
 	return decision.Warnings
 }
 
-// notice makes one message for the user out of several.
-func notice(messages []string) string {
+// Notice makes one message for the user out of several.
+func Notice(messages []string) string {
 	lines := make([]string, len(messages))
 	for i, message := range messages {
 		lines[i] = "stile: " + display.Line(message)
@@ -42,11 +43,18 @@ func notice(messages []string) string {
 	return strings.Join(lines, "\n")
 }
 
-// record journals a refusal that the guard never saw. The refusal holds whether
+// Record journals a refusal that the guard never saw. The refusal holds whether
 // or not that works. The input stays out, since it may be a file's content.
-func record(call effect.Call, refusal effect.Decision) {
+func Record(call effect.Call, refusal effect.Decision) {
 	if sys, err := paths.Host(); err == nil {
 		call.Input = nil
 		_ = audit.Append(sys, call, refusal, "")
 	}
+}
+
+// Refuse journals and returns the refusal of a call that could not be judged.
+func Refuse(call effect.Call, cause error) effect.Decision {
+	refusal := effect.Refusal(cause)
+	Record(call, refusal)
+	return refusal
 }

@@ -19,8 +19,9 @@ const (
 	// maxWait is how long a call waits for a person before it is refused with its request's id.
 	maxWait = 9*time.Minute + 30*time.Second
 	// Deadline is how long a hook may take in all.
-	Deadline    = maxWait + 20*time.Second
-	hostTimeout = 10 * time.Minute
+	Deadline = maxWait + 20*time.Second
+	// Timeout is how long a host is told to wait for its hook.
+	Timeout = 10 * time.Minute
 )
 
 const maxEvent = 64 << 20
@@ -39,7 +40,7 @@ func Serve(ctx context.Context, h Host, in io.Reader, out io.Writer) error {
 		unread.Stop()
 		seen.Store(&event)
 		if err != nil {
-			replies <- h.refuse(event, err)
+			replies <- h.Refuse(event, err)
 			return
 		}
 		waiting, stop := context.WithTimeout(ctx, maxWait)
@@ -51,7 +52,7 @@ func Serve(ctx context.Context, h Host, in io.Reader, out io.Writer) error {
 	select {
 	case reply = <-replies:
 	case <-ctx.Done():
-		reply = h.refuse(*seen.Load(), errors.New("it took too long"))
+		reply = h.Refuse(*seen.Load(), errors.New("it took too long"))
 	}
 	if reply == nil {
 		return nil
@@ -78,33 +79,12 @@ func readEvent(in io.Reader) ([]byte, error) {
 func answerOrRefuse(ctx context.Context, h Host, event []byte) (reply []byte) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			reply = h.refuse(event, fmt.Errorf("internal error: %v", fault))
+			reply = h.Refuse(event, fmt.Errorf("internal error: %v", fault))
 		}
 	}()
-	reply, err := h.answer(ctx, event)
+	reply, err := h.Answer(ctx, event)
 	if err != nil {
-		return h.refuse(event, err)
+		return h.Refuse(event, err)
 	}
 	return reply
-}
-
-// object builds a JSON object without reflection, which is slow in a new process.
-type object []byte
-
-// text adds a string member, unless it is empty.
-func (o object) text(key, value string) object {
-	if value == "" {
-		return o
-	}
-	return o.add(key, gjson.AppendJSONString(nil, value))
-}
-
-func (o object) add(key string, encoded []byte) object {
-	if o == nil {
-		o = object{'{'}
-	} else {
-		o = append(o[:len(o)-1], ',')
-	}
-	o = append(gjson.AppendJSONString(o, key), ':')
-	return append(append(o, encoded...), '}')
 }

@@ -11,35 +11,17 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/textfile"
 )
 
-// Edit is a planned change to a host's settings.
-type Edit struct {
-	Path          string
-	Before, After string
-}
-
-// Changes reports whether there is anything to write.
-func (e Edit) Changes() bool { return e.Before != e.After }
-
-// Apply writes the edit in one step. A settings file that is a link stays one.
-func (e Edit) Apply(sys paths.System) error {
-	if !e.Changes() {
-		return nil
-	}
-	return textfile.Replace(sys.Real(e.Path), []byte(e.After))
-}
-
-// settings is the text of a JSON file that belongs to someone else. Edits splice
+// Settings is the text of a JSON file that belongs to someone else. Edits splice
 // it, so that its order, layout and line endings stay.
-type settings string
+type Settings string
 
 const space = " \t\r\n"
 
-// readSettings takes an absent or empty file for an empty object.
-func readSettings(path string) (settings, error) {
+// ReadSettings takes an absent or empty file for an empty object.
+func ReadSettings(path string) (Settings, error) {
 	text, err := textfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(text)) == 0 {
 		return "{}\n", nil
@@ -58,7 +40,7 @@ func readSettings(path string) (settings, error) {
 	if key := repeatedKey(top); key != "" {
 		return "", fmt.Errorf("%s sets %q twice: keep one", path, key)
 	}
-	return settings(text), nil
+	return Settings(text), nil
 }
 
 // repeatedKey finds a key of which stile would read the first value and the host the last.
@@ -79,14 +61,15 @@ func repeatedKey(value gjson.Result) string {
 	return ""
 }
 
-func (s settings) get(path string) gjson.Result { return gjson.Get(string(s), path) }
+// Get returns the value at a path in gjson's syntax.
+func (s Settings) Get(path string) gjson.Result { return gjson.Get(string(s), path) }
 
 // add puts value at the end of the object or array at path, laid out like the
 // rest of the file. The key is empty for an array, and the path for the top level.
-func (s settings) add(path, key string, value json.RawMessage) (settings, error) {
+func (s Settings) add(path, key string, value json.RawMessage) (Settings, error) {
 	end, depth := strings.LastIndex(string(s), "}"), 0
 	if path != "" {
-		container := s.get(path)
+		container := s.Get(path)
 		end, depth = container.Index+len(container.Raw)-1, strings.Count(path, ".")+1
 	}
 	indent := s.indent()
@@ -106,11 +89,11 @@ func (s settings) add(path, key string, value json.RawMessage) (settings, error)
 	if strings.Contains(string(s), "\r\n") {
 		added = strings.ReplaceAll(added, "\n", "\r\n")
 	}
-	return settings(head+added) + tail, nil
+	return Settings(head+added) + tail, nil
 }
 
 // indent returns the first indentation in the file.
-func (s settings) indent() string {
+func (s Settings) indent() string {
 	for line := range strings.Lines(string(s)) {
 		if text := strings.TrimLeft(line, space); text != "" && text != line {
 			return line[:len(line)-len(text)]
@@ -119,10 +102,10 @@ func (s settings) indent() string {
 	return "  "
 }
 
-func (s settings) remove(path string) (settings, error) {
+func (s Settings) remove(path string) (Settings, error) {
 	text, err := sjson.Delete(string(s), path)
 	if inside := strings.Trim(text, space+"{}"); inside == "" {
 		text = "{}" + text[len(strings.TrimRight(text, space)):]
 	}
-	return settings(text), err
+	return Settings(text), err
 }

@@ -15,22 +15,22 @@ import (
 	"github.com/stile/stile/internal/session"
 )
 
-// start pins a session as it begins, and returns what to tell the agent and the user.
-func (g gate) start(ctx context.Context, id, dir string, resumed bool) (brief string, warnings []string, err error) {
+// Start pins a session as it begins, and returns what to tell the agent and the user.
+func (g Gate) Start(ctx context.Context, id, dir string, resumed bool) (brief string, warnings []string, err error) {
 	if resumed {
 		if err := g.End(ctx, id); err != nil {
 			return "", nil, err
 		}
 	}
-	if !g.sys.IsAbs(dir) {
+	if !g.System.IsAbs(dir) {
 		return "", nil, errors.New("the event has no absolute cwd")
 	}
-	s, err := session.Open(g.sys, id, dir)
+	s, err := session.Open(g.System, id, dir)
 	if err != nil {
 		return "", nil, err
 	}
-	cfg := config.Load(g.sys, s.Workspace)
-	return briefing(s, cfg), startWarnings(ctx, g.sys, s, cfg), nil
+	cfg := config.Load(g.System, s.Workspace)
+	return briefing(s, cfg), startWarnings(ctx, g.System, s, cfg), nil
 }
 
 // briefing tells an agent, as it starts, where it may write and how to take a refusal.

@@ -6,10 +6,11 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxWrapped is under Linux's limit on one argument, with room for the quoting.
-const maxWrapped = 100_000
+// MaxWrapped is under Linux's limit on one argument, with room for the quoting.
+const MaxWrapped = 100_000
 
-func quoteAll(words []string) string {
+// Quote joins words into a command for a POSIX shell.
+func Quote(words []string) string {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:@,+="
 	quoted := make([]string, len(words))
 	for i, word := range words {
@@ -19,4 +20,16 @@ func quoteAll(words []string) string {
 		}
 	}
 	return strings.Join(quoted, " ")
+}
+
+// Wrapper confines a command for a host that starts a new shell for each call.
+type Wrapper struct{ Binary, Command string }
+
+// Program implements [effect.Wrapper].
+func (w Wrapper) Program() string { return w.Binary }
+
+// Wrap implements [effect.Wrapper].
+func (w Wrapper) Wrap(launcher []string) (string, bool) {
+	command := Quote(append(launcher, "--", "bash", "-c", w.Command))
+	return command, len(command) <= MaxWrapped && !strings.Contains(command, "\x00")
 }

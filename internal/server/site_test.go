@@ -20,7 +20,7 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/store/sqlite"
 	"github.com/stile/stile/internal/undo"
@@ -52,7 +52,7 @@ func newSite(t *testing.T, changes ...func(*Config)) *site {
 	t.Cleanup(func() { must(t, st.Close()) })
 	guard, err := stile.New()
 	must(t, err)
-	claude, err := host.Named("claude")
+	claude, err := hosts.Named("claude")
 	must(t, err)
 	token := UserToken{s.sys.State}
 	s.token, err = token.Get()

@@ -8,7 +8,7 @@ import (
 	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/sandbox"
 	"github.com/stile/stile/internal/session"
@@ -118,7 +118,7 @@ func LatestSession(ctx context.Context, sys paths.System, st *store.Store, dir s
 
 func agents(sys paths.System, dir string) []Agent {
 	found := []Agent{}
-	for _, h := range host.All() {
+	for _, h := range hosts.All() {
 		if h.Present(sys) {
 			found = append(found, Agent{h.Title(), text(h.Enabled(sys, dir))})
 		}

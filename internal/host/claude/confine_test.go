@@ -1,6 +1,6 @@
 //go:build unix
 
-package host
+package claude
 
 import (
 	"os/exec"
@@ -31,7 +31,7 @@ func TestAWrappedCommandDoesWhatTheOriginalDoes(t *testing.T) {
 		`cd "it's \$a"; (exit 7)`,
 		"echo out; echo error >&2; for word in a b; do echo $word; done",
 	} {
-		wrapped, ok := claudeWrapper{sys: sys, call: effect.Call{Dir: sys.Home, Command: command}}.Wrap([]string{sys.Home + "/launcher"})
+		wrapped, ok := wrapper{sys: sys, call: effect.Call{Dir: sys.Home, Command: command}}.Wrap([]string{sys.Home + "/launcher"})
 		if got, want := outcome(wrapped), outcome(command); !ok || got != want {
 			t.Errorf("%q gives %q, and wrapped (%v) %q", command, want, ok, got)
 		}
@@ -53,7 +53,7 @@ func TestACallThatMeetsAHostRuleIsNotWrapped(t *testing.T) {
 		{`{"permissions":`, "tool list", false},
 	} {
 		fixture.At(t, sys.Home).Put(c.settings, "project/.claude/settings.local.json")
-		if _, ok := (claudeWrapper{sys: sys, call: effect.Call{Dir: sys.Home + "/project", Command: c.command}}).Wrap([]string{"stile"}); ok != c.wrapped {
+		if _, ok := (wrapper{sys: sys, call: effect.Call{Dir: sys.Home + "/project", Command: c.command}}).Wrap([]string{"stile"}); ok != c.wrapped {
 			t.Errorf("under %s, %q is wrapped: %v", c.settings, c.command, ok)
 		}
 	}

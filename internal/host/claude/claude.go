@@ -1,4 +1,5 @@
-package host
+// Package claude is the adapter for Claude Code.
+package claude
 
 import (
 	"context"
@@ -13,15 +14,21 @@ import (
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/session"
 )
 
-// claude is Claude Code.
-type claude struct{}
+const name = "claude"
 
-func (claude) Name() string  { return "claude" }
-func (claude) Title() string { return "Claude Code" }
+// Host is Claude Code.
+type Host struct{}
+
+// Name implements [host.Host].
+func (Host) Name() string { return name }
+
+// Title implements [host.Host].
+func (Host) Title() string { return "Claude Code" }
 
 // The events that stile answers.
 const (
@@ -33,18 +40,18 @@ const (
 	configChange       = "ConfigChange"
 )
 
-type claudeEvent struct {
+type event struct {
 	name     string
 	planning bool
 	resumed  bool
 	file     string // the settings file that changed
 	output   string // what a tool answered, as JSON
 	call     effect.Call
-	history  claudeTranscript
+	history  transcript
 }
 
-func (c claude) parse(data []byte) claudeEvent {
-	e := claudeEvent{call: effect.Call{Host: c.Name()}}
+func parse(data []byte) event {
+	e := event{call: effect.Call{Host: name}}
 	for key, value := range gjson.ParseBytes(data).ForEach {
 		switch key.Str {
 		case "hook_event_name":
@@ -78,37 +85,38 @@ func (c claude) parse(data []byte) claudeEvent {
 	return e
 }
 
-func (c claude) answer(ctx context.Context, data []byte) ([]byte, error) {
-	e := c.parse(data)
-	g, err := openGate()
+// Answer implements [host.Host].
+func (h Host) Answer(ctx context.Context, data []byte) ([]byte, error) {
+	e := parse(data)
+	g, err := host.OpenGate()
 	if err != nil {
 		return nil, err
 	}
 	switch e.name {
 	case preToolUse:
-		return c.judge(ctx, g, e)
+		return h.judge(ctx, g, e)
 	case postToolUse, postToolUseFailure:
 		if e.call.Tool != planTool && leftToClaude(e.call.Tool, gjson.ParseBytes(e.call.Input)) {
 			return nil, nil
 		}
 		return e.confinedNote(), g.Ran(e.call, e.name == postToolUse)
 	case sessionStart:
-		brief, warnings, err := g.start(ctx, e.call.Session, e.call.Dir, e.resumed)
-		output := object(nil).text("hookEventName", sessionStart).text("additionalContext", brief)
-		return object(nil).add("hookSpecificOutput", output).text("systemMessage", notice(warnings)), err
+		brief, warnings, err := g.Start(ctx, e.call.Session, e.call.Dir, e.resumed)
+		output := host.Object(nil).Text("hookEventName", sessionStart).Text("additionalContext", brief)
+		return host.Object(nil).Add("hookSpecificOutput", output).Text("systemMessage", host.Notice(warnings)), err
 	case sessionEnd:
 		return nil, g.End(ctx, e.call.Session)
 	case configChange:
-		return nil, c.staysGuarded(g.sys, e)
+		return nil, staysGuarded(g.System, e)
 	case "":
 		return nil, errors.New("the event has no hook_event_name")
 	}
 	return nil, nil
 }
 
-func (c claude) judge(ctx context.Context, g gate, e claudeEvent) ([]byte, error) {
-	sys := g.sys
-	call, opinion, err := c.Call(e.call.Tool, e.call.Input, e.call.Dir)
+func (h Host) judge(ctx context.Context, g host.Gate, e event) ([]byte, error) {
+	sys := g.System
+	call, opinion, err := h.Call(e.call.Tool, e.call.Input, e.call.Dir)
 	if err != nil || !opinion && !concernsMode(sys, &call, e.call.Session) {
 		return nil, err
 	}
@@ -119,13 +127,13 @@ func (c claude) judge(ctx context.Context, g gate, e claudeEvent) ([]byte, error
 		_, _ = session.Open(sys, call.Session, sys.Home)
 	}
 	if call.Op == effect.OpShell {
-		call.Wrapper = claudeWrapper{sys, call, e.planning || leavesSandbox(call.Input)}
+		call.Wrapper = wrapper{sys, call, e.planning || leavesSandbox(call.Input)}
 	}
 	decision := g.Judge(ctx, call)
 	if decision.Action.Runs() && call.Op != effect.OpPlan && e.needsOwnCheck(decision) {
-		return object(nil).text("systemMessage", notice(toTell(decision))), nil
+		return host.Object(nil).Text("systemMessage", host.Notice(host.ToTell(decision))), nil
 	}
-	return claudeVerdict(call, decision), nil
+	return verdict(call, decision), nil
 }
 
 // printing reports whether Claude Code was started with -p and no tool to stand in for its dialog.
@@ -139,7 +147,7 @@ func printing() bool {
 
 // needsOwnCheck reports whether an allow would skip the check by which Claude
 // Code holds an agent to plan mode or to its sandbox.
-func (e claudeEvent) needsOwnCheck(decision effect.Decision) bool {
+func (e event) needsOwnCheck(decision effect.Decision) bool {
 	return e.planning && !stile.OnlyReads(decision) || leavesSandbox(e.call.Input)
 }
 
@@ -160,40 +168,39 @@ func strayed(sys paths.System, dir string) bool {
 	return !slices.ContainsFunc(session.Discover(sys, began).Roots, func(root string) bool { return sys.Within(dir, root) })
 }
 
-func claudeVerdict(call effect.Call, decision effect.Decision) []byte {
-	verdict := "deny"
+func verdict(call effect.Call, decision effect.Decision) []byte {
+	permission := "deny"
 	switch decision.Action {
 	case effect.Allow, effect.Notify:
-		verdict = "allow"
+		permission = "allow"
 	case effect.Review, effect.Ask:
-		verdict = "ask"
+		permission = "ask"
 	}
-	output := object(nil).
-		text("hookEventName", preToolUse).
-		text("permissionDecision", verdict).
-		text("permissionDecisionReason", display.Line(decision.Reason))
+	output := host.Object(nil).
+		Text("hookEventName", preToolUse).
+		Text("permissionDecision", permission).
+		Text("permissionDecisionReason", display.Line(decision.Reason))
 	switch {
 	case decision.Confined:
-		output = output.add("updatedInput", withCommand(call.Input, decision.Command))
+		output = output.Add("updatedInput", withCommand(call.Input, decision.Command))
 	case call.Op == effect.OpPlan && decision.Action.Runs(): // which answers Claude Code's own dialog too
-		output = output.add("updatedInput", call.Input)
+		output = output.Add("updatedInput", call.Input)
 	}
-	return object(nil).add("hookSpecificOutput", output).text("systemMessage", notice(toTell(decision)))
+	return host.Object(nil).Add("hookSpecificOutput", output).Text("systemMessage", host.Notice(host.ToTell(decision)))
 }
 
-func (c claude) refuse(data []byte, cause error) []byte {
-	e := c.parse(data)
+// Refuse implements [host.Host].
+func (Host) Refuse(data []byte, cause error) []byte {
+	e := parse(data)
 	switch e.name {
 	case postToolUse, postToolUseFailure, sessionStart, sessionEnd:
-		return object(nil).text("systemMessage", notice([]string{cause.Error()}))
+		return host.Object(nil).Text("systemMessage", host.Notice([]string{cause.Error()}))
 	case configChange:
 		why := "this change of settings was not loaded: " + cause.Error()
 		e.call.Tool, e.call.Op, e.call.Path = configChange, effect.OpEdit, e.file
-		record(e.call, effect.Decision{Risk: effect.Critical, Rule: effect.GuardTamper, Reason: why})
-		why = notice([]string{why})
-		return object(nil).text("decision", "block").text("reason", why).text("systemMessage", why)
+		host.Record(e.call, effect.Decision{Risk: effect.Critical, Rule: effect.GuardTamper, Reason: why})
+		why = host.Notice([]string{why})
+		return host.Object(nil).Text("decision", "block").Text("reason", why).Text("systemMessage", why)
 	}
-	refusal := effect.Refusal(cause)
-	record(e.call, refusal)
-	return claudeVerdict(e.call, refusal)
+	return verdict(e.call, host.Refuse(e.call, cause))
 }

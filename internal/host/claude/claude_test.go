@@ -1,7 +1,6 @@
-package host
+package claude
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"os"
@@ -9,10 +8,11 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
 	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/hosttest"
 	"github.com/stile/stile/internal/paths"
 )
 
@@ -23,7 +23,6 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// An agent sends events captured from Claude Code, moved into a scratch home.
 type agent struct {
 	t   *testing.T
 	sys paths.System
@@ -34,23 +33,14 @@ func newAgent(t *testing.T) agent {
 	return agent{t, fixture.Home(t)}
 }
 
-// event returns a captured event with changes, each of the form "path=JSON".
 func (a agent) event(name string, changes ...string) string {
 	a.t.Helper()
-	data, err := os.ReadFile("testdata/claude/" + name + ".json")
-	must(a.t, err)
-	event := string(data)
-	for _, change := range changes {
-		path, value, _ := strings.Cut(change, "=")
-		event, err = sjson.SetRaw(event, path, value)
-		must(a.t, err)
-	}
-	return strings.ReplaceAll(event, "/home/dev", a.sys.Home)
+	return hosttest.Event(a.t, a.sys, name, changes...)
 }
 
 func (a agent) send(name string, changes ...string) reply {
 	a.t.Helper()
-	return serve(a.t.Context(), a.t, claude{}, strings.NewReader(a.event(name, changes...)))
+	return serve(a.t.Context(), a.t, Host{}, strings.NewReader(a.event(name, changes...)))
 }
 
 func (a agent) shell(command string, changes ...string) reply {
@@ -63,14 +53,9 @@ type reply struct {
 	gjson.Result
 }
 
-func serve(ctx context.Context, t *testing.T, h Host, in io.Reader) reply {
+func serve(ctx context.Context, t *testing.T, h host.Host, in io.Reader) reply {
 	t.Helper()
-	var out bytes.Buffer
-	must(t, Serve(ctx, h, in, &out))
-	if out.Len() > 0 && !gjson.Valid(out.String()) {
-		t.Fatalf("the reply is not one JSON value: %s", &out)
-	}
-	return reply{t, gjson.Parse(out.String())}
+	return reply{t, hosttest.Serve(ctx, t, h, in)}
 }
 
 // is checks the verdict, which is empty for no opinion, and a part of its reason.
@@ -180,17 +165,17 @@ func TestSettingsChangesThatSwitchStileOffAreBlocked(t *testing.T) {
 	if r := a.send("config-change", users); r.Raw != "" {
 		t.Errorf("with stile installed: %s", r.Raw)
 	}
-	apply(t, a.sys, claude{}.Uninstall)
+	apply(t, a.sys, Host{}.Uninstall)
 	a.send("config-change", users).says("decision", "block")
 }
 
 // faulty is a host whose answer goes wrong.
 type faulty struct {
-	claude
+	Host
 	fault func()
 }
 
-func (f faulty) answer(context.Context, []byte) ([]byte, error) {
+func (f faulty) Answer(context.Context, []byte) ([]byte, error) {
 	f.fault()
 	return nil, nil
 }
@@ -207,7 +192,7 @@ func TestEveryFailureIsARefusal(t *testing.T) {
 		a.event("pre-tool-read", `tool_input.file_path=" "`),
 	}
 	for _, event := range bad {
-		serve(t.Context(), t, claude{}, strings.NewReader(event)).is("deny", "[guard.error]")
+		serve(t.Context(), t, Host{}, strings.NewReader(event)).is("deny", "[guard.error]")
 	}
 	if journal, err := os.ReadFile(audit.Path(a.sys)); strings.Count(string(journal), "\n") != len(bad) {
 		t.Errorf("want %d refusals in the journal, got %v:\n%s", len(bad), err, journal)
@@ -225,5 +210,5 @@ func TestEveryFailureIsARefusal(t *testing.T) {
 
 func TestAnEventWithAByteOrderMarkReadsTheSame(t *testing.T) {
 	event := "\ufeff" + strings.ReplaceAll(newAgent(t).event("pre-tool-shell"), "\n", "\r\n")
-	serve(t.Context(), t, claude{}, strings.NewReader(event)).is("allow", "")
+	serve(t.Context(), t, Host{}, strings.NewReader(event)).is("allow", "")
 }

@@ -1,4 +1,4 @@
-package host
+package claude
 
 import (
 	"encoding/json"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/git"
+	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/sandbox"
 )
@@ -22,31 +23,31 @@ const (
 	followsShell = ` 3>&1 >&4 4>&-); } 4>&1 && cd -- "${stile_dir:-.}"`
 )
 
-// claudeWrapper rewrites a shell call.
-type claudeWrapper struct {
+// wrapper rewrites a shell call.
+type wrapper struct {
 	sys  paths.System
 	call effect.Call
 	// declines marks a call that an allow would take past a check of Claude Code's own.
 	declines bool
 }
 
-func (w claudeWrapper) Program() string { return w.sys.Binary }
+func (w wrapper) Program() string { return w.sys.Binary }
 
 // Wrap hides the command from Claude Code's own deny and ask rules, so it
 // declines one that a settings file names. For rules given in other ways, the
 // commands are shown again in a branch that never runs.
-func (w claudeWrapper) Wrap(launcher []string) (string, bool) {
+func (w wrapper) Wrap(launcher []string) (string, bool) {
 	commands, err := simpleCommands(w.call.Command)
 	if err != nil || w.declines || strings.Contains(w.call.Command, "\x00") || w.meetsOwnRule(commands) {
 		return "", false
 	}
 	var shown strings.Builder
 	for _, words := range commands {
-		shown.WriteString(quoteAll(words) + "; ")
+		shown.WriteString(host.Quote(words) + "; ")
 	}
-	run := quoteAll(append(launcher, "--fd3", "--", "bash", "-c", confinedScript, "bash", w.call.Command))
+	run := host.Quote(append(launcher, "--fd3", "--", "bash", "-c", confinedScript, "bash", w.call.Command))
 	command := "if false; then " + shown.String() + ":; fi; { stile_dir=$(" + run + followsShell
-	return command, len(command) <= maxWrapped
+	return command, len(command) <= host.MaxWrapped
 }
 
 // simpleCommands returns the words of each command, as far as they are short and literal.
@@ -91,7 +92,7 @@ func literal(parts []syntax.WordPart) string {
 
 // meetsOwnRule errs towards yes: a rule may match from any word on, which sees
 // through wrappers such as timeout, and a file that cannot be read may hold any rule.
-func (w claudeWrapper) meetsOwnRule(commands [][]string) bool {
+func (w wrapper) meetsOwnRule(commands [][]string) bool {
 	texts := []string{w.call.Command}
 	for _, words := range commands {
 		for i := range words {
@@ -99,11 +100,11 @@ func (w claudeWrapper) meetsOwnRule(commands [][]string) bool {
 		}
 	}
 	for _, file := range w.settingsFiles() {
-		s, err := readSettings(file)
+		s, err := host.ReadSettings(file)
 		if err != nil {
 			return true
 		}
-		for _, rule := range append(s.get("permissions.deny").Array(), s.get("permissions.ask").Array()...) {
+		for _, rule := range append(s.Get("permissions.deny").Array(), s.Get("permissions.ask").Array()...) {
 			if slices.ContainsFunc(texts, func(text string) bool { return bashRuleMatches(rule.Str, text) }) {
 				return true
 			}
@@ -112,8 +113,8 @@ func (w claudeWrapper) meetsOwnRule(commands [][]string) bool {
 	return false
 }
 
-func (w claudeWrapper) settingsFiles() []string {
-	files := []string{claudeUserSettings(w.sys), claudeManagedSettings(w.sys)}
+func (w wrapper) settingsFiles() []string {
+	files := []string{userSettings(w.sys), managedSettings(w.sys)}
 	folders := []string{w.call.Dir}
 	if began := os.Getenv("CLAUDE_PROJECT_DIR"); w.sys.IsAbs(began) {
 		folders = append(folders, began)
@@ -141,10 +142,10 @@ func bashRuleMatches(rule, text string) bool {
 
 // withCommand keeps the rest of the input, since the new one replaces it whole.
 func withCommand(input json.RawMessage, command string) []byte {
-	updated := object(nil).text("command", command)
+	updated := host.Object(nil).Text("command", command)
 	for key, value := range gjson.ParseBytes(input).ForEach {
 		if key.Str != "command" {
-			updated = updated.add(key.Str, []byte(value.Raw))
+			updated = updated.Add(key.Str, []byte(value.Raw))
 		}
 	}
 	return updated
@@ -156,10 +157,10 @@ func leavesSandbox(input json.RawMessage) bool {
 
 // confinedNote tells the agent why a command may have failed. One that ends in a
 // pipe succeeds all the same, so its output is searched too.
-func (e claudeEvent) confinedNote() []byte {
+func (e event) confinedNote() []byte {
 	command := gjson.GetBytes(e.call.Input, "command").Str
 	if !strings.HasSuffix(command, followsShell) || e.name == postToolUse && !sandbox.MayHaveHindered(e.output) {
 		return nil
 	}
-	return object(nil).add("hookSpecificOutput", object(nil).text("hookEventName", e.name).text("additionalContext", sandbox.Note(command)))
+	return host.Object(nil).Add("hookSpecificOutput", host.Object(nil).Text("hookEventName", e.name).Text("additionalContext", sandbox.Note(command)))
 }

@@ -1,4 +1,4 @@
-package host
+package claude
 
 import (
 	"fmt"
@@ -20,11 +20,11 @@ func queueRow(operation, content string) string {
 	return fmt.Sprintf(`{"type":"queue-operation","operation":%q,"content":%q}`, operation, content)
 }
 
-func transcriptOf(t *testing.T, rows ...string) claudeTranscript {
+func transcriptOf(t *testing.T, rows ...string) transcript {
 	t.Helper()
 	dir := t.TempDir()
 	fixture.At(t, dir).Put(strings.Join(rows, "\n"), "session.jsonl")
-	return claudeTranscript{path: dir + "/session.jsonl", prompt: "p"}
+	return transcript{path: dir + "/session.jsonl", prompt: "p"}
 }
 
 func TestOnlyTheUsersOwnWordsAreMessages(t *testing.T) {
@@ -73,7 +73,7 @@ func TestOnlyTheUsersOwnWordsAreMessages(t *testing.T) {
 func TestThereAreNoMessagesIfOneMayBeMissing(t *testing.T) {
 	first := typedRow("a", `"push it"`)
 	whole := transcriptOf(t, first)
-	for name, transcript := range map[string]claudeTranscript{
+	for name, transcript := range map[string]transcript{
 		"no file":                {path: whole.path + ".gone", prompt: "p"},
 		"a folder":               {path: t.TempDir(), prompt: "p"},
 		"a subagent":             {path: whole.path, prompt: "p", subagent: true},

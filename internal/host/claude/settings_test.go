@@ -1,4 +1,4 @@
-package host
+package claude
 
 import (
 	"os"
@@ -6,18 +6,18 @@ import (
 	"testing"
 
 	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/hosttest"
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/textfile"
 )
 
-func install(sys paths.System) (Edit, error) { return claude{}.Install(sys, "/opt/my tools/stile") }
+func install(sys paths.System) (host.Setup, error) { return Host{}.Install(sys, "/opt/my tools/stile") }
 
-func apply(t *testing.T, sys paths.System, plan func(paths.System) (Edit, error)) settings {
+func apply(t *testing.T, sys paths.System, plan func(paths.System) (host.Setup, error)) host.Settings {
 	t.Helper()
-	edit, err := plan(sys)
-	must(t, err)
-	must(t, edit.Apply(sys))
-	after, err := readSettings(edit.Path)
+	hosttest.Apply(t, sys, plan)
+	after, err := host.ReadSettings(userSettings(sys))
 	must(t, err)
 	return after
 }
@@ -25,7 +25,7 @@ func apply(t *testing.T, sys paths.System, plan func(paths.System) (Edit, error)
 func withSettings(t *testing.T, text string) paths.System {
 	t.Helper()
 	sys := fixture.Empty(t)
-	must(t, textfile.Replace(claudeUserSettings(sys), []byte(text)))
+	must(t, textfile.Replace(userSettings(sys), []byte(text)))
 	return sys
 }
 
@@ -45,7 +45,7 @@ func TestInstallIsIdempotentAndUninstallUndoesIt(t *testing.T) {
 	for _, before := range []string{"{}\n", `{"model":"opus"}`, othersHooks, strings.ReplaceAll(othersHooks, "\n", "\r\n")} {
 		sys := withSettings(t, before)
 		installed := apply(t, sys, install)
-		hook := installed.get("hooks.PreToolUse|@reverse|0.hooks.0")
+		hook := installed.Get("hooks.PreToolUse|@reverse|0.hooks.0")
 		if hook.Get("command").Str != "'/opt/my tools/stile' hook claude" || hook.Get("onFailure").Str != "block" {
 			t.Errorf("installed:\n%s", installed)
 		}
@@ -55,7 +55,7 @@ func TestInstallIsIdempotentAndUninstallUndoesIt(t *testing.T) {
 		if again := apply(t, sys, install); again != installed {
 			t.Errorf("a second install gave:\n%s", again)
 		}
-		if after := apply(t, sys, claude{}.Uninstall); string(after) != before {
+		if after := apply(t, sys, Host{}.Uninstall); string(after) != before {
 			t.Errorf("got  %q\nwant %q", after, before)
 		}
 	}
@@ -65,7 +65,7 @@ func TestInstallMendsAnOldOrWeakenedHook(t *testing.T) {
 	sys := withSettings(t, `{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
 		{"type": "command", "command": "/old/stile hook claude", "async": true},
 		{"type": "command", "command": "other"}]}]}}`)
-	got := apply(t, sys, install).get("hooks.PreToolUse.#.hooks.#.command").Raw
+	got := apply(t, sys, install).Get("hooks.PreToolUse.#.hooks.#.command").Raw
 	if want := `[["other"],["'/opt/my tools/stile' hook claude"]]`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -95,22 +95,6 @@ func TestSettingsThatMakeNoSenseAreRefused(t *testing.T) {
 	} {
 		if _, err := install(withSettings(t, text)); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got %v, want %s", text, err, cause)
-		}
-	}
-}
-
-func TestLastingBinary(t *testing.T) {
-	const copied = "/home/me/.local/bin/stile"
-	for binary, want := range map[string]string{
-		"/usr/local/bin/stile":            "/usr/local/bin/stile",
-		"/home/me/go/bin/stile":           "/home/me/go/bin/stile",
-		"/tmp/download/stile":             copied,
-		"/tmp/go-build123/b001/exe/stile": copied,
-		"/home/me/.cache/go-build/ab/" + strings.Repeat("a", 64) + "-d/stile": copied,
-		"/srv/cache/ab/" + strings.Repeat("a", 64) + "-d/stile":               copied,
-	} {
-		if got, err := LastingBinary(paths.System{Home: "/home/me", Temp: "/tmp", Binary: binary}); got != want || err != nil {
-			t.Errorf("%s: got %s, %v", binary, got, err)
 		}
 	}
 }

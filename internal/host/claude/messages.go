@@ -1,4 +1,4 @@
-package host
+package claude
 
 import (
 	"bufio"
@@ -14,15 +14,15 @@ import (
 // maxRow is the longest row of a transcript, which may hold images.
 const maxRow = 64 << 20
 
-// claudeTranscript is the file in which Claude Code keeps a conversation.
-type claudeTranscript struct {
+// transcript is the file in which Claude Code keeps a conversation.
+type transcript struct {
 	path     string
 	prompt   string // the id of the prompt that the agent is working on
 	subagent bool
 }
 
 // UserMessages implements [effect.Conversation].
-func (t claudeTranscript) UserMessages() ([]string, error) {
+func (t transcript) UserMessages() ([]string, error) {
 	if t.subagent {
 		return nil, errors.New("a subagent works on the agent's words, not the user's")
 	}
@@ -34,7 +34,7 @@ func (t claudeTranscript) UserMessages() ([]string, error) {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // it is only read
-	var said claudeHistory
+	var said history
 	rows, current := bufio.NewScanner(file), false
 	for rows.Buffer(make([]byte, 64<<10), maxRow); rows.Scan(); {
 		// Parsing the agent's rows and the tools' results would take most of the time.
@@ -59,14 +59,14 @@ func (t claudeTranscript) UserMessages() ([]string, error) {
 	return said.messages, nil
 }
 
-// claudeHistory is what the user has said, up to some row of a transcript.
-type claudeHistory struct {
+// history is what the user has said, up to some row of a transcript.
+type history struct {
 	messages []string
 	parents  []string // the row that each message follows
 	queued   []string
 }
 
-func (h *claudeHistory) add(row gjson.Result) {
+func (h *history) add(row gjson.Result) {
 	if row.Get("isSidechain").Bool() || row.Get("isMeta").Bool() {
 		return
 	}
@@ -93,7 +93,7 @@ func byUser(queued gjson.Result) bool {
 	return queued.Get("commandMode").Str == "prompt" && !queued.Get("isMeta").Bool() && (origin == "human" || origin == "")
 }
 
-func (h *claudeHistory) say(parent string, content gjson.Result) {
+func (h *history) say(parent string, content gjson.Result) {
 	if rewound := slices.Index(h.parents, parent); rewound >= 0 {
 		h.messages, h.parents = h.messages[:rewound], h.parents[:rewound]
 	}
@@ -110,7 +110,7 @@ func (h *claudeHistory) say(parent string, content gjson.Result) {
 	h.messages, h.parents = append(h.messages, strings.TrimSpace(text)), append(h.parents, parent)
 }
 
-func (h *claudeHistory) move(operation, content string) {
+func (h *history) move(operation, content string) {
 	switch i := slices.Index(h.queued, content); {
 	case operation == "enqueue":
 		h.queued = append(h.queued, content)

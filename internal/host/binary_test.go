@@ -1,0 +1,24 @@
+package host
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stile/stile/internal/paths"
+)
+
+func TestLastingBinary(t *testing.T) {
+	const copied = "/home/me/.local/bin/stile"
+	for binary, want := range map[string]string{
+		"/usr/local/bin/stile":            "/usr/local/bin/stile",
+		"/home/me/go/bin/stile":           "/home/me/go/bin/stile",
+		"/tmp/download/stile":             copied,
+		"/tmp/go-build123/b001/exe/stile": copied,
+		"/home/me/.cache/go-build/ab/" + strings.Repeat("a", 64) + "-d/stile": copied,
+		"/srv/cache/ab/" + strings.Repeat("a", 64) + "-d/stile":               copied,
+	} {
+		if got, err := LastingBinary(paths.System{Home: "/home/me", Temp: "/tmp", Binary: binary}); got != want || err != nil {
+			t.Errorf("%s: got %s, %v", binary, got, err)
+		}
+	}
+}

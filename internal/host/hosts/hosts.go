@@ -1,0 +1,29 @@
+// Package hosts lists the coding agents that stile guards.
+package hosts
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/claude"
+)
+
+// All returns the hosts that stile knows.
+func All() []host.Host {
+	return []host.Host{
+		claude.Host{},
+	}
+}
+
+// Named returns the host that the command line calls name.
+func Named(name string) (host.Host, error) {
+	var names []string
+	for _, h := range All() {
+		if h.Name() == name {
+			return h, nil
+		}
+		names = append(names, h.Name())
+	}
+	return nil, fmt.Errorf("%q is not a host that stile knows: use %s", name, strings.Join(names, ", "))
+}
