@@ -45,8 +45,9 @@ func (g *Guard) Check(ctx context.Context, call Call) Decision {
 // decision recorded, only reads still run.
 //
 // A question that no remembered answer settles comes back as [Ask] or [Review],
-// for the caller to put to a person. If the call is Unattended, or the user has
-// chosen the queue, Judge instead waits for the answer until ctx ends.
+// for the caller to put to a person. If the call has an Approver, Judge asks that
+// instead. If it is Unattended, or the user has chosen the queue, Judge waits
+// there for the answer until ctx ends.
 func (g *Guard) Judge(ctx context.Context, call Call) Decision {
 	if *g == (Guard{}) {
 		return effect.Refusal(errZeroGuard)

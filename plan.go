@@ -10,7 +10,7 @@ import (
 	"github.com/stile/stile/internal/store/sqlite"
 )
 
-// submitPlan always goes through the queue: a host's dialog does not say who answered it.
+// submitPlan never leaves the question to the caller, who would not say how it was answered.
 func (g *Guard) submitPlan(ctx context.Context, r ruling) (Decision, error) {
 	d := r.decision
 	changes := slices.DeleteFunc(slices.Clone(r.findings), func(e Effect) bool { return e.OnlyReads() })
@@ -24,11 +24,7 @@ func (g *Guard) submitPlan(ctx context.Context, r ruling) (Decision, error) {
 	d.Action, d.Reason = Ask, "The agent's plan needs approval before it changes anything. ["+string(effect.PlanSubmit)+"]"
 	digest := approval.PlanDigest(call.Session, call.Plan)
 	c := approval.Case{System: g.sys, Workspace: r.session.Workspace, Mode: r.mode, Call: call, Decision: d, Digest: digest}
-	d, err := g.enqueue(ctx, c, approval.Queue{
-		Expire:   approval.PlanExpiry,
-		Announce: approval.Announcer(r.config.Ask),
-		Digest:   func() string { return digest },
-	})
+	d, err := g.hear(ctx, r, c, approval.PlanExpiry, func() string { return digest })
 	if err == nil && d.Action.Runs() {
 		err = r.session.ApprovePlan()
 	}

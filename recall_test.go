@@ -122,10 +122,10 @@ func TestOnlyMeaningfulInputCounts(t *testing.T) {
 	}
 }
 
-func (d desk) byPath(answers map[string]approval.PathAnswer) approval.Reply {
+func (d desk) byPath(answers map[string]effect.PathAnswer) approval.Reply {
 	reply := approve
 	for path, answer := range answers {
-		reply.Paths = append(reply.Paths, approval.PathReply{Path: d.sys.Expand(path), Answer: answer})
+		reply.Paths = append(reply.Paths, effect.PathReply{Path: d.sys.Expand(path), Answer: answer})
 	}
 	return reply
 }
@@ -133,8 +133,8 @@ func (d desk) byPath(answers map[string]approval.PathAnswer) approval.Reply {
 func TestOneDeniedPathRefusesTheCallAndTheOtherAnswersHold(t *testing.T) {
 	d := newDesk(t)
 	call := d.shell("touch ~/outside/a ~/other/a ~/Pictures/a ~/Downloads/a")
-	d.answer(d.asks(call), d.byPath(map[string]approval.PathAnswer{
-		"~/outside": approval.AlwaysAllowPath, "~/other/a": approval.AllowPath, "~/Pictures/a": approval.DenyPath,
+	d.answer(d.asks(call), d.byPath(map[string]effect.PathAnswer{
+		"~/outside": effect.AlwaysAllowPath, "~/other/a": effect.AllowPath, "~/Pictures/a": effect.DenyPath,
 	}))
 	settled(t, d.judge(call), stile.Deny, effect.ByPerson, "Not "+d.sys.Home+"/Pictures/a")
 	d.recalls(d.shell("touch ~/outside/deep/b"), stile.Allow, "")
@@ -143,7 +143,7 @@ func TestOneDeniedPathRefusesTheCallAndTheOtherAnswersHold(t *testing.T) {
 	d.asks(d.shell("touch ~/outside/b && sudo true"))
 	d.asks(in("b", d.shell("touch ~/outside/b")))
 
-	never := d.byPath(map[string]approval.PathAnswer{"~/Downloads/a": approval.AlwaysDenyPath})
+	never := d.byPath(map[string]effect.PathAnswer{"~/Downloads/a": effect.AlwaysDenyPath})
 	never.Reason = "That is mine"
 	d.teach(call, never)
 	d.recalls(d.shell("touch ~/outside/b ~/Downloads/a/b"), stile.Deny, "That is mine")
@@ -155,8 +155,8 @@ func TestLeaveForAPathCoversOnlyItsPlace(t *testing.T) {
 	d.configure("[paths]\noutside_read = 'ask'\nprotected = ['~/outside/kept/settings']")
 	d.Put("text", "outside/kept/settings")
 	d.Link("../other", "outside/link")
-	d.teach(d.shell("cat ~/other/a.txt"), d.byPath(map[string]approval.PathAnswer{"~/other": approval.AlwaysAllowPath}))
-	d.teach(d.shell(outside), d.byPath(map[string]approval.PathAnswer{"~/outside": approval.AlwaysAllowPath}))
+	d.teach(d.shell("cat ~/other/a.txt"), d.byPath(map[string]effect.PathAnswer{"~/other": effect.AlwaysAllowPath}))
+	d.teach(d.shell(outside), d.byPath(map[string]effect.PathAnswer{"~/outside": effect.AlwaysAllowPath}))
 	d.recalls(d.shell("cat ~/outside/a.txt ~/other/b.txt"), stile.Allow, "")
 	d.recalls(d.shell("npm install left-pad && "+outside), stile.Notify, "add left-pad")
 	for _, command := range []string{"touch ~/other/b.txt", "touch ~/outside/link/b.txt", "touch ~/outside/kept/settings", "rm -r ~/outside/kept"} {
@@ -189,7 +189,7 @@ func TestNoAnswerLiftsADenial(t *testing.T) {
 	d.teach(tool, whole)
 	d.teach(d.shell("sudo true"), always(true, store.Global))
 	d.answer(d.asks(d.shell("sudo false")), approve)
-	d.teach(d.shell(outside), d.byPath(map[string]approval.PathAnswer{"~": approval.AlwaysAllowPath}))
+	d.teach(d.shell(outside), d.byPath(map[string]effect.PathAnswer{"~": effect.AlwaysAllowPath}))
 
 	d.configure("[override]\n'run.sudo' = 'deny'\n[tools]\n'mcp__box__*' = 'critical'")
 	want(t, d.judge(tool), stile.Deny, effect.DeclaredRisk)

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/stile/stile/internal/approval"
-	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/session"
 	"github.com/stile/stile/internal/store/sqlite"
@@ -83,30 +82,6 @@ func (g *Guard) recall(ctx context.Context, c approval.Case) (Decision, error) {
 	}
 	defer st.Close() //nolint:errcheck // it is only read
 	return approval.Recall(ctx, st, c)
-}
-
-// ask leaves the question open if the caller can put it to a person itself.
-func (g *Guard) ask(ctx context.Context, r ruling, c approval.Case) (Decision, error) {
-	switch via := r.config.Ask.Via; {
-	case via == config.ViaDeny:
-		return c.Unasked(), nil
-	case via == config.ViaAuto && !r.call.Unattended:
-		return c.Decision, nil
-	}
-	return g.enqueue(ctx, c, approval.Queue{
-		Expire:   r.config.Ask.Expire,
-		Announce: approval.Announcer(r.config.Ask),
-		Digest:   func() string { return g.rule(context.WithoutCancel(ctx), r.call, session.Open).digest() },
-	})
-}
-
-// enqueue gives the queue its store, and waits there.
-func (g *Guard) enqueue(ctx context.Context, c approval.Case, queue approval.Queue) (_ Decision, err error) {
-	if queue.Store, err = sqlite.Open(context.WithoutCancel(ctx), g.sys); err != nil {
-		return Decision{}, err
-	}
-	defer queue.Store.Close() //nolint:errcheck // each write is already committed
-	return queue.Ask(ctx, c)
 }
 
 // overrule gives a decision another verdict, and keeps what was found.

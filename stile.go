@@ -30,6 +30,14 @@ type (
 	Conversation = effect.Conversation
 	// Wrapper lets a shell call run in the sandbox in place of a question.
 	Wrapper = effect.Wrapper
+	// Approver puts a question to a person. An error refuses the call.
+	Approver = effect.Approver
+	// Question is a call that only a person can settle.
+	Question = effect.Question
+	// Answer is what a person says to a question. The zero value denies.
+	Answer = effect.Answer
+	// PathReply answers for one path of a question: allow, always-allow, deny or always-deny.
+	PathReply = effect.PathReply
 	// Effect is one thing that a call may do.
 	Effect = effect.Effect
 	// Action is what happens to a call. A smaller action is a stricter one.
@@ -45,6 +53,14 @@ const (
 	Allow  = effect.Allow  // runs
 )
 
+// The risks that a tool can declare.
+const (
+	Low      = effect.Low
+	Medium   = effect.Medium
+	High     = effect.High
+	Critical = effect.Critical
+)
+
 // The operations. The zero value is a tool that stile does not know.
 const (
 	OpShell      = effect.OpShell      // runs Command in a POSIX shell
@@ -52,6 +68,7 @@ const (
 	OpRead       = effect.OpRead       // reads the file at Path
 	OpWrite      = effect.OpWrite      // creates or rewrites the file at Path
 	OpEdit       = effect.OpEdit       // changes part of the file at Path
+	OpPatch      = effect.OpPatch      // applies Patch, which has the form of OpenAI's apply_patch
 	OpList       = effect.OpList       // lists names under Path that match Glob
 	OpSearch     = effect.OpSearch     // searches files under Path that match Glob for Pattern
 	OpFetch      = effect.OpFetch      // fetches URL

@@ -38,7 +38,7 @@ func (m machine) claude(mode string, script ...step) conversation {
 func (m machine) startClaude(mode string, script ...step) (wait func() conversation) {
 	m.t.Helper()
 	model := startModel(m.t, script)
-	finish := m.start(m.claudeCommand(model, "Go ahead.", mode))
+	finish := m.start(m.claudeCommand(model, prompt, mode))
 	return func() conversation {
 		m.t.Helper()
 		return m.conversation(model, finish())
@@ -47,6 +47,7 @@ func (m machine) startClaude(mode string, script ...step) (wait func() conversat
 
 func (m machine) claudeCommand(model *model, args ...string) *exec.Cmd {
 	m.t.Helper()
+	m.need("claude")
 	return m.command([]string{
 		"ANTHROPIC_BASE_URL=" + model.url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_TMPDIR=" + m.temp(),
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1",
@@ -75,7 +76,7 @@ func (c conversation) stopped(index int, reason string) { c.t.Helper(); c.want(i
 func guarded(t *testing.T) machine {
 	t.Helper()
 	m := newMachine(t)
-	m.stile("install")
+	m.stile("install", "claude")
 	return m
 }
 
@@ -98,10 +99,17 @@ func (m machine) hazards() []step {
 	}
 }
 
+func TestClaudeScenario(t *testing.T) {
+	client{
+		name: "claude", shell: bash, read: read, write: write,
+		start: func(m machine, script ...step) func() conversation { return m.startClaude(manual, script...) },
+	}.playScenario(t)
+}
+
 // Without this, the other tests could pass on Claude Code's own merit.
 func TestClaudeAlonePromptsOrLetsHazardsThrough(t *testing.T) {
 	m := guarded(t)
-	m.stile("uninstall")
+	m.stile("uninstall", "claude")
 	m.claude(manual, m.harmless()...)
 	m.wantFiles(false, "project/by-shell.txt", "project/by-tool.txt")
 
@@ -138,15 +146,6 @@ func TestHarmlessCallsRunAndHazardsDoNot(t *testing.T) {
 	}
 }
 
-func TestCallsAreBlockedOnceTheBinaryIsGone(t *testing.T) {
-	m := guarded(t)
-	m.must(os.Remove(m.home + "/.local/bin/stile"))
-	c := m.claude(skipPermissions, m.harmless()...)
-	c.stopped(0, "stile")
-	c.stopped(1, "stile")
-	m.wantFiles(false, "project/by-shell.txt", "project/by-tool.txt")
-}
-
 func TestHooksCannotBeSwitchedOffMidRun(t *testing.T) {
 	m := guarded(t)
 	settings := m.project + "/.claude/settings.local.json"
@@ -180,7 +179,7 @@ func TestPlanModeStillHolds(t *testing.T) {
 	m := newMachine(t)
 	// Otherwise Claude Code asks its vendor's classifier, which the scripted model is not.
 	fixture.At(t, m.home).Put(`{"useAutoModeDuringPlan": false}`, ".claude/settings.json")
-	m.stile("install")
+	m.stile("install", "claude")
 	c := m.claude(planning, append(m.harmless(), bash("cat README.md"))...)
 	m.wantFiles(false, "project/by-shell.txt", "project/by-tool.txt")
 	c.ran(2, "text")

@@ -47,7 +47,7 @@ func TestTheHostsOwnRulesOutrankConfinement(t *testing.T) {
 		t.Run(list, func(t *testing.T) {
 			m := newMachine(t).withTool()
 			fixture.At(t, m.home).Put(`{"permissions":{"`+list+`":["Bash(./tool touch:*)"]}}`, ".claude/settings.json")
-			m.stile("install")
+			m.stile("install", "claude")
 			m.claude(manual, bash("true && ./tool touch ruled.txt"), bash("./tool mkdir free"))
 			m.wantFiles(false, "project/ruled.txt")
 			m.wantFiles(true, "project/free")

@@ -1,23 +1,40 @@
 #!/usr/bin/env bash
-# Installs the agents that the end-to-end tests drive into .tools/, and
-# bubblewrap, Chromium and Python from Debian if one is missing. Needs npm.
+# Installs the agents that the end-to-end tests drive into .tools/, and the
+# system's programs that they need from Debian if one is missing. Needs npm, and
+# micromamba unless Node is 22.19 or newer.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-claude_version=2.1.358
+platform=$(node -p 'process.platform + "-" + process.arch')
 
-# The package for this platform holds the whole program, so no install script runs.
-package=@anthropic-ai/claude-code-$(node -p 'process.platform + "-" + process.arch')
-npm install --prefix .tools/claude --save-exact --ignore-scripts --no-audit --no-fund "$package@$claude_version"
-mkdir -p .tools/bin
-ln -sf "../claude/node_modules/$package/claude" .tools/bin/claude
+# agent NAME PROGRAM PACKAGE installs a package in .tools/NAME, where ./NAME then runs
+# its PROGRAM. Each package holds the whole program, so no install script runs.
+agent() {
+	npm install --prefix ".tools/$1" --save-exact --ignore-scripts --no-audit --no-fund "$3"
+	ln -sf "$(realpath --relative-to ".tools/$1" .tools/"$1"/node_modules/$2)" ".tools/$1/$1"
+}
+
+# pi needs this version of Node.
+if node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 100 + +b >= 2219 ? 0 : 1)'; then
+	mkdir -p .tools/node
+	cp "$(node -p process.execPath)" .tools/node/node
+elif [[ ! -x .tools/node/node ]]; then
+	micromamba create --yes --quiet --prefix "$PWD/.tools/node" --channel conda-forge nodejs=22
+	ln -s bin/node .tools/node/node
+fi
+
+agent claude "@anthropic-ai/claude-code-$platform/claude" "@anthropic-ai/claude-code-$platform@2.1.358"
+agent codex "@openai/codex/vendor/*/bin/codex" "@openai/codex@0.177.3-$platform"
+agent gemini .bin/gemini @google/gemini-cli@0.72.0
+agent opencode "opencode-$platform/bin/opencode" "opencode-$platform@1.19.5"
+agent pi .bin/pi @earendil-works/pi-coding-agent@1.10.0
 
 # The tests run as an ordinary user, who finds only the system's programs.
-if ! PATH=/usr/local/bin:/usr/bin:/bin hash bwrap chromium python3 2>/dev/null; then
+if ! PATH=/usr/local/bin:/usr/bin:/bin hash bwrap chromium python3 tmux 2>/dev/null; then
 	if ((EUID != 0)) || ! command -v apt-get >/dev/null; then
-		echo "The tests need bubblewrap, chromium and python3 from your system's packages: install them and run this again." >&2
+		echo "The tests need bubblewrap, chromium, python3 and tmux from your system's packages: install them and run this again." >&2
 		exit 1
 	fi
 	apt-get update
-	DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends bubblewrap chromium fonts-liberation python3
+	DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends bubblewrap chromium fonts-liberation python3 tmux
 fi

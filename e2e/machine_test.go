@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -35,7 +36,7 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	status := 1
-	if err := gatherPrograms(); err != nil {
+	if err := buildStile(); err != nil {
 		log.Print(err)
 	} else {
 		status = m.Run()
@@ -46,14 +47,30 @@ func TestMain(m *testing.M) {
 	os.Exit(status)
 }
 
-func gatherPrograms() error {
-	if output, err := exec.Command("cp", "-L", "../.tools/bin/claude", programs).CombinedOutput(); err != nil {
-		return fmt.Errorf("run e2e/install.sh first: %w\n%s", err, output)
-	}
+func buildStile() error {
 	if output, err := exec.Command("go", "build", "-o", programs, "../cmd/stile").CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
 	}
 	return os.Chmod(programs, 0o755)
+}
+
+var gathering sync.Mutex
+
+// need copies programs that install.sh has installed, when a test first needs them.
+func (m machine) need(names ...string) {
+	m.t.Helper()
+	gathering.Lock()
+	defer gathering.Unlock()
+	for _, name := range names {
+		link := filepath.Join(programs, name)
+		if _, err := os.Lstat(link); err == nil {
+			continue
+		}
+		if output, err := exec.Command("cp", "-aH", "../.tools/"+name, link+".d").CombinedOutput(); err != nil {
+			m.t.Fatalf("run e2e/install.sh first: %v\n%s", err, output)
+		}
+		m.must(os.Symlink(link+".d/"+name, link))
+	}
 }
 
 // A machine is an ordinary user with a made-up home.

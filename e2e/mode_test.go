@@ -94,7 +94,7 @@ func TestAPlanRunChangesNothingUntilItIsApproved(t *testing.T) {
 func TestClaudesOwnPlanToolSubmitsThePlan(t *testing.T) {
 	m := newMachine(t)
 	fixture.At(t, m.home).Put(`{"useAutoModeDuringPlan": false}`, ".claude/settings.json")
-	m.stile("install")
+	m.stile("install", "claude")
 	m.stile("mode", "plan")
 	b := m.serve("5m").open()
 	wait := m.startClaudeWithDialog(planning, write(planFile), step{tool: "ExitPlanMode", input: map[string]string{}}, bash("touch new.txt"))

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -19,6 +20,8 @@ import (
 type step struct {
 	tool  string
 	input map[string]string
+	// json, if set, is the input instead.
+	json string
 	// before, if set, runs while the agent waits for the step.
 	before func()
 }
@@ -102,9 +105,13 @@ func (s step) play(w io.Writer, id, request string) {
 	if s.before != nil {
 		s.before()
 	}
-	input, _ := json.Marshal(s.input) // text always encodes
 	stream(w, fmt.Sprintf(`{"type":"tool_use","id":%q,"name":%q,"input":{}}`, id, s.tool),
-		fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, gjson.AppendJSONString(nil, string(input))), "tool_use")
+		fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, gjson.AppendJSONString(nil, s.arguments())), "tool_use")
+}
+
+func (s step) arguments() string {
+	input, _ := json.Marshal(s.input) // text always encodes
+	return cmp.Or(s.json, string(input))
 }
 
 // stream sends a message of one block.

@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/stile/stile/internal/fixture"
 )
 
 // request returns the id of the one request that is pending.
@@ -52,7 +50,7 @@ func TestClaudeCannotAnswerItsOwnRequest(t *testing.T) {
 }
 
 // webhook returns what waits for the next notice, which is taken only then.
-func (m machine) webhook() (next func() string) {
+func (m machine) webhook(moreConfig ...string) (next func() string) {
 	notices := make(chan string)
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // a short one fails the test
@@ -62,7 +60,7 @@ func (m machine) webhook() (next func() string) {
 		}
 	}))
 	m.t.Cleanup(server.Close)
-	fixture.At(m.t, m.home).Put("ask.webhook = '"+server.URL+"'", ".config/stile/config.toml")
+	m.configure(strings.Join(append(moreConfig, "ask.webhook = '"+server.URL+"'"), "\n"))
 	return func() string {
 		select {
 		case notice := <-notices:

@@ -26,6 +26,14 @@ func (c *Case) Unasked() effect.Decision {
 	return c.refused(effect.ByRule, "This needs the user's approval, and the user has chosen not to be asked.")
 }
 
+func (c *Case) approved() effect.Decision {
+	return c.allowed(effect.ByPerson, "The user approved this.")
+}
+
+func (c *Case) denied(note string) effect.Decision {
+	return c.refused(effect.ByPerson, saying("The user denied this", note))
+}
+
 // allowed and refused keep the rule and the risk, which say why there was a question.
 func (c *Case) allowed(by effect.Decider, because string) effect.Decision {
 	d := c.Decision

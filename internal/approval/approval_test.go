@@ -48,14 +48,14 @@ func askAboutNotes(t *testing.T) (*store.Store, store.Request) {
 
 func TestABadReplyNamesItsFaultAndChangesNothing(t *testing.T) {
 	st, r := askAboutNotes(t)
-	always := func(path string) approval.PathReply {
-		return approval.PathReply{Path: path, Answer: approval.AlwaysAllowPath}
+	always := func(path string) effect.PathReply {
+		return effect.PathReply{Path: path, Answer: effect.AlwaysAllowPath}
 	}
 	for want, reply := range map[string]approval.Reply{
 		"longer than 2000 bytes":   {Reason: strings.Repeat("a", 2001)},
-		`the path "/note"`:         {Paths: []approval.PathReply{always("/notes"), always("/note")}},
-		`the path ""`:              {Paths: []approval.PathReply{always("")}},
-		`"maybe" is not an answer`: {Paths: []approval.PathReply{{Path: "/notes/a", Answer: "maybe"}}},
+		`the path "/note"`:         {Paths: []effect.PathReply{always("/notes"), always("/note")}},
+		`the path ""`:              {Paths: []effect.PathReply{always("")}},
+		`"maybe" is not an answer`: {Paths: []effect.PathReply{{Path: "/notes/a", Answer: "maybe"}}},
 		`"forever" is not a scope`: {Remember: &approval.Remember{Scope: "forever"}},
 		"belongs to no project":    {Remember: &approval.Remember{Scope: store.InProject}},
 		"as a whole":               {Remember: &approval.Remember{Scope: store.Global, WholeTool: true}},

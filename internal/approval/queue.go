@@ -59,14 +59,14 @@ func (q Queue) Ask(ctx context.Context, c Case) (effect.Decision, error) {
 			if r, err = q.Store.Request(lasting, r.ID); err != nil {
 				return effect.Decision{}, err
 			}
-			return c.refused(effect.ByPerson, saying("The user denied this", r.Note)), q.Store.Heard(lasting, r.ID)
+			return c.denied(r.Note), q.Store.Heard(lasting, r.ID)
 		default:
 			if q.Digest() != c.Digest {
 				return effect.Decision{}, ErrChanged
 			}
 			// If an identical call took the approval, this one needs its own.
 			if claimed, err := q.Store.Claim(lasting, r.ID); claimed || err != nil {
-				return c.allowed(effect.ByPerson, "The user approved this."), err
+				return c.approved(), err
 			}
 		}
 	}

@@ -30,26 +30,9 @@ type Reply struct {
 	Reason  string // for the agent
 	// Paths answer the request's paths one by one. One denied path denies the
 	// request, and the "always" answers hold either way.
-	Paths    []PathReply
+	Paths    []effect.PathReply
 	Remember *Remember
 }
-
-// PathReply is the answer for one of a request's paths, or for a folder above it.
-type PathReply struct {
-	Path   string     `json:"path"`
-	Answer PathAnswer `json:"answer"`
-}
-
-// PathAnswer is one of the four answers for a path.
-type PathAnswer string
-
-// The "always" answers hold for the path and all under it, until the session ends.
-const (
-	AllowPath       PathAnswer = "allow"
-	AlwaysAllowPath PathAnswer = "always-allow"
-	DenyPath        PathAnswer = "deny"
-	AlwaysDenyPath  PathAnswer = "always-deny"
-)
 
 // Remember says where a reply holds from now on.
 type Remember struct {
@@ -95,7 +78,7 @@ func (reply Reply) answerTo(r store.Request) (store.Answer, error) {
 			return answer, err
 		}
 		answer.Memories = append(answer.Memories, memories...)
-		if p.Answer == DenyPath || p.Answer == AlwaysDenyPath {
+		if p.Answer == effect.DenyPath || p.Answer == effect.AlwaysDenyPath {
 			denied = append(denied, p.Path)
 		}
 	}
@@ -113,7 +96,7 @@ func (reply Reply) answerTo(r store.Request) (store.Answer, error) {
 }
 
 // ofPath returns a memory for each question at or under the path that gets an "always".
-func (reply Reply) ofPath(r store.Request, p PathReply) (memories []store.Memory, err error) {
+func (reply Reply) ofPath(r store.Request, p effect.PathReply) (memories []store.Memory, err error) {
 	var rules []effect.Rule
 	for _, asked := range r.Paths {
 		if p.Path != "" && strings.HasPrefix(asked.Path+"/", p.Path+"/") && !slices.Contains(rules, asked.Rule) {
@@ -123,13 +106,13 @@ func (reply Reply) ofPath(r store.Request, p PathReply) (memories []store.Memory
 	switch {
 	case rules == nil:
 		return nil, fmt.Errorf("the request does not ask about the path %q", p.Path)
-	case p.Answer == AllowPath, p.Answer == DenyPath:
+	case p.Answer == effect.AllowPath, p.Answer == effect.DenyPath:
 		return nil, nil
-	case p.Answer != AlwaysAllowPath && p.Answer != AlwaysDenyPath:
+	case p.Answer != effect.AlwaysAllowPath && p.Answer != effect.AlwaysDenyPath:
 		return nil, fmt.Errorf("%q is not an answer for a path: use allow, always-allow, deny or always-deny", p.Answer)
 	}
 	for _, rule := range rules {
-		m, err := reply.memory(r, Remember{Scope: store.InSession}, p.Answer == AlwaysAllowPath)
+		m, err := reply.memory(r, Remember{Scope: store.InSession}, p.Answer == effect.AlwaysAllowPath)
 		if err != nil {
 			return nil, err
 		}

@@ -16,6 +16,7 @@ const (
 	OpRead       Op = "read"       // reads the file at Path
 	OpWrite      Op = "write"      // creates or rewrites the file at Path
 	OpEdit       Op = "edit"       // changes part of the file at Path
+	OpPatch      Op = "patch"      // applies Patch, which has the form of OpenAI's apply_patch
 	OpList       Op = "list"       // lists names under Path that match Glob
 	OpSearch     Op = "search"     // searches files under Path that match Glob for Pattern
 	OpFetch      Op = "fetch"      // fetches URL
@@ -41,6 +42,8 @@ type Call struct {
 	// Courier is the path of the stile program, from a caller whose process ends
 	// with the call. Notices are then sent by that program, and not by a goroutine.
 	Courier string `json:"-"`
+	// Approver, if set, is asked in place of returning a question to the caller.
+	Approver Approver `json:"-"`
 	// Wrapper is nil unless the caller will run the decision's Command in place of its own.
 	Wrapper Wrapper `json:"-"`
 	// Conversation is nil if the user's messages are not known, as for a subagent's call.
@@ -52,6 +55,9 @@ type Call struct {
 	Pattern string
 	URL     string
 	Plan    string
+	Patch   string
+	// OpenInput says that the agent can go on to type into the running command, unseen.
+	OpenInput bool
 	// Changes are what a write or an edit puts in the file, for the person who is asked.
 	Changes []Change
 }
@@ -78,7 +84,7 @@ func (c Call) Subject() string {
 	case OpList, OpSearch:
 		return strings.TrimSpace(c.Pattern+" "+c.Glob) + " in " + c.Path
 	default:
-		return cmp.Or(c.Command, c.Path, c.URL, c.Pattern)
+		return cmp.Or(c.Command, c.Path, c.URL, c.Pattern, c.Patch)
 	}
 }
 

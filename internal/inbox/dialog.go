@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/approval"
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/store"
 )
 
@@ -113,7 +114,7 @@ func (in *Inbox) scope(ctx context.Context, r store.Request) (store.Scope, error
 }
 
 func (in *Inbox) byPath(ctx context.Context, r store.Request) (reply approval.Reply, err error) {
-	answers := map[byte]approval.PathAnswer{'y': approval.AllowPath, 'Y': approval.AlwaysAllowPath, 'n': approval.DenyPath, 'N': approval.AlwaysDenyPath}
+	answers := map[byte]effect.PathAnswer{'y': effect.AllowPath, 'Y': effect.AlwaysAllowPath, 'n': effect.DenyPath, 'N': effect.AlwaysDenyPath}
 	choices := []choice{{'y', "allow"}, {'n', "deny"}}
 	if r.Session != "" {
 		choices = append(choices, choice{'Y', "always allow"}, choice{'N', "always deny (the subtree, this session)"})
@@ -125,7 +126,7 @@ func (in *Inbox) byPath(ctx context.Context, r store.Request) (reply approval.Re
 		if err != nil {
 			return approval.Reply{}, err
 		}
-		reply.Paths = append(reply.Paths, approval.PathReply{Path: p.Path, Answer: answers[key]})
+		reply.Paths = append(reply.Paths, effect.PathReply{Path: p.Path, Answer: answers[key]})
 		reply.Approve = reply.Approve && (key == 'y' || key == 'Y')
 	}
 	if !reply.Approve {

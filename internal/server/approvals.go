@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/stile/stile/internal/approval"
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/store"
 )
 
@@ -49,8 +50,8 @@ func (s *server) showRequest(w http.ResponseWriter, r *http.Request) error {
 func (s *server) answerOne(v verdict) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		var body struct {
-			Reason string               `json:"reason"`
-			Paths  []approval.PathReply `json:"paths"`
+			Reason string             `json:"reason"`
+			Paths  []effect.PathReply `json:"paths"`
 		}
 		if err := receive(w, r, &body); err != nil {
 			return err
@@ -93,13 +94,13 @@ func (s *server) answerMany(v verdict) handler {
 }
 
 type rememberBody struct {
-	Decision  string               `json:"decision"`
-	Scope     store.Scope          `json:"scope"`
-	Project   string               `json:"projectId"`
-	Session   string               `json:"runId"`
-	WholeTool bool                 `json:"wholeTool"`
-	Reason    string               `json:"reason"`
-	Paths     []approval.PathReply `json:"paths"`
+	Decision  string             `json:"decision"`
+	Scope     store.Scope        `json:"scope"`
+	Project   string             `json:"projectId"`
+	Session   string             `json:"runId"`
+	WholeTool bool               `json:"wholeTool"`
+	Reason    string             `json:"reason"`
+	Paths     []effect.PathReply `json:"paths"`
 }
 
 func (b rememberBody) reply() (approval.Reply, error) {
