@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"os"
 	"path"
 	"strings"
 )
@@ -62,6 +63,35 @@ func under(dir, list string) []string {
 	paths := strings.Fields(list)
 	for i, p := range paths {
 		paths[i] = dir + strings.ReplaceAll(p, "?", " ")
+	}
+	return paths
+}
+
+// movers are the variables that move a folder out of home. In each entry, what
+// follows the variable's value stands for what follows the = under home.
+const movers = `CLAUDE_CONFIG_DIR/=.claude/ CLAUDE_CONFIG_DIR/.claude.json=.claude.json CODEX_HOME/=.codex/ GEMINI_CLI_HOME/.gemini/=.gemini/
+	PI_CODING_AGENT_DIR/=.pi/agent/ OPENCODE_CONFIG_DIR=.config/opencode OPENCODE_CONFIG=opencode.jsonc
+	XDG_CONFIG_HOME/=.config/ XDG_DATA_HOME/=.local/share/`
+
+// underHome returns each path of a list under home, and also where a variable has moved it.
+func (pl *Places) underHome(list string) []string {
+	home := pl.sys.Home + "/"
+	paths := under(home, list)
+	usual := paths
+	for mover := range strings.FieldsSeq(movers) {
+		to, from, _ := strings.Cut(mover, "=")
+		variable, _, _ := strings.Cut(to, "/")
+		dir := pl.sys.Expand(os.Getenv(variable))
+		if !pl.sys.IsAbs(dir) {
+			continue
+		}
+		for _, p := range usual {
+			if rest, ok := strings.CutPrefix(p, home+from); ok {
+				if moved := pl.sys.Abs("/", dir+to[len(variable):]+rest); moved != p {
+					paths = append(paths, moved)
+				}
+			}
+		}
 	}
 	return paths
 }

@@ -43,7 +43,7 @@ func Locate(sys paths.System, workspace effect.Workspace, cfg config.Config, eff
 	readLink := remembering(paths.OnDisk)
 	if reads || changes {
 		pl.home, _ = sys.Resolve(sys.Home, readLink)
-		pl.guard(config.PathSecret, under(sys.Home+"/", homeSecrets), under("", systemSecrets), under(sys.State+"/", stateSecrets))
+		pl.guard(config.PathSecret, pl.underHome(homeSecrets), under("", systemSecrets), under(sys.State+"/", stateSecrets))
 	}
 	if changes {
 		pl.guardSettings()
@@ -71,7 +71,7 @@ func isChange(e *effect.Effect) bool { return e.Kind == effect.Write || e.Kind =
 
 func (pl *Places) guardSettings() {
 	sys := pl.sys
-	pl.guard(config.PathProtected, under(sys.Home+"/", homeProtected+" "+hostSettings), under("", systemProtected), []string{sys.Config, sys.State})
+	pl.guard(config.PathProtected, pl.underHome(homeProtected+" "+hostSettings), under("", systemProtected), []string{sys.Config, sys.State})
 	if sys.Binary != "" {
 		pl.guard(config.PathProtected, []string{sys.Binary})
 	}
