@@ -5,10 +5,10 @@
 // disk; it never runs the call. Whatever it cannot establish is not allowed,
 // and neither is a call that it fails to judge.
 //
-//	decision := guard.Judge(ctx, stile.Call{Dir: dir, Tool: "shell", Op: stile.OpShell, Command: "git status"})
-//	if !decision.Action.Runs() {
-//		return errors.New(decision.Reason)
-//	}
+//	call := stile.Call{Session: session, ID: id, Dir: dir, Tool: "shell", Op: stile.OpShell, Command: command, Approver: askTheUser}
+//	err := guard.Do(ctx, call, func(stile.Decision) error { return runShell(command) })
+//
+// A tool that stile cannot see into has no Op, and may declare a [Risk] instead.
 package stile
 
 import "github.com/stile/stile/internal/effect"

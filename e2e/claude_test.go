@@ -48,10 +48,14 @@ func (m machine) startClaude(mode string, script ...step) (wait func() conversat
 func (m machine) claudeCommand(model *model, args ...string) *exec.Cmd {
 	m.t.Helper()
 	m.need("claude")
-	return m.command([]string{
+	return m.command(m.claudeEnv(model), "claude", append([]string{"-p", "--output-format=stream-json", "--verbose"}, args...)...)
+}
+
+func (m machine) claudeEnv(model *model) []string {
+	return []string{
 		"ANTHROPIC_BASE_URL=" + model.url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_TMPDIR=" + m.temp(),
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1",
-	}, "claude", append([]string{"-p", "--output-format=stream-json", "--verbose"}, args...)...)
+	}
 }
 
 func (m machine) conversation(model *model, shown string) conversation {

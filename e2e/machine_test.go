@@ -123,7 +123,10 @@ func (m machine) command(env []string, program string, args ...string) *exec.Cmd
 	m.t.Helper()
 	ctx, cancel := context.WithTimeout(m.t.Context(), 3*time.Minute)
 	m.t.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, filepath.Join(programs, program), args...)
+	if !filepath.IsAbs(program) {
+		program = filepath.Join(programs, program)
+	}
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.WaitDelay = m.project, time.Second
 	cmd.Env = append([]string{
 		"HOME=" + m.home, "USER=dev", "TMPDIR=" + m.temp(), "SHELL=/bin/bash", "PATH=" + programs + ":/usr/local/bin:/usr/bin:/bin",
