@@ -35,7 +35,7 @@ func (g *Guard) save(ctx context.Context, r ruling, stake stakes.Stake) (string,
 	if len(stake.Scopes)+len(stake.Histories) == 0 {
 		return "", nil
 	}
-	command := r.call.Subject()
+	command := r.call.Label()
 	if r.call.Op != effect.OpShell {
 		command = r.call.Tool + " " + command
 	}

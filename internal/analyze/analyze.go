@@ -105,7 +105,7 @@ func (a *analysis) Report(at shell.Site, e effect.Effect) {
 }
 
 func identity(e *effect.Effect) string {
-	return fmt.Sprintln(e.Kind, e.Rule, e.Path, e.Real, e.Into, e.Detail, e.Source, e.Replaces, e.Absent, e.Commands, e.Tree, e.Search, e.Git)
+	return fmt.Sprintln(e.Kind, e.Rule, e.Path, e.Real, e.Into, e.Detail, e.Source, e.Replaces, e.Rewrites, e.Absent, e.Commands, e.Tree, e.Search, e.Git)
 }
 
 func (a *analysis) report(at shell.Site, rule effect.Rule, detail string) {

@@ -31,6 +31,9 @@ func (a *analysis) text(cmd shell.Command, t catalog.Text, unknown effect.Rule) 
 	}
 	for _, text := range texts {
 		switch {
+		case t.Language == catalog.ApplyPatch:
+			a.applyPatch(cmd.Site, text)
+			continue
 		case text.Hidden() && t.Language == catalog.Code:
 			a.report(cmd.Site, effect.RunHidden, "")
 		case !text.Tame() || text.From&effect.FromListing != 0:
@@ -78,7 +81,7 @@ func readings(language catalog.Language, text string) (all []lang.Reading) {
 			all = append(all, lang.Redis(strings.Fields(command)))
 		}
 		return all
-	case catalog.Code, catalog.Proposal:
+	case catalog.Code, catalog.Proposal, catalog.ApplyPatch:
 	}
 	return []lang.Reading{read(text)}
 }

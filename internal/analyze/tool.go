@@ -32,6 +32,9 @@ func (a *analysis) tool(at shell.Site, call *effect.Call) {
 	case effect.OpPlan:
 		a.propose(at, effect.Literal(call.Plan))
 		return
+	case effect.OpPatch:
+		a.applyPatch(at, effect.Literal(call.Patch))
+		return
 	case effect.OpRead:
 		file.Kind = effect.Read
 	case effect.OpWrite, effect.OpEdit:

@@ -48,10 +48,14 @@ func Digest(call effect.Call, effects []effect.Effect, decision effect.Decision)
 // meaningfulInput is what the call's own fields leave out. For most tools that
 // is only a description or a timeout, which an agent words anew at each retry.
 func meaningfulInput(call effect.Call) string {
-	if call.Op != "" && call.Op != effect.OpWrite && call.Op != effect.OpEdit {
+	switch call.Op {
+	case effect.OpPatch:
+		return call.Patch
+	case "", effect.OpWrite, effect.OpEdit:
+		return gjson.GetBytes(call.Input, `@pretty:{"sortKeys":true}|@ugly`).Raw
+	default:
 		return ""
 	}
-	return gjson.GetBytes(call.Input, `@pretty:{"sortKeys":true}|@ugly`).Raw
 }
 
 // fingerprint identifies a regular file's content, or the size and time of one

@@ -44,7 +44,7 @@ func (c *Case) question() store.Question {
 		Host: call.Host, Call: call.ID, Mode: c.Mode,
 		ToolID: c.toolID(), ToolName: strings.TrimPrefix(call.Tool, "mcp__"+call.App+"__"), Args: call.Input,
 		InProject: c.Workspace.Root() != "", Project: c.Workspace.Root(),
-		Preview:   call.Subject(),
+		Preview:   call.Label(),
 		Kind:      cmp.Or(string(call.Op), store.KindTool),
 		Operation: store.Operation{Dir: call.Dir, Diff: c.diff()},
 		Risk:      d.Risk, Rule: d.Rule, Reason: d.Reason, Effects: d.Effects,
@@ -81,20 +81,57 @@ func withPath(asked []store.PathQuestion, p store.PathQuestion) []store.PathQues
 	return asked
 }
 
-// diff shows what a file tool would change. It never opens a project secret.
+// diff shows what a file tool would change.
 func (c *Case) diff() string {
+	if c.Call.Op == effect.OpPatch {
+		return c.patchDiff()
+	}
 	var text strings.Builder
 	for _, change := range c.Call.Changes {
 		before := []byte(change.Old)
-		if c.Call.Op == effect.OpWrite && !slices.ContainsFunc(c.Decision.Effects, holdsSecret) {
-			before, _ = textfile.Read(c.System.Abs(c.Call.Dir, c.System.Expand(c.Call.Path))) // all is new in an absent file
+		if c.Call.Op == effect.OpWrite {
+			before = c.content(c.System.Expand(c.Call.Path))
 		}
-		hunks := string(diff.Diff("", before, "", []byte(change.New)))
-		if start := strings.Index(hunks, "@@"); start >= 0 {
-			text.WriteString(strings.ReplaceAll(hunks[start:], "\\ No newline at end of file\n", ""))
+		text.WriteString(hunks(before, change.New))
+	}
+	return text.String()
+}
+
+// patchDiff adds what a patch leaves unsaid: the content that it overwrites or deletes.
+func (c *Case) patchDiff() string {
+	files, err := effect.ParsePatch(c.Call.Patch)
+	if err != nil {
+		return c.Call.Patch
+	}
+	var text strings.Builder
+	for _, f := range files {
+		text.WriteString("@@ " + f.String() + "\n")
+		if f.Act == effect.PatchUpdate {
+			text.WriteString(strings.Join(f.Lines, "\n") + "\n")
+		} else {
+			text.WriteString(hunks(c.content(f.Name), f.Content()))
 		}
 	}
 	return text.String()
+}
+
+// content is empty for an absent file. It never opens a secret, nor a link that is only removed.
+func (c *Case) content(name string) []byte {
+	file := c.System.Abs(c.Call.Dir, name)
+	judged := func(e effect.Effect) bool { return e.Location() == c.System.Real(file) }
+	if slices.ContainsFunc(c.Decision.Effects, holdsSecret) || c.Call.Op == effect.OpPatch && !slices.ContainsFunc(c.Decision.Effects, judged) {
+		return nil
+	}
+	text, _ := textfile.Read(file)
+	return text
+}
+
+func hunks(before []byte, after string) string {
+	text := string(diff.Diff("", before, "", []byte(after)))
+	if start := strings.Index(text, "@@"); start >= 0 {
+		return strings.ReplaceAll(text[start:], "\\ No newline at end of file\n", "")
+	}
+	return ""
 }
 
 func holdsSecret(e effect.Effect) bool { return len(e.Secrets) > 0 || e.Rule == effect.SecretProject }

@@ -35,7 +35,7 @@ func Append(sys paths.System, call effect.Call, decision effect.Decision, mode e
 	d.text("dir", display.Clip(call.Dir, maxText))
 	d.text("tool", display.Clip(call.Tool, maxName))
 	d.text("op", string(call.Op))
-	d.text("subject", scrub(call.Subject()))
+	d.text("subject", scrub(call.Label()))
 	d.text("action", decision.Action.String())
 	d.text("risk", string(decision.Risk))
 	d.text("rule", string(decision.Rule))

@@ -72,19 +72,20 @@ type Language string
 
 // The languages. Code is any general-purpose one.
 const (
-	Code     Language = "code"
-	Sed      Language = "sed"
-	Awk      Language = "awk"
-	JQ       Language = "jq"
-	SQL      Language = "sql"
-	Redis    Language = "redis"
-	Mongo    Language = "mongo"
-	GraphQL  Language = "graphql"
-	Patch    Language = "patch"
-	Proposal Language = "plan" // an agent's plan, for a person to read
+	Code       Language = "code"
+	Sed        Language = "sed"
+	Awk        Language = "awk"
+	JQ         Language = "jq"
+	SQL        Language = "sql"
+	Redis      Language = "redis"
+	Mongo      Language = "mongo"
+	GraphQL    Language = "graphql"
+	Patch      Language = "patch"
+	ApplyPatch Language = "apply-patch" // OpenAI's form of a patch
+	Proposal   Language = "plan"        // an agent's plan, for a person to read
 )
 
-var languages = [...]Language{Code, Sed, Awk, JQ, SQL, Redis, Mongo, GraphQL, Patch, Proposal}
+var languages = [...]Language{Code, Sed, Awk, JQ, SQL, Redis, Mongo, GraphQL, Patch, ApplyPatch, Proposal}
 
 // trait is a set of a program's habits.
 type trait uint32

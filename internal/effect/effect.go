@@ -61,6 +61,9 @@ type Effect struct {
 	Pattern string `json:"-"`
 	// Replaces marks a write that drops the old content, unlike an edit.
 	Replaces bool `json:"-"`
+	// Rewrites marks a file tool's write of a whole file. That is editing and no
+	// loss, but what the file held is at stake.
+	Rewrites bool `json:"-"`
 	// Into is where a deleted file is moved to, with symlinks resolved.
 	Into string `json:"-"`
 	// Search narrows what a read reveals.

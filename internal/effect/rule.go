@@ -128,7 +128,7 @@ var rules = [...]RuleInfo{
 
 	{UnknownCode, Review, Unknown, "run code that stile cannot read", "Use the project's own tasks or well-known tools where you can."},
 	{UnknownClient, Review, Unknown, "use a service in a way that stile does not know", "Use a plain read-only query where you can."},
-	{UnknownSyntax, Review, Unknown, "run text that stile cannot parse", "Write it as plain, valid shell."},
+	{UnknownSyntax, Review, Unknown, "run text that stile cannot parse", "Write it plainly, in valid syntax."},
 	{UnknownPath, Review, Unknown, "read a path that cannot be worked out", "Write the path out in full."},
 	{UnknownLimit, Review, Unknown, "do more than stile can follow", "Split it into smaller calls."},
 	{UnknownTool, Review, Unknown, "use a tool that stile does not know", "The user can allow it with a `tool` rule."},

@@ -112,7 +112,7 @@ func toolGroup(op effect.Op) string {
 	switch op {
 	case effect.OpRead, effect.OpList, effect.OpSearch:
 		return "read"
-	case effect.OpWrite, effect.OpEdit:
+	case effect.OpWrite, effect.OpEdit, effect.OpPatch:
 		return "write"
 	default:
 		return "shell"
