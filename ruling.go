@@ -73,8 +73,19 @@ func (g *Guard) applyRules(ctx context.Context, call Call, source sessionSource)
 		findings = append(findings, analyze.Call(asShell, ground)...)
 	}
 	stake := stakes.Assess(ctx, findings, stakes.Ground{System: g.sys, Workspace: s.Workspace, Made: s.Made, Rewrites: call.Op == OpWrite})
-	cfg := config.Load(g.sys, s.Workspace)
-	places := policy.Locate(g.sys, s.Workspace, cfg, findings)
-	decision := policy.Decide(policy.Request{Call: call, Effects: findings, Places: places, Config: cfg, Mode: mode})
-	return ruling{call, s, mode, cfg, findings, stake, decision, cmp.Or(unopened, unread)}
+	cfg := s.Config()
+	request := policy.Request{Call: call, Effects: findings, Places: policy.Locate(g.sys, s.Workspace, cfg, findings), Config: cfg, Mode: mode}
+	decision := policy.Decide(request)
+	if choices := s.Choices(); choices[config.Outside] == config.OutsideAllow && slices.ContainsFunc(decision.Effects, moreThanOutside) {
+		delete(choices, config.Outside)
+		request.Config = choices.Load(g.sys, s.Workspace)
+		decision = policy.Decide(request)
+	}
+	return ruling{call, s, mode, request.Config, findings, stake, decision, cmp.Or(unopened, unread)}
+}
+
+// moreThanOutside reports whether the outside rule also stands for a guarded path in a
+// folder, or for work that may be lost. A session that allows outside paths has allowed neither.
+func moreThanOutside(e Effect) bool {
+	return e.Rule == effect.OutsideWrite && (e.Encloses || e.Loss != nil || e.Kind == effect.Delete && e.Tree != nil)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/policy"
 	"github.com/stile/stile/internal/sandbox"
 	"github.com/stile/stile/internal/session"
@@ -27,11 +26,11 @@ the sandbox cannot be set up. No undo point is made.`,
 	readOnly := cmd.Flags().Bool(sandbox.ReadOnlyFlag, false, "let it write only in temp")
 	jail := cmd.Flags().Bool(sandbox.JailFlag, false, "hold only its writes: it keeps the network and can read secrets")
 	cmd.MarkFlagsMutuallyExclusive("network", sandbox.ReadOnlyFlag, sandbox.JailFlag)
-	sessionID := cmd.Flags().String("session", "", "use the workspace of the agent's session `ID`")
+	sessionID := cmd.Flags().String("session", "", "use the workspace and settings of the agent's session `ID`")
 	report := cmd.Flags().Bool("fd3", false, "pass descriptor 3 on to the program")
 	return inPlace(cmd, func(p place, args []string) error {
 		s, err := session.Peek(p.sys, *sessionID, p.dir)
-		cfg := config.Load(p.sys, s.Workspace)
+		cfg := s.Config()
 		cell := sandbox.Cell{System: p.sys, Workspace: s.Workspace, Config: cfg, Network: *network || cfg.Sandbox.Network}
 		switch {
 		case *readOnly:

@@ -146,6 +146,9 @@ func describeSession(s *status.Session) []string {
 	}
 	lines := []string{s.ID, fmt.Sprintf("%s: %d allowed, %d asked in the agent's dialog, %d denied; %d failed",
 		counted(s.Calls, "call"), s.Allowed, s.Asked, s.Denied, s.Failed)}
+	for _, key := range slices.Sorted(maps.Keys(s.Choices)) {
+		lines = append(lines, fmt.Sprintf("for this session, %s is %s", key, cmp.Or(s.Choices[key], "the chat model")))
+	}
 	var deciders []string
 	for _, by := range []effect.Decider{effect.ByRule, effect.ByMemory, effect.BySandbox, effect.ByJudge, effect.ByPerson} {
 		if s.DecidedBy[by] > 0 {

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/judge"
 	"github.com/stile/stile/internal/session"
@@ -36,7 +35,7 @@ session_id and a cwd, as Claude Code sends it, the line is about that session.`,
 		if err := cmp.Or(unopened, unread); err != nil {
 			return err
 		}
-		cfg, label := config.Load(p.sys, s.Workspace), "stile"
+		cfg, label := s.Config(), "stile"
 		if mode != effect.Normal {
 			label += " (" + string(mode) + ")"
 		}

@@ -47,6 +47,12 @@ type Judge struct {
 	DenyThreshold float64
 }
 
+// Quick reports whether the judge answers in probabilities.
+func (j Judge) Quick() bool { return j.Name == "quick" }
+
+// Reachable reports whether the judge has a server, or needs none.
+func (j Judge) Reachable() bool { return j.BaseURL != "" || j.API == Host }
+
 // API is the language that a judge's server speaks.
 type API string
 
@@ -55,6 +61,7 @@ const (
 	OpenAI    API = "openai"
 	Anthropic API = "anthropic"
 	SystemOne API = "systemone"
+	Host      API = "host" // no server: the agent lends a model of its own
 )
 
 // Verdicts are the answers that a judge may give.
@@ -74,8 +81,13 @@ type Thresholds struct {
 	NoHazard   float64 `json:"noHazard"`
 }
 
-// maxTimeout lets both judges run out before a hook does.
-const maxTimeout = 4 * time.Minute
+const (
+	// hostTimeout is the LLM judge's default if it is a host's model, which may
+	// be a large one that a new process has to reach.
+	hostTimeout = 30 * time.Second
+	// maxTimeout lets both judges run out before a hook does.
+	maxTimeout = 4 * time.Minute
+)
 
 // DefaultJudges returns the settings that hold where no file speaks.
 func DefaultJudges() Judges {
@@ -127,7 +139,10 @@ func JudgeChoices(key string) []string {
 	case "mode":
 		return []string{string(JudgeOff), string(JudgeLLM), string(JudgeQuick), string(QuickThenLLM)}
 	case "api":
-		return []string{string(OpenAI), string(Anthropic)}
+		if strings.HasSuffix(key, "quick.api") {
+			return []string{string(SystemOne), string(Host)}
+		}
+		return []string{string(OpenAI), string(Anthropic), string(Host)}
 	case "verdicts":
 		return []string{string(AllowDenyDefer), string(AllowDefer), string(AllowDeny)}
 	case "on_error":

@@ -26,7 +26,7 @@ func (r *reader) readJudges(table *node) {
 			debug, ok := r.flag(n)
 			r.set(key, ok, func(s *Settings) { s.Judges.Debug = debug })
 		case "llm":
-			r.readJudge(n, func(s *Settings) *Judge { return &s.Judges.LLM }, "api", "instructions", "reasoning_effort")
+			r.readJudge(n, func(s *Settings) *Judge { return &s.Judges.LLM }, "instructions", "reasoning_effort")
 		case "quick":
 			r.readJudge(n, func(s *Settings) *Judge { return &s.Judges.Quick }, "allow_threshold", "deny_threshold")
 		}
@@ -34,7 +34,7 @@ func (r *reader) readJudges(table *node) {
 }
 
 func (r *reader) readJudge(table *node, of func(*Settings) *Judge, ownKeys ...string) {
-	keys := []string{"model", "base_url", "proxy", "api_key_env", "api_key_command", "timeout", "verdicts", "on_error", "guidance"}
+	keys := []string{"model", "api", "base_url", "proxy", "api_key_env", "api_key_command", "timeout", "verdicts", "on_error", "guidance"}
 	for _, n := range r.fields(table, append(keys, ownKeys...)...) {
 		apply, ok := r.judgeSetting(table, n)
 		r.set("judge."+table.key+"."+n.key, ok, func(s *Settings) { apply(of(s)) })
@@ -66,7 +66,7 @@ func (r *reader) judgeSetting(table, n *node) (apply func(*Judge), ok bool) {
 		return func(j *Judge) { j.DenyThreshold = least }, ok
 	}
 	var text string
-	if choices := JudgeChoices(n.key); choices != nil {
+	if choices := JudgeChoices(table.key + "." + n.key); choices != nil {
 		text, ok = r.choice(n, choices...)
 	} else {
 		text, ok = r.text(n)

@@ -47,8 +47,8 @@ func SetJudges(sys paths.System, changes ...JudgeChange) (string, error) {
 		var edited reader
 		edited.readFile(root)
 		for _, judge := range edited.settings().Judges.InLine() {
-			if judge.BaseURL == "" {
-				return "", fmt.Errorf("the %[1]s judge has no server yet: run `stile judge set %[1]s.base_url ADDRESS` first", judge.Name)
+			if !judge.Reachable() {
+				return "", fmt.Errorf("the %[1]s judge has no server yet: run `stile judge set %[1]s.base_url ADDRESS` or `stile judge set %[1]s.api host` first", judge.Name)
 			}
 		}
 	}
@@ -61,8 +61,7 @@ func SetJudges(sys paths.System, changes ...JudgeChange) (string, error) {
 // Shadows reports whether the workspace's trusted file sets a key under [judge] itself.
 func Shadows(sys paths.System, ws effect.Workspace, key string) bool {
 	project := readProject(sys, ws)
-	sets := slices.ContainsFunc(project.changes, func(c change) bool { return c.key == "judge."+key })
-	return sets && (project.trusted(sys) || key == "mode" && project.settings().Judges.Mode == JudgeOff)
+	return project.sets("judge."+key) && (project.trusted(sys) || key == "mode" && project.settings().Judges.Mode == JudgeOff)
 }
 
 // CheckJudgeKey fails for what is no key under [judge].

@@ -59,6 +59,10 @@ func (l layer) under(top layer) layer {
 	return l
 }
 
+func (l layer) sets(key string) bool {
+	return slices.ContainsFunc(l.changes, func(c change) bool { return c.key == key })
+}
+
 func (l layer) settings() Settings {
 	s := Settings{
 		Override: presetOverrides(l.preset), Paths: l.paths, Rules: l.rules,
@@ -71,6 +75,9 @@ func (l layer) settings() Settings {
 	}
 	for _, c := range l.changes {
 		c.apply(&s)
+	}
+	if s.Judges.LLM.API == Host && !l.sets("judge.llm.timeout") {
+		s.Judges.LLM.Timeout = hostTimeout
 	}
 	maps.Copy(s.Override, l.override)
 	s.Jail = l.preset == "jail" && s.Action(effect.OutsideWrite) == effect.Deny

@@ -15,10 +15,26 @@ import (
 
 const projectFile = ".stile.toml"
 
-// Load reads the configuration in force for a workspace.
-func Load(sys paths.System, ws effect.Workspace) Config {
+// Load reads the configuration in force for a workspace, outside any session.
+func Load(sys paths.System, ws effect.Workspace) Config { return Choices(nil).Load(sys, ws) }
+
+// Load reads the configuration of a workspace, and lays the choices over it. One
+// that this version does not know breaks it, since it may be a stricter one.
+func (c Choices) Load(sys paths.System, ws effect.Workspace) Config {
 	user, project := readUser(sys), readProject(sys, ws)
-	return combine(user, project, project.found && project.trusted(sys))
+	files := combine(user, project, project.found && project.trusted(sys))
+	if len(c) == 0 {
+		return files
+	}
+	top, unheeded, err := c.over(files, project.layer, ws)
+	if err != nil {
+		files.Broken = cmp.Or(files.Broken, "the session's own settings: "+err.Error())
+		return files
+	}
+	user.layer, project.layer = user.under(top), project.under(top)
+	chosen := combine(user, project, files.Trusted)
+	chosen.Unheeded, chosen.untrusted = unheeded, files.untrusted
+	return chosen
 }
 
 // Files returns the paths of the files that [Load] finds, the user's first.
@@ -73,7 +89,7 @@ func readProject(sys paths.System, ws effect.Workspace) file {
 func read(sys paths.System, path string, roots []string) file {
 	text, err := textfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) || roots != nil && errors.Is(err, textfile.ErrFolder) {
-		return file{}
+		return file{path: path}
 	}
 	f := file{reader: reader{sys: sys, name: sys.Abbreviate(path), roots: roots}, path: path, found: true}
 	if err != nil {

@@ -20,6 +20,8 @@ type Config struct {
 	Broken string
 	// Warnings name each key or rule that was skipped.
 	Warnings []string
+	// Unheeded says which of a session's choices the files overrule.
+	Unheeded []string
 
 	untrusted []string // the keys of an untrusted project's changes
 }

@@ -48,6 +48,8 @@ type Call struct {
 	Wrapper Wrapper `json:"-"`
 	// Conversation is nil if the user's messages are not known, as for a subagent's call.
 	Conversation Conversation `json:"-"`
+	// Models are what the caller lends to a judge whose api is "host".
+	Models Models `json:"-"`
 
 	Command string
 	Path    string

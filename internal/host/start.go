@@ -29,13 +29,16 @@ func (g Gate) Start(ctx context.Context, id, dir string, resumed bool) (brief st
 	if err != nil {
 		return "", nil, err
 	}
-	cfg := config.Load(g.System, s.Workspace)
+	cfg := s.Config()
 	return briefing(s, cfg), startWarnings(ctx, g.System, s, cfg), nil
 }
 
 // briefing tells an agent, as it starts, where it may write and how to take a refusal.
 func briefing(s *session.Session, cfg config.Config) string {
 	limits := "You may write in: " + display.Line(strings.Join(append(policy.Open(s.Workspace, cfg), "the temp folder"), ", ")) + "."
+	if allowsOutside(s, cfg) {
+		limits += " For this session the user also allows changes outside these, short of removing folders."
+	}
 	if mode, _ := s.Mode(); mode.OnlyReads() { // the user is warned of an error
 		_, advice := policy.Forbidding(mode)
 		limits = "You are in " + string(mode) + " mode: read and search, but change nothing. " + advice
@@ -47,9 +50,13 @@ func briefing(s *session.Session, cfg config.Config) string {
 		"never to reach the same result by another tool or spelling."
 }
 
+func allowsOutside(s *session.Session, cfg config.Config) bool {
+	return s.Choices()[config.Outside] == config.OutsideAllow && cfg.InForce(effect.OutsideWrite).Runs() && !policy.Jailed(s.Workspace, cfg)
+}
+
 // startWarnings tidies old records away, and returns what the user should know as s starts.
 func startWarnings(ctx context.Context, sys paths.System, s *session.Session, cfg config.Config) []string {
-	warnings := slices.Clone(cfg.Warnings)
+	warnings := slices.Concat(cfg.Warnings, cfg.Unheeded)
 	if cfg.Broken != "" {
 		warnings = append(warnings, cfg.Broken+"; every call asks until this is mended")
 	}
@@ -60,6 +67,9 @@ func startWarnings(ctx context.Context, sys paths.System, s *session.Session, cf
 		warnings = append(warnings, err.Error())
 	} else if mode == effect.Bypass {
 		warnings = append(warnings, "bypass mode is on: only denials hold")
+	}
+	if allowsOutside(s, cfg) {
+		warnings = append(warnings, "this session allows changes outside the workspace without asking")
 	}
 	if err := s.Prune(); err != nil {
 		warnings = append(warnings, "old sessions could not be removed: "+err.Error())

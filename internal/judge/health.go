@@ -24,6 +24,8 @@ type Incident struct {
 	Detail  string    `json:"detail,omitempty"`
 	// Strike marks a request that failed.
 	Strike bool `json:"strike,omitempty"`
+	// Source is set for a lent model, so that one host's faults do not stop another's.
+	Source string `json:"source,omitempty"`
 }
 
 // Health is how a judge has fared. The breaker is shared by all sessions.
@@ -46,6 +48,9 @@ func (j Judge) Health(session string) Health {
 	var struck time.Time
 	hashed := textfile.Name(session)
 	for _, incident := range j.incidents().read("") {
+		if source := j.source(); source != "" && incident.Source != source {
+			continue
+		}
 		if incident.Strike {
 			h.Strikes, struck = h.Strikes+1, incident.At
 		} else if incident.Cause == "" {
@@ -80,7 +85,7 @@ func (h Health) String() string {
 
 // Status is the judge's part of a status line.
 func (j Judge) Status(session string) string {
-	status := strings.TrimSuffix(j.Name+":"+j.Model, ":")
+	status := strings.TrimSuffix(j.Name+":"+ModelLabel(j.Judge), ":")
 	if j.Unresolved() != "" {
 		status += " (unresolved)"
 	}
@@ -92,9 +97,9 @@ func (j Judge) note(session string, before Health, o Opinion) error {
 	if o.Fault == "" && before.Strikes == 0 && (before.Defers == 0 || before.Recovered) {
 		return nil
 	}
-	incident := Incident{At: time.Now()}
+	incident := Incident{At: time.Now(), Source: j.source()}
 	if o.Fault != "" {
-		incident = Incident{incident.At, textfile.Name(session), o.Fault, o.Reason, o.Called && o.Fault.Failure()}
+		incident = Incident{incident.At, textfile.Name(session), o.Fault, o.Reason, o.Called && o.Fault.Failure(), incident.Source}
 	}
 	return j.incidents().add(incident)
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/judge/dossier"
 	"github.com/stile/stile/internal/judge/model"
 	"github.com/stile/stile/internal/paths"
@@ -26,12 +27,15 @@ type Judge struct {
 	System paths.System
 	// Debug keeps the raw replies in [RepliesFile].
 	Debug bool
+
+	lender string // the host whose call is judged
+	lent   effect.Models
 }
 
 // InLine returns the judges that the settings run, in order.
 func InLine(sys paths.System, settings config.Judges) (line []Judge) {
 	for _, judge := range settings.InLine() {
-		line = append(line, Judge{judge, sys, settings.Debug})
+		line = append(line, Judge{Judge: judge, System: sys, Debug: settings.Debug})
 	}
 	return line
 }
@@ -43,19 +47,19 @@ func OnTrial(sys paths.System, settings config.Judges) ([]Judge, error) {
 		return InLine(sys, settings), nil
 	}
 	settings.Mode = config.QuickThenLLM
-	line := slices.DeleteFunc(InLine(sys, settings), func(j Judge) bool { return j.BaseURL == "" })
+	line := slices.DeleteFunc(InLine(sys, settings), func(j Judge) bool { return !j.Reachable() })
 	if len(line) == 0 {
 		return nil, errors.New("no judge has a server: `stile judge set` chooses one")
 	}
 	return line, nil
 }
 
-// Quick reports whether the judge answers in probabilities.
-func (j Judge) Quick() bool { return j.API == config.SystemOne }
-
 // Unresolved says which setting the judge lacks, or is empty.
 func (j Judge) Unresolved() string {
 	switch {
+	case j.API == config.Host && j.Model == "" && j.Quick():
+		return "judge.quick.model is not set"
+	case j.API == config.Host:
 	case j.BaseURL == "":
 		return "judge." + j.Name + ".base_url is not set"
 	case j.Model == "" && !j.Quick():
@@ -96,7 +100,7 @@ func (j Judge) Pose(d *dossier.Dossier) Question {
 }
 
 func (j Judge) question(rules, text string) Question {
-	return Question{Key: textfile.Name(fmt.Sprintf("%q", []string{j.file(""), j.ReasoningEffort, rules, text})), text: text}
+	return Question{Key: textfile.Name(fmt.Sprintf("%q", []string{j.file("") + j.source(), j.ReasoningEffort, rules, text})), text: text}
 }
 
 // Ask makes one request within the judge's timeout. It heeds no breaker and no earlier answer.
@@ -104,12 +108,12 @@ func (j Judge) Ask(ctx context.Context, q Question) Opinion {
 	if q.fault.Fault != "" {
 		return q.fault
 	}
-	if lacking := j.Unresolved(); lacking != "" {
+	if lacking := cmp.Or(j.unlent(), j.Unresolved()); lacking != "" {
 		return fault(ModelUnresolved, lacking)
 	}
 	ctx, cancel := context.WithTimeout(ctx, j.Timeout)
 	defer cancel()
-	client, err := j.client(ctx)
+	client, err := j.speaker(ctx)
 	if err != nil {
 		return fault(AuthFailed, err.Error())
 	}
@@ -121,7 +125,9 @@ func (j Judge) Ask(ctx context.Context, q Question) Opinion {
 		opinion, err = j.askLLM(ctx, client, q.text)
 	}
 	switch refusal, refused := errors.AsType[*model.StatusError](err); {
-	case refused && refusal.Unauthorized():
+	case errors.Is(err, effect.ErrNoModel):
+		opinion = fault(ModelUnresolved, err.Error())
+	case errors.Is(err, effect.ErrNoLogin), refused && refusal.Unauthorized():
 		opinion = fault(AuthFailed, err.Error())
 	case err != nil && ctx.Err() != nil:
 		opinion = fault(Timeout, "no answer came within "+j.Timeout.String())
@@ -143,6 +149,23 @@ func (j Judge) Models(ctx context.Context) ([]string, error) {
 	return client.Models(ctx)
 }
 
+// A speaker is a model at a server, or one that a host lends.
+type speaker interface {
+	Chat(ctx context.Context, chat model.Chat) (arguments []string, err error)
+	Classify(ctx context.Context, state []byte, questions string) (model.Odds, error)
+}
+
+func (j Judge) speaker(ctx context.Context) (speaker, error) {
+	if j.API != config.Host {
+		return j.client(ctx)
+	}
+	lent := model.Lent{Model: j.Model, Models: j.lent}
+	if j.Debug {
+		lent.Heard = func(answer string) { j.keepReply(0, answer) }
+	}
+	return lent, nil
+}
+
 func (j Judge) client(ctx context.Context) (model.Client, error) {
 	key, err := model.Key(ctx, j.System, j.Judge)
 	client := model.Client{Judge: j.Judge, Key: key}
@@ -159,7 +182,7 @@ type rawReply struct {
 	At     time.Time `json:"time"`
 	Judge  string    `json:"judge"`
 	Model  string    `json:"model"`
-	Status int       `json:"status"`
+	Status int       `json:"status,omitempty"`
 	Body   string    `json:"body"`
 }
 

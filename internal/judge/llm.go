@@ -26,7 +26,7 @@ const (
 	maxReason = 400
 )
 
-func (j Judge) askLLM(ctx context.Context, client model.Client, prompt string) (Opinion, error) {
+func (j Judge) askLLM(ctx context.Context, client speaker, prompt string) (Opinion, error) {
 	// The marker saves later hooks the refused request.
 	marker := j.file("unforced")
 	_, unmarked := os.Stat(marker)

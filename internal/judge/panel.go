@@ -57,7 +57,7 @@ func (p Panel) Review(ctx context.Context, c Case) effect.Decision {
 	}
 	var outcome Outcome
 	for _, judge := range line {
-		if outcome = h.before(ctx, judge); outcome.Verdict != Defer {
+		if outcome = h.before(ctx, judge.Borrowing(c.Call.Host, c.Call.Models)); outcome.Verdict != Defer {
 			break
 		}
 	}
@@ -66,7 +66,7 @@ func (p Panel) Review(ctx context.Context, c Case) effect.Decision {
 
 // before puts the case to one judge, and adds that judge's entry.
 func (h *hearing) before(ctx context.Context, j Judge) Outcome {
-	entry := effect.Judgment{Judge: j.Name, Model: j.Model}
+	entry := effect.Judgment{Judge: j.Name, Model: j.modelName()}
 	health := j.Health(h.Call.Session)
 	opinion := h.opinion(ctx, j, health, &entry)
 	if !entry.Cached {

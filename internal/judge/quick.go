@@ -8,7 +8,6 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/judge/model"
 )
 
 // The wording moves the probabilities, so a change to it voids tuned thresholds.
@@ -18,7 +17,7 @@ var questions string
 
 const noHazard = "none"
 
-func askQuick(ctx context.Context, client model.Client, state string) (Opinion, error) {
+func askQuick(ctx context.Context, client speaker, state string) (Opinion, error) {
 	odds, err := client.Classify(ctx, []byte(state), questions)
 	if err != nil {
 		return Opinion{}, err

@@ -1,9 +1,9 @@
 // Package session remembers what must outlast one hook process: the workspace
-// where a conversation began, its mode, and the files that it made.
+// where a conversation began, its mode and settings, and the files that it made.
 //
 // Each session has a folder under the state folder. Its session.jsonl is only
-// ever appended to: the first workspace in it holds, and the last mode. So
-// processes that race to pin a session agree, with no lock.
+// ever appended to: the first workspace in it holds, and the last mode and
+// settings. So processes that race to pin a session agree, with no lock.
 package session
 
 import (
@@ -17,6 +17,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/textfile"
@@ -38,6 +39,7 @@ type Session struct {
 
 	mode           effect.Mode
 	since, planned int64 // when the mode was set and a plan approved, in Unix nanoseconds
+	choices        config.Choices
 
 	profile    Profile
 	unprofiled error // why the profile could not be read
@@ -50,6 +52,7 @@ type record struct {
 	Mode      effect.Mode       `json:"mode,omitempty"`
 	Since     int64             `json:"since,omitempty"`
 	Planned   int64             `json:"planned,omitempty"`
+	Choices   config.Choices    `json:"choices,omitzero"` // all of them, so an empty set clears
 }
 
 // Peek returns the session with the id, or the one that would begin in dir, and
@@ -147,6 +150,9 @@ func (s *Session) load() error {
 		if r.Mode != "" {
 			s.mode, s.since = r.Mode, r.Since
 		}
+		if r.Choices != nil {
+			s.choices = r.Choices
+		}
 		s.planned = max(s.planned, r.Planned)
 	}
 	return nil
@@ -177,6 +183,12 @@ func decode(text []byte) (record, error) {
 		r.Workspace = &effect.Workspace{Roots: texts(ws.Get("roots")), Remotes: map[string]string{}}
 		for name, address := range ws.Get("remotes").ForEach {
 			r.Workspace.Remotes[name.Str] = address.Str
+		}
+	}
+	if choices := stored.Get("choices"); choices.Exists() {
+		r.Choices = config.Choices{}
+		for key, value := range choices.ForEach {
+			r.Choices[key.Str] = value.Str
 		}
 	}
 	return r, nil

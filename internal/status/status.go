@@ -9,6 +9,7 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host/hosts"
+	"github.com/stile/stile/internal/judge"
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/sandbox"
 	"github.com/stile/stile/internal/session"
@@ -62,9 +63,11 @@ type Sandbox struct {
 	Fault string `json:"fault,omitempty"`
 }
 
-// Session is one conversation's counts.
+// Session is one conversation's settings and counts.
 type Session struct {
 	ID string `json:"id"`
+	// Choices are the settings that hold for it alone.
+	Choices config.Choices `json:"choices,omitempty"`
 	store.Counts
 }
 
@@ -75,13 +78,13 @@ func Of(ctx context.Context, sys paths.System, st *store.Store, dir, id string) 
 	if err != nil {
 		return r, err
 	}
-	cfg := config.Load(sys, s.Workspace)
+	cfg := s.Config()
 	r = Report{
 		Agents: agents(sys, dir), Workspace: append([]string{}, s.Workspace.Roots...), Policy: policyOf(sys, s.Workspace, cfg),
 		Sandbox: sandboxOf(ctx, sys, s.Workspace, cfg), Judges: []string{}, AskVia: cfg.Ask.Via, RetentionHours: audit.Retention(sys).Hours(),
 	}
-	for _, judge := range cfg.JudgesInForce().InLine() {
-		r.Judges = append(r.Judges, judge.Name+" ("+judge.Model+")")
+	for _, j := range cfg.JudgesInForce().InLine() {
+		r.Judges = append(r.Judges, j.Name+" ("+judge.ModelLabel(j)+")")
 	}
 	if r.Mode, err = s.Mode(); err != nil {
 		return r, err
@@ -97,7 +100,7 @@ func Of(ctx context.Context, sys paths.System, st *store.Store, dir, id string) 
 	r.Waiting, r.Policy.Memories = len(waiting), len(memories)
 	if id != "" {
 		counts, err := st.SessionCounts(ctx, id)
-		r.Session = &Session{id, counts}
+		r.Session = &Session{id, s.Choices(), counts}
 		return r, err
 	}
 	return r, nil
@@ -130,7 +133,7 @@ func policyOf(sys paths.System, ws effect.Workspace, cfg config.Config) Policy {
 	all := cfg.All()
 	p := Policy{
 		Files: append([]string{}, config.Files(sys, ws)...), Rules: len(all.Rules), Paths: len(all.Paths),
-		Overrides: map[effect.Rule]effect.Action{}, Untrusted: cfg.Floor != nil, Broken: cfg.Broken, Warnings: cfg.Warnings,
+		Overrides: map[effect.Rule]effect.Action{}, Untrusted: cfg.Floor != nil, Broken: cfg.Broken, Warnings: slices.Concat(cfg.Warnings, cfg.Unheeded),
 	}
 	for _, rule := range effect.Rules() {
 		if action := cfg.InForce(rule.ID); action != rule.Action {

@@ -52,7 +52,7 @@ type Best struct {
 func scoreAlone(set []Sample, j config.Judge, opinions []judge.Opinion) Score {
 	score := count(set, opinions, func(i int) bool { return allows(j, opinions[i]) })
 	score.Judge, score.Model = j.Name, j.Model
-	if j.API == config.SystemOne {
+	if j.Quick() {
 		score.Best = best(set, j, opinions)
 	}
 	return score

@@ -1,5 +1,5 @@
 // Package model speaks to the judges' servers: chat completions as OpenAI and
-// Anthropic shape them, and System One.
+// Anthropic shape them, and System One. It also asks the models that a host lends.
 package model
 
 import (
@@ -23,9 +23,10 @@ import (
 )
 
 const (
-	maxReply   = 1 << 20
-	maxListing = 16 << 20
-	retryPause = 250 * time.Millisecond
+	maxReply     = 1 << 20
+	maxListing   = 16 << 20
+	maxComplaint = 300
+	retryPause   = 250 * time.Millisecond
 )
 
 // Client calls one judge's server. It never lets the key into what it returns.
@@ -147,7 +148,7 @@ func (c Client) withoutKey(text string) string {
 func complaint(reply gjson.Result) string {
 	for _, path := range [...]string{"error.metadata.raw", "error.message", "error", "detail.message", "detail", "message"} {
 		if message := reply.Get(path); message.Type != gjson.Null {
-			return display.Clip(redact.Text(message.String()), 300)
+			return display.Clip(redact.Text(message.String()), maxComplaint)
 		}
 	}
 	return ""

@@ -22,7 +22,11 @@ func (c Client) Classify(ctx context.Context, state []byte, questions string) (O
 	if err != nil {
 		return Odds{}, err
 	}
-	odds, answers := Odds{map[string]float64{}, map[string]map[string]float64{}}, reply.Get("answers")
+	return readOdds(reply.Get("answers"), questions)
+}
+
+func readOdds(answers gjson.Result, questions string) (Odds, error) {
+	odds := Odds{map[string]float64{}, map[string]map[string]float64{}}
 	for id, question := range gjson.Parse(questions).ForEach {
 		answer, valid := answers.Get(id.Str), false
 		switch kind := question.Get("type").Str; {

@@ -1,0 +1,49 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+)
+
+// Borrowing returns the judge with the models that a host lends. Only the api "host" uses them.
+func (j Judge) Borrowing(host string, models effect.Models) Judge {
+	if j.API == config.Host {
+		j.lender, j.lent = host, models
+	}
+	return j
+}
+
+// ModelLabel is the judge's model as the user sees it named.
+func ModelLabel(j config.Judge) string {
+	if j.API == config.Host && !j.Quick() {
+		return cmp.Or(j.Model, "chat-model")
+	}
+	return j.Model
+}
+
+func (j Judge) modelName() string {
+	if j.Quick() {
+		return j.Model
+	}
+	return cmp.Or(j.Model, j.lent.ChatModel, ModelLabel(j.Judge))
+}
+
+// source tells apart the lent models that the same settings can stand for.
+func (j Judge) source() string {
+	if j.Model != "" {
+		return j.lender
+	}
+	return strings.TrimSpace(j.lender + " " + j.lent.ChatModel)
+}
+
+// unlent says that the host lends no model for this judge, or is empty.
+func (j Judge) unlent() string {
+	if j.API != config.Host || j.Quick() && j.lent.Classify != nil || !j.Quick() && j.lent.Chat != nil {
+		return ""
+	}
+	return fmt.Sprintf("judge.%s.api is host, but %s lends no model for it", j.Name, cmp.Or(j.lender, "the caller"))
+}

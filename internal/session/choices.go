@@ -1,0 +1,59 @@
+package session
+
+import (
+	"errors"
+	"maps"
+
+	"github.com/stile/stile/internal/config"
+)
+
+// Config reads the configuration in force for the session: the files, with its choices on top.
+func (s *Session) Config() config.Config { return s.choices.Load(s.sys, s.Workspace) }
+
+// Choices returns a copy of the session's own settings. It is never nil.
+func (s *Session) Choices() config.Choices {
+	choices := config.Choices{}
+	maps.Copy(choices, s.choices)
+	return choices
+}
+
+// Choose adds to the session's own settings, from its next call: all of the
+// choices or, with an error that names the bad one, none. Show the user what
+// [Session.Config] then has in Unheeded.
+//
+// They hold until [Session.Unchoose], even if the session is resumed. A host
+// whose settings end with its process clears them as a session starts.
+func (s *Session) Choose(choices config.Choices) error {
+	if err := choices.Check(); err != nil {
+		return err
+	}
+	all := s.Choices()
+	maps.Copy(all, choices)
+	return s.keepChoices(all)
+}
+
+// Unchoose leaves the keys to the files again or, given none, every key.
+func (s *Session) Unchoose(keys ...string) error {
+	left := s.Choices()
+	for _, key := range keys {
+		delete(left, key)
+	}
+	if len(keys) == 0 {
+		clear(left)
+	}
+	return s.keepChoices(left)
+}
+
+func (s *Session) keepChoices(choices config.Choices) error {
+	switch {
+	case maps.Equal(choices, s.choices):
+		return nil
+	case s.folder == "":
+		return errors.New("there is no session to keep these settings for")
+	}
+	if err := s.append(record{Choices: choices}); err != nil {
+		return err
+	}
+	s.choices = choices
+	return nil
+}
