@@ -1,6 +1,7 @@
 package host
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"path"
@@ -22,6 +23,8 @@ type HookFile struct {
 	Events []Event
 	// Timeout is in the host's own unit.
 	Timeout int
+	// Comments says that the host reads a file with comments in it.
+	Comments bool
 }
 
 // Event is one that stile's hook answers.
@@ -56,16 +59,14 @@ func (f HookFile) Install(binary string) (Setup, error) {
 		if f.runsOnly(s, program, event) {
 			return s, nil
 		}
-		s, err := f.without(s, event)
-		if err != nil {
-			return s, err
-		}
-		return withHook(s, event.Name, f.hook(program, event))
+		return withHook(f.without(s, event), event.Name, f.hook(program, event))
 	})
 }
 
 // Uninstall plans the edit that takes stile's hooks out.
-func (f HookFile) Uninstall() (Setup, error) { return f.edit(f.without) }
+func (f HookFile) Uninstall() (Setup, error) {
+	return f.edit(func(s Settings, event Event) (Settings, error) { return f.without(s, event), nil })
+}
 
 // Installed returns the command that s runs for the first of f's events, or why
 // s does not run stile for each of the events named.
@@ -85,7 +86,7 @@ func (f HookFile) Installed(s Settings, names ...string) (command string, err er
 }
 
 func (f HookFile) edit(change func(Settings, Event) (Settings, error)) (Setup, error) {
-	before, err := ReadSettings(f.Path)
+	before, err := readSettings(f.Path, f.Comments)
 	if err != nil {
 		return Setup{}, err
 	}
@@ -112,8 +113,8 @@ type stileHook struct {
 
 func (f HookFile) stileHooks(s Settings, event string) []stileHook {
 	var found []stileHook
-	for i, group := range s.Get("hooks." + event).Array() {
-		hooks := group.Get("hooks").Array()
+	for i, group := range elements(s.Get("hooks." + event)) {
+		hooks := elements(group.Get("hooks"))
 		for j, hook := range hooks {
 			if !f.runsStile(hook.Get("command").Str) {
 				continue
@@ -126,6 +127,14 @@ func (f HookFile) stileHooks(s Settings, event string) []stileHook {
 		}
 	}
 	return found
+}
+
+// elements is empty for anything but a list, where gjson would make a list of one.
+func elements(list gjson.Result) []gjson.Result {
+	if !list.IsArray() {
+		return nil
+	}
+	return list.Array()
 }
 
 // runsStile tells stile's command from those of other guards, which end the same way.
@@ -143,16 +152,19 @@ func (f HookFile) runsOnly(s Settings, program string, event Event) bool {
 		json.Unmarshal([]byte(found[0].hook.Raw), &got) == nil && got == f.hook(program, event) && !weakened(found[0].hook)
 }
 
-// weakened reports whether a hook has a key that narrows it, or that stops the host from waiting for it.
+// weakened reports whether a hook has a key that narrows or steers it, or that stops the host from waiting for it.
 func weakened(hook gjson.Result) bool {
-	return hook.Get("if").Exists() || hook.Get("async").Bool() || hook.Get("asyncRewake").Bool() || hook.Get("once").Bool()
+	return hook.Get("if").Exists() || hook.Get("env").Exists() || hook.Get("async").Bool() || hook.Get("asyncRewake").Bool() || hook.Get("once").Bool()
 }
 
 func withHook(s Settings, event string, h hook) (Settings, error) {
-	entry, err := json.Marshal(map[string][]hook{"hooks": {h}})
-	if err != nil {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false) // people read the command's > and &
+	if err := encoder.Encode(map[string][]hook{"hooks": {h}}); err != nil {
 		return s, err
 	}
+	entry := bytes.TrimSpace(encoded.Bytes())
 	switch {
 	case s.Get("hooks." + event).Exists():
 		return s.add("hooks."+event, "", entry)
@@ -163,22 +175,15 @@ func withHook(s Settings, event string, h hook) (Settings, error) {
 }
 
 // without also removes each list and object that held nothing else.
-func (f HookFile) without(s Settings, event Event) (Settings, error) {
-	for {
-		found := f.stileHooks(s, event.Name)
-		if len(found) == 0 {
-			return s, nil
-		}
+func (f HookFile) without(s Settings, event Event) Settings {
+	for found := f.stileHooks(s, event.Name); len(found) > 0; found = f.stileHooks(s, event.Name) {
 		at := found[0].path
-		if list := "hooks." + event.Name; at == list+".0" && len(s.Get(list).Array()) == 1 {
-			if at = list; len(s.Get("hooks").Map()) == 1 {
+		if list := "hooks." + event.Name; at == list+".0" && s.holdsOnly(list, at) {
+			if at = list; s.holdsOnly("hooks", list) {
 				at = "hooks"
 			}
 		}
-		smaller, err := s.remove(at)
-		if err != nil || smaller == s {
-			return s, fmt.Errorf("%s cannot be removed: take it out by hand", at)
-		}
-		s = smaller
+		s = s.remove(at)
 	}
+	return s
 }
