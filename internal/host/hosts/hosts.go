@@ -7,12 +7,14 @@ import (
 
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/host/claude"
+	"github.com/stile/stile/internal/host/opencode"
 )
 
 // All returns the hosts that stile knows.
 func All() []host.Host {
 	return []host.Host{
 		claude.Host{},
+		opencode.Host{},
 	}
 }
 

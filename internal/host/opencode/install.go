@@ -1,0 +1,98 @@
+package opencode
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/textfile"
+)
+
+//go:embed plugin/stile.ts
+var source string
+
+const (
+	pluginFile = "/plugins/stile.ts"
+	// signature tells stile's plugin, of any version, from another file of that name.
+	signature = "// stile's plugin for opencode."
+	// programIs comes before the path of the binary, in the one line that is filled in.
+	programIs = "\nconst program = "
+)
+
+func pluginFor(binary string) string {
+	return strings.Replace(source, programIs+`"stile"`, programIs+string(gjson.AppendJSONString(nil, binary)), 1)
+}
+
+// configFolders returns those from which opencode loads plugins in every project, the user's choice first.
+func configFolders(sys paths.System) []string {
+	folders := []string{sys.Home + "/.config/opencode"}
+	if dir := os.Getenv("XDG_CONFIG_HOME"); sys.IsAbs(dir) {
+		folders[0] = sys.Abs(dir, "opencode")
+	}
+	if dir := os.Getenv("OPENCODE_CONFIG_DIR"); sys.IsAbs(dir) {
+		folders = slices.Insert(folders, 0, sys.Abs("/", dir))
+	}
+	return slices.Compact(folders)
+}
+
+// A pluginCopy is stile's plugin as it is on the disk.
+type pluginCopy struct{ path, text string }
+
+func installedCopies(sys paths.System) ([]pluginCopy, error) {
+	var copies []pluginCopy
+	for _, folder := range configFolders(sys) {
+		file := folder + pluginFile
+		text, err := textfile.Read(file)
+		switch {
+		case errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0:
+		case err != nil:
+			return nil, fmt.Errorf("%s cannot be read: %w", file, err)
+		case !strings.Contains(string(text), signature):
+			return nil, fmt.Errorf("%s is not stile's plugin: move it away, and run `stile install opencode`", file)
+		default:
+			copies = append(copies, pluginCopy{file, strings.ReplaceAll(string(text), "\r\n", "\n")})
+		}
+	}
+	return copies, nil
+}
+
+// Present implements [host.Host].
+func (Host) Present(sys paths.System) bool {
+	_, noProgram := exec.LookPath("opencode")
+	return noProgram == nil || slices.ContainsFunc(configFolders(sys), func(folder string) bool {
+		_, err := os.Stat(folder)
+		return err == nil
+	})
+}
+
+// Install implements [host.Host].
+func (Host) Install(sys paths.System, binary string) (host.Setup, error) {
+	return rewrite(sys, pluginFor(binary))
+}
+
+// Uninstall implements [host.Host].
+func (Host) Uninstall(sys paths.System) (host.Setup, error) { return rewrite(sys, "") }
+
+// rewrite plans to put text in each copy of the plugin, or in a first one.
+func rewrite(sys paths.System, text string) (setup host.Setup, err error) {
+	copies, err := installedCopies(sys)
+	if err != nil {
+		return setup, err
+	}
+	if len(copies) == 0 {
+		copies = []pluginCopy{{path: configFolders(sys)[0] + pluginFile}}
+	}
+	for _, c := range copies {
+		setup.Edits = append(setup.Edits, host.Edit{Path: c.path, Before: c.text, After: text})
+	}
+	return setup, nil
+}
