@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -45,8 +46,8 @@ func withoutAttachments(sys paths.System, worktree, prompt string) string {
 	return prompt
 }
 
-// mentioned returns the name at the start of text. Past the first character, a dot
-// belongs to it only if more than dots and punctuation follows.
+// mentioned returns the name at the start of text, as opencode cuts it out. Past the
+// first character, a dot ends it if another dot or nothing follows.
 func mentioned(text string) string {
 	if end := strings.IndexFunc(text, func(r rune) bool { return isSpace(r) || r == '`' || r == ',' }); end >= 0 {
 		text = text[:end]
@@ -57,4 +58,12 @@ func mentioned(text string) string {
 		}
 	}
 	return text
+}
+
+// isSpace is JavaScript's \s.
+func isSpace(r rune) bool { return r == '\ufeff' || r != '\u0085' && unicode.IsSpace(r) }
+
+// isWord is JavaScript's \w.
+func isWord(r rune) bool {
+	return r == '_' || r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -64,8 +65,8 @@ func (s setting) translate(sys paths.System, tool string, input json.RawMessage,
 	case "multiedit":
 		call.Op, call.Path, call.Changes = effect.OpEdit, in.Path("filePath", locate), changes(in.Get("edits").Array()...)
 	case "apply_patch":
-		call.Op = effect.OpPatch
-		call.Patch, err = strictPatch(sys, dir, in.Need("patchText"))
+		call.Op, call.Patch = effect.OpPatch, in.Need("patchText")
+		err = plainHeaders(call.Patch)
 	case "glob":
 		call.Op, call.Path, call.Glob = effect.OpList, locate(cmp.Or(in.May("path"), ".")), in.Need("pattern")
 	case "list":
@@ -113,6 +114,17 @@ func searchedFolder(sys paths.System, named string) string {
 		return named
 	}
 	return sys.Dir(sys.Real(named))
+}
+
+// plainHeaders refuses the one kind of name that leads opencode to another file than
+// analysis finds: Codex, which that follows, drops a tab where opencode keeps it.
+func plainHeaders(patch string) error {
+	for line := range strings.Lines(patch) {
+		if line = strings.TrimRight(line, " \t\r\n"); strings.HasPrefix(line, "***") && strings.ContainsFunc(line, unicode.IsControl) {
+			return fmt.Errorf("the patch has a control character in the header %q", line)
+		}
+	}
+	return nil
 }
 
 func changes(edits ...gjson.Result) []effect.Change {
