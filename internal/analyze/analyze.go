@@ -57,6 +57,8 @@ type analysis struct {
 	seen  map[sameness]*finding
 	// strict keeps the name of a task from excusing anything.
 	strict bool
+	// openInput says that the agent can go on to type into the command, unseen.
+	openInput bool
 }
 
 // trail is the way from the call to the command at hand.

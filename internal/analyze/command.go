@@ -57,7 +57,7 @@ func (a *analysis) Run(cmd shell.Command) shell.Result {
 			a.execute(planted)
 		}
 		name, args := unwrapped(name, cmd.Words[1:])
-		return a.follow(cmd, a.catalog.Explain(catalog.Command{Name: name, Args: args, Env: cmd.Env, Dir: cmd.Dir, Stdin: cmd.Stdin}))
+		return a.follow(cmd, a.catalog.Explain(catalog.Command{Name: name, Args: args, Env: cmd.Env, Dir: cmd.Dir, Stdin: cmd.Stdin, OpenInput: a.openInput}))
 	}
 	return shell.Result{Output: garbled(cmd.Words...)}
 }

@@ -31,8 +31,9 @@ func (a *analysis) Read(at shell.Site, name effect.Value) effect.Value {
 
 // read returns a hole for the file's content, which says where it can be found.
 func (a *analysis) read(at shell.Site, f catalog.File) effect.Value {
-	if content, isStream := a.stream(at, f.Name); isStream && content != nil {
-		return *content
+	piped, isStream := a.stream(at, f.Name)
+	if piped != nil {
+		return *piped
 	}
 	found := a.use(at, f)
 	content := effect.Opaque(effect.FromOutput)
@@ -42,6 +43,7 @@ func (a *analysis) read(at shell.Site, f catalog.File) effect.Value {
 	switch {
 	case len(found) == 1 && found[0].real == "/dev/null":
 		return effect.Value{}
+	case isStream: // on the disk that name is stile's own input
 	case len(found) > 0 && f.Name.Known() && f.Tree == nil:
 		content.File = a.System.Join(at.Dir, f.Name.Text)
 	}

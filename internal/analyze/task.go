@@ -13,7 +13,7 @@ import (
 // tasks follows the tasks that a runner is asked for.
 func (a *analysis) tasks(cmd shell.Command, tasks *catalog.Tasks) {
 	for _, name := range tasks.Names {
-		if !name.Known() || cmd.Dir == "" || !tasks.File.Known() {
+		if !name.Known() || cmd.Dir == "" || !tasks.File.Known() || tasks.File.Text == "-" || shell.IsDescriptor(tasks.File.Text) {
 			a.report(cmd.Site, effect.UnknownCode, "run a task that cannot be worked out")
 			continue
 		}

@@ -13,7 +13,7 @@ func (a *analysis) tool(at shell.Site, call *effect.Call) {
 	file := catalog.File{Name: effect.Literal(a.System.Expand(call.Path))}
 	switch call.Op {
 	case effect.OpShell:
-		at.Source = call.Command
+		at.Source, a.openInput = call.Command, call.OpenInput
 		if strings.Contains(call.Command, effect.Hole) {
 			a.report(at, effect.UnknownSyntax, "run text that holds a NUL byte")
 		}

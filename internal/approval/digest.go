@@ -26,6 +26,9 @@ func Digest(call effect.Call, effects []effect.Effect, decision effect.Decision)
 	fmt.Fprintf(sum, "%q\n", []string{call.Tool, call.App, string(call.Risk), call.Dir, string(call.Op),
 		call.Command, call.Path, call.Glob, call.Pattern, call.URL, meaningfulInput(call)})
 	fmt.Fprintf(sum, "%q\n", call.Changes)
+	if call.OpenInput {
+		fmt.Fprintln(sum, "open input")
+	}
 	for i := range decision.Effects {
 		e := &decision.Effects[i]
 		if e.Action.Runs() {

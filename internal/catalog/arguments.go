@@ -100,7 +100,8 @@ func (m *match) doubtVague() {
 func (m *match) addsEffects(when section) bool {
 	onlyLists := slices.Equal(m.operands.roles, []role{roleList})
 	for line := range when.children() {
-		if line.keyword != "output" && (line.keyword != "trait" || !onlyLists) {
+		idle := onlyLists || line.args == "interactive" && !m.OpenInput
+		if line.keyword != "output" && (line.keyword != "trait" || !idle) {
 			return true
 		}
 	}

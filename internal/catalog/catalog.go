@@ -47,6 +47,8 @@ type Command struct {
 	Env   []effect.Var
 	Dir   string        // "" if unknown
 	Stdin *effect.Value // nil if nothing is piped or redirected in
+	// OpenInput says that the agent can go on to type at the program, unseen.
+	OpenInput bool
 }
 
 // Knows reports whether the catalog describes the program.

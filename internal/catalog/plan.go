@@ -191,6 +191,9 @@ func (m *match) use(p *Plan, a argument, all []argument) {
 }
 
 func (m *match) useStdin(p *Plan, all []argument) {
+	if m.OpenInput && m.is(traitInteractive) {
+		m.doubt("where it may take commands that stile does not see")
+	}
 	switch {
 	case m.stdin == "":
 	case m.Stdin == nil:

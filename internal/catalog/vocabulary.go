@@ -120,6 +120,7 @@ const (
 	traitSaves
 	traitAnyWord
 	traitAnyCase
+	traitInteractive
 )
 
 // traitNames is in the order of the constants.
@@ -128,6 +129,7 @@ var traitNames = [...]string{
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
 	"keeps-name", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "any-word", "any-case",
+	"interactive",
 }
 
 // Form is the shape of what a program prints.
