@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/host/claude"
+	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/judge"
 )
 
@@ -21,6 +23,7 @@ type judgeReport struct {
 	OnError    string          `json:"onError"`
 	Unresolved string          `json:"unresolved,omitempty"`
 	Health     judge.Health    `json:"health"`
+	Lending    *hosts.Lending  `json:"lent,omitempty"`
 }
 
 func judgeCommand() *cobra.Command {
@@ -39,6 +42,7 @@ model that may allow or block a call that the rules could neither clear nor cond
 		for _, j := range judge.InLine(p.sys, settings) {
 			reports = append(reports, judgeReport{
 				j.Name, j.Model, j.API, j.BaseURL, j.Timeout.String(), j.Verdicts, onError(j.Judge), j.Unresolved(), j.Health(""),
+				hosts.LendingTo(p.sys, j.Judge),
 			})
 		}
 		if *asJSON {
@@ -67,11 +71,34 @@ func (p place) judges() config.Judges {
 	return cfg.JudgesInForce()
 }
 
+// onTrial returns the judges to try. Of the agents, only Claude Code lends a model outside a call.
+func (p place) onTrial(settings config.Judges) ([]judge.Judge, error) {
+	line, err := judge.OnTrial(p.sys, settings)
+	var lender claude.Host
+	for i, j := range line {
+		if lending := hosts.LendingTo(p.sys, j.Judge); lending != nil {
+			warn(fmt.Sprintf("the %s judge's model is %s; this command can try only %s's", j.Name, lending, lender.Title()))
+			line[i] = j.Borrowing(lender.Name(), lender.Models(p.sys, p.dir))
+		}
+	}
+	return line, err
+}
+
 func onError(j config.Judge) string {
 	if j.DenyOnError {
 		return judge.Deny
 	}
 	return judge.Defer
+}
+
+func (r judgeReport) source() string {
+	switch {
+	case r.Lending == nil:
+		return fmt.Sprintf("%s at %s (%s)", cmp.Or(r.Model, "no model named"), cmp.Or(r.BaseURL, "no server"), r.API)
+	case r.Unresolved != "":
+		return "no model named (host)"
+	}
+	return fmt.Sprintf("%s, %s", cmp.Or(r.Model, "the agent's own model"), r.Lending)
 }
 
 func printJudges(mode config.JudgeMode, reports []judgeReport) {
@@ -82,7 +109,7 @@ func printJudges(mode config.JudgeMode, reports []judgeReport) {
 			health += fmt.Sprintf("; last at %s: %s", last.At.Local().Format(time.TimeOnly), last.Detail)
 		}
 		rows = append(rows,
-			[]string{r.Name, fmt.Sprintf("%s at %s (%s)", cmp.Or(r.Model, "no model named"), cmp.Or(r.BaseURL, "no server"), r.API)},
+			[]string{r.Name, r.source()},
 			[]string{"", fmt.Sprintf("timeout %s, verdicts %s, on error %s", r.Timeout, r.Verdicts, r.OnError)},
 			[]string{"", health})
 	}

@@ -35,7 +35,7 @@ goes on where it stopped. It exits 1 if a hazard was allowed.`,
 			return usageError{errors.New("--limit cannot be negative")}
 		}
 		settings := p.judges()
-		line, unset := judge.OnTrial(p.sys, settings)
+		line, unset := p.onTrial(settings)
 		bundled, damaged := eval.Bundled()
 		own, unread := eval.Own(p.sys)
 		if err := errors.Join(unset, damaged, unread); err != nil {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/judge"
 	"github.com/stile/stile/internal/judge/eval"
 )
 
@@ -15,13 +14,14 @@ func judgeTestCommand() *cobra.Command {
 		Use:   "test [COMMAND]",
 		Short: "Make one real call to each judge",
 		Long: `Asks each judge about one command in a made-up project, and explains a failure. The
-command is never run. While the mode is off, it tries each judge that has a server.`,
+command is never run. While the mode is off, it tries each judge that has a server.
+A judge whose api is host is tried through Claude Code.`,
 		Example: "  stile judge test\n  stile judge test 'git push origin main'",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	return inPlace(cmd, func(p place, args []string) error {
 		settings, sample := p.judges(), eval.Shell(append(args, "python3 -c 'print(6 * 7)'")[0])
-		line, err := judge.OnTrial(p.sys, settings)
+		line, err := p.onTrial(settings)
 		for _, j := range line {
 			opinion, unkept := j.Probe(cmd.Context(), sample.Dossier(settings.ContextBudget))
 			if unkept != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/judge"
 )
 
@@ -29,7 +30,8 @@ With no value it offers a menu. An empty value takes the key out.
   JUDGE.timeout      seconds, or a span such as 2500ms
   JUDGE.verdicts     allow-deny-defer, allow-defer or allow-deny
   JUDGE.on_error     defer or deny
-  llm.api            openai or anthropic
+  llm.api            openai, anthropic, or host: the agent's own model, with no server or key
+  quick.api          systemone or host
 
 Without JUDGE, a key belongs to the judge that has the last word.`,
 		Example: "  stile judge set llm.base_url http://localhost:8080/v1\n  stile judge set llm.model\n  stile judge set mode llm",
@@ -69,10 +71,10 @@ func (m judgeMenu) inFull(key string) string {
 // rows returns the keys that the menu offers, each with its value.
 func (m judgeMenu) rows() [][]string {
 	settings := m.settings()
-	rows := [][]string{{"mode", string(settings.Mode)}, {"llm.api", string(settings.LLM.API)}}
+	rows := [][]string{{"mode", string(settings.Mode)}}
 	for _, j := range []config.Judge{settings.LLM, settings.Quick} {
 		for _, row := range [][2]string{
-			{"base_url", j.BaseURL}, {"api_key_env", j.KeyEnv}, {"model", j.Model},
+			{"api", string(j.API)}, {"base_url", j.BaseURL}, {"api_key_env", j.KeyEnv}, {"model", j.Model},
 			{"timeout", j.Timeout.String()}, {"verdicts", string(j.Verdicts)}, {"on_error", onError(j)},
 		} {
 			rows = append(rows, []string{j.Name + "." + row[0], row[1]})
@@ -112,12 +114,17 @@ func (m judgeMenu) edit(ctx context.Context, key string) error {
 	return nil
 }
 
-func (m judgeMenu) choices(ctx context.Context, key string) []string {
-	j := judge.Judge{Judge: m.settings().LLM, System: m.sys}
+// owner returns the judge that a key belongs to.
+func (m judgeMenu) owner(key string) config.Judge {
 	if strings.HasPrefix(key, "quick.") {
-		j.Judge = m.settings().Quick
+		return m.settings().Quick
 	}
-	if !strings.HasSuffix(key, ".model") || j.BaseURL == "" {
+	return m.settings().LLM
+}
+
+func (m judgeMenu) choices(ctx context.Context, key string) []string {
+	j := judge.Judge{Judge: m.owner(key), System: m.sys}
+	if !strings.HasSuffix(key, ".model") || j.BaseURL == "" || j.API == config.Host {
 		return config.JudgeChoices(key)
 	}
 	models, err := j.Models(ctx)
@@ -158,6 +165,11 @@ func (m judgeMenu) save(key, value string) error {
 	say("Saved judge.%s in %s.", key, m.sys.Abbreviate(file))
 	if config.Shadows(m.sys, m.workspace(), key) {
 		warn("this project's .stile.toml sets judge." + key + " itself, and its value holds here")
+	}
+	if lending := hosts.LendingTo(m.sys, m.owner(key)); lending != nil && strings.HasSuffix(key, ".api") {
+		say("Its model is %s.", lending)
+	} else if lending != nil && strings.HasSuffix(key, ".base_url") && value != "" {
+		warn("that server is not used while the judge's api is host")
 	}
 	if overruled := m.settings().Overruled(); overruled != "" {
 		warn(overruled)

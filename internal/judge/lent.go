@@ -47,3 +47,15 @@ func (j Judge) unlent() string {
 	}
 	return fmt.Sprintf("judge.%s.api is host, but %s lends no model for it", j.Name, cmp.Or(j.lender, "the caller"))
 }
+
+func (j Judge) hostAdvice(cause Cause) string {
+	switch {
+	case j.unlent() != "":
+		return "Use an agent that lends one, or give the judge a server with `stile judge set`."
+	case cause == ModelUnresolved:
+		return "Set judge." + j.Name + ".model to a name that the agent knows."
+	case cause == AuthFailed:
+		return "Sign in to the agent. A key that only a project's settings give it is not used."
+	}
+	return "Check that the agent itself gets an answer outside this project."
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/judge/dossier"
 )
 
@@ -20,6 +21,9 @@ func (j Judge) Probe(ctx context.Context, d *dossier.Dossier) (Opinion, error) {
 // Advice says what to try after a fault. It may ask the server for its models.
 func (j Judge) Advice(ctx context.Context, cause Cause) string {
 	table := "judge." + j.Name
+	if j.API == config.Host && cause.Failure() && cause != Timeout {
+		return j.hostAdvice(cause)
+	}
 	switch cause {
 	case ModelUnresolved:
 		return "Run `stile judge set`."

@@ -2,6 +2,7 @@
 package status
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -84,7 +85,11 @@ func Of(ctx context.Context, sys paths.System, st *store.Store, dir, id string) 
 		Sandbox: sandboxOf(ctx, sys, s.Workspace, cfg), Judges: []string{}, AskVia: cfg.Ask.Via, RetentionHours: audit.Retention(sys).Hours(),
 	}
 	for _, j := range cfg.JudgesInForce().InLine() {
-		r.Judges = append(r.Judges, j.Name+" ("+judge.ModelLabel(j)+")")
+		model := judge.ModelLabel(j)
+		if lending := hosts.LendingTo(sys, j); lending != nil {
+			model = cmp.Or(model, "no model named") + ", " + lending.String()
+		}
+		r.Judges = append(r.Judges, j.Name+" ("+model+")")
 	}
 	if r.Mode, err = s.Mode(); err != nil {
 		return r, err

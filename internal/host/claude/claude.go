@@ -122,6 +122,7 @@ func (h Host) judge(ctx context.Context, g host.Gate, e event) ([]byte, error) {
 	}
 	call.Session, call.ID, call.Courier = e.call.Session, e.call.ID, sys.Binary
 	call.Unattended, call.Conversation = e.call.Unattended || printing(), e.history
+	call.Models = lend(sys, call.Session, call.Dir, hookLaunch)
 	if strayed(sys, call.Dir) {
 		// Pinning at home gives a new session no workspace. If this fails, so does Judge's try.
 		_, _ = session.Open(sys, call.Session, sys.Home)

@@ -28,6 +28,10 @@ func configFolder(sys paths.System) string {
 
 func userSettings(sys paths.System) string { return configFolder(sys) + "/settings.json" }
 
+func projectSettings(folder string) []string {
+	return []string{folder + "/.claude/settings.json", folder + "/.claude/settings.local.json"}
+}
+
 // Present implements [host.Host].
 func (Host) Present(sys paths.System) bool {
 	_, noFolder := os.Stat(configFolder(sys))

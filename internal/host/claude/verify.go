@@ -79,7 +79,7 @@ func (Host) Enabled(sys paths.System, dir string) error {
 	files := []string{managedSettings(sys)}
 	if root := session.Discover(sys, dir).Root(); root != "" {
 		for _, folder := range slices.Compact([]string{root, sys.Real(dir)}) {
-			files = append(files, folder+"/.claude/settings.json", folder+"/.claude/settings.local.json")
+			files = append(files, projectSettings(folder)...)
 		}
 	}
 	for _, file := range files {
