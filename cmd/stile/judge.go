@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -76,9 +77,9 @@ func (p place) onTrial(settings config.Judges) ([]judge.Judge, error) {
 	line, err := judge.OnTrial(p.sys, settings)
 	var lender claude.Host
 	for i, j := range line {
-		if lending := hosts.LendingTo(p.sys, j.Judge); lending != nil {
-			warn(fmt.Sprintf("the %s judge's model is %s; this command can try only %s's", j.Name, lending, lender.Title()))
-			line[i] = j.Borrowing(lender.Name(), lender.Models(p.sys, p.dir))
+		line[i] = j.Borrowing(lender.Name(), lender.Models(p.sys, p.dir))
+		if l := hosts.LendingTo(p.sys, j.Judge); l != nil && (!l.Complete() || !slices.Equal(l.By, []string{lender.Title()})) {
+			warn(fmt.Sprintf("the %s judge's model is %s; this command can try only %s's", j.Name, l, lender.Title()))
 		}
 	}
 	return line, err

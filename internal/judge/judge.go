@@ -49,7 +49,7 @@ func OnTrial(sys paths.System, settings config.Judges) ([]Judge, error) {
 	settings.Mode = config.QuickThenLLM
 	line := slices.DeleteFunc(InLine(sys, settings), func(j Judge) bool { return !j.Reachable() })
 	if len(line) == 0 {
-		return nil, errors.New("no judge has a model: `stile judge set` chooses one")
+		return nil, errors.New("no judge has a server: `stile judge set` chooses one")
 	}
 	return line, nil
 }

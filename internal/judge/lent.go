@@ -54,6 +54,8 @@ func (j Judge) hostAdvice(cause Cause) string {
 		return "Use an agent that lends one, or give the judge a server with `stile judge set`."
 	case cause == ModelUnresolved:
 		return "Set judge." + j.Name + ".model to a name that the agent knows."
+	case cause == NoToolCall:
+		return "Choose a model that can call tools."
 	case cause == AuthFailed:
 		return "Sign in to the agent. A key that only a project's settings give it is not used."
 	}

@@ -21,7 +21,7 @@ func (j Judge) Probe(ctx context.Context, d *dossier.Dossier) (Opinion, error) {
 // Advice says what to try after a fault. It may ask the server for its models.
 func (j Judge) Advice(ctx context.Context, cause Cause) string {
 	table := "judge." + j.Name
-	if j.API == config.Host && cause.Failure() && cause != Timeout {
+	if j.API == config.Host && (cause.Failure() && cause != Timeout || cause == NoToolCall) {
 		return j.hostAdvice(cause)
 	}
 	switch cause {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,15 +50,18 @@ func (l launch) chat(ctx context.Context, folder string, request effect.ChatRequ
 	// administrator's hooks still run, and stile's has no opinion on the answer tool.
 	cmd := exec.CommandContext(ctx, l.program, "--print", "--safe-mode", "--setting-sources=user", "--tools=",
 		"--strict-mcp-config", "--disable-slash-commands", "--permission-mode=dontAsk", "--no-session-persistence",
+		`--settings={"crossSessionInbound":"refuse"}`, // the agent can send messages to other sessions
 		"--max-turns=1", "--output-format=stream-json", "--verbose", "--json-schema="+string(request.ToolSchema),
 		fmt.Sprintf("--system-prompt=%s\n\nHere, the tool %s is named %s.", request.System, request.ToolName, answerTool))
 	if request.Model != "" {
 		cmd.Args = append(cmd.Args, "--model="+request.Model)
 	}
 	cmd.Args[0], cmd.Dir = name, paths.Native(folder)
-	cmd.Env = append(l.env, "TMPDIR="+cmd.Dir, "CLAUDE_CODE_TMPDIR="+cmd.Dir,
+	cmd.Env = slices.Concat(l.env, []string{
+		"TMPDIR=" + cmd.Dir, "CLAUDE_CODE_TMPDIR=" + cmd.Dir,
 		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or an @path in the judged call would send that file to the model
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_MAX_RETRIES=1")
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_MAX_RETRIES=1",
+	})
 	var events, complaints bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(request.User), &events, &complaints
 	// It may be renewing the user's login, so it gets a moment to finish.
