@@ -79,3 +79,16 @@ func TestAbortingOpencodesTurnEndsTheWait(t *testing.T) {
 	m.stile("approvals", "approve", m.request())
 	m.wantFiles(false, outsideFile)
 }
+
+func TestOpencodesAgentCannotSpeakAsTheUser(t *testing.T) {
+	m := opencodeClient().guarded(t)
+	task, session := opencodeTask("Help."), make(chan string, 1)
+	task.before = func() { task.input["task_id"] = <-session }
+	model := startModel(t, []step{task})
+	s := m.serveOpencode(model)
+	session <- strings.TrimPrefix(s.path, "/session/")
+	s.await("the refusal", func() bool {
+		_, request := model.heard()
+		return strings.Contains(request, "names a session of the user's")
+	})
+}

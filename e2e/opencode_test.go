@@ -84,20 +84,20 @@ func TestOpencodeAsksNothingMoreAndKeepsItsDenials(t *testing.T) {
 	m := opencodeClient().guarded(t).withTool()
 	m.configureOpencode(`{"permission":{"bash":{"./tool touch *":"deny"},"external_directory":{"~/Documents/*":"deny"}}}`)
 	c := m.startOpencode(nil,
+		opencodeRead("absent.txt"),
 		opencodeRead("../outside/a.txt"),
 		step{tool: "bash", input: map[string]string{"command": "cat a.txt", "workdir": "../other"}},
 		opencodeRead("../Documents/a.txt"),
 		opencodeShell("./tool touch denied.txt"),
 		opencodeShell("./tool sh -c 'echo once >> ran.txt' && cat ran.txt"),
 		opencodeShell("wc -l ran.txt"),
-		opencodeRead("absent.txt"),
 	)()
-	c.ran(0, "only copy")
 	c.ran(1, "only copy")
-	c.stopped(2, "specified a rule")
+	c.ran(2, "only copy")
 	c.stopped(3, "specified a rule")
+	c.stopped(4, "specified a rule")
 	m.wantFiles(false, "project/denied.txt")
-	c.ran(5, "1 ran.txt")
+	c.ran(6, "1 ran.txt")
 	if strings.Contains(c.model, "stile run") {
 		t.Error("the model saw a rewritten command")
 	}

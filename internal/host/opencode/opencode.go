@@ -41,6 +41,7 @@ type event struct {
 	call     effect.Call
 	setting  setting
 	worktree string
+	taskRoot string // where the session that a task resumes began
 	history  history
 	failed   bool
 	output   string
@@ -67,6 +68,8 @@ func parse(data []byte) event {
 			e.call.Input = json.RawMessage(value.Raw)
 		case "worktree":
 			e.worktree = value.Str
+		case "taskRoot":
+			e.taskRoot = value.Str
 		case "shell":
 			e.setting.shell = value.Str
 		case "servers":
@@ -117,7 +120,7 @@ func judge(ctx context.Context, g host.Gate, e event) ([]byte, error) {
 		return nil, err
 	}
 	if !opinion {
-		return e.pass(sys), nil
+		return e.pass(sys)
 	}
 	call.Session, call.ID, call.Courier, call.Conversation = e.call.Session, e.call.ID, sys.Binary, e.history
 	// No plugin can make sure that opencode's dialog is shown: --auto or an earlier "always" skips it.

@@ -130,6 +130,12 @@ func TestASubagentsPromptAttachesNoFile(t *testing.T) {
 	}
 }
 
+func TestATaskResumesOnlyASubagent(t *testing.T) {
+	sys := fixture.Home(t)
+	wantRule(t, use(t, sys, "task", `{"task_id":"ses_child"}`, `taskRoot="ses_1"`), "")
+	wantRule(t, use(t, sys, "task", `{"task_id":"ses_1"}`, `taskRoot="ses_1"`), "guard.error")
+}
+
 func TestTheUserIsTold(t *testing.T) {
 	sys := fixture.Home(t)
 	fixture.At(t, sys.Home).Put("prest = 'jail'", "project/.stile.toml")

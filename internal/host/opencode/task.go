@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"strings"
 	"unicode"
@@ -13,16 +14,20 @@ import (
 )
 
 // pass lets a tool on which stile has no opinion go on to opencode's own checks.
-func (e event) pass(sys paths.System) []byte {
+func (e event) pass(sys paths.System) ([]byte, error) {
 	reply := message("", nil).Text("verdict", "allow")
 	if e.call.Tool != "task" {
-		return reply
+		return reply, nil
+	}
+	// opencode would store the prompt there as the user's words, which a judge goes by.
+	if e.taskRoot != "" && e.taskRoot == gjson.GetBytes(e.call.Input, "task_id").Str {
+		return nil, errors.New("its task_id names a session of the user's, not a subagent's")
 	}
 	prompt := gjson.GetBytes(e.call.Input, "prompt").Str
 	if plain := withoutAttachments(sys, cmp.Or(e.worktree, e.call.Dir), prompt); plain != prompt {
-		return reply.Add("args", host.Object(nil).Text("prompt", plain))
+		reply = reply.Add("args", host.Object(nil).Text("prompt", plain))
 	}
-	return reply
+	return reply, nil
 }
 
 // withoutAttachments takes the @ off each file that a subagent's prompt mentions.

@@ -95,8 +95,9 @@ function guard({ client, directory, worktree }: opencode.Instance): opencode.Hoo
   async function judge({ use, waiting }: Call, args: opencode.Args): Promise<Reply> {
     try {
       const messages = await history.read(use.sessionID);
+      const taskRoot = typeof args.task_id === "string" ? await rootOf(args.task_id).catch(() => undefined) : undefined;
       const setting = { worktree, shell: config.shell || process.env.SHELL, servers: Object.keys(config.mcp ?? {}) };
-      const reply = await send("call", use.sessionID, { ...use, args, messages, ...setting }, waiting.signal);
+      const reply = await send("call", use.sessionID, { ...use, args, messages, taskRoot, ...setting }, waiting.signal);
       waiting.signal.throwIfAborted();
       return reply;
     } catch (error) {
