@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"os/exec"
 	"path"
 	"slices"
@@ -19,7 +20,8 @@ func installCommand() *cobra.Command {
 		Short: "Make your agents run stile before each call",
 		Long: `Adds stile's hooks to the settings of HOST, or of each agent on this machine,
 and keeps everything else in them. Running it again changes nothing. A binary
-that "go run" built, or that lies in temp, is first copied to ~/.local/bin.`,
+that "go run" built, or that lies in temp, is first copied to ~/.local/bin.
+If you have rules in another permission tool, it offers "stile import".`,
 		Example: "  stile install\n  stile install claude --dry-run",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -29,7 +31,14 @@ that "go run" built, or that lies in temp, is first copied to ~/.local/bin.`,
 		if err != nil {
 			return err
 		}
-		return install(sys, chosen, *dryRun)
+		if err := install(sys, chosen, *dryRun); err != nil {
+			return err
+		}
+		dir, err := os.Getwd()
+		if err != nil {
+			dir = sys.Home // the user's own rules can still be offered
+		}
+		return offerImport(place{sys, sys.Abs("/", dir)}, !*dryRun)
 	}
 	return cmd
 }
@@ -55,7 +64,11 @@ func install(sys paths.System, chosen []host.Host, dryRun bool) error {
 		}
 	}
 	if len(chosen) == 0 {
-		say("No agent was found, so nothing is guarded yet. `stile install claude` sets Claude Code up ahead of time.")
+		var names []string
+		for _, h := range hosts.All() {
+			names = append(names, h.Name())
+		}
+		say("No agent was found, so nothing is guarded yet. `stile install HOST` sets one up ahead of time: %s.", strings.Join(names, ", "))
 	} else if !dryRun {
 		say("Restart any agent that is running. `stile doctor` checks that all is well.")
 	}

@@ -1,0 +1,106 @@
+package importer
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stile/stile/internal/catalog"
+	"github.com/stile/stile/internal/effect"
+)
+
+func bash(patterns string) (rules []string) {
+	for pattern := range strings.SplitSeq(patterns, ", ") {
+		rules = append(rules, "Bash("+pattern+")")
+	}
+	return rules
+}
+
+func TestBroadAllowsAreLeftOut(t *testing.T) {
+	m := newMachine(t)
+	unsafe := append(bash("*, git:*, python *, python3 -c *, python -m:*, rm:*, find:*, mv:*, cat:*, xargs:*, bash:*, sudo:*, npx:*, npm run:*, "+
+		"docker run img:*, ssh box:*, gh pr:*, gh pr create:*, curl:*, mytool:*, mytool exec:*, * --version, mytool * build, ./scripts/*, "+
+		"git push, git reset --hard, cat .env, ./scripts/cleanup.sh, npm run ship, stile:*"),
+		"Bash", "Edit", "Write", "*", "mcp__db", "mcp__db__*", "Edit(~/**)", "Edit(//**)", "Read(~/.ssh/**)", "Edit(~/.zshrc)",
+		"Edit(~/.config/**)", "Edit(~/.claude/**)", "Edit(//etc/nginx/**)", "Edit(/.env)", "Edit(/.git/**)", "Edit(/key-link)", "Edit(~/tools/**)")
+	needless := append(bash("ls:*, git status:*, go test:*, npm run test:*, npm test, rm -rf build"),
+		"Read", "WebSearch", "WebFetch(domain:example.com)", "Edit(src/**)", "Edit(/src/**/*.ts)", "Read(~/Documents/**)", "Edit(//tmp/**)")
+	t.Setenv("PATH", m.sys.Home+"/tools/bin:/usr/bin:/bin")
+	m.permits(projectClaude, "allow", append(unsafe, needless...)...)
+	plan := m.imports()
+	m.names(plan, Unsafe, unsafe...)
+	m.names(plan, Needless, needless...)
+	if len(plan.Changes) > 0 {
+		t.Errorf("it adds:\n%s", plan.Changes[0].TOML)
+	}
+}
+
+// Every start of a hazard in the catalog is offered as a rule.
+func TestNoImportedAllowClearsAHazard(t *testing.T) {
+	m := newMachine(t)
+	var rules, hazards []string
+	seen := map[string]bool{}
+	for _, example := range catalog.Examples() {
+		if id := effect.Rule(example.Want); !id.BuiltIn() || id.Info().Action != effect.Ask {
+			continue
+		}
+		hazards = append(hazards, "ask: "+example.Command)
+		words := strings.Fields(example.Command)
+		for n := range min(len(words), 4) {
+			if rule := "Bash(" + strings.Join(words[:n+1], " ") + " *)"; !seen[rule] {
+				seen[rule], rules = true, append(rules, rule)
+			}
+		}
+	}
+	m.permits(projectClaude, "allow", rules...)
+	m.Put("", projectConfig)
+	m.imports()
+	m.trust()
+	m.decides(hazards...)
+}
+
+func TestNarrowAllowsAreCarriedOver(t *testing.T) {
+	m := newMachine(t)
+	m.permits(userClaude, "allow", "Bash(mytool build:*)", "Bash(gh issue close 1)", "mcp__db__query", "Edit(~/outside/**)", "Bash(./gen.py)")
+	m.permits(projectClaude, "allow", "Bash(python gen.py *)", "Bash(uv run mytool lint*)")
+	m.names(m.imports(), Unsafe, "Bash(./gen.py)")
+	m.trust()
+	m.decides("allow: mytool build", "allow: mytool build --fast", "review: mytool builder", "ask: mytool build > ~/log",
+		"allow: gh issue close 1", "review: gh issue close 2", "allow: @mcp__db__query", "review: @mcp__db__drop",
+		"allow: @Write ~/outside/b", "allow: python gen.py x", "review: python other.py", "allow: uv run mytool lint src")
+}
+
+func TestClaudesRestrictionsHold(t *testing.T) {
+	m := newMachine(t)
+	m.Put("\ufeff"+`{"permissions": { // a comment
+		"deny": ["Bash(pip:*)", "Bash(ls ~/Pictures*)", "Bash(cat * | wc)", "Bash(echo \"a b\")", "Bash(/bin/date:*)", "Bash(echo \\*)", "Bash(curl https://:*)",
+			"Read(~/Downloads/**)", "Edit(~/other/**)", "Read(/notes/**)", "mcp__db", "Read(./.env)", "Edit(~/outside/*.db)",
+			"WebFetch(domain:example.com)", "Skill", "Bash(run_in_background:true)", "Bash(oops", 7],
+		"ask": ["Bash(git commit:*)", "Read(~/Pictures/**)"],
+		"allow": ["Edit(~/other/sub/**)", "Bash(pip frobnicate)"],
+		"additionalDirectories": ["~/outside"], "defaultMode": "bypassPermissions", "newKey": 1,
+	}}`, userClaude)
+	m.permits(projectClaude, "deny", "Read(./.env)", "Read(photos)", "Edit(/docs/**)", "Read(./.env.*)")
+	plan := m.imports()
+	m.decides("deny: cd src && pip list", "deny: ls ~/Pictures/a.txt", "deny: cat README.md | wc", `deny: echo "a b" 2>&1; ls`, `allow: echo "a b" c`,
+		"deny: /bin/date -u", "deny: echo *", "allow: echo a", "deny: curl https://example.com",
+		"deny: cat ~/Downloads/a.txt", "deny: @Write ~/other/sub/b", "allow: @Read ~/other/a.txt", "deny: @Read ~/.claude/notes/a",
+		"allow: @Read notes/design-ideas.md", "deny: @mcp__db__query", "review: @mcp__dbx__query", "ask: git commit -m x", "ask: @Write ~/outside/a.db",
+		"deny: cat .env", "deny: @Read photos/a.jpg", "deny: @Write docs/guide.md")
+	m.names(plan, Unsupported, "Read(./.env)", "Edit(~/outside/*.db)", "WebFetch(domain:example.com)", "Skill", "Bash(run_in_background:true)",
+		"Bash(oops", "7", "Read(~/Pictures/**)", "Read(./.env.*)", "newKey: 1")
+	m.names(plan, Unsafe, "Edit(~/other/sub/**)", "~/outside", "bypassPermissions")
+	m.names(plan, Altered, "Edit(~/other/**)", "Read(photos)")
+	if plan.Changes[1].NeedsTrust {
+		t.Error("restrictions are said to need trust")
+	}
+}
+
+func TestVariablesMoveTheUsersFiles(t *testing.T) {
+	m := newMachine(t)
+	t.Setenv("CLAUDE_CONFIG_DIR", m.sys.Home+"/c")
+	t.Setenv("PI_CODING_AGENT_DIR", "~/p")
+	m.permits("c/settings.json", "deny", "Bash(pip:*)")
+	m.Put(`{"secretPaths":["~/other"]}`, "p/yarrow/permissions.json")
+	m.imports()
+	m.decides("deny: pip list", "deny: cat ~/other/a.txt")
+}
