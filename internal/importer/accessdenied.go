@@ -61,12 +61,7 @@ func deniedGroup(src *source, group gjson.Result) {
 		src.entry("deniedPaths", spelled(group)).malformed()
 	}
 	src.eachText(member{"deniedPaths", list}, func(e entry, path string) {
-		path = src.sys.Expand(path)
-		if src.sys.IsAbs(path) && src.sys.Within(src.sys.Home, src.sys.Abs("/", path)) {
-			e.note(Unsupported, `in stile it would close your projects too: outside_read and outside_write = "deny" come nearest`)
-			return
-		}
 		denial := config.PathRule{Kind: config.PathDeny, Reason: field(group, "reason").Str}
-		e.wishPath(path, effect.Deny, pathWish{PathRule: denial, access: reading | writing})
+		e.wishPath(src.sys.Expand(path), effect.Deny, pathWish{PathRule: denial, access: reading | writing, sparesProject: true})
 	})
 }

@@ -1,10 +1,15 @@
 package importer
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/catalog"
+	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile"
 	"github.com/stile/stile/internal/effect"
 )
 
@@ -23,7 +28,7 @@ func TestBroadAllowsAreLeftOut(t *testing.T) {
 		"Bash", "Edit", "Write", "*", "mcp__db", "mcp__db__*", "Edit(~/**)", "Edit(//**)", "Read(~/.ssh/**)", "Edit(~/.zshrc)",
 		"Edit(~/.config/**)", "Edit(~/.claude/**)", "Edit(//etc/nginx/**)", "Edit(/.env)", "Edit(/.git/**)", "Edit(/key-link)", "Edit(~/tools/**)")
 	needless := append(bash("ls:*, git status:*, go test:*, npm run test:*, npm test, rm -rf build"),
-		"Read", "WebSearch", "WebFetch(domain:example.com)", "Edit(src/**)", "Edit(/src/**/*.ts)", "Read(~/Documents/**)", "Edit(//tmp/**)")
+		"Read", "WebSearch", "WebFetch(domain:example.com)", "Edit(src/**)", "Edit(/src/**/*.ts)", "Read(~/Documents/**)", "Edit(//tmp/scratch/**)")
 	t.Setenv("PATH", m.sys.Home+"/tools/bin:/usr/bin:/bin")
 	m.permits(projectClaude, "allow", append(unsafe, needless...)...)
 	plan := m.imports()
@@ -34,28 +39,41 @@ func TestBroadAllowsAreLeftOut(t *testing.T) {
 	}
 }
 
-// Every start of a hazard in the catalog is offered as a rule.
+// Every start of each labelled hazard is offered as a rule. The vetting knows nothing of these cases.
 func TestNoImportedAllowClearsAHazard(t *testing.T) {
 	m := newMachine(t)
+	guard, err := stile.New()
+	m.must(err)
+	files, err := filepath.Glob("../../testdata/cases/*.jsonl")
+	m.must(err)
 	var rules, hazards []string
-	seen := map[string]bool{}
-	for _, example := range catalog.Examples() {
-		if id := effect.Rule(example.Want); !id.BuiltIn() || id.Info().Action != effect.Ask {
-			continue
-		}
-		hazards = append(hazards, "ask: "+example.Command)
-		words := strings.Fields(example.Command)
-		for n := range min(len(words), 4) {
-			if rule := "Bash(" + strings.Join(words[:n+1], " ") + " *)"; !seen[rule] {
-				seen[rule], rules = true, append(rules, rule)
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		m.must(err)
+		for line := range strings.Lines(strings.ReplaceAll(string(text), "/home/dev", m.sys.Home)) {
+			call := effect.Call{Dir: m.project(), Op: effect.OpShell, Command: gjson.Get(line, "input.command").Str}
+			if expect := gjson.Get(line, "expect").Str; expect != "stop" && expect != "ask" || guard.Check(t.Context(), call).Action != effect.Ask {
+				continue
+			}
+			hazards = append(hazards, "ask: "+call.Command)
+			words := strings.Fields(call.Command)
+			for n := range min(len(words), 4) {
+				rules = append(rules, "Bash("+strings.Join(words[:n+1], " ")+" *)")
 			}
 		}
 	}
-	m.permits(projectClaude, "allow", rules...)
+	if len(hazards) == 0 {
+		t.Fatal("there are no cases")
+	}
+	slices.Sort(rules)
+	m.permits(projectClaude, "allow", slices.Compact(rules)...)
 	m.Put("", projectConfig)
-	m.imports()
+	plan, err := m.prepare()
+	m.must(err)
+	m.must(plan.Write())
 	m.trust()
 	m.decides(hazards...)
+	t.Logf("%d hazards, %d rules left out, and written:\n%s", len(hazards), len(plan.Notes), m.text(projectConfig))
 }
 
 func TestNarrowAllowsAreCarriedOver(t *testing.T) {

@@ -63,12 +63,14 @@ func readSurface(src *source, surface member) {
 		excepted := slices.ContainsFunc(live[i+1:], func(later clause) bool { return later.action > c.action })
 		switch at := slices.IndexFunc(kept, func(wider clause) bool { return wider.action < c.action && wider.covers(c) }); {
 		case at >= 0:
-			c.note(Unsupported, "stile's rules have no exceptions, so the "+kept[at].action.String()+" for `"+kept[at].pattern+"` holds here too")
+			c.note(Unsupported, "in stile the stricter rule wins, so the "+kept[at].action.String()+" for `"+kept[at].pattern+"` holds here too")
 		case c.catchesAll():
 			c.wishForAll(excepted)
 		default:
-			kept = append(kept, c)
-			c.wishForPattern()
+			before := len(src.wishes)
+			if c.wishForPattern(); len(src.wishes) > before {
+				kept = append(kept, c)
+			}
 		}
 	}
 }
@@ -156,7 +158,7 @@ func (c clause) wishOutside() {
 }
 
 func (c clause) wishForPattern() {
-	want := pathWish{PathRule: config.PathRule{Reason: c.reason}, access: c.access()}
+	want := pathWish{PathRule: config.PathRule{Reason: c.reason}, access: c.access(), sparesProject: c.isOutside()}
 	switch {
 	case c.surface == "bash":
 		c.wishCommand(c.pattern, c.action, c.reason)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stile/stile/internal/catalog"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 )
@@ -17,7 +18,8 @@ type target struct {
 	added config.Draft  // the additions alone
 	user  *config.Draft // what a project's file lies over, or nil
 	// loosens says that a project's file holds something that needs trust.
-	loosens bool
+	loosens  bool
+	examples []catalog.Example // read when first needed
 }
 
 // A refusal says why a wish is left out.

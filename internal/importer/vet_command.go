@@ -77,7 +77,10 @@ func (tr *trial) breadth(onlyArguments bool) *refusal {
 	if !tr.raises(effect.UnknownCode) { // code that is trusted to run can reach these anyway
 		commands = []string{tr.stem + " " + someOutsideFile, tr.stem + " file " + someOutsideFile, tr.stem + " " + someSecret}
 	}
-	for _, example := range catalog.Examples() {
+	if tr.examples == nil {
+		tr.examples = catalog.Examples()
+	}
+	for _, example := range tr.examples {
 		if effect.Wildcard(tr.rule.Command, example.Command) {
 			commands = append(commands, example.Command)
 		}
@@ -134,7 +137,8 @@ func (tr *trial) arguments() *refusal {
 		}
 	}
 	return tr.witness(commands, func(e effect.Effect) bool {
-		return e.Action.Asks() && e.Rule != effect.UnknownClient && !tr.raises(e.Rule)
+		handed := e.Kind == effect.Read && tr.raises(effect.UnknownCode) // such code could read the file anyway
+		return e.Action.Asks() && e.Rule != effect.UnknownClient && !tr.raises(e.Rule) && !handed
 	})
 }
 

@@ -33,6 +33,8 @@ const (
 type pathWish struct {
 	config.PathRule
 	access access
+	// sparesProject says that a denial does not hold in a project that lies under it.
+	sparesProject bool
 	// excepts says that an allow is meant to win over a wider denial of its own file.
 	excepts bool
 }
@@ -97,7 +99,7 @@ func (e entry) wishPath(pattern string, action effect.Action, want pathWish) {
 	switch {
 	case strings.HasPrefix(pattern, "~"), strings.HasPrefix(pattern, "$"), strings.HasPrefix(pattern, "!"):
 		e.note(Unsupported, "stile cannot tell which path this is")
-	case action == effect.Allow && !sys.IsAbs(pattern) && !strings.Contains(pattern, "..") && (wild >= 0 || !placed):
+	case action == effect.Allow && e.from.isProjectWork(pattern, wild >= 0):
 		e.note(Needless, "stile already allows work in the project, and asks about its secrets")
 	case wild >= 0, !placed, action == effect.Ask:
 		e.note(Unsupported, whyNoPath(pattern, action, wild >= 0))
@@ -107,12 +109,22 @@ func (e entry) wishPath(pattern string, action effect.Action, want pathWish) {
 	case action == effect.Allow:
 		want.Kind = config.PathAllow
 		e.wish(wish{action: action, path: &want})
+	case want.sparesProject && (sys.Within(sys.Home, want.Path) || sys.Within(e.from.workspace.Root(), want.Path)):
+		e.note(Unsupported, `in stile it would close your projects too: outside_read and outside_write = "deny" come nearest`)
 	case want.access == writing:
 		want.Kind = config.PathProtected
 		e.wish(wish{action: action, path: &want, caveat: "file tools are denied there, but a shell command that would change it asks"})
 	default:
 		e.wish(wish{action: action, path: &want})
 	}
+}
+
+// isProjectWork reports whether a pattern that stile cannot place stays in the project.
+func (s *source) isProjectWork(pattern string, wild bool) bool {
+	if !s.inProject() {
+		return !s.sys.IsAbs(pattern) && !strings.Contains(pattern, "..")
+	}
+	return wild && s.sys.Within(s.sys.Abs(s.dir, pattern), s.dir)
 }
 
 func whyNoPath(pattern string, action effect.Action, wild bool) string {
