@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -77,7 +78,9 @@ func claudeTools(name string) []string {
 }
 
 func claudeCommand(e entry, pattern string, action effect.Action) {
-	if name, _, ok := strings.Cut(pattern, ":"); ok && strings.Contains(" run_in_background dangerouslyDisableSandbox timeout description ", " "+name+" ") && pattern != name+":*" {
+	// Bash(name:value) is about one of the tool's other inputs.
+	name, value, _ := strings.Cut(pattern, ":")
+	if value != "" && pattern != "timeout:*" && slices.Contains([]string{"run_in_background", "dangerouslyDisableSandbox", "timeout", "description"}, name) {
 		e.note(Unsupported, "stile has no rules for this tool's arguments")
 		return
 	}

@@ -24,6 +24,7 @@ func TestBroadAllowsAreLeftOut(t *testing.T) {
 	m := newMachine(t)
 	unsafe := append(bash("*, git:*, python *, python3 -c *, python -m:*, rm:*, find:*, mv:*, cat:*, xargs:*, bash:*, sudo:*, npx:*, npm run:*, "+
 		"docker run img:*, ssh box:*, gh pr:*, gh pr create:*, curl:*, mytool:*, mytool exec:*, * --version, mytool * build, ./scripts/*, "+
+		"gzip -S .x *, env TAPE=host:t tar *, "+
 		"git push, git reset --hard, cat .env, ./scripts/cleanup.sh, npm run ship, stile:*"),
 		"Bash", "Edit", "Write", "*", "mcp__db", "mcp__db__*", "Edit(~/**)", "Edit(//**)", "Read(~/.ssh/**)", "Edit(~/.zshrc)",
 		"Edit(~/.config/**)", "Edit(~/.claude/**)", "Edit(//etc/nginx/**)", "Edit(/.env)", "Edit(/.git/**)", "Edit(/key-link)", "Edit(~/tools/**)")
@@ -73,14 +74,14 @@ func TestNoImportedAllowClearsAHazard(t *testing.T) {
 	m.must(plan.Write())
 	m.trust()
 	m.decides(hazards...)
-	t.Logf("%d hazards, %d rules left out, and written:\n%s", len(hazards), len(plan.Notes), m.text(projectConfig))
 }
 
 func TestNarrowAllowsAreCarriedOver(t *testing.T) {
 	m := newMachine(t)
-	m.permits(userClaude, "allow", "Bash(mytool build:*)", "Bash(gh issue close 1)", "mcp__db__query", "Edit(~/outside/**)", "Bash(./gen.py)")
+	m.permits(userClaude, "allow", "Bash(mytool build:*)", "Bash(gh issue close 1)", "mcp__db__query", "Edit(~/outside/**)",
+		"Bash(./gen.py)", "Edit(~/project/notes/**)")
 	m.permits(projectClaude, "allow", "Bash(python gen.py *)", "Bash(uv run mytool lint*)")
-	m.names(m.imports(), Unsafe, "Bash(./gen.py)")
+	m.names(m.imports(), Unsafe, "Bash(./gen.py)", "Edit(~/project/notes/**)")
 	m.trust()
 	m.decides("allow: mytool build", "allow: mytool build --fast", "review: mytool builder", "ask: mytool build > ~/log",
 		"allow: gh issue close 1", "review: gh issue close 2", "allow: @mcp__db__query", "review: @mcp__db__drop",

@@ -120,7 +120,7 @@ func (t *target) vetPath(w wish) *refusal {
 		return refuse(Needless, "stile already allows it")
 	case w.path.access == reading:
 		return refuse(Unsupported, "an allowed path in stile may be written too")
-	case t.sys.Within(w.path.Path, t.ground().Root()):
+	case t.sys.Within(w.path.Path, t.workspace.Root()) && w.path.Path != t.workspace.Root():
 		return refuse(Unsafe, "it would lift stile's questions inside the project")
 	}
 	return nil

@@ -73,9 +73,9 @@ func (tr *trial) breadth(onlyArguments bool) *refusal {
 	if !routine && policy.Decide(tr.shell(tr.stem+" "+someDownload)).Rule == effect.RunHidden {
 		return refuse(Unsafe, "whatever follows it may be run as code")
 	}
-	var commands []string
-	if !tr.raises(effect.UnknownCode) { // code that is trusted to run can reach these anyway
-		commands = []string{tr.stem + " " + someOutsideFile, tr.stem + " file " + someOutsideFile, tr.stem + " " + someSecret}
+	commands := []string{tr.stem + " " + someOutsideFile, tr.stem + " file " + someOutsideFile}
+	if !tr.raises(effect.UnknownCode) { // code that is trusted to run could read it anyway
+		commands = append(commands, tr.stem+" "+someSecret)
 	}
 	if tr.examples == nil {
 		tr.examples = catalog.Examples()
@@ -124,9 +124,11 @@ func (tr *trial) raises(id effect.Rule) bool {
 // arguments refuses a wildcard under which further words could do something of another kind.
 func (tr *trial) arguments() *refusal {
 	last := tr.words[len(tr.words)-1]
+	// After a flag or a variable, what stile does not know may be that, and not a program.
+	hasOption := strings.Contains(tr.stem, " -") || strings.Contains(tr.stem, "=")
 	switch {
-	case len(tr.words) == 1 && !strings.Contains(last, "/"), strings.HasPrefix(last, "-"), slices.Contains([]string{"run", "exec", "eval", "shell"}, last):
-		return refuse(Unsafe, "stile cannot tell what it does with any arguments: name a subcommand, or the whole command")
+	case len(tr.words) == 1 && !strings.Contains(last, "/"), hasOption, slices.Contains([]string{"run", "exec", "eval", "shell"}, last):
+		return refuse(Unsafe, "stile cannot tell what it does with any arguments: name just a subcommand or script, or the whole command")
 	case tr.raises(effect.UnknownClient), tr.raises(effect.NetSend), tr.raises(effect.ServiceChange):
 		return refuse(Unsafe, "one more word could change what it sends, starts or removes: name the whole command")
 	}
