@@ -7,6 +7,7 @@ import (
 
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/host/claude"
+	"github.com/stile/stile/internal/host/gemini"
 	"github.com/stile/stile/internal/host/opencode"
 )
 
@@ -14,6 +15,7 @@ import (
 func All() []host.Host {
 	return []host.Host{
 		claude.Host{},
+		gemini.Host{},
 		opencode.Host{},
 	}
 }
