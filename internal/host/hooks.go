@@ -23,6 +23,8 @@ type HookFile struct {
 	Events []Event
 	// Timeout is in the host's own unit.
 	Timeout int
+	// Label is what the host shows in place of the hook's command, where that can be said.
+	Label string
 	// Comments says that the host reads a file with comments in it.
 	Comments bool
 }
@@ -37,6 +39,7 @@ type Event struct {
 }
 
 type hook struct {
+	Name      string `json:"name,omitempty"`
 	Type      string `json:"type"`
 	Command   string `json:"command"`
 	Timeout   int    `json:"timeout"`
@@ -46,7 +49,7 @@ type hook struct {
 func (f HookFile) arguments() string { return " hook " + f.Host }
 
 func (f HookFile) hook(program string, event Event) hook {
-	return hook{"command", program + f.arguments() + event.Suffix, f.Timeout, event.OnFailure}
+	return hook{f.Label, "command", program + f.arguments() + event.Suffix, f.Timeout, event.OnFailure}
 }
 
 // Install plans the edit after which each event runs binary, once.

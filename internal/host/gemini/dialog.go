@@ -11,7 +11,7 @@ import (
 // Gemini's dialog. It runs a trusted server's tool without one, and so an edit
 // that it fails to preview.
 func alwaysConfirms(tool string) bool {
-	return tool == shellTool || tool == "read_file" || tool == "write_file" || tool == searchTool || tool == "web_fetch"
+	return tool == shellTool || tool == "read_file" || tool == "write_file" || tool == searchTool
 }
 
 // hasDialog reports whether the Gemini that runs this hook is sure to be

@@ -13,12 +13,15 @@ import (
 // crashed, unless that ends with status 2 and says why.
 const failClosed = " || { echo 'stile did not answer, so this call is blocked. The user should run: stile doctor' >&2; exit 2; }"
 
+// label is the hook's name, on the screen and in the list of disabled hooks.
+const label = "stile"
+
 const advice = "it runs hooks only in folders that you trust, and still shows its own prompts. " +
 	"Once `stile doctor` passes in a project, `gemini --yolo` there leaves the deciding to stile."
 
 func hooks(sys paths.System) host.HookFile {
 	return host.HookFile{
-		System: sys, Path: userSettings(sys), Host: name, Comments: true, Timeout: int(host.Timeout.Milliseconds()),
+		System: sys, Path: userSettings(sys), Host: name, Label: label, Comments: true, Timeout: int(host.Timeout.Milliseconds()),
 		Events: []host.Event{{Name: beforeTool, Suffix: failClosed}, {Name: afterTool}, {Name: sessionStart}, {Name: sessionEnd}},
 	}
 }

@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,9 +39,8 @@ func (Host) Enabled(sys paths.System, dir string) error {
 	if file, enabled := all.last("hooksConfig.enabled"); enabled.Exists() && enabled.String() != "true" {
 		faults = append(faults, fmt.Errorf("%s sets hooksConfig.enabled to %s, which switches stile off", file, enabled.Raw))
 	}
-	names := all.hookNames()
 	for _, l := range all {
-		faults = append(faults, l.keepsHook(names))
+		faults = append(faults, l.keepsHook())
 	}
 	return errors.Join(faults...)
 }
@@ -95,29 +93,16 @@ func (all layers) last(key string) (string, gjson.Result) {
 	return "", gjson.Result{}
 }
 
-// hookNames returns what Gemini calls stile's hooks: the name that a user has given one, or else its command.
-func (all layers) hookNames() (names []string) {
-	for _, l := range all {
-		for _, hook := range l.Get("hooks.@values|@flatten|#.hooks|@flatten").Array() {
-			if command := hook.Get("command").Str; strings.Contains(command, "stile") && strings.Contains(command, " hook "+name) {
-				names = append(names, cmp.Or(hook.Get("name").Str, command))
-			}
-		}
-	}
-	return names
-}
-
 // keepsHook returns how the layer takes away or steers stile's hook.
-func (l layer) keepsHook(names []string) error {
-	// Lists and objects are merged with the user's, but anything else replaces them.
-	for _, shape := range [...]struct{ key, opening string }{{"hooksConfig", "{"}, {"hooks", "{"}, {"hooks." + beforeTool, "["}} {
-		if value := l.Get(shape.key); value.Exists() && !strings.HasPrefix(value.Raw, shape.opening) {
-			return fmt.Errorf("%s sets %s to %s, which can switch stile off", l.file, shape.key, value.Raw)
+func (l layer) keepsHook() error {
+	for _, key := range [...]string{"hooks", "hooksConfig"} {
+		if value := l.Get(key); value.Exists() && !value.IsObject() { // which replaces the user's, and is not merged
+			return fmt.Errorf("%s sets %s to %s, which switches stile off", l.file, key, value.Raw)
 		}
 	}
 	for _, disabled := range l.Get("hooksConfig.disabled").Array() {
-		if slices.Contains(names, disabled.Str) {
-			return fmt.Errorf("%s lists stile's hook in hooksConfig.disabled: take it out", l.file)
+		if disabled.Str == label {
+			return fmt.Errorf("%s lists stile in hooksConfig.disabled, which switches it off", l.file)
 		}
 	}
 	for _, blocked := range l.Get("security.environmentVariableRedaction.blocked").Array() {
