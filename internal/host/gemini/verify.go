@@ -95,10 +95,8 @@ func (all layers) last(key string) (string, gjson.Result) {
 
 // keepsHook returns how the layer takes away or steers stile's hook.
 func (l layer) keepsHook() error {
-	for _, key := range [...]string{"hooks", "hooksConfig"} {
-		if value := l.Get(key); value.Exists() && !value.IsObject() { // which replaces the user's, and is not merged
-			return fmt.Errorf("%s sets %s to %s, which switches stile off", l.file, key, value.Raw)
-		}
+	if value := l.Get("hooks"); value.Exists() && !value.IsObject() { // which replaces the user's hooks, and is not merged with them
+		return fmt.Errorf("%s sets hooks to %s, which switches stile off", l.file, value.Raw)
 	}
 	for _, disabled := range l.Get("hooksConfig.disabled").Array() {
 		if disabled.Str == label {
