@@ -13,7 +13,7 @@ func TestPathsAreResolvedAsGeminiWill(t *testing.T) {
 	a := newAgent(t)
 	a.project.Put("text", "@types/a.ts", "@b")
 	for written, want := range map[string]string{
-		"a": "a", "~/a": "~/a", " a ": " a ", "docs-link/../a": "a", "a\x00b": "ab",
+		"a": "a", "~/a": "~/a", "a b": "a b", "docs-link/../a": "a", "a\x00b": "ab",
 		"@a": "a", "@/a": "a", "@b": "@b", "@types/new.ts": "@types/new.ts", "@": "@",
 		"%2eenv": ".env", "src/%2e%2e%2fa": "a", "100%": "100%", "%ff%2e": "%ff%2e",
 	} {

@@ -113,7 +113,7 @@ func (l layer) keepsHook() error {
 
 // trusted returns why Gemini does not trust dir. Of the rules that cover it, the longest holds.
 func trusted(sys paths.System, dir string, all layers) error {
-	const untrusted = "Gemini does not trust %s, so it runs no hook there: %s"
+	const untrusted = "no hook runs in %s, since Gemini does not trust it: %s"
 	switch trust := os.Getenv("GEMINI_CLI_TRUST_WORKSPACE"); {
 	case trust == "false" || os.Getenv("GEMINI_RESTRICTED_MODE") == "true":
 		return fmt.Errorf(untrusted, dir, "unset GEMINI_CLI_TRUST_WORKSPACE and GEMINI_RESTRICTED_MODE")
