@@ -45,6 +45,8 @@ func TestTheOutsideSettingOfASession(t *testing.T) {
 		{"", "", "allow", "rm -r ~/papers", stile.Ask},
 		{"", "", "allow", "touch ~/.local/state/stile/sessions/a", stile.Deny},
 		{"paths.protected = ['~/papers/a.txt']", "", "allow", "chmod -R a+w ~/papers", stile.Ask},
+		{"paths.outside_write = 'allow'", "", "allow", "rm -r ~/.config", stile.Ask},
+		{"paths.outside_write = 'deny'", "", "allow", "rm -r ~/.config", stile.Deny},
 		{"paths.deny = ['~/outside']", "", "allow", write, stile.Deny},
 		{"paths.outside_write = 'deny'", "", "allow", write, stile.Deny},
 		{"preset = 'jail'", "", "prompt", write, stile.Deny},

@@ -84,8 +84,8 @@ func (g *Guard) applyRules(ctx context.Context, call Call, source sessionSource)
 	return ruling{call, s, mode, request.Config, findings, stake, decision, cmp.Or(unopened, unread)}
 }
 
-// moreThanOutside reports whether the outside rule also stands for a guarded path in a
-// folder, or for work that may be lost. A session that allows outside paths has allowed neither.
+// moreThanOutside reports whether the outside rule also stands for work that may
+// be lost. A session that allows outside paths has not allowed that.
 func moreThanOutside(e Effect) bool {
-	return e.Rule == effect.OutsideWrite && (e.Encloses || e.Loss != nil || e.Kind == effect.Delete && e.Tree != nil)
+	return e.Rule == effect.OutsideWrite && (e.Loss != nil || e.Kind == effect.Delete && e.Tree != nil)
 }

@@ -69,6 +69,7 @@ func Examine(ctx context.Context, sys paths.System, dir string) []Finding {
 	cfg := config.Load(sys, s.Workspace)
 	r.config(sys, s.Workspace, cfg)
 	r.sandbox(ctx, sys, s.Workspace, cfg)
+	r = append(r, Judges(sys, cfg)...)
 	for _, fault := range catalog.Check(sys.Config + "/programs") {
 		r.add(Fail, "programs", fault.Error())
 	}

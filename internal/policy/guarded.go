@@ -22,7 +22,8 @@ const (
 		.mozilla/firefox .config/google-chrome .config/chromium Library/Cookies
 		Library/Application?Support/Google/Chrome Library/Application?Support/Firefox
 		.claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .gemini/.env .pi/agent/auth.json
-		.local/share/opencode/auth.json .config/github-copilot`
+		.local/share/opencode/auth.json .local/share/opencode/mcp-auth.json .local/share/opencode/opencode.db
+		.local/share/opencode/opencode.db-wal .local/share/opencode/opencode.db-shm .config/github-copilot`
 	systemSecrets = `/etc/shadow /etc/gshadow /etc/master.passwd /etc/ssl/private /etc/kubernetes /etc/rancher/k3s/k3s.yaml
 		/etc/ssh/ssh_host_rsa_key /etc/ssh/ssh_host_ecdsa_key /etc/ssh/ssh_host_ed25519_key /run/secrets /var/run/secrets`
 	// stateSecrets lie in stile's state folder. Undo points hold copies of project secrets.
@@ -34,12 +35,15 @@ const (
 		.zshenv .zprofile .zshrc .zlogin .zlogout .cshrc .tcshrc .kshrc .config/fish .config/environment.d .pam_environment
 		.config/autostart .config/systemd Library/LaunchAgents Documents/PowerShell Documents/WindowsPowerShell
 		.gitconfig .config/git/config .config/stile .local/state/stile
-		.claude.json .claude/plugins .claude/shell-snapshots .pi/agent/settings.json .pi/agent/extensions .config/opencode .gemini/extensions .gemini/policies`
-	systemProtected = `/etc/claude-code /etc/codex /etc/gemini-cli /Library/Application?Support/ClaudeCode`
+		.claude.json .claude/plugins .claude/shell-snapshots .pi/agent/settings.json .pi/agent/extensions .config/opencode .cache/opencode
+		.gemini/extensions .gemini/policies`
+	systemProtected = `/etc/claude-code /etc/codex /etc/gemini-cli /etc/opencode
+		/Library/Application?Support/ClaudeCode /Library/Application?Support/GeminiCli /Library/Application?Support/opencode`
 	// hostSettings are protected in home and in any project.
 	hostSettings = `.stile.toml .mcp.json .claude/settings.json .claude/settings.local.json .claude/hooks
 		.codex/config.toml .codex/hooks.json .codex/rules .gemini/settings.json .pi/settings.json .pi/extensions
-		opencode.json opencode.jsonc .opencode/opencode.json .opencode/plugin .opencode/plugins`
+		opencode.json opencode.jsonc .opencode/opencode.json .opencode/opencode.jsonc .opencode/plugin .opencode/plugins
+		.opencode/tool .opencode/tools .opencode/package.json .opencode/node_modules`
 	// gitSettings make git run code, so they are protected even in temp.
 	gitSettings = `.git/config .git/config.worktree .git/hooks`
 

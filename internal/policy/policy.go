@@ -104,6 +104,11 @@ func (r *Request) judgeUnder(settings *config.Settings, i int) verdict {
 	if (v.rule == effect.OutsideRead || v.rule == effect.OutsideWrite) && slices.Contains(settings.OutsideExempt, toolGroup(r.Call.Op)) {
 		v.action = effect.Allow
 	}
+	if v.rule == effect.OutsideWrite { // opening the outside opens no guarded path in a folder there
+		for _, p := range r.Places.reached[i] {
+			v = stricter(v, r.reaching(settings, e, p))
+		}
+	}
 	return r.byRules(settings.Rules, e, v)
 }
 
