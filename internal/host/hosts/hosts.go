@@ -7,6 +7,7 @@ import (
 
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/host/claude"
+	"github.com/stile/stile/internal/host/codex"
 	"github.com/stile/stile/internal/host/gemini"
 	"github.com/stile/stile/internal/host/opencode"
 )
@@ -15,6 +16,7 @@ import (
 func All() []host.Host {
 	return []host.Host{
 		claude.Host{},
+		codex.Host{},
 		gemini.Host{},
 		opencode.Host{},
 	}

@@ -1,0 +1,175 @@
+package codex
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+const (
+	// maxRow is the longest row of a transcript, which may hold images.
+	maxRow = 64 << 20
+	// recent is how much of a transcript's end is read for every shell call.
+	recent = 256 << 10
+	whole  = 1 << 62
+)
+
+// transcript is the file in which Codex keeps a conversation. It also holds what
+// Codex leaves out of its events.
+type transcript struct {
+	path     string
+	turn     string // the id of the turn that the agent is working on
+	subagent bool
+}
+
+// rows returns the payloads, in the last bytes of the file, of the rows that hold
+// one of the marks. Parsing the others would take most of the time.
+func (t transcript) rows(last int64, marks ...string) (payloads []gjson.Result, err error) {
+	info, err := os.Stat(t.path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, errors.New("there is no transcript")
+	}
+	file, err := os.Open(t.path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // it is only read
+	start := max(0, info.Size()-last)
+	lines := bufio.NewScanner(io.NewSectionReader(file, start, info.Size()-start))
+	if lines.Buffer(make([]byte, 64<<10), maxRow); start > 0 {
+		lines.Scan() // the end of a row
+	}
+	for lines.Scan() {
+		if !slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(lines.Bytes(), []byte(mark)) }) {
+			continue
+		}
+		if !gjson.ValidBytes(lines.Bytes()) {
+			return nil, errors.New("a row of the transcript is damaged")
+		}
+		payloads = append(payloads, gjson.Get(lines.Text(), "payload"))
+	}
+	return payloads, lines.Err()
+}
+
+// origin returns how the session began, or nothing.
+func (t transcript) origin() gjson.Result {
+	if rows, _ := t.rows(whole, `"type":"session_meta"`); len(rows) > 0 {
+		return rows[0]
+	}
+	return gjson.Result{}
+}
+
+// sandbox returns the kind of Codex's own sandbox in this turn, or "" if that is not known.
+func (t transcript) sandbox() string {
+	turns, _ := t.rows(whole, `"type":"turn_context"`)
+	for _, turn := range slices.Backward(turns) {
+		if turn.Get("turn_id").Str == t.turn {
+			return turn.Get("sandbox_policy.type").Str
+		}
+	}
+	return ""
+}
+
+// exitStatus returns that of a shell call which has ended, or 0 if it is not known.
+func (t transcript) exitStatus(id string) int {
+	for _, last := range [...]int64{recent, whole} {
+		ends, _ := t.rows(last, `"type":"CommandExecution","id":"`+id+`"`)
+		if len(ends) > 0 {
+			return int(ends[len(ends)-1].Get("item.exit_code").Int())
+		}
+	}
+	return 0
+}
+
+// complete amends a shell call by the parameters that the hook is not given: only
+// with a terminal can the agent type into the command, and it may name the shell.
+// A script's calls have no rows of their own, so the latest scripts' words count.
+func (t transcript) complete(call *effect.Call) {
+	rows, _ := t.rows(recent, `"type":"function_call"`, `"type":"custom_tool_call`)
+	var words []string
+	for _, row := range slices.Backward(rows) {
+		if row.Get("call_id").Str == call.ID {
+			words = parameterWords(gjson.Parse(row.Get("arguments").Str))
+			break
+		}
+		if len(words) > 0 && row.Get("type").Str == "custom_tool_call_output" {
+			break
+		}
+		if row.Get("name").Str == "exec" && strings.HasPrefix(call.ID, "exec-") {
+			words = append(words, wordsOf(row.Get("input").Str)...)
+		}
+	}
+	call.OpenInput = len(words) == 0
+	for i, word := range words {
+		switch next := words[i+1 : min(i+maxShellPath, len(words))]; {
+		case word == "tty" && (len(next) == 0 || next[0] != "false"):
+			call.OpenInput = true
+		case word == "shell" && (slices.Contains(next, "pwsh") || slices.Contains(next, "powershell")):
+			call.Op = effect.OpPowerShell
+		}
+	}
+}
+
+// maxShellPath is how many words the path of a shell may have.
+const maxShellPath = 12
+
+// parameterWords leaves out the command, which may hold any word.
+func parameterWords(arguments gjson.Result) (words []string) {
+	for key, value := range arguments.ForEach {
+		if words = append(words, key.Str); key.Str == "tty" || key.Str == "shell" {
+			words = append(words, wordsOf(value.String())...)
+		}
+	}
+	return words
+}
+
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// UserMessages implements [effect.Conversation].
+func (t transcript) UserMessages() ([]string, error) {
+	rows, err := t.rows(whole, `"type":"session_meta"`, `"type":"turn_context"`, `"type":"UserMessage"`, `"type":"thread_rolled_back"`)
+	if err != nil {
+		return nil, err
+	}
+	if t.subagent || len(rows) > 0 && rows[0].Get("source.subagent").Exists() {
+		return nil, errors.New("a subagent works on the agent's words, not the user's")
+	}
+	var turns [][]string // what the user said in each
+	var latest string
+	current := false
+	for _, row := range rows {
+		turn := row.Get("turn_id").Str
+		switch current = current || turn == t.turn; {
+		case row.Get("type").Str == "thread_rolled_back":
+			turns, latest = turns[:max(0, len(turns)-int(row.Get("num_turns").Uint()))], ""
+		case row.Get("item.type").Str == "UserMessage":
+			if turn != latest || len(turns) == 0 {
+				turns, latest = append(turns, nil), turn
+			}
+			turns[len(turns)-1] = append(turns[len(turns)-1], textOf(row.Get("item")))
+		}
+	}
+	if !current {
+		return nil, errors.New("the transcript lacks the latest turn")
+	}
+	return slices.Concat(turns...), nil
+}
+
+func textOf(message gjson.Result) string {
+	var parts []string
+	for _, part := range message.Get(`content.#(type=="text")#.text`).Array() {
+		parts = append(parts, part.Str)
+	}
+	return strings.Join(parts, "\n")
+}
