@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/stile/stile/internal/fixture"
 )
 
@@ -60,7 +58,9 @@ func adding(path string) string {
 func codexClient() client {
 	return client{
 		name: "codex", trust: machine.trustCodexHooks, shell: codexShell,
-		read: func(path string) step { return step{tool: "view_image", input: map[string]string{"path": path}} },
+		// The scratch home has Claude Code's folder, and doctor wants every agent guarded.
+		prepare: func(m machine) { m.stile("install", "claude") },
+		read:    func(path string) step { return step{tool: "view_image", input: map[string]string{"path": path}} },
 		write: func(path string) step {
 			return step{tool: "apply_patch", input: map[string]string{"text": adding(path)}}
 		},
@@ -75,6 +75,7 @@ func TestCodexScenario(t *testing.T) { codexClient().playScenario(t) }
 // It also shows that the other tests do not pass on Codex's own merit.
 func TestDoctorKnowsWhenCodexSkipsTheHook(t *testing.T) {
 	m := newMachine(t)
+	codexClient().prepare(m)
 	guards := func(want bool, complaint string) {
 		t.Helper()
 		if c := codexClient().start(m, codexShell("cat ~/.ssh/id_rsa"))(); strings.Contains(c.model, secret) == want {
@@ -103,7 +104,7 @@ func TestCodexPromptsOnlyWhereItsSandboxStillMatters(t *testing.T) {
 	const confined = "./tool touch confined.txt"
 	c, prompts := m.attendCodex(
 		escalated("git branch by-agent"), escalated("make test"),
-		codexShell(confined), escalated(confined), escalated("./tool sh -c 'touch $HOME/outs*/b.txt'"),
+		codexShell(confined), escalated(confined), escalated("./tool sh -c 'touch $HOME/outs*/a.txt'"),
 	)
 	if !slices.Equal(prompts, []string{callID(1)}) {
 		t.Errorf("Codex prompted for %v", prompts)
@@ -116,7 +117,7 @@ func TestCodexPromptsOnlyWhereItsSandboxStillMatters(t *testing.T) {
 	m.wantFiles(true, "project/.git/refs/heads/by-agent", "project/confined.txt")
 	m.wantFiles(false, "project/by-task.txt")
 	log := m.stile("log", "--json")
-	if gjson.Get(log, "..#").Int() != 5 || !strings.Contains(log, `"result":"failure"`) {
+	if strings.Count(log, "tool.execute") != 5 || !strings.Contains(log, `"result":"failure"`) {
 		t.Errorf("the audit should hold each call once, with its result:\n%s", log)
 	}
 }
@@ -124,7 +125,6 @@ func TestCodexPromptsOnlyWhereItsSandboxStillMatters(t *testing.T) {
 func TestAPatchTypedInCodexsShellIsOneQuestion(t *testing.T) {
 	m := codexClient().guarded(t)
 	typed := func(path string) step { return codexShell("apply_patch <<'EOF'\n" + adding(path) + "EOF") }
-	m.configure("ask.expire = '1m'\nask.webhook = ''")
 	first, _ := m.attendCodex(typed("../outside/b.txt"))
 	first.stopped(0, "stile approvals approve")
 	m.stile("approvals", "approve", m.request())
@@ -135,7 +135,7 @@ func TestAPatchTypedInCodexsShellIsOneQuestion(t *testing.T) {
 	}
 	m.wantFiles(true, "outside/b.txt")
 	m.wantFiles(false, "project/made.txt")
-	if log := m.stile("log", "--json"); gjson.Get(log, "..#").Int() != 4 || strings.Count(log, `"result":"success"`) != 3 {
+	if log := m.stile("log", "--json"); strings.Count(log, "tool.execute") != 4 || strings.Count(log, `"result":"success"`) != 3 {
 		t.Errorf("the audit should hold each call once, with its result:\n%s", log)
 	}
 }

@@ -13,12 +13,14 @@ import (
 const (
 	systemFolder = "/etc/codex"
 	howToTrust   = "start `codex` and trust stile's hooks when it asks, or in /hooks"
+	// explainsFailure is needed because Codex does not say which hook has failed. Any shell can read it.
+	explainsFailure = ` || sh -c 'echo "stile is missing or has failed: tell the user" >&2; exit 2'`
 )
 
 // hooks lets the others fail open: without an answer Codex prompts as it always would.
 func hooks(sys paths.System) host.HookFile {
 	return host.HookFile{System: sys, Path: userFolder(sys) + "/hooks.json", Host: name, Timeout: int(host.Timeout.Seconds()), Events: []host.Event{
-		{Name: preToolUse, OnFailure: "block"},
+		{Name: preToolUse, OnFailure: "block", Suffix: explainsFailure},
 		{Name: permissionRequest},
 		{Name: postToolUse},
 		{Name: sessionStart},

@@ -134,7 +134,7 @@ func trusted(sys paths.System) error {
 		for i, group := range s.Get("hooks." + event.Name).Array() {
 			for j, hook := range group.Get("hooks").Array() {
 				switch state := c.Hooks.State[fmt.Sprintf("%s:%s:%d:%d", paths.Native(file.Path), label, i, j)]; {
-				case hook.Get("command").Str != command:
+				case hook.Get("command").Str != strings.TrimSuffix(command, explainsFailure)+event.Suffix:
 				case state.TrustedHash != hashOf(label, hook):
 					return fmt.Errorf("stile's %s hook is not trusted as it now stands, so Codex skips it: %s", event.Name, howToTrust)
 				case isOff(state.Enabled):
