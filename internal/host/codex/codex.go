@@ -108,6 +108,12 @@ func (h Host) Answer(ctx context.Context, data []byte) ([]byte, error) {
 }
 
 func (h Host) judge(ctx context.Context, g host.Gate, e event) ([]byte, error) {
+	if speaksAsUser(e.call) {
+		refusal := effect.Decision{Risk: effect.Critical, Rule: effect.GuardTamper, Reason: "A message to the main agent would pass for the user's own words. " +
+			"Put it in your answer instead. [" + string(effect.GuardTamper) + "]"}
+		host.Record(e.call, refusal)
+		return e.verdict(refusal), nil
+	}
 	call, opinion, err := h.Call(e.call.Tool, e.call.Input, e.call.Dir)
 	if err != nil || !opinion {
 		return nil, err

@@ -88,6 +88,16 @@ func TestReplies(t *testing.T) {
 	}
 }
 
+func TestAnAgentCannotSpeakAsTheUser(t *testing.T) {
+	s := newScene(t)
+	for target, refused := range map[string]bool{"01a2-b1b4": true, "urn:uuid:01A2B1B4": true, "01a2-ffff": false} {
+		reply := s.send("pre-tool-mcp", `session_id="01a2-b1b4"`, `tool_name="multi_agent_v1send_input"`, "tool_input.target="+quote(target))
+		if strings.Contains(refusal(reply), "[guard.tamper]") != refused {
+			t.Errorf("%s: got %s", target, reply.Raw)
+		}
+	}
+}
+
 func TestASessionIsPinnedWhereItBegan(t *testing.T) {
 	s := newScene(t)
 	s.transcript(`{"type":"session_meta","payload":{"cwd":` + quote(s.sys.Home+"/project") + `}}`)

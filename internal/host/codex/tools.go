@@ -49,6 +49,14 @@ func (Host) Call(tool string, input json.RawMessage, dir string) (effect.Call, b
 
 func commandOf(input json.RawMessage) string { return gjson.GetBytes(input, "command").Str }
 
+// speaksAsUser reports whether a call sends input to the session's main agent. The
+// transcript cannot tell that from the user's messages, which a judge trusts.
+func speaksAsUser(call effect.Call) bool {
+	bare := func(id string) string { return strings.ReplaceAll(strings.ToLower(id), "-", "") }
+	return strings.HasSuffix(call.Tool, "send_input") && call.Session != "" &&
+		strings.Contains(bare(gjson.GetBytes(call.Input, "target").Str), bare(call.Session))
+}
+
 // leftToCodex reports whether a tool only keeps the host's books, opens one of
 // its dialogs, or starts an agent whose own calls come to the hook.
 func leftToCodex(tool string) bool {
