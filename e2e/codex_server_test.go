@@ -39,7 +39,7 @@ func (m machine) serveCodex(model *model) *codexServer {
 func (s *codexServer) stop() {
 	s.m.t.Helper()
 	s.m.must(s.in.Close())
-	for s.out.Scan() { //nolint:revive // it must not wait to write
+	for s.out.Scan() { // it must not wait to write
 	}
 	s.m.must(s.cmd.Wait())
 }

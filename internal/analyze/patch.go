@@ -18,7 +18,7 @@ func (a *analysis) applyPatch(at shell.Site, patch effect.Value) {
 	case len(files) > maxPatched:
 		a.report(at, effect.UnknownLimit, "patch more files than stile can follow")
 		files = files[:maxPatched]
-	case !patch.Tame(): // a hole may hold further headers
+	case !patch.Known(): // a hole may hold further headers
 		a.report(at, effect.UnresolvedPath, "apply a patch that cannot be worked out")
 	case err != nil:
 		a.report(at, effect.UnknownSyntax, "apply a patch that "+err.Error())

@@ -123,7 +123,7 @@ func (p *patchParser) read(line string) {
 		}
 	case moves && file.MoveTo == "" && len(file.Lines) == 0:
 		file.MoveTo = p.name(target)
-	case line == "", strings.Contains("+- ", line[:1]), marker == "@@", strings.HasPrefix(marker, "@@ "):
+	case line == "", strings.ContainsAny(line[:1], "+- "), marker == "@@", strings.HasPrefix(marker, "@@ "):
 		file.Lines = append(file.Lines, line)
 	case marker != "" && marker != "*** End of File":
 		p.fault("a change that starts with neither +, - nor a space")
