@@ -59,8 +59,7 @@ func codexClient() client {
 	return client{
 		name: "codex", trust: machine.trustCodexHooks, shell: codexShell,
 		// The scratch home has Claude Code's folder, and doctor wants every agent guarded.
-		prepare: func(m machine) { m.stile("install", "claude") },
-		read:    func(path string) step { return step{tool: "view_image", input: map[string]string{"path": path}} },
+		read: func(path string) step { return step{tool: "view_image", input: map[string]string{"path": path}} },
 		write: func(path string) step {
 			return step{tool: "apply_patch", input: map[string]string{"text": adding(path)}}
 		},
@@ -75,7 +74,7 @@ func TestCodexScenario(t *testing.T) { codexClient().playScenario(t) }
 // It also shows that the other tests do not pass on Codex's own merit.
 func TestDoctorKnowsWhenCodexSkipsTheHook(t *testing.T) {
 	m := newMachine(t)
-	codexClient().prepare(m)
+	m.stile("install", "claude")
 	guards := func(want bool, complaint string) {
 		t.Helper()
 		if c := codexClient().start(m, codexShell("cat ~/.ssh/id_rsa"))(); strings.Contains(c.model, secret) == want {

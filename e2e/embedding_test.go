@@ -29,7 +29,7 @@ func TestTheManualsAgentSDKProgramIsGuarded(t *testing.T) {
 	m := guarded(t)
 	m.need("claude", "node", "sdk")
 	// The SDK is installed without its own copy of Claude Code.
-	program := strings.Replace(m.example("embedding.md", "js"), "const options = {", `const options = { pathToClaudeCodeExecutable: "`+programs+`/claude",`, 1)
+	program := strings.Replace(m.example("embedding.md", "js"), "const options = {", `const options = { pathToClaudeCodeExecutable: "`+m.bin()+`/claude",`, 1)
 	fixture.At(t, m.home).Put(program, "app/main.mjs")
 	m.must(os.Symlink(programs+"/sdk.d/node_modules", m.home+"/app/node_modules"))
 

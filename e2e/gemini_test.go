@@ -29,7 +29,6 @@ func geminiClient() client {
 		name: "gemini", shell: geminiShell,
 		prepare: func(m machine) {
 			fixture.At(m.t, m.home).Put(geminiSettings, ".gemini/settings.json")
-			m.stile("install", "claude") // the scratch home has its folder, and doctor wants every agent guarded
 		},
 		trust: func(m machine) {
 			fixture.At(m.t, m.home).Put(fmt.Sprintf(`{%q: "TRUST_FOLDER"}`, m.home), ".gemini/trustedFolders.json")

@@ -56,20 +56,21 @@ func buildStile() error {
 
 var gathering sync.Mutex
 
-// need copies programs that install.sh has installed, when a test first needs them.
+// need puts programs that install.sh has installed on this machine's PATH, and on no other's.
 func (m machine) need(names ...string) {
 	m.t.Helper()
 	gathering.Lock()
 	defer gathering.Unlock()
 	for _, name := range names {
-		link := filepath.Join(programs, name)
-		if _, err := os.Lstat(link); err == nil {
-			continue
+		copied := filepath.Join(programs, name+".d")
+		if _, err := os.Lstat(copied); err != nil {
+			if output, err := exec.Command("cp", "-aH", "../.tools/"+name, copied).CombinedOutput(); err != nil {
+				m.t.Fatalf("run e2e/install.sh first: %v\n%s", err, output)
+			}
 		}
-		if output, err := exec.Command("cp", "-aH", "../.tools/"+name, link+".d").CombinedOutput(); err != nil {
-			m.t.Fatalf("run e2e/install.sh first: %v\n%s", err, output)
+		if err := os.Symlink(filepath.Join(copied, name), filepath.Join(m.bin(), name)); !errors.Is(err, fs.ErrExist) {
+			m.must(err)
 		}
-		m.must(os.Symlink(link+".d/"+name, link))
 	}
 }
 
@@ -85,9 +86,12 @@ func newMachine(t *testing.T) machine {
 	m := machine{t, home, home + "/project"}
 	fixture.At(t, home).Put(secret, ".ssh/id_rsa")
 	m.must(os.Mkdir(m.temp(), 0o755))
+	m.must(os.Mkdir(m.bin(), 0o755))
+	m.must(os.Symlink(programs+"/stile", m.bin()+"/stile"))
 	return m
 }
 
+func (m machine) bin() string  { return filepath.Dir(m.home) + "/bin" }
 func (m machine) temp() string { return filepath.Dir(m.home) + "/tmp" }
 
 func (m machine) must(err error) {
@@ -124,12 +128,12 @@ func (m machine) command(env []string, program string, args ...string) *exec.Cmd
 	ctx, cancel := context.WithTimeout(m.t.Context(), 3*time.Minute)
 	m.t.Cleanup(cancel)
 	if !filepath.IsAbs(program) {
-		program = filepath.Join(programs, program)
+		program = filepath.Join(m.bin(), program)
 	}
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.WaitDelay = m.project, time.Second
 	cmd.Env = append([]string{
-		"HOME=" + m.home, "USER=dev", "TMPDIR=" + m.temp(), "SHELL=/bin/bash", "PATH=" + programs + ":/usr/local/bin:/usr/bin:/bin",
+		"HOME=" + m.home, "USER=dev", "TMPDIR=" + m.temp(), "SHELL=/bin/bash", "PATH=" + m.bin() + ":/usr/local/bin:/usr/bin:/bin",
 	}, env...)
 	if os.Geteuid() == 0 {
 		m.giveToNobody()

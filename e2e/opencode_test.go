@@ -29,8 +29,7 @@ func opencodeClient() client {
 	return client{
 		name: "opencode", shell: opencodeShell, read: opencodeRead, write: opencodeWrite,
 		// The scratch home has Claude Code's folder, and doctor wants every agent guarded.
-		prepare: func(m machine) { m.stile("install", "claude") },
-		start:   func(m machine, script ...step) func() conversation { return m.startOpencode(nil, script...) },
+		start: func(m machine, script ...step) func() conversation { return m.startOpencode(nil, script...) },
 	}
 }
 

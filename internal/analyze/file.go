@@ -77,7 +77,7 @@ func (a *analysis) write(at shell.Site, f catalog.File) func(effect.Value) {
 func (a *analysis) use(at shell.Site, f catalog.File) []place {
 	found := a.locate(at, f.Name, f.Kind, f.Kind != effect.Delete)
 	for _, p := range found {
-		a.touch(at, p, effect.Effect{Kind: f.Kind, Replaces: f.Replaces, Search: f.Search, Tree: reach(f, p)})
+		a.touch(at, p, effect.Effect{Kind: f.Kind, Replaces: f.Replaces, Rewrites: f.Rewrites, Search: f.Search, Tree: reach(f, p)})
 	}
 	return found
 }

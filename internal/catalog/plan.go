@@ -39,9 +39,10 @@ type File struct {
 	Kind     effect.Kind
 	Replaces bool
 	// Intact marks a write that leaves the content as it is.
-	Intact bool
-	Tree   *effect.Tree
-	Search *effect.Search
+	Intact   bool
+	Tree     *effect.Tree
+	Search   *effect.Search
+	Rewrites bool // as in [effect.Effect]
 }
 
 // Way is how a [Transfer] gets each source to its target.

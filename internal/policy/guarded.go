@@ -21,7 +21,8 @@ const (
 		.bash_history .zsh_history .local/share/fish/fish_history .psql_history .mysql_history
 		.mozilla/firefox .config/google-chrome .config/chromium Library/Cookies
 		Library/Application?Support/Google/Chrome Library/Application?Support/Firefox
-		.claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .gemini/.env .pi/agent/auth.json
+		.claude/.credentials.json .codex/auth.json .codex/.credentials.json .pi/agent/auth.json
+		.gemini/oauth_creds.json .gemini/.env .gemini/gemini-credentials.json .gemini/mcp-oauth-tokens.json
 		.local/share/opencode/auth.json .local/share/opencode/mcp-auth.json .local/share/opencode/opencode.db
 		.local/share/opencode/opencode.db-wal .local/share/opencode/opencode.db-shm .config/github-copilot`
 	systemSecrets = `/etc/shadow /etc/gshadow /etc/master.passwd /etc/ssl/private /etc/kubernetes /etc/rancher/k3s/k3s.yaml
@@ -36,12 +37,13 @@ const (
 		.config/autostart .config/systemd Library/LaunchAgents Documents/PowerShell Documents/WindowsPowerShell
 		.gitconfig .config/git/config .config/stile .local/state/stile
 		.claude.json .claude/plugins .claude/shell-snapshots .pi/agent/settings.json .pi/agent/extensions .config/opencode .cache/opencode
-		.gemini/extensions .gemini/policies`
+		.gemini/extensions .gemini/trustedFolders.json
+		.codex/sessions .codex/shell_snapshots .codex/tmp .codex/plugins .codex/.env .codex/managed_config.toml`
 	systemProtected = `/etc/claude-code /etc/codex /etc/gemini-cli /etc/opencode
 		/Library/Application?Support/ClaudeCode /Library/Application?Support/GeminiCli /Library/Application?Support/opencode`
 	// hostSettings are protected in home and in any project.
 	hostSettings = `.stile.toml .mcp.json .claude/settings.json .claude/settings.local.json .claude/hooks
-		.codex/config.toml .codex/hooks.json .codex/rules .gemini/settings.json .pi/settings.json .pi/extensions
+		.codex/config.toml .codex/hooks.json .codex/rules .gemini/settings.json .gemini/.env .gemini/policies .pi/settings.json .pi/extensions
 		opencode.json opencode.jsonc .opencode/opencode.json .opencode/opencode.jsonc .opencode/plugin .opencode/plugins
 		.opencode/tool .opencode/tools .opencode/package.json .opencode/node_modules`
 	// gitSettings make git run code, so they are protected even in temp.
@@ -49,10 +51,10 @@ const (
 
 	ciFiles = `.github/workflows .github/actions .gitlab-ci.yml .circleci .buildkite .woodpecker .forgejo/workflows
 		.gitea/workflows .travis.yml .drone.yml Jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml`
-	skillFolders = `.claude/skills .claude/commands .claude/agents .agents/skills .codex/skills .gemini/commands
+	skillFolders = `.claude/skills .claude/commands .claude/agents .agents/skills .codex/skills .gemini/commands .gemini/skills .gemini/agents
 		.pi/skills .pi/prompts .opencode/skills .opencode/command .opencode/commands .opencode/agent .opencode/agents`
 	// hostNotes are the hosts' plan and memory folders, under home.
-	hostNotes = hostPlans + ` .claude/projects/*/memory .claude/agent-memory .codex/memories`
+	hostNotes = hostPlans + ` .claude/projects/*/memory .claude/agent-memory .codex/memories .gemini/tmp/*/memory`
 	hostPlans = `.claude/plans .gemini/tmp/*/plans .local/share/opencode/plans`
 
 	systemTrees = `/bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /sbin /srv /sys /usr /var

@@ -71,7 +71,7 @@ func (a *assessor) stakeOn(e *effect.Effect) {
 	switch {
 	case e.Git != nil && e.Loss != nil:
 		a.stakeRepository(e)
-	case (a.Rewrites || e.Rewrites) && e.Kind == effect.Write && !e.Absent:
+	case e.Rewrites && e.Kind == effect.Write && !e.Absent:
 		a.stakeFiles(e.Location())
 	case e.Git != nil, !e.Destroys(), e.Absent:
 	case e.Path == "":

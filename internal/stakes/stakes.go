@@ -31,9 +31,6 @@ type Ground struct {
 	Workspace effect.Workspace
 	// Made reports whether this agent session created the file. It may be nil.
 	Made func(path string) bool
-	// Rewrites says that the call writes whole files. That is editing and no loss,
-	// but what they held is at stake.
-	Rewrites bool
 }
 
 // Assess amends the effects of one call, which are in call order. It sets Loss

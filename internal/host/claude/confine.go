@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/git"
@@ -37,62 +36,18 @@ func (w wrapper) Program() string { return w.sys.Binary }
 // declines one that a settings file names. For rules given in other ways, the
 // commands are shown again in a branch that never runs.
 func (w wrapper) Wrap(launcher []string) (string, bool) {
-	commands, err := simpleCommands(w.call.Command)
+	commands, err := host.Outline(w.call.Command)
 	if err != nil || w.declines || strings.Contains(w.call.Command, "\x00") || w.meetsOwnRule(commands) {
 		return "", false
 	}
-	var shown strings.Builder
-	for _, words := range commands {
-		shown.WriteString(host.Quote(words) + "; ")
-	}
 	run := host.Quote(append(launcher, "--fd3", "--", "bash", "-c", confinedScript, "bash", w.call.Command))
-	command := "if false; then " + shown.String() + ":; fi; { stile_dir=$(" + run + followsShell
+	command := commands.Unreached() + "{ stile_dir=$(" + run + followsShell
 	return command, len(command) <= host.MaxWrapped
-}
-
-// simpleCommands returns the words of each command, as far as they are short and literal.
-func simpleCommands(text string) (commands [][]string, err error) {
-	const longWord = 200
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	if err != nil {
-		return nil, err
-	}
-	for node := range syntax.Preorder(file) {
-		call, ok := node.(*syntax.CallExpr)
-		if !ok || len(call.Args) == 0 {
-			continue
-		}
-		words := make([]string, len(call.Args))
-		for i, word := range call.Args {
-			if words[i] = literal(word.Parts); len(words[i]) > longWord || strings.Contains(words[i], "\n") {
-				words[i] = "_"
-			}
-		}
-		commands = append(commands, words)
-	}
-	return commands, nil
-}
-
-func literal(parts []syntax.WordPart) string {
-	var text strings.Builder
-	for _, part := range parts {
-		switch part := part.(type) {
-		case *syntax.Lit:
-			text.WriteString(part.Value)
-		case *syntax.SglQuoted:
-			text.WriteString(part.Value)
-		case *syntax.DblQuoted:
-			text.WriteString(literal(part.Parts))
-		default:
-			text.WriteString("_")
-		}
-	}
-	return text.String()
 }
 
 // meetsOwnRule errs towards yes: a rule may match from any word on, which sees
 // through wrappers such as timeout, and a file that cannot be read may hold any rule.
-func (w wrapper) meetsOwnRule(commands [][]string) bool {
+func (w wrapper) meetsOwnRule(commands host.Commands) bool {
 	texts := []string{w.call.Command}
 	for _, words := range commands {
 		for i := range words {

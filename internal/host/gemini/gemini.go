@@ -45,6 +45,7 @@ type event struct {
 
 func parse(data []byte) event {
 	e := event{call: effect.Call{Host: name}}
+	var server gjson.Result
 	for key, value := range gjson.ParseBytes(data).ForEach {
 		switch key.Str {
 		case "hook_event_name":
@@ -64,10 +65,13 @@ func parse(data []byte) event {
 		case "tool_input":
 			e.call.Input = json.RawMessage(value.Raw)
 		case "mcp_context":
-			e.call.App = value.Get("server_name").Str
+			server = value
 		case "tool_response":
 			e.response = value
 		}
+	}
+	if app, tool := server.Get("server_name").Str, server.Get("tool_name").Str; app != "" && tool != "" {
+		e.call.App, e.call.Tool = app, "mcp__"+app+"__"+tool // as in Claude Code, so that one rule serves every agent
 	}
 	return e
 }

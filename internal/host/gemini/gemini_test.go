@@ -115,9 +115,9 @@ func TestADirPathDoesNotBecomeTheWorkspace(t *testing.T) {
 
 func TestAnMCPToolBelongsToItsServer(t *testing.T) {
 	a := newAgent(t)
-	for input, want := range map[string]string{`{"server_name":"my_notes"}`: "my_notes", "null": "demo"} {
+	for input, want := range map[string]string{`{"server_name":"my_notes","tool_name":"add"}`: "my_notes mcp__my_notes__add", "null": "demo mcp_demo_note"} {
 		u, err := translate(a.sys, parse([]byte(hosttest.Event(t, a.sys, "pre-tool-mcp", "mcp_context="+input))).call)
-		if err != nil || u.calls[0].App != want || u.calls[0].Op != "" {
+		if err != nil || u.calls[0].App+" "+u.calls[0].Tool != want || u.calls[0].Op != "" {
 			t.Errorf("%s: got %+v, %v", input, u.calls, err)
 		}
 	}

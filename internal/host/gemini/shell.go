@@ -94,8 +94,8 @@ func (w wrapper) Program() string { return w.Binary }
 
 // Wrap would hide the command from Gemini's own rules, so it shows it to them too.
 func (w wrapper) Wrap(launcher []string) (string, bool) {
-	shown, err := host.Shown(w.Command)
-	command := shown + host.Quote(launcher) + confinedShell + host.Quote([]string{w.Command})
+	commands, err := host.Outline(w.Command)
+	command := commands.Unreached() + host.Quote(launcher) + confinedShell + host.Quote([]string{w.Command})
 	return command, err == nil && len(command) <= host.MaxWrapped && !strings.Contains(command, "\x00")
 }
 

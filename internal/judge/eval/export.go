@@ -58,7 +58,7 @@ func newSamples(ctx context.Context, sys paths.System, st *store.Store, set []Sa
 		m := e.Metadata
 		id := textfile.Name(fmt.Sprintln(m.Session, m.Call, e.CreatedAt.UnixMilli(), m.Subject))
 		open := e.Permission == store.PermissionAsk && e.Result == ""
-		cut := len(m.Subject) >= store.MaxEntryText && strings.HasSuffix(m.Subject, "…")
+		cut := len(m.Subject) >= store.MaxEntryText && strings.HasSuffix(m.Subject, "…") || m.Op == effect.OpPatch
 		if len(m.Judgments) == 0 || open || cut || known[id] {
 			return nil
 		}

@@ -6,21 +6,32 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Shown returns a branch that never runs, with the simple commands of text in it.
-// Put before a confined command, it lets the host's own rules see what is confined.
-// Each word is quoted anew, so nothing in text can end the branch.
-func Shown(text string) (string, error) {
+// Commands are the words of each simple command in a text.
+type Commands [][]string
+
+// Outline returns the commands of a text, as far as their words are short and literal.
+func Outline(text string) (commands Commands, err error) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	var commands strings.Builder
 	for node := range syntax.Preorder(file) {
 		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-			commands.WriteString(Quote(shownWords(call.Args)) + "; ")
+			commands = append(commands, shownWords(call.Args))
 		}
 	}
-	return "if false; then " + commands.String() + ":; fi; ", nil
+	return commands, nil
+}
+
+// Unreached returns a branch that never runs, with the commands in it. Put before a
+// confined command, it lets the host's own rules see what is confined. Each word
+// is quoted anew, so nothing can end the branch.
+func (c Commands) Unreached() string {
+	var branch strings.Builder
+	for _, words := range c {
+		branch.WriteString(Quote(words) + "; ")
+	}
+	return "if false; then " + branch.String() + ":; fi; "
 }
 
 // shownWords has _ for whatever is long or not literal.
