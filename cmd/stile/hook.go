@@ -2,40 +2,57 @@ package main
 
 import (
 	"context"
+	"errors"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/host/hosts"
+	"github.com/stile/stile/internal/host/pi"
 )
 
 func hookCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "hook HOST",
 		Short: "Answer one event from an agent",
 		Long: `Reads one event from standard input and writes the host's reply, and nothing else,
 to standard output. Agents run this; "stile install" sets that up.`,
 		Example: "  stile hook claude < event.json",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			h, err := hosts.Named(args[0])
-			if err != nil {
-				return usageError{err}
-			}
-			return serveHook(h)
-		},
 	}
+	talk := cmd.Flags().Bool("talk", false, "exchange lines with pi's extension before the reply")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		h, err := hosts.Named(args[0])
+		if err != nil {
+			return usageError{err}
+		}
+		if !*talk {
+			return serveHook(h)
+		}
+		if h, ok := h.(pi.Host); ok {
+			return respond(h.Talk)
+		}
+		return usageError{errors.New("--talk is only for pi")}
+	}
+	return cmd
 }
 
 func serveHook(h host.Host) exitStatus {
+	return respond(func(ctx context.Context, in io.Reader, out io.Writer) error {
+		ctx, cancel := context.WithTimeout(ctx, host.Deadline)
+		defer cancel()
+		return host.Serve(ctx, h, in, out)
+	})
+}
+
+func respond(serve func(ctx context.Context, in io.Reader, out io.Writer) error) exitStatus {
 	// One stray line before a denial would make the host ignore it.
 	replies := os.Stdout
 	os.Stdout = os.Stderr
 
-	ctx, cancel := context.WithTimeout(context.Background(), host.Deadline)
-	defer cancel()
-	if err := host.Serve(ctx, h, os.Stdin, replies); err != nil {
+	if err := serve(context.Background(), os.Stdin, replies); err != nil {
 		warn(err.Error())
 		return exitUsage // the one status on which hosts block the call
 	}

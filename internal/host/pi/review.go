@@ -1,0 +1,166 @@
+package pi
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/display"
+	"github.com/stile/stile/internal/effect"
+)
+
+// maxReason is under the length at which the guard refuses an answer.
+const maxReason = 1900
+
+// A row is one thing that the user decides: a path, or else the call itself.
+type row struct {
+	path string
+
+	Label    string   `json:"label"`
+	Estimate bool     `json:"estimate"`
+	Details  []string `json:"details"`
+	When     string   `json:"when,omitempty"`
+	Choices  []choice `json:"choices"`
+}
+
+type choice struct {
+	Value  effect.PathAnswer `json:"value"`
+	Label  string            `json:"label"`
+	Denies bool              `json:"denies"`
+}
+
+func choices() []choice {
+	return []choice{
+		{effect.AllowPath, "Allow", false}, {effect.AlwaysAllowPath, "Always allow", false},
+		{effect.DenyPath, "Deny", true}, {effect.AlwaysDenyPath, "Always deny", true},
+	}
+}
+
+// review is the [effect.Approver]: pi's terminal gets the panel, and an RPC client a dialog for each row.
+func (h hook) review(ctx context.Context, q effect.Question) (effect.Answer, error) {
+	title, rows := display.Line("stile: allow this "+q.Call.Tool+" call?"), h.rows(q)
+	if q.Call.Op == effect.OpPlan {
+		title = "stile: approve this plan?"
+	}
+	var picked []string
+	if h.mode == "tui" {
+		said, err := h.extension.ask(ctx, "review", struct {
+			Title string `json:"title"`
+			Rows  []row  `json:"rows"`
+		}{title, rows})
+		for _, value := range said.Get("picked").Array() {
+			picked = append(picked, value.Str)
+		}
+		return answerOf(rows, picked, said.Get("reason").Str), err
+	}
+	for i, r := range rows {
+		value, err := h.askRow(ctx, fmt.Sprintf("%s (%d of %d)", title, i+1, len(rows)), r)
+		if value == "" {
+			return effect.Answer{}, err
+		}
+		picked = append(picked, value)
+	}
+	return answerOf(rows, picked, ""), nil
+}
+
+func (h hook) askRow(ctx context.Context, title string, r row) (string, error) {
+	if r.Estimate {
+		r.Label += " [estimate]"
+	}
+	var options []option
+	for _, c := range r.Choices {
+		options = append(options, option{Value: string(c.Value), Label: c.Label})
+	}
+	return h.extension.pick(ctx, slices.Concat([]string{title, r.Label}, r.Details, []string{r.When}), options, "")
+}
+
+// answerOf denies unless each row has one of its own choices.
+func answerOf(rows []row, picked []string, reason string) effect.Answer {
+	if len(picked) != len(rows) {
+		return effect.Answer{}
+	}
+	answer := effect.Answer{Approve: true, Reason: display.Clip(reason, maxReason)}
+	var ofCall effect.PathAnswer
+	for i, r := range rows {
+		at := slices.IndexFunc(r.Choices, func(c choice) bool { return string(c.Value) == picked[i] })
+		if at < 0 {
+			return effect.Answer{}
+		}
+		c := r.Choices[at]
+		answer.Approve = answer.Approve && !c.Denies
+		if r.path == "" {
+			ofCall = c.Value
+		} else {
+			answer.Paths = append(answer.Paths, effect.PathReply{Path: r.path, Answer: c.Value})
+		}
+	}
+	// What is remembered is the outcome, which a denied path would turn round.
+	answer.Always = ofCall == effect.AlwaysDenyPath || ofCall == effect.AlwaysAllowPath && answer.Approve
+	return answer
+}
+
+func (h hook) rows(q effect.Question) (rows []row) {
+	if q.Call.Op == effect.OpPlan { // whose answer cannot be remembered
+		return []row{{Label: "The plan", Details: shown(q.Call.Plan), Choices: []choice{choices()[0], choices()[2]}}}
+	}
+	atPath := map[string][]*effect.Effect{}
+	var others []*effect.Effect
+	for i := range q.Effects {
+		e := &q.Effects[i]
+		if !e.Encloses && (e.Rule == effect.OutsideRead || e.Rule == effect.OutsideWrite) && slices.Contains(q.Paths, e.Location()) {
+			atPath[e.Location()] = append(atPath[e.Location()], e)
+		} else {
+			others = append(others, e)
+		}
+	}
+	if len(others) > 0 || len(atPath) == 0 {
+		rows = append(rows, h.callRow(q, others))
+	}
+	for _, p := range q.Paths {
+		if effects := atPath[p]; effects != nil {
+			rows = append(rows, h.pathRow(p, effects))
+		}
+	}
+	return rows
+}
+
+// callRow names each further effect too, since the reason gives only the first.
+func (h hook) callRow(q effect.Question, effects []*effect.Effect) row {
+	details := []string{q.Reason}
+	for _, e := range effects {
+		also := fmt.Sprintf("It would also %s. [%s]", cmp.Or(e.Detail, e.Rule.Info().Would), e.Rule)
+		if e.Rule != "" && !strings.Contains(q.Reason, "["+string(e.Rule)+"]") && !slices.Contains(details, also) {
+			details = append(details, also)
+		}
+	}
+	subject := cmp.Or(q.Call.Command, q.Call.Subject())
+	if q.Call.Op == "" {
+		subject = q.Call.Tool + " " + q.Call.Subject()
+	}
+	label, _, long := strings.Cut(h.System.Abbreviate(subject), "\n")
+	if long {
+		label, details = "The whole command", append(details, subject)
+	}
+	return row{Label: display.Line(label), Details: shown(details...), Choices: choices()}
+}
+
+// pathRow is an estimate only if no effect is sure of the path, and has a condition only if all share it.
+func (h hook) pathRow(p string, effects []*effect.Effect) row {
+	r := row{path: p, Label: display.Line(h.System.Abbreviate(p)), Estimate: true, Choices: choices()}
+	when := effects[0].When
+	for _, e := range effects {
+		detail := display.Line(string(e.Kind) + ": " + cmp.Or(e.Source, "the "+h.call.Tool+" tool"))
+		if !slices.Contains(r.Details, detail) {
+			r.Details = append(r.Details, detail)
+		}
+		if r.Estimate = r.Estimate && e.Estimate; e.When != when {
+			when = ""
+		}
+	}
+	if when != "" {
+		r.When = display.Line("if " + when)
+	}
+	return r
+}
