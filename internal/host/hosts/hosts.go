@@ -10,6 +10,7 @@ import (
 	"github.com/stile/stile/internal/host/codex"
 	"github.com/stile/stile/internal/host/gemini"
 	"github.com/stile/stile/internal/host/opencode"
+	"github.com/stile/stile/internal/host/pi"
 )
 
 // All returns the hosts that stile knows.
@@ -19,6 +20,7 @@ func All() []host.Host {
 		codex.Host{},
 		gemini.Host{},
 		opencode.Host{},
+		pi.Host{},
 	}
 }
 
