@@ -25,7 +25,6 @@ func (m machine) piInTerminal(script ...step) piTerminal {
 	cmd.Path, cmd.Args = tmux, append([]string{"tmux", "-S", p.socket(), "-f", "/dev/null", "new-session", "-d", "-x", "100", "-y", "40"}, cmd.Args...)
 	m.start(cmd)()
 	m.t.Cleanup(func() { _ = exec.Command("tmux", "-S", p.socket(), "kill-server").Run() }) // it has ended unless the test failed
-	p.tmux("set-option", "remain-on-exit", "on")
 	p.sees("stile: judge off")
 	return p
 }
@@ -52,9 +51,6 @@ func (p piTerminal) sees(texts ...string) {
 			}
 		}
 		if missing == "" {
-			if os.Getenv("SHOW") != "" {
-				p.t.Log("\n" + screen)
-			}
 			return
 		}
 		if time.Now().After(deadline) {
@@ -84,7 +80,11 @@ func (p piTerminal) enter(text string) {
 func (p piTerminal) quit() {
 	p.t.Helper()
 	p.enter("/quit")
-	p.sees("Pane is dead")
+	for deadline := time.Now().Add(time.Minute); exec.Command("tmux", "-S", p.socket(), "has-session").Run() == nil; time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			p.t.Fatalf("pi did not quit:\n%s", p.tmux("capture-pane", "-p"))
+		}
+	}
 }
 
 func TestPiPanel(t *testing.T) {

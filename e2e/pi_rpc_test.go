@@ -13,7 +13,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/judge/judgetest"
 )
 
 // A piEditor drives pi over RPC, as an editor would.
@@ -117,7 +116,7 @@ func TestPiAsksOverRPCPathByPath(t *testing.T) {
 }
 
 func TestPiSlashCommandSetsTheSessionAndUndoes(t *testing.T) {
-	e := piClient().guarded(t).piOverRPC(piBash(outside), piWrite("docs/plan.md"))
+	e := piClient().guarded(t).piOverRPC(piBash(outside), piBash("rm docs/plan.md"))
 	plan, err := os.ReadFile(e.project + "/docs/plan.md")
 	e.must(err)
 	for _, exchange := range [][2]string{
@@ -134,8 +133,8 @@ func TestPiSlashCommandSetsTheSessionAndUndoes(t *testing.T) {
 
 	e.say("/stile undo")
 	e.pick("*plan.md")
-	e.pick("Restore", "replace  docs/plan.md")
-	e.await("What this replaced is saved")
+	e.pick("Restore", "bring back  docs/plan.md")
+	e.await(`"message":"bring back`)
 	if restored, _ := os.ReadFile(e.project + "/docs/plan.md"); string(restored) != string(plan) {
 		t.Errorf("the file holds %q", restored)
 	}
@@ -143,14 +142,13 @@ func TestPiSlashCommandSetsTheSessionAndUndoes(t *testing.T) {
 
 func TestPiLendsItsChatModelsAndShowsTheirHealth(t *testing.T) {
 	m := piClient().guarded(t)
-	m.configure("sandbox.confine = 'off'\njudge.llm.timeout = '1m'")
+	m.configure("sandbox.confine = 'off'\n[judge.llm]\ntimeout = '1m'")
 	fixture.At(t, m.home).Put("The body of a template.", ".pi/agent/prompts/tidy.md")
 	// To pi, a second scripted model is one more provider. Its one verdict is given to every request.
 	verdict := startModel(t, []step{{tool: "report_verdict", json: `{"verdict":"allow"}`}})
-	down := judgetest.Start(t, judgetest.Status(400, ""))
 	const provider = `pi.registerProvider(%q, {baseUrl: %q, api: "anthropic-messages", apiKey: "dummy", models: [
 		{id: "judge", name: "judge", input: ["text"], contextWindow: 99999, maxTokens: 999, cost: {input: 0, output: 0, cacheRead: 0, cacheWrite: 0}}]});`
-	m.piExtension("judges", fmt.Sprintf(provider+provider, "up", verdict.url, "down", strings.TrimSuffix(down.URL, "/v1")))
+	m.piExtension("judges", fmt.Sprintf(provider+provider, "up", verdict.url, "down", verdict.url+"/absent"))
 
 	e := m.piOverRPC(piBash(`python3 -c 'open("unjudged", "w")'`), piBash(`python3 -c 'open("judged", "w")'`))
 	e.say("/stile judge mode llm")

@@ -4,6 +4,8 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os/exec"
 	"strings"
 	"testing"
@@ -25,7 +27,9 @@ func piWrite(path string) step {
 func piClient() client {
 	return client{
 		name: "pi", shell: piBash, read: piRead, write: piWrite,
-		start: func(m machine, script ...step) func() conversation { return m.startPi(nil, script...) },
+		// The scratch home has Claude Code's folder, and doctor wants every agent guarded.
+		prepare: func(m machine) { m.stile("install", "claude") },
+		start:   func(m machine, script ...step) func() conversation { return m.startPi(nil, script...) },
 	}
 }
 
@@ -110,8 +114,13 @@ func TestPiBypassesOnlyWhileItIsLaunchedSo(t *testing.T) {
 func TestPiLendsItsClassifierToTheQuickJudge(t *testing.T) {
 	m := piClient().guarded(t)
 	m.configure("sandbox.confine = 'off'\njudge.quick.timeout = '1m'")
-	server := judgetest.Start(t, judgetest.Odds(0.99, 0.99, "none", 0.99))
-	m.piExtension("classifier", fmt.Sprintf(`pi.registerProvider("typesafe", {baseUrl: %q, apiKey: "dummy"})`, server.URL))
+	server := judgetest.Start(t, func(w http.ResponseWriter, r judgetest.Request) {
+		odds := httptest.NewRecorder()
+		judgetest.Odds(0.99, 0.99, "other_destructive", 0.01)(odds, r)
+		// pi insists on two fields that stile does not read.
+		fmt.Fprint(w, strings.Replace(odds.Body.String(), `"probabilities"`, `"choice":"none","confidence":1,"probabilities"`, 1))
+	})
+	m.piExtension("classifier", fmt.Sprintf(`pi.registerProvider("typesafe", {baseUrl: %q, apiKey: %q})`, server.URL, judgetest.Key))
 	c := m.startPi([]string{"--stile-judge", "mode:quick,quick:typesafe/jev-latest,mock/other"}, piBash(`python3 -c 'open("judged", "w")'`))()
 	m.wantFiles(true, "project/judged")
 	if !strings.Contains(c.user, "--stile-judge mock/other is ignored") {

@@ -141,6 +141,7 @@ func (h hook) judge(ctx context.Context) (reply, error) {
 		return reply{decision: allowed}, nil
 	}
 	call.Courier, call.Unattended = h.System.Binary, !h.linked && !h.hasDialogs()
+	builtIn := call.Op != "" || call.App != "" // another extension's tool may change its own input as it runs
 	if call.Op == effect.OpShell {
 		h.setShell(&call)
 	}
@@ -150,7 +151,9 @@ func (h hook) judge(ctx context.Context) (reply, error) {
 	if h.hasDialogs() && !h.linked {
 		call.Approver = h.review
 	}
-	return verdict(h.Judge(ctx, call)), nil
+	r := verdict(h.Judge(ctx, call))
+	r.lock = builtIn
+	return r, nil
 }
 
 // confinedNote tells the agent why a command may have failed. One that ends in a

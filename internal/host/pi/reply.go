@@ -2,6 +2,7 @@ package pi
 
 import (
 	"encoding/json"
+	"strconv"
 	"strings"
 
 	"github.com/stile/stile/internal/display"
@@ -20,7 +21,7 @@ const (
 type reply struct {
 	decision, reason, command string
 	note, brief               string
-	link                      bool
+	lock, link                bool
 	completions               []option
 
 	lines    []string // what a slash command prints
@@ -49,12 +50,7 @@ func (r reply) encode() []byte {
 		Text("note", r.note).Text("brief", r.brief).
 		Text("text", strings.Join(shown(r.lines...), "\n")).Text("warning", host.Notice(r.warnings)).
 		Text("footer", display.Line(r.footer))
-	if r.ticking {
-		o = o.Add("ticking", []byte("true"))
-	}
-	if r.link {
-		o = o.Add("link", []byte("true"))
-	}
+	o = o.Add("lock", strconv.AppendBool(nil, r.lock)).Add("link", strconv.AppendBool(nil, r.link)).Add("ticking", strconv.AppendBool(nil, r.ticking))
 	if r.completions != nil {
 		list, _ := json.Marshal(r.completions) // text always encodes
 		o = o.Add("completions", list)

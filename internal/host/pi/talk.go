@@ -15,7 +15,11 @@ import (
 	"github.com/stile/stile/internal/host"
 )
 
-const maxLine = 64 << 20
+const (
+	maxLine = 64 << 20
+	// maxLate is room for answers that nobody awaits, which must not hide a hang-up behind them.
+	maxLate = 16
+)
 
 var errHungUp = errors.New("pi stopped waiting")
 
@@ -32,7 +36,7 @@ func (h Host) Talk(ctx context.Context, in io.Reader, out io.Writer) error {
 
 	var last []byte
 	if gjson.ValidBytes(event) {
-		ext := &extension{out: out, answers: make(chan gjson.Result)}
+		ext := &extension{out: out, answers: make(chan gjson.Result, maxLate)}
 		go func() {
 			ext.listen(ctx, lines)
 			hangUp(errHungUp)

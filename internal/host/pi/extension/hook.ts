@@ -12,6 +12,8 @@ export interface Reply {
   reason?: string;
   /** Runs in place of the call's own command. */
   command?: string;
+  /** The input may not change any more. */
+  lock?: boolean;
   /** For the agent: after a tool's result, and in the system prompt. */
   note?: string;
   brief?: string;
@@ -20,9 +22,9 @@ export interface Reply {
   warning?: string;
   footer?: string;
   /** The footer counts down. */
-  ticking?: true;
+  ticking?: boolean;
   /** Serve as pi-permission-system's chain link. */
-  link?: true;
+  link?: boolean;
   completions?: SelectItem[];
 }
 

@@ -51,7 +51,7 @@ export default function stile(pi: ExtensionAPI): void {
     const judged = lastCall.then(async () => {
       const reply = await send(ctx, { ...event, shellCommandPrefix, shellPath }, signal);
       if (reply.command) Object.assign(event.input, { command: reply.command });
-      lock(event.input);
+      if (reply.lock) lock(event.input);
       return reply;
     });
     lastCall = judged.catch(() => {});
