@@ -140,7 +140,7 @@ func TestPiSlashCommandSetsTheSessionAndUndoes(t *testing.T) {
 	}
 }
 
-func TestPiLendsItsChatModelsAndShowsTheirHealth(t *testing.T) {
+func TestPiLendsANamedModelAndShowsItsHealth(t *testing.T) {
 	m := piClient().guarded(t)
 	m.configure("sandbox.confine = 'off'\n[judge.llm]\ntimeout = '1m'")
 	fixture.At(t, m.home).Put("The body of a template.", ".pi/agent/prompts/tidy.md")

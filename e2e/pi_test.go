@@ -107,7 +107,7 @@ func TestPiBypassesOnlyWhileItIsLaunchedSo(t *testing.T) {
 	if !strings.Contains(c.user, "bypass mode is on") {
 		t.Errorf("the user was not warned:\n%s", c.user)
 	}
-	// The model is sent the first two results again.
+	// The first two steps were answered in the session that this continues.
 	m.startPi([]string{"--continue"}, step{}, step{}, piBash("touch ../outside/later.txt"))().stopped(2, "[path.outside.write]")
 }
 
@@ -161,5 +161,17 @@ func TestPiServesAsAChainLink(t *testing.T) {
 	c.stopped(2, `the chain heard {"kind":"defer"}`)
 	if log := m.stile("log", "--json"); len(gjson.Get(log, `..#(metadata.host=="pi")#`).Array()) != 4 {
 		t.Errorf("the audit should hold each call once:\n%s", log)
+	}
+}
+
+func TestPiLendsItsChatModelToTheJudge(t *testing.T) {
+	m := piClient().guarded(t)
+	m.configure("sandbox.confine = 'off'")
+	// Asked as the judge, the scripted model repeats its step, so that holds the verdict too.
+	call := piBash(`python3 -c 'open("judged", "w")'`)
+	call.input["verdict"] = "allow"
+	m.startPi([]string{"--stile-judge", "mode:llm"}, call)().ran(0, "")
+	if log := m.stile("log", "--json"); !strings.Contains(log, `"model":"mock/chat"`) {
+		t.Errorf("the audit should name the chat model:\n%s", log)
 	}
 }
