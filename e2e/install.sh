@@ -10,7 +10,7 @@ platform=$(node -p 'process.platform + "-" + process.arch')
 # agent NAME PROGRAM PACKAGE installs a package in .tools/NAME, where ./NAME then runs
 # its PROGRAM. Each package holds the whole program, so no install script runs.
 agent() {
-	npm install --prefix ".tools/$1" --save-exact --ignore-scripts --no-audit --no-fund "$3"
+	npm install --prefix ".tools/$1" --loglevel error --save-exact --ignore-scripts --no-audit --no-fund "$3"
 	ln -sf "$(realpath --relative-to ".tools/$1" .tools/"$1"/node_modules/$2)" ".tools/$1/$1"
 }
 
@@ -28,6 +28,7 @@ agent codex "@openai/codex/vendor/*/bin/codex" "@openai/codex@0.177.3-$platform"
 agent gemini .bin/gemini @google/gemini-cli@0.72.0
 agent opencode "opencode-$platform/bin/opencode" "opencode-$platform@1.19.5"
 agent pi .bin/pi @earendil-works/pi-coding-agent@1.10.0
+npm install --prefix .tools/sdk --save-exact --ignore-scripts --omit optional --no-audit --no-fund @anthropic-ai/claude-agent-sdk@0.3.358
 
 # The tests run as an ordinary user, who finds only the system's programs.
 if ! PATH=/usr/local/bin:/usr/bin:/bin hash bwrap chromium python3 tmux 2>/dev/null; then

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/host/hosts"
+	"github.com/stile/stile/internal/host/pi"
 	"github.com/stile/stile/internal/sandbox"
 )
 
@@ -36,6 +38,9 @@ func run(args []string) exitStatus {
 		if h, err := hosts.Named(args[1]); err == nil {
 			return serveHook(h)
 		}
+	}
+	if slices.Equal(args, []string{"hook", "pi", "--talk"}) {
+		return respond(pi.Host{}.Talk)
 	}
 	if len(args) > 0 && args[0] == sandbox.Command {
 		return exitStatus(sandbox.Inside(args[1:]))

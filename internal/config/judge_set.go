@@ -117,18 +117,22 @@ type entry struct {
 	inline     bool
 }
 
+// context is the start of the path that a header or an inline table supplies.
+func (e entry) context() string { return strings.TrimSuffix(e.path, e.written) }
+
 // assign returns text with the key at path set to literal, or taken out if that is empty.
 func assign(text, path, literal string) string {
 	table, name := cutLast(path)
 	var neighbour *entry
 	for _, e := range entriesOf(text) {
 		parent, _ := cutLast(e.path)
+		dottedThrough := strings.HasPrefix(e.path, table+".") && len(e.context()) <= len(table)+1
 		switch {
 		case e.path == path && !e.header && literal == "":
 			return remove(text, e)
 		case e.path == path && !e.header:
 			return text[:e.start] + e.written + " = " + literal + text[e.end:]
-		case e.header && e.path == table, !e.header && parent == table:
+		case e.header && e.path == table, !e.header && (parent == table || dottedThrough):
 			neighbour = &e
 		}
 	}
@@ -138,7 +142,7 @@ func assign(text, path, literal string) string {
 	case neighbour == nil:
 		return strings.TrimLeft(strings.TrimRight(text, "\n")+"\n\n", "\n") + "[" + table + "]\n" + name + " = " + literal + "\n"
 	case !neighbour.header:
-		name = neighbour.written[:strings.LastIndex(neighbour.written, ".")+1] + name
+		name = path[len(neighbour.context()):]
 	}
 	if neighbour.inline {
 		return text[:neighbour.end] + ", " + name + " = " + literal + text[neighbour.end:]

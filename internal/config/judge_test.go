@@ -162,3 +162,9 @@ func TestSetJudgesWritesThroughALink(t *testing.T) {
 	text, _ := os.ReadFile(m.sys.Home + "/dotfiles/config.toml")
 	equal(t, string(text), "[judge]\ndebug = true\n")
 }
+
+func TestAKeyJoinsTheDottedKeysThatMadeItsTable(t *testing.T) {
+	if got, want := assign("judge.llm.timeout = '9s'\n", "judge.mode", "'off'"), "judge.llm.timeout = '9s'\njudge.mode = 'off'\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -21,7 +21,7 @@ const (
 		.bash_history .zsh_history .local/share/fish/fish_history .psql_history .mysql_history
 		.mozilla/firefox .config/google-chrome .config/chromium Library/Cookies
 		Library/Application?Support/Google/Chrome Library/Application?Support/Firefox
-		.claude/.credentials.json .codex/auth.json .codex/.credentials.json .pi/agent/auth.json
+		.claude/.credentials.json .codex/auth.json .codex/.credentials.json .pi/agent/auth.json .pi/agent/mcp-auth.json
 		.gemini/oauth_creds.json .gemini/.env .gemini/gemini-credentials.json .gemini/mcp-oauth-tokens.json
 		.local/share/opencode/auth.json .local/share/opencode/mcp-auth.json .local/share/opencode/opencode.db
 		.local/share/opencode/opencode.db-wal .local/share/opencode/opencode.db-shm .config/github-copilot`
@@ -36,14 +36,16 @@ const (
 		.zshenv .zprofile .zshrc .zlogin .zlogout .cshrc .tcshrc .kshrc .config/fish .config/environment.d .pam_environment
 		.config/autostart .config/systemd Library/LaunchAgents Documents/PowerShell Documents/WindowsPowerShell
 		.gitconfig .config/git/config .config/stile .local/state/stile
-		.claude.json .claude/plugins .claude/shell-snapshots .pi/agent/settings.json .pi/agent/extensions .config/opencode .cache/opencode
+		.claude.json .claude/plugins .claude/shell-snapshots .config/opencode .cache/opencode
+		.pi/agent/settings.json .pi/agent/extensions .pi/agent/models.json .pi/agent/mcp.json .pi/agent/trust.json .pi/agent/npm .pi/agent/git
 		.gemini/extensions .gemini/trustedFolders.json
 		.codex/sessions .codex/shell_snapshots .codex/tmp .codex/plugins .codex/.env .codex/managed_config.toml`
 	systemProtected = `/etc/claude-code /etc/codex /etc/gemini-cli /etc/opencode
 		/Library/Application?Support/ClaudeCode /Library/Application?Support/GeminiCli /Library/Application?Support/opencode`
 	// hostSettings are protected in home and in any project.
 	hostSettings = `.stile.toml .mcp.json .claude/settings.json .claude/settings.local.json .claude/hooks
-		.codex/config.toml .codex/hooks.json .codex/rules .gemini/settings.json .gemini/.env .gemini/policies .pi/settings.json .pi/extensions
+		.codex/config.toml .codex/hooks.json .codex/rules .gemini/settings.json .gemini/.env .gemini/policies
+		.pi/settings.json .pi/extensions .pi/mcp.json .pi/npm .pi/git
 		opencode.json opencode.jsonc .opencode/opencode.json .opencode/opencode.jsonc .opencode/plugin .opencode/plugins
 		.opencode/tool .opencode/tools .opencode/package.json .opencode/node_modules`
 	// gitSettings make git run code, so they are protected even in temp.
