@@ -1,6 +1,7 @@
 package stile_test
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"testing"
@@ -20,7 +21,7 @@ func (d desk) teach(call stile.Call, reply approval.Reply) {
 	d.t.Helper()
 	id := d.asks(call)
 	d.answer(id, reply)
-	_, err := d.store.Claim(d.t.Context(), id)
+	_, err := d.store.Claim(d.t.Context(), id, rand.Text())
 	must(d.t, errors.Join(err, d.store.Heard(d.t.Context(), id)))
 }
 
@@ -210,7 +211,7 @@ func TestAQuestionThatAPersonHasIsNoLongerAReview(t *testing.T) {
 	keepAsking := always(true, store.Global)
 	keepAsking.Remember.KeepAsking = true
 	d.answer(id, keepAsking)
-	_, err := d.store.Claim(t.Context(), id)
+	_, err := d.store.Claim(t.Context(), id, rand.Text())
 	must(t, err)
 	want(t, d.judge(in("b", call)), stile.Ask, effect.UnknownTool)
 }

@@ -26,12 +26,13 @@ func (c *Case) Unasked() effect.Decision {
 	return c.refused(effect.ByRule, "This needs the user's approval, and the user has chosen not to be asked.")
 }
 
-func (c *Case) approved() effect.Decision {
-	return c.allowed(effect.ByPerson, "The user approved this.")
+// approved and denied name the approver where a team's server knows one.
+func (c *Case) approved(approver string) effect.Decision {
+	return c.allowed(effect.ByPerson, cmp.Or(approver, "The user")+" approved this.")
 }
 
-func (c *Case) denied(note string) effect.Decision {
-	return c.refused(effect.ByPerson, saying("The user denied this", note))
+func (c *Case) denied(approver, note string) effect.Decision {
+	return c.refused(effect.ByPerson, saying(cmp.Or(approver, "The user")+" denied this", note))
 }
 
 // allowed and refused keep the rule and the risk, which say why there was a question.

@@ -44,9 +44,9 @@ func (d Dialog) Ask(ctx context.Context, c Case) (effect.Decision, error) {
 	case err != nil:
 		return effect.Decision{}, err
 	case answer.Status != store.Approved:
-		return c.denied(answer.Note), nil
+		return c.denied("", answer.Note), nil
 	case d.Digest() != c.Digest:
 		return effect.Decision{}, ErrChanged
 	}
-	return c.approved(), nil
+	return c.approved(""), nil
 }

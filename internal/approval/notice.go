@@ -13,17 +13,21 @@ import (
 
 // Announce tells a person of a new request. It reports whether it reached
 // them in any way, and why it failed in the others.
-type Announce func(context.Context, store.Request) (delivered bool, err error)
+type Announce func(ctx context.Context, r store.Request, page string) (delivered bool, err error)
 
 // Announcer returns what raises the notices that the user has chosen, or nil for none.
 func Announcer(ask config.Ask) Announce {
 	if !notice.Wanted(ask) {
 		return nil
 	}
-	return func(ctx context.Context, r store.Request) (bool, error) {
+	return func(ctx context.Context, r store.Request, page string) (bool, error) {
+		how := "Answer in `stile inbox`, or with `stile approvals approve " + store.ShortID(r.ID) + "`."
+		if page != "" {
+			how = "Answer at " + page
+		}
 		return notice.Notice{
 			Title:  title(r.Host, "is waiting", cmp.Or(r.Project, r.Operation.Dir)),
-			Lines:  []string{r.Preview, r.Reason, "Answer in `stile inbox`, or with `stile approvals approve " + store.ShortID(r.ID) + "`."},
+			Lines:  []string{r.Preview, r.Reason, how},
 			Urgent: true,
 		}.Send(ctx, ask)
 	}

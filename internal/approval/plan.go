@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/stile/stile/internal/store"
 )
 
@@ -29,7 +31,7 @@ func HearPlan(ctx context.Context, st *store.Store, session string, since time.T
 	case err != nil:
 		return false, "", err
 	case r.Status == store.Approved:
-		approved, err = st.Claim(ctx, r.ID)
+		approved, err = st.Claim(ctx, r.ID, uuid.NewString())
 		return approved, "", err
 	case r.Status == store.Denied:
 		return false, saying("The user rejected your last plan", r.Note), st.Heard(ctx, r.ID)

@@ -7,22 +7,26 @@ import (
 	"slices"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/store"
 )
 
-const (
-	// pollEvery bounds how long an answer goes unseen by the call that waits for it.
-	pollEvery = 25 * time.Millisecond
-	// Each crowd of pending requests adds as much again, up to maxPause, or
-	// hundreds of waiting hooks would starve the process that answers them.
-	crowd    = 16
-	maxPause = 500 * time.Millisecond
-)
+// A Desk keeps requests until they are answered: the user's own store, or a team's server.
+type Desk interface {
+	Submit(ctx context.Context, r store.Request) (standing store.Request, err error)
+	Attended(ctx context.Context) (bool, error)
+	Await(ctx context.Context, id string) (store.Request, error)
+	Claim(ctx context.Context, id, ticket string) (bool, error)
+	Heard(ctx context.Context, id string) error
+}
 
-// Queue puts questions to a person through the store.
+// Queue puts questions to a person through a desk.
 type Queue struct {
-	Store  *store.Store
+	Store Desk
+	// Page is the address of the team's inbox, if that is where requests are answered.
+	Page   string
 	Expire time.Duration
 	// Announce, if set, tells a person of a new request. The call does not wait for it.
 	Announce Announce
@@ -40,81 +44,70 @@ func (q Queue) Ask(ctx context.Context, c Case) (effect.Decision, error) {
 	// Giving up must not undo the writes that say what became of the request.
 	lasting := context.WithoutCancel(ctx)
 	for {
-		r, announced, err := q.submit(lasting, &c)
+		r, err := q.submitAndWait(ctx, &c)
 		if err != nil {
 			return effect.Decision{}, err
 		}
-		c.Decision.Request = r.ID
-		status, err := q.wait(ctx, &c, r, announced)
-		if err != nil {
-			return effect.Decision{}, err
-		}
-		switch status {
+		switch c.Decision.Request = r.ID; r.Status {
 		case store.Pending:
 			return c.refused(effect.ByRule, fmt.Sprintf("This needs the user's approval, and nobody has answered request %s yet. "+
-				"Once the user runs `stile approvals approve %[1]s`, the same call will run once. Go on with other work meanwhile.", r.ID)), nil
+				"Once %s, the same call will run once. Go on with other work meanwhile.", r.ID, q.approving(r.ID))), nil
 		case store.Expired:
 			return c.refused(effect.ByRule, fmt.Sprintf("This needs the user's approval, and request %s expired with no answer.", r.ID)), nil
 		case store.Denied:
-			if r, err = q.Store.Request(lasting, r.ID); err != nil {
-				return effect.Decision{}, err
-			}
-			return c.denied(r.Note), q.Store.Heard(lasting, r.ID)
+			return c.denied(r.Approver, r.Note), q.Store.Heard(lasting, r.ID)
 		default:
 			if q.Digest() != c.Digest {
 				return effect.Decision{}, ErrChanged
 			}
 			// If an identical call took the approval, this one needs its own.
-			if claimed, err := q.Store.Claim(lasting, r.ID); claimed || err != nil {
-				return c.approved(), err
+			if claimed, err := q.Store.Claim(lasting, r.ID, uuid.NewString()); claimed || err != nil {
+				return c.approved(r.Approver), err
 			}
 		}
 	}
 }
 
-// An announcement is what came of [Announce].
-type announcement struct {
-	delivered bool
-	err       error
+func (q Queue) approving(id string) string {
+	if q.Page != "" {
+		return "it is approved at " + q.Page
+	}
+	return "the user runs `stile approvals approve " + id + "`"
 }
 
-// submit announces a request only once it is stored, and only if it is new.
-func (q Queue) submit(ctx context.Context, c *Case) (store.Request, <-chan announcement, error) {
+// submitAndWait looks only once at who attends, so that a server can restart under a
+// waiting call. It announces a request only once it is stored, and only if it is new.
+func (q Queue) submitAndWait(ctx context.Context, c *Case) (store.Request, error) {
+	lasting := context.WithoutCancel(ctx)
 	fresh, err := c.request(q.Expire)
 	if err != nil {
-		return fresh, nil, err
+		return fresh, err
 	}
-	standing, err := q.Store.Submit(ctx, fresh)
-	if err != nil || standing.ID != fresh.ID || q.Announce == nil {
-		return standing, nil, err
+	r, err := q.Store.Submit(lasting, fresh)
+	if err != nil || r.Status != store.Pending {
+		return r, err
 	}
-	announced := make(chan announcement, 1)
-	go func() {
-		delivered, err := q.Announce(ctx, standing)
-		announced <- announcement{delivered, err}
-	}()
-	return standing, announced, nil
-}
-
-// wait looks only once at who attends, so that a server can restart under a waiting call.
-func (q Queue) wait(ctx context.Context, c *Case, r store.Request, announced <-chan announcement) (store.Status, error) {
-	lasting := context.WithoutCancel(ctx)
 	attended, err := q.Store.Attended(lasting)
-	status, seen := r.Status, attended || q.Announce != nil
-	for status == store.Pending && seen && err == nil && ctx.Err() == nil {
-		var pending int
-		if pending, err = q.Store.CountPending(lasting); err != nil {
-			break
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(pollEvery*time.Duration(1+pending/crowd), maxPause)):
-		case a := <-announced:
-			if seen = attended || a.delivered; a.err != nil {
-				c.Decision.Warnings = append(slices.Clip(c.Decision.Warnings), a.err.Error())
-			}
-		}
-		status, err = q.Store.Status(lasting, r.ID)
+	if err != nil || !attended && q.Announce == nil {
+		return r, err
 	}
-	return status, err
+	waiting, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	faults := make(chan error, 1)
+	if r.ID == fresh.ID && q.Announce != nil {
+		go func() {
+			delivered, err := q.Announce(lasting, r, q.Page)
+			if err != nil {
+				faults <- err
+			}
+			if !delivered && !attended {
+				giveUp()
+			}
+		}()
+	}
+	latest, err := q.Store.Await(waiting, r.ID)
+	if len(faults) > 0 {
+		c.Decision.Warnings = append(slices.Clip(c.Decision.Warnings), (<-faults).Error())
+	}
+	return latest, err
 }

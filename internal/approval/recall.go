@@ -8,10 +8,16 @@ import (
 	"github.com/stile/stile/internal/store"
 )
 
+// A Memory holds answers that were given before.
+type Memory interface {
+	Recall(ctx context.Context, digest, session, project string) ([]store.Memory, error)
+	Queued(ctx context.Context, digest, session string) (bool, error)
+}
+
 // Recall applies remembered answers to an open case. One denial refuses the
 // call. If only some of its effects are answered, it stays open for the rest.
 // A case that a person already has, or wants to be asked, becomes theirs alone.
-func Recall(ctx context.Context, st *store.Store, c Case) (effect.Decision, error) {
+func Recall(ctx context.Context, st Memory, c Case) (effect.Decision, error) {
 	memories, err := st.Recall(ctx, c.Digest, c.Call.Session, c.Workspace.Root())
 	if err != nil {
 		return effect.Decision{}, err

@@ -28,6 +28,8 @@ var ErrBadReply = errors.New("bad answer")
 type Reply struct {
 	Approve bool
 	Reason  string // for the agent
+	// Approver is who answers, on a team's server.
+	Approver string
 	// Paths answer the request's paths one by one. One denied path denies the
 	// request, and the "always" answers hold either way.
 	Paths    []effect.PathReply
@@ -70,7 +72,7 @@ func (reply Reply) answerTo(r store.Request) (store.Answer, error) {
 		return store.Answer{}, errors.New("the answer to a plan cannot be remembered")
 	}
 	reply.Reason = redact.Text(strings.TrimSpace(reply.Reason))
-	answer := store.Answer{Status: store.Denied, Note: reply.Reason}
+	answer := store.Answer{Status: store.Denied, Note: reply.Reason, Approver: reply.Approver}
 	var denied []string
 	for _, p := range reply.Paths {
 		memories, err := reply.ofPath(r, p)
@@ -135,7 +137,7 @@ func (reply Reply) ofCall(r store.Request, allow bool) (store.Memory, error) {
 }
 
 func (reply Reply) memory(r store.Request, where Remember, allow bool) (store.Memory, error) {
-	m := store.Memory{ID: uuid.NewString(), Scope: where.Scope, Preview: display.Clip(r.Preview, maxPreview)}
+	m := store.Memory{ID: uuid.NewString(), Scope: where.Scope, Agent: r.Agent, Preview: display.Clip(r.Preview, maxPreview)}
 	switch {
 	case !allow:
 		m.Action, m.Reason = effect.Deny, reply.Reason

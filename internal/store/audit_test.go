@@ -13,7 +13,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/fixture"
 	"github.com/stile/stile/internal/store"
-	"github.com/stile/stile/internal/store/sqlite"
+	"github.com/stile/stile/internal/store/storetest"
 )
 
 // auditLog is a store that is fed as if from one journal file.
@@ -25,11 +25,7 @@ type auditLog struct {
 
 func newAuditLog(tb testing.TB) *auditLog {
 	tb.Helper()
-	st, err := sqlite.Open(tb.Context(), fixture.Empty(tb))
-	a := &auditLog{Store: st, tb: tb}
-	a.must(err)
-	tb.Cleanup(func() { a.must(st.Close()) })
-	return a
+	return &auditLog{Store: storetest.Open(tb, fixture.Empty(tb)), tb: tb}
 }
 
 func (a *auditLog) must(err error) {
@@ -175,7 +171,7 @@ func TestARequestIsAuditedFromItsAnswerToItsEnd(t *testing.T) {
 		t.Errorf("the audit holds %+v", page)
 	}
 
-	_, err = a.Claim(ctx, "r")
+	_, err = a.Claim(ctx, "r", "ticket")
 	a.must(err)
 	call := callAt(now, effect.ByPerson)
 	call.Entry.Metadata = store.Metadata{Session: "s", Call: "c", Request: "r"}

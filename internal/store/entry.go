@@ -12,6 +12,10 @@ import (
 const (
 	ActionCall   = "tool.execute"
 	ActionAnswer = "approval.decision"
+	// An admin's changes on a team's server.
+	ActionIssue  = "token.create"
+	ActionRevoke = "token.revoke"
+	ActionPolicy = "policy.update"
 )
 
 // The permissions of an entry.
@@ -54,16 +58,19 @@ type Entry struct {
 
 // Metadata is the rest of what is known of an entry.
 type Metadata struct {
-	Host    string        `json:"host,omitempty"`
-	Session string        `json:"session,omitempty"`
-	Call    string        `json:"call,omitempty"`
-	Request string        `json:"request,omitempty"`
-	Dir     string        `json:"dir,omitempty"`
-	Op      effect.Op     `json:"op,omitempty"`
-	Subject string        `json:"subject,omitempty"` // the command, path, address or input
-	Verdict effect.Action `json:"verdict"`
-	Reason  string        `json:"reason,omitempty"`
-	Mode    effect.Mode   `json:"mode,omitempty"`
+	// Agent and Approver name the tokens that made the call and answered it, on a team's server.
+	Agent    string        `json:"agent,omitempty"`
+	Approver string        `json:"approver,omitempty"`
+	Host     string        `json:"host,omitempty"`
+	Session  string        `json:"session,omitempty"`
+	Call     string        `json:"call,omitempty"`
+	Request  string        `json:"request,omitempty"`
+	Dir      string        `json:"dir,omitempty"`
+	Op       effect.Op     `json:"op,omitempty"`
+	Subject  string        `json:"subject,omitempty"` // the command, path, address or input
+	Verdict  effect.Action `json:"verdict"`
+	Reason   string        `json:"reason,omitempty"`
+	Mode     effect.Mode   `json:"mode,omitempty"`
 	// Confined, Undo and Judgments are those of the [effect.Decision].
 	Confined  bool              `json:"confined,omitempty"`
 	Undo      string            `json:"undo,omitempty"`

@@ -11,7 +11,7 @@ import (
 // Filter picks entries. A zero field picks all.
 type Filter struct {
 	Actor, Action, Permission, Result string
-	Host, Session, Tool               string
+	Agent, Host, Session, Tool        string
 	Risk                              effect.Risk
 	Rule                              effect.Rule
 	DecidedBy                         effect.Decider
@@ -22,7 +22,9 @@ type Filter struct {
 }
 
 // byKindAndTime reports whether the tallies know all that the filter looks at.
-func (f *Filter) byKindAndTime() bool { return f.Session == "" && f.Text == "" && f.AfterID == 0 }
+func (f *Filter) byKindAndTime() bool {
+	return f.Agent == "" && f.Session == "" && f.Text == "" && f.AfterID == 0
+}
 
 // arguments are the values of a statement that is being put together.
 type arguments []any
@@ -45,7 +47,7 @@ func (f *Filter) kinds(args *arguments) (query string, narrows bool) {
 		{"permission", f.Permission}, {"result", f.Result}, {"rule", string(f.Rule)}, {"decided_by", string(f.DecidedBy)},
 	} {
 		if column.value != "" {
-			query, narrows = query+` AND `+column.name+` = `+args.add(storable(column.value)), true
+			query, narrows = query+` AND `+column.name+` = `+args.add(column.value), true
 		}
 	}
 	return query, narrows
@@ -61,7 +63,10 @@ func (f *Filter) condition(args *arguments, useKindIndex bool) string {
 		condition = `kind + 0 IN (` + kinds + `)`
 	}
 	if f.Session != "" {
-		condition += ` AND session = ` + args.add(storable(f.Session))
+		condition += ` AND session = ` + args.add(f.Session)
+	}
+	if f.Agent != "" {
+		condition += ` AND agent = ` + args.add(f.Agent)
 	}
 	if f.AfterID != 0 {
 		condition += ` AND entries.id > ` + args.add(f.AfterID)
@@ -88,7 +93,4 @@ func (f *Filter) timeColumn() string {
 }
 
 // searchable folds case here, since SQLite does so only for ASCII.
-func searchable(text string) string { return strings.ToLower(storable(text)) }
-
-// storable replaces NUL, at which SQLite stops comparing and which PostgreSQL refuses.
-func storable(text string) string { return strings.ReplaceAll(text, "\x00", "\uFFFD") }
+func searchable(text string) string { return strings.ToLower(text) }

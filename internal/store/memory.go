@@ -36,6 +36,7 @@ type Memory struct {
 	Rule    effect.Rule `json:"rule,omitempty"` // the question that a path's memory answers
 	Scope   Scope       `json:"scope"`
 	Owner   string      `json:"owner,omitempty"` // the session's id or the workspace's top level
+	Agent   string      `json:"agent,omitempty"` // on a team's server, the one whose calls it answers
 	// Action is Allow or Deny, or Ask to keep asking where a wider memory allows.
 	Action    effect.Action `json:"action"`
 	Reason    string        `json:"reason,omitempty"`
@@ -43,12 +44,12 @@ type Memory struct {
 	CreatedAt int64         `json:"createdAt"`
 }
 
-const selectMemories = `SELECT id, subject, key, rule, scope, owner, action, reason, preview, created_at FROM memories `
+const selectMemories = `SELECT id, subject, key, rule, scope, owner, agent, action, reason, preview, created_at FROM memories `
 
 func scanMemory(rows *sql.Rows) (Memory, error) {
 	var m Memory
 	var action []byte
-	if err := rows.Scan(&m.ID, &m.Subject, &m.Key, &m.Rule, &m.Scope, &m.Owner, &action, &m.Reason, &m.Preview, &m.CreatedAt); err != nil {
+	if err := rows.Scan(&m.ID, &m.Subject, &m.Key, &m.Rule, &m.Scope, &m.Owner, &m.Agent, &action, &m.Reason, &m.Preview, &m.CreatedAt); err != nil {
 		return m, err
 	}
 	err := m.Action.UnmarshalText(action)
@@ -62,10 +63,10 @@ func (s *Store) Remember(ctx context.Context, memories []Memory) error {
 
 func remember(ctx context.Context, tx *sql.Tx, memories []Memory) error {
 	for _, m := range memories {
-		_, err := tx.ExecContext(ctx, `INSERT INTO memories (id, subject, key, rule, scope, owner, action, reason, preview, created_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-			ON CONFLICT (key, subject, rule, scope, owner) DO UPDATE SET action = $7, reason = $8, preview = $9, created_at = $10`,
-			m.ID, m.Subject, m.Key, m.Rule, m.Scope, m.Owner, m.Action.String(), m.Reason, m.Preview, now())
+		_, err := change(ctx, tx, `INSERT INTO memories (id, subject, key, rule, scope, owner, action, reason, preview, created_at, agent)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+			ON CONFLICT (key, subject, rule, scope, owner, agent) DO UPDATE SET action = $7, reason = $8, preview = $9, created_at = $10`,
+			m.ID, m.Subject, m.Key, m.Rule, m.Scope, m.Owner, m.Action.String(), m.Reason, m.Preview, now(), m.Agent)
 		if err != nil {
 			return err
 		}
@@ -81,9 +82,9 @@ func (s *Store) Memories(ctx context.Context) ([]Memory, error) {
 // Recall returns the memories in force for a call, narrowest scope first: those
 // of its digest, and those of any tool or path.
 func (s *Store) Recall(ctx context.Context, digest, session, project string) ([]Memory, error) {
-	return collect(ctx, s.db, scanMemory, selectMemories+`WHERE (subject <> 'call' OR key = $1)
+	return collect(ctx, s.db, scanMemory, selectMemories+`WHERE agent = $4 AND (subject <> 'call' OR key = $1)
 		AND (scope = 'global' OR scope = 'session' AND owner = $2 OR scope = 'project' AND owner = $3)
-		ORDER BY scope <> 'session', scope <> 'project', subject`, digest, session, project)
+		ORDER BY scope <> 'session', scope <> 'project', subject`, digest, session, project, s.agent)
 }
 
 // Forget removes the memory with the id.
@@ -97,6 +98,6 @@ func (s *Store) Forget(ctx context.Context, id string) error {
 
 // ForgetSession removes the memories of one session.
 func (s *Store) ForgetSession(ctx context.Context, session string) error {
-	_, err := change(ctx, s.db, `DELETE FROM memories WHERE scope = 'session' AND owner = $1`, session)
+	_, err := change(ctx, s.db, `DELETE FROM memories WHERE scope = 'session' AND owner = $1 AND $2 IN ('', agent)`, session, s.agent)
 	return err
 }

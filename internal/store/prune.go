@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"time"
 )
 
@@ -25,7 +26,10 @@ func (s *Store) drop(ctx context.Context, table, condition string, args ...any) 
 		if err != nil || !found {
 			return err
 		}
-		if _, err := change(ctx, s.db, `DELETE FROM `+table+` WHERE id IN (`+ids+`)`, args...); err != nil {
+		if err := s.transact(ctx, func(tx *sql.Tx) error {
+			_, err := change(ctx, tx, `DELETE FROM `+table+` WHERE id IN (`+ids+`)`, args...)
+			return err
+		}); err != nil {
 			return err
 		}
 	}

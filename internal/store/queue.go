@@ -5,21 +5,21 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 )
 
 // standsFor picks the requests that stand for a call with digest $1 in session
-// $2 at time $3: an approval that no call has used, a denial that the session has
+// $2 of agent $4 at time $3: an approval that no call has used, a denial that the session has
 // not heard, and the session's own pending request. An answer stands for as long
 // as its request could have waited.
-const standsFor = `WHERE digest = $1 AND (
+const standsFor = `WHERE digest = $1 AND agent = $4 AND (
 	(status = 'approved' OR status = 'denied' AND NOT heard AND session = $2) AND decided_at + expires_at - created_at > $3
 	OR status = 'pending' AND session = $2 AND expires_at > $3)`
 
 // Queued reports whether [Store.Submit] would find an earlier request for such a call.
-func (s *Store) Queued(ctx context.Context, digest, session string) (queued bool, err error) {
-	err = s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM requests `+standsFor+`)`, digest, session, now()).Scan(&queued)
-	return queued, err
+func (s *Store) Queued(ctx context.Context, digest, session string) (bool, error) {
+	return first(collect(ctx, s.db, scanValue[bool], `SELECT EXISTS (SELECT 1 FROM requests `+standsFor+`)`, digest, session, now(), s.agent))
 }
 
 // Submit stores a request as pending, unless an earlier one stands for it. The
@@ -31,27 +31,59 @@ func (s *Store) Submit(ctx context.Context, r Request) (standing Request, err er
 	}
 	err = s.transact(ctx, func(tx *sql.Tx) error {
 		standing, err = first(collect(ctx, tx, scanRequest, selectRequests+standsFor+`
-			ORDER BY session = $2 DESC, status LIMIT 1`, r.Digest, r.Session, now()))
+			ORDER BY session = $2 DESC, status LIMIT 1`, r.Digest, r.Session, now(), s.agent))
 		if !errors.Is(err, ErrNotFound) {
 			return err
 		}
-		standing, standing.Status = r, Pending
-		_, err := tx.ExecContext(ctx, `INSERT INTO requests (id, session, digest, status, created_at, expires_at, question)
-			VALUES ($1, $2, $3, 'pending', $4, $5, $6)`, r.ID, r.Session, r.Digest, r.CreatedAt, r.ExpiresAt, string(question))
+		standing, standing.Status, standing.Agent = r, Pending, s.agent
+		stored, err := change(ctx, tx, `INSERT INTO requests (id, session, digest, status, created_at, expires_at, agent, question)
+			VALUES ($1, $2, $3, 'pending', $4, $5, $6, $7) ON CONFLICT DO NOTHING`, r.ID, r.Session, r.Digest, r.CreatedAt, r.ExpiresAt, s.agent, string(question))
+		if err == nil && stored == 0 {
+			err = fmt.Errorf("the id %q %w", r.ID, ErrTaken)
+		}
 		return err
 	})
 	return standing, err
 }
 
-// Claim uses up an approval. Of all its callers, one gets true.
-func (s *Store) Claim(ctx context.Context, id string) (bool, error) {
-	claimed, err := change(ctx, s.db, `UPDATE requests SET status = 'executing' WHERE id = $1 AND status = 'approved'`, id)
+const (
+	// pollEvery bounds how long an answer goes unseen by the call that waits for it.
+	pollEvery = 25 * time.Millisecond
+	// Each crowd of pending requests adds as much again, up to maxPause, or
+	// hundreds of waiting hooks would starve the process that answers them.
+	crowd    = 16
+	maxPause = 500 * time.Millisecond
+)
+
+// Await returns a request once it is no longer pending, or as it is when ctx ends.
+func (s *Store) Await(ctx context.Context, id string) (Request, error) {
+	lasting := context.WithoutCancel(ctx)
+	for ctx.Err() == nil {
+		if status, err := s.Status(lasting, id); err != nil || status != Pending {
+			break
+		}
+		pending, err := s.CountPending(lasting)
+		if err != nil {
+			return Request{}, err
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(pollEvery*time.Duration(1+pending/crowd), maxPause)):
+		}
+	}
+	return s.Request(lasting, id)
+}
+
+// Claim uses up an approval. Of all tickets, one gets true, and gets it again if the reply was lost.
+func (s *Store) Claim(ctx context.Context, id, ticket string) (bool, error) {
+	claimed, err := change(ctx, s.db, `UPDATE requests SET status = 'executing', ticket = $2
+		WHERE id = $1 AND agent = $3 AND (status = 'approved' OR status = 'executing' AND ticket = $2)`, id, ticket, s.agent)
 	return claimed == 1, err
 }
 
 // Heard notes that a denial has reached its agent, so that a retry asks anew.
 func (s *Store) Heard(ctx context.Context, id string) error {
-	_, err := change(ctx, s.db, `UPDATE requests SET heard = TRUE WHERE id = $1`, id)
+	_, err := change(ctx, s.db, `UPDATE requests SET heard = TRUE WHERE id = $1 AND agent = $2`, id, s.agent)
 	return err
 }
 
@@ -59,6 +91,7 @@ func (s *Store) Heard(ctx context.Context, id string) error {
 type Answer struct {
 	Status   Status // Approved or Denied
 	Note     string
+	Approver string
 	Memories []Memory
 }
 
@@ -66,8 +99,8 @@ type Answer struct {
 // answer, all or none. Of racing answers one wins; the rest get a [SettledError].
 func (s *Store) Settle(ctx context.Context, id string, answer Answer) (settled Request, err error) {
 	err = s.transact(ctx, func(tx *sql.Tx) error {
-		won, err := change(ctx, tx, `UPDATE requests SET status = $1, note = $2, decided_at = $3
-			WHERE id = $4 AND status = 'pending' AND expires_at > $3`, answer.Status, answer.Note, now(), id)
+		won, err := change(ctx, tx, `UPDATE requests SET status = $1, note = $2, decided_at = $3, approver = $5
+			WHERE id = $4 AND status = 'pending' AND expires_at > $3`, answer.Status, answer.Note, now(), id, answer.Approver)
 		if err != nil {
 			return err
 		}
@@ -83,42 +116,4 @@ func (s *Store) Settle(ctx context.Context, id string, answer Answer) (settled R
 		return auditAnswer(ctx, tx, settled)
 	})
 	return settled, err
-}
-
-// lease is how long an attendant counts as present after it last said so.
-const lease = 15 * time.Second
-
-// Attend says that somebody, such as a server, is there to show requests to a
-// person. It goes on saying so until ctx ends or leave is called.
-func (s *Store) Attend(ctx context.Context, name string) (leave func(), err error) {
-	renew := func() error {
-		_, err := change(ctx, s.db, `INSERT INTO attendants (name, until) VALUES ($1, $2)
-			ON CONFLICT (name) DO UPDATE SET until = $2`, name, now()+lease.Milliseconds())
-		return err
-	}
-	if err := renew(); err != nil {
-		return nil, err
-	}
-	attending, stop := context.WithCancel(ctx)
-	left := make(chan struct{})
-	go func() {
-		defer close(left)
-		for {
-			// A write that fails only makes calls refuse, or wait out the lease.
-			select {
-			case <-time.After(lease / 3):
-				_ = renew()
-			case <-attending.Done():
-				_, _ = change(context.WithoutCancel(ctx), s.db, `DELETE FROM attendants WHERE name = $1 OR until < $2`, name, now())
-				return
-			}
-		}
-	}()
-	return func() { stop(); <-left }, nil
-}
-
-// Attended reports whether anybody is there to show a request to a person.
-func (s *Store) Attended(ctx context.Context) (attended bool, err error) {
-	err = s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM attendants WHERE until > $1)`, now()).Scan(&attended)
-	return attended, err
 }

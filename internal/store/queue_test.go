@@ -13,8 +13,10 @@ import (
 	"github.com/stile/stile/internal/fixture"
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/store"
-	"github.com/stile/stile/internal/store/sqlite"
+	"github.com/stile/stile/internal/store/storetest"
 )
+
+func TestMain(m *testing.M) { storetest.Main(m) }
 
 // A queue is one connection to a scratch store, as a process would have.
 type queue struct {
@@ -30,10 +32,7 @@ func newQueue(t *testing.T) queue {
 
 func (q queue) reopen() queue {
 	q.t.Helper()
-	st, err := sqlite.Open(q.t.Context(), q.sys)
-	q.must(err)
-	q.t.Cleanup(func() { q.must(st.Close()) })
-	q.Store = st
+	q.Store = storetest.Open(q.t, q.sys)
 	return q
 }
 

@@ -38,6 +38,9 @@ type Request struct {
 	DecidedAt *int64 `json:"decidedAt"`
 	// Note is what the person who answered told the agent.
 	Note string `json:"note,omitempty"`
+	// Agent and Approver name the tokens that asked and answered, on a team's server.
+	Agent    string `json:"agent,omitempty"`
+	Approver string `json:"approver,omitempty"`
 	Question
 }
 
@@ -95,12 +98,12 @@ func (e *SettledError) Error() string {
 
 func now() int64 { return time.Now().UnixMilli() }
 
-const selectRequests = `SELECT id, session, digest, status, created_at, expires_at, decided_at, note, question FROM requests `
+const selectRequests = `SELECT id, session, digest, status, created_at, expires_at, decided_at, note, agent, approver, question FROM requests `
 
 func scanRequest(rows *sql.Rows) (Request, error) {
 	var r Request
 	var question []byte
-	if err := rows.Scan(&r.ID, &r.Session, &r.Digest, &r.Status, &r.CreatedAt, &r.ExpiresAt, &r.DecidedAt, &r.Note, &question); err != nil {
+	if err := rows.Scan(&r.ID, &r.Session, &r.Digest, &r.Status, &r.CreatedAt, &r.ExpiresAt, &r.DecidedAt, &r.Note, &r.Agent, &r.Approver, &question); err != nil {
 		return r, err
 	}
 	r.Status = statusNow(r.Status, r.ExpiresAt)
@@ -118,7 +121,7 @@ func statusNow(stored Status, expiresAt int64) Status {
 
 // Request returns the request with the id.
 func (s *Store) Request(ctx context.Context, id string) (Request, error) {
-	r, err := first(collect(ctx, s.db, scanRequest, selectRequests+`WHERE id = $1`, id))
+	r, err := first(collect(ctx, s.db, scanRequest, selectRequests+`WHERE id = $1 AND $2 IN ('', agent)`, id, s.agent))
 	if errors.Is(err, ErrNotFound) {
 		err = fmt.Errorf("request %q: %w", id, err)
 	}
@@ -141,7 +144,8 @@ func (s *Store) Status(ctx context.Context, id string) (Status, error) {
 
 // Pending returns the requests that can still be answered, newest first.
 func (s *Store) Pending(ctx context.Context) ([]Request, error) {
-	return collect(ctx, s.db, scanRequest, selectRequests+`WHERE status = 'pending' AND expires_at > $1 ORDER BY created_at DESC, id`, now())
+	return collect(ctx, s.db, scanRequest, selectRequests+`WHERE status = 'pending' AND expires_at > $1 AND $2 IN ('', agent)
+		ORDER BY created_at DESC, id`, now(), s.agent)
 }
 
 // PendingIDs is the part of [Store.Pending] that is cheap enough to poll.

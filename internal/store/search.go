@@ -33,7 +33,7 @@ func (s *Store) Entries(ctx context.Context, f Filter) (page []Entry, total int,
 func (s *Store) EachEntry(ctx context.Context, f Filter, visit func(Entry) error) error {
 	var args arguments
 	query := selectEntries + f.condition(&args, false) + ` ORDER BY ` + f.timeColumn() + `, entries.id`
-	rows, err := s.db.QueryContext(ctx, query, args...)
+	rows, err := s.db.QueryContext(ctx, query, storables(args)...)
 	if err != nil {
 		return err
 	}

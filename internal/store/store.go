@@ -10,26 +10,48 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"reflect"
+	"strings"
 )
 
 // ErrNotFound is the error for an id that names nothing.
 var ErrNotFound = errors.New("not found")
 
+// ErrTaken is the error for a new thing whose name or id another has.
+var ErrTaken = errors.New("is in use")
+
 // Store is an open database. It is safe for concurrent use, by many processes.
 type Store struct {
-	db *sql.DB
+	db   *sql.DB
+	lock string
+	// agent is the name of the token that calls are made with. It is empty in a user's own store.
+	agent string
 }
 
-// New brings the database up to date and takes it over. The migrations are SQL
-// files, whose order by name gives their versions. The database must let only
-// one transaction write at a time.
-func New(ctx context.Context, db *sql.DB, migrations fs.FS) (*Store, error) {
-	s := &Store{db}
-	if err := s.migrate(ctx, migrations); err != nil {
+// Dialect is what differs between the databases.
+type Dialect struct {
+	// Migrations are SQL files, whose order by name gives their versions.
+	Migrations fs.FS
+	// Lock begins each transaction, so that only one writes at a time. It is
+	// empty for a database that sees to that itself.
+	Lock string
+}
+
+// New brings the database up to date and takes it over.
+func New(ctx context.Context, db *sql.DB, dialect Dialect) (*Store, error) {
+	s := &Store{db: db, lock: dialect.Lock}
+	if err := s.migrate(ctx, dialect.Migrations); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return s, nil
 }
+
+// For returns the store as one of a team's agents uses it. Through that, no
+// call meets another agent's requests, memories or entries.
+func (s *Store) For(agent string) *Store { return &Store{s.db, s.lock, agent} }
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
 
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
@@ -74,7 +96,13 @@ func (s *Store) transact(ctx context.Context, work func(*sql.Tx) error) error {
 	if err != nil {
 		return err
 	}
-	if err := work(tx); err != nil {
+	if s.lock != "" {
+		_, err = tx.ExecContext(ctx, s.lock)
+	}
+	if err == nil {
+		err = work(tx)
+	}
+	if err != nil {
 		_ = tx.Rollback() // the cause matters more, and a failed rollback commits nothing
 		return err
 	}
@@ -89,7 +117,7 @@ type runner interface {
 
 // change runs a statement and counts the rows that it changed.
 func change(ctx context.Context, db runner, statement string, args ...any) (int, error) {
-	result, err := db.ExecContext(ctx, statement, args...)
+	result, err := db.ExecContext(ctx, statement, storables(args)...)
 	if err != nil {
 		return 0, err
 	}
@@ -99,7 +127,7 @@ func change(ctx context.Context, db runner, statement string, args ...any) (int,
 
 // collect runs a query and scans each of its rows. The result is never nil.
 func collect[T any](ctx context.Context, db runner, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := db.QueryContext(ctx, query, args...)
+	rows, err := db.QueryContext(ctx, query, storables(args)...)
 	if err != nil {
 		return nil, err
 	}
@@ -112,6 +140,17 @@ func collect[T any](ctx context.Context, db runner, scan func(*sql.Rows) (T, err
 		all = append(all, row)
 	}
 	return all, rows.Err()
+}
+
+// storables mends each text among the arguments of a statement. SQLite stops
+// comparing at a NUL, and PostgreSQL refuses that and all but UTF-8.
+func storables(args []any) []any {
+	for i, arg := range args {
+		if value := reflect.ValueOf(arg); value.Kind() == reflect.String {
+			args[i] = strings.ToValidUTF8(strings.ReplaceAll(value.String(), "\x00", "\uFFFD"), "\uFFFD")
+		}
+	}
+	return args
 }
 
 // first returns the first of some rows, or [ErrNotFound].

@@ -64,7 +64,7 @@ func (s *Store) SessionCounts(ctx context.Context, session string) (Counts, erro
 		err = rows.Scan(&g.permission, &g.result, &g.by, &g.calls)
 		return g, err
 	}, `SELECT permission, result, decided_by, COUNT(*) FROM entries CROSS JOIN kinds
-		WHERE kinds.id = kind + 0 AND session = $1 AND action = $2 GROUP BY 1, 2, 3`, storable(session), ActionCall)
+		WHERE kinds.id = kind + 0 AND session = $1 AND action = $2 GROUP BY 1, 2, 3`, session, ActionCall)
 	counts := Counts{DecidedBy: map[effect.Decider]int{}}
 	for _, g := range groups {
 		counts.Calls += g.calls

@@ -85,5 +85,5 @@ func connect(ctx context.Context, file string) (*store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return store.New(ctx, db, migrations)
+	return store.New(ctx, db, store.Dialect{Migrations: migrations})
 }
