@@ -64,7 +64,9 @@ func (g *Guard) rule(ctx context.Context, call Call, source sessionSource) rulin
 func (g *Guard) applyRules(ctx context.Context, call Call, source sessionSource) ruling {
 	s, unopened := source(g.sys, call.Session, call.Dir)
 	mode, unread := s.Mode()
-	ground := analyze.Ground{System: g.sys, Workspace: s.Workspace}
+	cfg := s.Config()
+	unknown, held := cfg.Team.Holds(effect.UnknownCode)
+	ground := analyze.Ground{System: g.sys, Workspace: s.Workspace, OnlyBuiltIn: held && !unknown.Runs()}
 	findings := analyze.Call(call, ground)
 	if call.Op == "" && call.Command != "" {
 		// The tool stays unknown, since it may run the command anywhere, but a hazard in it counts.
@@ -73,7 +75,6 @@ func (g *Guard) applyRules(ctx context.Context, call Call, source sessionSource)
 		findings = append(findings, analyze.Call(asShell, ground)...)
 	}
 	stake := stakes.Assess(ctx, findings, stakes.Ground{System: g.sys, Workspace: s.Workspace, Made: s.Made})
-	cfg := s.Config()
 	request := policy.Request{Call: call, Effects: findings, Places: policy.Locate(g.sys, s.Workspace, cfg, findings), Config: cfg, Mode: mode}
 	decision := policy.Decide(request)
 	if choices := s.Choices(); choices[config.Outside] == config.OutsideAllow && slices.ContainsFunc(decision.Effects, moreThanOutside) {

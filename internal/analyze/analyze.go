@@ -28,11 +28,16 @@ const (
 type Ground struct {
 	System    paths.System
 	Workspace effect.Workspace
+	// OnlyBuiltIn leaves the programs that the user describes unknown.
+	OnlyBuiltIn bool
 }
 
 // Call returns all that the call may do, in order. There is at least one effect.
 func Call(call effect.Call, ground Ground) []effect.Effect {
 	a := newAnalysis(ground, catalog.New(ground.System))
+	if ground.OnlyBuiltIn {
+		a.catalog.LeaveOutUsers()
+	}
 	at := shell.Site{Dir: ground.System.Abs("/", call.Dir)}
 	a.tool(at, &call)
 	if overtaking := a.disk.overtaking(); a.shell.Unordered() && len(overtaking.grafts)+len(overtaking.versions) > 0 {

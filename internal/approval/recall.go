@@ -23,14 +23,14 @@ func Recall(ctx context.Context, st Memory, c Case) (effect.Decision, error) {
 		return effect.Decision{}, err
 	}
 	c.Decision.Effects = slices.Clone(c.Decision.Effects)
-	unanswered := false
+	unanswered := !slices.ContainsFunc(c.Decision.Effects, func(e effect.Effect) bool { return !e.Action.Runs() })
 	for i := range c.Decision.Effects {
 		e := &c.Decision.Effects[i]
 		if e.Action.Runs() {
 			continue
 		}
 		switch m := c.answerTo(e, memories); {
-		case m == nil:
+		case m == nil, e.Held && m.Action == effect.Allow:
 			unanswered = true
 		case m.Action == effect.Ask:
 			unanswered, c.Decision.Action = true, effect.Ask

@@ -40,6 +40,9 @@ func New(system paths.System) *Catalog {
 	return &Catalog{system: system, files: map[string]*file{}}
 }
 
+// LeaveOutUsers keeps a new catalog to the built-in programs.
+func (c *Catalog) LeaveOutUsers() { c.listed = true }
+
 // Command is a program about to run.
 type Command struct {
 	Name  string

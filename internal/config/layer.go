@@ -137,5 +137,9 @@ func (c Config) All() Settings {
 
 // InForce returns what a built-in rule does once an untrusted project has tightened it.
 func (c Config) InForce(id effect.Rule) effect.Action {
-	return min(c.Action(id), c.All().Action(id))
+	action := min(c.Action(id), c.All().Action(id))
+	if held, ok := c.Team.Holds(id); ok {
+		return min(action, held)
+	}
+	return action
 }

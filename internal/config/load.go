@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"syscall"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
@@ -21,8 +22,8 @@ func Load(sys paths.System, ws effect.Workspace) Config { return Choices(nil).Lo
 // Load reads the configuration of a workspace, and lays the choices over it. One
 // that this version does not know breaks it, since it may be a stricter one.
 func (c Choices) Load(sys paths.System, ws effect.Workspace) Config {
-	user, project := readUser(sys), readProject(sys, ws)
-	files := combine(user, project, project.found && project.trusted(sys))
+	team, user, project := readTeam(sys), readUser(sys), readProject(sys, ws)
+	files := withTeam(team, user, project, project.found && project.trusted(sys))
 	if len(c) == 0 {
 		return files
 	}
@@ -32,15 +33,15 @@ func (c Choices) Load(sys paths.System, ws effect.Workspace) Config {
 		return files
 	}
 	user.layer, project.layer = user.under(top), project.under(top)
-	chosen := combine(user, project, files.Trusted)
+	chosen := withTeam(team, user, project, files.Trusted)
 	chosen.Unheeded, chosen.untrusted = unheeded, files.untrusted
 	return chosen
 }
 
-// Files returns the paths of the files that [Load] finds, the user's first.
+// Files returns the paths of the files that [Load] finds, the lowest first.
 func Files(sys paths.System, ws effect.Workspace) []string {
 	var found []string
-	for _, f := range [...]file{readUser(sys), readProject(sys, ws)} {
+	for _, f := range [...]file{readTeam(sys), readUser(sys), readProject(sys, ws)} {
 		if f.found {
 			found = append(found, f.path)
 		}
@@ -87,15 +88,22 @@ func readProject(sys paths.System, ws effect.Workspace) file {
 }
 
 func read(sys paths.System, path string, roots []string) file {
-	text, err := textfile.Read(path)
-	if errors.Is(err, fs.ErrNotExist) || roots != nil && errors.Is(err, textfile.ErrFolder) {
-		return file{path: path}
+	return file{reader: reader{sys: sys, name: sys.Abbreviate(path), roots: roots}, path: path}.read()
+}
+
+func (f file) read() file {
+	switch text, err := textfile.Read(f.path); {
+	case errors.Is(err, fs.ErrNotExist), f.roots != nil && errors.Is(err, textfile.ErrFolder), f.team && errors.Is(err, syscall.ENOTDIR):
+	case err != nil:
+		f.found, f.broken = true, fmt.Sprintf("%s: cannot be read: %v", f.name, err)
+	default:
+		f.found = true
+		f.take(text)
 	}
-	f := file{reader: reader{sys: sys, name: sys.Abbreviate(path), roots: roots}, path: path, found: true}
-	if err != nil {
-		f.broken = fmt.Sprintf("%s: cannot be read: %v", f.name, err)
-		return f
-	}
+	return f
+}
+
+func (f *file) take(text []byte) {
 	sum := sha256.Sum256(text)
 	f.hash = hex.EncodeToString(sum[:])
 	root, err := parse(text)
@@ -106,5 +114,4 @@ func read(sys paths.System, path string, roots []string) file {
 	} else {
 		f.readFile(root)
 	}
-	return f
 }

@@ -20,6 +20,7 @@ type reader struct {
 	sys      paths.System
 	name     string   // the file, as people spell it
 	roots    []string // what relative paths start from; none for the user's own file
+	team     bool     // it is a team's policy
 	warnings []string
 }
 

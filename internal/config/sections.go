@@ -14,6 +14,9 @@ import (
 
 func (r *reader) readFile(root *node) {
 	r.override = map[effect.Rule]effect.Action{}
+	if r.team {
+		r.keepToTeamKeys(root)
+	}
 	for _, n := range r.fields(root, "preset", "paths", "rule", "override", "tools", "risk", "apps", "ask", "audit", "sandbox", "undo", "judge") {
 		switch n.key {
 		case "tools":
@@ -117,7 +120,7 @@ func (r *reader) addPaths(n *node, kind PathKind, reason string) {
 			r.skip(item, fmt.Sprintf("the path %q %v", written, err))
 		}
 		for _, place := range places {
-			r.paths = append(r.paths, PathRule{Kind: kind, Path: place, Reason: reason, Own: r.roots == nil})
+			r.paths = append(r.paths, PathRule{Kind: kind, Path: place, Reason: reason, Own: r.roots == nil && !r.team})
 		}
 	}
 }

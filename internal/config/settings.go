@@ -14,6 +14,8 @@ type Config struct {
 	// Floor is Settings with an untrusted project's on top, or nil. A call is
 	// decided under both and the stricter action holds, so it can only tighten.
 	Floor *Settings
+	// Team is nil unless the machine is connected to a team's server, whose policy then lies under Settings.
+	Team *Team
 	// Trusted reports that the user trusts the project's file as it stands.
 	Trusted bool
 	// Broken names the file and line that do not parse, or is empty.

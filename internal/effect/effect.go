@@ -57,6 +57,8 @@ type Effect struct {
 	Tree *Tree `json:"-"`
 	// Encloses is set by the policy when that takes in a path with a rule of its own.
 	Encloses bool `json:"-"`
+	// Held is set by the policy when a team's policy wants a say, which no remembered answer can give.
+	Held bool `json:"held,omitempty"`
 	// Pattern is the absolute glob that Path came from, if any.
 	Pattern string `json:"-"`
 	// Replaces marks a write that drops the old content, unlike an edit.

@@ -90,6 +90,9 @@ func (b *Bounds) after(read effect.Effect) Access {
 	if floor := b.req.Config.Floor; floor != nil {
 		access = min(access, b.under(floor, read))
 	}
+	if team := b.req.Config.Team; team != nil {
+		access = min(access, b.underTeam(team, read))
+	}
 	return access
 }
 

@@ -28,7 +28,7 @@ const (
 	systemSecrets = `/etc/shadow /etc/gshadow /etc/master.passwd /etc/ssl/private /etc/kubernetes /etc/rancher/k3s/k3s.yaml
 		/etc/ssh/ssh_host_rsa_key /etc/ssh/ssh_host_ecdsa_key /etc/ssh/ssh_host_ed25519_key /run/secrets /var/run/secrets`
 	// stateSecrets lie in stile's state folder. Undo points hold copies of project secrets.
-	stateSecrets = `token store undo`
+	stateSecrets = `token store undo team.v1/connection.json`
 	// anyonesSecrets are secrets under whichever folder they are found.
 	anyonesSecrets = `.ssh .gnupg .aws/credentials .config/gcloud .git-credentials .netrc .pypirc .pgpass`
 

@@ -50,8 +50,8 @@ func Decide(req Request) effect.Decision {
 	verdicts := make([]verdict, len(effects))
 	deciding := 0
 	for i := range effects {
-		v := req.judge(i)
-		verdicts[i], effects[i].Action, effects[i].Rule = v, v.action, v.rule
+		v, held := req.judge(i)
+		verdicts[i], effects[i].Action, effects[i].Rule, effects[i].Held = v, v.action, v.rule, held
 		effects[i].Encloses = len(req.Places.reached[i]) > 0
 		if outranks(&effects[i], &effects[deciding]) {
 			deciding = i
@@ -72,17 +72,24 @@ func Decide(req Request) effect.Decision {
 	}
 }
 
-func (r *Request) judge(i int) verdict {
-	v := r.judgeUnder(&r.Config.Settings, i)
+// judge also reports whether a team's policy keeps the effect from simply running.
+func (r *Request) judge(i int) (v verdict, held bool) {
+	v = r.judgeUnder(&r.Config.Settings, i)
 	if r.Config.Floor != nil {
 		v = stricter(v, r.judgeUnder(r.Config.Floor, i))
 	}
-	if v.rule == effect.RunProject && v.action.Runs() && r.Config.Sandbox.Confine == config.ConfineAll {
-		v = verdict{effect.Review, v.rule, "run the project's own tools, which the user wants confined", "Run them in a call that does nothing else."}
-	}
-	v = r.byMode(&r.Effects[i], r.byJail(&r.Effects[i], v))
+	v = confining(&r.Config.Settings, r.byOwn(i, v))
+	v, held = r.byTeam(i, r.byMode(&r.Effects[i], r.byJail(&r.Effects[i], v)))
 	if v.action != effect.Deny && r.Config.Broken != "" { // even in bypass, since the file may hold denials
-		return builtIn(effect.ConfigBroken, "run while the configuration does not parse ("+r.Config.Broken+")")
+		return builtIn(effect.ConfigBroken, "run while the configuration does not parse ("+r.Config.Broken+")"), r.Config.Team != nil
+	}
+	return v, held
+}
+
+// confining keeps the project's tools for the sandbox, if the settings want that.
+func confining(settings *config.Settings, v verdict) verdict {
+	if v.rule == effect.RunProject && v.action.Runs() && settings.Sandbox.Confine == config.ConfineAll {
+		return verdict{effect.Review, v.rule, "run the project's own tools, which the user wants confined", "Run them in a call that does nothing else."}
 	}
 	return v
 }

@@ -30,6 +30,9 @@ func (r *Request) reason(e *effect.Effect, v verdict, all []effect.Effect) strin
 	if advice := cmp.Or(v.advice, keeping(e), info.Advice); advice != "" && !v.action.Runs() {
 		text.WriteString(" " + advice)
 	}
+	if e.Held {
+		text.WriteString(" The team's policy requires this.")
+	}
 	return text.String() + " [" + string(v.rule) + "]"
 }
 

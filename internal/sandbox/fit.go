@@ -62,7 +62,11 @@ func AsksForUnconfined(command string) bool {
 // guardsReads reports whether the user wants a say in what is read or changed,
 // where confined code would need none.
 func guardsReads(cfg config.Config) bool {
-	for _, settings := range [...]config.Settings{cfg.Settings, cfg.All()} {
+	all := []config.Settings{cfg.Settings, cfg.All()}
+	if cfg.Team != nil {
+		all = append(all, cfg.Team.Policy)
+	}
+	for _, settings := range all {
 		for _, rule := range [...]effect.Rule{effect.OutsideRead, effect.PathRead, effect.PathWrite, effect.PathDelete} {
 			exempt := rule == effect.OutsideRead && slices.Contains(settings.OutsideExempt, "shell")
 			if action, ok := settings.Override[rule]; ok && !action.Runs() && !exempt {
