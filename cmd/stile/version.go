@@ -1,9 +1,9 @@
 package main
 
 import (
-	"runtime/debug"
-
 	"github.com/spf13/cobra"
+
+	"github.com/stile/stile/internal/version"
 )
 
 func versionCommand() *cobra.Command {
@@ -12,14 +12,6 @@ func versionCommand() *cobra.Command {
 		Short:   "Print the version",
 		Example: "  stile version",
 		Args:    cobra.NoArgs,
-		Run:     func(*cobra.Command, []string) { say("stile version %s", version()) },
+		Run:     func(*cobra.Command, []string) { say("stile version %s", version.String()) },
 	}
-}
-
-// version is the tag or commit that Go stamped into the binary.
-func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		return build.Main.Version
-	}
-	return "(devel)"
 }

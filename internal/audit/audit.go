@@ -30,10 +30,29 @@ const (
 
 // Append records a decision.
 func Append(sys paths.System, call effect.Call, decision effect.Decision, mode effect.Mode) error {
+	d, err := decided(call, decision, mode)
+	if err != nil {
+		return err
+	}
+	return d.write(sys)
+}
+
+// Event returns the entry for a decision that goes through no journal.
+func Event(call effect.Call, decision effect.Decision) (store.Event, error) {
+	d, err := decided(call, decision, "")
+	if err != nil {
+		return store.Event{}, err
+	}
+	var l line
+	err = json.Unmarshal(append(d.encoded, '}'), &l)
+	return l.event(), err
+}
+
+func decided(call effect.Call, decision effect.Decision, mode effect.Mode) (*draft, error) {
 	d := newDraft(call)
-	d.text("host", display.Clip(call.Host, maxName))
+	d.text("host", clipName(call.Host))
 	d.text("dir", display.Clip(call.Dir, maxText))
-	d.text("tool", display.Clip(call.Tool, maxName))
+	d.text("tool", clipName(call.Tool))
 	d.text("op", string(call.Op))
 	d.text("subject", scrub(call.Label()))
 	d.text("action", decision.Action.String())
@@ -50,11 +69,11 @@ func Append(sys paths.System, call effect.Call, decision effect.Decision, mode e
 	if len(decision.Judgments) > 0 {
 		judgments, err := json.Marshal(decision.Judgments)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		d.add("judgments", redact.JSON(judgments, scrub))
 	}
-	return d.write(sys)
+	return d, nil
 }
 
 // AppendResult records how a call that ran came out. A call with no id has no
@@ -78,8 +97,8 @@ type draft struct {
 func newDraft(call effect.Call) *draft {
 	d := &draft{time.Now().UTC(), strconv.AppendInt(append(make([]byte, 0, 1024), lineStart...), version, 10)}
 	d.text("time", d.at.Format(time.RFC3339Nano))
-	d.text("session", display.Clip(call.Session, maxName))
-	d.text("call", display.Clip(call.ID, maxName))
+	d.text("session", clipName(call.Session))
+	d.text("call", clipName(call.ID))
 	return d
 }
 

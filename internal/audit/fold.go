@@ -55,47 +55,54 @@ func foldFile(ctx context.Context, st *store.Store, s snapshot, oldest time.Time
 	}
 }
 
-// excerpt reads whole lines from an offset, and counts the damaged ones. With
+// excerpt returns the events after an offset, and counts the damaged lines. With
 // an error, it holds the lines before the one at fault.
 func (s snapshot) excerpt(from int64, oldest time.Time) (x store.Excerpt, damaged int, err error) {
-	x = store.Excerpt{Journal: s.id, From: from, To: from}
-	if from == s.size {
-		return x, 0, nil
-	}
-	file, err := os.Open(s.path)
-	if err != nil {
-		return x, 0, ignoring(fs.ErrNotExist, err)
-	}
-	defer file.Close() //nolint:errcheck // it is only read
-	switch now, err := snapOpen(file); {
-	case err != nil || now.id != s.id: // replaced, so it is for the next fold
-		return x, 0, ignoring(io.EOF, err)
-	case now.size < from: // lines were edited out, and new ones will follow the end
-		x.To = now.size
-		return x, 0, nil
-	}
-	// If power fails, the store must not be ahead of the file. Not every system lets a reader see to that.
-	_ = file.Sync()
-
-	lines := bufio.NewReader(io.NewSectionReader(file, from, max(0, s.size-from)))
-	for x.To-from < excerptBytes {
-		text, err := lines.ReadBytes('\n')
-		if err != nil {
-			return x, damaged, ignoring(io.EOF, err) // a line with no end may yet get one
-		}
+	x = store.Excerpt{Journal: s.id, From: from}
+	x.To, err = s.lines(from, func(text []byte) error {
 		l, torn, err := parse(text)
-		if err != nil {
-			return x, damaged, err
-		}
 		if torn {
 			damaged++
 		}
 		if l != nil && !l.Time.Before(oldest) {
 			x.Events = append(x.Events, l.event())
 		}
-		x.To += int64(len(text))
+		return err
+	})
+	return x, damaged, err
+}
+
+// lines visits an excerpt's worth of whole lines, and returns the offset after the last that was taken.
+func (s snapshot) lines(from int64, take func(text []byte) error) (to int64, err error) {
+	if from == s.size {
+		return from, nil
 	}
-	return x, damaged, nil
+	file, err := os.Open(s.path)
+	if err != nil {
+		return from, ignoring(fs.ErrNotExist, err)
+	}
+	defer file.Close() //nolint:errcheck // it is only read
+	switch now, err := snapOpen(file); {
+	case err != nil || now.id != s.id: // replaced, so it is for the next fold
+		return from, ignoring(io.EOF, err)
+	case now.size < from: // lines were edited out, and new ones will follow the end
+		return now.size, nil
+	}
+	// If power fails, the store must not be ahead of the file. Not every system lets a reader see to that.
+	_ = file.Sync()
+
+	lines := bufio.NewReader(io.NewSectionReader(file, from, max(0, s.size-from)))
+	for to = from; to-from < excerptBytes; {
+		text, err := lines.ReadBytes('\n')
+		if err != nil {
+			return to, ignoring(io.EOF, err) // a line with no end may yet get one
+		}
+		if err := take(text); err != nil {
+			return to, err
+		}
+		to += int64(len(text))
+	}
+	return to, nil
 }
 
 func ignoring(harmless, err error) error {

@@ -1,11 +1,15 @@
 package server
 
 import (
+	"cmp"
+	"context"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/stile/stile/internal/store"
 )
 
 // Rights are what the bearer of a token may do. The zero value is nothing.
@@ -16,34 +20,66 @@ const (
 	MayRead   Rights = 1 << iota // see requests, memories and the audit
 	MayAnswer                    // settle requests and change memories
 	MaySubmit                    // have calls judged, and report their results
+	MayManage                    // change a team's tokens and policy
 
-	AllRights = MayRead | MayAnswer | MaySubmit
+	AllRights = MayRead | MayAnswer | MaySubmit | MayManage
 )
+
+// Caller is the bearer of a token. On a user's own server it has no name and no role.
+type Caller struct {
+	Name   string `json:"name"`
+	Role   string `json:"role"`
+	Rights Rights `json:"-"`
+}
+
+type callerKey struct{}
+
+func callerOf(r *http.Request) Caller {
+	caller, _ := r.Context().Value(callerKey{}).(Caller) // the zero caller may do nothing
+	return caller
+}
+
+// ownStore is the store as the caller's calls meet it.
+func (s *server) ownStore(r *http.Request) *store.Store { return s.Store.For(callerOf(r).Name) }
+
+// storeBy is the whole store for a caller who has the right, and else the caller's own part.
+func (s *server) storeBy(r *http.Request, right Rights) *store.Store {
+	if callerOf(r).Rights&right != 0 {
+		return s.Store
+	}
+	return s.ownStore(r)
+}
 
 func (s *server) authorized(needs Rights, next handler) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		if err := s.authorize(r, needs); err != nil {
+		caller, err := s.authorize(r, needs)
+		if err := cmp.Or(s.limit(w, caller), err); err != nil {
 			return err
 		}
-		return next(w, r)
+		return next(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, caller)))
 	}
 }
 
 // authorize takes no cookie, since a browser sends those to every port of localhost.
-func (s *server) authorize(r *http.Request, needs Rights) error {
+func (s *server) authorize(r *http.Request, needs Rights) (Caller, error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
-		return fail(http.StatusUnauthorized, "the request has no token: send the header `Authorization: Bearer TOKEN`")
+		return Caller{}, fail(http.StatusUnauthorized, "the request has no token: send the header `Authorization: Bearer TOKEN`")
 	}
-	switch rights, err := s.Identify(r.Context(), token); {
+	switch caller, err := s.Identify(r.Context(), token); {
 	case err != nil:
-		return err
-	case rights == 0:
-		return fail(http.StatusUnauthorized, "the token is wrong, or has been replaced")
-	case rights&needs == 0:
-		return fail(http.StatusForbidden, "the token does not allow this")
+		return Caller{}, err
+	case caller.Rights == 0:
+		return Caller{}, fail(http.StatusUnauthorized, "the token is wrong, or has been replaced")
+	case caller.Rights&needs == 0:
+		return caller, fail(http.StatusForbidden, "the token does not allow this: its role is %s", caller.Role)
+	default:
+		return caller, nil
 	}
-	return nil
+}
+
+func showCaller(w http.ResponseWriter, r *http.Request) error {
+	return sendData(w, http.StatusOK, callerOf(r))
 }
 
 // checkOrigin turns away other sites' pages, also one whose name was pointed at this machine.
@@ -59,11 +95,12 @@ func (s *server) checkOrigin(r *http.Request) error {
 	return nil
 }
 
-// goesBy takes any IP address, which nobody can point elsewhere.
+// goesBy takes any IP address, which nobody can point elsewhere. A team's server
+// is meant to be reached from other machines, under whatever name they have for it.
 func (s *server) goesBy(name string) bool {
 	_, err := netip.ParseAddr(name)
 	same := func(known string) bool { return name != "" && strings.EqualFold(known, name) }
-	return err == nil || same("localhost") || slices.ContainsFunc(s.Hosts, same)
+	return err == nil || s.Team != nil || same("localhost") || slices.ContainsFunc(s.Hosts, same)
 }
 
 // confine tells a browser to run only the page's own files, and never to take text for markup.

@@ -15,7 +15,7 @@ import (
 // everyRoute returns a request for each route, about the request with the id.
 func (s *site) everyRoute(id string) []*http.Request {
 	var all []*http.Request
-	for _, r := range new(server).routes() {
+	for _, r := range (&server{Config: s.config}).routes() {
 		all = append(all, s.request(strings.Replace(r.pattern, "{id}", id, 1), ""))
 	}
 	return all
@@ -72,16 +72,16 @@ func TestTheServerAnswersToItsOwnNames(t *testing.T) {
 
 func TestRightsBoundWhatATokenMayDo(t *testing.T) {
 	s := newSite(t, func(c *Config) {
-		c.Identify = func(_ context.Context, token string) (Rights, error) {
+		c.Identify = func(_ context.Context, token string) (Caller, error) {
 			if token == "broken" {
-				return AllRights, errors.New("the tokens cannot be read")
+				return Caller{Rights: AllRights}, errors.New("the tokens cannot be read")
 			}
-			return map[string]Rights{"agent": MaySubmit, "viewer": MayRead}[token], nil
+			return Caller{Rights: map[string]Rights{"agent": MaySubmit, "viewer": MayRead}[token]}, nil
 		}
 	})
 	s.token = "agent"
 	id := s.leave("touch ../a")
-	s.do("GET /api/approvals", "").fails(http.StatusForbidden, "does not allow")
+	s.do("GET /api/audit", "").fails(http.StatusForbidden, "does not allow")
 	for _, s.token = range []string{"agent", "viewer"} {
 		s.answer(id, "approve", "").fails(http.StatusForbidden, "does not allow")
 		s.answer(id, "remember", `{"decision":"auto"}`).fails(http.StatusForbidden, "does not allow")

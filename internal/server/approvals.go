@@ -2,16 +2,21 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/stile/stile/internal/approval"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/store"
 )
 
-const maxBatch = 1000
+const (
+	maxBatch = 1000
+	maxPoll  = time.Minute
+)
 
 // A verdict is what a route answers, and the status that it replies with.
 type verdict bool
@@ -32,7 +37,7 @@ func (s *server) listRequests(w http.ResponseWriter, r *http.Request) error {
 	if err := noQuery(r); err != nil {
 		return err
 	}
-	pending, err := s.Store.Pending(r.Context())
+	pending, err := s.storeBy(r, MayRead).Pending(r.Context())
 	if err != nil {
 		return err
 	}
@@ -40,11 +45,25 @@ func (s *server) listRequests(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) showRequest(w http.ResponseWriter, r *http.Request) error {
-	request, err := s.Store.Request(r.Context(), r.PathValue("id"))
+	q := queryOf(r)
+	wait := time.Duration(q.number("waitMs", 0, 0, int(maxPoll.Milliseconds()))) * time.Millisecond
+	if q.err != nil {
+		return q.err
+	}
+	ctx, cancel := s.whileRunning(r.Context())
+	defer cancel()
+	ctx, giveUp := context.WithTimeout(ctx, wait)
+	defer giveUp()
+	request, err := desk{s.storeBy(r, MayRead), s.lookout}.Await(ctx, r.PathValue("id"))
 	if err != nil {
 		return err
 	}
 	return sendData(w, http.StatusOK, request)
+}
+
+func (s *server) answer(r *http.Request, id string, reply approval.Reply) (store.Request, error) {
+	reply.Approver = callerOf(r).Name
+	return approval.Answer(r.Context(), s.Store, id, reply)
 }
 
 func (s *server) answerOne(v verdict) handler {
@@ -57,7 +76,7 @@ func (s *server) answerOne(v verdict) handler {
 			return err
 		}
 		reply := approval.Reply{Approve: v == approve, Reason: body.Reason, Paths: body.Paths}
-		settled, err := approval.Answer(r.Context(), s.Store, r.PathValue("id"), reply)
+		settled, err := s.answer(r, r.PathValue("id"), reply)
 		if err != nil {
 			return err
 		}
@@ -82,7 +101,7 @@ func (s *server) answerMany(v verdict) handler {
 		}
 		answered := []store.Request{}
 		for _, id := range body.IDs {
-			switch settled, err := approval.Answer(r.Context(), s.Store, id, approval.Reply{Approve: v == approve, Reason: body.Reason}); {
+			switch settled, err := s.answer(r, id, approval.Reply{Approve: v == approve, Reason: body.Reason}); {
 			case err == nil:
 				answered = append(answered, settled)
 			case !tooLate(err) && !errors.Is(err, store.ErrNotFound):
@@ -122,7 +141,7 @@ func (s *server) remember(w http.ResponseWriter, r *http.Request) error {
 	}
 	reply, err := body.reply()
 	if err == nil {
-		_, err = approval.Answer(r.Context(), s.Store, r.PathValue("id"), reply)
+		_, err = s.answer(r, r.PathValue("id"), reply)
 	}
 	return acknowledge(w, err)
 }
@@ -161,5 +180,5 @@ func (s *server) forget(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) forgetSession(w http.ResponseWriter, r *http.Request) error {
-	return acknowledge(w, s.Store.ForgetSession(r.Context(), r.PathValue("id")))
+	return acknowledge(w, s.storeBy(r, MayAnswer).ForgetSession(r.Context(), r.PathValue("id")))
 }

@@ -19,7 +19,7 @@ func (s *server) searchAudit(w http.ResponseWriter, r *http.Request) error {
 	q := queryOf(r)
 	filter := store.Filter{
 		Actor: q.text("actor"), Action: q.text("action"), Permission: q.text("permissionDecision"), Result: q.text("result"),
-		Host: q.text("host"), Session: q.text("session"), Tool: q.text("tool"), Text: q.text("q"),
+		Agent: q.text("agent"), Host: q.text("host"), Session: q.text("session"), Tool: q.text("tool"), Text: q.text("q"),
 		Risk: q.risk("riskLevel"), Rule: effect.Rule(q.text("rule")), DecidedBy: effect.Decider(q.text("decidedBy")),
 		Since: q.time("since", time.Time{}), Until: q.time("until", time.Time{}),
 		Limit: q.number("limit", 50, 1, maxPage), Offset: q.number("offset", 0, 0, math.MaxInt32),
@@ -59,4 +59,8 @@ func (s *server) countDeciders(w http.ResponseWriter, r *http.Request) error {
 
 // catchUp lets a caller read its own last call. If folding fails, what the store
 // already holds is still worth reading, and [server.keepFolding] logs the fault.
-func (s *server) catchUp(ctx context.Context) { _ = s.Fold(ctx) }
+func (s *server) catchUp(ctx context.Context) {
+	if s.Team == nil {
+		_ = s.Fold(ctx)
+	}
+}

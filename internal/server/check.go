@@ -45,7 +45,7 @@ func (s *server) check(w http.ResponseWriter, r *http.Request) error {
 	defer cancel()
 	ctx, giveUp := context.WithTimeout(ctx, wait)
 	defer giveUp()
-	return send(w, http.StatusOK, s.Guard.Judge(ctx, call))
+	return send(w, http.StatusOK, s.guardFor(r).Judge(ctx, call))
 }
 
 func (s *server) callOf(body checkBody) (effect.Call, error) {
@@ -95,5 +95,5 @@ func (s *server) recordResult(w http.ResponseWriter, r *http.Request) error {
 	case body.Success == nil:
 		return malformed("the body has no success: give true or false")
 	}
-	return acknowledge(w, s.Guard.Ran(effect.Call{Host: apiHost, Session: body.Session, ID: body.ID}, *body.Success))
+	return acknowledge(w, s.guardFor(r).Ran(effect.Call{Host: apiHost, Session: body.Session, ID: body.ID}, *body.Success))
 }

@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// Other processes write to the store, so a stream looks for news this often.
-	lookEvery = 200 * time.Millisecond
 	// beatEvery is how often a stream shows that it lives, so that no proxy ends it.
 	beatEvery = 15 * time.Second
 	// maxBurst is how many entries of the audit one look passes on: the newest.
@@ -32,6 +30,7 @@ type stream struct {
 func (s *server) streamEvents(w http.ResponseWriter, r *http.Request) error {
 	ctx, cancel := s.whileRunning(r.Context())
 	defer cancel()
+	news := s.lookout.next()
 	pending, err := s.Store.Pending(ctx)
 	if err != nil {
 		return err
@@ -49,16 +48,18 @@ func (s *server) streamEvents(w http.ResponseWriter, r *http.Request) error {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
 	connection := http.NewResponseController(w)
-	looks, beats := time.Tick(lookEvery), time.Tick(beatEvery)
+	beats := time.Tick(beatEvery)
 	for err = emit(w, "pending", pending); err == nil && connection.Flush() == nil; {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-beats:
 			_, err = io.WriteString(w, ":\n\n")
-		case <-looks:
+		case <-news:
+			time.Sleep(lookEvery / 2) // a busy team always has news
+			news = s.lookout.next()
 			// A token that has been replaced must not go on listening.
-			if err = s.authorize(r, MayRead); err == nil {
+			if _, err = s.authorize(r, MayRead); err == nil {
 				err = errors.Join(events.tellRequests(ctx), events.tellEntries(ctx))
 			}
 		}
@@ -94,7 +95,11 @@ func (s *stream) tellRequests(ctx context.Context) error {
 
 // without returns the ids that others lacks, in reverse, which is oldest first.
 func without(ids, others []string) []string {
-	rest := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(others, id) })
+	sorted := slices.Sorted(slices.Values(others))
+	rest := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		_, found := slices.BinarySearch(sorted, id)
+		return found
+	})
 	slices.Reverse(rest)
 	return rest
 }

@@ -7,6 +7,8 @@ info:
     An unknown or repeated field or filter is an error. A body is at most 4 MB.
 servers:
   - url: http://127.0.0.1:7845
+tags:
+  - {name: team, description: Only stile-server has these.}
 security:
   - token: []
 
@@ -20,19 +22,43 @@ paths:
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+    post:
+      operationId: submit
+      tags: [team]
+      summary: Put a question that the machine's own guard has worded
+      description: The reply is the request that stands for the call, which may be an earlier one.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Request"}
+      responses:
+        "200": {$ref: "#/components/responses/Request"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "409": {$ref: "#/components/responses/Taken"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/approvals/{id}:
     parameters: [{$ref: "#/components/parameters/ID"}]
     get:
       operationId: showRequest
       summary: Show a request, whatever its status
+      parameters:
+        - {in: query, name: waitMs, schema: {type: integer}, description: "How long to wait while it is pending, up to a minute."}
       responses:
         "200": {$ref: "#/components/responses/Request"}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/approvals/{id}/approve:
     parameters: [{$ref: "#/components/parameters/ID"}]
@@ -49,7 +75,8 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "413": {$ref: "#/components/responses/TooLarge"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/approvals/{id}/deny:
     parameters: [{$ref: "#/components/parameters/ID"}]
@@ -64,7 +91,8 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "413": {$ref: "#/components/responses/TooLarge"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/approvals/{id}/remember:
     parameters: [{$ref: "#/components/parameters/ID"}]
@@ -97,7 +125,8 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "413": {$ref: "#/components/responses/TooLarge"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/approvals/batch/approve:
     post:
@@ -110,7 +139,8 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/approvals/batch/deny:
     post:
@@ -123,7 +153,8 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/approvals/expire-stale:
     post:
@@ -146,7 +177,8 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/memories:
     get:
@@ -165,7 +197,8 @@ paths:
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/memories/{id}:
     parameters: [{$ref: "#/components/parameters/ID"}]
@@ -177,7 +210,8 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/sessions/{id}/memories:
     parameters: [{$ref: "#/components/parameters/ID"}]
@@ -188,7 +222,8 @@ paths:
         "200": {$ref: "#/components/responses/Success"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/audit:
     get:
@@ -203,6 +238,7 @@ paths:
         - {in: query, name: result, schema: {type: string}}
         - {in: query, name: rule, schema: {type: string}}
         - {in: query, name: decidedBy, schema: {type: string}}
+        - {in: query, name: agent, schema: {type: string}}
         - {in: query, name: host, schema: {type: string}}
         - {in: query, name: session, schema: {type: string}}
         - {in: query, name: tool, schema: {type: string}}
@@ -225,7 +261,8 @@ paths:
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/audit/deciders:
     get:
@@ -254,7 +291,8 @@ paths:
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/undo/{id}:
     parameters: [{$ref: "#/components/parameters/ID"}]
@@ -274,7 +312,8 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/events:
     get:
@@ -290,7 +329,8 @@ paths:
               schema: {type: string}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/check:
     post:
@@ -323,7 +363,8 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/results:
     post:
@@ -346,7 +387,8 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
   /api/openapi.yaml:
     get:
@@ -360,7 +402,210 @@ paths:
               schema: {type: object}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
-        "500": {$ref: "#/components/responses/Fault"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+
+  /api/me:
+    get:
+      operationId: showCaller
+      summary: Show the token's name and role, which are empty on a user's own server
+      responses:
+        "200":
+          description: The caller.
+          content:
+            application/json:
+              schema: {type: object, required: [data], properties: {data: {type: object, properties: {name: {type: string}, role: {type: string}}}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+
+  /api/approvals/{id}/claim:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    post:
+      operationId: claim
+      tags: [team]
+      summary: Use up an approval
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [ticket], properties: {ticket: {type: string, description: "Random, and the same at each try."}}}
+      responses:
+        "200":
+          description: Whether the approval is this ticket's.
+          content:
+            application/json:
+              schema: {type: object, required: [data], properties: {data: {type: boolean}}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+
+  /api/approvals/{id}/heard:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    post:
+      operationId: noteHeard
+      tags: [team]
+      summary: Say that a denial has reached its agent, so that a retry asks anew
+      responses:
+        "200": {$ref: "#/components/responses/Success"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+
+  /api/recall:
+    get:
+      operationId: recall
+      tags: [team]
+      summary: List the caller's memories that may answer a call
+      parameters:
+        - {in: query, name: actionDigest, schema: {type: string}}
+        - {in: query, name: runId, schema: {type: string}}
+        - {in: query, name: projectId, schema: {type: string}}
+      responses:
+        "200":
+          description: The memories, narrowest first.
+          content:
+            application/json:
+              schema: {type: object, required: [data], properties: {data: {type: array, items: {$ref: "#/components/schemas/Memory"}}}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+
+  /api/journal:
+    post:
+      operationId: takeJournal
+      tags: [team]
+      summary: Ship lines of a machine's journal
+      description: They are stored only if the last shipment of the file ended where this one starts.
+      parameters:
+        - {in: query, name: id, schema: {type: string}, description: "The file's date, and then any text that no other file has."}
+        - {in: query, name: from, schema: {type: integer}}
+        - {in: query, name: to, schema: {type: integer}}
+      requestBody:
+        required: true
+        content:
+          text/plain:
+            schema: {type: string}
+      responses:
+        "200":
+          description: The offset at which the next shipment starts.
+          content:
+            application/json:
+              schema: {type: object, required: [data], properties: {data: {type: integer}}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+
+  /api/policy:
+    get:
+      operationId: showPolicy
+      tags: [team]
+      summary: Show the team's policy
+      responses:
+        "200":
+          description: The version in force.
+          content:
+            application/json:
+              schema: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Policy"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+    put:
+      operationId: setPolicy
+      tags: [team]
+      summary: Check a policy and put it in force
+      requestBody:
+        required: true
+        content:
+          text/plain:
+            schema: {type: string, description: "TOML, up to 256 KB."}
+      responses:
+        "200":
+          description: The new version.
+          content:
+            application/json:
+              schema: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Policy"}}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+
+  /api/tokens:
+    get:
+      operationId: listTokens
+      tags: [team]
+      summary: List the tokens
+      responses:
+        "200":
+          description: The tokens, by name.
+          content:
+            application/json:
+              schema: {type: object, required: [data], properties: {data: {type: array, items: {$ref: "#/components/schemas/Token"}}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+    post:
+      operationId: issueToken
+      tags: [team]
+      summary: Make a token
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [name, role], properties: {name: {type: string}, role: {$ref: "#/components/schemas/Role"}}}
+      responses:
+        "201":
+          description: The token, this once.
+          content:
+            application/json:
+              schema: {type: object, required: [data], properties: {data: {type: object, properties: {name: {type: string}, role: {type: string}, token: {type: string}}}}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "409": {$ref: "#/components/responses/Taken"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+
+  /api/tokens/{id}:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    delete:
+      operationId: revokeToken
+      tags: [team]
+      summary: Revoke the token with a name
+      responses:
+        "200": {$ref: "#/components/responses/Success"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+
+  /metrics:
+    get:
+      operationId: metrics
+      tags: [team]
+      summary: Show this replica's figures
+      responses:
+        "200": {description: In the format of Prometheus.}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
 
 components:
   securitySchemes:
@@ -420,14 +665,29 @@ components:
     TooLarge:
       description: The body is larger than 4 MB.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Taken:
+      description: The name or the id is in use.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    TooMany:
+      description: The token is over its rate, on a team's server.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
     Fault:
-      description: The store or the token cannot be read or written.
+      description: The store or the token cannot be read or written. A team's server says 503, and a user's own 500.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
 
   schemas:
     Error: {type: object, required: [error], properties: {error: {type: string}}}
     Risk: {type: string, enum: [low, medium, high, critical]}
     Action: {type: string, enum: [allow, notify, review, ask, deny]}
+    Role: {type: string, enum: [agent, approver, auditor, admin]}
+    Policy: {type: object, required: [version, text], properties: {version: {type: integer}, text: {type: string}}}
+    Token:
+      type: object
+      properties:
+        name: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        createdAt: {$ref: "#/components/schemas/Millis"}
+        revokedAt: {type: integer, format: int64, nullable: true}
     Texts: {type: array, items: {type: string}}
     Millis: {type: integer, format: int64, description: Milliseconds since the epoch.}
     Undo: {type: string, description: "The id of an undo point, for `stile undo`."}
@@ -531,6 +791,7 @@ components:
         real: {type: string, description: "The path with symlinks resolved, where that differs."}
         target: {type: string, description: "What is not a file: an address, a branch, a package."}
         estimate: {type: boolean, description: "The path is one of several possible, or a pattern."}
+        held: {type: boolean, description: "The team's policy wants a say, which no memory can give."}
         when: {type: string, description: The condition that leads here.}
         source: {type: string, description: "The innermost command, as written."}
         via: {$ref: "#/components/schemas/Texts"}
@@ -562,6 +823,8 @@ components:
         expiresAt: {$ref: "#/components/schemas/Millis"}
         decidedAt: {type: integer, format: int64, nullable: true}
         note: {type: string, description: What the person who answered told the agent.}
+        agent: {type: string, description: The name of the token that asked.}
+        approver: {type: string, description: The name of the token that answered.}
         source: {type: string, description: "The agent, such as claude, or api."}
         toolCallId: {type: string}
         toolId: {type: string}
@@ -597,6 +860,7 @@ components:
         rule: {type: string}
         scope: {type: string, enum: [session, project, global]}
         owner: {type: string, description: The session's id or the workspace's top level.}
+        agent: {type: string, description: The token whose calls it answers.}
         action: {type: string, enum: [allow, ask, deny]}
         reason: {type: string}
         preview: {type: string}
@@ -609,8 +873,8 @@ components:
         id: {type: integer, format: int64}
         createdAt: {type: string, format: date-time}
         actor: {type: string, enum: [ai, rest-api, user]}
-        action: {type: string, enum: [tool.execute, approval.decision]}
-        resource: {type: string, description: "tool:NAME"}
+        action: {type: string, enum: [tool.execute, approval.decision, token.create, token.revoke, policy.update]}
+        resource: {type: string, description: "tool:NAME, token:NAME or policy"}
         riskLevel: {$ref: "#/components/schemas/Risk"}
         permissionDecision: {type: string, enum: [allow, deny, ask, approve], description: ask was left to the agent's own dialog.}
         confirmedByUser: {type: boolean}
@@ -621,6 +885,8 @@ components:
           type: object
           required: [verdict]
           properties:
+            agent: {type: string, description: The name of the token that made the call.}
+            approver: {type: string, description: "The name of the token that answered, or made the change."}
             host: {type: string}
             session: {type: string}
             call: {type: string}

@@ -97,7 +97,7 @@ func TestOpenAPIHasTheServersRoutes(t *testing.T) {
 			described = append(described, method+" "+path)
 		}
 	}
-	for _, r := range new(server).routes() {
+	for _, r := range (&server{Config: Config{Team: &Team{}}}).routes() {
 		served = append(served, r.pattern)
 	}
 	wantSame(t, "routes", described, served)

@@ -23,9 +23,10 @@ type route struct {
 type handler func(http.ResponseWriter, *http.Request) error
 
 func (s *server) routes() []route {
-	return []route{
-		{"GET /api/approvals", MayRead, s.listRequests},
-		{"GET /api/approvals/{id}", MayRead, s.showRequest},
+	return append(s.teamRoutes(), []route{
+		{"GET /api/me", AllRights, showCaller},
+		{"GET /api/approvals", MayRead | MaySubmit, s.listRequests},
+		{"GET /api/approvals/{id}", MayRead | MaySubmit, s.showRequest},
 		{"POST /api/approvals/{id}/approve", MayAnswer, s.answerOne(approve)},
 		{"POST /api/approvals/{id}/deny", MayAnswer, s.answerOne(deny)},
 		{"POST /api/approvals/{id}/remember", MayAnswer, s.remember},
@@ -34,7 +35,7 @@ func (s *server) routes() []route {
 		{"POST /api/approvals/expire-stale", MayAnswer, s.expireStale},
 		{"GET /api/memories", MayRead, s.listMemories},
 		{"DELETE /api/memories/{id}", MayAnswer, s.forget},
-		{"DELETE /api/sessions/{id}/memories", MayAnswer, s.forgetSession},
+		{"DELETE /api/sessions/{id}/memories", MayAnswer | MaySubmit, s.forgetSession},
 		{"GET /api/audit", MayRead, s.searchAudit},
 		{"GET /api/audit/deciders", MayRead, s.countDeciders},
 		{"GET /api/undo/{id}", MayRead, s.showUndoPoint},
@@ -42,7 +43,7 @@ func (s *server) routes() []route {
 		{"POST /api/check", MaySubmit, s.check},
 		{"POST /api/results", MaySubmit, s.recordResult},
 		{"GET /api/openapi.yaml", AllRights, func(w http.ResponseWriter, _ *http.Request) error { return sendFile(w, "openapi.yaml") }},
-	}
+	}...)
 }
 
 func (s *server) handler() http.Handler {
@@ -53,7 +54,7 @@ func (s *server) handler() http.Handler {
 	mux.Handle(unrouted, s.serve(s.authorized(AllRights, noRoute(mux))))
 	// The page holds no data, so it needs no token: it is what asks for one.
 	mux.Handle("/", s.serve(sendPage))
-	return s.serve(func(w http.ResponseWriter, r *http.Request) error {
+	guarded := s.serve(func(w http.ResponseWriter, r *http.Request) error {
 		confine(w.Header())
 		if err := s.checkOrigin(r); err != nil {
 			return err
@@ -61,6 +62,12 @@ func (s *server) handler() http.Handler {
 		mux.ServeHTTP(w, r)
 		return nil
 	})
+	if s.Team == nil {
+		return guarded
+	}
+	mux.Handle("GET /healthz", s.serve(func(w http.ResponseWriter, _ *http.Request) error { return acknowledge(w, nil) }))
+	mux.Handle("GET /readyz", s.serve(s.checkReady))
+	return s.Team.Observe(guarded)
 }
 
 // unrouted is the pattern of last resort in the API.
@@ -70,7 +77,7 @@ const unrouted = "/api/"
 func noRoute(mux *http.ServeMux) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		var allowed []string
-		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodDelete} {
+		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
 			if _, pattern := mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != unrouted {
 				allowed = append(allowed, method)
 			}

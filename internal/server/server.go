@@ -1,4 +1,4 @@
-// Package server is the HTTP API and the web page over a store.
+// Package server is the HTTP API and the web page over a store, for one user or for a team.
 //
 // It knows nothing of the machine that it runs on: the database, the guard and
 // the meaning of a token are all passed in. openapi.yaml describes the routes.
@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/store"
 	"github.com/stile/stile/internal/undo"
@@ -22,6 +24,7 @@ import (
 
 const (
 	foldEvery = time.Second
+	lookEvery = 200 * time.Millisecond
 	// drainTime is how long replies under way may take once the server is told to stop.
 	drainTime = 5 * time.Second
 )
@@ -29,18 +32,22 @@ const (
 // Config is all that a server works with.
 type Config struct {
 	Store *store.Store
+	// Translate turns a use of a tool into a call. It reports false for one that
+	// an agent would be left to handle itself.
+	Translate func(tool string, input json.RawMessage, dir string) (effect.Call, bool, error)
+	// Identify returns the bearer of a token, who has no rights if it is a wrong one.
+	Identify func(ctx context.Context, token string) (Caller, error)
+	Log      *slog.Logger
+
+	// Team is nil for a user's own server, which has the fields below instead.
+	Team *Team
+
 	// Fold brings the store's audit up to date.
 	Fold  func(context.Context) error
 	Guard Guard
 	Undo  undo.Store
-	// Translate turns a use of a tool into a call. It reports false for one that
-	// an agent would be left to handle itself.
-	Translate func(tool string, input json.RawMessage, dir string) (effect.Call, bool, error)
-	// Identify returns what the bearer of a token may do, which is nothing for a wrong one.
-	Identify func(ctx context.Context, token string) (Rights, error)
 	// Hosts are the names that the server goes by, besides localhost and IP addresses.
 	Hosts []string
-	Log   *slog.Logger
 }
 
 // Guard judges the calls that come in through the API.
@@ -53,6 +60,10 @@ type server struct {
 	Config
 	// running ends when the server is told to stop.
 	running context.Context
+	lookout *lookout
+
+	bucketsMu sync.Mutex
+	buckets   map[string]*rate.Limiter // by the token's name
 }
 
 // Serve answers on the listener until ctx ends. Calls that are waiting then get a
@@ -68,7 +79,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	}
 	defer leave()
 
-	s := &server{config, ctx}
+	s := &server{Config: config, running: ctx, lookout: newLookout(config.Store), buckets: map[string]*rate.Limiter{}}
 	web := &http.Server{
 		Handler:           s.handler(),
 		ReadHeaderTimeout: 10 * time.Second,
@@ -76,7 +87,14 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 	}
-	background.Go(s.keepFolding)
+	if s.Team == nil {
+		background.Go(s.keepFolding)
+		background.Go(func() { s.lookout.run(ctx, lookEvery) }) // other processes write to the store, and do not say so
+	} else {
+		background.Go(s.keepListening)
+		background.Go(s.keepPruning)
+		background.Go(func() { s.lookout.run(ctx, s.Team.Sweep) })
+	}
 	background.Go(func() {
 		<-ctx.Done()
 		draining, giveUp := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
@@ -91,16 +109,20 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	return nil
 }
 
-// keepFolding logs a fault once, however long it lasts.
-func (s *server) keepFolding() {
-	for failing := false; ; {
-		err := s.Fold(s.running)
-		if err != nil && !failing && s.running.Err() == nil {
-			s.Log.Warn("the audit is not up to date", "error", err)
+func (s *server) keepFolding() { s.repeat(foldEvery, "the audit is not up to date", s.Fold) }
+
+// repeat runs a chore, with a pause after each time, until the server stops. It
+// logs a fault once, however long it lasts.
+func (s *server) repeat(pause time.Duration, complaint string, chore func(context.Context) error) {
+	for logged := ""; ; {
+		if err := chore(s.running); err == nil {
+			logged = ""
+		} else if err.Error() != logged && s.running.Err() == nil {
+			logged = err.Error()
+			s.Log.Warn(complaint, "error", err)
 		}
-		failing = err != nil
 		select {
-		case <-time.After(foldEvery):
+		case <-time.After(pause):
 		case <-s.running.Done():
 			return
 		}

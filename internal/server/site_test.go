@@ -96,6 +96,9 @@ func (s *site) request(line, body string) *http.Request {
 	must(s.t, err)
 	r.Header.Set("Authorization", "Bearer "+s.token)
 	r.Header.Set("Content-Type", "application/json")
+	if method == http.MethodPut || strings.HasPrefix(path, "/api/journal") {
+		r.Header.Set("Content-Type", "text/plain")
+	}
 	return r
 }
 

@@ -65,10 +65,10 @@ func (t UserToken) mint(place func(draft, path string) error) error {
 
 // Identify gives the token's bearer every right. It reads the file each time, so
 // that a replaced token stops working at once.
-func (t UserToken) Identify(_ context.Context, offered string) (Rights, error) {
+func (t UserToken) Identify(_ context.Context, offered string) (Caller, error) {
 	token, err := t.Get()
 	if err != nil || subtle.ConstantTimeCompare([]byte(offered), []byte(token)) != 1 {
-		return 0, err
+		return Caller{}, err
 	}
-	return AllRights, nil
+	return Caller{Rights: AllRights}, nil
 }

@@ -25,6 +25,9 @@ type undoChange struct {
 }
 
 func (s *server) showUndoPoint(w http.ResponseWriter, r *http.Request) error {
+	if s.Team != nil {
+		return fail(http.StatusNotFound, "undo points stay on the agent's machine: run `stile undo show %s` there", r.PathValue("id"))
+	}
 	point, err := s.Undo.Find(r.PathValue("id"))
 	if err != nil {
 		return fail(http.StatusNotFound, "%w", err)

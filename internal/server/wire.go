@@ -46,6 +46,8 @@ func statusOf(err error) int {
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return http.StatusNotFound
+	case errors.Is(err, store.ErrTaken):
+		return http.StatusConflict
 	case tooLate(err), errors.Is(err, approval.ErrBadReply):
 		return http.StatusBadRequest
 	}
@@ -70,6 +72,9 @@ func (s *server) serve(handle handler) http.Handler {
 		}
 		if status == http.StatusInternalServerError && r.Context().Err() == nil {
 			s.Log.Error("a request failed", "route", r.Pattern, "error", err)
+		}
+		if status == http.StatusInternalServerError && s.Team != nil { // the cause may describe the database, and is for the log alone
+			status, err = http.StatusServiceUnavailable, errors.New("the server cannot do this now: try again, and see its log if that goes on")
 		}
 		_ = send(w, status, map[string]string{"error": display.Clip(err.Error(), maxError)}) // text always encodes
 	})
@@ -113,21 +118,26 @@ func receive[T any](w http.ResponseWriter, r *http.Request, body *T) error {
 	if err := noQuery(r); err != nil {
 		return err
 	}
+	text, err := readBody(w, r)
+	if err != nil {
+		return err
+	}
+	return decode(text, body)
+}
+
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	connection := http.NewResponseController(w)
 	if err := connection.SetReadDeadline(time.Now().Add(bodyTimeout)); err != nil {
-		return err
+		return nil, err
 	}
 	text, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return fail(http.StatusRequestEntityTooLarge, "the body is larger than %d MB", maxBody>>20)
+		return nil, fail(http.StatusRequestEntityTooLarge, "the body is larger than %d MB", maxBody>>20)
 	}
 	if err != nil {
-		return malformed("the body could not be read: %w", err)
+		return nil, malformed("the body could not be read: %w", err)
 	}
-	if err := decode(text, body); err != nil {
-		return err
-	}
-	return connection.SetReadDeadline(time.Time{}) // or it would end a wait for an answer
+	return text, connection.SetReadDeadline(time.Time{}) // or it would end a wait for an answer
 }
 
 func decode[T any](text []byte, body *T) error {

@@ -82,8 +82,8 @@ func (s *Store) Memories(ctx context.Context) ([]Memory, error) {
 // Recall returns the memories in force for a call, narrowest scope first: those
 // of its digest, and those of any tool or path.
 func (s *Store) Recall(ctx context.Context, digest, session, project string) ([]Memory, error) {
-	return collect(ctx, s.db, scanMemory, selectMemories+`WHERE agent = $4 AND (subject <> 'call' OR key = $1)
-		AND (scope = 'global' OR scope = 'session' AND owner = $2 OR scope = 'project' AND owner = $3)
+	return collect(ctx, s.db, scanMemory, selectMemories+`WHERE (subject <> 'call' OR key = $1)
+		AND (scope = 'global' OR scope = 'session' AND owner = $2 OR scope = 'project' AND owner = $3) AND agent = $4
 		ORDER BY scope <> 'session', scope <> 'project', subject`, digest, session, project, s.agent)
 }
 

@@ -13,9 +13,9 @@ import (
 // $2 of agent $4 at time $3: an approval that no call has used, a denial that the session has
 // not heard, and the session's own pending request. An answer stands for as long
 // as its request could have waited.
-const standsFor = `WHERE digest = $1 AND agent = $4 AND (
+const standsFor = `WHERE digest = $1 AND (
 	(status = 'approved' OR status = 'denied' AND NOT heard AND session = $2) AND decided_at + expires_at - created_at > $3
-	OR status = 'pending' AND session = $2 AND expires_at > $3)`
+	OR status = 'pending' AND session = $2 AND expires_at > $3) AND agent = $4`
 
 // Queued reports whether [Store.Submit] would find an earlier request for such a call.
 func (s *Store) Queued(ctx context.Context, digest, session string) (bool, error) {
@@ -76,8 +76,8 @@ func (s *Store) Await(ctx context.Context, id string) (Request, error) {
 
 // Claim uses up an approval. Of all tickets, one gets true, and gets it again if the reply was lost.
 func (s *Store) Claim(ctx context.Context, id, ticket string) (bool, error) {
-	claimed, err := change(ctx, s.db, `UPDATE requests SET status = 'executing', ticket = $2
-		WHERE id = $1 AND agent = $3 AND (status = 'approved' OR status = 'executing' AND ticket = $2)`, id, ticket, s.agent)
+	claimed, err := change(ctx, s.db, `UPDATE requests SET status = 'executing', ticket = $1
+		WHERE id = $2 AND agent = $3 AND (status = 'approved' OR status = 'executing' AND ticket = $1)`, ticket, id, s.agent)
 	return claimed == 1, err
 }
 
@@ -99,8 +99,8 @@ type Answer struct {
 // answer, all or none. Of racing answers one wins; the rest get a [SettledError].
 func (s *Store) Settle(ctx context.Context, id string, answer Answer) (settled Request, err error) {
 	err = s.transact(ctx, func(tx *sql.Tx) error {
-		won, err := change(ctx, tx, `UPDATE requests SET status = $1, note = $2, decided_at = $3, approver = $5
-			WHERE id = $4 AND status = 'pending' AND expires_at > $3`, answer.Status, answer.Note, now(), id, answer.Approver)
+		won, err := change(ctx, tx, `UPDATE requests SET status = $1, note = $2, decided_at = $3, approver = $4
+			WHERE id = $5 AND status = 'pending' AND expires_at > $3`, answer.Status, answer.Note, now(), answer.Approver, id)
 		if err != nil {
 			return err
 		}

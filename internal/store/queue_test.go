@@ -175,3 +175,15 @@ func TestANewAnswerReplacesTheOldInItsScope(t *testing.T) {
 		t.Errorf("recalled %+v, %v", got, err)
 	}
 }
+
+func TestManyCanMakeTheSchemaAtOnce(t *testing.T) {
+	sys := fixture.Empty(t)
+	var all sync.WaitGroup
+	for i := range 8 {
+		all.Go(func() { queue{t: t, sys: sys}.reopen().submit(fmt.Sprint(i), fmt.Sprint(i), 0) })
+	}
+	all.Wait()
+	if pending, err := (queue{t: t, sys: sys}).reopen().CountPending(t.Context()); pending != 8 {
+		t.Errorf("%d requests, %v", pending, err)
+	}
+}

@@ -1,7 +1,8 @@
 // Package store keeps requests, remembered answers and the audit in a database.
 //
 // Its SQL is what SQLite and PostgreSQL share. Each database's driver and schema
-// are in a package of their own.
+// are in a package of their own. SQLite numbers placeholders as they first appear,
+// so $1 comes before $2 in every statement.
 package store
 
 import (

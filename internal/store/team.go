@@ -50,7 +50,7 @@ func (s *Store) Issue(ctx context.Context, admin, name, role string) (secret str
 // Revoke ends a token.
 func (s *Store) Revoke(ctx context.Context, admin, name string) error {
 	return s.transact(ctx, func(tx *sql.Tx) error {
-		ended, err := change(ctx, tx, `UPDATE tokens SET revoked_at = $2 WHERE name = $1 AND revoked_at IS NULL`, name, now())
+		ended, err := change(ctx, tx, `UPDATE tokens SET revoked_at = $1 WHERE name = $2 AND revoked_at IS NULL`, now(), name)
 		if err == nil && ended == 0 {
 			err = fmt.Errorf("token %q: %w", name, ErrNotFound)
 		}

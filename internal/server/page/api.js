@@ -23,7 +23,10 @@ async function request(path, options, offered) {
 const get = async (path) => (await request(path, {})).json();
 
 /** @param {string} offered */
-export const checkToken = (offered) => request("approvals", {}, offered);
+export const checkToken = (offered) => request("memories", {}, offered);
+
+/** @returns {Promise<{data: {name: string, role: string}}>} */
+export const me = () => get("me");
 
 /** @param {AbortSignal} signal */
 export const openEvents = (signal) => request("events", { signal });

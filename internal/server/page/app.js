@@ -1,7 +1,8 @@
 // Signs in, switches between the views, and passes the server's news on to them.
 
+import { me } from "./api.js";
 import { auditChanged, focusSearch, showAudit } from "./audit.js";
-import { find } from "./dom.js";
+import { fill, find } from "./dom.js";
 import { follow } from "./events.js";
 import * as inbox from "./inbox.js";
 import { bindKeys } from "./keys.js";
@@ -63,6 +64,10 @@ const everywhere = {
 };
 
 await signIn();
+me().then(({ data: { name, role } }) => {
+  document.body.dataset.role = role;
+  fill(find("me", HTMLElement), name && `${name}, ${role}`);
+}, () => {}); // the stream says when the server is away
 find("app", HTMLElement).hidden = false;
 find("sign-out", HTMLElement).onclick = signOut;
 find("show-keys", HTMLElement).onclick = () => keys.showModal();

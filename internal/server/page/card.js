@@ -26,7 +26,7 @@ export class Card {
       el("header", "",
         this.picked,
         el("h2", "", lastName(projectId || dir)),
-        el("span", "origin", `${request.source} · ${request.toolId} · `, el("code", "", dir)),
+        el("span", "origin", [request.agent, request.source, request.toolId, ""].filter((part) => part !== undefined).join(" · "), el("code", "", dir)),
         mode && mode !== "normal" && el("span", "tag", `${mode} mode`),
         risk === "critical" && el("span", "tag deny", "critical"),
         this.#clock),

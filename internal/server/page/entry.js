@@ -22,9 +22,12 @@ function judgmentOf({ judge, model, verdict, deferReason, cached, latencyMs, ans
     el("small", "", [...notes, ...(chances ?? [])].filter(Boolean).join(" · ")));
 }
 
+/** @type {Partial<Record<Entry["action"], string>>} */
+const changes = { "token.create": "new token", "token.revoke": "revoked", "policy.update": "policy" };
+
 /** @param {Entry} entry */
 function factsOf(entry) {
-  const { host, session, request, dir, reason, mode, confined, undo, judgments } = entry.metadata;
+  const { agent, approver, host, session, request, dir, reason, mode, confined, undo, judgments } = entry.metadata;
   /** @param {string | undefined} text */
   const code = (text) => text && el("code", "", text);
   const facts = {
@@ -34,10 +37,11 @@ function factsOf(entry) {
     Judges: judgments?.map(judgmentOf),
     Result: entry.result,
     Sandbox: confined && "Confined",
-    "Undo point": undo && el("a", { href: `#undo/${undo}` }, el("code", "", undo)),
+    "Undo point": undo && (agent ? code(undo) : el("a", { href: `#undo/${undo}` }, code(undo))),
     Tool: code(entry.resource.replace(/^tool:/, "")),
     Folder: code(dir),
-    Agent: host,
+    Agent: [host, agent].filter(Boolean).join(" on "),
+    By: approver,
     Mode: mode,
     Session: code(session),
     Request: code(request),
@@ -48,13 +52,14 @@ function factsOf(entry) {
 
 /** @param {Entry} entry */
 export function entryOf(entry) {
-  const { subject = entry.resource, dir = "", confined, undo } = entry.metadata;
+  const { subject = entry.resource, dir = "", confined, undo, agent, approver } = entry.metadata;
   const outcome = entry.result === "cancelled" ? "no answer" : outcomes[entry.permissionDecision];
-  const notes = [entry.action === "approval.decision" && "your answer", entry.result === "failure" && "failed", confined && "confined", undo && "undo point", lastName(dir)];
+  const label = changes[entry.action] ?? outcome;
+  const notes = [approver ? `by ${approver}` : entry.action === "approval.decision" && "your answer", agent, entry.result === "failure" && "failed", confined && "confined", undo && "undo point", lastName(dir)];
   return el("details", "entry",
     el("summary", "",
       el("time", "", moment(new Date(entry.createdAt))),
-      el("span", `tag ${outcome}`, outcome),
+      el("span", `tag ${outcome}`, label),
       el("code", "clipped", subject),
       el("small", "", notes.filter(Boolean).join(" · ")),
       el("small", "who", el("span", `by-${entry.decidedBy}`), entry.decidedBy)),

@@ -10,13 +10,13 @@ const reaches = { call: "This exact call", tool: "Every call of this tool", path
 const scopes = { session: "in the session ", project: "in ", global: "everywhere" };
 
 /** @param {Memory} memory */
-function row({ id, subject, key, scope, owner, action, reason, preview, createdAt }) {
+function row({ id, subject, key, scope, owner, agent, action, reason, preview, createdAt }) {
   const forget = () => api.forget(id).catch(complain).then(showMemories);
   return el("div", "memory",
     el("span", `tag ${outcomes[action]}`, outcomes[action]),
     el("div", "",
       el("code", "", subject === "call" ? preview : key),
-      el("small", "", `${reaches[subject]}, ${scopes[scope]}`, owner && el("code", "", owner), ` · ${moment(new Date(createdAt))}`),
+      el("small", "", `${reaches[subject]}, ${scopes[scope]}`, owner && el("code", "", owner), agent && ` on ${agent}`, ` · ${moment(new Date(createdAt))}`),
       reason && el("small", "", `“${reason}”`)),
     el("button", { onclick: forget }, "Forget"));
 }

@@ -33,6 +33,7 @@ interface Question {
   runId: string;
   status: "pending" | "approved" | "denied" | "expired" | "executing" | "succeeded" | "failed";
   expiresAt: number;
+  agent?: string;
   source: string;
   toolId: string;
   toolName: string;
@@ -58,6 +59,7 @@ interface Choices {
 }
 
 interface Memory {
+  agent?: string;
   id: string;
   subject: "call" | "tool" | "path";
   key: string;
@@ -93,7 +95,7 @@ interface Judgment {
 interface Entry {
   id: number;
   createdAt: string;
-  action: "tool.execute" | "approval.decision";
+  action: "tool.execute" | "approval.decision" | "token.create" | "token.revoke" | "policy.update";
   resource: string;
   riskLevel: string;
   permissionDecision: "allow" | "deny" | "ask" | "approve";
@@ -101,6 +103,8 @@ interface Entry {
   rule: string;
   decidedBy: string;
   metadata: {
+    agent?: string;
+    approver?: string;
     host?: string;
     session?: string;
     request?: string;
