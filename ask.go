@@ -3,6 +3,8 @@ package stile
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/stile/stile/internal/approval"
@@ -10,31 +12,63 @@ import (
 	"github.com/stile/stile/internal/session"
 	"github.com/stile/stile/internal/store"
 	"github.com/stile/stile/internal/store/sqlite"
+	"github.com/stile/stile/internal/team"
 )
 
 // ask leaves the question open if the caller can put it to a person itself.
 func (g *Guard) ask(ctx context.Context, r ruling, c approval.Case) (Decision, error) {
-	switch via := r.config.Ask.Via; {
-	case via == config.ViaDeny:
+	if r.config.Ask.Via == config.ViaDeny {
 		return c.Unasked(), nil
-	case via == config.ViaAuto && !r.call.Unattended && r.call.Approver == nil:
-		return c.Decision, nil
 	}
 	digest := func() string { return g.rule(context.WithoutCancel(ctx), r.call, session.Open).digest() }
 	return g.hear(ctx, r, c, r.config.Ask.Expire, digest)
 }
 
-// hear waits for a person's answer, from the call's approver or else in the queue.
+// hear takes a question to the team's server if there is one, and else to the
+// caller's own dialog or the user's queue.
 func (g *Guard) hear(ctx context.Context, r ruling, c approval.Case, expire time.Duration, digest func() string) (Decision, error) {
-	if r.call.Approver != nil && r.config.Ask.Via != config.ViaQueue {
+	queue := approval.Queue{Expire: expire, Announce: approval.Announcer(r.config.Ask), Digest: digest}
+	// A caller that is left with a plan would not say how it was answered.
+	hasDialog := r.config.Ask.Via != config.ViaQueue && (c.Call.Approver != nil || !c.Call.Unattended && c.Call.Op != OpPlan)
+	if r.config.Team != nil {
+		d, err := g.askTeam(ctx, c, queue, hasDialog)
+		if err == nil || errors.Is(err, approval.ErrChanged) {
+			return d, err
+		}
+		c.Decision.Warnings = append(slices.Clip(c.Decision.Warnings), "the team could not be asked: "+err.Error())
+		if !hasDialog {
+			return c.Unreached(), nil
+		}
+	}
+	switch {
+	case hasDialog && c.Call.Approver != nil:
 		return approval.Dialog{Remember: g.remember, Digest: digest}.Ask(ctx, c)
+	case hasDialog:
+		return c.Decision, nil
 	}
 	st, err := sqlite.Open(context.WithoutCancel(ctx), g.sys)
 	if err != nil {
 		return Decision{}, err
 	}
 	defer st.Close() //nolint:errcheck // each write is already committed
-	return approval.Queue{Store: st, Expire: expire, Announce: approval.Announcer(r.config.Ask), Digest: digest}.Ask(ctx, c)
+	queue.Store = st
+	return queue.Ask(ctx, c)
+}
+
+func (g *Guard) askTeam(ctx context.Context, c approval.Case, queue approval.Queue, hasDialog bool) (Decision, error) {
+	client, err := team.Open(g.sys)
+	if err != nil {
+		return Decision{}, err
+	}
+	defer client.Close()
+	desk := &team.Desk{Client: client, Impatient: hasDialog}
+	if c.Call.Op != OpPlan {
+		if c.Decision, err = approval.Recall(context.WithoutCancel(ctx), desk, c); err != nil || !c.Decision.Action.Asks() {
+			return c.Decision, err
+		}
+	}
+	queue.Store, queue.Page = desk, client.URL
+	return queue.Ask(ctx, c)
 }
 
 func (g *Guard) remember(ctx context.Context, memories []store.Memory) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/session"
 	"github.com/stile/stile/internal/store/sqlite"
+	"github.com/stile/stile/internal/team"
 )
 
 // Guard judges calls for the user who runs this process. It reads the
@@ -63,6 +64,11 @@ func (g *Guard) Judge(ctx context.Context, call Call) Decision {
 	if err := approval.Tell(ctx, r.config.Ask, call, decision); err != nil {
 		decision.Warnings = append(decision.Warnings, err.Error())
 	}
+	if r.config.Team != nil {
+		if err := team.Nudge(g.sys, call.Courier); err != nil {
+			decision.Warnings = append(decision.Warnings, err.Error())
+		}
+	}
 	return decision
 }
 
@@ -72,12 +78,16 @@ func (g *Guard) Ran(call Call, succeeded bool) error {
 	if *g == (Guard{}) {
 		return errZeroGuard
 	}
-	return errors.Join(session.Ran(g.sys, call.Session, call.ID), audit.AppendResult(g.sys, call, succeeded))
+	return errors.Join(session.Ran(g.sys, call.Session, call.ID), audit.AppendResult(g.sys, call, succeeded), team.Nudge(g.sys, call.Courier))
 }
 
 // End forgets the answers that were given for one session. Call it when the
 // session ends, and when it is resumed.
 func (g *Guard) End(ctx context.Context, session string) error {
+	if client, err := team.Open(g.sys); err == nil {
+		defer client.Close()
+		_ = client.ForgetSession(ctx, session) // an outage must not keep a session from starting or ending
+	}
 	if sqlite.Absent(g.sys) {
 		return nil
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/stile/stile/internal/store/sqlite"
 )
 
-// submitPlan never leaves the question to the caller, who would not say how it was answered.
 func (g *Guard) submitPlan(ctx context.Context, r ruling) (Decision, error) {
 	d := r.decision
 	changes := slices.DeleteFunc(slices.Clone(r.findings), func(e Effect) bool { return e.OnlyReads() })

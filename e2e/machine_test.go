@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	status := 1
-	if err := buildStile(); err != nil {
+	if err := buildPrograms(); err != nil {
 		log.Print(err)
 	} else {
 		status = m.Run()
@@ -47,8 +47,8 @@ func TestMain(m *testing.M) {
 	os.Exit(status)
 }
 
-func buildStile() error {
-	if output, err := exec.Command("go", "build", "-o", programs, "../cmd/stile").CombinedOutput(); err != nil {
+func buildPrograms() error {
+	if output, err := exec.Command("go", "build", "-o", programs, "../cmd/stile", "../cmd/stile-server").CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
 	}
 	return os.Chmod(programs, 0o755)

@@ -32,7 +32,6 @@ func (a client) guarded(t *testing.T) machine {
 	if a.prepare != nil {
 		a.prepare(m)
 	}
-	m.stile("install", "claude") // the made-up home has its folder, and doctor wants every agent guarded
 	m.stile("install", a.name)
 	if a.trust != nil {
 		a.trust(m)

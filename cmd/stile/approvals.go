@@ -15,6 +15,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/inbox"
 	"github.com/stile/stile/internal/store"
+	"github.com/stile/stile/internal/team"
 )
 
 // latestRequests is how many requests --all lists.
@@ -51,6 +52,9 @@ func listsRequests(cmd *cobra.Command) *cobra.Command {
 			return printJSON(requests)
 		case len(requests) == 0:
 			say("No request is waiting.")
+			if client, err := team.Open(r.sys); err == nil {
+				say("This machine's questions go to the team's inbox at %s.", client.URL)
+			}
 		}
 		var rows [][]string
 		for _, q := range requests {

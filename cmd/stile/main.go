@@ -13,6 +13,7 @@ import (
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/host/pi"
 	"github.com/stile/stile/internal/sandbox"
+	"github.com/stile/stile/internal/version"
 )
 
 // An exitStatus ends a command that has already said what it found.
@@ -70,7 +71,7 @@ func rootCommand() *cobra.Command {
 		Long: `stile judges every tool call of a coding agent before it runs. What it proves
 harmless runs with no prompt; you get the few decisions that are truly yours.`,
 		Example:            "  stile install\n  stile check 'git push --force'",
-		Version:            version(),
+		Version:            version.String(),
 		SilenceErrors:      true,
 		SilenceUsage:       true,
 		DisableSuggestions: true,
@@ -83,6 +84,7 @@ harmless runs with no prompt; you get the few decisions that are truly yours.`,
 		{"Decide", []*cobra.Command{checkCommand(), rulesCommand(), trustCommand(), modeCommand(), planCommand(), suggestCommand(), judgeCommand()}},
 		{"Contain", []*cobra.Command{workspaceCommand(), runCommand(), undoCommand()}},
 		{"Answer and look back", []*cobra.Command{inboxCommand(), approvalsCommand(), memoryCommand(), noticeCommand(), logCommand(), serveCommand(), tokenCommand()}},
+		{"Work in a team", []*cobra.Command{connectCommand(), disconnectCommand(), syncCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {

@@ -64,9 +64,7 @@ func printStatus(sys paths.System, r status.Report) {
 	add("policy", describePolicy(sys, r.Policy)...)
 	add("sandbox", describeSandbox(r.Sandbox))
 	add("judge", cmp.Or(strings.Join(r.Judges, ", then "), "off"))
-	add("questions", fmt.Sprintf("%s; %d waiting", map[config.Via]string{
-		config.ViaAuto: "go to the agent's dialog, or else the queue", config.ViaQueue: "go to the queue", config.ViaDeny: "are refused",
-	}[r.AskVia], r.Waiting))
+	add("questions", describeQuestions(r))
 	add("audit", describeRetention(r.RetentionHours))
 	add("session", describeSession(r.Session)...)
 	printTable(rows, -1)
@@ -111,6 +109,18 @@ func describePolicy(sys paths.System, p status.Policy) []string {
 		lines = append(lines, counted(p.Memories, "remembered answer"))
 	}
 	return append(lines, p.Warnings...)
+}
+
+func describeQuestions(r status.Report) string {
+	switch {
+	case r.AskVia == config.ViaDeny:
+		return fmt.Sprintf("are refused; %d waiting", r.Waiting)
+	case r.Team != "":
+		return "go to the team's inbox at " + r.Team
+	case r.AskVia == config.ViaQueue:
+		return fmt.Sprintf("go to the queue; %d waiting", r.Waiting)
+	}
+	return fmt.Sprintf("go to the agent's dialog, or else the queue; %d waiting", r.Waiting)
 }
 
 func describeSandbox(s status.Sandbox) string {

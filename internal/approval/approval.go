@@ -26,6 +26,11 @@ func (c *Case) Unasked() effect.Decision {
 	return c.refused(effect.ByRule, "This needs the user's approval, and the user has chosen not to be asked.")
 }
 
+// Unreached is the refusal for a question that only the team's server could have taken.
+func (c *Case) Unreached() effect.Decision {
+	return c.refused(effect.ByRule, "This needs approval, and the team's server cannot be asked now. Go on with other work, and try again later.")
+}
+
 // approved and denied name the approver where a team's server knows one.
 func (c *Case) approved(approver string) effect.Decision {
 	return c.allowed(effect.ByPerson, cmp.Or(approver, "The user")+" approved this.")

@@ -4,16 +4,22 @@ package doctor
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/catalog"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/sandbox"
 	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/team"
 	"github.com/stile/stile/internal/textfile"
 )
 
@@ -68,6 +74,7 @@ func Examine(ctx context.Context, sys paths.System, dir string) []Finding {
 	}
 	cfg := config.Load(sys, s.Workspace)
 	r.config(sys, s.Workspace, cfg)
+	r.team(ctx, sys, cfg)
 	r.sandbox(ctx, sys, s.Workspace, cfg)
 	r = append(r, Judges(sys, cfg)...)
 	for _, fault := range catalog.Check(sys.Config + "/programs") {
@@ -78,16 +85,24 @@ func Examine(ctx context.Context, sys paths.System, dir string) []Finding {
 }
 
 func (r *report) hosts(ctx context.Context, sys paths.System, dir string) {
-	found := false
-	for _, h := range hosts.All() {
-		if h.Present(sys) {
-			found = true
+	present := slices.DeleteFunc(hosts.All(), func(h host.Host) bool { return !h.Present(sys) })
+	if len(present) == 0 {
+		r.add(Fail, "agents", "none found, so nothing is guarded")
+	}
+	guardsAny := slices.ContainsFunc(present, func(h host.Host) bool { return installed(sys, h) })
+	for _, h := range present {
+		if _, absent := exec.LookPath(h.Name()); absent != nil && guardsAny && !installed(sys, h) {
+			r.add(Warn, h.Name(), "its folder is here, but not its program: if you use it, run `stile install "+h.Name()+"`")
+		} else {
 			r.check(h.Name(), h.Verify(ctx, sys, dir), "the hook is installed, enabled and answering")
 		}
 	}
-	if !found {
-		r.add(Fail, "agents", "none found, so nothing is guarded")
-	}
+}
+
+// installed also counts settings that cannot be read.
+func installed(sys paths.System, h host.Host) bool {
+	removal, err := h.Uninstall(sys)
+	return err != nil || slices.ContainsFunc(removal.Edits, host.Edit.Changes)
 }
 
 func (r *report) config(sys paths.System, ws effect.Workspace, cfg config.Config) {
@@ -108,6 +123,23 @@ func (r *report) config(sys paths.System, ws effect.Workspace, cfg config.Config
 	for _, withheld := range cfg.Withheld() {
 		r.add(Warn, "trust", ".stile.toml needs `stile trust` to "+withheld)
 	}
+}
+
+func (r *report) team(ctx context.Context, sys paths.System, cfg config.Config) {
+	client, err := team.Open(sys)
+	if cfg.Team == nil && errors.Is(err, team.ErrNotConnected) {
+		return
+	}
+	if err != nil {
+		r.add(Fail, "team", err.Error())
+		return
+	}
+	_, unheard := client.Identify(ctx)
+	backlog, err := client.Backlog()
+	if cfg.Team == nil {
+		err = errors.New("the team's policy is missing: run `stile sync`")
+	}
+	r.check("team", errors.Join(unheard, err), fmt.Sprintf("%s as %s, with %d bytes of the audit to send", client.URL, client.Name, backlog))
 }
 
 func (r *report) sandbox(ctx context.Context, sys paths.System, ws effect.Workspace, cfg config.Config) {

@@ -13,6 +13,7 @@ import (
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/policy"
 	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/team"
 )
 
 // Start pins a session as it begins, and returns what to tell the agent and the user.
@@ -70,6 +71,9 @@ func startWarnings(ctx context.Context, sys paths.System, s *session.Session, cf
 	}
 	if allowsOutside(s, cfg) {
 		warnings = append(warnings, "this session allows changes outside the workspace without asking")
+	}
+	if err := team.Nudge(sys, sys.Binary); err != nil { // which fetches the policy before the first call
+		warnings = append(warnings, err.Error())
 	}
 	if err := s.Prune(); err != nil {
 		warnings = append(warnings, "old sessions could not be removed: "+err.Error())

@@ -15,6 +15,7 @@ import (
 	"github.com/stile/stile/internal/sandbox"
 	"github.com/stile/stile/internal/session"
 	"github.com/stile/stile/internal/store"
+	"github.com/stile/stile/internal/team"
 )
 
 // recentCalls is how far back the latest session of a workspace is looked for.
@@ -31,6 +32,8 @@ type Report struct {
 	Judges  []string   `json:"judges"`
 	AskVia  config.Via `json:"askVia"`
 	Waiting int        `json:"waiting"`
+	// Team is the address of the server that the machine is connected to.
+	Team string `json:"team,omitempty"`
 	// RetentionHours is 0 while a mistake in the configuration keeps everything.
 	RetentionHours float64  `json:"retentionHours"`
 	Session        *Session `json:"session,omitempty"`
@@ -90,6 +93,9 @@ func Of(ctx context.Context, sys paths.System, st *store.Store, dir, id string) 
 			model = cmp.Or(model, "no model named") + ", " + lending.String()
 		}
 		r.Judges = append(r.Judges, j.Name+" ("+model+")")
+	}
+	if client, err := team.Open(sys); err == nil {
+		r.Team = client.URL
 	}
 	if r.Mode, err = s.Mode(); err != nil {
 		return r, err

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/team"
+	"github.com/stile/stile/internal/textfile"
+)
+
+func connectCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "connect URL",
+		Short: "Enrol this machine with your team's server",
+		Long: `From now on the team's policy holds here, questions go to the team's inbox, and the
+audit is sent there in the background. Decisions stay on this machine. It needs an
+agent's token, from STILE_TOKEN or standard input.`,
+		Example: "  stile connect https://stile.example.com\n  stile connect https://stile.internal --ca ca.pem < token.txt",
+		Args:    cobra.ExactArgs(1),
+	}
+	authority := cmd.Flags().String("ca", "", "trust only the authority whose certificate is in `FILE`")
+	allowHTTP := cmd.Flags().Bool("allow-http", false, "allow plain HTTP to another machine")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		address, err := team.Address(args[0], *allowHTTP)
+		if err != nil {
+			return usageError{err}
+		}
+		sys, err := paths.Host()
+		if err != nil {
+			return err
+		}
+		connection := team.Connection{URL: address}
+		if *authority != "" {
+			certificate, err := textfile.Read(*authority)
+			if err != nil {
+				return fmt.Errorf("%s cannot be read: %w", *authority, err)
+			}
+			connection.Authority = string(certificate)
+		}
+		if connection.Program, err = host.LastingBinary(sys); err != nil {
+			return err
+		}
+		if connection.Token, err = readToken(); err != nil {
+			return err
+		}
+		client, err := team.Connect(cmd.Context(), sys, connection)
+		if err != nil {
+			return err
+		}
+		say("Connected to %s as %s. The team's policy is in force, and calls from now on go into its audit.", client.URL, client.Name)
+		return keepBinary(sys, connection.Program, false)
+	}
+	return cmd
+}
+
+// readToken takes no flag, since any user can read a process's arguments.
+func readToken() (string, error) {
+	typed, err := []byte(os.Getenv("STILE_TOKEN")), error(nil)
+	switch input := int(os.Stdin.Fd()); {
+	case len(typed) > 0:
+	case term.IsTerminal(input):
+		fmt.Fprint(os.Stderr, "The agent's token: ")
+		typed, err = term.ReadPassword(input)
+		fmt.Fprintln(os.Stderr)
+	default:
+		typed, err = io.ReadAll(io.LimitReader(os.Stdin, 4096))
+	}
+	text, undecoded := textfile.Decode(typed)
+	words := strings.Fields(string(text))
+	if err := cmp.Or(err, undecoded); err != nil {
+		return "", err
+	}
+	if len(words) != 1 {
+		return "", errors.New("give one token, in STILE_TOKEN or on standard input")
+	}
+	return words[0], nil
+}
+
+func disconnectCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "disconnect",
+		Short:   "Leave your team's server and its policy",
+		Long:    "Sends what is left of the audit, and drops the token and the team's policy.",
+		Example: "  stile disconnect",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			sys, err := paths.Host()
+			if err != nil {
+				return err
+			}
+			if client, err := team.Open(sys); err == nil {
+				if err := client.Sync(cmd.Context()); err != nil {
+					warn("the end of the audit stays on this machine: " + err.Error())
+				}
+			}
+			if err := team.Disconnect(sys); err != nil {
+				return err
+			}
+			say("Disconnected. The token works until an admin revokes it.")
+			return nil
+		},
+	}
+}

@@ -1,0 +1,154 @@
+// Package team is a machine's side of a team's server: it enrols, puts questions
+// there, ships the journal and fetches the policy.
+package team
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"strings"
+	"syscall"
+
+	"github.com/stile/stile/internal/audit"
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/textfile"
+)
+
+// The files lie beside the policy, in a folder with the format's version in its name.
+func file(sys paths.System, name string) string {
+	return path.Dir(config.TeamPolicyPath(sys)) + "/" + name
+}
+
+const (
+	connectionFile = "connection.json"
+	marksFile      = "shipped.json"
+	shipperFile    = "shipper"
+)
+
+// ErrNotConnected is the error for a machine that has not enrolled.
+var ErrNotConnected = errors.New("this machine is not connected to a team's server: see `stile connect --help`")
+
+// Connection is how a machine reaches its team's server.
+type Connection struct {
+	URL   string `json:"url"`
+	Token string `json:"token"`
+	// Authority is a certificate in PEM that is trusted in place of the system's.
+	Authority string `json:"authority,omitempty"`
+	// Program is the stile that ships the journal for a caller that is not one itself.
+	Program string `json:"program"`
+
+	// Name is the token's. It and the fields below are set by [Connect].
+	Name string `json:"name"`
+	// Proxy is fixed on enrolment, since a project can set a hook's variables.
+	Proxy string `json:"proxy,omitempty"`
+	// Enrolment tells this machine's journal from any other's.
+	Enrolment string `json:"enrolment"`
+}
+
+// Address checks the URL of a server, and returns it in its plain form.
+func Address(written string, allowHTTP bool) (string, error) {
+	u, err := url.Parse(written)
+	switch {
+	case err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http":
+		return "", fmt.Errorf("%q is not a server's address, such as https://stile.example.com", written)
+	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
+		return "", errors.New("the server's address takes no user, query or fragment")
+	case u.Scheme == "http" && !allowHTTP && u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback():
+		return "", errors.New("over plain HTTP, anyone on the way can read the token and forge an approval: use https, or give --allow-http")
+	}
+	return strings.TrimRight(u.String(), "/"), nil
+}
+
+// Connect enrols the machine, once the server has taken the token for an agent's.
+// What the journal holds so far stays on the machine.
+func Connect(ctx context.Context, sys paths.System, c Connection) (*Client, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.URL, nil)
+	if err != nil {
+		return nil, err
+	}
+	if proxy, err := http.ProxyFromEnvironment(request); err != nil {
+		return nil, err
+	} else if proxy != nil {
+		c.Proxy = proxy.String()
+	}
+	client, err := newClient(sys, c)
+	if err != nil {
+		return nil, err
+	}
+	if client.Name, err = client.Identify(ctx); err != nil {
+		return nil, err
+	}
+	policy, err := client.policy(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if before, err := Open(sys); err == nil && before.URL == c.URL { // a new token carries on where the old one was
+		client.Enrolment = before.Enrolment
+	} else if client.Enrolment, err = enrol(sys); err != nil {
+		return nil, err
+	}
+	if err := save(file(sys, connectionFile), client.Connection); err != nil {
+		return nil, err
+	}
+	return client, client.keep(policy)
+}
+
+func enrol(sys paths.System) (enrolment string, err error) {
+	ends, err := audit.Ends(sys)
+	if err != nil {
+		return "", err
+	}
+	return rand.Text(), save(file(sys, marksFile), ends)
+}
+
+// Open returns the client of a connected machine, or [ErrNotConnected].
+func Open(sys paths.System) (*Client, error) {
+	c, err := connection(sys)
+	if err != nil {
+		return nil, err
+	}
+	return newClient(sys, c)
+}
+
+func connection(sys paths.System) (c Connection, err error) {
+	if err = load(file(sys, connectionFile), &c); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		err = ErrNotConnected
+	}
+	return c, err
+}
+
+// Disconnect drops the connection and the policy.
+func Disconnect(sys paths.System) error {
+	if _, err := os.Stat(file(sys, "")); errors.Is(err, fs.ErrNotExist) {
+		return ErrNotConnected
+	}
+	return os.RemoveAll(file(sys, ""))
+}
+
+func save[T any](path string, value T) error {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return textfile.Replace(path, text)
+}
+
+func load[T any](path string, value *T) error {
+	text, err := textfile.Read(path)
+	if err == nil {
+		err = json.Unmarshal(text, value)
+	}
+	if err != nil {
+		return fmt.Errorf("%s cannot be read (%w): run `stile disconnect`, and connect again", path, err)
+	}
+	return nil
+}

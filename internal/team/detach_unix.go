@@ -1,0 +1,8 @@
+//go:build unix
+
+package team
+
+import "syscall"
+
+// detached keeps a process alive when its host ends the hook's group.
+func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

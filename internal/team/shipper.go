@@ -1,0 +1,88 @@
+package team
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"time"
+
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/textfile"
+)
+
+const (
+	shipEvery    = time.Second
+	refreshEvery = 30 * time.Second
+	// A shipper ends when there has been nothing to ship for linger, or only failure for persist.
+	linger  = time.Minute
+	persist = 24 * time.Hour
+	// presumedDead is longer than a live shipper goes without touching its file.
+	presumedDead = patiently + 10*time.Second
+)
+
+// Nudge starts a shipper on a connected machine that has none, and does not wait
+// for it. The program is stile's path, or empty for the one that enrolled.
+func Nudge(sys paths.System, program string) error {
+	if info, err := os.Stat(file(sys, shipperFile)); err == nil && time.Since(info.ModTime()).Abs() < presumedDead {
+		return nil
+	}
+	c, err := connection(sys)
+	if errors.Is(err, ErrNotConnected) {
+		return nil
+	}
+	shipper := exec.Command(cmp.Or(program, c.Program), "sync", "--background")
+	shipper.Dir, shipper.SysProcAttr = sys.Home, detached()
+	if err == nil {
+		err = os.WriteFile(file(sys, shipperFile), nil, 0o600)
+	}
+	if err == nil {
+		err = shipper.Start()
+	}
+	if err != nil {
+		return fmt.Errorf("the audit is not being sent to the team's server: %w", err)
+	}
+	go shipper.Wait() //nolint:errcheck // a caller that outlives it only has to reap it
+	return nil
+}
+
+// KeepSyncing is the shipper. Of several that start at once, the last stays;
+// the server would take nothing twice even from all of them.
+func KeepSyncing(ctx context.Context, sys paths.System) error {
+	post, me := file(sys, shipperFile), strconv.Itoa(os.Getpid())
+	if err := os.WriteFile(post, []byte(me), 0o600); err != nil {
+		return err
+	}
+	var refreshed time.Time
+	for busy := time.Now(); ctx.Err() == nil; time.Sleep(shipEvery) {
+		if holder, err := textfile.Read(post); err != nil || string(holder) != me {
+			return nil //nolint:nilerr // the machine was disconnected, or another has taken over
+		}
+		c, err := Open(sys) // anew, for a token that has been replaced
+		if err != nil {
+			return err
+		}
+		if err := os.Chtimes(post, time.Now(), time.Now()); err != nil {
+			return err
+		}
+		if time.Since(refreshed) > refreshEvery && c.refreshPolicy(ctx) == nil {
+			refreshed = time.Now()
+		}
+		moved, err := c.ship(ctx)
+		_, refused := errors.AsType[refusedError](err)
+		switch idle := time.Since(busy); {
+		case moved:
+			busy = time.Now()
+		case refused, idle > persist:
+			return err // a later call tries again
+		case err == nil && idle > linger:
+			// A call that saw the file just before it went has not started another.
+			return errors.Join(os.Remove(post), c.Sync(ctx))
+		}
+		c.Close()
+	}
+	return ctx.Err()
+}
