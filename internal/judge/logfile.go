@@ -31,7 +31,7 @@ func (f logFile[T]) add(record T) error {
 		return err
 	}
 	if info, err := os.Stat(f.path); err == nil && info.Size() > int64(f.limit) {
-		if text, err := os.ReadFile(f.path); err == nil {
+		if text, err := textfile.ReadRegular(f.path); err == nil {
 			_ = textfile.Replace(f.path, text[len(text)/2:]) // it only grows on
 		}
 	}
@@ -41,7 +41,7 @@ func (f logFile[T]) add(record T) error {
 // read returns the records whose line holds the text, oldest first. It skips
 // what is damaged: a lost record costs a request, and never allows.
 func (f logFile[T]) read(holding string) (records []T) {
-	text, _ := os.ReadFile(f.path)
+	text, _ := textfile.ReadRegular(f.path)
 	for line := range bytes.Lines(text) {
 		var stored logLine[T]
 		if bytes.Contains(line, []byte(holding)) && json.Unmarshal(line, &stored) == nil && stored.Version == version {

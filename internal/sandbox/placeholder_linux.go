@@ -42,6 +42,7 @@ func holdPlaces(sys paths.System, layout *Layout) (release func(), err error) {
 		name := ledgerFolder(sys) + "/" + textfile.Name(path.Dir(m.path))
 		if err == nil && ledgers[name] == nil {
 			ledgers[name], err = joinLedger(name)
+			err = textfile.WithWayOut(err)
 		}
 		if err == nil {
 			err = holdPlace(ledgers[name], m.path)
@@ -60,7 +61,7 @@ func joinLedger(name string) (*os.File, error) {
 	if err := os.MkdirAll(path.Dir(name), 0o700); err != nil {
 		return nil, err
 	}
-	ledger, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	ledger, err := textfile.OpenRegular(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +74,7 @@ func holdPlace(ledger *os.File, p string) error {
 		return err
 	}
 	if _, err := ledger.WriteString(p + "\x00"); err != nil {
-		return err
+		return textfile.WithWayOut(err)
 	}
 	if err := os.Mkdir(p, 0o755); !errors.Is(err, fs.ErrExist) {
 		return err
@@ -84,7 +85,7 @@ func holdPlace(ledger *os.File, p string) error {
 // sweep removes a ledger's placeholders unless a run still needs them. One that
 // someone has since filled, or replaced by a file, stays.
 func sweep(name string) {
-	ledger, err := os.OpenFile(name, os.O_RDWR, 0)
+	ledger, err := textfile.OpenRegular(name, os.O_RDWR)
 	if err != nil {
 		return
 	}

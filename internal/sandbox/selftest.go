@@ -47,8 +47,8 @@ func proven(ctx context.Context, sys paths.System) (means, error) {
 	if err != nil {
 		return m, err
 	}
-	text, _ := os.ReadFile(proofFile(sys)) // what cannot be read is tested again
-	stored := gjson.ParseBytes(text)       // without reflection, which is slow in a new process
+	text, _ := textfile.Read(proofFile(sys)) // what cannot be read is tested again
+	stored := gjson.ParseBytes(text)         // without reflection, which is slow in a new process
 	switch fault := stored.Get("fault").Str; {
 	case !gjson.ValidBytes(text) || stored.Get("machine").Str != m.machine(sys):
 	case fault == "":

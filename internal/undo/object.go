@@ -9,6 +9,8 @@ import (
 	"io"
 	"os"
 	"strings"
+
+	"github.com/stile/stile/internal/textfile"
 )
 
 var errDamaged = errors.New("its saved copy is damaged")
@@ -28,7 +30,7 @@ func copyHashed(w io.Writer, r io.Reader) (string, int64, error) {
 // has goes by size too, since a power cut can leave an object empty.
 func (s Store) has(hash string, size int64) bool {
 	info, err := os.Stat(s.path("objects", hash))
-	return err == nil && info.Size() == size
+	return err == nil && info.Mode().IsRegular() && info.Size() == size
 }
 
 // put stores content that is not stored yet, and returns its hash and size.
@@ -76,7 +78,7 @@ func (b *boundedReader) Read(p []byte) (int, error) {
 
 // copyChecked copies a file, and fails if its content is not that of the hash.
 func copyChecked(w io.Writer, name, hash string) error {
-	file, err := os.Open(name)
+	file, err := textfile.OpenRegular(name, os.O_RDONLY)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errDamaged, err)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/stakes"
+	"github.com/stile/stile/internal/textfile"
 )
 
 // Plan is how a point differs from the present.
@@ -45,7 +46,7 @@ func (c Change) Old() (string, error) {
 func (s Store) Compare(ctx context.Context, p Point, only []string, use func(Plan) error) error {
 	scratch, err := os.MkdirTemp(s.path("scratch"), "")
 	if err != nil {
-		return err
+		return textfile.WithWayOut(err)
 	}
 	defer os.RemoveAll(scratch) //nolint:errcheck // a sweep takes what is left
 	plan, err := s.plan(ctx, p, only, scratch)

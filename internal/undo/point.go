@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/stile/stile/internal/stakes"
+	"github.com/stile/stile/internal/textfile"
 )
 
 // version is that of a point's record and of its list of files.
@@ -42,6 +42,21 @@ type Point struct {
 }
 
 func (p Point) scopesKey() string { return hashOf(fmt.Sprint(p.Scopes)) }
+
+// spelled returns a copy with each path and ref escaped for its record, or the reverse.
+func (p Point) spelled(spell func(string) string) Point {
+	p.Roots, p.Scopes, p.Repos = textfile.Each(spell, p.Roots), slices.Clone(p.Scopes), slices.Clone(p.Repos)
+	for i, scope := range p.Scopes {
+		p.Scopes[i].Path, p.Scopes[i].Names = spell(scope.Path), textfile.Each(spell, scope.Names)
+	}
+	for i, repo := range p.Repos {
+		p.Repos[i].Top, p.Repos[i].Refs = spell(repo.Top), map[string]string{}
+		for ref, id := range repo.Refs {
+			p.Repos[i].Refs[spell(ref)] = id
+		}
+	}
+	return p
+}
 
 // Points returns the points, newest first, and an error for each that cannot be read.
 func (s Store) Points() (points []Point, unread []error) {
@@ -77,14 +92,14 @@ func (s Store) Find(prefix string) (Point, error) {
 
 func (s Store) read(id string) (Point, error) {
 	var p Point
-	data, err := os.ReadFile(s.path("points", id))
+	data, err := textfile.ReadRegular(s.path("points", id))
 	if err != nil {
-		return p, err
+		return p, textfile.WithWayOut(err)
 	}
 	if err := json.Unmarshal(data, &p); p.Version > version {
 		return p, fmt.Errorf("undo point %s: %w", id, errNewer)
 	} else if err != nil || p.Version != version || p.ID != id || len(p.Roots) == 0 {
 		return p, fmt.Errorf("undo point %s: %w", id, errDamaged)
 	}
-	return p, nil
+	return p.spelled(textfile.Unescape), nil
 }

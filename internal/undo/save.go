@@ -19,6 +19,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/redact"
 	"github.com/stile/stile/internal/stakes"
+	"github.com/stile/stile/internal/textfile"
 )
 
 const (
@@ -74,7 +75,7 @@ func (s Store) save(ctx context.Context, roots []string, stake stakes.Stake, sto
 	if err := os.RemoveAll(s.path("ledger")); err != nil {
 		return "", err
 	}
-	lastID, _ := os.ReadFile(s.path("recent", sv.point.scopesKey())) // there may be none
+	lastID, _ := textfile.ReadRegular(s.path("recent", sv.point.scopesKey())) // there may be none
 	last, _ := s.read(string(lastID))
 	if err := sv.storeFiles(files, last); err != nil {
 		return "", err
@@ -98,7 +99,7 @@ func (s *saving) record(files []File, last Point) error {
 	if last.Command == s.point.Command && last.State == s.point.State {
 		s.point.ID = last.ID
 	}
-	record, err := json.Marshal(s.point)
+	record, err := json.Marshal(s.point.spelled(textfile.Escape))
 	if err != nil {
 		return err
 	}

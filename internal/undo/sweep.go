@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"github.com/stile/stile/internal/textfile"
 )
 
 // ledger spares most saves a look through the whole store. Its zero value calls for a sweep.
@@ -18,7 +20,7 @@ type ledger struct {
 
 func (s Store) ledger() ledger {
 	var l ledger
-	if data, err := os.ReadFile(s.path("ledger")); err != nil || json.Unmarshal(data, &l) != nil {
+	if data, err := textfile.ReadRegular(s.path("ledger")); err != nil || json.Unmarshal(data, &l) != nil {
 		return ledger{}
 	}
 	return l

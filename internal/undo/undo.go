@@ -27,6 +27,7 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/textfile"
 )
 
 // Store holds the undo points of all of one user's workspaces.
@@ -45,10 +46,8 @@ func (s Store) path(parts ...string) string {
 
 // locked runs work while no other process changes the store.
 func (s Store) locked(ctx context.Context, work func() error) error {
-	for _, folder := range [...]string{"objects", "points", "recent", "scratch"} {
-		if err := os.MkdirAll(s.path(folder), 0o700); err != nil {
-			return err
-		}
+	if err := s.prepare(); err != nil {
+		return textfile.WithWayOut(err)
 	}
 	lock := flock.New(s.path("lock"))
 	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
@@ -57,19 +56,33 @@ func (s Store) locked(ctx context.Context, work func() error) error {
 	return cmp.Or(work(), lock.Unlock())
 }
 
+// prepare makes the lock's file too, since locking would wait for ever on a pipe.
+func (s Store) prepare() error {
+	for _, folder := range [...]string{"objects", "points", "recent", "scratch"} {
+		if err := os.MkdirAll(s.path(folder), 0o700); err != nil {
+			return err
+		}
+	}
+	file, err := textfile.OpenRegular(s.path("lock"), os.O_RDWR|os.O_CREATE)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
 // receive writes the one file that is on its way into the store, and moves it
 // to the place that fill returns.
 func (s Store) receive(fill func(io.Writer) (place string, err error)) error {
 	incoming := s.path("incoming")
-	file, err := os.OpenFile(incoming, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	file, err := textfile.OpenRegular(incoming, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
 	if err != nil {
-		return err
+		return textfile.WithWayOut(err)
 	}
 	place, err := fill(file)
 	if err := cmp.Or(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(incoming))
+		return errors.Join(textfile.WithWayOut(err), os.Remove(incoming))
 	}
-	return os.Rename(incoming, place)
+	return textfile.WithWayOut(os.Rename(incoming, place))
 }
 
 func (s Store) write(data []byte, parts ...string) error {
@@ -89,5 +102,5 @@ func (s Store) names(folder string) ([]string, error) {
 	for i, entry := range entries {
 		names[i] = entry.Name()
 	}
-	return names, err
+	return names, textfile.WithWayOut(err)
 }
