@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/catalog"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
@@ -20,7 +19,6 @@ import (
 	"github.com/stile/stile/internal/sandbox"
 	"github.com/stile/stile/internal/session"
 	"github.com/stile/stile/internal/team"
-	"github.com/stile/stile/internal/textfile"
 )
 
 // Status grades a finding.
@@ -60,6 +58,7 @@ func (r *report) check(subject string, err error, well string) {
 // Examine checks what an agent started in dir would meet.
 func Examine(ctx context.Context, sys paths.System, dir string) []Finding {
 	var r report
+	r.machine(sys)
 	r.hosts(ctx, sys, dir)
 	s, err := session.Peek(sys, "", dir)
 	if err != nil || s.Workspace.Root() == "" {
@@ -80,7 +79,7 @@ func Examine(ctx context.Context, sys paths.System, dir string) []Finding {
 	for _, fault := range catalog.Check(sys.Config + "/programs") {
 		r.add(Fail, "programs", fault.Error())
 	}
-	r.check("journal", textfile.Append(audit.Path(sys), nil), audit.Path(sys))
+	r.records(ctx, sys, cfg)
 	return r
 }
 

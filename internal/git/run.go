@@ -26,6 +26,16 @@ func (r Repo) Run(ctx context.Context, dir string, args ...string) (string, erro
 	return r.run(ctx, dir, "", args)
 }
 
+var errNoGit = errors.New("git is not on the PATH; install it")
+
+// Installed returns an error if there is no git to run.
+func Installed() error {
+	if _, err := exec.LookPath("git"); err != nil {
+		return errNoGit
+	}
+	return nil
+}
+
 // errNo is the exit status by which a query says that it found nothing.
 var errNo = errors.New("found nothing")
 
@@ -71,6 +81,8 @@ func (r Repo) stream(ctx context.Context, dir string, stdin io.Reader, stdout io
 	switch {
 	case err == nil:
 		return nil
+	case errors.Is(err, exec.ErrNotFound):
+		return errNoGit
 	case ctx.Err() != nil:
 		return fmt.Errorf("git %s took too long: %w", args[0], ctx.Err())
 	case cmd.ProcessState.ExitCode() == 1:

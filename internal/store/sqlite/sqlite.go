@@ -17,6 +17,7 @@ import (
 
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/store"
+	"github.com/stile/stile/internal/textfile"
 )
 
 //go:embed migrations
@@ -35,7 +36,7 @@ func Absent(sys paths.System) bool {
 func Open(ctx context.Context, sys paths.System) (*store.Store, error) {
 	s, err := open(ctx, sys)
 	if err != nil {
-		return nil, fmt.Errorf("the store %s cannot be opened: %w", sys.Abbreviate(Path(sys)), err)
+		return nil, fmt.Errorf("%s cannot be opened: %w", sys.Abbreviate(Path(sys)), Explain(sys, err))
 	}
 	return s, nil
 }
@@ -46,6 +47,9 @@ func open(ctx context.Context, sys paths.System) (*store.Store, error) {
 			return nil, err
 		}
 	}
+	if err := checkFile(Path(sys)); err != nil {
+		return nil, err
+	}
 	return connect(ctx, Path(sys))
 }
 
@@ -53,11 +57,11 @@ func open(ctx context.Context, sys paths.System) (*store.Store, error) {
 // processes that switch one file to write-ahead logging at once lock each other out.
 func create(ctx context.Context, file string) error {
 	if err := os.MkdirAll(path.Dir(file), 0o700); err != nil {
-		return err
+		return textfile.WithWayOut(err)
 	}
 	draft, err := os.CreateTemp(path.Dir(file), "draft-")
 	if err != nil {
-		return err
+		return textfile.WithWayOut(err)
 	}
 	err = errors.Join(draft.Close(), build(ctx, draft.Name()))
 	if err == nil {
@@ -77,13 +81,17 @@ func build(ctx context.Context, file string) error {
 }
 
 func connect(ctx context.Context, file string) (*store.Store, error) {
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(file, "/"), RawQuery: url.Values{
-		"_pragma": {"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(NORMAL)"},
-		"_txlock": {"immediate"}, // a transaction that reads and then writes cannot be overtaken
-	}.Encode()}
-	db, err := sql.Open("sqlite3", address.String())
+	db, err := database(file)
 	if err != nil {
 		return nil, err
 	}
 	return store.New(ctx, db, store.Dialect{Migrations: migrations})
+}
+
+func database(file string) (*sql.DB, error) {
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(file, "/"), RawQuery: url.Values{
+		"_pragma": {"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(NORMAL)"},
+		"_txlock": {"immediate"}, // a transaction that reads and then writes cannot be overtaken
+	}.Encode()}
+	return sql.Open("sqlite3", address.String())
 }
