@@ -8,8 +8,10 @@ import (
 
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "version",
-		Short:   "Print the version",
+		Use:   "version",
+		Short: "Print the version",
+		Long: `Prints the tag that stile was built from, or else a version that ends in the
+commit. "+dirty" means that the tree had uncommitted changes.`,
 		Example: "  stile version",
 		Args:    cobra.NoArgs,
 		Run:     func(*cobra.Command, []string) { say("stile version %s", version.String()) },

@@ -3,10 +3,40 @@ package version
 
 import "runtime/debug"
 
-// String returns the tag or commit that Go stamped into the binary.
+// released is set by release/build.sh, which asks git itself: Go records nothing in
+// a worktree, and remembers a commit's version from before the commit was tagged.
+var released string
+
+// String returns the tag, or else a Go pseudo-version, which ends in the commit.
+// "+dirty" follows if the tree differed from that commit.
 func String() string {
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		return build.Main.Version
+	if released != "" {
+		return released
 	}
-	return "(devel)"
+	build, _ := debug.ReadBuildInfo()
+	return recordedIn(build)
+}
+
+func recordedIn(build *debug.BuildInfo) string {
+	const unknown = "unknown (Go recorded no commit: build in a git clone, with -buildvcs=true)"
+	if build == nil {
+		return unknown
+	}
+	if v := build.Main.Version; v != "" && v != "(devel)" {
+		return v
+	}
+	// Go can know the commit and still make no version of it.
+	var commit, dirty string
+	for _, setting := range build.Settings {
+		switch {
+		case setting.Key == "vcs.revision":
+			commit = setting.Value
+		case setting.Key == "vcs.modified" && setting.Value == "true":
+			dirty = "+dirty"
+		}
+	}
+	if commit == "" {
+		return unknown
+	}
+	return commit + dirty
 }
