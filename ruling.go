@@ -14,6 +14,7 @@ import (
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/policy"
 	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/stack"
 	"github.com/stile/stile/internal/stakes"
 )
 
@@ -46,6 +47,7 @@ func (g *Guard) rule(ctx context.Context, call Call, source sessionSource) rulin
 	}
 	rulings := make(chan ruling, 1)
 	go func() {
+		stack.Reserve()
 		defer func() {
 			if fault := recover(); fault != nil {
 				rulings <- ruling{decision: effect.Refusal(fmt.Errorf("internal error: %v", fault))}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"unsafe"
 
 	"github.com/stile/stile/internal/effect"
 )
@@ -14,8 +15,9 @@ type file struct {
 	text string
 }
 
+// newFile takes text over, since a copy would cost a hook more than its parsing.
 func newFile(name string, text []byte) *file {
-	return &file{name, strings.TrimPrefix(string(text), "\uFEFF")}
+	return &file{name, strings.TrimPrefix(unsafe.String(unsafe.SliceData(text), len(text)), "\uFEFF")}
 }
 
 // section is one line and the unparsed lines indented under it.

@@ -104,8 +104,10 @@ func (f file) read() file {
 }
 
 func (f *file) take(text []byte) {
-	sum := sha256.Sum256(text)
-	f.hash = hex.EncodeToString(sum[:])
+	if f.roots != nil { // only a project's file is trusted by its hash
+		sum := sha256.Sum256(text)
+		f.hash = hex.EncodeToString(sum[:])
+	}
 	root, err := parse(text)
 	if fault, ok := errors.AsType[*syntaxError](err); ok {
 		f.broken = fmt.Sprintf("%s:%d: %s", f.name, fault.line, fault.message)

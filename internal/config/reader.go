@@ -24,7 +24,7 @@ type reader struct {
 	warnings []string
 }
 
-func (r *reader) where(n *node) string { return fmt.Sprintf("%s:%d", r.name, n.line) }
+func (r *reader) where(n *node) string { return r.name + ":" + strconv.Itoa(n.line) }
 
 func (r *reader) skip(n *node, why string) {
 	r.warnings = append(r.warnings, r.where(n)+": skipped: "+why)
@@ -36,12 +36,11 @@ func (r *reader) fields(n *node, valid ...string) []*node {
 		r.skip(n, fmt.Sprintf("%s must be a table, with keys such as %s", n.key, valid[0]))
 		return nil
 	}
-	var known []*node
+	known := n.items
 	for _, item := range n.items {
-		if slices.Contains(valid, item.key) {
-			known = append(known, item)
-		} else {
+		if !slices.Contains(valid, item.key) {
 			r.skip(item, fmt.Sprintf("unknown key %q (nearest valid key: %s)", item.key, nearest(item.key, valid)))
+			known = slices.DeleteFunc(slices.Clone(known), func(other *node) bool { return other == item })
 		}
 	}
 	return known

@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -40,9 +39,7 @@ func (r *reader) readFile(root *node) {
 		case "paths":
 			r.readPaths(n)
 		case "rule":
-			for _, table := range n.list() {
-				r.readRule(table)
-			}
+			r.readRules(n.list())
 		}
 	}
 	// Read last, so that it beats outside_read and outside_write wherever it stands.
@@ -147,85 +144,6 @@ func (r *reader) places(written string) ([]string, error) {
 	}
 	return places, nil
 }
-
-func (r *reader) readRule(table *node) {
-	rule := Rule{Where: r.where(table)}
-	matchers := map[string]*string{"command": &rule.Command, "text": &rule.Text, "regex": &rule.Regex, "tool": &rule.Tool}
-	found, readable := 0, table.kind == unstable.Table
-	fields := r.fields(table, "command", "text", "regex", "tool", "action", "reason", "examples")
-	for _, n := range fields {
-		ok := true
-		switch n.key {
-		case "action":
-			rule.Action, ok = r.action(n)
-		case "reason":
-			rule.Reason, _ = r.text(n)
-		case "examples":
-			rule.Examples = r.texts(n)
-		default:
-			*matchers[n.key], ok = r.text(n)
-			found++
-		}
-		readable = readable && ok
-	}
-	if !readable {
-		return
-	}
-	if err := rule.fault(found, table.find("action") != nil); err != nil {
-		r.skip(table, err.Error())
-		return
-	}
-	// The unknown key may have been meant to narrow the rule.
-	if rule.Action.Runs() && len(fields) < len(table.items) {
-		r.skip(table, "a rule that lets calls run cannot have an unknown key")
-		return
-	}
-	r.rules = append(r.rules, rule)
-}
-
-func (r *reader) texts(n *node) []string {
-	var texts []string
-	for _, item := range n.list() {
-		if text, ok := r.text(item); ok {
-			texts = append(texts, text)
-		}
-	}
-	return texts
-}
-
-func (r Rule) fault(matchers int, hasAction bool) error {
-	key, pattern := r.Matcher()
-	switch {
-	case matchers != 1:
-		return errors.New("a rule needs exactly one of command, text, regex and tool")
-	case strings.TrimSpace(pattern) == "":
-		return errors.New("the rule's pattern is empty")
-	case !hasAction:
-		return errors.New("a rule needs an action: allow, notify, review, ask or deny")
-	case r.Action == effect.Allow && r.OnlyTightens():
-		return fmt.Errorf("a %s rule can only tighten: use command to allow something", key)
-	case r.Regex != "":
-		_, err := regexp.Compile(r.Regex)
-		return err
-	}
-	return nil
-}
-
-// Matcher returns the key that says what the rule matches, and its value.
-func (r Rule) Matcher() (key, pattern string) {
-	switch {
-	case r.Text != "":
-		return "text", r.Text
-	case r.Regex != "":
-		return "regex", r.Regex
-	case r.Tool != "":
-		return "tool", r.Tool
-	}
-	return "command", r.Command
-}
-
-// OnlyTightens reports whether the rule matches raw text, which proves nothing safe.
-func (r Rule) OnlyTightens() bool { return r.Text != "" || r.Regex != "" }
 
 func (r *reader) readOverrides(table *node) {
 	if table.kind != unstable.Table {

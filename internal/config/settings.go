@@ -106,9 +106,11 @@ type PathRule struct {
 
 // Rule is one [[rule]] table. Exactly one of Command, Text, Regex and Tool is set.
 type Rule struct {
-	Command  string
-	Text     string
-	Regex    string // known to compile
+	Command string
+	Text    string
+	Regex   string // known to compile
+	// Clue is in every text that Regex matches, so most texts need no compiling. It may be empty.
+	Clue     string
 	Tool     string
 	Action   effect.Action
 	Reason   string

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/stile/stile/internal/stack"
 	"github.com/stile/stile/internal/textfile"
 )
 
@@ -36,6 +37,7 @@ func Serve(ctx context.Context, h Host, in io.Reader, out io.Writer) error {
 	seen.Store(new([]byte))
 	replies := make(chan []byte, 1)
 	go func() {
+		stack.Reserve()
 		event, err := readEvent(in)
 		unread.Stop()
 		seen.Store(&event)

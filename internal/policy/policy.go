@@ -5,6 +5,7 @@ package policy
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/stile/stile/internal/config"
@@ -18,6 +19,10 @@ type Request struct {
 	Places  Places
 	Config  config.Config
 	Mode    effect.Mode
+
+	// What the user's rules have cost so far, kept for the next effect.
+	matchedWhole map[*config.Rule]bool
+	compiled     map[string]*regexp.Regexp
 }
 
 // verdict is what one rule says about one effect.

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
@@ -18,7 +20,7 @@ func (r *Request) byRules(rules []config.Rule, e *effect.Effect, v verdict) verd
 			continue
 		}
 		// Only a path rule opens a protected path.
-		if rule.Action <= v.action && applies(rule, &r.Call, e) || v.rule != effect.ProtectedShell && vouches(rule, &r.Call, e) {
+		if rule.Action <= v.action && r.applies(rule, e) || v.rule != effect.ProtectedShell && vouches(rule, &r.Call, e) {
 			winner = rule
 		}
 	}
@@ -30,20 +32,31 @@ func (r *Request) byRules(rules []config.Rule, e *effect.Effect, v verdict) verd
 
 // Matches reports whether a rule applies to any effect of the call.
 func Matches(rule config.Rule, call effect.Call, effects []effect.Effect) bool {
-	return slices.ContainsFunc(effects, func(e effect.Effect) bool { return applies(&rule, &call, &e) })
+	r := Request{Call: call}
+	return slices.ContainsFunc(effects, func(e effect.Effect) bool { return r.applies(&rule, &e) })
 }
 
 // applies reads a rule widely, as befits one that tightens.
-func applies(rule *config.Rule, call *effect.Call, e *effect.Effect) bool {
+func (r *Request) applies(rule *config.Rule, e *effect.Effect) bool {
 	if rule.Tool != "" {
-		return effect.Wildcard(rule.Tool, call.Tool)
+		return effect.Wildcard(rule.Tool, r.Call.Tool)
 	}
-	matches := textMatcher(rule)
-	return rule.Command == "" && call.Command != "" && matches(call.Command) ||
-		slices.ContainsFunc(e.Commands, func(c effect.Command) bool {
-			_, args, _ := strings.Cut(c.Text, " ")
-			return matches(c.Text) || matches(c.Program+" "+args)
-		})
+	return rule.Command == "" && r.matchesWhole(rule) || slices.ContainsFunc(e.Commands, func(c effect.Command) bool {
+		written, args, _ := strings.Cut(c.Text, " ")
+		return r.matchesText(rule, c.Text) || written != c.Program && r.matchesText(rule, c.Program+" "+args)
+	})
+}
+
+// matchesWhole reads the call's text once for each rule, however many effects it has.
+func (r *Request) matchesWhole(rule *config.Rule) bool {
+	matches, known := r.matchedWhole[rule]
+	if !known && r.Call.Command != "" {
+		if matches = r.matchesText(rule, r.Call.Command); r.matchedWhole == nil {
+			r.matchedWhole = map[*config.Rule]bool{}
+		}
+		r.matchedWhole[rule] = matches
+	}
+	return matches
 }
 
 // vouches reads a rule narrowly, as befits one that loosens. It covers the
@@ -64,26 +77,42 @@ func vouches(rule *config.Rule, call *effect.Call, e *effect.Effect) bool {
 	return false
 }
 
-func textMatcher(rule *config.Rule) func(text string) bool {
+func (r *Request) matchesText(rule *config.Rule, text string) bool {
+	if rule.Command != "" {
+		return matchesCommand(rule.Command, text)
+	}
+	plain := normalised(text)
 	switch {
-	case rule.Command != "":
-		return func(text string) bool { return matchesCommand(rule.Command, text) }
 	case rule.Text != "":
-		return func(text string) bool { return hasToken(normalised(text), normalised(rule.Text)) }
+		return hasToken(plain, normalised(rule.Text))
+	case !strings.Contains(text, rule.Clue) && !strings.Contains(plain, rule.Clue):
+		return false
+	case r.compiled == nil:
+		r.compiled = map[string]*regexp.Regexp{}
 	}
-	expression := regexp.MustCompile(rule.Regex)
-	return func(text string) bool {
-		return expression.MatchString(text) || expression.MatchString(normalised(text))
+	if r.compiled[rule.Regex] == nil {
+		r.compiled[rule.Regex] = regexp.MustCompile(rule.Regex)
 	}
+	return r.compiled[rule.Regex].MatchString(text) || r.compiled[rule.Regex].MatchString(plain)
 }
 
 // matchesCommand lets a last " *" match no arguments too.
 func matchesCommand(pattern, text string) bool {
+	if pattern != "" && text != "" && inWord(pattern[0]) && inWord(text[0]) && pattern[0] != text[0] && pattern[0]|text[0] < utf8.RuneSelf {
+		return false // as most rules are, at no cost
+	}
 	pattern, text = normalised(pattern), normalised(text)
 	return effect.Wildcard(pattern, text) || effect.Wildcard(strings.TrimSuffix(pattern, " *"), text)
 }
 
-func normalised(text string) string { return strings.Join(strings.Fields(text), " ") }
+// normalised has one space between words, and makes no copy of a text that is already so.
+func normalised(text string) string {
+	odd := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
+	if strings.ContainsFunc(text, odd) || strings.Contains(text, "  ") || strings.Trim(text, " ") != text {
+		return strings.Join(strings.Fields(text), " ")
+	}
+	return text
+}
 
 // hasToken reports whether piece occurs in text without splitting a word at either end.
 func hasToken(text, piece string) bool {
@@ -101,8 +130,9 @@ func hasToken(text, piece string) bool {
 }
 
 func splitsWord(text string, at int) bool {
-	inWord := func(c byte) bool {
-		return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' || c >= 0x80
-	}
 	return 0 < at && at < len(text) && inWord(text[at-1]) && inWord(text[at])
+}
+
+func inWord(c byte) bool {
+	return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' || c >= utf8.RuneSelf
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"unicode/utf8"
 
 	"github.com/google/renameio/v2/maybe"
 	"golang.org/x/text/encoding/unicode"
@@ -48,6 +49,9 @@ func Read(path string) ([]byte, error) {
 
 // Decode returns data as UTF-8, without a byte order mark.
 func Decode(data []byte) ([]byte, error) {
+	if len(data) == 0 || data[0] < utf8.RuneSelf { // it has no mark, and needs no copy
+		return data, nil
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
 }
