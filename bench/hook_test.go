@@ -152,3 +152,21 @@ func must(b *testing.B, err error) {
 		b.Fatal(err)
 	}
 }
+
+// manyRules is a configuration of 200 rules, of which a tenth each are of text, regex and tool.
+func manyRules() string {
+	var text strings.Builder
+	for i := range 200 {
+		matcher, action := fmt.Sprintf(`command = "tool%d deploy *"`, i), [...]string{"allow", "ask", "deny"}[i%3]
+		switch i % 10 {
+		case 0:
+			matcher, action = fmt.Sprintf(`text = "--danger-%d"`, i), "deny"
+		case 1:
+			matcher, action = fmt.Sprintf(`regex = '^shred%d\b.*--(force|all)'`, i), "deny"
+		case 2:
+			matcher = fmt.Sprintf(`tool = "mcp__server%d__*"`, i)
+		}
+		fmt.Fprintf(&text, "[[rule]]\n%s\naction = %q\nreason = \"The team has agreed on rule %d.\"\n\n", matcher, action, i)
+	}
+	return text.String()
+}

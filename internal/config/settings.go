@@ -96,9 +96,9 @@ const (
 
 // PathRule covers a path and everything under it.
 type PathRule struct {
-	Kind   PathKind
 	Path   string // absolute and clean
 	Reason string
+	Kind   PathKind
 	// Own is set for a rule from the user's own file, which alone can open a
 	// secret or protected path.
 	Own bool

@@ -40,31 +40,46 @@ func Locate(sys paths.System, workspace effect.Workspace, cfg config.Config, eff
 			pl.servers = serving.Addresses(sys)
 		}
 	}
-	readLink := remembering(paths.OnDisk)
+	disk := sys.Survey()
 	if reads || changes {
-		pl.home, _ = sys.Resolve(sys.Home, readLink)
+		pl.home = disk.Real(sys.Home)
 		pl.guard(config.PathSecret, pl.underHome(homeSecrets), under("", systemSecrets), under(sys.State+"/", stateSecrets))
 	}
 	if changes {
 		pl.guardSettings()
 	}
-	var named []string
-	for _, rule := range slices.Concat(pl.builtIn, cfg.All().Paths) {
-		named = append(named, rule.Path)
-		if resolved, ok := sys.Resolve(rule.Path, readLink); ok && resolved != rule.Path {
-			pl.real[rule.Path] = resolved
-			named = append(named, resolved)
+	for _, rules := range [...][]config.PathRule{pl.builtIn, cfg.All().Paths} {
+		for _, rule := range rules {
+			if resolved := disk.Real(rule.Path); resolved != rule.Path {
+				pl.real[rule.Path] = resolved
+			}
 		}
-	}
-	for _, root := range workspace.Roots {
-		named = append(named, root+"/.git")
 	}
 	for i := range effects {
 		if e := &effects[i]; e.Tree != nil && e.Kind != effect.List {
-			pl.reached[i] = slices.DeleteFunc(slices.Clone(named), func(p string) bool { return !pl.reaches(e, p) })
+			pl.reached[i] = pl.reachedBy(e, cfg.All().Paths)
 		}
 	}
 	return pl
+}
+
+// reachedBy returns the paths with a rule of their own that lie in the effect's tree.
+func (pl *Places) reachedBy(e *effect.Effect, own []config.PathRule) (reached []string) {
+	add := func(p string) {
+		if p != "" && pl.reaches(e, p) {
+			reached = append(reached, p)
+		}
+	}
+	for _, rules := range [...][]config.PathRule{pl.builtIn, own} {
+		for _, rule := range rules {
+			add(rule.Path)
+			add(pl.real[rule.Path])
+		}
+	}
+	for _, root := range pl.workspace.Roots {
+		add(root + "/.git")
+	}
+	return reached
 }
 
 func isChange(e *effect.Effect) bool { return e.Kind == effect.Write || e.Kind == effect.Delete }
@@ -81,21 +96,11 @@ func (pl *Places) guardSettings() {
 }
 
 func (pl *Places) guard(kind config.PathKind, lists ...[]string) {
-	for _, p := range slices.Concat(lists...) {
-		pl.builtIn = append(pl.builtIn, config.PathRule{Kind: kind, Path: p})
-	}
-}
-
-// remembering asks the disk once about each folder that many paths share.
-func remembering(readLink paths.ReadLink) paths.ReadLink {
-	targets := map[string]string{}
-	return func(p string) (string, bool) {
-		target, asked := targets[p]
-		if !asked {
-			target, _ = readLink(p)
-			targets[p] = target
+	for _, list := range lists {
+		pl.builtIn = slices.Grow(pl.builtIn, len(list))
+		for _, p := range list {
+			pl.builtIn = append(pl.builtIn, config.PathRule{Kind: kind, Path: p})
 		}
-		return target, target != ""
 	}
 }
 

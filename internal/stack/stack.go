@@ -13,6 +13,9 @@ func Reserve() {
 	}
 }
 
+// The packages that load after this one compile their expressions on the main stack.
+var _ = func() bool { Reserve(); return true }()
+
 // never keeps the compiler from dropping the frame, and the program from touching it.
 var never bool
 
