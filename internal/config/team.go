@@ -57,7 +57,7 @@ func withTeam(team, user, project file, trusted bool) Config {
 	}
 	user.layer = team.under(user.layer)
 	c := combine(user, project, trusted)
-	c.Team = &Team{Policy: team.settings(), Own: [...]Settings{own.Settings, own.All()}}
+	c.Team = &Team{Policy: team.floor(), Own: [...]Settings{own.Settings, own.All()}}
 	// What this version would skip may be a denial.
 	if c.Broken = cmp.Or(team.broken, c.Broken); len(team.warnings) > 0 {
 		c.Broken = team.warnings[0] + "; upgrade stile"
@@ -69,12 +69,22 @@ func withTeam(team, user, project file, trusted bool) Config {
 	return c
 }
 
+// floor returns a team's settings. To want code confined is to want a say in unknown code.
+func (l layer) floor() Settings {
+	s := l.settings()
+	if _, set := s.Override[effect.UnknownCode]; !set && l.sets("sandbox.confine") && s.Sandbox.Confine != ConfineOff {
+		s.Override[effect.UnknownCode] = effect.Review
+	}
+	return s
+}
+
 // holdUp puts back the keys of the team that s has loosened. Rules and paths
 // are held effect by effect, in the policy.
 func (l layer) holdUp(s *Settings) {
 	team := l.settings()
 	confines := []Confine{ConfineOff, ConfineUnknown, ConfineAll}
-	if l.sets("sandbox.confine") && slices.Index(confines, s.Sandbox.Confine) < slices.Index(confines, team.Sandbox.Confine) {
+	// A jail holds code by the sandbox.
+	if (team.Jail || l.sets("sandbox.confine")) && slices.Index(confines, s.Sandbox.Confine) < slices.Index(confines, team.Sandbox.Confine) {
 		s.Sandbox.Confine = team.Sandbox.Confine
 	}
 	if l.sets("sandbox.network") && !team.Sandbox.Network {
