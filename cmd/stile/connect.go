@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -52,11 +53,17 @@ agent's token, from STILE_TOKEN or standard input.`,
 		if connection.Token, err = readToken(); err != nil {
 			return err
 		}
+		if before, err := team.Open(sys); err == nil && before.URL != address {
+			sendRest(cmd.Context(), before)
+		}
 		client, err := team.Connect(cmd.Context(), sys, connection)
 		if err != nil {
 			return err
 		}
 		say("Connected to %s as %s. The team's policy is in force, and calls from now on go into its audit.", client.URL, client.Name)
+		if err := client.Sync(cmd.Context()); err != nil { // what an old token could not send
+			warn(err.Error())
+		}
 		return keepBinary(sys, connection.Program, false)
 	}
 	return cmd
@@ -85,6 +92,16 @@ func readToken() (string, error) {
 	return words[0], nil
 }
 
+// sendRest gives a server the end of the audit, before the machine leaves it.
+func sendRest(ctx context.Context, client *team.Client) {
+	if unsent, err := client.Backlog(); err == nil && unsent == 0 {
+		return
+	}
+	if err := client.Sync(ctx); err != nil {
+		warn("the end of the audit stays on this machine: " + err.Error())
+	}
+}
+
 func disconnectCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "disconnect",
@@ -98,9 +115,7 @@ func disconnectCommand() *cobra.Command {
 				return err
 			}
 			if client, err := team.Open(sys); err == nil {
-				if err := client.Sync(cmd.Context()); err != nil {
-					warn("the end of the audit stays on this machine: " + err.Error())
-				}
+				sendRest(cmd.Context(), client)
 			}
 			if err := team.Disconnect(sys); err != nil {
 				return err

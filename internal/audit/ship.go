@@ -66,6 +66,9 @@ func (s snapshot) ship(from int64, send func(Shipment) (int64, error)) (int64, e
 			return from, err
 		}
 		stands, err := send(Shipment{s.id, from, to, lines})
+		if err == nil && (stands == from || stands < 0) {
+			err = errors.New("the receiver neither takes the journal nor says where it stands")
+		}
 		if err != nil {
 			return from, err
 		}
@@ -82,17 +85,35 @@ func Received(lines []byte) (events []store.Event, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if l == nil {
-			continue
+		if l != nil {
+			l.tame()
+			events = append(events, l.event())
 		}
-		if l.Approver = ""; l.Time.After(time.Now()) { // it would outlive the retention, and top every page
-			l.Time = time.Now()
-		}
-		l.Session, l.Call, l.Host, l.Tool = clipName(l.Session), clipName(l.Call), clipName(l.Host), clipName(l.Tool)
-		l.Risk, l.Rule, l.By = effect.Risk(clipName(string(l.Risk))), effect.Rule(clipName(string(l.Rule))), effect.Decider(clipName(string(l.By)))
-		events = append(events, l.event())
 	}
 	return events, nil
 }
 
-func clipName(text string) string { return display.Clip(text, maxName) }
+// Result returns the event for how a call came out, where that goes through no journal.
+func Result(call effect.Call, succeeded bool) store.Event {
+	return store.Event{Outcome: store.Outcome{Session: clipName(call.Session), Call: clipName(call.ID), Succeeded: succeeded}}
+}
+
+// tame holds a line from elsewhere to what stile itself writes.
+func (l *line) tame() {
+	l.Approver = ""
+	// One from the future would outlive the retention, and one from long ago may not be a date at all.
+	if now := time.Now(); l.Time.After(now) || l.Time.Unix() < 0 {
+		l.Time = now
+	}
+	l.Session, l.Call, l.Host, l.Tool = clipName(l.Session), clipName(l.Call), clipName(l.Host), clipName(l.Tool)
+	l.Risk, l.Rule, l.By = clipName(l.Risk), clipName(l.Rule), clipName(l.By)
+	l.Request, l.Undo, l.Op, l.Mode = clipName(l.Request), clipName(l.Undo), clipName(l.Op), clipName(l.Mode)
+	l.Dir, l.Subject, l.Reason = display.Clip(l.Dir, maxText), display.Clip(l.Subject, maxText), display.Clip(l.Reason, maxText)
+	for _, j := range l.Judgments {
+		if j.Answers != nil && j.Answers.Hazards == nil {
+			j.Answers.Hazards = []effect.Chance{}
+		}
+	}
+}
+
+func clipName[T ~string](text T) T { return T(display.Clip(string(text), maxName)) }

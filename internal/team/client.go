@@ -56,6 +56,9 @@ func newClient(sys paths.System, c Connection) (*Client, error) {
 // Close ends the connections that are kept for further calls.
 func (c *Client) Close() { c.transport.CloseIdleConnections() }
 
+// errOutage is in the chain of the only errors that waiting may mend.
+var errOutage = errors.New("is not answering")
+
 // A refusedError is a reply that another try would not change.
 type refusedError struct{ error }
 
@@ -65,22 +68,29 @@ type exchange struct {
 	body          []byte
 }
 
-// call tries for as long as limit, and returns the data of the reply.
-func call[T any](ctx context.Context, c *Client, limit time.Duration, x exchange) (T, error) {
+// call returns the data of the reply. It takes no other service's reply for a
+// server's, or that would pass for an empty policy.
+func call[T any](ctx context.Context, c *Client, limit time.Duration, x exchange) (data T, err error) {
+	text, err := c.send(ctx, limit, x)
+	if err != nil {
+		return data, err
+	}
+	var reply struct{ Data *T }
+	if json.Unmarshal(text, &reply) != nil || reply.Data == nil {
+		return data, fmt.Errorf("%s does not answer as a stile server", c.URL)
+	}
+	return *reply.Data, nil
+}
+
+// send tries for as long as limit, and returns the reply.
+func (c *Client) send(ctx context.Context, limit time.Duration, x exchange) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	var reply struct{ Data T }
 	var cause error
 	for pause := 50 * time.Millisecond; ctx.Err() == nil; pause = min(2*pause, maxPause) {
 		text, err := c.try(ctx, x)
-		if err == nil {
-			if err = json.Unmarshal(text, &reply); err != nil {
-				err = fmt.Errorf("%s does not answer as a stile server: %w", c.URL, err)
-			}
-			return reply.Data, err
-		}
-		if _, final := errors.AsType[refusedError](err); final {
-			return reply.Data, err
+		if _, final := errors.AsType[refusedError](err); final || err == nil {
+			return text, err
 		}
 		if cause == nil || ctx.Err() == nil {
 			cause = err
@@ -90,7 +100,7 @@ func call[T any](ctx context.Context, c *Client, limit time.Duration, x exchange
 		case <-time.After(pause/2 + rand.N(pause)): // or all machines would come back at once
 		}
 	}
-	return reply.Data, fmt.Errorf("%s is not answering: %w", c.URL, cmp.Or(cause, ctx.Err()))
+	return nil, fmt.Errorf("%s %w: %w", c.URL, errOutage, cmp.Or(cause, ctx.Err()))
 }
 
 func (c *Client) try(ctx context.Context, x exchange) ([]byte, error) {
@@ -115,6 +125,9 @@ func (c *Client) try(ctx context.Context, x exchange) ([]byte, error) {
 	err = errors.New(cmp.Or(gjson.GetBytes(text, "error").Str, response.Status))
 	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= http.StatusInternalServerError {
 		return nil, err
+	}
+	if response.StatusCode == http.StatusUnauthorized {
+		err = fmt.Errorf("%w; `stile connect` takes a new one", err)
 	}
 	return nil, refusedError{fmt.Errorf("%s refused: %w", c.URL, err)}
 }

@@ -96,10 +96,15 @@ func Connect(ctx context.Context, sys paths.System, c Connection) (*Client, erro
 	} else if client.Enrolment, err = enrol(sys); err != nil {
 		return nil, err
 	}
+	// The policy comes first, so that no machine is connected without its floor.
+	if err := textfile.Replace(config.TeamPolicyPath(sys), []byte(policy.Text)); err != nil {
+		return nil, err
+	}
 	if err := save(file(sys, connectionFile), client.Connection); err != nil {
 		return nil, err
 	}
-	return client, client.keep(policy)
+	// A shipper that the server turned away has left its file, which would keep the next from starting.
+	return client, os.RemoveAll(file(sys, shipperFile))
 }
 
 func enrol(sys paths.System) (enrolment string, err error) {

@@ -54,12 +54,12 @@ func (d *Desk) Await(ctx context.Context, id string) (store.Request, error) {
 	route := fmt.Sprintf("approvals/%s?waitMs=%d", url.PathEscape(id), poll.Milliseconds())
 	for d.request.Status == store.Pending {
 		latest, err := call[store.Request](ctx, d.Client, poll+patiently, exchange{http.MethodGet, route, nil})
-		switch _, refused := errors.AsType[refusedError](err); {
+		switch {
 		case err == nil:
 			d.request = latest
 		case ctx.Err() != nil:
 			return d.request, nil //nolint:nilerr // the call gives up, and its request stays
-		case refused || d.Impatient || time.Now().After(d.expires):
+		case !errors.Is(err, errOutage) || d.Impatient || time.Now().After(d.expires):
 			return d.request, err
 		}
 	}
@@ -74,12 +74,12 @@ func (d *Desk) Claim(ctx context.Context, id, ticket string) (bool, error) {
 
 // Heard never fails: the denial holds, and at worst a retry hears it again.
 func (d *Desk) Heard(ctx context.Context, id string) error {
-	_, _ = call[struct{}](ctx, d.Client, promptly, exchange{http.MethodPost, "approvals/" + url.PathEscape(id) + "/heard", nil})
+	_, _ = d.send(ctx, promptly, exchange{http.MethodPost, "approvals/" + url.PathEscape(id) + "/heard", nil})
 	return nil
 }
 
 // ForgetSession drops the answers that were given for one session.
 func (c *Client) ForgetSession(ctx context.Context, session string) error {
-	_, err := call[struct{}](ctx, c, time.Second, exchange{http.MethodDelete, "sessions/" + url.PathEscape(session) + "/memories", nil})
+	_, err := c.send(ctx, time.Second, exchange{http.MethodDelete, "sessions/" + url.PathEscape(session) + "/memories", nil})
 	return err
 }

@@ -3,11 +3,11 @@ package team
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"strconv"
 	"time"
 
 	"github.com/stile/stile/internal/paths"
@@ -17,7 +17,7 @@ import (
 const (
 	shipEvery    = time.Second
 	refreshEvery = 30 * time.Second
-	// A shipper ends when there has been nothing to ship for linger, or only failure for persist.
+	// A shipper ends when there has been nothing to ship for linger, or an outage for persist.
 	linger  = time.Minute
 	persist = 24 * time.Hour
 	// presumedDead is longer than a live shipper goes without touching its file.
@@ -50,9 +50,10 @@ func Nudge(sys paths.System, program string) error {
 }
 
 // KeepSyncing is the shipper. Of several that start at once, the last stays;
-// the server would take nothing twice even from all of them.
+// the server would take nothing twice even from all of them. It waits out an
+// outage, and ends at any other fault: a later call starts another.
 func KeepSyncing(ctx context.Context, sys paths.System) error {
-	post, me := file(sys, shipperFile), strconv.Itoa(os.Getpid())
+	post, me := file(sys, shipperFile), rand.Text()
 	if err := os.WriteFile(post, []byte(me), 0o600); err != nil {
 		return err
 	}
@@ -61,28 +62,34 @@ func KeepSyncing(ctx context.Context, sys paths.System) error {
 		if holder, err := textfile.Read(post); err != nil || string(holder) != me {
 			return nil //nolint:nilerr // the machine was disconnected, or another has taken over
 		}
-		c, err := Open(sys) // anew, for a token that has been replaced
-		if err != nil {
-			return err
-		}
 		if err := os.Chtimes(post, time.Now(), time.Now()); err != nil {
 			return err
 		}
-		if time.Since(refreshed) > refreshEvery && c.refreshPolicy(ctx) == nil {
-			refreshed = time.Now()
-		}
-		moved, err := c.ship(ctx)
-		_, refused := errors.AsType[refusedError](err)
-		switch idle := time.Since(busy); {
-		case moved:
+		moved, err := round(ctx, sys, &refreshed)
+		if moved {
 			busy = time.Now()
-		case refused, idle > persist:
-			return err // a later call tries again
-		case err == nil && idle > linger:
-			// A call that saw the file just before it went has not started another.
-			return errors.Join(os.Remove(post), c.Sync(ctx))
 		}
-		c.Close()
+		switch idle := time.Since(busy); {
+		case err != nil && (!errors.Is(err, errOutage) || idle > persist):
+			return err
+		case err == nil && idle > linger:
+			removed := os.Remove(post)
+			_, err = round(ctx, sys, &refreshed) // a call that saw the file just before it went has not started another
+			return errors.Join(removed, err)
+		}
 	}
 	return ctx.Err()
+}
+
+// round ships what is new, and fetches the policy if that is due.
+func round(ctx context.Context, sys paths.System, refreshed *time.Time) (moved bool, err error) {
+	c, err := Open(sys)
+	if err != nil {
+		return false, err
+	}
+	defer c.Close()
+	if time.Since(*refreshed) > refreshEvery && c.refreshPolicy(ctx) == nil {
+		*refreshed = time.Now()
+	}
+	return c.ship(ctx)
 }

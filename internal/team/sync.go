@@ -1,8 +1,8 @@
 package team
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -32,10 +32,6 @@ func (c *Client) refreshPolicy(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.keep(policy)
-}
-
-func (c *Client) keep(policy store.Policy) error {
 	path := config.TeamPolicyPath(c.sys)
 	if kept, err := textfile.Read(path); err == nil && string(kept) == policy.Text {
 		return nil
@@ -65,7 +61,7 @@ func (c *Client) ship(ctx context.Context) (moved bool, err error) {
 	if maps.Equal(reached, marks) || !c.stillConnected() {
 		return false, err
 	}
-	return true, errors.Join(err, save(file(c.sys, marksFile), reached))
+	return true, cmp.Or(save(file(c.sys, marksFile), reached), err)
 }
 
 // Backlog returns how many bytes of the journal the server is not known to have.
