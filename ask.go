@@ -68,7 +68,20 @@ func (g *Guard) askTeam(ctx context.Context, c approval.Case, queue approval.Que
 		}
 	}
 	queue.Store, queue.Page = desk, client.URL
-	return queue.Ask(ctx, c)
+	if c.Decision, err = queue.Ask(ctx, c); err == nil && c.Call.Op == OpPlan && c.Decision.Action.Runs() {
+		if err := g.notePlan(context.WithoutCancel(ctx), c); err != nil {
+			c.Decision.Warnings = append(slices.Clip(c.Decision.Warnings), "the plan's approval could not be noted: "+err.Error())
+		}
+	}
+	return c.Decision, err
+}
+
+func (g *Guard) notePlan(ctx context.Context, c approval.Case) error {
+	st, err := sqlite.Open(ctx, g.sys)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(approval.NotePlan(ctx, st, c), st.Close())
 }
 
 func (g *Guard) remember(ctx context.Context, memories []store.Memory) error {

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -64,6 +65,71 @@ func TestAQuestionPutToOneReplicaIsAnsweredAtTheOther(t *testing.T) {
 	if _, figures := s.ask(0, http.MethodGet, "/metrics"); !strings.Contains(figures, `stile_http_requests_total{route="POST /api/approvals",status="200"} 1`) {
 		t.Errorf("the metrics are:\n%s", figures)
 	}
+}
+
+func TestTheTeamsAnswersReachTheAgentAndLastWhereThePolicyLets(t *testing.T) {
+	const free, held = "touch ../outside/free", "touch ../outside/held"
+	s := newSite(t)
+	s.setPolicy("[[rule]]\ncommand = '" + held + "'\naction = 'ask'")
+	m, other := s.enrol("laptop", s.url), s.enrol("runner", s.url)
+	page := openBrowser(t, s.url+"/#token="+s.approver)
+	answer := func(m machine, command, scope, button, verdict, reason string) {
+		t.Helper()
+		wait := m.hook(command, "default", command)
+		page.awaitCards(command)
+		page.choose(".card select", scope)
+		page.typeIn(".card [name=reason]", "Not there.")
+		page.click(".card button." + button)
+		if got, why := wait(); got != verdict || !strings.Contains(why, reason) {
+			t.Errorf("%s: got %s: %s; want %s with %q", command, got, why, verdict, reason)
+		}
+		page.awaitCards("")
+	}
+	answer(m, free, "global", "approve", "allow", "dana approved this.")
+	m.wantVerdict("default", free, "allow", "allowed this before")
+	answer(other, free, "", "deny", "deny", `dana denied this, saying: "Not there."`)
+
+	answer(m, held, "global", "approve", "allow", "dana approved this.")
+	s.await("/api/memories", "data.#", "1")
+	answer(m, held, "global", "deny", "deny", "Not there.")
+	m.wantVerdict("default", held, "deny", `for good, saying: "Not there."`)
+}
+
+func TestAPlanThatTheTeamApprovesLetsTheAgentGoAhead(t *testing.T) {
+	s := newSite(t)
+	m := s.enrol("laptop", s.url)
+	m.stile("mode", "plan")
+	wait := m.startClaude(skipPermissions, bash("stile plan submit <<'END'\nMake a file.\nEND"), bash("touch new.txt"))
+	s.ask(0, http.MethodPost, "/api/approvals/"+s.await("/api/approvals", "data.#", "1").Get("data.0.id").Str+"/approve")
+	wait().ran(0, "The user approved the plan")
+	m.wantFiles(true, "project/new.txt")
+}
+
+func TestAReplicaDropsWhatIsPastItsRetention(t *testing.T) {
+	s := newSite(t)
+	m := s.enrol("laptop", s.url)
+	old := time.Now().UTC().AddDate(0, 0, -3)
+	fixture.At(t, m.home).Put(fmt.Sprintf(`{"v":1,"time":%q,"subject":"old","action":"allow"}`+"\n", old.Format(time.RFC3339)),
+		".local/state/stile/journal/"+old.Format(time.DateOnly)+".jsonl")
+	m.wantVerdict("default", "ls", "allow", "")
+	s.await("/api/audit?agent=laptop", "entries.#.metadata.subject", `["ls","old"]`)
+
+	s.launch("--retention", "1d")()
+	s.await("/api/audit?agent=laptop", "entries.#.metadata.subject", `["ls"]`)
+	m.stile("sync") // which must not bring it back
+	s.await("/api/audit?agent=laptop", "entries.#.metadata.subject", `["ls"]`)
+}
+
+func TestARevokedMachineKeepsItsFloorAndCatchesUpWithANewToken(t *testing.T) {
+	s := newSite(t)
+	s.setPolicy("[[rule]]\ncommand = 'mkdir *'\naction = 'deny'")
+	m := s.enrol("laptop", s.url)
+	s.start(s.server("token", "revoke", "laptop"))()
+	m.wantVerdict("default", "mkdir new", "deny", "The team's policy requires this.")
+	m.wantVerdict("default", outside, "ask", "[path.outside.write]")
+
+	m.start(m.command([]string{"STILE_TOKEN=" + s.token("laptop", "agent")}, "stile", "connect", s.url))()
+	s.await("/api/audit?agent=laptop", "entries.#.permissionDecision", `["ask","deny"]`)
 }
 
 func TestWaitingRequestsOutliveAReplicaAndTheDatabase(t *testing.T) {

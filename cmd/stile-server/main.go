@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +23,8 @@ func main() {
 	root.PersistentFlags().String("database", "", "PostgreSQL's `URL`, by default from STILE_DATABASE")
 	root.AddCommand(tokenCommand(), policyCommand())
 	if err := root.Execute(); err != nil {
-		fmt.Fprintln(os.Stderr, "stile-server:", display.Line(err.Error()))
+		// The driver gives each attempt to connect a line of its own.
+		fmt.Fprintln(os.Stderr, "stile-server:", display.Line(strings.ReplaceAll(err.Error(), "\n\t", " ")))
 		os.Exit(1)
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"text/tabwriter"
@@ -14,7 +15,10 @@ import (
 )
 
 func tokenCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "token", Short: "Make, list and revoke tokens", Example: "  stile-server token list"}
+	cmd := &cobra.Command{
+		Use: "token", Short: "Make, list and revoke tokens", Example: "  stile-server token list", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }, // or a misspelt revoke would pass
+	}
 	cmd.AddCommand(createCommand(), listCommand(), asAdmin(&cobra.Command{
 		Use: "revoke NAME", Short: "End a token, on every replica at once", Example: "  stile-server token revoke dana", Args: cobra.ExactArgs(1),
 	}, func(ctx context.Context, admin server.Admin, args []string) error {
@@ -34,8 +38,11 @@ func createCommand() *cobra.Command {
 		Example: "  stile-server token create ci-runner --role agent",
 		Args:    cobra.ExactArgs(1),
 	}
-	role := cmd.Flags().String("role", "", "agent, approver, auditor or admin")
+	role := cmd.Flags().String("role", "", "the token's `ROLE`: agent, approver, auditor or admin")
 	return asAdmin(cmd, func(ctx context.Context, admin server.Admin, args []string) error {
+		if *role == "" {
+			return errors.New("give --role: agent, approver, auditor or admin")
+		}
 		secret, err := admin.Issue(ctx, args[0], *role)
 		if err == nil {
 			fmt.Println(secret)

@@ -39,6 +39,15 @@ func HearPlan(ctx context.Context, st *store.Store, session string, since time.T
 	return false, "", nil
 }
 
+// NotePlan lets [PlanRan] know of a plan that was approved on a team's server.
+func NotePlan(ctx context.Context, st *store.Store, c Case) error {
+	r, err := c.request(PlanExpiry)
+	if err != nil {
+		return err
+	}
+	return st.Adopt(ctx, r)
+}
+
 // PlanRan reports whether a plan with this text has lately been approved and taken up.
 func PlanRan(ctx context.Context, st *store.Store, plan string) (bool, error) {
 	r, err := st.LatestLike(ctx, planPattern("%", hash(plan)), time.Now().Add(-PlanExpiry))

@@ -59,7 +59,7 @@ func Answer(ctx context.Context, st *store.Store, id string, reply Reply) (store
 		return r, fmt.Errorf("%w: %w", ErrBadReply, err)
 	}
 	if reply.Remember != nil && r.Status != store.Pending && r.Status != store.Expired && (r.Status == store.Denied) == (answer.Status == store.Denied) {
-		return r, st.Remember(ctx, answer.Memories)
+		return r, st.Second(ctx, r, answer)
 	}
 	return st.Settle(ctx, id, answer)
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"net/http"
@@ -15,12 +16,9 @@ import (
 // maxPolicy is small because each hook of each machine reads the policy.
 const maxPolicy = 256 << 10
 
-// AgentRole is the role of a machine's token.
-const AgentRole = "agent"
-
 func rightsOf(role string) Rights {
 	switch role {
-	case AgentRole:
+	case "agent":
 		return MaySubmit
 	case "approver":
 		return MayRead | MayAnswer
@@ -71,6 +69,9 @@ func (a Admin) SetPolicy(ctx context.Context, content []byte) (store.Policy, err
 	if err != nil || !utf8.Valid(text) {
 		return store.Policy{}, malformed("the policy is not UTF-8")
 	}
+	if len(bytes.TrimSpace(text)) == 0 { // most often a slip, which must not lift the floor
+		return store.Policy{}, malformed("the policy is empty: to have none, give only a comment")
+	}
 	if _, err := config.ReadTeam(string(text)); err != nil {
 		return store.Policy{}, malformed("%s", strings.ReplaceAll(err.Error(), "\n", "; "))
 	}
@@ -91,9 +92,6 @@ func (s *server) setPolicy(w http.ResponseWriter, r *http.Request) error {
 	content, err := readBody(w, r)
 	if err != nil {
 		return err
-	}
-	if len(content) == 0 { // most often a forgotten flag, which must not lift the floor
-		return malformed("the body is empty: to have no policy, send a comment")
 	}
 	policy, err := s.admin(r).SetPolicy(r.Context(), content)
 	if err != nil {

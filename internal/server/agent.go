@@ -30,10 +30,8 @@ func (s *server) submit(w http.ResponseWriter, r *http.Request) error {
 	switch {
 	case uuid.Validate(sent.ID) != nil:
 		return malformed("id takes a UUID")
-	case sent.Digest == "" || len(sent.Digest) > maxID || len(sent.Session) > maxID || len(sent.Call) > maxID:
-		return malformed("actionDigest is needed, and it, runId and toolCallId take at most %d bytes", maxID)
-	case len(sent.Host)+len(sent.ToolID)+len(sent.Rule) > 4*maxID:
-		return malformed("source, toolId and rule are too long")
+	case sent.Digest == "" || len(sent.Digest) > maxID:
+		return malformed("actionDigest is needed, in at most %d bytes", maxID)
 	case lifetime <= 0:
 		return malformed("expiresAt must be after createdAt")
 	}
@@ -102,6 +100,9 @@ func (s *server) takeJournal(w http.ResponseWriter, r *http.Request) error {
 	// Its date says when the record of it can go.
 	if _, err := time.Parse(time.DateOnly, journal[:min(len(journal), len(time.DateOnly))]); err != nil || len(journal) > maxID {
 		return malformed("id takes a date and then any text, in at most %d bytes", maxID)
+	}
+	if to <= from { // or the same lines would be taken each time
+		return malformed("to must be after from")
 	}
 	lines, err := readBody(w, r)
 	if err != nil {

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net/http"
 	"time"
 
@@ -11,19 +12,21 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/policy"
-	"github.com/stile/stile/internal/store"
 )
 
 func (s *server) guardFor(r *http.Request) Guard {
 	if s.Team == nil {
 		return s.Guard
 	}
-	return blindGuard{desk{s.ownStore(r), s.lookout}}
+	return blindGuard{desk{s.ownStore(r), s.lookout}, s.Log}
 }
 
 // A blindGuard judges calls on a team's server, which cannot see the caller's
 // disk. So it clears nothing by analysis: to it, every tool is an unknown one.
-type blindGuard struct{ desk }
+type blindGuard struct {
+	desk
+	log *slog.Logger
+}
 
 func (g blindGuard) Judge(ctx context.Context, call effect.Call) effect.Decision {
 	decision, err := g.settle(ctx, call)
@@ -31,6 +34,7 @@ func (g blindGuard) Judge(ctx context.Context, call effect.Call) effect.Decision
 		err = g.record(ctx, call, decision)
 	}
 	if err != nil {
+		g.log.Error("a call could not be judged", "error", err)
 		return effect.Refusal(errors.New("the server's database does not answer"))
 	}
 	return decision
@@ -79,5 +83,5 @@ func (g blindGuard) record(ctx context.Context, call effect.Call, decision effec
 func (g blindGuard) Ran(call effect.Call, succeeded bool) error {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	return g.Record(ctx, store.Event{Outcome: store.Outcome{Session: call.Session, Call: call.ID, Succeeded: succeeded}})
+	return g.Record(ctx, audit.Result(call, succeeded))
 }

@@ -94,6 +94,9 @@ type desk struct {
 	lookout *lookout
 }
 
+// Attended is true of a server that is up.
+func (desk) Attended(context.Context) (bool, error) { return true, nil }
+
 // Await implements [approval.Desk].
 func (d desk) Await(ctx context.Context, id string) (store.Request, error) {
 	lasting := context.WithoutCancel(ctx)

@@ -487,7 +487,7 @@ paths:
       parameters:
         - {in: query, name: id, schema: {type: string}, description: "The file's date, and then any text that no other file has."}
         - {in: query, name: from, schema: {type: integer}}
-        - {in: query, name: to, schema: {type: integer}}
+        - {in: query, name: to, schema: {type: integer}, description: After `from`.}
       requestBody:
         required: true
         content:

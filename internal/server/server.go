@@ -73,11 +73,13 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	defer background.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	leave, err := config.Store.Attend(ctx, "server "+rand.Text())
-	if err != nil {
-		return errors.Join(err, listener.Close())
+	if config.Team == nil { // the user's hooks wait only while somebody is there
+		leave, err := config.Store.Attend(ctx, "server "+rand.Text())
+		if err != nil {
+			return errors.Join(err, listener.Close())
+		}
+		defer leave()
 	}
-	defer leave()
 
 	s := &server{Config: config, running: ctx, lookout: newLookout(config.Store), buckets: map[string]*rate.Limiter{}}
 	web := &http.Server{

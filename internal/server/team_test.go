@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -53,12 +54,16 @@ func newCrew(t *testing.T, changes ...func(*Team)) crew {
 }
 
 // put submits a request for one call, as a machine does, and returns the id of the one that stands.
-func (s *site) put() string {
+func (s *site) put(changes ...func(*store.Request)) string {
 	s.t.Helper()
-	body, err := json.Marshal(store.Request{
+	r := store.Request{
 		ID: uuid.NewString(), Session: "one", Digest: "digest", Status: store.Approved, ExpiresAt: 60_000, Approver: "forged",
 		Question: store.Question{Risk: effect.High, Args: []byte("{}"), Effects: []effect.Effect{}, Paths: []store.PathQuestion{}},
-	})
+	}
+	for _, change := range changes {
+		change(&r)
+	}
+	body, err := json.Marshal(r)
 	must(s.t, err)
 	return s.do("POST /api/approvals", string(body)).is(http.StatusOK).field("data.id")
 }
@@ -154,11 +159,58 @@ func TestAJournalArrivesOnceUnderItsSendersName(t *testing.T) {
 	ship(c.agent, "a", 20, 30, `{"v":2}`+"\n").fails(http.StatusBadRequest, "newer stile")
 }
 
+// noise is long text that no database can compress.
+func noise() string {
+	var text strings.Builder
+	for range 400 {
+		text.WriteString(rand.Text())
+	}
+	return text.String()
+}
+
+func TestARequestWithLongNamesCanStillBeAnswered(t *testing.T) {
+	c, long := newCrew(t), noise()
+	submitted := c.agent.put(func(r *store.Request) { r.Session, r.Call, r.Host, r.ToolID, r.Project = long, long, long, long, long })
+	c.approver.answer(submitted, "approve", "").is(http.StatusAccepted)
+	// Only PostgreSQL minds, and it would at every try.
+	if got := c.approver.answer(submitted, "remember", `{"decision":"allow","scope":"project"}`); got.status != http.StatusOK {
+		got.fails(http.StatusBadRequest, "too long")
+	}
+
+	ids := fmt.Sprintf(`"session":%q,"id":%[1]q`, long)
+	checked, decision := c.agent.suspend(fmt.Sprintf(`"tool":%q,"cwd":"/",%s`, long, ids))
+	c.approver.answer(checked, "approve", "").is(http.StatusAccepted)
+	(<-decision).has("action", "allow")
+	c.agent.do("POST /api/results", `{"success":true,`+ids+`}`).is(http.StatusOK)
+	c.agent.get("/api/approvals/"+checked).has("data.status", "succeeded")
+}
+
+func TestNoShippedLineSpoilsTheAuditForItsReaders(t *testing.T) {
+	c := newCrew(t)
+	line := fmt.Sprintf(`{"v":1,"time":"0000-01-01T00:00:00+10:00","action":"allow","risk":"low","subject":%q,"tool":%[1]q,`+
+		`"judgments":[{"judge":"quick","verdict":"allow","answers":{}}]}`+"\n", noise())
+	c.agent.do("POST /api/journal?id=2999-01-01&from=0&to=1", line).has("data", "1")
+	c.agent.do("POST /api/journal?id=2999-01-01&from=1&to=1", line).fails(http.StatusBadRequest, "after from")
+	page := c.auditor.get("/api/audit?agent=ci").has("total", "1").has("entries.0.metadata.judgments.0.answers.hazards", "[]")
+	if size := len(page.field("entries.0.metadata.subject")); size > store.MaxEntryText+len("…") {
+		t.Errorf("the subject has %d bytes", size)
+	}
+}
+
+func TestTheAuditNamesWhoRemembersAnothersAnswer(t *testing.T) {
+	c := newCrew(t)
+	id, kim := c.agent.put(), *c.approver
+	kim.token = c.admin.do("POST /api/tokens", `{"name":"kim","role":"approver"}`).field("data.token")
+	c.approver.answer(id, "approve", "")
+	kim.answer(id, "remember", `{"decision":"allow"}`).is(http.StatusOK)
+	c.auditor.get("/api/audit?agent=ci").has("entries.#.metadata.approver", `["kim","dana"]`)
+}
+
 func TestAPolicyIsCheckedBeforeItIsInForce(t *testing.T) {
 	c := newCrew(t)
 	c.admin.do("PUT /api/policy", "\ufeffpreset = 'jail'\r\n").has("data.version", "1")
 	for text, cause := range map[string]string{
-		"":                                       "empty",
+		" \n":                                    "empty",
 		"preset = ":                              "team policy:1",
 		"\nprest = 'jail'":                       "team policy:2: unknown key",
 		"ask.webhook = 'https://a.example'":      "ask.webhook is each machine's own",
@@ -192,7 +244,7 @@ func TestTokensAreMadeAndRevokedByName(t *testing.T) {
 
 func TestLimitsAreClearAndEachTokensOwn(t *testing.T) {
 	c := newCrew(t, func(team *Team) { team.Rate = 1 })
-	c.other.do("POST /api/journal?id=2999-01-01", strings.Repeat("\n", maxBody+1)).fails(http.StatusRequestEntityTooLarge, "4 MB")
+	c.other.do("POST /api/journal?id=2999-01-01&to=1", strings.Repeat("\n", maxBody+1)).fails(http.StatusRequestEntityTooLarge, "4 MB")
 	got := c.agent.get("/api/me")
 	for i := 0; i < 1000 && got.status == http.StatusOK; i++ {
 		got = c.agent.do("GET /api/me", "")

@@ -48,7 +48,7 @@ func statusOf(err error) int {
 		return http.StatusNotFound
 	case errors.Is(err, store.ErrTaken):
 		return http.StatusConflict
-	case tooLate(err), errors.Is(err, approval.ErrBadReply):
+	case tooLate(err), errors.Is(err, approval.ErrBadReply), errors.Is(err, store.ErrTooLong):
 		return http.StatusBadRequest
 	}
 	return http.StatusInternalServerError

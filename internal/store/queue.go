@@ -46,6 +46,16 @@ func (s *Store) Submit(ctx context.Context, r Request) (standing Request, err er
 	return standing, err
 }
 
+// Adopt stores a request whose approval was given and used elsewhere.
+func (s *Store) Adopt(ctx context.Context, r Request) error {
+	question, err := json.Marshal(r.Question)
+	if err == nil {
+		_, err = change(ctx, s.db, `INSERT INTO requests (id, session, digest, status, created_at, decided_at, expires_at, agent, question)
+			VALUES ($1, $2, $3, 'executing', $4, $4, $5, $6, $7)`, r.ID, r.Session, r.Digest, r.CreatedAt, r.ExpiresAt, s.agent, string(question))
+	}
+	return err
+}
+
 const (
 	// pollEvery bounds how long an answer goes unseen by the call that waits for it.
 	pollEvery = 25 * time.Millisecond
@@ -116,4 +126,16 @@ func (s *Store) Settle(ctx context.Context, id string, answer Answer) (settled R
 		return auditAnswer(ctx, tx, settled)
 	})
 	return settled, err
+}
+
+// Second adds the memories of an answer that agrees with a settled request's. On
+// a team's server it is audited, since it may be another approver's.
+func (s *Store) Second(ctx context.Context, settled Request, answer Answer) error {
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		if err := remember(ctx, tx, answer.Memories); err != nil || answer.Approver == "" {
+			return err
+		}
+		settled.Status, settled.Note, settled.Approver = answer.Status, answer.Note, answer.Approver
+		return auditAnswer(ctx, tx, settled)
+	})
 }

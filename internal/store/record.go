@@ -10,8 +10,12 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// MaxEntryText is how many bytes an entry keeps of a command, a path or a reason.
-const MaxEntryText = 4096
+const (
+	// MaxEntryText is how many bytes an entry keeps of a command, a path or a reason.
+	MaxEntryText = 4096
+	// maxEntryName is the same for an id or a name, which PostgreSQL indexes only if it is short.
+	maxEntryName = 256
+)
 
 // Event is a new entry, or else how an earlier call came out.
 type Event struct {
@@ -62,12 +66,13 @@ func (s *Store) Record(ctx context.Context, events ...Event) error {
 }
 
 func auditAnswer(ctx context.Context, tx *sql.Tx, r Request) error {
+	name := func(text string) string { return display.Clip(text, maxEntryName) }
 	e := Entry{
-		CreatedAt: time.Now(), Actor: "user", Action: ActionAnswer, Resource: ToolResource + r.ToolID, Risk: r.Risk,
-		Permission: PermissionDeny, Result: ResultDenied, Rule: r.Rule, DecidedBy: effect.ByPerson,
+		CreatedAt: time.Now(), Actor: "user", Action: ActionAnswer, Resource: ToolResource + name(r.ToolID), Risk: r.Risk,
+		Permission: PermissionDeny, Result: ResultDenied, Rule: effect.Rule(name(string(r.Rule))), DecidedBy: effect.ByPerson,
 		Metadata: Metadata{
-			Approver: r.Approver, Host: r.Host, Session: r.Session, Call: r.Call, Request: r.ID, Dir: r.Operation.Dir, Mode: r.Mode,
-			Subject: display.Clip(r.Preview, MaxEntryText), Reason: display.Clip(r.Note, MaxEntryText),
+			Approver: r.Approver, Host: name(r.Host), Session: name(r.Session), Call: name(r.Call), Request: r.ID, Mode: r.Mode,
+			Dir: display.Clip(r.Operation.Dir, MaxEntryText), Subject: display.Clip(r.Preview, MaxEntryText), Reason: display.Clip(r.Note, MaxEntryText),
 		},
 	}
 	if r.Kind != KindTool {

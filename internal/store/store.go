@@ -21,6 +21,9 @@ var ErrNotFound = errors.New("not found")
 // ErrTaken is the error for a new thing whose name or id another has.
 var ErrTaken = errors.New("is in use")
 
+// ErrTooLong is the error for a value that the database would refuse at every try.
+var ErrTooLong = errors.New("a name, an id or a path is too long to be stored")
+
 // Store is an open database. It is safe for concurrent use, by many processes.
 type Store struct {
 	db   *sql.DB
@@ -105,10 +108,22 @@ func (s *Store) transact(ctx context.Context, work func(*sql.Tx) error) error {
 	}
 	if err != nil {
 		_ = tx.Rollback() // the cause matters more, and a failed rollback commits nothing
+		if fault, ok := errors.AsType[codedError](err); ok && fault.SQLState() == limitExceeded {
+			return ErrTooLong
+		}
 		return err
 	}
 	return tx.Commit()
 }
+
+// A codedError is PostgreSQL's, which this package does not link.
+type codedError interface {
+	error
+	SQLState() string
+}
+
+// limitExceeded is the code for a value that does not fit an index.
+const limitExceeded = "54000"
 
 // A runner is the database or a transaction in it.
 type runner interface {

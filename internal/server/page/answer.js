@@ -5,23 +5,33 @@ import { el, onSubmit } from "./dom.js";
 const pathAnswers = { "allow": "Allow", "always-allow": "Always allow", "deny": "Deny", "always-deny": "Always deny" };
 
 /**
+ * Where a team's policy wants a say each time, a remembered approval would count for nothing.
+ * @param {Question} request
+ */
+const onlyDenialsLast = ({ effects }) => effects.some(({ held }) => held);
+
+/**
  * @param {string} path
  * @param {number} index
+ * @param {Question} request
  */
-function pathRow(path, index) {
-  const options = Object.entries(pathAnswers).map(([value, label]) =>
+function pathRow(path, index, request) {
+  const offered = Object.entries(pathAnswers).filter(([value]) => value !== "always-allow" || !onlyDenialsLast(request));
+  const options = offered.map(([value, label]) =>
     el("label", value, el("input", { type: "radio", name: `path-${index}`, value }), label));
   return el("div", { className: "path", role: "radiogroup", ariaLabel: path }, el("code", "", path), el("div", "segments", options));
 }
 
 /** @param {Question} request */
-function scopeMenu({ runId, projectId, operationKind }) {
+function scopeMenu(request) {
+  const { runId, projectId, operationKind } = request;
+  const remember = onlyDenialsLast(request) ? "Remember a denial" : "Remember";
   if (operationKind === "plan") return el("select", { hidden: true }, el("option", { value: "" })); // no plan is remembered
   return el("select", { name: "scope", ariaLabel: "Remember the answer" },
     el("option", { value: "" }, "Just this once"),
-    runId && el("option", { value: "session" }, "Remember for this session"),
-    projectId && el("option", { value: "project" }, "Remember for this project"),
-    el("option", { value: "global" }, "Remember everywhere"));
+    runId && el("option", { value: "session" }, `${remember} for this session`),
+    projectId && el("option", { value: "project" }, `${remember} for this project`),
+    el("option", { value: "global" }, `${remember} ${request.agent ? `on ${request.agent}` : "everywhere"}`));
 }
 
 export class AnswerForm {
@@ -41,7 +51,7 @@ export class AnswerForm {
     const deny = el("button", "deny", "Deny", el("kbd", { ariaHidden: "true" }, "d"));
     this.element = el("form", "answer",
       request.paths.length > 0 && el("div", "paths",
-        request.paths.map(({ path }, i) => pathRow(path, i)),
+        request.paths.map(({ path }, i) => pathRow(path, i, request)),
         el("small", "", "“Always” covers all under the path until the session ends. One denied path denies the call.")),
       el("div", "verdict", this.#scope, this.#reason, deny, this.#approve),
       request.operationKind === "tool" &&
@@ -68,6 +78,11 @@ export class AnswerForm {
     const fields = new FormData(this.element);
     const paths = this.#request.paths.map(({ path }, i) => ({ path, answer: String(fields.get(`path-${i}`) ?? "") }));
     return { reason: this.#reason.value, paths: paths.filter(({ answer }) => answer), scope: this.#scope.value, wholeTool: this.#wholeTool.checked };
+  }
+
+  /** @param {boolean} approved */
+  choicesIf(approved) {
+    return approved && onlyDenialsLast(this.#request) ? { ...this.choices, scope: "", wholeTool: false } : this.choices;
   }
 
   nextScope() {

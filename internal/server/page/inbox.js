@@ -107,8 +107,8 @@ async function answer(asked, approve, sharedReason = "") {
   if (approve && list.ariaBusy === "true") return;
   const faults = [];
   for (const card of asked.filter(({ busy }) => !busy)) {
-    const { choices, deniesAPath } = card.form;
-    const approved = approve && !deniesAPath;
+    const approved = approve && !card.form.deniesAPath;
+    const choices = card.form.choicesIf(approved);
     card.busy = true;
     try {
       await api.answer(card.request.id, approved, { ...choices, reason: choices.reason || sharedReason });

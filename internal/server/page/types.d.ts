@@ -23,6 +23,7 @@ interface Effect {
   detail?: string;
   secrets?: string[];
   loss?: Loss;
+  held?: boolean;
   action: Action;
   rule: string;
 }
