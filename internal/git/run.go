@@ -75,7 +75,7 @@ func (r Repo) stream(ctx context.Context, dir string, stdin io.Reader, stdout io
 		cmd.Env = append(cmd.Env, "GIT_OBJECT_DIRECTORY="+r.objects)
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
-	cmd.WaitDelay = 100 * time.Millisecond
+	cmd.WaitDelay = 3 * time.Second // a busy machine may take that long to read what git has printed
 	err = cmd.Run()
 	complaint, _, _ := strings.Cut(stderr.text.String(), "\n")
 	switch {

@@ -18,7 +18,7 @@ func (m message) show(ctx context.Context) error {
 		return errors.New("this system has none: use a webhook")
 	}
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
-	cmd.WaitDelay = 100 * time.Millisecond
+	cmd.WaitDelay = time.Second
 	output, err := cmd.CombinedOutput()
 	if complaint := strings.TrimSpace(string(output)); err != nil && complaint != "" {
 		return fmt.Errorf("%s: %s", words[0], display.Clip(complaint, maxLine))

@@ -45,7 +45,7 @@ func runKeyCommand(ctx context.Context, sys paths.System, command string) (strin
 		cmd = exec.CommandContext(ctx, "cmd", "/C", command)
 	}
 	var printed strings.Builder
-	cmd.Dir, cmd.Stdout, cmd.WaitDelay = paths.Native(sys.Home), &printed, 100*time.Millisecond
+	cmd.Dir, cmd.Stdout, cmd.WaitDelay = paths.Native(sys.Home), &printed, time.Second
 	err := cmd.Run()
 	if errors.Is(err, exec.ErrWaitDelay) { // it left an agent running, as gpg does
 		err = nil
