@@ -8,9 +8,11 @@
 package bench
 
 import (
+	"bytes"
 	"cmp"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -23,11 +25,15 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/textfile"
 )
 
 const (
-	maxMedianRatio = 2.0
+	maxMedianRatio = 1.8
 	maxTailRatio   = 10.0
 	maxMegabytes   = 20.0
 )
@@ -37,7 +43,46 @@ var callsFile = flag.String("calls", "", "a JSONL `file` of calls in the form of
 const gitStatus = `{"tool":"Bash","input":{"command":"git status"}}`
 
 func BenchmarkGitStatus(b *testing.B) {
+	b.Run("defaults", func(b *testing.B) { newRace(b).gitStatus() })
+	b.Run("200 rules", func(b *testing.B) {
+		r := newRace(b)
+		fixture.At(b, r.home).Put(manyRules(), ".config/stile/config.toml")
+		r.gitStatus()
+	})
+	b.Run("old session", func(b *testing.B) {
+		r := newRace(b)
+		r.lap("session", gitStatus)
+		r.age()
+		r.gitStatus()
+	})
+}
+
+// age gives the one session 20,000 notes of files that it made, and the journal 200,000 lines.
+func (r *race) age() {
+	sys, err := paths.Host()
+	must(r.b, err)
+	s, err := session.Find(sys, "session")
+	must(r.b, err)
+	line, err := os.ReadFile(audit.Path(sys))
+	must(r.b, err)
+	for i := range 20_000 {
+		must(r.b, os.WriteFile(fmt.Sprint(s.Folder(), "/made1-", i), nil, 0o600))
+		must(r.b, textfile.Append(audit.Path(sys), bytes.Repeat(line, 10)))
+	}
+}
+
+// BenchmarkLoad times an event that stile ignores, which is the least that any hook can take.
+func BenchmarkLoad(b *testing.B) {
 	r := newRace(b)
+	must(b, os.WriteFile(r.scratch+"/event", []byte(`{"hook_event_name":"Stop"}`), 0o600))
+	for b.Loop() {
+		r.empty, r.hook = append(r.empty, r.time("empty")), append(r.hook, r.time("stile", "hook", "claude"))
+	}
+	r.report(50, math.Inf(1))
+}
+
+func (r *race) gitStatus() {
+	b := r.b
 	r.lap("session", gitStatus)
 	peak := r.megabytes // the figure can only be too high: it includes this process, which grows
 	for b.Loop() {

@@ -61,9 +61,14 @@ func (o operandRoles) at(i, n int) role {
 	return o.roles[max(o.repeats, len(o.roles)-(n-i))]
 }
 
-func parseBlock(s section) (*block, error) {
-	b := &block{}
-	return b, b.parse(s, 0)
+// parseBlock returns a block that is shared, and must not be changed.
+func parseBlock(s section) (b *block, err error) {
+	b = s.file.blocks.get([2]int{s.line, len(s.body)}, func() (*block, bool) {
+		parsed := &block{}
+		err = parsed.parse(s, 0)
+		return parsed, err == nil
+	})
+	return b, err
 }
 
 // maxGroupDepth ends a group that uses itself.

@@ -5,23 +5,11 @@
 package catalog
 
 import (
-	"embed"
 	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
-)
-
-//go:generate go test -run TestIndex -update
-
-var (
-	//go:embed programs/*.txt
-	builtIn embed.FS
-	// index has a line "program file" for each built-in program, patterns last.
-	//go:embed index.txt
-	index string
 )
 
 // everyProgram names the block whose env lines cover all programs.
@@ -30,14 +18,13 @@ const everyProgram = "*"
 // Catalog is the built-in programs and the user's. It is not safe for concurrent use.
 type Catalog struct {
 	system paths.System
-	files  map[string]*file
 	user   []*file
 	listed bool // user has been filled
 }
 
 // New returns the catalog of the system's user.
 func New(system paths.System) *Catalog {
-	return &Catalog{system: system, files: map[string]*file{}}
+	return &Catalog{system: system}
 }
 
 // LeaveOutUsers keeps a new catalog to the built-in programs.
@@ -86,11 +73,8 @@ func unknownPlan(detail string) *Plan {
 }
 
 func (c *Catalog) find(name string) (section, bool) {
-	if fileName, ok := indexed(name); ok {
-		if c.files[fileName] == nil {
-			c.files[fileName] = builtInFile(fileName)
-		}
-		return c.files[fileName].section("program", name)
+	if s := builtInProgram(name); s.file != nil {
+		return s, true
 	}
 	if !c.listed {
 		// A file that cannot be read leaves its programs unknown; Check reports it.
@@ -103,30 +87,6 @@ func (c *Catalog) find(name string) (section, bool) {
 		}
 	}
 	return section{}, false
-}
-
-// builtInFile is empty if there is none of that name.
-func builtInFile(name string) *file {
-	text, _ := builtIn.ReadFile("programs/" + name)
-	return newFile(name, text)
-}
-
-// indexed returns the built-in file that describes a program.
-func indexed(name string) (string, bool) {
-	if strings.ContainsAny(name, " \n") {
-		return "", false
-	}
-	exact, patterns, _ := strings.Cut(index, "\n\n")
-	if _, rest, ok := strings.Cut(exact, "\n"+name+" "); ok {
-		fileName, _, _ := strings.Cut(rest, "\n")
-		return fileName, true
-	}
-	for line := range strings.Lines(patterns) {
-		if pattern, fileName, _ := strings.Cut(strings.TrimSpace(line), " "); effect.Wildcard(pattern, name) {
-			return fileName, true
-		}
-	}
-	return "", false
 }
 
 func readFiles(dir fs.FS) (files []*file, errs []error) {

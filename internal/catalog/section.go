@@ -13,11 +13,13 @@ import (
 type file struct {
 	name string
 	text string
+	// blocks are by a section's line and size, since sections that follow "=>" share a line.
+	blocks memo[[2]int, *block]
 }
 
 // newFile takes text over, since a copy would cost a hook more than its parsing.
 func newFile(name string, text []byte) *file {
-	return &file{name, strings.TrimPrefix(unsafe.String(unsafe.SliceData(text), len(text)), "\uFEFF")}
+	return &file{name: name, text: strings.TrimPrefix(unsafe.String(unsafe.SliceData(text), len(text)), "\uFEFF")}
 }
 
 // section is one line and the unparsed lines indented under it.

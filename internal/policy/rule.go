@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/stile/stile/internal/config"
@@ -107,9 +106,13 @@ func matchesCommand(pattern, text string) bool {
 
 // normalised has one space between words, and makes no copy of a text that is already so.
 func normalised(text string) string {
-	odd := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
-	if strings.ContainsFunc(text, odd) || strings.Contains(text, "  ") || strings.Trim(text, " ") != text {
-		return strings.Join(strings.Fields(text), " ")
+	last := byte(' ')
+	for i := range len(text) {
+		c := text[i]
+		if c < ' ' || c >= utf8.RuneSelf || c == ' ' && (last == ' ' || i == len(text)-1) {
+			return strings.Join(strings.Fields(text), " ")
+		}
+		last = c
 	}
 	return text
 }

@@ -1,0 +1,66 @@
+package catalog
+
+import (
+	"embed"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+//go:generate go test -run TestIndex -update
+
+var (
+	//go:embed programs/*.txt
+	builtIn embed.FS
+	// index has a line "program file" for each built-in program, sorted, patterns last.
+	//go:embed index.txt
+	index string
+
+	openedFiles   memo[string, *file]
+	foundPrograms memo[string, section]
+)
+
+// builtInProgram has no file if the catalog lacks the program.
+func builtInProgram(name string) section {
+	return foundPrograms.get(name, func() (s section, keep bool) {
+		fileName, exact := indexed(name)
+		if fileName != "" {
+			s, _ = builtInFile(fileName).section("program", name)
+		}
+		return s, exact // or the names that agents make up would fill the memory
+	})
+}
+
+// builtInFile is empty if there is none of that name.
+func builtInFile(name string) *file {
+	return openedFiles.get(name, func() (*file, bool) {
+		text, err := builtIn.ReadFile("programs/" + name)
+		return newFile(name, text), err == nil
+	})
+}
+
+// indexed returns the built-in file that describes a program, or "", and whether it does so by that very name.
+func indexed(name string) (fileName string, exact bool) {
+	if strings.ContainsAny(name, " \n") {
+		return "", false
+	}
+	gap := strings.LastIndex(index, "\n\n")
+	for lines := index[strings.IndexByte(index, '\n')+1 : gap+1]; lines != ""; { // a binary search
+		start := strings.LastIndexByte(lines[:len(lines)/2], '\n') + 1
+		line, after, _ := strings.Cut(lines[start:], "\n")
+		switch program, fileName, _ := strings.Cut(line, " "); {
+		case program == name:
+			return fileName, true
+		case program < name:
+			lines = after
+		default:
+			lines = lines[:start]
+		}
+	}
+	for line := range strings.Lines(index[gap+2:]) {
+		if pattern, fileName, _ := strings.Cut(strings.TrimSpace(line), " "); effect.Wildcard(pattern, name) {
+			return fileName, false
+		}
+	}
+	return "", false
+}
