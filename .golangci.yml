@@ -10,6 +10,7 @@ linters:
     - bidichk
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errname
     - errorlint
@@ -32,6 +33,64 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    depguard: # Imports point down the table in docs/architecture.md: each rule closes one row to those below it.
+      rules:
+        reports:
+          files: ["**/internal/{host,inbox,metrics,server,approval,judge,sandbox,team,undo,workspace,audit,notice,session,store,config,policy,analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "${base-path}/*.go", "!$test"]
+          deny:
+            - pkg: github.com/stile/stile/internal/doctor
+            - pkg: github.com/stile/stile/internal/importer
+            - pkg: github.com/stile/stile/internal/status
+            - pkg: github.com/stile/stile/internal/suggest
+        fronts:
+          files: ["**/internal/{approval,judge,sandbox,team,undo,workspace,audit,notice,session,store,config,policy,analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "${base-path}/*.go", "!$test"]
+          deny:
+            - pkg: github.com/stile/stile/internal/host
+            - pkg: github.com/stile/stile/internal/inbox
+            - pkg: github.com/stile/stile/internal/metrics
+            - pkg: github.com/stile/stile/internal/server
+        guard:
+          files: ["**/internal/{approval,judge,sandbox,team,undo,workspace,audit,notice,session,store,config,policy,analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
+          deny:
+            - pkg: github.com/stile/stile$
+        settling:
+          files: ["**/internal/{audit,notice,session,store,config,policy,analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
+          deny:
+            - pkg: github.com/stile/stile/internal/approval
+            - pkg: github.com/stile/stile/internal/judge
+            - pkg: github.com/stile/stile/internal/sandbox
+            - pkg: github.com/stile/stile/internal/team
+            - pkg: github.com/stile/stile/internal/undo
+            - pkg: github.com/stile/stile/internal/workspace
+        records:
+          files: ["**/internal/{config,policy,analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
+          deny:
+            - pkg: github.com/stile/stile/internal/audit
+            - pkg: github.com/stile/stile/internal/notice
+            - pkg: github.com/stile/stile/internal/session
+            - pkg: github.com/stile/stile/internal/store
+        policy:
+          files: ["**/internal/{analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
+          deny:
+            - pkg: github.com/stile/stile/internal/config
+            - pkg: github.com/stile/stile/internal/policy
+        analysis:
+          files: ["**/internal/{catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
+          deny:
+            - pkg: github.com/stile/stile/internal/analyze
+            - pkg: github.com/stile/stile/internal/stakes
+        languages:
+          files: ["**/internal/{catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
+          deny:
+            - pkg: github.com/stile/stile/internal/catalog
+            - pkg: github.com/stile/stile/internal/lang
+            - pkg: github.com/stile/stile/internal/shell
+            - pkg: github.com/stile/stile/internal/task
+        server-only:
+          files: ["!**/internal/{metrics,store/postgres}/**"]
+          deny:
+            - pkg: github.com/jackc/pgx
+            - pkg: github.com/prometheus
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     gocognit:
