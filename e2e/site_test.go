@@ -109,10 +109,10 @@ func (s *site) replace(index int) {
 }
 
 // enrol returns a guarded machine that is connected at an address.
-func (s *site) enrol(name, url string, flags ...string) machine {
+func (s *site) enrol(name, url string) machine {
 	s.t.Helper()
 	m := guarded(s.t)
-	m.start(m.command([]string{"STILE_TOKEN=" + s.token(name, "agent")}, "stile", append([]string{"connect", url}, flags...)...))()
+	m.start(m.command([]string{"STILE_TOKEN=" + s.token(name, "agent")}, "stile", "connect", url))()
 	s.t.Cleanup(func() { s.must(os.RemoveAll(m.home + "/.local/state/stile/team.v1")) }) // which ends its shipper
 	return m
 }

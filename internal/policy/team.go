@@ -57,6 +57,9 @@ func (r *Request) beneathDefault(settings *config.Settings, i int) verdict {
 // builtInRules returns each rule that [Places.byDefault] weighs for the effect,
 // less that of a place which the settings open.
 func (r *Request) builtInRules(settings *config.Settings, e *effect.Effect) (rules []effect.Rule) {
+	if e.Rule == effect.DeclaredRisk || e.Rule == effect.UnknownTool && r.declaredRisk(settings) != "" {
+		return nil // a tool that declares its risk is not an unknown one
+	}
 	bare := *e
 	bare.Secrets, bare.Loss = nil, nil
 	place := r.Places.byDefault(&bare).rule

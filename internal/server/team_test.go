@@ -259,7 +259,7 @@ func TestLimitsAreClearAndEachTokensOwn(t *testing.T) {
 func TestATeamsServerClearsNothingThatItCannotSee(t *testing.T) {
 	c := newCrew(t)
 	fixture.At(t, c.agent.sys.Home).Put("the server's own", "project/a.txt")
-	c.admin.do("PUT /api/policy", "[[rule]]\ncommand = 'terraform *'\naction = 'deny'\n[[rule]]\ncommand = 'make *'\naction = 'allow'").is(http.StatusOK)
+	c.admin.do("PUT /api/policy", "override.'unknown.tool' = 'ask'\n[[rule]]\ncommand = 'terraform *'\naction = 'deny'\n[[rule]]\ncommand = 'make *'\naction = 'allow'").is(http.StatusOK)
 	c.agent.check(shell("terraform destroy")).has("action", "deny").has("request", "")
 	c.agent.check(`"tool":"find_order","risk":"low","cwd":"/"`).has("action", "allow")
 	c.agent.leave("make; rm -rf /")

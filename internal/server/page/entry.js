@@ -23,7 +23,7 @@ function judgmentOf({ judge, model, verdict, deferReason, cached, latencyMs, ans
 }
 
 /** @type {Partial<Record<Entry["action"], string>>} */
-const changes = { "token.create": "new token", "token.revoke": "revoked", "policy.update": "policy" };
+const changes = { "token.create": "token", "token.revoke": "revoked", "policy.update": "policy" };
 
 /** @param {Entry} entry */
 function factsOf(entry) {
@@ -38,7 +38,7 @@ function factsOf(entry) {
     Result: entry.result,
     Sandbox: confined && "Confined",
     "Undo point": undo && (agent ? code(undo) : el("a", { href: `#undo/${undo}` }, code(undo))),
-    Tool: code(entry.resource.replace(/^tool:/, "")),
+    Tool: !changes[entry.action] && code(entry.resource.replace(/^tool:/, "")),
     Folder: code(dir),
     Agent: [host, agent].filter(Boolean).join(" on "),
     By: approver,
