@@ -261,6 +261,31 @@ func TestAFileWhoseNameIsNotUTF8IsWeighedAndComesBack(t *testing.T) {
 	}
 }
 
+func TestABranchWhoseNameIsNotUTF8IsWeighed(t *testing.T) {
+	m := newMachine(t)
+	fixture.At(t, m.project).Git("branch", "-m", "spike", "id\xe9e")
+	m.wantVerdict(manual, `git branch -D $'id\xe9e'`, "ask", "only copy")
+	m.says("check id\xe9e", "not UTF-8")
+}
+
+func TestAWorkspaceWhosePathIsNotUTF8KeepsItsPinAndItsMode(t *testing.T) {
+	m := newMachine(t)
+	m.must(os.Rename(m.project, m.project+"\xe9"))
+	m.project += "\xe9"
+	want := func(dir, command, phrase string) {
+		t.Helper()
+		if reply := m.rawHook(dir, command); !strings.Contains(reply, phrase) {
+			t.Errorf("%s in %q gets %s", command, dir, reply)
+		}
+	}
+	want(m.project, aWrite, `"allow"`)
+	want(strings.ToValidUTF8(m.project, "\ufffd"), aDelete, "rename it")
+	m.stile("mode", "read-only")
+	want(m.project, aWrite, `"deny"`)
+	m.stile("workspace", "new", "trial")
+	m.says("workspace list", "trial")
+}
+
 // rawHook puts its arguments in the event byte for byte.
 func (m machine) rawHook(dir, command string) (reply string) {
 	m.t.Helper()

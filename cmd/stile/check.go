@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -61,6 +62,9 @@ Exit status: 0 allow or notify, 1 deny, 2 usage, 3 review or ask.`,
 func callOf(tool, argument, dir string) (call stile.Call, opinion bool, err error) {
 	input := []byte(argument)
 	if tool == "" {
+		if !utf8.ValidString(argument) { // JSON would make another command of it
+			return call, false, errors.New(`the command is not UTF-8: spell each stray byte as an escape, like $'\xe9'`)
+		}
 		if input, err = json.Marshal(map[string]string{"command": argument}); err != nil {
 			return call, false, err
 		}

@@ -66,11 +66,13 @@ func readProfile(file string) (Profile, error) {
 		return Profile{}, fmt.Errorf("%s: %w", file, err)
 	}
 	stored := gjson.ParseBytes(text)
-	return Profile{Root: stored.Get("root").Str, Mode: r.Mode, Since: r.Since, Origin: stored.Get("origin").Str, Links: texts(stored.Get("links"))}, nil
+	return Profile{Root: textfile.Unescape(stored.Get("root").Str), Mode: r.Mode, Since: r.Since, Origin: textfile.Unescape(stored.Get("origin").Str), Links: names(stored.Get("links"))}, nil
 }
 
 // Save replaces the stored profile.
 func (p Profile) Save(sys paths.System) error {
+	file := profileFile(sys, p.Root)
+	p.Root, p.Origin, p.Links = textfile.Escape(p.Root), textfile.Escape(p.Origin), textfile.Each(textfile.Escape, p.Links)
 	text, err := json.Marshal(struct {
 		Version int `json:"v"`
 		Profile
@@ -78,7 +80,7 @@ func (p Profile) Save(sys paths.System) error {
 	if err != nil {
 		return err
 	}
-	return textfile.Replace(profileFile(sys, p.Root), text)
+	return textfile.WithWayOut(textfile.Replace(file, text))
 }
 
 // Forget removes the stored profile.

@@ -169,6 +169,9 @@ func (s *Session) append(r record) error {
 
 func (r record) encode() ([]byte, error) {
 	r.Version = version
+	if ws := r.Workspace; ws != nil {
+		r.Workspace = &effect.Workspace{Roots: textfile.Each(textfile.Escape, ws.Roots), Remotes: ws.Remotes}
+	}
 	return json.Marshal(r)
 }
 
@@ -180,7 +183,7 @@ func decode(text []byte) (record, error) {
 	}
 	r := record{Mode: effect.Mode(stored.Get("mode").Str), Since: stored.Get("since").Int(), Planned: stored.Get("planned").Int()}
 	if ws := stored.Get("workspace"); ws.Exists() {
-		r.Workspace = &effect.Workspace{Roots: texts(ws.Get("roots")), Remotes: map[string]string{}}
+		r.Workspace = &effect.Workspace{Roots: names(ws.Get("roots")), Remotes: map[string]string{}}
 		for name, address := range ws.Get("remotes").ForEach {
 			r.Workspace.Remotes[name.Str] = address.Str
 		}
@@ -194,10 +197,10 @@ func decode(text []byte) (record, error) {
 	return r, nil
 }
 
-func texts(list gjson.Result) []string {
+func names(list gjson.Result) []string {
 	all := []string{}
 	for _, item := range list.Array() {
-		all = append(all, item.Str)
+		all = append(all, textfile.Unescape(item.Str))
 	}
 	return all
 }

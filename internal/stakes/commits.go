@@ -82,11 +82,11 @@ func (l *look) refsGone(refs []string) []string {
 	globs := make([]string, len(refs))
 	for i, ref := range refs {
 		var glob strings.Builder
-		for _, c := range refPattern(ref) {
-			if c < unicode.MaxASCII && unicode.IsLetter(c) {
+		for _, b := range []byte(refPattern(ref)) { // a name need not be UTF-8
+			if c := rune(b); c < unicode.MaxASCII && unicode.IsLetter(c) {
 				glob.WriteString("[" + string(unicode.ToLower(c)) + string(unicode.ToUpper(c)) + "]")
 			} else {
-				glob.WriteRune(c)
+				glob.WriteByte(b)
 			}
 		}
 		globs[i] = glob.String()
