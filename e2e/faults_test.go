@@ -180,6 +180,23 @@ func TestDoctorFindsDamageDeepInTheStore(t *testing.T) {
 	m.says("doctor", "store is damaged")
 }
 
+func TestADamagedRecordOfAModeDoesNotLiftIt(t *testing.T) {
+	for command, pattern := range map[string]string{"mode read-only --session s": "sessions/*/session.jsonl", "mode read-only": "workspaces/*.json"} {
+		t.Run(command, func(t *testing.T) {
+			eachDamage(t, func(m machine, how string) {
+				m.says(command, "read-only")
+				file := m.stored(pattern)
+				m.damage(how, file)
+				m.wantOnlyReads(file)
+				m.says("doctor", file, "move it aside")
+				m.says("status", file, "move it aside")
+				m.must(os.Rename(file, file+".damaged"))
+				m.wantVerdict(manual, aWrite, "allow", "")
+			})
+		})
+	}
+}
+
 func TestADamagedTrustFileTrustsNothing(t *testing.T) {
 	eachDamage(t, func(m machine, how string) {
 		fixture.At(m.t, m.project).Put("paths.outside_write = 'allow'", ".stile.toml")
@@ -195,9 +212,7 @@ func TestADamagedJournalCostsNoOtherEntry(t *testing.T) {
 	eachDamage(t, func(m machine, how string) {
 		m.damage(how, audit.Path(paths.System{State: m.state()}))
 		switch how {
-		case "pipe":
-			m.says("doctor", "move it aside")
-		case "folder":
+		case "folder", "pipe":
 			m.says("doctor", "move it aside")
 			m.wantOnlyReads("journal")
 		default:

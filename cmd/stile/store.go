@@ -36,7 +36,7 @@ func openRecords(ctx context.Context, sys paths.System, use func(context.Context
 		return err
 	}
 	if err := audit.Fold(ctx, sys, st); err != nil {
-		warn("the audit is not up to date: " + err.Error())
+		warn("the audit is not up to date: " + sqlite.Explain(sys, err).Error())
 	}
-	return cmp.Or(use(ctx, records{st, sys}), st.Close())
+	return sqlite.Explain(sys, cmp.Or(use(ctx, records{st, sys}), st.Close()))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/session"
 	"github.com/stile/stile/internal/store/sqlite"
 	"github.com/stile/stile/internal/textfile"
 	"github.com/stile/stile/internal/undo"
@@ -29,6 +30,9 @@ func (r *report) records(ctx context.Context, sys paths.System, cfg config.Confi
 	r.check("journal", textfile.WithWayOut(appendable(audit.Path(sys))), audit.Path(sys))
 	if !sqlite.Absent(sys) {
 		r.check("store", sqlite.Check(ctx, sys), sqlite.Path(sys))
+	}
+	for _, err := range session.Unreadable(sys) {
+		r.add(Warn, "session", err.Error()+"; until then, only reads run in that session")
 	}
 	_, unread := undo.At(sys, cfg.Undo).Points()
 	for _, err := range unread {

@@ -3,7 +3,6 @@ package session
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -59,11 +58,11 @@ func Profiles(sys paths.System) (all []Profile, err error) {
 func readProfile(file string) (Profile, error) {
 	text, err := textfile.Read(file)
 	if err != nil {
-		return Profile{}, err
+		return Profile{}, unreadable(file, err)
 	}
 	r, err := decode(text)
 	if err != nil {
-		return Profile{}, fmt.Errorf("%s: %w", file, err)
+		return Profile{}, unreadable(file, err)
 	}
 	stored := gjson.ParseBytes(text)
 	return Profile{Root: textfile.Unescape(stored.Get("root").Str), Mode: r.Mode, Since: r.Since, Origin: textfile.Unescape(stored.Get("origin").Str), Links: names(stored.Get("links"))}, nil

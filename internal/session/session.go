@@ -71,7 +71,7 @@ func Open(sys paths.System, id, dir string) (*Session, error) {
 	if err := s.locate(dir); err != nil || s.pinned || id == "" {
 		return s, err
 	}
-	if err := s.append(record{Workspace: &s.Workspace}); err != nil {
+	if err := s.pin(); err != nil {
 		return s, err
 	}
 	return s, s.load()
@@ -129,20 +129,30 @@ func (s *Session) load() error {
 	if s.folder == "" {
 		return nil
 	}
-	text, err := os.ReadFile(s.file())
+	text, err := textfile.ReadRegular(s.file())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		err = s.replay(text)
 	}
+	return unreadable(s.file(), err)
+}
+
+// replay takes a file that does not end in a whole record for damaged, since a
+// stricter mode may be what is missing.
+func (s *Session) replay(text []byte) error {
+	whole := false
 	for line := range bytes.Lines(text) {
-		if !gjson.ValidBytes(line) {
-			continue // blank, or cut short by a full disk
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		if whole = gjson.ValidBytes(line); !whole {
+			continue // cut short by a full disk, if a record follows
 		}
 		r, err := decode(line)
 		if err != nil {
-			return fmt.Errorf("%s: %w", s.file(), err)
+			return err
 		}
 		if r.Workspace != nil && !s.pinned {
 			s.Workspace, s.pinned = *r.Workspace, true
@@ -155,7 +165,23 @@ func (s *Session) load() error {
 		}
 		s.planned = max(s.planned, r.Planned)
 	}
+	if !whole {
+		return textfile.ErrDamaged
+	}
 	return nil
+}
+
+// pin makes the file in one step, so that neither a race nor a full disk leaves an empty one.
+func (s *Session) pin() error {
+	r := record{Workspace: &s.Workspace}
+	line, err := r.encode()
+	if err != nil {
+		return err
+	}
+	if made, err := textfile.Create(s.file(), line); made || err != nil {
+		return err
+	}
+	return s.append(r)
 }
 
 // append starts with a line break, so that a line cut short cannot spoil this one.
@@ -179,7 +205,7 @@ func (r record) encode() ([]byte, error) {
 func decode(text []byte) (record, error) {
 	stored := gjson.ParseBytes(text)
 	if !gjson.ValidBytes(text) || stored.Get("v").Int() != version {
-		return record{}, errors.New("it is damaged, or from a newer stile")
+		return record{}, fmt.Errorf("%w, or from a newer stile", textfile.ErrDamaged)
 	}
 	r := record{Mode: effect.Mode(stored.Get("mode").Str), Since: stored.Get("since").Int(), Planned: stored.Get("planned").Int()}
 	if ws := stored.Get("workspace"); ws.Exists() {

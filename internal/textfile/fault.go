@@ -67,7 +67,7 @@ func WithWayOut(err error) error {
 		return fmt.Errorf("%w; make it writable, or set XDG_STATE_HOME to a folder that is", err)
 	case errors.Is(err, syscall.ENOTDIR):
 		return fmt.Errorf("%w; move aside the file that stands in a folder's place", err)
-	case errors.Is(err, syscall.EISDIR), errors.Is(err, fs.ErrExist), errors.Is(err, errIrregular), errors.Is(err, ErrDamaged):
+	case errors.Is(err, syscall.EISDIR), errors.Is(err, fs.ErrExist), errors.Is(err, ErrFolder), errors.Is(err, errIrregular), errors.Is(err, ErrDamaged):
 		return fmt.Errorf("%w; move it aside", err)
 	}
 	return err

@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -36,7 +37,7 @@ func Read(path string) ([]byte, error) {
 	case info.IsDir():
 		return nil, ErrFolder
 	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a regular file")
+		return nil, errIrregular
 	case info.Size() > maxSize:
 		return nil, errors.New("it is larger than 4 MB")
 	}
@@ -72,14 +73,30 @@ func Replace(path string, text []byte) error {
 	return maybe.WriteFile(path, text, 0o600)
 }
 
+// Create makes a private file in one step. It reports false if one is there
+// already, or the disk has no hard links.
+func Create(path string, text []byte) (made bool, err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return false, err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), "draft-")
+	if err != nil {
+		return false, err
+	}
+	_, err = draft.Write(text)
+	err = cmp.Or(err, draft.Close())
+	made = err == nil && os.Link(draft.Name(), path) == nil
+	return made, cmp.Or(err, os.Remove(draft.Name()))
+}
+
 // Append adds a line to a private file with one write, which the system does
 // not interleave with those of other processes.
 func Append(path string, line []byte) error {
 	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE
-	file, err := os.OpenFile(path, flags, 0o600)
+	file, err := OpenRegular(path, flags)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
-			file, err = os.OpenFile(path, flags, 0o600)
+			file, err = OpenRegular(path, flags)
 		}
 	}
 	if err != nil {
