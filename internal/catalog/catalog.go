@@ -5,11 +5,13 @@
 package catalog
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/textfile"
 )
 
 // everyProgram names the block whose env lines cover all programs.
@@ -92,7 +94,7 @@ func (c *Catalog) find(name string) (section, bool) {
 func readFiles(dir fs.FS) (files []*file, errs []error) {
 	names, _ := fs.Glob(dir, "*.txt") // fails only for a bad pattern
 	for _, name := range names {
-		text, err := fs.ReadFile(dir, name)
+		text, err := readText(dir, name)
 		if err != nil {
 			errs = append(errs, err)
 			continue
@@ -100,4 +102,16 @@ func readFiles(dir fs.FS) (files []*file, errs []error) {
 		files = append(files, newFile(name, text))
 	}
 	return files, errs
+}
+
+// readText reads a file in any encoding that the configuration may have, and waits on no pipe.
+func readText(dir fs.FS, name string) ([]byte, error) {
+	if info, err := fs.Stat(dir, name); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	}
+	data, err := fs.ReadFile(dir, name)
+	if err != nil {
+		return nil, err
+	}
+	return textfile.Decode(data)
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
 )
@@ -129,7 +131,17 @@ program tick
 `
 
 func TestArguments(t *testing.T) {
-	for name, text := range map[string]string{"clean": tick, "BOM and CRLF": "\uFEFF" + strings.ReplaceAll(tick, "\n", "\r\n")} {
+	marked := "\uFEFF" + strings.ReplaceAll(tick, "\n", "\r\n")
+	utf16 := func(order unicode.Endianness) string {
+		text, err := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(marked)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return text
+	}
+	for name, text := range map[string]string{
+		"clean": tick, "BOM and CRLF": marked, "UTF-16LE": utf16(unicode.LittleEndian), "UTF-16BE": utf16(unicode.BigEndian),
+	} {
 		c, dir := userCatalog(t, text)
 		if errs := Check(dir); errs != nil {
 			t.Fatal(name, errs)
