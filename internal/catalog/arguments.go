@@ -59,6 +59,9 @@ func (m *match) readWord(arg effect.Value) (done bool, err error) {
 		i := slices.IndexFunc(current.commands, func(s section) bool { return s.names(arg.Text) })
 		switch {
 		case i >= 0 && arg.Known():
+			if len(m.subcommands) == 0 {
+				m.early = len(m.given)
+			}
 			m.subcommands = append(m.subcommands, arg.Text)
 			return false, m.enter(current.commands[i])
 		case current.operands.roles == nil || !arg.Known():

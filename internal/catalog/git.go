@@ -36,15 +36,12 @@ func planGit(m *match, p *Plan) {
 }
 
 func (g *gitCall) splitLeading() {
-	count := 0
 	for ; g.at < len(g.Args)-1 && isFlag(g.Args[g.at]); g.at++ {
 		if hasWord("-c -C --git-dir --work-tree", g.Args[g.at].Text) {
 			g.at++
 		}
-		count++
 	}
-	count = min(count, len(g.given)) // an unknown flag is not among them
-	g.leading, g.given = g.given[:count], g.given[count:]
+	g.leading, g.given = g.given[:g.early], g.given[g.early:]
 }
 
 func (g *gitCall) describe() {

@@ -19,6 +19,7 @@ type match struct {
 	blocks      []*block // the program's, then each subcommand's
 	subcommands []string
 	given       []argument // flags and variables, in order
+	early       int        // how many of given come before the first subcommand
 	words       []effect.Value
 	unlisted    []effect.Value // the flags that only `flags any` covers
 	vague       []effect.Value // the words that may hide a flag that matters

@@ -41,7 +41,8 @@ func (l *awkLexer) token() bool {
 	case l.accept(`"`):
 		text, ok := l.escaped('"')
 		l.emit(quoted, text)
-		return ok
+		// No awk lets a string run over a line, so this one's start was misread.
+		return ok && strings.Count(text, "\n") == strings.Count(text, "\\\n")+strings.Count(text, "\\\r\n")
 	case isDigit(b):
 		// Awk would find a name glued to the number, such as system in 1system.
 		text := l.take(func(b byte) bool { return isWordOrHole(b) || b == '.' })

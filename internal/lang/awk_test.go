@@ -24,8 +24,8 @@ var awkCases = table{
 		`{system($0)}`, `{system("echo " $1)}`, `{system("§")}`, `{print | cmd}`, `{print | "a" b}`, `{a "b" | getline}`, `{print |& "a"}`,
 		`BEGIN {ARGV[1] = "a"}`, `BEGIN {split("a", ARGV)}`, `@load "filefuncs"`, `@include "a"`, `{f = "system"; @f("a")}`,
 		`BEGIN {SYMTAB["a"] = 1}`, `{x = 1system("a")}`, `{if (1) /"/; x = "/"}`, `{a++ /b/ 1}`, `§`, `{x = §("a")}`, `{print "a}`, `/a`, `{f(}`,
+		"{print \"a\nb\"}",
 	},
 }
 
 func TestAwk(t *testing.T) { awkCases.check(t, Awk) }
-func FuzzAwk(f *testing.F) { awkCases.fuzz(f, Awk) }

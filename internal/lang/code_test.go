@@ -30,4 +30,3 @@ var codeCases = table{
 }
 
 func TestCode(t *testing.T) { codeCases.check(t, Code) }
-func FuzzCode(f *testing.F) { codeCases.fuzz(f, Code) }

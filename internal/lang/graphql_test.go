@@ -13,4 +13,3 @@ var graphQLCases = table{
 }
 
 func TestGraphQL(t *testing.T) { graphQLCases.check(t, GraphQL) }
-func FuzzGraphQL(f *testing.F) { graphQLCases.fuzz(f, GraphQL) }

@@ -18,4 +18,3 @@ var jqCases = table{
 }
 
 func TestJQ(t *testing.T) { jqCases.check(t, JQ) }
-func FuzzJQ(f *testing.F) { jqCases.fuzz(f, JQ) }

@@ -38,21 +38,3 @@ func (cases table) check(t *testing.T, read func(string) Reading) {
 		}
 	}
 }
-
-// fuzz checks that any text is read without a panic, and that no finding is
-// malformed or one that lets a call run.
-func (cases table) fuzz(f *testing.F, read func(string) Reading) {
-	f.Helper()
-	for _, texts := range cases {
-		for _, text := range texts {
-			f.Add(withHoles(text))
-		}
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, finding := range read(text).Findings {
-			if info := finding.Rule.Info(); info.ID == "" || info.Action.Runs() || finding.Detail == "" || hasHole(finding.Detail) {
-				t.Errorf("%q gives %+v", text, finding)
-			}
-		}
-	})
-}

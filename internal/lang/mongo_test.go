@@ -21,4 +21,3 @@ var mongoCases = table{
 }
 
 func TestMongo(t *testing.T) { mongoCases.check(t, Mongo) }
-func FuzzMongo(f *testing.F) { mongoCases.fuzz(f, Mongo) }

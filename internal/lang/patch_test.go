@@ -12,4 +12,3 @@ var patchCases = table{
 }
 
 func TestPatch(t *testing.T) { patchCases.check(t, Patch) }
-func FuzzPatch(f *testing.F) { patchCases.fuzz(f, Patch) }

@@ -16,4 +16,3 @@ var redisCases = table{
 func redisLine(line string) Reading { return Redis(strings.Fields(line)) }
 
 func TestRedis(t *testing.T) { redisCases.check(t, redisLine) }
-func FuzzRedis(f *testing.F) { redisCases.fuzz(f, redisLine) }

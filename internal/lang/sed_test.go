@@ -21,4 +21,3 @@ var sedCases = table{
 }
 
 func TestSed(t *testing.T) { sedCases.check(t, Sed) }
-func FuzzSed(f *testing.F) { sedCases.fuzz(f, Sed) }

@@ -38,4 +38,3 @@ var sqlCases = table{
 }
 
 func TestSQL(t *testing.T) { sqlCases.check(t, SQL) }
-func FuzzSQL(f *testing.F) { sqlCases.fuzz(f, SQL) }

@@ -28,8 +28,10 @@ func (e justEvaluator) interpolate(text string) string {
 			filled.WriteString("{{")
 			continue
 		}
-		var ts tokens
-		ts, text = lexJust(after, "}}")
+		ts, rest, ended := lexJust(after, "}}")
+		if text = rest; !ended {
+			return filled.String() + e.giveUp()
+		}
 		filled.WriteString(e.evaluate(ts))
 	}
 }

@@ -66,12 +66,12 @@ func isName(token string) bool { return token != "" && isNameByte(token[0]) && !
 func isString(token string) bool { return strings.ContainsAny(token, "'\"`") }
 
 // lexJust reads tokens up to end, where it stands outside brackets and strings.
-func lexJust(text, end string) (ts tokens, rest string) {
+func lexJust(text, end string) (ts tokens, rest string, ended bool) {
 	for depth := 0; text != ""; {
 		size := 1
 		switch {
 		case depth <= 0 && strings.HasPrefix(text, end):
-			return ts, text[len(end):]
+			return ts, text[len(end):], true
 		case strings.HasPrefix(text, "\\\n"):
 			size = 2
 		case text[0] == '#':
@@ -84,7 +84,7 @@ func lexJust(text, end string) (ts tokens, rest string) {
 		}
 		text = text[size:]
 	}
-	return ts, ""
+	return ts, "", false
 }
 
 func justTokenSize(text string) int {
@@ -124,9 +124,12 @@ func (r *reader) parseJust(m *justModule, file, text string) {
 	}
 	defer r.leave()
 	var attributes tokens
-	for text != "" {
-		var line tokens
-		if line, text = lexJust(text, "\n"); line.at(0) == "[" {
+	for text += "\n"; text != ""; {
+		line, rest, ended := lexJust(text, "\n")
+		if text = rest; !ended { // an open bracket or quote has swallowed the rest
+			r.giveUp()
+		}
+		if line.at(0) == "[" {
 			attributes = append(attributes, line...)
 		} else if len(line) > 0 {
 			if !r.justStatement(m, file, line) {

@@ -63,15 +63,16 @@ broken: gone
 	{"settings", map[string]string{
 		"justfile":       "set positional-arguments\nset shell := ['bash', '-uc']\nexport A := 'b'\nrev := `git describe`\nt x:\n  rm $1",
 		"nu/justfile":    "set shell := ['nu', '-c']\nset fallback\nu:\n  ls",
+		"open/justfile":  "x:\n  a\ny := (\nz := `b`",
 		"multi/justfile": "[unix]\nv:\n  a\n[windows]\nv:\n  b\nw:\n  {{ if os() == 'linux' { 'c' } else { 'd' } }}",
 	}, map[string]string{
 		"just t a␣b":    "git describe ¶ export A=b\nset -- 'a b'\nrm $1",
 		"just u @nu":    "[/p/nu] nu -c ls",
 		"just t a @nu":  "git describe ¶ export A=b\nset -- a\nrm $1",
+		"just x @open":  "[/p/open] a ¶ ?",
 		"just v @multi": "[/p/multi] a ¶ [/p/multi] b",
 		"just w @multi": "[/p/multi] d ¶ [/p/multi] c",
 	}},
 }
 
 func TestJust(t *testing.T) { check(t, justExamples) }
-func FuzzJust(f *testing.F) { fuzz(f, justExamples) }

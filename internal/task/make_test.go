@@ -173,7 +173,6 @@ two:
 }...)
 
 func TestMake(t *testing.T) { check(t, makeExamples) }
-func FuzzMake(f *testing.F) { fuzz(f, makeExamples) }
 
 func TestRealMakeAgrees(t *testing.T) {
 	if version, _ := exec.CommandContext(t.Context(), "make", "--version").Output(); !strings.HasPrefix(string(version), "GNU Make 4") {

@@ -226,7 +226,7 @@ func (p *miseProject) expand(config miseConfig, template node, args []string) st
 			return value
 		}
 		if _, call, ok := strings.Cut(expression, "exec("); ok {
-			ts, rest := lexJust(call, ")") // Tera's strings are near enough to just's
+			ts, rest, _ := lexJust(call, ")") // Tera's strings are near enough to just's
 			if len(ts) < 3 || ts[0] != "command" || !isString(ts[2]) || len(ts) > 3 && ts[3] != "," {
 				return p.giveUp()
 			}

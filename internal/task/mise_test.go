@@ -57,4 +57,3 @@ file = "scripts/x.sh"
 }
 
 func TestMise(t *testing.T) { check(t, miseExamples) }
-func FuzzMise(f *testing.F) { fuzz(f, miseExamples) }

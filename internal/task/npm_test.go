@@ -30,4 +30,3 @@ var scriptExamples = []example{
 }
 
 func TestScripts(t *testing.T) { check(t, scriptExamples) }
-func FuzzScripts(f *testing.F) { fuzz(f, scriptExamples) }

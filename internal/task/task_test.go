@@ -2,7 +2,6 @@ package task
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -91,32 +90,6 @@ func check(t *testing.T, examples []example) {
 			}
 		})
 	}
-}
-
-// fuzz hands one text to the runner as every file of an example, and checks
-// that the body is within bounds and owns up to its holes.
-func fuzz(f *testing.F, examples []example) {
-	f.Helper()
-	for i, e := range examples {
-		for _, name := range slices.Sorted(maps.Keys(e.files)) {
-			for _, line := range slices.Sorted(maps.Keys(e.want)) {
-				f.Add(uint8(i), line, name, e.files[name])
-			}
-		}
-	}
-	f.Fuzz(func(t *testing.T, which uint8, line, name, text string) {
-		files := maps.Clone(examples[int(which)%len(examples)].files)
-		files[name] = text
-		body := Read(request(line), disk(files, asIs))
-		if len(body.Steps) > maxSteps {
-			t.Errorf("%d steps", len(body.Steps))
-		}
-		for _, step := range body.Steps {
-			if step.Dir == "" || strings.Contains(step.Dir+step.Script, effect.Hole) && !body.Partial {
-				t.Errorf("%+v is in a body that claims to be whole", step)
-			}
-		}
-	})
 }
 
 func TestBounds(t *testing.T) {

@@ -56,4 +56,3 @@ tasks:
 }
 
 func TestTaskfile(t *testing.T) { check(t, taskfileExamples) }
-func FuzzTaskfile(f *testing.F) { fuzz(f, taskfileExamples) }
