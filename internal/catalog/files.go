@@ -52,7 +52,7 @@ func (m *match) search(all []argument) *effect.Search {
 	return &effect.Search{Patterns: patterns, Inverted: m.is(traitInverted)}
 }
 
-func (m *match) useFile(p *Plan, a argument, all []argument) {
+func (m *match) useFile(p *Plan, a argument) {
 	operand := a.name == ""
 	if a.value.Text == "" || a.value.Text == "-" && a.role != roleDelete && a.role != roleTouch {
 		return
@@ -69,7 +69,7 @@ func (m *match) useFile(p *Plan, a argument, all []argument) {
 	case roleRead:
 		f.Kind = effect.Read
 		if operand {
-			f.Search = m.search(all)
+			f.Search = m.shows
 		}
 		if operand && m.is(traitInPlace) {
 			p.Files = append(p.Files, File{Name: f.Name, Kind: effect.Write, Tree: f.Tree})

@@ -24,6 +24,7 @@ type match struct {
 	unlisted    []effect.Value // the flags that only `flags any` covers
 	vague       []effect.Value // the words that may hide a flag that matters
 	dashes      int            // the number of operands before "--", or -1
+	shows       *effect.Search // of each file that it reads
 	doubts      []string
 	help        bool
 }

@@ -125,6 +125,7 @@ func (m *match) plan() *Plan {
 		return p
 	}
 	all := m.arguments()
+	m.shows = m.search(all)
 	m.doubtVague()
 	p.Output, p.Reach, p.Saves, p.Client = m.output, m.reach(all), m.is(traitSaves), m.is(traitClient)
 	if m.does.Rule == "" {
@@ -133,9 +134,9 @@ func (m *match) plan() *Plan {
 	p.Findings = append(append(p.Findings, m.does), m.also...)
 	m.confineToProject(p, all)
 	for _, a := range all {
-		m.use(p, a, all)
+		m.use(p, a)
 	}
-	m.useStdin(p, all)
+	m.useStdin(p)
 	m.planTransfer(p, all)
 	m.planTasks(p, all)
 	if m.handler != "" {
@@ -156,10 +157,10 @@ func (p *Plan) Unknown() effect.Rule {
 	return effect.UnknownCode
 }
 
-func (m *match) use(p *Plan, a argument, all []argument) {
+func (m *match) use(p *Plan, a argument) {
 	switch a.role {
 	case roleList, roleCount, roleRead, roleTouch, roleWrite, roleReplace, roleDelete, roleUnpack:
-		m.useFile(p, a, all)
+		m.useFile(p, a)
 	case roleDir:
 		p.Dirs = append(p.Dirs, a.value)
 	case roleURL:
@@ -191,7 +192,7 @@ func (m *match) use(p *Plan, a argument, all []argument) {
 	}
 }
 
-func (m *match) useStdin(p *Plan, all []argument) {
+func (m *match) useStdin(p *Plan) {
 	if m.OpenInput && m.is(traitInteractive) {
 		m.doubt("where it may take commands that stile does not see")
 	}
@@ -200,7 +201,7 @@ func (m *match) useStdin(p *Plan, all []argument) {
 	case m.Stdin == nil:
 		m.doubt("interactively, where its input is not seen")
 	default:
-		m.use(p, argument{name: "stdin", role: m.stdin, value: *m.Stdin}, all)
+		m.use(p, argument{name: "stdin", role: m.stdin, value: *m.Stdin})
 	}
 }
 

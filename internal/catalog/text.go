@@ -17,9 +17,13 @@ func planSed(m *match, p *Plan) {
 
 // planSort tells sorting a file onto itself, which is an edit, from replacing another.
 func planSort(m *match, p *Plan) {
+	inputs := map[effect.Value]bool{}
+	for _, word := range m.words {
+		inputs[word] = true
+	}
 	for i, f := range p.Files {
 		if f.Kind == effect.Write && !f.Intact {
-			p.Files[i].Replaces = !slices.Contains(m.words, f.Name)
+			p.Files[i].Replaces = !inputs[f.Name]
 		}
 	}
 }
@@ -30,7 +34,7 @@ func planYq(m *match, p *Plan) {
 		return
 	}
 	if first := m.words[0]; strings.Contains(first.Text, "/") || !strings.ContainsAny(first.Text, " |=[(") && first.Text != "." {
-		m.useFile(p, argument{role: roleRead, value: first}, nil)
+		m.useFile(p, argument{role: roleRead, value: first})
 	}
 }
 

@@ -72,7 +72,7 @@ func FuzzSed(f *testing.F) {
 		sed.notices(t, "1e victim\n"+text, "!victim")
 		sed.holdsWhenFilled(t, text, "1", "20")
 		if summary(Sed(head)) == "" {
-			sed.notices(t, head+"\n\nw victim\n"+tail, ">victim")
+			sed.notices(t, head+"\n\nw victim\n"+tail, ">victim", "unknown.code")
 		}
 	}, sedCases)
 }

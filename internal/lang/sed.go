@@ -10,13 +10,14 @@ import (
 // newlines.
 func Sed(script string) Reading {
 	var r Reading
-	gnu := sedScanner{cursor: cursor{text: script}, Reading: &r, labelEnds: ";}# \t\r\n\v\f"}
+	holes := hasHole(script)
+	gnu := sedScanner{cursor: cursor{text: script}, Reading: &r, holes: holes, labelEnds: ";}# \t\r\n\v\f"}
 	if !gnu.script() {
 		r.find(effect.UnknownCode, "run a sed script that stile cannot read")
 	}
 	// A BSD label runs to the end of its line, which can turn what GNU takes
 	// for text on the next line into a command.
-	bsd := sedScanner{cursor: cursor{text: script}, Reading: &r, labelEnds: "\n"}
+	bsd := sedScanner{cursor: cursor{text: script}, Reading: &r, holes: holes, labelEnds: "\n"}
 	bsd.script()
 	return r
 }
@@ -24,6 +25,7 @@ func Sed(script string) Reading {
 type sedScanner struct {
 	cursor
 	*Reading
+	holes     bool
 	labelEnds string
 	depth     int // of braces
 }
@@ -73,7 +75,7 @@ func (s *sedScanner) addressRegex(delimiter byte) bool {
 // implementations treat differently.
 func (s *sedScanner) usable(delimiter byte) bool {
 	if isWord(delimiter) || oneOf(delimiter, ".-") {
-		return !hasHole(s.text)
+		return !s.holes
 	}
 	return delimiter < 0x80 && !oneOf(delimiter, "\n\\[]"+effect.Hole)
 }
