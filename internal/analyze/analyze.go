@@ -7,7 +7,7 @@
 package analyze
 
 import (
-	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -17,11 +17,12 @@ import (
 	"github.com/stile/stile/internal/shell"
 )
 
-// The bounds on one call. Beyond them it is unknown.
+// The limits, which docs/limits.md states.
 const (
 	maxDepth   = 32 // commands within commands
-	maxEffects = 10_000
+	maxEffects = 20_000
 	maxEntries = 100_000 // names read from folders
+	maxPath    = 8 << 10
 )
 
 // Ground is where a call is made.
@@ -34,17 +35,20 @@ type Ground struct {
 
 // Call returns all that the call may do, in order. There is at least one effect.
 func Call(call effect.Call, ground Ground) []effect.Effect {
-	a := newAnalysis(ground, catalog.New(ground.System))
+	a := newAnalysis(ground, catalog.New(ground.System), &shell.Budget{})
 	if ground.OnlyBuiltIn {
 		a.catalog.LeaveOutUsers()
 	}
 	at := shell.Site{Dir: ground.System.Abs("/", call.Dir)}
 	a.tool(at, &call)
-	if overtaking := a.disk.overtaking(); a.shell.Unordered() && len(overtaking.grafts)+len(overtaking.versions) > 0 {
-		a = newAnalysis(ground, a.catalog)
-		a.disk = overtaking
-		a.tool(at, &call)
+	if a.shell.Unordered() && !a.budget.Spent() {
+		again := newAnalysis(ground, a.catalog, &shell.Budget{})
+		if a.disk.overtake(&again.disk.overlay) {
+			a = again
+			a.tool(at, &call)
+		}
 	}
+	a.reportLimits()
 	if len(a.found) == 0 {
 		a.Report(at, effect.Of(effect.RunKnown, "do nothing"))
 	}
@@ -54,12 +58,16 @@ func Call(call effect.Call, ground Ground) []effect.Effect {
 // analysis is the state of one call, and the shell's [shell.Host].
 type analysis struct {
 	Ground
+	budget  *shell.Budget
 	shell   *shell.Shell
 	catalog *catalog.Catalog
 	disk    disk
 	trail
-	found []*finding
-	seen  map[sameness]*finding
+	found    []*finding
+	seen     map[sameness]*finding
+	reported int // findings, with those that were taken back
+	// trails numbers each way inwards, so that an effect need not be compared by its long texts.
+	trails map[trailStep]int
 	// strict keeps the name of a task from excusing anything.
 	strict bool
 	// openInput says that the agent can go on to type into the command, unseen.
@@ -70,11 +78,17 @@ type analysis struct {
 type trail struct {
 	via      []string
 	commands []effect.Command
+	number   int // the same for the same commands
 }
 
-func newAnalysis(ground Ground, programs *catalog.Catalog) *analysis {
-	a := &analysis{Ground: ground, catalog: programs, disk: newDisk(ground.System), seen: map[sameness]*finding{}}
-	a.shell = shell.New(a, ground.System)
+type trailStep struct {
+	from    int
+	command effect.Command
+}
+
+func newAnalysis(ground Ground, programs *catalog.Catalog, budget *shell.Budget) *analysis {
+	a := &analysis{Ground: ground, catalog: programs, budget: budget, disk: newDisk(ground.System, budget)}
+	a.shell = shell.New(a, ground.System, budget)
 	return a
 }
 
@@ -84,35 +98,66 @@ type finding struct {
 	visit *shell.Visit
 	ways  []int
 	when  []string // the conditions that all those ways share
+	alike *finding // an earlier one of the same sameness
 }
 
-// sameness tells an effect that another route repeats from a new one.
+// sameness is shared by an effect and its repeat on another route.
 type sameness struct {
 	visit *shell.Visit
-	what  string
+	trail int
+	path  string
 }
 
 // Report implements [shell.Host].
 func (a *analysis) Report(at shell.Site, e effect.Effect) {
 	e.Source, e.Via, e.Commands = at.Source, a.via, a.commands
-	key := sameness{at.Visit, identity(&e)}
-	if f := a.seen[key]; f != nil {
-		f.ways = append(f.ways, at.Way)
-		f.when = slices.DeleteFunc(f.when, func(condition string) bool { return !slices.Contains(at.When, condition) })
-		return
+	if e.Rule == effect.UnknownLimit {
+		e.Commands = nil // a rule that allows one command cannot speak for what went unseen
 	}
-	if len(a.seen) >= maxEffects {
-		if len(a.seen) > maxEffects {
+	key := sameness{at.Visit, a.number, e.Path}
+	for f := a.seen[key]; f != nil && a.budget.Spend(shell.Glance); f = f.alike {
+		if repeats(&e, &f.Effect) {
+			f.ways = append(f.ways, at.Way)
+			f.when = slices.DeleteFunc(f.when, func(condition string) bool { return !slices.Contains(at.When, condition) })
 			return
 		}
-		e = effect.Of(effect.UnknownLimit, "")
 	}
-	a.seen[key] = &finding{e, at.Visit, []int{at.Way}, slices.Clone(at.When)}
-	a.found = append(a.found, a.seen[key])
+	if a.reported++; a.reported > maxEffects {
+		a.budget.Spend(shell.MaxSteps * shell.Step)
+	}
+	if !a.budget.Spend(shell.Item + len(e.Path)) {
+		return // and a half-expanded command is no evidence
+	}
+	if a.seen == nil {
+		a.seen = map[sameness]*finding{}
+	}
+	if e.Kind == effect.Delete && e.Path != "" {
+		a.disk.remove(e.Location(), e.Tree)
+	}
+	f := &finding{e, at.Visit, []int{at.Way}, slices.Clone(at.When), a.seen[key]}
+	a.seen[key], a.found = f, append(a.found, f)
 }
 
-func identity(e *effect.Effect) string {
-	return fmt.Sprintln(e.Kind, e.Rule, e.Path, e.Real, e.Into, e.Detail, e.Source, e.Replaces, e.Rewrites, e.Absent, e.Commands, e.Tree, e.Search, e.Git)
+func repeats(e, earlier *effect.Effect) bool {
+	return e.Kind == earlier.Kind && e.Rule == earlier.Rule && e.Real == earlier.Real && e.Into == earlier.Into &&
+		e.Detail == earlier.Detail && e.Source == earlier.Source &&
+		e.Replaces == earlier.Replaces && e.Rewrites == earlier.Rewrites && e.Absent == earlier.Absent &&
+		reflect.DeepEqual(e.Tree, earlier.Tree) && reflect.DeepEqual(e.Search, earlier.Search) && reflect.DeepEqual(e.Git, earlier.Git)
+}
+
+// reportLimits reports the limit that cut the whole analysis short, if one did.
+// It comes last, so that nothing takes it back.
+func (a *analysis) reportLimits() {
+	limit := a.disk.limit
+	switch {
+	case a.reported > maxEffects:
+		limit = "do more than the limit of 20,000 effects"
+	case a.budget.Spent():
+		limit = "take more to follow than the limit of 30,000 steps"
+	}
+	if limit != "" {
+		a.found = append(a.found, &finding{Effect: effect.Of(effect.UnknownLimit, limit)})
+	}
 }
 
 func (a *analysis) report(at shell.Site, rule effect.Rule, detail string) {
@@ -138,7 +183,21 @@ func (a *analysis) restore(before trail) { a.trail = before }
 
 // enter puts a command on the trail.
 func (a *analysis) enter(program string, words []effect.Value) {
-	a.commands = append(slices.Clip(a.commands), effect.Command{Program: program, Text: effect.Join(words, " ").String()})
+	command := effect.Command{Program: program, Text: effect.Join(words, " ").String()}
+	a.budget.Spend(shell.Glance*len(words) + len(command.Text))
+	a.commands = append(slices.Clip(a.commands), command)
+	a.renumber(command)
+}
+
+func (a *analysis) renumber(command effect.Command) {
+	step := trailStep{a.number, command}
+	if a.number = a.trails[step]; a.number == 0 {
+		if a.trails == nil {
+			a.trails = map[trailStep]int{}
+		}
+		a.number = len(a.trails) + 1
+		a.trails[step] = a.number
+	}
 }
 
 // enterArguments marks what follows as spelled out by the command at hand.
@@ -146,6 +205,7 @@ func (a *analysis) enterArguments() {
 	if n := len(a.commands); n > 0 {
 		a.commands = slices.Clone(a.commands)
 		a.commands[n-1].Wraps = true
+		a.renumber(effect.Command{Wraps: true})
 	}
 }
 

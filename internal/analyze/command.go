@@ -19,7 +19,7 @@ func (a *analysis) Note(cmd shell.Command) {
 	name := cmd.Words[0].Text
 	a.enter(name, cmd.Words)
 	a.report(cmd.Site, effect.RunKnown, "")
-	if effect.Join(cmd.Words, "").From&effect.FromSecret != 0 && !among(name, "test [ : true export local declare typeset readonly") {
+	if shell.Origins(cmd.Words...)&effect.FromSecret != 0 && !among(name, "test [ : true export local declare typeset readonly") {
 		a.report(cmd.Site, effect.SecretPrint, "print a secret variable")
 	}
 }
@@ -36,8 +36,9 @@ func (a *analysis) Run(cmd shell.Command) shell.Result {
 	}
 	defer a.checkHandedFiles(cmd, len(a.found))
 	switch {
+	case !a.budget.Spend(price(cmd)):
 	case len(a.commands) > maxDepth:
-		a.report(cmd.Site, effect.UnknownLimit, "nest commands more deeply than stile can follow")
+		a.report(cmd.Site, effect.UnknownLimit, "run commands within commands past the limit of 32 levels")
 	case !program.Tame() && program.From&^effect.FromEnv != 0:
 		a.report(cmd.Site, effect.RunHidden, "run a command that is put together as it runs")
 	case !program.Known():
@@ -60,6 +61,15 @@ func (a *analysis) Run(cmd shell.Command) shell.Result {
 		return a.follow(cmd, a.catalog.Explain(catalog.Command{Name: name, Args: args, Env: cmd.Env, Dir: cmd.Dir, Stdin: cmd.Stdin, OpenInput: a.openInput}))
 	}
 	return shell.Result{Output: garbled(cmd.Words...)}
+}
+
+// price is that of asking the catalog about a command, and of following its answer.
+func price(cmd shell.Command) int {
+	price := shell.Step + shell.Item*(len(cmd.Words)+len(cmd.Env))
+	if cmd.Stdin != nil {
+		price += len(cmd.Stdin.Text)
+	}
+	return price
 }
 
 // follow reports all that a plan does.
@@ -99,19 +109,20 @@ func (a *analysis) follow(cmd shell.Command, plan *catalog.Plan) (result shell.R
 
 // anchorListings records where the plan's own listings are made.
 func anchorListings(plan *catalog.Plan, dir string) {
-	var values []effect.Value
-	if plan.Prints != nil {
-		values = append(values, *plan.Prints)
-	}
-	for _, f := range plan.Files {
-		values = append(values, f.Name)
-	}
-	for _, run := range plan.Runs {
-		values = append(values, run.Words...)
-	}
-	for _, v := range values {
+	anchor := func(v effect.Value) {
 		if v.Among != nil {
 			v.Among.Dir = cmp.Or(v.Among.Dir, dir)
+		}
+	}
+	if plan.Prints != nil {
+		anchor(*plan.Prints)
+	}
+	for _, f := range plan.Files {
+		anchor(f.Name)
+	}
+	for _, run := range plan.Runs {
+		for _, word := range run.Words {
+			anchor(word)
 		}
 	}
 }
@@ -146,7 +157,7 @@ func (a *analysis) find(at shell.Site, e effect.Effect) {
 // checkSecrets reports a secret variable in the hands of a program, which may
 // show it in any message. A wrapper's words are checked in the command they make.
 func (a *analysis) checkSecrets(cmd shell.Command, plan *catalog.Plan) {
-	from := effect.Join(cmd.Words, "").From
+	from := shell.Origins(cmd.Words...)
 	if cmd.Stdin != nil {
 		from |= cmd.Stdin.From
 	}
@@ -185,12 +196,13 @@ func (a *analysis) useFiles(cmd shell.Command, plan *catalog.Plan) (inputs []eff
 	if cmd.Stdin != nil && (len(inputs) == 0 || slices.Contains(cmd.Words, effect.Literal("-"))) {
 		inputs = append(inputs, *cmd.Stdin)
 	}
+	written := product(cmd, plan, inputs)
 	for _, f := range plan.Files {
 		switch {
 		case f.Kind == effect.Write && plan.Output == catalog.Copy && len(inputs) == 1:
 			a.write(cmd.Site, f)(inputs[0])
 		case f.Kind == effect.Write:
-			a.write(cmd.Site, f)(product(cmd, plan, inputs))
+			a.write(cmd.Site, f)(written)
 		case f.Kind != effect.Read:
 			a.use(cmd.Site, f)
 		}

@@ -1,85 +1,52 @@
 package analyze
 
 import (
+	"io"
 	"io/fs"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/shell"
 	"github.com/stile/stile/internal/textfile"
 )
 
-// disk is the real disk with the call's own changes laid over it. Any change may
-// have failed or been skipped, so a change adds a possibility and removes none.
+// disk is the real disk with the call's own changes laid over it.
 type disk struct {
-	sys      paths.System
-	versions []*version
-	// grafts are the links, copies and moves, oldest first.
-	grafts []graft
-	read   map[string]bool
-	// run holds the files that were run, each with the number of versions at the time.
-	run     map[string]int
-	entries int // names read from folders so far
+	overlay
+	// targets holds what each path that was looked at links to, or "".
+	targets map[string]string
+	entries int    // names read from folders so far
+	limit   string // one that a look has met
 }
 
-// version is one opening of a file, or of the files in a tree, for writing.
-type version struct {
-	path    string
-	tree    *effect.Tree
-	text    effect.Value
-	pieces  int
-	appends bool
-	intact  bool // the content stays; a file or folder may be made
-}
+const tooManyEntries = "look through more than the limit of 100,000 names in folders"
 
-func (v *version) write(text effect.Value) {
-	v.text = v.text.Append(text)
-	v.pieces++
-}
-
-// graft makes what is at from appear at path too.
-type graft struct {
-	path, from string
-	symlink    bool // from is the link's target as written, or a hole
-	moved      *effect.Tree
-	listed     bool // only files out of a listing of from arrive, from any depth
-}
-
-func newDisk(sys paths.System) disk {
-	return disk{sys: sys, read: map[string]bool{}, run: map[string]int{}}
-}
-
-// overtaking returns a disk with the changes that would matter if they came
-// sooner than written: links, and new text for a file that has been run.
-func (d *disk) overtaking() disk {
-	early := newDisk(d.sys)
-	for _, g := range d.grafts {
-		if g.symlink {
-			early.grafts = append(early.grafts, g)
-		}
-	}
-	for i, v := range d.versions {
-		if before, wasRun := d.run[v.path]; wasRun && i >= before {
-			early.versions = append(early.versions, v)
-		}
-	}
-	return early
-}
-
-func (d *disk) open(v version) *version {
-	d.versions = append(d.versions, &v)
-	return &v
+func newDisk(sys paths.System, budget *shell.Budget) disk {
+	return disk{overlay: overlay{sys: sys, budget: budget}}
 }
 
 // resolve returns each place that an absolute path may lead to, and false if
 // one of them cannot be known.
 func (d *disk) resolve(p string) (resolved []string, known bool) {
-	for n := range len(d.grafts) + 1 {
-		unknownLink := false
+	if len(p) > maxPath {
+		d.limit = "use a path past the limit of 8 KB"
+		return nil, false
+	}
+	// With each graft that lies on its way, the path may lead somewhere new.
+	for n := 0; n <= len(d.grafts); {
+		next, unknownLink := len(d.grafts), false
 		end, ok := d.sys.Resolve(p, func(p string) (string, bool) {
+			if !d.budget.Spend(shell.Glance + len(p)) {
+				unknownLink = true
+				return p, true // a loop, which ends the walk
+			}
+			over := d.graftsOver(p, len(d.grafts))
+			if i, _ := slices.BinarySearch(over, n); i < len(over) {
+				next = min(next, over[i])
+			}
 			target, isLink := d.readLink(p, n)
 			unknownLink = unknownLink || target == effect.Hole
 			return target, isLink
@@ -90,27 +57,42 @@ func (d *disk) resolve(p string) (resolved []string, known bool) {
 		if !slices.Contains(resolved, end) {
 			resolved = append(resolved, end)
 		}
+		n = next + 1
 	}
 	return resolved, true
 }
 
 // readLink takes the first n grafts as made.
 func (d *disk) readLink(p string, n int) (target string, ok bool) {
-	for i, g := range slices.Backward(d.grafts[:n]) {
-		if g.symlink && d.sys.Equal(p, g.path) {
+	for _, i := range slices.Backward(d.graftsOver(p, n)) {
+		switch g, exactly := d.grafts[i], d.sys.Equal(p, d.grafts[i].path); {
+		case g.symlink && exactly:
 			return g.from, true
-		}
-		if rel, inside := d.sys.Rel(p, g.path); inside && !g.symlink && (rel != "" || g.moved != nil) {
-			return d.readLink(path.Join(g.from, rel), i)
+		case !g.symlink && (!exactly || g.moved != nil):
+			return d.readLink(d.before(p, i), i)
 		}
 	}
-	switch {
-	case among(p, "/proc/*/cwd /proc/*/root /proc/*/exe /proc/*/fd/* /proc/*/map_files/*"):
-		return effect.Hole, true // it depends on the process that asks
-	case d.sys.IsStream(p), among(p, "/dev/fd /proc/self /proc/thread-self"):
-		return "", false
+	target, looked := d.targets[p]
+	if !looked {
+		if d.targets == nil {
+			d.targets = map[string]string{}
+		}
+		target = d.linkOnDisk(p)
+		d.targets[p] = target
 	}
-	return paths.OnDisk(p)
+	return target, target != ""
+}
+
+func (d *disk) linkOnDisk(p string) string {
+	switch inProc := strings.HasPrefix(p, "/proc/"); {
+	case inProc && among(p, "/proc/*/cwd /proc/*/root /proc/*/exe /proc/*/fd/* /proc/*/map_files/*"):
+		return effect.Hole // it depends on the process that asks
+	case d.sys.IsStream(p), p == "/dev/fd", p == "/proc/self", p == "/proc/thread-self":
+		return ""
+	}
+	d.budget.Spend(shell.Item)
+	target, _ := paths.OnDisk(p)
+	return target
 }
 
 // contents returns the texts that the file may hold, the latest last. They are
@@ -120,24 +102,30 @@ func (d *disk) contents(p string) (texts []effect.Value, exact bool) {
 }
 
 func (d *disk) contentsAfter(p string, grafts int) (texts []effect.Value, exact bool) {
-	exact = true
-	if data, err := textfile.Read(paths.Native(p)); err == nil && !slices.Contains(data, 0) {
+	if exact = d.budget.Spend(shell.Step); !exact {
+		return nil, false
+	}
+	if data, err := textfile.Read(paths.Native(p)); err == nil && d.budget.Spend(len(data)/shell.Glance) && !slices.Contains(data, 0) {
+		d.budget.Spend(len(data))
 		texts = append(texts, effect.Literal(string(data)))
 	} else if d.stat(p) != nil {
 		texts = append(texts, effect.Opaque(effect.FromOutput))
 	}
-	for i, g := range d.grafts[:grafts] {
-		if rel, inside := d.sys.Rel(p, g.path); inside && !g.symlink && len(texts) < maxVersions {
-			more, ok := d.contentsAfter(path.Join(g.from, rel), i)
+	for _, i := range d.graftsOver(p, grafts) {
+		if !d.grafts[i].symlink && len(texts) < maxVersions {
+			more, ok := d.contentsAfter(d.before(p, i), i)
 			texts, exact = append(texts, more...), exact && ok && len(more) > 0
 		}
 	}
 	for _, v := range d.writesTo(p) {
-		text := v.text
+		text := effect.Join(v.pieces, "")
 		if v.appends && len(texts) > 0 {
 			texts, text, exact = append(texts, text), texts[len(texts)-1].Append(text), false
 		}
-		texts, exact = append(texts, text), exact && v.pieces <= 1
+		if !d.budget.Spend(shell.Item + len(text.Text)) {
+			return nil, false
+		}
+		texts, exact = append(texts, text), exact && len(v.pieces) <= 1
 	}
 	return slices.Compact(texts[max(0, len(texts)-maxVersions):]), exact && len(texts) < maxVersions
 }
@@ -145,57 +133,26 @@ func (d *disk) contentsAfter(p string, grafts int) (texts []effect.Value, exact 
 // maxVersions bounds the texts that are followed for one file.
 const maxVersions = 16
 
-// writesTo returns the call's changes to the content at p.
-func (d *disk) writesTo(p string) []*version {
-	return slices.DeleteFunc(slices.Clone(d.versions), func(v *version) bool {
-		rel, inside := d.sys.Rel(p, v.path)
-		return v.intact || !inside || rel != "" && (v.tree == nil || !v.tree.Covers(rel))
-	})
-}
-
-// origin says where the call may have got the content at p from.
-func (d *disk) origin(p string) effect.Origin {
-	from := effect.FromOutput
-	for _, v := range d.writesTo(p) {
-		from |= v.text.From
+// opening returns the start of a text that is too long to read, which names its interpreter.
+func (d *disk) opening(p string) []effect.Value {
+	if info := d.stat(p); info == nil || !info.Mode().IsRegular() || info.Size() <= shell.MaxText {
+		return nil
 	}
-	for _, g := range slices.Backward(d.grafts) {
-		if rel, inside := d.sys.Rel(p, g.path); inside && !g.symlink {
-			p = path.Join(g.from, rel)
-			for _, v := range d.writesTo(p) {
-				from |= v.text.From
-			}
-		}
+	file, err := os.Open(paths.Native(p))
+	if err != nil {
+		return nil
 	}
-	return from
-}
-
-// rewritten reports whether the call may have changed what is at p.
-func (d *disk) rewritten(p string) bool {
-	return len(d.writesTo(p)) > 0 || slices.ContainsFunc(d.grafts, func(g graft) bool { return d.sys.Within(p, g.path) })
-}
-
-// made returns the names that the call may have put in a folder.
-func (d *disk) made(dir string) (names []string) {
-	for _, v := range d.versions {
-		if rel, _ := d.sys.Rel(v.path, dir); rel != "" {
-			name, _, _ := strings.Cut(rel, "/")
-			names = append(names, name)
-		}
+	defer file.Close() //nolint:errcheck // only read
+	start := make([]byte, 256)
+	if _, err := io.ReadFull(file, start); err != nil || slices.Contains(start, 0) {
+		return nil
 	}
-	return names
+	return []effect.Value{effect.Literal(string(start))}
 }
 
 // names returns all that may be in a folder, and false once the call has read too many.
 func (d *disk) names(dir string) (names []string, complete bool) {
-	folders := []string{dir}
-	for _, g := range slices.Backward(d.grafts) {
-		for _, folder := range folders {
-			if rel, inside := d.sys.Rel(folder, g.path); inside && !g.symlink && len(folders) < maxVersions {
-				folders = append(folders, path.Join(g.from, rel))
-			}
-		}
-	}
+	folders := d.appendCopied(nil, dir, len(d.grafts))
 	complete = len(folders) < maxVersions
 	for _, folder := range folders {
 		entries, ok := d.list(folder)
@@ -207,21 +164,22 @@ func (d *disk) names(dir string) (names []string, complete bool) {
 	return names, complete
 }
 
-// madeMisleadingName reports whether the call made a name that leads elsewhere
-// once a listing of it is split into words.
-func (d *disk) madeMisleadingName() bool {
-	return slices.ContainsFunc(d.versions, func(v *version) bool {
-		return slices.ContainsFunc(strings.Fields(v.path)[1:], func(word string) bool { return word[0] == '/' || climbs(word) })
-	})
-}
-
-// mayMake reports whether the call may have made something at p.
-func (d *disk) mayMake(p string) bool {
-	return slices.Contains(d.made(d.sys.Dir(p)), path.Base(p)) || d.rewritten(p)
+// appendCopied adds dir, and the folders that the first n grafts copy or move to it.
+func (d *disk) appendCopied(folders []string, dir string, n int) []string {
+	folders = append(folders, dir)
+	for _, i := range d.graftsOver(dir, n) {
+		if !d.grafts[i].symlink && len(folders) < maxVersions {
+			folders = d.appendCopied(folders, d.before(dir, i), i)
+		}
+	}
+	return folders
 }
 
 // stat follows links, and returns nil if nothing is there.
 func (d *disk) stat(p string) fs.FileInfo {
+	if !d.budget.Spend(shell.Item) {
+		return nil
+	}
 	info, _ := os.Stat(paths.Native(p)) // what cannot be seen cannot be relied on either
 	return info
 }
@@ -251,6 +209,8 @@ func (d *disk) list(dir string) ([]fs.DirEntry, bool) {
 	}
 	defer folder.Close() //nolint:errcheck // only read
 	entries, _ := folder.ReadDir(max(1, maxEntries-d.entries))
-	d.entries += len(entries)
-	return entries, d.entries < maxEntries
+	if d.entries += len(entries); d.entries >= maxEntries {
+		d.limit = tooManyEntries
+	}
+	return entries, d.budget.Spend(shell.Step/2+shell.Item/2*len(entries)) && d.entries < maxEntries
 }

@@ -68,7 +68,7 @@ func (a *analysis) write(at shell.Site, f catalog.File) func(effect.Value) {
 	}
 	return func(text effect.Value) {
 		for _, v := range opened {
-			v.write(text)
+			a.disk.write(v, text)
 		}
 	}
 }
@@ -84,7 +84,7 @@ func (a *analysis) use(at shell.Site, f catalog.File) []place {
 
 // locate reports a name that cannot be worked out, and returns what is known of it.
 func (a *analysis) locate(at shell.Site, name effect.Value, kind effect.Kind, follows bool) []place {
-	if name.Text == "" {
+	if name.Text == "" || !a.budget.Spend(shell.Item) {
 		return nil
 	}
 	found, known := a.places(at.Dir, name, follows)
@@ -146,7 +146,7 @@ func (a *analysis) touch(at shell.Site, p place, e effect.Effect) {
 	case effect.List:
 		e.Tree = nil
 	case effect.Read:
-		a.disk.read[p.real] = true
+		a.disk.mark(p.real).read = true
 		if a.showsEnvironment(p.real, e.Tree) {
 			a.report(at, effect.SecretPrint, "print the environment of a process")
 		}
@@ -169,17 +169,24 @@ func vacated(p string) string { return "vacated " + p }
 
 func (a *analysis) showsEnvironment(p string, tree *effect.Tree) bool {
 	rel, inProc := a.System.Rel(p, "/proc")
+	if !inProc {
+		return false
+	}
 	process, below, _ := strings.Cut(rel, "/")
 	ofProcess := among(process, "self thread-self") || strings.Trim(process, "0123456789*") == ""
 	return among(p, "/proc/*/environ /proc/*/mem") ||
-		inProc && ofProcess && tree != nil && tree.Covers("environ") && (below == "" || strings.HasPrefix(below, "task"))
+		ofProcess && tree != nil && tree.Covers("environ") && (below == "" || strings.HasPrefix(below, "task"))
 }
 
 // traceMoved repeats a loss, or the reading of a tree, where its files were
 // before the first n grafts moved them.
 func (a *analysis) traceMoved(at shell.Site, e *effect.Effect, n int) {
-	for i, g := range a.disk.grafts[:n] {
-		if g.moved == nil || len(a.seen) > maxEffects {
+	near := a.disk.graftsOver(e.Location(), n)
+	near = append(near, a.disk.at(e.Location()).graftsBelow...)
+	slices.Sort(near)
+	for _, i := range near {
+		g := a.disk.grafts[i]
+		if !a.budget.Spend(shell.Item) || i >= n || g.moved == nil {
 			continue
 		}
 		was := effect.Effect{Kind: effect.Delete, Into: e.Into, Pattern: e.Pattern}

@@ -22,6 +22,9 @@ func (a *analysis) Glob(at shell.Site, glob string, options shell.GlobOptions) [
 	parts := strings.Split(glob, "/")
 	words := []string{""}
 	for i, part := range parts {
+		if !a.budget.Spend(len(words) * (shell.Glance + len(glob))) {
+			return nil
+		}
 		complete := true
 		if i > 0 {
 			words = eachWith(words, "/")
@@ -36,6 +39,7 @@ func (a *analysis) Glob(at shell.Site, glob string, options shell.GlobOptions) [
 		}
 	}
 	var values []effect.Value
+	a.budget.Spend(shell.Item * len(words))
 	for _, word := range words {
 		if isGlob(parts[len(parts)-1]) || a.mayExist(a.System.Join(at.Dir, word)) {
 			values = append(values, effect.Value{Text: word, Pattern: a.System.Abs(at.Dir, glob)})
@@ -57,6 +61,9 @@ func (a *analysis) mayExist(p string) bool {
 
 // matches extends each folder by the names in it that match, and reports false for too many.
 func (a *analysis) matches(dir string, folders []string, part string, options shell.GlobOptions, passesThrough bool) (words []string, complete bool) {
+	if len(folders) == 0 {
+		return nil, true
+	}
 	matches := matcher(part, options)
 	for _, folder := range folders {
 		resolved, known := a.disk.resolve(a.System.Join(dir, folder+"."))
@@ -67,6 +74,9 @@ func (a *analysis) matches(dir string, folders []string, part string, options sh
 		}
 		if passesThrough && strings.HasPrefix(part, ".") {
 			names = append(names, "..") // as in dash, and bash before 5.2
+		}
+		if !a.budget.Spend(shell.Item*len(part) + shell.Glance*len(part)*len(names)) {
+			return nil, false
 		}
 		slices.Sort(names)
 		for _, name := range slices.Compact(names) {
@@ -88,8 +98,10 @@ func matcher(part string, options shell.GlobOptions) func(name string) bool {
 		mode |= pattern.NoGlobCase
 	}
 	var expression *regexp.Regexp
-	if source, err := pattern.Regexp(part, mode); err == nil {
-		expression, _ = regexp.Compile(source)
+	if len(part) <= shell.MaxPattern {
+		if source, err := pattern.Regexp(part, mode); err == nil {
+			expression, _ = regexp.Compile(source)
+		}
 	}
 	hidden := showsHidden(part, options)
 	return func(name string) bool {
@@ -125,7 +137,7 @@ func isGlob(part string) bool {
 }
 
 func quoteGlob(text string) string {
-	return strings.NewReplacer("(", `\(`, "{", `\{`).Replace(pattern.QuoteMeta(text, 0))
+	return strings.ReplaceAll(strings.ReplaceAll(pattern.QuoteMeta(text, 0), "(", `\(`), "{", `\{`)
 }
 
 func unquoteGlob(part string) string {

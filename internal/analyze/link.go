@@ -18,11 +18,12 @@ func (a *analysis) followLinks(at shell.Site, root place, e effect.Effect) {
 	for walked, i := []string{root.real}, 0; i < len(walked); i++ {
 		links, complete := a.disk.links(walked[i], &tree, "")
 		if !complete {
-			a.report(at, effect.UnknownLimit, "follow links through more files than stile can look at")
+			a.report(at, effect.UnknownLimit, tooManyEntries)
 			return
 		}
 		for _, link := range append(links, a.disk.madeLinks(walked[i], &tree)...) {
 			for _, target := range estimates(a.locate(at, effect.Literal(link), e.Kind, true)) {
+				a.budget.Spend(shell.Glance * len(walked))
 				seen := slices.ContainsFunc(walked, func(dir string) bool { return a.System.Within(target.real, dir) })
 				if !seen && (a.disk.isDir(target.real) || tree.Covers(path.Base(link))) {
 					a.touch(at, target, e)
@@ -72,8 +73,9 @@ func (d *disk) links(root string, tree *effect.Tree, skipped string) (links []st
 
 // madeLinks returns the links that the call may have made in a tree.
 func (d *disk) madeLinks(root string, tree *effect.Tree) (links []string) {
-	for _, g := range d.grafts {
-		if rel, _ := d.sys.Rel(g.path, root); g.symlink && rel != "" && tree.Enters(rel) {
+	for _, i := range d.at(root).graftsBelow {
+		g := d.grafts[i]
+		if rel, _ := d.sys.Rel(g.path, root); d.budget.Spend(shell.Glance) && g.symlink && rel != "" && tree.Enters(rel) {
 			links = append(links, g.path)
 		}
 	}

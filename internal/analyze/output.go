@@ -25,7 +25,8 @@ func (a *analysis) output(cmd shell.Command, plan *catalog.Plan, inputs, printed
 
 // product is text that a program makes of all it is given, in a way that is not followed.
 func product(cmd shell.Command, plan *catalog.Plan, inputs []effect.Value) effect.Value {
-	text := garbled(slices.Concat(cmd.Words, inputs)...)
+	text := garbled(cmd.Words...)
+	text.From |= shell.Origins(inputs...)
 	if plan.Client || has(plan, effect.NetFetch, effect.RemoteRead) {
 		text.From |= effect.FromNetwork
 	}
@@ -36,7 +37,7 @@ func product(cmd shell.Command, plan *catalog.Plan, inputs []effect.Value) effec
 }
 
 func garbled(values ...effect.Value) effect.Value {
-	return effect.Opaque(effect.Join(values, "").From | effect.FromOutput)
+	return effect.Opaque(shell.Origins(values...) | effect.FromOutput)
 }
 
 func line(v effect.Value) effect.Value { return v.Append(effect.Literal("\n")) }

@@ -16,15 +16,20 @@ func (a *analysis) applyPatch(at shell.Site, patch effect.Value) {
 	files, err := effect.ParsePatch(patch.Text)
 	switch {
 	case len(files) > maxPatched:
-		a.report(at, effect.UnknownLimit, "patch more files than stile can follow")
+		a.report(at, effect.UnknownLimit, "patch more than the limit of 2,000 files")
 		files = files[:maxPatched]
 	case !patch.Known(): // a hole may hold further headers
 		a.report(at, effect.UnresolvedPath, "apply a patch that cannot be worked out")
 	case err != nil:
 		a.report(at, effect.UnknownSyntax, "apply a patch that "+err.Error())
 	}
+	lastAdded := map[string]int{}
 	for i, f := range files {
-		addsAgain := func(later effect.PatchedFile) bool { return later.Act == effect.PatchAdd && later.Name == f.Name }
+		if f.Act == effect.PatchAdd {
+			lastAdded[f.Name] = i
+		}
+	}
+	for i, f := range files {
 		for _, name := range a.patchedPaths(at.Dir, patch.With(f.Name)) {
 			switch {
 			case f.Act == effect.PatchAdd:
@@ -35,7 +40,7 @@ func (a *analysis) applyPatch(at shell.Site, patch effect.Value) {
 				}
 			case f.Act == effect.PatchUpdate:
 				a.edit(at, name, garbled(patch), false)
-			case a.isLink(at.Dir, name) || !slices.ContainsFunc(files[i:], addsAgain): // which is how models rewrite a file
+			case a.isLink(at.Dir, name) || lastAdded[f.Name] <= i: // which is how models rewrite a file
 				a.use(at, catalog.File{Name: name, Kind: effect.Delete})
 			}
 		}
@@ -59,7 +64,7 @@ func (a *analysis) patchedPaths(dir string, name effect.Value) []effect.Value {
 func (a *analysis) edit(at shell.Site, name, content effect.Value, whole bool) {
 	for _, p := range a.locate(at, name, effect.Write, true) {
 		a.touch(at, p, effect.Effect{Kind: effect.Write, Rewrites: whole, Tree: p.listed})
-		a.disk.open(version{path: p.real, tree: p.listed}).write(content)
+		a.disk.write(a.disk.open(version{path: p.real, tree: p.listed}), content)
 	}
 }
 

@@ -83,7 +83,7 @@ func (a *analysis) listedPlaces(dir string, name effect.Value, follows bool) ([]
 	tree.Existing = before == "" && strings.Trim(after, "/") == ""
 	// A listing may be empty, which would turn a delete on the system's own folders.
 	rooted := before == "" && !follows && len(after) > 1 && after[0] == '/' && (after[1] == '*' || a.disk.stat(after) != nil)
-	if rooted || climbs("."+after) || a.disk.madeMisleadingName() {
+	if rooted || climbs("."+after) || a.disk.misleads {
 		return nil, false
 	}
 	if suffix := path.Base(after); strings.Trim(after, "/") != "" {
@@ -143,7 +143,7 @@ func (a *analysis) rootsFrom(dir string, listing *effect.Listing) ([]string, boo
 	return roots, true
 }
 
-func climbs(p string) bool { return slices.Contains(strings.Split(p, "/"), "..") }
+func climbs(p string) bool { return strings.Contains(p, "..") && strings.Contains("/"+p+"/", "/../") }
 
 // folder returns the one directory that a word names, or "".
 func (a *analysis) folder(dir string, name effect.Value) string {
@@ -156,13 +156,5 @@ func (a *analysis) folder(dir string, name effect.Value) string {
 // Folder implements [shell.Host].
 func (a *analysis) Folder(dir string) (resolved string, exists bool) {
 	resolved = a.folder("", effect.Literal(dir))
-	return resolved, resolved != "" && a.disk.isDir(resolved) && !a.mayBeGone(resolved)
-}
-
-// mayBeGone reports whether the call may have removed a folder by now.
-func (a *analysis) mayBeGone(dir string) bool {
-	return slices.ContainsFunc(a.found, func(f *finding) bool {
-		rel, inside := a.System.Rel(dir, f.Location())
-		return f.Kind == effect.Delete && inside && (rel == "" || f.Tree != nil && f.Tree.Covers(rel))
-	})
+	return resolved, resolved != "" && a.disk.isDir(resolved) && !a.disk.mayBeGone(resolved)
 }

@@ -71,7 +71,7 @@ func (a *analysis) searchesElsewhere(cmd shell.Command) bool {
 	for _, v := range slices.Backward(cmd.Env) {
 		if v.Name == "PATH" {
 			return !v.Value.Known() || slices.ContainsFunc(strings.Split(v.Value.Text, ":"), func(folder string) bool {
-				return folder == "" || !a.isProgramFolder(cmd.Dir, folder) || len(a.disk.made(a.System.Abs(cmd.Dir, folder))) > 0
+				return folder == "" || !a.isProgramFolder(cmd.Dir, folder) || len(a.disk.at(a.System.Abs(cmd.Dir, folder)).made) > 0
 			})
 		}
 	}
@@ -81,9 +81,9 @@ func (a *analysis) searchesElsewhere(cmd shell.Command) bool {
 // planted returns the programs of that name that the call has put among the
 // project's dependencies, which a runner or an active environment finds first.
 func (a *analysis) planted(name string) (files []string) {
-	for _, v := range a.disk.versions {
-		if path.Base(v.path) == name && among(path.Dir(v.path), dependencyFolders) && a.disk.rewritten(v.path) {
-			files = append(files, v.path)
+	for _, file := range a.disk.programs {
+		if a.budget.Spend(shell.Glance) && path.Base(file) == name && a.disk.rewritten(file) {
+			files = append(files, file)
 		}
 	}
 	return slices.Compact(files)
@@ -117,6 +117,9 @@ func (a *analysis) checkTampering(cmd shell.Command) {
 // checkFetchedCode reports downloaded code that a project's tool may pick up in dir.
 func (a *analysis) checkFetchedCode(at shell.Site, dir string) {
 	for _, v := range a.disk.versions {
+		if !a.disk.holdsHidden || !a.budget.Spend(shell.Item) {
+			return
+		}
 		if !a.inWorkspace(v.path) || !effect.Opaque(a.disk.origin(v.path)).Hidden() {
 			continue
 		}

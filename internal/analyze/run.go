@@ -62,8 +62,8 @@ func (a *analysis) fetchTool(at shell.Site, spec effect.Value) effect.Value {
 // of that machine, so nothing in the command can clear it.
 func (a *analysis) remote(cmd shell.Command) {
 	a.report(cmd.Site, effect.UnknownClient, "run a command on another machine or in a container")
-	there := newAnalysis(a.Ground, a.catalog)
-	there.trail = a.trail
+	there := newAnalysis(a.Ground, a.catalog, a.budget)
+	there.via, there.commands = a.via, a.commands
 	site := shell.Site{Source: cmd.Source}
 	// ssh joins the words for a shell; docker and kubectl run them as they are.
 	there.shell.Run(shell.Script{Command: shell.Command{Site: site, Stdin: cmd.Stdin}, Text: effect.Join(cmd.Words, " "), Own: true})
@@ -72,7 +72,7 @@ func (a *analysis) remote(cmd shell.Command) {
 		switch {
 		case f.Kind == effect.Delete && (f.Rule == "" || f.Rule == effect.UnresolvedPath):
 			a.report(cmd.Site, effect.RemoteDestroy, "delete files on another machine or in a container")
-		case f.Rule != "" && f.Rule != effect.UnresolvedPath && f.Rule.Info().Action <= effect.Ask:
+		case f.Rule == effect.UnknownLimit, f.Rule != "" && f.Rule != effect.UnresolvedPath && f.Rule.Info().Action <= effect.Ask:
 			a.report(cmd.Site, f.Rule, f.Detail)
 		}
 	}

@@ -47,11 +47,27 @@ func (a *analysis) load(cmd shell.Command, text effect.Value, run func(effect.Va
 		run(text)
 		return
 	}
+	a.overlong(cmd.Site, text.File)
 	texts := a.textsOf(cmd.Site, text.File, effect.UnknownCode)
 	a.enterBody(cmd.Site)
 	for _, text := range texts {
 		run(text)
 	}
+}
+
+// overlong reports a script that is too long to read, or may have no end.
+func (a *analysis) overlong(at shell.Site, file string) bool {
+	switch info := a.disk.stat(file); {
+	case info == nil || info.IsDir():
+		return false
+	case !info.Mode().IsRegular():
+		a.report(at, effect.UnknownLimit, "run "+path.Base(file)+", a pipe or device that may give more than the limit of 4 MB for a script")
+	case info.Size() > shell.MaxText:
+		a.report(at, effect.UnknownLimit, "run "+path.Base(file)+", which is past the limit of 4 MB for a script")
+	default:
+		return false
+	}
+	return true
 }
 
 // setsUp reports whether a sourced file only makes a toolchain available.
@@ -94,9 +110,7 @@ func (a *analysis) textsOf(at shell.Site, file string, unknown effect.Rule) (tex
 // source is [disk.contents] for a file that says what will run. It is reported,
 // so that an answer about the call holds only while the file stays the same.
 func (a *analysis) source(at shell.Site, file string) (texts []effect.Value, exact bool) {
-	if _, wasRun := a.disk.run[file]; !wasRun {
-		a.disk.run[file] = len(a.disk.versions)
-	}
+	a.disk.mark(file).run = true
 	if texts, exact = a.disk.contents(file); len(texts) > 0 {
 		a.Report(at, effect.Effect{Kind: effect.Read, Rule: effect.ScriptRead, Path: file})
 	}
@@ -111,7 +125,7 @@ func (a *analysis) execute(cmd shell.Command) effect.Value {
 		return garbled()
 	}
 	var interpreters []string
-	for _, text := range a.textsOf(cmd.Site, file.File, effect.UnknownCode) {
+	for _, text := range append(a.textsOf(cmd.Site, file.File, effect.UnknownCode), a.disk.opening(file.File)...) {
 		first, _, _ := strings.Cut(text.Text, "\n")
 		interpreter, ok := strings.CutPrefix(first, "#!")
 		if interpreter = strings.TrimSpace(interpreter); !ok || interpreter == "" || strings.Contains(interpreter, effect.Hole) {
@@ -123,7 +137,7 @@ func (a *analysis) execute(cmd shell.Command) effect.Value {
 	for _, interpreter := range slices.Compact(interpreters) {
 		inner := cmd
 		inner.Words = nil
-		for word := range strings.FieldsSeq(interpreter) {
+		for word := range strings.FieldsSeq(interpreter[:min(len(interpreter), maxPath)]) {
 			inner.Words = append(inner.Words, effect.Literal(word))
 		}
 		inner.Words = append(inner.Words, cmd.Words...)

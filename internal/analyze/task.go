@@ -30,7 +30,7 @@ func (a *analysis) bodies(cmd shell.Command, tasks *catalog.Tasks, name string) 
 	if tasks.Unread {
 		return []task.Body{{Partial: true}}
 	}
-	for age, oldest := 0, 0; age <= oldest; age++ {
+	for age, oldest := 0, 0; age <= oldest && a.budget.Spend(shell.Step); age++ {
 		body := task.Read(a.request(cmd, tasks, name), func(file string) (string, bool) {
 			texts := a.taskTexts(cmd.Site, file)
 			if len(texts) == 0 {
@@ -71,8 +71,9 @@ func (a *analysis) taskTexts(at shell.Site, file string) []effect.Value {
 	texts, _ := a.source(at, file)
 	// What works on a whole tree, as a formatter does, is not aimed at the tasks.
 	edited := slices.ContainsFunc(a.disk.writesTo(file), func(v *version) bool { return v.tree == nil }) ||
-		slices.ContainsFunc(a.disk.grafts, func(g graft) bool { return g.path == file })
+		len(a.disk.at(file).grafts) > 0
 	switch {
+	case a.overlong(at, file):
 	case slices.ContainsFunc(texts, effect.Value.Hidden):
 		a.report(at, effect.RunHidden, "run a task from "+path.Base(file)+", which the call downloads or decodes")
 	case edited && slices.ContainsFunc(texts, func(text effect.Value) bool { return !text.Tame() }):
@@ -124,7 +125,7 @@ func (a *analysis) followStep(e *errand, step task.Step, partial bool) bool {
 	cmd := e.cmd
 	a.enterBody(cmd.Site)
 	text := garbled(e.handed()...)
-	if from := effect.Join(e.handed(), "").From; from != 0 && !partial {
+	if from := shell.Origins(e.handed()...); from != 0 && !partial {
 		text.From = from
 	}
 	for _, v := range cmd.Env {

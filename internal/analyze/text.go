@@ -31,6 +31,8 @@ func (a *analysis) text(cmd shell.Command, t catalog.Text, unknown effect.Rule) 
 	}
 	for _, text := range texts {
 		switch {
+		case !a.budget.Spend(shell.Glance * len(text.Text)):
+			return
 		case t.Language == catalog.ApplyPatch:
 			a.applyPatch(cmd.Site, text)
 			continue

@@ -10,17 +10,13 @@ import (
 	"github.com/stile/stile/internal/shell"
 )
 
-// maxGrafts bounds the links, copies and moves that later paths are resolved through.
-const maxGrafts = 600
-
 // transfer follows a copy, move or link, and returns the facts that it proves.
 func (a *analysis) transfer(at shell.Site, t *catalog.Transfer) (proves []string) {
-	if len(a.disk.grafts) > maxGrafts {
-		a.report(at, effect.UnknownLimit, "move, copy or link more files than stile can follow")
-		return nil
-	}
 	var grafts []graft
 	for _, source := range t.Sources {
+		if !a.budget.Spend(shell.Step) {
+			break
+		}
 		from := a.sources(at, t, source)
 		for _, name := range a.destinations(at.Dir, t, source) {
 			for _, to := range a.locate(at, name, effect.Write, t.Way == catalog.Copying) {
@@ -31,7 +27,9 @@ func (a *analysis) transfer(at shell.Site, t *catalog.Transfer) (proves []string
 			proves = append(proves, vacated(from[0].real))
 		}
 	}
-	a.disk.grafts = append(a.disk.grafts, grafts...)
+	for _, g := range grafts {
+		a.disk.graft(g)
+	}
 	return proves
 }
 
@@ -90,7 +88,7 @@ func (a *analysis) deliver(at shell.Site, t *catalog.Transfer, source effect.Val
 	piped, _ := a.stream(at, source)
 	traced := len(from) > 0 && to.listed == nil && from[0].listed == nil && piped == nil
 	content := a.disk.open(version{path: to.real, tree: arrival.Tree, intact: traced || t.Way == catalog.Symlinking})
-	content.write(*cmp.Or(piped, new(garbled())))
+	a.disk.write(content, *cmp.Or(piped, new(garbled())))
 	if t.Way == catalog.Symlinking {
 		if !source.Known() {
 			source.Text = effect.Hole
@@ -126,7 +124,7 @@ func (a *analysis) mayBeFolder(p string) bool {
 
 // isEdit recognises a file being replaced by one that the call made after reading it.
 func (a *analysis) isEdit(from []place, to place) bool {
-	return len(from) == 1 && a.disk.read[to.real] && a.disk.stat(from[0].real) == nil && a.disk.rewritten(from[0].real)
+	return len(from) == 1 && a.disk.at(to.real).read && a.disk.stat(from[0].real) == nil && a.disk.rewritten(from[0].real)
 }
 
 // arriving returns the files that a source, which may be a folder, brings to a place.

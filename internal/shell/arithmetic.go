@@ -91,13 +91,13 @@ func (w *way) evaluate(text effect.Value, depth int) {
 	}
 	if !isOperand(text.Text) {
 		w.miscalculate()
-		if !w.afford(1 + len(text.Text)/wordsPerStep) {
+		if !w.budget.Spend(Step + Item*len(text.Text)/2) {
 			return
 		}
 	}
 	changes := assigns(text.Text)
 	for name := range strings.FieldsFuncSeq(text.Text, func(c rune) bool { return !inName(c) }) {
-		if !syntax.ValidName(name) {
+		if !syntax.ValidName(name) || !w.budget.Spend(Item) {
 			continue
 		}
 		w.evaluate(effect.Join(w.variable(name).elements(), " "), depth+1)

@@ -59,7 +59,7 @@ func (w *way) assigned(word *syntax.Word) effect.Value {
 		}
 		pieces = append(pieces, w.pathList(lit.Value, i == 0, i == len(word.Parts)-1)...)
 	}
-	return joinPieces(pieces)
+	return w.joined(pieces)
 }
 
 func (w *way) assign(a assignment) {
@@ -68,6 +68,9 @@ func (w *way) assign(a assignment) {
 	}
 	w.checkSpecial(a)
 	old := w.vars.get(a.name)
+	if !w.budget.Spend(Item + Glance*len(old.list)) {
+		return
+	}
 	if old.readOnly {
 		w.abort()
 		return
@@ -80,7 +83,8 @@ func (w *way) assign(a assignment) {
 	case a.appends && a.list != nil:
 		v.list, v.guessed = slices.Concat(old.elements(), a.list), v.guessed || old.guessed
 	case a.appends:
-		v.value, v.guessed = bounded(old.scalar().Append(a.value)), v.guessed || old.guessed
+		w.budget.Spend(len(old.value.Text) / Glance)
+		v.value, v.guessed = w.bounded(old.scalar().Append(a.value)), v.guessed || old.guessed
 	}
 	if len(old.list) > 1 && v.list == nil && !a.partly { // only the first element is set
 		v.value, v.list, v.guessed = effect.Value{}, slices.Concat([]effect.Value{v.value}, old.list[1:]), true

@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"math"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -9,10 +11,26 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// maxBraces bounds the words that one brace expansion is followed into.
-const maxBraces = 256
+const (
+	// maxBraces bounds the words that one brace expansion is followed into.
+	maxBraces = 256
+	// maxRange bounds those of ranges of numbers, which are not followed one by one.
+	maxRange = 1_000_000
+)
 
 func (w *way) braces(word *syntax.Word) []*syntax.Word {
+	var braces, commas, size int
+	for _, part := range word.Parts {
+		if lit, ok := part.(*syntax.Lit); ok {
+			braces, commas, size = braces+strings.Count(lit.Value, "{"), commas+strings.Count(lit.Value, ","), size+len(lit.Value)
+		}
+	}
+	if braces > maxBraces {
+		w.report(effect.UnknownLimit, tooManyWords)
+	}
+	if braces == 0 || braces > maxBraces || !w.budget.Spend(2*Item*commas) {
+		return []*syntax.Word{word}
+	}
 	split := *word
 	if !syntax.SplitBraces(&split) {
 		return []*syntax.Word{word}
@@ -23,25 +41,43 @@ func (w *way) braces(word *syntax.Word) []*syntax.Word {
 			return w.manyBraces(&split, words)
 		}
 		words = append(words, w.rejoined(each))
-	}
-	if !w.afford(len(words) * len(word.Parts) / wordsPerStep) {
-		return words[:1]
+		if !w.budget.Spend(Item*(braces+len(each.Parts)) + size) {
+			break
+		}
 	}
 	return words
 }
 
+const tooManyWords = "expand braces past the limit of 256 words, or of a million numbers"
+
 // manyBraces takes a long range of numbers, as in {1..1000}, for any number.
 func (w *way) manyBraces(split *syntax.Word, first []*syntax.Word) []*syntax.Word {
+	numbers := 1.0
 	for i, part := range split.Parts {
 		brace, ok := part.(*syntax.BraceExp)
-		if ok && brace.Sequence && isNumber(brace.Elems[0].Lit()) && isNumber(brace.Elems[1].Lit()) {
-			split.Parts[i] = &syntax.ParamExp{Param: &syntax.Lit{Value: "?"}}
-		} else if ok {
-			w.report(effect.UnknownLimit, "expand to more words than stile can follow")
+		if !ok {
+			continue
+		}
+		split.Parts[i] = &syntax.ParamExp{Param: &syntax.Lit{Value: "?"}}
+		if numbers *= span(brace); numbers > maxRange {
+			w.report(effect.UnknownLimit, tooManyWords)
 			return first
 		}
 	}
 	return []*syntax.Word{split}
+}
+
+// span returns how many numbers a range may give, which is endless for any other braces.
+func span(brace *syntax.BraceExp) float64 {
+	if !brace.Sequence {
+		return math.Inf(1)
+	}
+	from, errFrom := strconv.ParseUint(brace.Elems[0].Lit(), 10, 64)
+	to, errTo := strconv.ParseUint(brace.Elems[1].Lit(), 10, 64)
+	if errFrom != nil || errTo != nil {
+		return math.Inf(1)
+	}
+	return float64(max(from, to)-min(from, to)) + 1
 }
 
 // rejoined reads the parts of an expanded word as one text, as bash does: that

@@ -11,7 +11,7 @@ func (w *way) builtinOrProgram(words []effect.Value) ends {
 	if follow == nil {
 		return w.program(words)
 	}
-	w.host.Note(w.command(words))
+	w.note(words)
 	return follow(words[1:])
 }
 
@@ -142,7 +142,12 @@ func leadingOptions(args []effect.Value, valued string) (given, []effect.Value) 
 // prefixed follows the command after command, builtin or exec.
 func (w *way) prefixed(name string, args []effect.Value) ends {
 	flags, words := leadingOptions(args, "a")
-	switch {
+	switch w.nesting++; {
+	case w.nesting > maxNesting:
+		w.report(effect.UnknownLimit, string(errTooDeep))
+		return mayFail(w.route)
+	case !w.budget.Spend(Glance * len(words)):
+		return ends{}
 	case len(words) == 0 && name == "exec":
 		w.doubt("keep redirections open in a way that stile does not follow")
 		return mayFail(w.route)

@@ -24,14 +24,14 @@ func (w *way) cd(name string, args []effect.Value) ends {
 		target = operands[0]
 	}
 	w.host.List(w.site(), target)
-	source := w.site().Source
 	failed := w.route
-	failed.when = union(w.when, []string{source + " fails"})
+	failed.when = latest(w.when, w.spelling+" fails")
 	e := fails(failed)
 	for _, dir := range w.destinations(target, physical) {
 		moved := w.movedTo(dir)
-		moved.when = union(w.when, []string{source + " succeeds"})
+		moved.when = latest(w.when, w.spelling+" succeeds")
 		if name == "pushd" {
+			w.budget.Spend(Glance * len(w.stack))
 			moved.stack = append(slices.Clip(w.stack), w.dir)
 		}
 		if name == "pushd" || len(operands) > 0 && operands[0].Text == "-" {
@@ -65,6 +65,9 @@ func (w *way) destinations(target effect.Value, physical bool) []string {
 	}
 	var dirs []string
 	for base := range strings.SplitSeq(search.Text+":", ":") {
+		if !w.budget.Spend(Item*(1+len(dirs)) + len(w.dir) + len(target.Text)) {
+			break
+		}
 		written := w.sys.Join(w.sys.Join(w.dir, base), target.Text)
 		logical := w.sys.Abs("", written)
 		if !physical && !strings.Contains(written, "..") {
@@ -90,8 +93,7 @@ func (w *way) movedTo(dir string) route {
 		place.value = garble()
 	}
 	r.dir = dir
-	r.vars = r.vars.with("OLDPWD", variable{value: r.vars.get("PWD").scalar(), guessed: true})
-	r.vars["PWD"] = place
+	r.vars = r.vars.with("OLDPWD", variable{value: r.vars.get("PWD").scalar(), guessed: true}).with("PWD", place)
 	return r
 }
 

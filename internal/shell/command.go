@@ -67,7 +67,7 @@ func (w *way) withAssignments(assigns []*syntax.Assign, words []effect.Value) en
 	}, func(r *route) {
 		for _, a := range assigns {
 			name := a.Name.Value
-			mayLast = mayLast || !r.vars[name].equal(during[name])
+			mayLast = mayLast || !r.vars.stored(name).equal(during.stored(name))
 			r.vars = r.vars.restored(name, before)
 		}
 	})
@@ -79,6 +79,9 @@ func (w *way) withAssignments(assigns []*syntax.Assign, words []effect.Value) en
 
 // invoke follows a function, a builtin or a program.
 func (w *way) invoke(words []effect.Value) ends {
+	if w.budget.Spent() {
+		return ends{}
+	}
 	var all ends
 	for _, f := range w.defined(words[0].Text) {
 		each := *w
@@ -92,20 +95,26 @@ func (w *way) invoke(words []effect.Value) ends {
 }
 
 func (w *way) command(words []effect.Value) Command {
-	return Command{Site: w.site(), Words: words, Env: w.vars.passedOn()}
+	env := w.vars.passedOn()
+	for _, v := range env {
+		w.budget.Spend(Item + len(v.Value.Text))
+	}
+	return Command{Site: w.site(), Words: words, Env: env}
 }
+
+func (w *way) note(words []effect.Value) { w.host.Note(Command{Site: w.site(), Words: words}) }
 
 func (w *way) program(words []effect.Value) ends {
 	cmd := w.command(words)
-	cmd.Stdin = w.streams[0].input.take(w.node)
+	cmd.Stdin = w.streams.get(0).input.take(w.node)
 	result := w.host.Run(cmd)
-	if w.streams[2].sink != nil {
+	if w.streams.get(2).sink != nil {
 		w.printTo(2, garble()) // its complaints
 	}
 	e := w.prints(result.Output)
 	if result.Output.Text == "" || !result.Output.Known() {
 		e = mayFail(w.route)
 	}
-	e.ok[0].facts = union(w.facts, result.Proves)
+	e.ok[0].facts = latest(w.facts, result.Proves...)
 	return e
 }

@@ -54,7 +54,7 @@ func (w *way) matches(subject effect.Value, word *syntax.Word) truth {
 	if !p.isPattern() {
 		return w.certainly(subject.Text == p.value.Text)
 	}
-	if re := p.compile(pattern.EntireString); re != nil {
+	if re := w.compile(p, pattern.EntireString); re != nil && w.budget.Spend(len(p.pattern)*len(subject.Text)) {
 		return w.certainly(re.MatchString(subject.Text))
 	}
 	return maybe

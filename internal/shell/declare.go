@@ -34,15 +34,20 @@ func (w *way) declClause(clause *syntax.DeclClause) ends {
 			words[len(words)-1].Text += "=" + a.value.String()
 		}
 	}
-	w.host.Note(w.command(words))
+	w.note(words)
 	return w.declare(clause.Variant.Value, flags, all)
 }
 
 // declarations adds expanded words to the flags and assignments of a declare.
 func declarations(flags string, all []assignment, words []effect.Value) (string, []assignment) {
+	const maxFlags = 64 // far more than it has, so some are doubted
 	for _, word := range words {
 		if isOption(word) || strings.HasPrefix(word.Text, "+") {
-			flags += word.Text
+			for _, letter := range word.Text {
+				if !strings.ContainsRune(flags, letter) && len(flags) < maxFlags {
+					flags += string(letter)
+				}
+			}
 			continue
 		}
 		name, value, assigned := strings.Cut(word.Text, "=")
@@ -74,7 +79,7 @@ func (w *way) declare(builtin, flags string, all []assignment) ends {
 			continue
 		}
 		if has("p") && a.bare && builtin != "export" {
-			w.host.Note(w.command([]effect.Value{effect.Literal("echo"), effect.Join(w.vars.get(a.name).elements(), " ")}))
+			w.note([]effect.Value{effect.Literal("echo"), effect.Join(w.variable(a.name).elements(), " ")})
 			continue
 		}
 		if builtin == "local" && len(w.calls) == 0 {
@@ -119,7 +124,7 @@ func (w *way) followsDeclare(builtin, flags string, all []assignment) bool {
 		known = "-aAp"
 	}
 	for _, a := range all {
-		_, hidden := w.vars[w.shadowPrefix()+a.name]
+		hidden := w.isLocal(a.name)
 		if strings.Contains(flags, "p") && !a.bare || strings.Contains(flags, "g") && (hidden || len(w.calls) > 1) {
 			return false
 		}
@@ -136,9 +141,11 @@ func (w *way) declareFunctions(exports bool, all []assignment) {
 	}
 }
 
+func (w *way) isLocal(name string) bool { return w.vars.all.get(w.shadowPrefix()+name) != nil }
+
 func (w *way) makeLocal(name string) {
 	outer := w.vars.get(name)
-	if _, already := w.vars[w.shadowPrefix()+name]; !already && !outer.readOnly {
+	if !w.isLocal(name) && !outer.readOnly {
 		local := variable{attributes: attributes{unset: true, exported: outer.exported, keyed: outer.keyed}}
 		w.vars = w.vars.with(w.shadowPrefix()+name, outer).with(name, local)
 	}
@@ -163,7 +170,7 @@ func (w *way) unset(args []effect.Value) ends {
 		case w.checkName(name) && !old.readOnly:
 			// A program must be told only of the loss of what stile takes as given.
 			gone := variable{attributes: attributes{unset: true, assigned: base == "PATH" || base == "HOME" || base == "TMPDIR"}}
-			if _, own := w.vars[w.shadowPrefix()+base]; len(w.calls) > 0 && !own {
+			if len(w.calls) > 0 && !w.isLocal(base) {
 				gone.unset, gone.value = false, garble(old.value) // a caller's local may have hidden another value
 			}
 			w.vars = w.vars.with(base, gone)

@@ -17,7 +17,7 @@ func (w *way) slice(p *syntax.ParamExp, values []effect.Value, listed bool) []ef
 	known = known || p.Slice.Offset == nil
 	size, sized := constant(p.Slice.Length)
 	if p.Slice.Length == nil {
-		size, sized = maxText, true
+		size, sized = MaxText, true
 	}
 	if !sized {
 		w.abort() // a negative length may end before the start
@@ -57,19 +57,24 @@ func mapValues(values []effect.Value, change func(effect.Value) effect.Value) []
 
 // pattern expands a word as a pattern.
 func (w *way) pattern(word *syntax.Word) field {
-	var f field
-	if word != nil {
-		for _, p := range w.pieces(word.Parts, false) {
-			f.add(p.Value, p.quoted)
-		}
+	if word == nil {
+		return field{}
 	}
+	f := newField(w.pieces(word.Parts, false))
+	w.budget.Spend(len(f.pattern))
 	return f
 }
 
+// MaxPattern is the length of the longest pattern that is matched.
+const MaxPattern = 1024
+
 // compile returns nil for a pattern that is not followed.
-func (f *field) compile(mode pattern.Mode) *regexp.Regexp {
+func (w *way) compile(f field, mode pattern.Mode) *regexp.Regexp {
+	if f.grouped || !f.value.Known() || len(f.pattern) > MaxPattern || !w.budget.Spend(Item*len(f.pattern)) {
+		return nil
+	}
 	expr, err := pattern.Regexp(f.pattern, mode)
-	if err != nil || f.grouped || !f.value.Known() {
+	if err != nil {
 		return nil
 	}
 	re, _ := regexp.Compile(expr)
@@ -78,14 +83,15 @@ func (f *field) compile(mode pattern.Mode) *regexp.Regexp {
 
 func (w *way) replacer(r *syntax.Replace) func(effect.Value) effect.Value {
 	old, with := w.pattern(r.Orig), w.word(r.With)
-	re := old.compile(0)
+	re := w.compile(old, 0)
 	special := old.pattern == "" || w.options.AnyCase || strings.ContainsAny(old.pattern[:1], "#%") || strings.Contains(with.Text, "&")
 	return func(v effect.Value) effect.Value {
-		if re == nil || special || !v.Known() || !with.Known() || len(v.Text)*len(with.Text) > 16*maxText {
+		if re == nil || special || !v.Known() || !with.Known() || len(v.Text)*len(with.Text) > MaxText ||
+			!w.budget.Spend(len(v.Text)*(Glance*len(old.pattern)+len(with.Text))) {
 			return garble(v, with)
 		}
 		if r.All {
-			return bounded(effect.Literal(re.ReplaceAllLiteralString(v.Text, with.Text)))
+			return w.bounded(effect.Literal(re.ReplaceAllLiteralString(v.Text, with.Text)))
 		}
 		if at := re.FindStringIndex(v.Text); at != nil {
 			return effect.Literal(v.Text[:at[0]] + with.Text + v.Text[at[1]:])
@@ -100,7 +106,7 @@ func (w *way) editor(e *syntax.Expansion) func(effect.Value) effect.Value {
 	if e.Op == syntax.OtherParamOps && affix.pattern == "P" {
 		w.doubt("expand a variable as a prompt, which can run commands")
 	}
-	re := affix.compile(pattern.EntireString)
+	re := w.compile(affix, pattern.EntireString)
 	return func(v effect.Value) effect.Value {
 		switch op := e.Op.String(); {
 		case v.Text == effect.Hole && v.From == effect.FromPlain && e.Op != syntax.OtherParamOps:
@@ -108,7 +114,7 @@ func (w *way) editor(e *syntax.Expansion) func(effect.Value) effect.Value {
 		case v.Among != nil && op == "%" && strings.HasPrefix(affix.pattern, ".") && !strings.Contains(affix.pattern, "/"):
 			v.Among = &effect.Listing{Roots: v.Among.Roots} // a name near a listed one
 			return v
-		case !v.Known() || re == nil || len(v.Text) > maxTrimmed:
+		case !v.Known() || re == nil || len(v.Text) > maxTrimmed || !w.budget.Spend(len(v.Text)*len(v.Text)*len(affix.pattern)/Glance):
 			return garble(v)
 		case op[0] == '#' || op[0] == '%':
 			return effect.Literal(trim(v.Text, re, op[0] == '%', len(op) == 2))

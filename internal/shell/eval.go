@@ -48,7 +48,7 @@ func (w *way) load(cmd Command, text effect.Value, in interpreter) ends {
 	if len(all.all()) == 0 {
 		return mayFail(w.route)
 	}
-	return all.unsure(true)
+	return all.unsure()
 }
 
 func (w *way) trap(args []effect.Value) ends {
@@ -60,6 +60,7 @@ func (w *way) trap(args []effect.Value) ends {
 		return mayFail(w.route)
 	}
 	text := operands[0]
+	w.budget.Spend(Item * len(w.traps))
 	w.traps = union(w.traps, []effect.Value{text})
 	for _, signal := range operands[1:] {
 		switch strings.ToUpper(signal.Text) {

@@ -12,21 +12,23 @@ import (
 type field struct {
 	value   effect.Value
 	pattern string
-	exists  bool // even if it is empty
 	grouped bool // has an extended pattern, such as @(a|b)
 }
 
-func (f *field) add(v effect.Value, quoted bool) {
-	if len(f.pattern) > maxText {
-		f.value, f.pattern = garble(f.value), effect.Hole
+func newField(pieces []piece) field {
+	var f field
+	var values, patterns appender
+	var glob effect.Value
+	for _, p := range pieces {
+		f.value = values.append(f.value, p.Value)
+		f.grouped = f.grouped || !p.quoted && strings.Contains(p.Text, "(")
+		if p.quoted {
+			p.Text = strings.ReplaceAll(pattern.QuoteMeta(p.Text, 0), "(", `\(`)
+		}
+		glob = patterns.append(glob, p.Value)
 	}
-	f.value = f.value.Append(v)
-	f.exists = f.exists || quoted || v.Text != ""
-	f.grouped = f.grouped || !quoted && strings.Contains(v.Text, "(")
-	if quoted {
-		v.Text = strings.ReplaceAll(pattern.QuoteMeta(v.Text, 0), "(", `\(`)
-	}
-	f.pattern += v.Text
+	f.pattern = glob.Text
+	return f
 }
 
 func (f *field) isPattern() bool { return f.grouped || pattern.HasMeta(f.pattern, 0) }
@@ -34,19 +36,20 @@ func (f *field) isPattern() bool { return f.grouped || pattern.HasMeta(f.pattern
 // split joins pieces into words, and parts them where IFS says.
 func (w *way) split(pieces []piece) []field {
 	var all []field
-	var current field
+	current := make([]piece, 0, 4)
+	exists := false // even if it is empty
 	finish := func() {
-		if current.exists {
-			all = append(all, current)
+		if exists {
+			all = append(all, newField(current))
 		}
-		current = field{}
+		current, exists = current[:0], false
 	}
 	for _, p := range pieces {
 		if p.breaks {
 			finish()
 		}
 		if !p.expanded {
-			current.add(p.Value, p.quoted)
+			current, exists = append(current, p), exists || p.quoted || p.Text != ""
 			continue
 		}
 		ifs := w.separators()
@@ -54,18 +57,18 @@ func (w *way) split(pieces []piece) []field {
 			p.Value, ifs = garble(p.Value), effect.Value{}
 		}
 		ended := false // blanks have just ended a word, so a separator starts no empty one
-		for rest := p.Text; rest != ""; {
+		for rest := p.Text; rest != "" && w.budget.Spend(Item+len(ifs.Text)); {
 			end := strings.IndexAny(rest, ifs.Text)
 			if end < 0 {
 				end = len(rest)
 			}
 			part := p.With(rest[:end])
 			part.Splits, part.Pattern = !part.Known(), p.Pattern
-			current.add(part, false)
+			current, exists = append(current, piece{Value: part}), exists || part.Text != ""
 			if end < len(rest) {
 				blank := strings.Contains(blanks, rest[end:end+1])
-				current.exists = current.exists || !blank && !ended
-				ended = blank && (ended || current.exists)
+				exists = exists || !blank && !ended
+				ended = blank && (ended || exists)
 				finish()
 			}
 			rest = rest[min(end+1, len(rest)):]
@@ -86,7 +89,7 @@ func (w *way) separators() effect.Value {
 
 // glob replaces a pattern by the names that it matches.
 func (w *way) glob(f field) []effect.Value {
-	f.value = bounded(f.value)
+	f.value = w.bounded(f.value)
 	if w.options.noGlob || !f.isPattern() {
 		return []effect.Value{f.value}
 	}
@@ -96,7 +99,7 @@ func (w *way) glob(f field) []effect.Value {
 		return []effect.Value{f.value}
 	}
 	options := w.options.GlobOptions
-	options.Hidden = options.Hidden || w.vars["GLOBIGNORE"].assigned
+	options.Hidden = options.Hidden || w.vars.stored("GLOBIGNORE").assigned
 	if matches := w.host.Glob(w.site(), f.pattern, options); len(matches) > 0 {
 		return matches
 	}

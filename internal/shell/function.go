@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,8 +23,8 @@ type call struct {
 
 // defined returns what a name may be: nil stands for no function.
 func (r *route) defined(name string) []*function {
-	if all, ok := r.funcs[name]; ok {
-		return all
+	if all := r.funcs.get(name); all != nil {
+		return *all
 	}
 	return []*function{nil}
 }
@@ -51,10 +50,7 @@ func (w *way) define(decl *syntax.FuncDecl) ends {
 }
 
 func (w *way) setFunction(name string, f *function) {
-	funcs := map[string][]*function{}
-	maps.Copy(funcs, w.funcs)
-	funcs[name] = []*function{f}
-	w.funcs = funcs
+	w.funcs = w.funcs.with(name, &[]*function{f})
 }
 
 // callBlind follows a function that something unseen may call.
@@ -73,7 +69,7 @@ func (w *way) call(f *function, words []effect.Value) ends {
 		if w.forks > w.calls[i].forks {
 			w.report(effect.Catastrophe, "start processes until the machine stalls")
 		} else {
-			w.report(effect.UnknownLimit, "call a function from itself")
+			w.report(effect.UnknownLimit, "call a function from itself, which may nest past any limit")
 		}
 		return mayFail(w.route)
 	}
@@ -86,11 +82,14 @@ func (w *way) call(f *function, words []effect.Value) ends {
 		return e.plus(*in.returns)
 	}, func(r *route) {
 		r.vars = r.vars.restored(positional, before)
-		for key, outer := range r.vars {
-			if name, ok := strings.CutPrefix(key, in.shadowPrefix()); ok {
-				r.vars = r.vars.with(name, outer).restored(key, nil)
+		prefix := in.shadowPrefix()
+		r.vars.all.each(prefix, func(key string, outer *variable) bool {
+			name, hidden := strings.CutPrefix(key, prefix)
+			if hidden {
+				r.vars = r.vars.set(name, outer).set(key, nil)
 			}
-		}
+			return hidden && in.budget.Spend(Item)
+		})
 	})
 }
 

@@ -29,7 +29,7 @@ func newRecorder(sys paths.System) *recorder {
 		"/work/a.go": {}, "/work/b.go": {}, "/work/.hidden": {},
 		"/work/lib.sh": effect.Literal("lib=$1; greet() { hello $lib; }; return; unreached\n"),
 	}}
-	h.shell = New(h, sys)
+	h.shell = New(h, sys, &Budget{})
 	return h
 }
 
@@ -41,6 +41,9 @@ func linux() paths.System {
 func follow(text string) *recorder {
 	h := newRecorder(linux())
 	h.shell.Run(Script{Command: Command{Site: Site{Dir: "/work"}}, Text: effect.Literal(text), Own: true})
+	if h.shell.budget.Spent() {
+		h.record("!unknown.limit")
+	}
 	return h
 }
 

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"maps"
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -37,11 +36,11 @@ func (in interpreter) list(stmts []*syntax.Stmt, routes []route) ends {
 func (in interpreter) stmt(s *syntax.Stmt, routes []route) ends {
 	routes = merge(routes)
 	switch in.nesting++; {
-	case len(routes) == 0:
+	case len(routes) == 0, in.budget.Spent():
 		return ends{}
 	case in.nesting > maxNesting:
 		return in.ways(s, routes, func(w *way) ends {
-			w.report(effect.UnknownLimit, "nest commands more deeply than stile can follow")
+			w.report(effect.UnknownLimit, string(errTooDeep))
 			return mayFail(w.route)
 		})
 	case s.Background:
@@ -78,7 +77,7 @@ func stopsOnError(cmd syntax.Command) bool {
 	case *syntax.CallExpr, *syntax.Subshell, *syntax.DeclClause:
 		return true
 	case *syntax.BinaryCmd:
-		return cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll
+		return isPipe(cmd)
 	}
 	return false
 }
@@ -105,7 +104,10 @@ func (in interpreter) compound(cmd syntax.Command, routes []route) ends {
 	case *syntax.Subshell:
 		return in.subshell(routes, func(in interpreter, r route) ends { return in.list(cmd.Stmts, []route{r}) })
 	case *syntax.BinaryCmd:
-		return in.binary(cmd, routes)
+		if isPipe(cmd) {
+			return in.pipeline(chain(cmd), routes)
+		}
+		return in.andOr(chain(cmd), routes)
 	case *syntax.IfClause:
 		return in.ifClause(cmd, routes)
 	case *syntax.WhileClause:
@@ -145,17 +147,37 @@ func (w *way) clause(cmd syntax.Command) ends {
 	return mayFail(w.route)
 }
 
-func (in interpreter) binary(cmd *syntax.BinaryCmd, routes []route) ends {
-	switch cmd.Op {
-	case syntax.AndStmt:
-		left := in.tested().stmt(cmd.X, routes)
-		return in.stmt(cmd.Y, left.ok).plus(ends{failed: merge(left.failed)})
-	case syntax.OrStmt:
-		left := in.tested().stmt(cmd.X, routes)
-		return ends{ok: merge(left.ok)}.plus(in.stmt(cmd.Y, left.failed))
-	default:
-		return in.pipeline(cmd, routes)
+// chain returns the links of a pipeline, or of a list of && and ||, in order. The
+// parser nests each in the next, but a long chain is not a deep one.
+func chain(last *syntax.BinaryCmd) []*syntax.BinaryCmd {
+	links := []*syntax.BinaryCmd{last}
+	for {
+		left := links[len(links)-1].X
+		link, ok := left.Cmd.(*syntax.BinaryCmd)
+		if !ok || isPipe(link) != isPipe(last) || left.Negated || left.Background || len(left.Redirs) > 0 {
+			slices.Reverse(links)
+			return links
+		}
+		links = append(links, link)
 	}
+}
+
+func isPipe(cmd *syntax.BinaryCmd) bool { return cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll }
+
+func (in interpreter) andOr(links []*syntax.BinaryCmd, routes []route) ends {
+	e := in.tested().stmt(links[0].X, routes)
+	for i, link := range links {
+		next := in
+		if i < len(links)-1 {
+			next = in.tested()
+		}
+		if link.Op == syntax.AndStmt {
+			e = next.stmt(link.Y, e.ok).plus(ends{failed: merge(e.failed)}).bounded()
+		} else {
+			e = ends{ok: merge(e.ok)}.plus(next.stmt(link.Y, e.failed)).bounded()
+		}
+	}
+	return e
 }
 
 func (in interpreter) ifClause(clause *syntax.IfClause, routes []route) ends {
@@ -167,7 +189,7 @@ func (in interpreter) ifClause(clause *syntax.IfClause, routes []route) ends {
 	if clause.Else == nil {
 		return then.plus(ends{ok: cond.failed})
 	}
-	return then.plus(in.ifClause(clause.Else, cond.failed))
+	return then.plus(in.ifClause(clause.Else, cond.failed)).bounded()
 }
 
 func (w *way) caseClause(clause *syntax.CaseClause) ends {
@@ -190,14 +212,14 @@ func (w *way) caseClause(clause *syntax.CaseClause) ends {
 		falling = nil
 		switch item.Op {
 		case syntax.Break:
-			done = done.plus(e)
+			done.add(e)
 		case syntax.Fallthrough:
-			falling = e.all()
+			falling = merge(e.all())
 		default:
 			unmatched = merge(slices.Concat(unmatched, e.all()))
 		}
 	}
-	if !maps.EqualFunc(before, w.vars, variable.equal) {
+	if !before.equal(w.vars) {
 		w.doubt("set a variable inside a pattern")
 	}
 	rest := slices.Concat(falling, unmatched)

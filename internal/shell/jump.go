@@ -5,7 +5,7 @@ import "github.com/stile/stile/internal/effect"
 // abort notes that an expansion may fail here. Bash then drops the rest of the
 // line and goes on with the next, or ends the process if it is a subshell.
 func (w *way) abort() {
-	if !w.afford(1) {
+	if !w.budget.Spend(Step) {
 		return
 	}
 	w.exits.add(fails(w.route))
@@ -18,7 +18,7 @@ func (w *way) abort() {
 // to those with a trap.
 func (in interpreter) interrupt(routes []route) {
 	for _, r := range routes {
-		if len(r.traps) > 0 && !r.unlikely {
+		if r.hasTraps() && !r.unlikely {
 			r.unlikely = true
 			in.exits.add(fails(r))
 		}

@@ -29,7 +29,7 @@ func (in interpreter) turn(stmts []*syntax.Stmt, routes []route) []route {
 func (in interpreter) repeat(routes []route, turn func([]route) []route) []route {
 	in.loops = true
 	var seen []route
-	for turns := 0; len(routes) > 0 && in.steps < maxSteps; turns++ {
+	for turns := 0; len(routes) > 0 && !in.budget.Spent(); turns++ {
 		seen = append(seen, routes...)
 		in.interrupt(routes)
 		routes = turn(routes)
@@ -121,7 +121,7 @@ func (w *way) forWords(clause *syntax.ForClause, header *syntax.WordIter) ends {
 	}
 	routes := []route{w.route}
 	for _, item := range items {
-		if !w.afford(0) {
+		if !w.budget.Spend(Item) {
 			break
 		}
 		turn := func(routes []route) []route {

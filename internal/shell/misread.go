@@ -11,6 +11,9 @@ import (
 // otherwise than bash. Each of them could hide a command.
 type proofreader struct {
 	source  string
+	budget  *Budget
+	depth   int
+	tooDeep bool
 	misread string // what was found
 	// continued is the offset of the first backslash that ends a comment, or 0.
 	// The parser joins the next line to the command, and bash does not.
@@ -34,8 +37,34 @@ func (p *proofreader) flag(found bool, what string) {
 	}
 }
 
+// read also bounds the depth of the tree, which the parser's own does not: it reads 1+1+1 in a loop.
+func (p *proofreader) read(node syntax.Node) {
+	const maxNodes = 20 * maxNesting
+	syntax.Walk(node, func(node syntax.Node) bool {
+		if node == nil {
+			p.depth--
+			return true
+		}
+		if p.tooDeep = p.tooDeep || p.depth > maxNodes; p.tooDeep || !p.visit(node) {
+			return false
+		}
+		p.depth++
+		return true
+	})
+}
+
 func (p *proofreader) visit(node syntax.Node) bool {
 	switch node := node.(type) {
+	case *syntax.BinaryCmd:
+		links := chain(node)
+		p.read(links[0].X)
+		for i, link := range links {
+			for j := 0; i > 0 && j < len(link.X.Comments); j++ {
+				p.read(&link.X.Comments[j])
+			}
+			p.read(link.Y)
+		}
+		return false
 	case *syntax.Comment:
 		line, _, _ := strings.Cut(p.between(node.Hash.Offset(), uint(len(p.source))), "\n")
 		if end := int(node.Hash.Offset()) + len(line) - 1; strings.HasSuffix(line, `\`) && (p.continued == 0 || end < p.continued) {
@@ -111,7 +140,10 @@ func (p *proofreader) hereDocument(r *syntax.Redirect) bool {
 	}
 	p.flag(r.OpPos.Offset() < p.backquoteEnd && r.Hdoc.End().Offset() > p.backquoteEnd, "a here-document that outlasts its backquotes")
 	body := p.text(r.Hdoc)
-	if !quoted {
+	if !quoted && !p.budget.Spend(len(body)) { // it may hold further ones
+		return false
+	}
+	if !quoted && strings.Contains(body, "\\\n") {
 		body = strings.NewReplacer(`\\`, `\\`, "\\\n", "").Replace(body)
 	}
 	body = body[:strings.LastIndex(body, "\n")+1] // without the closing line

@@ -13,6 +13,8 @@ import (
 func (w *way) variable(name string) variable {
 	v := w.vars.get(name)
 	switch {
+	case !w.budget.Spend(Glance + v.size()):
+		return variable{value: garble()}
 	case name == "!" && w.jobs > 0:
 		v.value = effect.Opaque(effect.FromJob)
 	case name == "TMPDIR" && v.value.Text == "/tmp" && !v.assigned: // which is also what temp is without it
@@ -103,7 +105,7 @@ func constant(expr syntax.ArithmExpr) (int, bool) {
 // decimal reads a number that bash cannot take for octal.
 func decimal(text string) (int, bool) {
 	n, err := strconv.Atoi(text)
-	return n, err == nil && n >= 0 && n <= maxText && strconv.Itoa(n) == text
+	return n, err == nil && n >= 0 && n <= MaxText && strconv.Itoa(n) == text
 }
 
 func (w *way) element(array variable, index syntax.ArithmExpr) (effect.Value, bool) {
@@ -127,7 +129,7 @@ func (w *way) subscript(array variable, index syntax.ArithmExpr) {
 }
 
 func length(values []effect.Value, listed bool) effect.Value {
-	if !listed || effect.Join(values, "").From != 0 {
+	if !listed || Origins(values...) != 0 {
 		return number()
 	}
 	return effect.Literal(strconv.Itoa(len(values)))
@@ -159,7 +161,7 @@ func (w *way) fallback(p *syntax.ParamExp, values []effect.Value, set, quoted bo
 	if value.Text != "" && strings.Trim(value.Text, effect.Hole) == "" {
 		i, ok := w.choose(2)
 		if !ok {
-			return expansion(quoted, garble(value, joinPieces(w.fallbackWord(p, quoted)))), true
+			return expansion(quoted, garble(value, w.joined(w.fallbackWord(p, quoted)))), true
 		}
 		present = i == 0
 	}
@@ -179,7 +181,7 @@ func (w *way) fallback(p *syntax.ParamExp, values []effect.Value, set, quoted bo
 	case !uses:
 		return nil, false
 	case strings.HasSuffix(op, "="):
-		value = joinPieces(w.fallbackWord(p, quoted))
+		value = w.joined(w.fallbackWord(p, quoted))
 		w.assign(assignment{name: p.Param.Value, value: value, partly: p.Index != nil, unsure: w.tentative})
 		return expansion(quoted, value), true
 	}
@@ -191,9 +193,10 @@ func (w *way) fallbackWord(p *syntax.ParamExp, quoted bool) []piece {
 		return expansion(quoted, effect.Value{})
 	}
 	pieces := w.pieces(p.Exp.Word.Parts, quoted)
+	misread := quoted && strings.Contains(w.written(p.Exp.Word), `\}`)
 	for i := range pieces {
 		pieces[i].expanded = !pieces[i].quoted
-		if quoted && strings.Contains(w.written(p.Exp.Word), `\}`) {
+		if misread {
 			pieces[i].Value = garble(pieces[i].Value)
 		}
 	}

@@ -21,7 +21,7 @@ func (w *way) echo(args []effect.Value) ends {
 	case escapesAny(text.Text, numericEscapes):
 		text = garble(text, effect.Opaque(effect.FromDecoding))
 	case strings.Contains(flags, "e") && !strings.Contains(flags, "E"):
-		text = format("%b", []effect.Value{text})
+		text = w.format("%b", []effect.Value{text})
 	case escapesAny(text.Text, `abcefnrtv\`): // some shells read these without -e
 		text = garble(text)
 	}
@@ -44,7 +44,7 @@ func (w *way) printf(args []effect.Value) ends {
 	case storesCount(first.Text):
 		w.doubt("set a variable with printf's %n")
 	case first.Known():
-		text = format(first.Text, operands[1:])
+		text = w.format(first.Text, operands[1:])
 	}
 	if !flags.has('v') {
 		return w.prints(text)
@@ -55,7 +55,8 @@ func (w *way) printf(args []effect.Value) ends {
 
 // storesCount reports whether a layout has %n, with or without a width.
 func storesCount(layout string) bool {
-	for _, verb := range strings.Split(strings.ReplaceAll(layout, "%%", ""), "%")[1:] {
+	_, verbs, _ := strings.Cut(strings.ReplaceAll(layout, "%%", ""), "%")
+	for verb := range strings.SplitSeq(verbs, "%") {
 		if strings.HasPrefix(strings.TrimLeft(verb, "#'-+ .*0123456789hjlLtz"), "n") {
 			return true
 		}
@@ -64,7 +65,7 @@ func storesCount(layout string) bool {
 }
 
 // format is printf, for the plain uses on which all shells agree.
-func format(layout string, values []effect.Value) effect.Value {
+func (w *way) format(layout string, values []effect.Value) effect.Value {
 	all := effect.Join(values, " ")
 	escaped := layout
 	if strings.Contains(layout, "%b") {
@@ -82,7 +83,7 @@ func format(layout string, values []effect.Value) effect.Value {
 		args[i] = marked(v)
 	}
 	var b strings.Builder
-	for b.Len() <= maxText {
+	for b.Len() <= MaxText && w.budget.Spend(Item+len(layout)) {
 		text, used, err := expand.Format(&expand.Config{}, layout, args)
 		if err != nil {
 			return garble(all)
@@ -96,5 +97,6 @@ func format(layout string, values []effect.Value) effect.Value {
 	if !text.Known() {
 		text.Among = all.Among
 	}
-	return bounded(text)
+	w.budget.Spend(len(text.Text))
+	return w.bounded(text)
 }

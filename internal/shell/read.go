@@ -19,7 +19,7 @@ func (w *way) read(name string, args []effect.Value) ends {
 	}
 	content, first := garble(), false
 	if fd, ok := count(flags['u']); ok || !flags.has('u') {
-		if in := w.streams[fd].input; in != nil {
+		if in := w.streams.get(fd).input; in != nil {
 			in.lineRead = cmp.Or(in.lineRead, w.visit)
 			content, first = *in.take(w.node), in.lineRead == w.visit
 		}
@@ -58,16 +58,21 @@ func (w *way) read(name string, args []effect.Value) ends {
 }
 
 func (w *way) anyLine(content effect.Value) effect.Value {
-	if strings.Contains(content.Text, `\`) || content.File != "" {
+	if strings.Contains(content.Text, `\`) || content.File != "" || !w.budget.Spend(len(content.Text)) {
 		return garble(content)
 	}
 	var lines []effect.Value
+	trimmed := blanks + w.separators().Text
 	for line := range strings.Lines(content.Text) {
 		line = strings.TrimSuffix(line, "\n")
-		if line != strings.Trim(line, blanks+w.separators().Text) && line != effect.Hole { // it may be trimmed
+		if line != strings.Trim(line, trimmed) && line != effect.Hole { // it may be trimmed
 			return garble(content)
 		}
-		lines = append(lines, content.With(line))
+		if len(lines) > maxWays { // they will be blurred in the end
+			lines[0] = blur(lines[0], content.With(line))
+		} else {
+			lines = append(lines, content.With(line))
+		}
 	}
 	if len(lines) == 0 {
 		return effect.Value{}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,9 @@ func (w *way) withRedirects(redirects []*syntax.Redirect, run func() ends) ends 
 	unopened := w.route
 	mayNotOpen := w.redirect(redirects)
 	opened := w.streams
+	if !mayNotOpen && slices.Equal(opened, w.entry.streams) {
+		return run()
+	}
 	return w.undoing(func() ends {
 		if !mayNotOpen {
 			return run()
@@ -21,9 +25,9 @@ func (w *way) withRedirects(redirects []*syntax.Redirect, run func() ends) ends 
 		return run().plus(fails(unopened))
 	}, func(r *route) {
 		for _, changed := range [...]streams{opened, w.entry.streams} {
-			for fd := range changed {
-				if opened[fd] != w.entry.streams[fd] {
-					r.streams = r.streams.with(fd, w.entry.streams[fd])
+			for _, open := range changed {
+				if before := w.entry.streams.get(open.fd); opened.get(open.fd) != before {
+					r.streams = r.streams.with(open.fd, before)
 				}
 			}
 		}
@@ -33,8 +37,8 @@ func (w *way) withRedirects(redirects []*syntax.Redirect, run func() ends) ends 
 // bareRedirects follows redirections with no command, as in $(<file).
 func (w *way) bareRedirects(redirects []*syntax.Redirect) ends {
 	return w.withRedirects(redirects, func() ends {
-		if len(redirects) == 1 && redirects[0].Op == syntax.RdrIn && w.streams[0].input != nil {
-			w.printTo(1, *w.streams[0].input.take(w.node))
+		if len(redirects) == 1 && redirects[0].Op == syntax.RdrIn && w.streams.get(0).input != nil {
+			w.printTo(1, *w.streams.get(0).input.take(w.node))
 		}
 		return mayFail(w.route)
 	})
@@ -44,6 +48,9 @@ func (w *way) bareRedirects(redirects []*syntax.Redirect) ends {
 func (w *way) redirect(redirects []*syntax.Redirect) (mayFail bool) {
 	w.tentative = w.tentative || len(redirects) > 0 // a program's are expanded in its own process
 	for _, r := range redirects {
+		if !w.budget.Spend(Item * (1 + len(w.streams))) {
+			break
+		}
 		fd := w.redirectedDescriptor(r)
 		switch r.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
@@ -66,7 +73,7 @@ func (w *way) redirect(redirects []*syntax.Redirect) (mayFail bool) {
 func (w *way) certainlyOpens(r *syntax.Redirect, name string) bool {
 	if r.Op == syntax.DplOut && (name == "1" || name == "2") {
 		fd, _ := strconv.Atoi(name)
-		return !w.streams[fd].closed
+		return !w.streams.get(fd).closed
 	}
 	if len(r.Word.Parts) == 1 {
 		if _, ok := r.Word.Parts[0].(*syntax.ProcSubst); ok {
@@ -95,7 +102,7 @@ func (w *way) redirectedDescriptor(r *syntax.Redirect) int {
 func (w *way) open(r *syntax.Redirect, fd int, name effect.Value) {
 	duplicates := r.Op == syntax.DplIn || r.Op == syntax.DplOut
 	if other, ok := count(name.With(strings.TrimSuffix(name.Text, "-"))); duplicates && ok {
-		w.streams = w.streams.with(fd, w.streams[other])
+		w.streams = w.streams.with(fd, w.streams.get(other))
 		if strings.HasSuffix(name.Text, "-") && other != fd {
 			w.streams = w.streams.with(other, stream{closed: true})
 		}
@@ -120,7 +127,7 @@ func (w *way) open(r *syntax.Redirect, fd int, name effect.Value) {
 		}
 		opened.sink = &sink{write: w.host.Write(w.site(), name, r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.RdrInOut)}
 		if other, ok := descriptor(name.Text); ok {
-			opened.sink = w.streams[other].sink
+			opened.sink = w.streams.get(other).sink
 		} else if name.Text == "/dev/null" {
 			opened.sink = nil
 		}
@@ -136,24 +143,29 @@ func (w *way) hereDocument(r *syntax.Redirect) effect.Value {
 	if r.Hdoc == nil {
 		return text
 	}
+	var long appender
 	quoted := strings.ContainsAny(w.written(r.Word), `'"\`)
 	for _, part := range r.Hdoc.Parts {
-		lit, ok := part.(*syntax.Lit)
-		switch {
+		var more effect.Value
+		switch lit, ok := part.(*syntax.Lit); {
 		case !ok:
-			text = text.Append(w.word(&syntax.Word{Parts: []syntax.WordPart{&syntax.DblQuoted{Parts: []syntax.WordPart{part}}}}))
+			more = w.word(&syntax.Word{Parts: []syntax.WordPart{&syntax.DblQuoted{Parts: []syntax.WordPart{part}}}})
 		case quoted:
-			text = text.Append(unmarked(lit.Value))
+			more = unmarked(lit.Value)
 		default:
-			text = text.Append(unmarked(unescape(lit.Value, "$`\\")))
+			more = unmarked(unescape(lit.Value, "$`\\"))
 		}
-	}
-	if r.Op == syntax.DashHdoc {
-		lines := strings.Split(text.Text, "\n")
-		for i, line := range lines {
-			lines[i] = strings.TrimLeft(line, "\t")
+		if !w.budget.Spend(len(more.Text) / Glance) {
+			return garble()
 		}
-		text = text.With(strings.Join(lines, "\n"))
+		text = long.append(text, more)
 	}
-	return bounded(text)
+	if r.Op == syntax.DashHdoc && w.budget.Spend(len(text.Text)) {
+		var untabbed strings.Builder
+		for line := range strings.Lines(text.Text) {
+			untabbed.WriteString(strings.TrimLeft(line, "\t"))
+		}
+		text = text.With(untabbed.String())
+	}
+	return w.bounded(text)
 }

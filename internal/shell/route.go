@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/stile/stile/internal/effect"
@@ -11,12 +10,12 @@ import (
 const maxRoutes = 32
 
 // route is the state of the shell after one sequence of successes and failures.
-// Its maps and slices are shared between routes, and replaced to change them.
+// Its trees and slices are shared between routes, and replaced to change them.
 type route struct {
 	dir     string // as cd sees it; "" if unknown
 	stack   []string
 	vars    variables
-	funcs   map[string][]*function // several after blurring, with nil for "not defined"
+	funcs   *tree[[]*function] // several after blurring, with nil for "not defined"
 	traps   []effect.Value
 	options options
 	streams streams
@@ -28,6 +27,8 @@ type route struct {
 	// unlikely marks the failure of a step that has no reason to fail. What
 	// follows it is analysed, but its output is not used unless it prints more.
 	unlikely bool
+	// lost marks a route that stands for more directories than are kept apart.
+	lost bool
 }
 
 type options struct {
@@ -82,8 +83,8 @@ func (e ends) each(change func(*route)) ends {
 
 func (r *route) equal(other *route) bool {
 	return r.dir == other.dir && r.options == other.options && slices.Equal(r.stack, other.stack) &&
-		slices.Equal(r.traps, other.traps) && maps.Equal(r.streams, other.streams) &&
-		maps.EqualFunc(r.vars, other.vars, variable.equal) && maps.EqualFunc(r.funcs, other.funcs, slices.Equal)
+		slices.Equal(r.traps, other.traps) && slices.Equal(r.streams, other.streams) &&
+		r.vars.equal(other.vars) && r.funcs.equal(other.funcs, slices.Equal)
 }
 
 // covers reports whether following r has said all that following other would.
@@ -96,12 +97,18 @@ func merge(routes []route) []route {
 	if len(routes) < 2 {
 		return routes
 	}
+	if half := len(routes) / 2; half > 2*maxRoutes { // each route is compared with all that are kept
+		routes = slices.Concat(merge(routes[:half]), merge(routes[half:]))
+	}
 	routes = fold(routes, (*route).equal, (*route).absorb)
 	if len(routes) > maxRoutes {
 		routes = blurWithinDirs(routes)
 	}
 	if len(routes) > maxRoutes {
 		routes = blurAll(routes)
+		for i := range routes {
+			routes[i].lost = routes[i].dir == ""
+		}
 	}
 	return routes
 }
@@ -132,6 +139,7 @@ next:
 // absorb keeps what holds on both routes.
 func (r *route) absorb(other *route) {
 	r.when, r.facts = common(r.when, other.when), common(r.facts, other.facts)
+	r.lost = r.lost || other.lost
 	switch {
 	case r.unlikely == other.unlikely:
 		r.out = blur(r.out, other.out)
@@ -150,23 +158,25 @@ func (r *route) join(other *route) {
 		r.stack = make([]string, min(max(len(r.stack), len(other.stack)), maxRoutes))
 	}
 	r.traps = union(r.traps, other.traps)
-	r.streams = joinMaps(r.streams, other.streams, func(fd int) stream { return r.streams[fd].join(other.streams[fd]) })
-	r.vars = joinMaps(r.vars, other.vars, func(name string) variable { return r.vars.get(name).join(other.vars.get(name)) })
-	r.funcs = joinMaps(r.funcs, other.funcs, func(name string) []*function { return union(r.defined(name), other.defined(name)) })
-}
-
-func joinMaps[M ~map[K]V, K comparable, V any](a, b M, join func(K) V) M {
-	joined := M{}
-	for _, m := range [...]M{a, b} {
-		for key := range m {
-			joined[key] = join(key)
-		}
-	}
-	return joined
+	r.streams, r.vars = r.streams.join(other.streams), r.vars.join(other.vars)
+	r.funcs.eachDifference(other.funcs, func(name string, _, _ *[]*function) bool {
+		r.funcs = r.funcs.with(name, new(union(r.defined(name), other.defined(name))))
+		return true
+	})
 }
 
 func common(a, b []string) []string {
+	if slices.Equal(a, b) {
+		return a
+	}
 	return slices.DeleteFunc(slices.Clone(a), func(s string) bool { return !slices.Contains(b, s) })
+}
+
+// latest adds to a route's conditions or facts, of which the oldest can safely be forgotten.
+func latest(known []string, more ...string) []string {
+	const maxKept = 32
+	known = union(known, more[max(0, len(more)-maxKept):])
+	return known[max(0, len(known)-maxKept):]
 }
 
 func union[T comparable](a, b []T) []T {

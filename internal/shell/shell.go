@@ -65,7 +65,7 @@ type Visit struct{ Ways int }
 type Command struct {
 	Site
 	Words []effect.Value
-	Env   []effect.Var  // the variables that the call has set
+	Env   []effect.Var  // the variables that the call has set; a builtin is told of none
 	Stdin *effect.Value // nil if nothing is piped or redirected in
 }
 
@@ -86,29 +86,29 @@ type Script struct {
 	Own bool
 }
 
-// The bounds on one call, with all its scripts.
+// The limits, which docs/limits.md states.
 const (
-	maxSteps   = 20_000
+	// MaxText is the length of a command, a script or a value.
+	MaxText    = 4 << 20
 	maxDepth   = 24  // of scripts
-	maxNesting = 500 // of commands in one script
-	// Besides each command, long texts and lists of words cost steps.
-	bytesPerStep    = 64
-	wordsPerStep    = 16
-	expandedPerStep = 4096 // bytes
+	maxNesting = 100 // of commands in one script
 )
 
 // Shell follows the texts of one call. A Host may call Run again from within Run.
 type Shell struct {
-	host  Host
-	sys   paths.System
-	steps int
-	depth int
-	jobs  int // background jobs started so far
-	loops bool
+	host   Host
+	sys    paths.System
+	budget *Budget
+	parser *syntax.Parser
+	depth  int
+	jobs   int // background jobs started so far
+	loops  bool
 }
 
-// New returns a shell for the system's user.
-func New(host Host, sys paths.System) *Shell { return &Shell{host: host, sys: sys} }
+// New returns a shell for the system's user. It stops when the budget is spent.
+func New(host Host, sys paths.System, budget *Budget) *Shell {
+	return &Shell{host: host, sys: sys, budget: budget}
+}
 
 // Unordered reports whether a command may have run after one that was followed
 // later, because of a background job or a loop.
@@ -129,21 +129,10 @@ func (s *Shell) start(script Script) route {
 		r.streams = r.streams.with(0, stream{input: &input{content: *script.Stdin}})
 	}
 	r.vars = s.environment(script.Dir, script.Env)
-	r.vars[positional] = variable{list: []effect.Value{}, guessed: script.guessed}
+	args := []effect.Value{}
 	if len(script.Words) > 0 {
-		r.vars["0"] = variable{value: script.Words[0], guessed: true}
-		r.vars[positional] = variable{list: script.Words[1:], guessed: script.guessed}
+		r.vars, args = r.vars.with("0", variable{value: script.Words[0], guessed: true}), script.Words[1:]
 	}
+	r.vars = r.vars.with(positional, variable{list: args, guessed: script.guessed})
 	return r
-}
-
-// spend takes steps from the call's budget, and reports whether they were there.
-func (s *Shell) spend(at Site, steps int) bool {
-	if s.steps >= maxSteps {
-		return false
-	}
-	if s.steps += steps; s.steps >= maxSteps {
-		s.host.Report(at, effect.Of(effect.UnknownLimit, "run more commands than stile can follow"))
-	}
-	return s.steps < maxSteps
 }

@@ -141,7 +141,7 @@ func TestRunawayTextsMeetALimit(t *testing.T) {
 		"forking evals":   `x='eval $x; eval $x'; eval $x`,
 		"forking lookups": "a='" + strings.Repeat("b+", 200) + "'; b='" + strings.Repeat("c+", 200) + "'; c='" + strings.Repeat("d+", 200) + "'; : $((a))",
 		"deep nesting":    strings.Repeat("( ", 600) + "p" + strings.Repeat(" )", 600),
-		"long text":       strings.Repeat(": ;", maxSteps),
+		"long text":       strings.Repeat(": ;", MaxSteps),
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := follow(text).events; !slices.Contains(got, "!unknown.limit") {
@@ -151,9 +151,9 @@ func TestRunawayTextsMeetALimit(t *testing.T) {
 	}
 }
 
-func TestBottomlessNestingIsASyntaxError(t *testing.T) {
+func TestBottomlessNestingMeetsALimit(t *testing.T) {
 	for _, opening := range []string{"(", "$(", "{ ", "${a:-", "if "} {
-		if got := follow(strings.Repeat(opening, 200_000)).events; !slices.Equal(got, []string{"!unknown.syntax"}) {
+		if got := follow(strings.Repeat(opening, 200_000)).events; !slices.Equal(got, []string{"!unknown.limit"}) {
 			t.Errorf("%s: got %q", opening, got)
 		}
 	}

@@ -1,8 +1,9 @@
 package shell
 
 import (
-	"maps"
+	"cmp"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,16 +19,46 @@ type stream struct {
 	sink   *sink
 }
 
-// streams are never changed once a route holds them.
-type streams map[int]stream
+// streams are sorted, and never changed once a route holds them.
+type streams []numberedStream
+
+type numberedStream struct {
+	fd int
+	stream
+}
+
+func (s streams) find(fd int) (int, bool) {
+	return slices.BinarySearchFunc(s, fd, func(open numberedStream, fd int) int { return cmp.Compare(open.fd, fd) })
+}
+
+func (s streams) get(fd int) stream {
+	if i, ok := s.find(fd); ok {
+		return s[i].stream
+	}
+	return stream{}
+}
 
 func (s streams) with(fd int, open stream) streams {
-	changed := streams{}
-	maps.Copy(changed, s)
-	if changed[fd] = open; open == (stream{}) {
-		delete(changed, fd)
+	if s.get(fd) == open {
+		return s
 	}
-	return changed
+	i, replaces := s.find(fd)
+	changed := append(make(streams, 0, len(s)+1), s[:i]...)
+	if open != (stream{}) {
+		changed = append(changed, numberedStream{fd, open})
+	}
+	if replaces {
+		i++
+	}
+	return append(changed, s[i:]...)
+}
+
+func (s streams) join(other streams) streams {
+	joined := s
+	for _, open := range slices.Concat(s, other) {
+		joined = joined.with(open.fd, s.get(open.fd).join(other.get(open.fd)))
+	}
+	return joined
 }
 
 type input struct {
@@ -57,6 +88,7 @@ type sink struct {
 	// strayed is the origin of what reached a capture from within another.
 	strayed effect.Origin
 	blurred bool
+	printed appender
 }
 
 func (s *sink) put(text effect.Value) {
@@ -84,8 +116,10 @@ func (s stream) join(other stream) stream {
 }
 
 func (w *way) printTo(fd int, text effect.Value) {
-	if to := w.streams[fd].sink; to == w.capture {
-		w.out, w.unlikely = bounded(w.out.Append(text)), w.unlikely && text.Text == ""
+	w.budget.Spend(len(text.Text))
+	if to := w.streams.get(fd).sink; to == w.capture {
+		w.budget.Spend(len(w.out.Text) / Item)
+		w.out, w.unlikely = w.bounded(to.printed.append(w.out, text)), w.unlikely && text.Text == ""
 	} else {
 		to.put(text)
 	}
@@ -104,13 +138,14 @@ const firstSpare = 63
 
 func (w *way) spareDescriptor() int {
 	fd := firstSpare
-	for w.streams[fd] != (stream{}) {
+	for w.streams.get(fd) != (stream{}) {
 		fd++
 	}
 	return fd
 }
 
 func (w *way) openSpare(open stream) effect.Value {
+	w.budget.Spend(Item * len(w.streams))
 	fd := w.spareDescriptor()
 	w.streams = w.streams.with(fd, open)
 	return effect.Literal("/dev/fd/" + strconv.Itoa(fd))
@@ -138,7 +173,7 @@ func descriptor(name string) (int, bool) {
 // what can be read from it, or nil if the call has not opened it for reading.
 func (s Site) Stream(name string) (*effect.Value, bool) {
 	fd, ok := descriptor(name)
-	if in := s.streams[fd].input; ok && in != nil {
+	if in := s.streams.get(fd).input; ok && in != nil {
 		return in.take(s.node), true
 	}
 	return nil, ok

@@ -20,6 +20,9 @@ func (in interpreter) forked(r route, run body) ends {
 	}
 	e := run(in, r)
 	e = e.plus(*in.exits).bounded()
+	if !slices.ContainsFunc(e.ok, route.hasTraps) && !slices.ContainsFunc(e.failed, route.hasTraps) {
+		return e
+	}
 	for _, last := range merge(e.all()) {
 		for _, trap := range last.traps {
 			in.exits = &ends{}
@@ -27,31 +30,28 @@ func (in interpreter) forked(r route, run body) ends {
 		}
 	}
 	return e.each(func(r *route) {
-		if len(r.traps) > 0 { // they may print, and may change the status
+		if r.hasTraps() { // they may print, and may change the status
 			r.out = garble(r.out)
 		}
-	}).unsure(slices.ContainsFunc(e.all(), func(r route) bool { return len(r.traps) > 0 }))
+	}).unsure()
 }
 
-// unsure forgets the exit status if so.
-func (e ends) unsure(so bool) ends {
-	if so {
-		return ends{e.all(), e.all()}
-	}
-	return e
-}
+func (r route) hasTraps() bool { return len(r.traps) > 0 }
+
+// unsure forgets the exit status.
+func (e ends) unsure() ends { return ends{e.all(), e.all()} }
 
 // subshell keeps only the status and the output of what runs in it.
 func (in interpreter) subshell(routes []route, run body) ends {
 	var all ends
 	for _, outer := range routes {
-		all = all.plus(in.forked(outer, run).each(func(r *route) {
+		all.add(in.forked(outer, run).each(func(r *route) {
 			inner := *r
 			*r = outer
 			r.out, r.facts, r.unlikely = inner.out, inner.facts, inner.unlikely
 		}))
 		outer.unlikely = true // any process can be killed
-		all = all.plus(fails(outer))
+		all.add(fails(outer))
 	}
 	return all
 }
@@ -110,26 +110,35 @@ func (in interpreter) captured(r route, run body) []printed {
 	return all
 }
 
-func (in interpreter) pipeline(cmd *syntax.BinaryCmd, routes []route) ends {
+func (in interpreter) pipeline(links []*syntax.BinaryCmd, routes []route) ends {
 	in.forks++
-	piped := func(r route) effect.Value {
-		return blur(outputs(in.captured(r, func(in interpreter, r route) ends {
-			if cmd.Op == syntax.PipeAll {
-				r.streams = r.streams.with(2, r.streams[1])
-			}
-			return in.stmt(cmd.X, []route{r})
-		}))...)
-	}
 	var all ends
 	for _, outer := range routes {
 		e := in.subshell([]route{outer}, func(in interpreter, r route) ends {
-			r.streams = r.streams.with(0, stream{input: &input{content: piped(r)}})
-			return in.stmt(cmd.Y, []route{r})
+			for i, link := range links {
+				stage := link.X
+				if i > 0 {
+					stage = links[i-1].Y
+				}
+				r.streams = r.streams.with(0, stream{input: &input{content: in.piped(stage, link, r)}})
+			}
+			return in.stmt(links[len(links)-1].Y, []route{r})
 		})
 		// With pipefail, an earlier stage can fail the whole.
-		all = all.plus(e).plus(ends{failed: e.ok})
+		all.add(e)
+		all.add(ends{failed: e.ok})
 	}
 	return all
+}
+
+// piped returns what a stage writes into the link after it.
+func (in interpreter) piped(stage *syntax.Stmt, link *syntax.BinaryCmd, r route) effect.Value {
+	return blur(outputs(in.captured(r, func(in interpreter, r route) ends {
+		if link.Op == syntax.PipeAll {
+			r.streams = r.streams.with(2, r.streams.get(1))
+		}
+		return in.stmt(stage, []route{r})
+	}))...)
 }
 
 // substitute returns the value of $(…).
@@ -151,6 +160,7 @@ func (w *way) substitute(node *syntax.CmdSubst) effect.Value {
 		}
 	}
 	output.Text = strings.TrimRight(output.Text, "\n")
+	w.budget.Spend(len(output.Text))
 	return output
 }
 

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -19,18 +20,21 @@ func (in interpreter) text(at Site, text effect.Value, r route) ends {
 		in.host.Report(at, effect.Of(effect.UnknownCode, "run file names as shell text"))
 	}
 	if in.depth >= maxDepth {
-		in.host.Report(at, effect.Of(effect.UnknownLimit, "nest scripts more deeply than stile can follow"))
+		in.host.Report(at, effect.Of(effect.UnknownLimit, "nest scripts past the limit of 24 levels"))
 		return mayFail(r)
 	}
-	if !in.spend(at, 1+len(text.Text)/bytesPerStep) {
+	if len(text.Text) > MaxText {
+		in.host.Report(at, effect.Of(effect.UnknownLimit, "run a text past the limit of 4 MB"))
 		return mayFail(r)
 	}
 	in.depth++
 	defer func() { in.depth-- }()
 
 	in.source = in.withoutReturns(marked(text))
-	stmts, err := parse(in.source)
-	if err != nil {
+	stmts, err := in.parse(in.source)
+	if limit, ok := errors.AsType[limitError](err); ok {
+		in.host.Report(at, effect.Of(effect.UnknownLimit, string(limit)))
+	} else if err != nil {
 		in.host.Report(at, effect.Of(effect.UnknownSyntax, fmt.Sprintf("run text that stile cannot parse (%v)", err)))
 	}
 	e := in.lines(stmts, r)
@@ -47,7 +51,7 @@ func (in interpreter) lines(stmts []*syntax.Stmt, r route) ends {
 	e := succeeds(r)
 	for i, stmt := range stmts {
 		e = in.stmt(stmt, e.all())
-		if i == len(stmts)-1 || stmts[i+1].Pos().Line() != stmt.End().Line() {
+		if len(*in.aborts) > 0 && (i == len(stmts)-1 || stmts[i+1].Pos().Line() != stmt.End().Line()) {
 			if outer != nil { // some errors end an eval as well
 				*outer = append(*outer, *in.aborts...)
 			}

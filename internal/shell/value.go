@@ -7,9 +7,6 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// maxText stops a value that doubles in a loop.
-const maxText = 256 << 10
-
 func same(a, b effect.Value) bool {
 	if a.Among != b.Among && reflect.DeepEqual(a.Among, b.Among) {
 		a.Among = b.Among
@@ -55,13 +52,39 @@ func orEmpty(v effect.Value) effect.Value {
 
 // garble returns a value made from the given ones in a way that is not followed.
 func garble(values ...effect.Value) effect.Value {
-	return effect.Opaque(effect.Join(values, "").From | effect.FromOutput)
+	return effect.Opaque(Origins(values...) | effect.FromOutput)
 }
 
-func bounded(v effect.Value) effect.Value {
-	if len(v.Text) > maxText {
-		return garble(v)
+// Origins returns all that the values' holes may be filled from.
+func Origins(values ...effect.Value) (from effect.Origin) {
+	for i := range values {
+		from |= values[i].From
 	}
+	return from
+}
+
+// appender is [effect.Value.Append] that does not copy a long text which it made last.
+type appender struct {
+	text  strings.Builder
+	holed bool
+}
+
+func (a *appender) append(v, w effect.Value) effect.Value {
+	const short = 256
+	if len(v.Text) < short || w.Text == "" {
+		return v.Append(w)
+	}
+	if v.Text != a.text.String() {
+		a.text.Reset()
+		a.text.WriteString(v.Text)
+		a.holed = !v.Known()
+	}
+	a.text.WriteString(w.Text)
+	if v.Text = " "; a.holed { // all that Append needs to know of it
+		v.Text = effect.Hole
+	}
+	v = v.Append(w)
+	v.Text, a.holed = a.text.String(), !v.Known()
 	return v
 }
 

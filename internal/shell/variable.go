@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -34,25 +33,30 @@ type attributes struct {
 }
 
 // variables are never changed once a route holds them.
-type variables map[string]variable
+type variables struct {
+	all *tree[variable]
+	// passed are those of them that a program may receive.
+	passed *tree[variable]
+}
 
 // environment holds the few variables whose values stile takes as given.
 func (s *Shell) environment(dir string, env []effect.Var) variables {
-	vars := variables{"IFS": {value: effect.Literal(blanks)}, "CDPATH": {guessed: true}}
-	for name, text := range map[string]string{
-		"HOME": s.sys.Home, "USER": s.sys.User, "TMPDIR": s.sys.Temp, "PWD": dir,
-		"PATH": "/usr/bin", // stands for the user's own, which is trusted
+	vars := variables{}.with("IFS", variable{value: effect.Literal(blanks)}).with("CDPATH", variable{guessed: true})
+	for _, given := range [...]struct{ name, text string }{
+		{"HOME", s.sys.Home}, {"USER", s.sys.User}, {"TMPDIR", s.sys.Temp}, {"PWD", dir},
+		{"PATH", "/usr/bin"}, // stands for the user's own, which is trusted
 	} {
-		if text != "" {
-			vars[name] = variable{value: effect.Literal(text), attributes: attributes{exported: true}, guessed: true}
+		if given.text != "" {
+			vars = vars.with(given.name, variable{value: effect.Literal(given.text), attributes: attributes{exported: true}, guessed: true})
 		}
 	}
+	s.budget.Spend(Item * len(env))
 	for _, v := range env {
 		if !v.Exported {
 			v.Value = blur(v.Value, effect.Opaque(effect.FromEnv))
 		}
 		if v.Name != "IFS" && v.Name != "PWD" {
-			vars[v.Name] = variable{value: v.Value, attributes: attributes{assigned: true, exported: v.Exported}, guessed: true}
+			vars = vars.with(v.Name, variable{value: v.Value, attributes: attributes{assigned: true, exported: v.Exported}, guessed: true})
 		}
 	}
 	return vars
@@ -65,8 +69,8 @@ func (vars variables) get(name string) variable {
 	case "_", "BASH_REMATCH", "BASH_COMMAND", "BASH_EXECUTION_STRING", "BASH_ARGV", "BASH_LINENO", "BASH_SUBSHELL", "EPOCHREALTIME", "FUNCNAME", "DIRSTACK":
 		return variable{value: garble()}
 	}
-	if v, ok := vars[name]; ok {
-		return v
+	if v := vars.all.get(name); v != nil {
+		return *v
 	}
 	if name == "BASH_SOURCE" {
 		return vars.get("0")
@@ -77,34 +81,65 @@ func (vars variables) get(name string) variable {
 	return variable{value: effect.Opaque(effect.FromEnv)}
 }
 
-func (vars variables) with(name string, v variable) variables {
-	changed := maps.Clone(vars)
-	changed[name] = v
-	return changed
+// stored is the zero value for a name that neither the call nor stile has set.
+func (vars variables) stored(name string) variable {
+	if v := vars.all.get(name); v != nil {
+		return *v
+	}
+	return variable{}
 }
+
+func (vars variables) with(name string, v variable) variables { return vars.set(name, &v) }
 
 // restored returns vars with name as it is in earlier.
 func (vars variables) restored(name string, earlier variables) variables {
-	v, ok := earlier[name]
-	changed := vars.with(name, v)
-	if !ok {
-		delete(changed, name)
+	return vars.set(name, earlier.all.get(name))
+}
+
+// set takes nil to remove the name.
+func (vars variables) set(name string, v *variable) variables {
+	vars.all = vars.all.with(name, v)
+	if v != nil && v.assigned && (v.exported || mayBeExported(name)) && syntax.ValidName(name) {
+		vars.passed = vars.passed.with(name, v)
+	} else if vars.passed.get(name) != nil {
+		vars.passed = vars.passed.with(name, nil)
 	}
-	return changed
+	return vars
+}
+
+// mayBeExported reports whether a name is in the style of the environment, and so may already be there.
+func mayBeExported(name string) bool {
+	return name == strings.ToUpper(name) || strings.HasSuffix(name, "_proxy") || strings.HasPrefix(name, "npm_config_")
 }
 
 // passedOn returns the variables set by the call that a program may receive.
-// A name in the style of the environment may already be exported there.
-func (vars variables) passedOn() []effect.Var {
-	var env []effect.Var
-	for name, v := range vars {
-		likely := name == strings.ToUpper(name) || strings.HasSuffix(name, "_proxy") || strings.HasPrefix(name, "npm_config_")
-		if v.assigned && (v.exported || likely) && syntax.ValidName(name) {
-			env = append(env, effect.Var{Name: name, Value: v.scalar(), Exported: v.exported})
-		}
-	}
-	slices.SortFunc(env, func(a, b effect.Var) int { return strings.Compare(a.Name, b.Name) })
+func (vars variables) passedOn() (env []effect.Var) {
+	vars.passed.each("", func(name string, v *variable) bool {
+		env = append(env, effect.Var{Name: name, Value: v.scalar(), Exported: v.exported})
+		return true
+	})
 	return env
+}
+
+func (vars variables) equal(other variables) bool { return vars.all.equal(other.all, variable.equal) }
+
+// join returns variables that may be either.
+func (vars variables) join(other variables) variables {
+	joined := vars
+	vars.all.eachDifference(other.all, func(name string, _, _ *variable) bool {
+		joined = joined.with(name, vars.get(name).join(other.get(name)))
+		return true
+	})
+	return joined
+}
+
+// size is the price of going through the variable.
+func (v variable) size() int {
+	size := len(v.value.Text)
+	for _, element := range v.list {
+		size += Glance + len(element.Text)
+	}
+	return size
 }
 
 func (v variable) scalar() effect.Value {

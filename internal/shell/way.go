@@ -14,10 +14,11 @@ const maxWays = 16
 type way struct {
 	interpreter
 	route
-	entry route // as it was before the command
-	node  syntax.Node
-	visit *Visit
-	picks *picks
+	entry    route // as it was before the command
+	node     syntax.Node
+	spelling string // of node
+	visit    *Visit
+	picks    *picks
 
 	guessed     bool  // a guessed value has been expanded
 	tentative   bool  // what is expanded from here on may be skipped, so may assign nothing
@@ -60,14 +61,18 @@ func (p *picks) advance() bool {
 // ways calls run for every way through a command.
 func (in interpreter) ways(node syntax.Node, routes []route, run func(*way) ends) ends {
 	var all ends
-	visit := &Visit{}
+	visit, spelling := &Visit{}, in.written(node)
 	for _, r := range routes {
 		p := &picks{}
 		for more := true; more; more = p.advance() {
 			visit.Ways++
-			w := &way{interpreter: in, route: r, entry: r, node: node, visit: visit, picks: p, substituted: yes}
-			if !in.spend(w.site(), 1) {
+			w := &way{interpreter: in, route: r, entry: r, node: node, spelling: spelling, visit: visit, picks: p, substituted: yes}
+			if !in.budget.Spend(Step + len(spelling)/Glance) {
 				return all
+			}
+			if w.lost {
+				w.lost = false
+				w.report(effect.UnknownLimit, "run in one of more directories than the limit of 32 routes")
 			}
 			all.add(run(w))
 		}
@@ -104,7 +109,7 @@ func (w *way) oneOf(values ...effect.Value) effect.Value {
 
 func (w *way) site() Site {
 	return Site{
-		Source: w.written(w.node), Dir: w.dir, When: w.when, Facts: w.facts,
+		Source: w.spelling, Dir: w.dir, When: w.when, Facts: w.facts,
 		Way: w.visit.Ways, Visit: w.visit, node: w.node, streams: w.streams, guessed: w.guessed,
 	}
 }
@@ -125,9 +130,13 @@ func (in interpreter) written(node syntax.Node) string {
 	return unmarked(in.source[min(start, end):end]).String()
 }
 
-// afford pays for work beyond that of a plain command.
-func (w *way) afford(steps int) bool {
-	return w.steps < maxSteps && (steps == 0 || w.spend(w.site(), steps))
+// bounded forgets a value that has grown too long.
+func (w *way) bounded(v effect.Value) effect.Value {
+	if len(v.Text) <= MaxText {
+		return v
+	}
+	w.report(effect.UnknownLimit, "expand a value past the limit of 4 MB")
+	return garble(v)
 }
 
 func (w *way) report(rule effect.Rule, detail string) {

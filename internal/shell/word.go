@@ -23,11 +23,10 @@ func (w *way) fields(words ...*syntax.Word) []effect.Value {
 	var all []effect.Value
 	for _, word := range words {
 		for _, each := range w.braces(word) {
-			fields := w.split(w.pieces(each.Parts, false))
-			if !w.afford(len(fields) / wordsPerStep) {
-				return append(all, garble())
-			}
-			for _, f := range fields {
+			for _, f := range w.split(w.pieces(each.Parts, false)) {
+				if !w.budget.Spend(Item + len(f.pattern)) {
+					return append(all, garble())
+				}
 				all = append(all, w.glob(f)...)
 			}
 		}
@@ -40,24 +39,31 @@ func (w *way) word(word *syntax.Word) effect.Value {
 	if word == nil {
 		return effect.Value{}
 	}
-	return joinPieces(w.pieces(word.Parts, false))
+	return w.joined(w.pieces(word.Parts, false))
 }
 
-func joinPieces(pieces []piece) effect.Value {
+func (w *way) joined(pieces []piece) effect.Value {
 	var v effect.Value
+	var long appender
 	for _, p := range pieces {
-		if p.breaks {
-			v = v.Append(p.glue)
+		if !w.budget.Spend(Glance + len(p.Text)) {
+			return garble()
 		}
-		v = bounded(v.Append(p.Value))
+		if p.breaks {
+			v = long.append(v, p.glue)
+		}
+		v = long.append(v, p.Value)
 	}
 	v.Splits = false
-	return v
+	return w.bounded(v)
 }
 
 func (w *way) pieces(parts []syntax.WordPart, quoted bool) []piece {
 	var all []piece
 	for i, part := range parts {
+		if !w.budget.Spend(Item) {
+			return expansion(true, garble())
+		}
 		switch part := part.(type) {
 		case *syntax.Lit:
 			if quoted {
@@ -96,11 +102,7 @@ func (w *way) pieces(parts []syntax.WordPart, quoted bool) []piece {
 
 // paid charges for an expansion, since one can double with each command.
 func (w *way) paid(pieces []piece) []piece {
-	size := 0
-	for _, p := range pieces {
-		size += len(p.Text)
-	}
-	if !w.afford(len(pieces)/wordsPerStep + size/expandedPerStep) {
+	if !w.budget.Spend(Item * len(pieces)) {
 		return expansion(true, garble())
 	}
 	return pieces
@@ -129,7 +131,7 @@ func (w *way) pathList(text string, first, last bool) []piece {
 	for {
 		path, rest, more := strings.Cut(text, ":")
 		all = append(all, w.path(path, first, last || more)...)
-		if !more {
+		if !more || !w.budget.Spend(2*Item) {
 			return all
 		}
 		all = append(all, piece{Value: effect.Literal(":")})
@@ -148,6 +150,9 @@ func (w *way) path(text string, first, last bool) []piece {
 		plain, escaped, _ := strings.Cut(text, `\`)
 		n := min(1, len(escaped))
 		all, text = append(all, piece{Value: unmarked(plain)}), escaped[n:]
+		if n > 0 && !w.budget.Spend(2*Item) {
+			break
+		}
 		if n > 0 {
 			all = append(all, piece{Value: effect.Literal(escaped[:n]), quoted: true})
 		}
