@@ -7,6 +7,8 @@
 package analyze
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -67,7 +69,8 @@ type analysis struct {
 	seen     map[sameness]*finding
 	reported int // findings, with those that were taken back
 	// trails numbers each way inwards, so that an effect need not be compared by its long texts.
-	trails map[trailStep]int
+	trails                  map[trailStep]int
+	longSource, shortSource string // the last that was abridged
 	// strict keeps the name of a task from excusing anything.
 	strict bool
 	// openInput says that the agent can go on to type into the command, unseen.
@@ -114,6 +117,9 @@ func (a *analysis) Report(at shell.Site, e effect.Effect) {
 	if e.Rule == effect.UnknownLimit {
 		e.Commands = nil // a rule that allows one command cannot speak for what went unseen
 	}
+	if e.Rule == "" {
+		e.Source = a.abridged(e.Source)
+	}
 	key := sameness{at.Visit, a.number, e.Path}
 	for f := a.seen[key]; f != nil && a.budget.Spend(shell.Glance); f = f.alike {
 		if repeats(&e, &f.Effect) {
@@ -136,6 +142,21 @@ func (a *analysis) Report(at shell.Site, e effect.Effect) {
 	}
 	f := &finding{e, at.Visit, []int{at.Way}, slices.Clone(at.When), a.seen[key]}
 	a.seen[key], a.found = f, append(a.found, f)
+}
+
+// abridged keeps a command that names thousands of files from being repeated in
+// full with each. The digest still tells it from any other.
+func (a *analysis) abridged(source string) string {
+	const maxSource = 1 << 10
+	if len(source) <= maxSource {
+		return source
+	}
+	if source != a.longSource {
+		digest := sha256.Sum256([]byte(source))
+		a.longSource, a.shortSource = source, fmt.Sprintf("%s … (%x)", strings.ToValidUTF8(source[:maxSource], ""), digest[:16])
+		a.budget.Spend(len(source) / shell.Glance)
+	}
+	return a.shortSource
 }
 
 func repeats(e, earlier *effect.Effect) bool {

@@ -16,10 +16,15 @@ import (
 // disk is the real disk with the call's own changes laid over it.
 type disk struct {
 	overlay
-	// targets holds what each path that was looked at links to, or "".
-	targets map[string]string
+	seen    map[string]sight
 	entries int    // names read from folders so far
 	limit   string // one that a look has met
+}
+
+// sight is what the real disk said about a path, which is asked only once.
+type sight struct {
+	target string // of a link
+	absent bool
 }
 
 const tooManyEntries = "look through more than the limit of 100,000 names in folders"
@@ -72,27 +77,63 @@ func (d *disk) readLink(p string, n int) (target string, ok bool) {
 			return d.readLink(d.before(p, i), i)
 		}
 	}
-	target, looked := d.targets[p]
-	if !looked {
-		if d.targets == nil {
-			d.targets = map[string]string{}
-		}
-		target = d.linkOnDisk(p)
-		d.targets[p] = target
+	switch {
+	case strings.HasPrefix(p, "/proc/") && among(p, "/proc/*/cwd /proc/*/root /proc/*/exe /proc/*/fd/* /proc/*/map_files/*"):
+		return effect.Hole, true // it depends on the process that asks
+	case strings.HasPrefix(p, "/dev/") && d.sys.IsStream(p), p == "/dev/fd", p == "/proc/self", p == "/proc/thread-self":
+		return "", false
 	}
+	return d.linkOnDisk(p)
+}
+
+func (d *disk) linkOnDisk(p string) (target string, ok bool) {
+	target = d.look(p).target
 	return target, target != ""
 }
 
-func (d *disk) linkOnDisk(p string) string {
-	switch inProc := strings.HasPrefix(p, "/proc/"); {
-	case inProc && among(p, "/proc/*/cwd /proc/*/root /proc/*/exe /proc/*/fd/* /proc/*/map_files/*"):
-		return effect.Hole // it depends on the process that asks
-	case d.sys.IsStream(p), p == "/dev/fd", p == "/proc/self", p == "/proc/thread-self":
-		return ""
+func (d *disk) look(p string) sight {
+	s, looked := d.seen[p]
+	if looked {
+		return s
 	}
-	d.budget.Spend(shell.Item)
-	target, _ := paths.OnDisk(p)
-	return target
+	if s.absent = d.seen[p[:max(0, strings.LastIndexByte(p, '/'))]].absent; !s.absent {
+		d.budget.Spend(shell.Item)
+		target, err := os.Readlink(paths.Native(p))
+		s = sight{target, os.IsNotExist(err)}
+	}
+	if d.seen == nil {
+		d.seen = map[string]sight{}
+	}
+	d.seen[p] = s
+	return s
+}
+
+// real is [paths.System.Real], which leaves out the call's own links.
+func (d *disk) real(p string) string {
+	if len(p) > maxPath || !d.budget.Spend(len(p)*strings.Count(p, "/")/shell.Glance) {
+		return p
+	}
+	if resolved, ok := d.sys.Resolve(p, d.linkOnDisk); ok {
+		return resolved
+	}
+	return p
+}
+
+// onDisk returns the text of a real file, if there is one.
+func (d *disk) onDisk(p string) []effect.Value {
+	if d.seen[p].absent {
+		return nil
+	}
+	d.budget.Spend(shell.Step)
+	data, err := textfile.Read(paths.Native(p))
+	switch {
+	case err == nil && d.budget.Spend(len(data)/shell.Glance) && !slices.Contains(data, 0):
+		d.budget.Spend(len(data))
+		return []effect.Value{effect.Literal(string(data))}
+	case d.stat(p) != nil:
+		return []effect.Value{effect.Opaque(effect.FromOutput)}
+	}
+	return nil
 }
 
 // contents returns the texts that the file may hold, the latest last. They are
@@ -102,15 +143,10 @@ func (d *disk) contents(p string) (texts []effect.Value, exact bool) {
 }
 
 func (d *disk) contentsAfter(p string, grafts int) (texts []effect.Value, exact bool) {
-	if exact = d.budget.Spend(shell.Step); !exact {
+	if !d.budget.Spend(shell.Item) {
 		return nil, false
 	}
-	if data, err := textfile.Read(paths.Native(p)); err == nil && d.budget.Spend(len(data)/shell.Glance) && !slices.Contains(data, 0) {
-		d.budget.Spend(len(data))
-		texts = append(texts, effect.Literal(string(data)))
-	} else if d.stat(p) != nil {
-		texts = append(texts, effect.Opaque(effect.FromOutput))
-	}
+	texts, exact = d.onDisk(p), true
 	for _, i := range d.graftsOver(p, grafts) {
 		if !d.grafts[i].symlink && len(texts) < maxVersions {
 			more, ok := d.contentsAfter(d.before(p, i), i)
@@ -177,7 +213,7 @@ func (d *disk) appendCopied(folders []string, dir string, n int) []string {
 
 // stat follows links, and returns nil if nothing is there.
 func (d *disk) stat(p string) fs.FileInfo {
-	if !d.budget.Spend(shell.Item) {
+	if d.seen[p].absent || !d.budget.Spend(shell.Item) {
 		return nil
 	}
 	info, _ := os.Stat(paths.Native(p)) // what cannot be seen cannot be relied on either

@@ -2,14 +2,12 @@ package analyze
 
 import (
 	"cmp"
-	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/catalog"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/shell"
 )
 
@@ -151,8 +149,7 @@ func (a *analysis) touch(at shell.Site, p place, e effect.Effect) {
 			a.report(at, effect.SecretPrint, "print the environment of a process")
 		}
 	case effect.Write:
-		_, err := os.Lstat(paths.Native(p.real))
-		e.Absent = os.IsNotExist(err) || slices.Contains(at.Facts, vacated(p.real))
+		e.Absent = a.disk.look(p.real).absent || slices.Contains(at.Facts, vacated(p.real))
 	default:
 	}
 	a.Report(at, e)

@@ -56,7 +56,7 @@ func eachWith(words []string, suffix string) []string {
 }
 
 func (a *analysis) mayExist(p string) bool {
-	return a.disk.stat(p) != nil || a.disk.mayMake(a.System.Real(p))
+	return a.disk.stat(p) != nil || a.disk.mayMake(a.disk.real(p))
 }
 
 // matches extends each folder by the names in it that match, and reports false for too many.

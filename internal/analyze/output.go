@@ -73,7 +73,7 @@ func (a *analysis) formed(dir string, plan *catalog.Plan, inputs []effect.Value)
 		}
 	case catalog.Toplevel:
 		if dir != "" {
-			repo, ok := git.Find(a.System.Real(dir))
+			repo, ok := git.Find(a.disk.real(dir))
 			return line(effect.Literal(repo.Top)), ok
 		}
 	default:

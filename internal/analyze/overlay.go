@@ -24,8 +24,9 @@ type overlay struct {
 	spots map[string]*spot
 	// programs are the files written among the project's dependencies.
 	programs    []string
-	holdsHidden bool // downloaded or decoded text is written somewhere
-	misleads    bool // a name is made that leads elsewhere once a listing is split into words
+	ran         map[string]bool // the files that were run
+	holdsHidden bool            // downloaded or decoded text is written somewhere
+	misleads    bool            // a name is made that leads elsewhere once a listing is split into words
 }
 
 // spot is what the call does at one path.
@@ -35,7 +36,7 @@ type spot struct {
 	made                []string       // the names that it may put in this folder
 	removed             []*effect.Tree // nil for the path alone
 	listed              bool           // among its folder's made names
-	read, run           bool
+	read                bool
 }
 
 // version is one opening of a file, or of the files in a tree, for writing.
@@ -93,7 +94,7 @@ func (o *overlay) upwards(p string) iter.Seq[string] {
 
 func (o *overlay) open(v version) *version {
 	s := o.mark(v.path)
-	v.number, v.afterRun = len(o.versions), s.run
+	v.number, v.afterRun = len(o.versions), o.ran[v.path]
 	o.versions, s.versions = append(o.versions, &v), append(s.versions, &v)
 	for p := range o.upwards(v.path) {
 		s, above := o.mark(p), o.sys.Dir(p)
@@ -114,6 +115,13 @@ func (o *overlay) open(v version) *version {
 func (o *overlay) write(v *version, text effect.Value) {
 	v.pieces, v.from = append(v.pieces, text), v.from|text.From
 	o.holdsHidden = o.holdsHidden || text.Hidden()
+}
+
+func (o *overlay) run(file string) {
+	if o.ran == nil {
+		o.ran = map[string]bool{}
+	}
+	o.ran[file] = true
 }
 
 func (o *overlay) graft(g graft) {

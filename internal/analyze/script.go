@@ -72,7 +72,7 @@ func (a *analysis) overlong(at shell.Site, file string) bool {
 
 // setsUp reports whether a sourced file only makes a toolchain available.
 func (a *analysis) setsUp(file string) bool {
-	if file == "" || a.disk.rewritten(a.System.Real(file)) {
+	if file == "" || a.disk.rewritten(a.disk.real(file)) {
 		return false
 	}
 	file = a.System.Abs("/", file)
@@ -110,7 +110,7 @@ func (a *analysis) textsOf(at shell.Site, file string, unknown effect.Rule) (tex
 // source is [disk.contents] for a file that says what will run. It is reported,
 // so that an answer about the call holds only while the file stays the same.
 func (a *analysis) source(at shell.Site, file string) (texts []effect.Value, exact bool) {
-	a.disk.mark(file).run = true
+	a.disk.run(file)
 	if texts, exact = a.disk.contents(file); len(texts) > 0 {
 		a.Report(at, effect.Effect{Kind: effect.Read, Rule: effect.ScriptRead, Path: file})
 	}

@@ -67,7 +67,7 @@ func textsByName(vars []effect.Var) map[string]string {
 
 // taskTexts returns the known texts that a task file may hold, the latest last.
 func (a *analysis) taskTexts(at shell.Site, file string) []effect.Value {
-	file = a.System.Real(file)
+	file = a.disk.real(file)
 	texts, _ := a.source(at, file)
 	// What works on a whole tree, as a formatter does, is not aimed at the tasks.
 	edited := slices.ContainsFunc(a.disk.writesTo(file), func(v *version) bool { return v.tree == nil }) ||

@@ -50,7 +50,7 @@ func (a *analysis) text(cmd shell.Command, t catalog.Text, unknown effect.Rule) 
 // propose reports a plan, with its text if that is known for certain.
 func (a *analysis) propose(at shell.Site, text effect.Value) {
 	if text.File != "" {
-		if texts, exact := a.disk.contents(a.System.Real(text.File)); exact && len(texts) == 1 {
+		if texts, exact := a.disk.contents(a.disk.real(text.File)); exact && len(texts) == 1 {
 			text = texts[0]
 		}
 	}

@@ -82,6 +82,10 @@ func (w *way) invoke(words []effect.Value) ends {
 	if w.budget.Spent() {
 		return ends{}
 	}
+	if w.funcs.get(words[0].Text) == nil {
+		each := *w
+		return each.builtinOrProgram(words)
+	}
 	var all ends
 	for _, f := range w.defined(words[0].Text) {
 		each := *w
@@ -113,7 +117,7 @@ func (w *way) program(words []effect.Value) ends {
 	}
 	e := w.prints(result.Output)
 	if result.Output.Text == "" || !result.Output.Known() {
-		e = mayFail(w.route)
+		e.failed[0] = w.route
 	}
 	e.ok[0].facts = latest(w.facts, result.Proves...)
 	return e

@@ -114,7 +114,7 @@ func (w *way) editor(e *syntax.Expansion) func(effect.Value) effect.Value {
 		case v.Among != nil && op == "%" && strings.HasPrefix(affix.pattern, ".") && !strings.Contains(affix.pattern, "/"):
 			v.Among = &effect.Listing{Roots: v.Among.Roots} // a name near a listed one
 			return v
-		case !v.Known() || re == nil || len(v.Text) > maxTrimmed || !w.budget.Spend(len(v.Text)*len(v.Text)*len(affix.pattern)/Glance):
+		case !v.Known() || re == nil || len(v.Text) > maxTrimmed || !w.budget.Spend(len(v.Text)*len(v.Text)*len(affix.pattern)/2):
 			return garble(v)
 		case op[0] == '#' || op[0] == '%':
 			return effect.Literal(trim(v.Text, re, op[0] == '%', len(op) == 2))

@@ -53,6 +53,9 @@ func (in interpreter) stmt(s *syntax.Stmt, routes []route) ends {
 		return e
 	}
 	in.interrupt(e.failed)
+	if !slices.ContainsFunc(e.failed, func(r route) bool { return r.options.errExit }) {
+		return e
+	}
 	failed := e.failed
 	e.failed = nil
 	for _, r := range failed {

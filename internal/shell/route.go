@@ -41,12 +41,16 @@ type ends struct{ ok, failed []route }
 
 func succeeds(r route) ends { return ends{ok: []route{r}} }
 func fails(r route) ends    { return ends{failed: []route{r}} }
-func mayFail(r route) ends  { return ends{[]route{r}, []route{r}} }
+
+func mayFail(r route) ends {
+	both := []route{r, r}
+	return ends{both[:1:1], both[1:]}
+}
 
 func rarelyFails(r route) ends {
-	failed := r
-	failed.unlikely = true
-	return ends{[]route{r}, []route{failed}}
+	e := mayFail(r)
+	e.failed[0].unlikely = true
+	return e
 }
 
 func (e ends) all() []route { return slices.Concat(e.ok, e.failed) }

@@ -19,7 +19,10 @@ func (in interpreter) forked(r route, run body) ends {
 		in.returns = in.exits
 	}
 	e := run(in, r)
-	e = e.plus(*in.exits).bounded()
+	if len(in.exits.ok)+len(in.exits.failed) > 0 {
+		e = e.plus(*in.exits)
+	}
+	e = e.bounded()
 	if !slices.ContainsFunc(e.ok, route.hasTraps) && !slices.ContainsFunc(e.failed, route.hasTraps) {
 		return e
 	}

@@ -30,12 +30,12 @@ func blur(values ...effect.Value) effect.Value {
 
 // origin says where v would have to come from if its text were forgotten.
 func origin(v effect.Value) effect.Origin {
-	switch known := strings.ReplaceAll(v.Text, effect.Hole, ""); {
+	switch known := strings.TrimLeft(v.Text, effect.Hole); {
 	case v.Text == "":
 		return effect.FromEnv
 	case known == "":
 		return v.From
-	case isNumber(known):
+	case strings.TrimLeft(known, effect.Hole+"0123456789") == "":
 		return v.From | effect.FromPlain
 	}
 	return v.From | effect.FromOutput

@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"slices"
+
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/stile/stile/internal/effect"
@@ -74,7 +76,11 @@ func (in interpreter) ways(node syntax.Node, routes []route, run func(*way) ends
 				w.lost = false
 				w.report(effect.UnknownLimit, "run in one of more directories than the limit of 32 routes")
 			}
-			all.add(run(w))
+			if e := run(w); visit.Ways == 1 {
+				all = ends{slices.Clip(e.ok), slices.Clip(e.failed)}
+			} else {
+				all.add(e)
+			}
 		}
 	}
 	return all

@@ -20,8 +20,12 @@ type piece struct {
 
 // fields expands words as a command's arguments are.
 func (w *way) fields(words ...*syntax.Word) []effect.Value {
-	var all []effect.Value
+	all := make([]effect.Value, 0, len(words))
 	for _, word := range words {
+		if text, ok := verbatim(word); ok && w.budget.Spend(Item+len(text)) {
+			all = append(all, unmarked(text))
+			continue
+		}
 		for _, each := range w.braces(word) {
 			for _, f := range w.split(w.pieces(each.Parts, false)) {
 				if !w.budget.Spend(Item + len(f.pattern)) {
@@ -32,6 +36,18 @@ func (w *way) fields(words ...*syntax.Word) []effect.Value {
 		}
 	}
 	return all
+}
+
+// verbatim returns the text of a word with nothing to expand, as most are.
+func verbatim(word *syntax.Word) (string, bool) {
+	if len(word.Parts) != 1 {
+		return "", false
+	}
+	lit, ok := word.Parts[0].(*syntax.Lit)
+	if !ok {
+		return "", false
+	}
+	return lit.Value, lit.Value != "" && !strings.ContainsAny(lit.Value, `\~*?[{(`)
 }
 
 // word expands a word to one value, as an assignment does.
@@ -131,7 +147,7 @@ func (w *way) pathList(text string, first, last bool) []piece {
 	for {
 		path, rest, more := strings.Cut(text, ":")
 		all = append(all, w.path(path, first, last || more)...)
-		if !more || !w.budget.Spend(2*Item) {
+		if !more || !w.budget.Spend(4*Item) {
 			return all
 		}
 		all = append(all, piece{Value: effect.Literal(":")})
@@ -150,7 +166,7 @@ func (w *way) path(text string, first, last bool) []piece {
 		plain, escaped, _ := strings.Cut(text, `\`)
 		n := min(1, len(escaped))
 		all, text = append(all, piece{Value: unmarked(plain)}), escaped[n:]
-		if n > 0 && !w.budget.Spend(2*Item) {
+		if n > 0 && !w.budget.Spend(4*Item) {
 			break
 		}
 		if n > 0 {
