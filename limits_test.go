@@ -66,3 +66,18 @@ func TestAnAllowedCommandDoesNotVouchForWhatFollowsALimit(t *testing.T) {
 		}
 	}
 }
+
+func TestDeeplyNestedInputIsRefused(t *testing.T) {
+	project := fixture.Home(t).Home + "/project"
+	for input, rule := range map[string]effect.Rule{
+		strings.Repeat("[", 99) + strings.Repeat("]", 99):   effect.UnknownTool,
+		strings.Repeat("[", 100) + strings.Repeat("]", 100): effect.GuardError,
+		`"\"` + strings.Repeat("[{", 100) + `\\"`:           effect.UnknownTool,
+		"[" + strings.Repeat("[],", 100) + "0]":             effect.UnknownTool,
+	} {
+		call := stile.Call{Session: "a", Dir: project, Tool: "mcp__a__b", Input: []byte(`{"a":` + input + "}")}
+		if got := newGuard(t).Judge(t.Context(), call); got.Rule != rule || got.Action.Runs() {
+			t.Errorf("%s: got %s: %s", input, got.Action, got.Reason)
+		}
+	}
+}

@@ -5,11 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/stile/stile/internal/analyze"
 	"github.com/stile/stile/internal/config"
@@ -45,14 +42,8 @@ type sessionSource func(sys paths.System, id, dir string) (*session.Session, err
 
 // rule turns a panic, or a disk that never answers, into a refusal.
 func (g *Guard) rule(ctx context.Context, call Call, source sessionSource) ruling {
-	if !g.sys.IsAbs(call.Dir) {
-		return ruling{decision: effect.Refusal(fmt.Errorf("its directory %q is not an absolute path", call.Dir))}
-	}
-	if strings.ContainsRune(call.Dir, utf8.RuneError) {
-		// An agent respells a name that is not UTF-8, and every file would seem absent there.
-		if _, err := os.Stat(call.Dir); err != nil {
-			return ruling{decision: effect.Refusal(fmt.Errorf("its directory %q has a name that is not UTF-8; rename it", call.Dir))}
-		}
+	if err := g.admit(call); err != nil {
+		return ruling{decision: effect.Refusal(err)}
 	}
 	rulings := make(chan ruling, 1)
 	go func() {

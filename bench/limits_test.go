@@ -37,14 +37,20 @@ func BenchmarkLimits(b *testing.B) {
 	for _, write := range []struct {
 		megabytes int
 		allowed   bool
-	}{{10, true}, {30, true}, {100, false}} {
+	}{{10, true}, {31, true}, {100, false}} {
 		b.Run(fmt.Sprintf("write of %d MB", write.megabytes), func(b *testing.B) {
 			r.withinCaps(b, write.allowed, "Write", fixture.Part{Text: `{"file_path":"notes.txt","content":"`, Times: 1},
 				fixture.Part{Text: `a line of text\n`, Times: write.megabytes << 16}, fixture.Part{Text: `"}`, Times: 1})
 		})
 	}
-	b.Run("nested JSON", func(b *testing.B) {
-		r.withinCaps(b, false, "mcp__a__b", fixture.Part{Text: "[", Times: 10 << 20}, fixture.Part{Text: "]", Times: 10 << 20})
+	for _, levels := range []int{9000, 10 << 20} {
+		b.Run(fmt.Sprintf("JSON of %d levels", levels), func(b *testing.B) {
+			r.withinCaps(b, false, "mcp__a__b", fixture.Part{Text: `{"a":`, Times: 1},
+				fixture.Part{Text: "[", Times: levels}, fixture.Part{Text: "]", Times: levels}, fixture.Part{Text: "}", Times: 1})
+		})
+	}
+	b.Run("unknown tool with 10 MB", func(b *testing.B) {
+		r.withinCaps(b, false, "mcp__a__b", fixture.Part{Text: `{"rows":[`, Times: 1}, fixture.Part{Text: `{"id":"value"},`, Times: 700_000}, fixture.Part{Text: "0]}", Times: 1})
 	})
 }
 

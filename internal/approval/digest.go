@@ -55,7 +55,7 @@ func meaningfulInput(call effect.Call) string {
 	case effect.OpPatch:
 		return call.Patch
 	case "", effect.OpWrite, effect.OpEdit:
-		return gjson.GetBytes(call.Input, `@pretty:{"sortKeys":true}|@ugly`).Raw
+		return gjson.GetBytes(call.Input, `@pretty:{"sortKeys":true,"indent":""}|@ugly`).Raw
 	default:
 		return ""
 	}

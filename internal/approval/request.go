@@ -10,7 +10,6 @@ import (
 	"github.com/google/uuid"
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/redact"
 	"github.com/stile/stile/internal/store"
@@ -33,10 +32,7 @@ func (c *Case) request(expire time.Duration) (store.Request, error) {
 	return r, json.Unmarshal(redact.JSON(plain, scrub), &r.Question)
 }
 
-// scrub redacts well past the cut, so that no secret loses the ending it is known by.
-func scrub(text string) string {
-	return display.Clip(redact.Text(display.Clip(text, 2*maxText)), maxText)
-}
+func scrub(text string) string { return redact.Clipped(text, maxText) }
 
 func (c *Case) question() store.Question {
 	call, d := c.Call, c.Decision

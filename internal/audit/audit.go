@@ -118,7 +118,4 @@ func (d *draft) write(sys paths.System) error {
 	return textfile.Append(dayFile(sys, d.at), append(d.encoded, "}\n"...))
 }
 
-// scrub redacts well past the cut, so that no secret loses the ending it is known by.
-func scrub(text string) string {
-	return display.Clip(redact.Text(display.Clip(text, 4*maxText)), maxText)
-}
+func scrub(text string) string { return redact.Clipped(text, maxText) }

@@ -2,13 +2,12 @@ package host
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"sync/atomic"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/stack"
 	"github.com/stile/stile/internal/textfile"
@@ -25,7 +24,8 @@ const (
 	Timeout = 10 * time.Minute
 )
 
-const maxEvent = 64 << 20
+// MaxEvent is the size of the largest event, which takes a hook about 210 MB of memory.
+const MaxEvent = 32 << 20
 
 // Serve reads one event and writes at most one reply. Hosts carry on when a hook
 // fails, so a bad event, a panic and the end of ctx each become a refusal.
@@ -64,16 +64,16 @@ func Serve(ctx context.Context, h Host, in io.Reader, out io.Writer) error {
 }
 
 func readEvent(in io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(in, maxEvent+1))
+	data, err := io.ReadAll(io.LimitReader(in, MaxEvent+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > maxEvent {
-		return nil, errors.New("the event is larger than 64 MB")
+	if len(data) > MaxEvent {
+		return nil, errors.New("the event is larger than the limit of 32 MB")
 	}
 	event, err := textfile.Decode(data)
-	if err == nil && !gjson.ValidBytes(event) {
-		return nil, errors.New("the event is not valid JSON")
+	if err == nil && !json.Valid(event) { // which, unlike gjson's, stops at a depth
+		return nil, errors.New("the event is not valid JSON, or is nested too deeply")
 	}
 	return event, err
 }

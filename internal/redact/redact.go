@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/stile/stile/internal/display"
 )
 
 // Mark stands where a secret was.
@@ -88,4 +90,10 @@ func (f *form) hide(text string) string {
 		}
 	}
 	return clean.String() + text[done:]
+}
+
+// Clipped is [Text] cut to size bytes. It redacts well past the cut, so that no
+// secret loses the ending that it is known by.
+func Clipped(text string, size int) string {
+	return display.Clip(Text(display.Clip(text, 4*size)), size)
 }

@@ -51,26 +51,42 @@ func (s *Session) Expect(callID string, effects []effect.Effect) error {
 	if s.folder == "" || callID == "" {
 		return nil
 	}
-	var files []string
-	for i := range effects {
-		if e := &effects[i]; s.makes(e, effects) && !slices.Contains(files, e.Location()) {
-			files = append(files, e.Location())
-		}
-	}
+	files := s.makes(effects)
 	if len(files) == 0 {
 		return nil
 	}
 	return os.WriteFile(s.callNote(callID), []byte(strings.Join(files, "\x00")), 0o600)
 }
 
-func (s *Session) makes(e *effect.Effect, all []effect.Effect) bool {
-	if e.Kind != effect.Write || e.Estimate {
-		return false
+func (s *Session) makes(effects []effect.Effect) (files []string) {
+	targets := map[string]bool{} // of moves, which bring in files that the session did not make
+	for i := range effects {
+		if into := effects[i].Into; into != "" {
+			targets[s.sys.Key(into)] = true
+		}
 	}
-	path := e.Location()
-	inWorkspace := func(root string) bool { return s.sys.Within(path, root) }
-	movesHere := func(other effect.Effect) bool { return s.sys.Within(path, other.Into) }
-	return slices.ContainsFunc(s.Workspace.Roots, inWorkspace) && !slices.ContainsFunc(all, movesHere) && (e.Absent || s.Made(path))
+	for i := range effects {
+		e := &effects[i]
+		if e.Kind != effect.Write || e.Estimate {
+			continue
+		}
+		if path := e.Location(); s.sys.Innermost(path, s.Workspace.Roots) != "" && !s.under(targets, path) && (e.Absent || s.Made(path)) {
+			files = append(files, path)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+func (s *Session) under(roots map[string]bool, path string) bool {
+	for !roots[s.sys.Key(path)] {
+		above := s.sys.Dir(path)
+		if above == path {
+			return false
+		}
+		path = above
+	}
+	return true
 }
 
 // Ran counts the files expected of a call as made, where it did write them.

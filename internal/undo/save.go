@@ -15,7 +15,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/redact"
 	"github.com/stile/stile/internal/stakes"
@@ -64,7 +63,7 @@ func (s Store) room() int64 { return s.limits.MaxSize / 2 }
 
 func (s Store) save(ctx context.Context, roots []string, stake stakes.Stake, stock stakes.Stock, command string) (string, error) {
 	sv := &saving{Store: s, ctx: ctx, point: Point{Version: version, Scopes: stake.Scopes, Summary: Summary{
-		ID: strings.ToLower(rand.Text()[:8]), Time: s.now(), Roots: roots, Command: display.Clip(redact.Text(command), maxCommand),
+		ID: strings.ToLower(rand.Text()[:8]), Time: s.now(), Roots: roots, Command: redact.Clipped(command, maxCommand),
 	}}}
 	files, err := sv.describe(stock.Paths)
 	if err != nil {

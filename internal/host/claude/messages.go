@@ -1,18 +1,14 @@
 package claude
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
-)
 
-// maxRow is the longest row of a transcript, which may hold images.
-const maxRow = 64 << 20
+	"github.com/stile/stile/internal/host"
+)
 
 // transcript is the file in which Claude Code keeps a conversation.
 type transcript struct {
@@ -26,31 +22,16 @@ func (t transcript) UserMessages() ([]string, error) {
 	if t.subagent {
 		return nil, errors.New("a subagent works on the agent's words, not the user's")
 	}
-	if info, err := os.Stat(t.path); err != nil || !info.Mode().IsRegular() {
-		return nil, errors.New("there is no transcript")
-	}
-	file, err := os.Open(t.path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // it is only read
 	var said history
-	rows, current := bufio.NewScanner(file), false
-	for rows.Buffer(make([]byte, 64<<10), maxRow); rows.Scan(); {
-		// Parsing the agent's rows and the tools' results would take most of the time.
-		if !bytes.Contains(rows.Bytes(), []byte(`Origin":"`)) && !bytes.Contains(rows.Bytes(), []byte("queue")) {
-			continue
+	current := false
+	for row, err := range host.Rows(t.path, host.Whole, `Origin":"`, "queue") {
+		if err != nil {
+			return nil, err
 		}
-		if !gjson.ValidBytes(rows.Bytes()) {
-			return nil, errors.New("a row of the transcript is damaged")
-		}
-		row := gjson.Parse(rows.Text())
 		said.add(row)
 		current = current || row.Get("promptId").Str == t.prompt && row.Get("turnOrigin").Exists()
 	}
 	switch {
-	case rows.Err() != nil:
-		return nil, rows.Err()
 	case !current:
 		return nil, errors.New("the transcript lacks the latest prompt")
 	case slices.ContainsFunc(said.queued, func(text string) bool { return !strings.HasPrefix(text, "<task-notification>") }):

@@ -1,11 +1,7 @@
 package codex
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
-	"io"
-	"os"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,15 +9,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/host"
 )
 
-const (
-	// maxRow is the longest row of a transcript, which may hold images.
-	maxRow = 64 << 20
-	// recent is how much of a transcript's end is read for every shell call.
-	recent = 256 << 10
-	whole  = 1 << 62
-)
+// recent is how much of a transcript's end is read for every shell call.
+const recent = 256 << 10
 
 // transcript is the file in which Codex keeps a conversation. It also holds what
 // Codex leaves out of its events.
@@ -31,63 +23,48 @@ type transcript struct {
 	subagent bool
 }
 
-// rows returns the payloads, in the last bytes of the file, of the rows that hold
-// one of the marks. Parsing the others would take most of the time.
+// rows returns the payloads of [host.Rows].
 func (t transcript) rows(last int64, marks ...string) (payloads []gjson.Result, err error) {
-	info, err := os.Stat(t.path)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil, errors.New("there is no transcript")
-	}
-	file, err := os.Open(t.path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // it is only read
-	start := max(0, info.Size()-last)
-	lines := bufio.NewScanner(io.NewSectionReader(file, start, info.Size()-start))
-	if lines.Buffer(make([]byte, 64<<10), maxRow); start > 0 {
-		lines.Scan() // the end of a row
-	}
-	for lines.Scan() {
-		if !slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(lines.Bytes(), []byte(mark)) }) {
-			continue
+	for row, err := range host.Rows(t.path, last, marks...) {
+		if err != nil {
+			return nil, err
 		}
-		if !gjson.ValidBytes(lines.Bytes()) {
-			return nil, errors.New("a row of the transcript is damaged")
-		}
-		payloads = append(payloads, gjson.Get(lines.Text(), "payload"))
+		payloads = append(payloads, row.Get("payload"))
 	}
-	return payloads, lines.Err()
+	return payloads, nil
+}
+
+// latest returns the last payload with the mark that is wanted, or nothing. It
+// looks ever further back, so that a session's age costs nothing.
+func (t transcript) latest(mark string, wanted func(gjson.Result) bool) gjson.Result {
+	for _, last := range [...]int64{recent, 8 * recent, 64 * recent, host.Whole} {
+		payloads, _ := t.rows(last, mark)
+		for _, payload := range slices.Backward(payloads) {
+			if wanted(payload) {
+				return payload
+			}
+		}
+	}
+	return gjson.Result{}
 }
 
 // origin returns how the session began, or nothing.
 func (t transcript) origin() gjson.Result {
-	if rows, _ := t.rows(whole, `"type":"session_meta"`); len(rows) > 0 {
-		return rows[0]
+	for row := range host.Rows(t.path, host.Whole, `"type":"session_meta"`) {
+		return row.Get("payload")
 	}
 	return gjson.Result{}
 }
 
 // sandbox returns the kind of Codex's own sandbox in this turn, or "" if that is not known.
 func (t transcript) sandbox() string {
-	turns, _ := t.rows(whole, `"type":"turn_context"`)
-	for _, turn := range slices.Backward(turns) {
-		if turn.Get("turn_id").Str == t.turn {
-			return turn.Get("sandbox_policy.type").Str
-		}
-	}
-	return ""
+	current := func(turn gjson.Result) bool { return turn.Get("turn_id").Str == t.turn }
+	return t.latest(`"type":"turn_context"`, current).Get("sandbox_policy.type").Str
 }
 
 // exitStatus returns that of a shell call which has ended, or 0 if it is not known.
 func (t transcript) exitStatus(id string) int {
-	for _, last := range [...]int64{recent, whole} {
-		ends, _ := t.rows(last, `"type":"CommandExecution","id":"`+id+`"`)
-		if len(ends) > 0 {
-			return int(ends[len(ends)-1].Get("item.exit_code").Int())
-		}
-	}
-	return 0
+	return int(t.latest(`"type":"CommandExecution","id":"`+id+`"`, gjson.Result.Exists).Get("item.exit_code").Int())
 }
 
 // complete amends a shell call by the parameters that the hook is not given: only
@@ -138,7 +115,7 @@ func wordsOf(text string) []string {
 
 // UserMessages implements [effect.Conversation].
 func (t transcript) UserMessages() ([]string, error) {
-	rows, err := t.rows(whole, `"type":"session_meta"`, `"type":"turn_context"`, `"type":"UserMessage"`, `"type":"thread_rolled_back"`)
+	rows, err := t.rows(host.Whole, `"type":"session_meta"`, `"type":"turn_context"`, `"type":"UserMessage"`, `"type":"thread_rolled_back"`)
 	if err != nil {
 		return nil, err
 	}

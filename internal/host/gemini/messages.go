@@ -1,44 +1,32 @@
 package gemini
 
 import (
-	"bufio"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
-)
 
-// maxRow is the longest row of a transcript, which may hold images.
-const maxRow = 64 << 20
+	"github.com/stile/stile/internal/host"
+)
 
 // transcript is the path of the file in which Gemini keeps a conversation.
 type transcript string
 
 // UserMessages implements [effect.Conversation].
 func (t transcript) UserMessages() ([]string, error) {
-	if info, err := os.Stat(string(t)); err != nil || !info.Mode().IsRegular() {
-		return nil, errors.New("there is no transcript")
-	}
-	file, err := os.Open(string(t))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // it is only read
 	var h history
-	rows := bufio.NewScanner(file)
-	for rows.Buffer(make([]byte, 64<<10), maxRow); rows.Scan(); {
-		if !gjson.ValidBytes(rows.Bytes()) {
-			return nil, errors.New("a row of the transcript is damaged")
+	for row, err := range host.Rows(string(t), host.Whole) {
+		if err != nil {
+			return nil, err
 		}
-		h.add(gjson.Parse(rows.Text()))
+		h.add(row)
 	}
 	said := h.said()
-	if rows.Err() == nil && len(said) == 0 {
+	if len(said) == 0 {
 		return nil, errors.New("the transcript has no message from the user")
 	}
-	return said, rows.Err()
+	return said, nil
 }
 
 // history is the turns of a conversation, up to some row of its transcript.

@@ -15,11 +15,8 @@ import (
 	"github.com/stile/stile/internal/host"
 )
 
-const (
-	maxLine = 64 << 20
-	// maxLate is room for answers that nobody awaits, which must not hide a hang-up behind them.
-	maxLate = 16
-)
+// maxLate is room for answers that nobody awaits, which must not hide a hang-up behind them.
+const maxLate = 16
 
 var errHungUp = errors.New("pi stopped waiting")
 
@@ -30,12 +27,12 @@ func (h Host) Talk(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, hangUp := context.WithCancelCause(ctx)
 	defer hangUp(nil)
 	lines := bufio.NewScanner(in)
-	lines.Buffer(nil, maxLine)
+	lines.Buffer(nil, host.MaxEvent)
 	lines.Scan()
 	event := []byte(lines.Text())
 
 	var last []byte
-	if gjson.ValidBytes(event) {
+	if json.Valid(event) {
 		ext := &extension{out: out, answers: make(chan gjson.Result, maxLate)}
 		go func() {
 			ext.listen(ctx, lines)
@@ -43,7 +40,7 @@ func (h Host) Talk(ctx context.Context, in io.Reader, out io.Writer) error {
 		}()
 		last = h.answerOrRefuse(ctx, event, ext)
 	} else {
-		last = h.Refuse(nil, errors.New("the event is not a line of JSON under 64 MB"))
+		last = h.Refuse(nil, errors.New("the event is not a line of JSON within the limit of 32 MB"))
 	}
 	_, err := out.Write(append(last, '\n'))
 	return err
@@ -70,7 +67,7 @@ type extension struct {
 }
 
 func (x *extension) listen(ctx context.Context, lines *bufio.Scanner) {
-	for lines.Scan() && gjson.ValidBytes(lines.Bytes()) {
+	for lines.Scan() && json.Valid(lines.Bytes()) {
 		select {
 		case x.answers <- gjson.Parse(lines.Text()):
 		case <-ctx.Done():

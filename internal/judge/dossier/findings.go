@@ -49,7 +49,7 @@ func finding(e *effect.Effect) string {
 }
 
 // part stays on one line, so that a name cannot pass for a finding of its own.
-func part(text string) string { return display.Line(display.Clip(redact.Text(text), maxPart)) }
+func part(text string) string { return display.Line(redact.Clipped(text, maxPart)) }
 
 func loss(l *effect.Loss) string {
 	if l == nil {

@@ -18,7 +18,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/redact"
 )
 
@@ -148,7 +147,7 @@ func (c Client) withoutKey(text string) string {
 func complaint(reply gjson.Result) string {
 	for _, path := range [...]string{"error.metadata.raw", "error.message", "error", "detail.message", "detail", "message"} {
 		if message := reply.Get(path); message.Type != gjson.Null {
-			return display.Clip(redact.Text(message.String()), maxComplaint)
+			return redact.Clipped(message.String(), maxComplaint)
 		}
 	}
 	return ""

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/redact"
 )
@@ -55,5 +54,5 @@ func (l Lent) hear(answer string) {
 // A hostError may quote a server, and with it the host's key.
 type hostError struct{ cause error }
 
-func (e hostError) Error() string { return display.Clip(redact.Text(e.cause.Error()), maxComplaint) }
+func (e hostError) Error() string { return redact.Clipped(e.cause.Error(), maxComplaint) }
 func (e hostError) Unwrap() error { return e.cause }
