@@ -131,6 +131,8 @@ func (g *gitCall) config() {
 		file.Kind = effect.Read
 		if effect.SecretName(s.Key) || strings.Contains(s.Key, "extraheader") {
 			g.settle(effect.SecretPrint, "print a credential from git's configuration")
+		} else if strings.Contains(s.Key[strings.LastIndexByte(s.Key, '.')+1:], effect.Hole) {
+			g.doubt("for a setting that cannot be worked out")
 		}
 	case g.has("--global", "--system"):
 		g.settle(effect.ProtectedShell, "change git's configuration for every repository")

@@ -37,6 +37,9 @@ func (m *makefile) parse(text string) {
 	for len(p.lines) > 0 && m.spend("") {
 		p.line(p.next())
 	}
+	if len(p.branches) > 0 { // make would not take this file, so it has been misread
+		m.giveUp()
+	}
 }
 
 // logicalLines splits text at the newlines that no backslash escapes.
@@ -194,7 +197,7 @@ func (p *makeParser) holds(test, arguments string) bool {
 			sides = []string{strings.TrimRight(sides[0], " \t"), strings.TrimLeft(sides[1], " \t")}
 		}
 	} else {
-		for len(arguments) > 1 {
+		for len(arguments) > 1 && (arguments[0] == '"' || arguments[0] == '\'') {
 			side, rest, _ := strings.Cut(arguments[1:], arguments[:1])
 			sides, arguments = append(sides, side), strings.TrimSpace(rest)
 		}
