@@ -83,7 +83,7 @@ func FuzzAwk(f *testing.F) {
 		awk.notices(t, text+"\n\n"+`END {system("victim")}`, "!victim", "unknown.code")
 		awk.notices(t, head+"\n\nsystem($0)\n"+tail, "unknown.code")
 		awk.notices(t, head+"\n\n;print > $1;"+tail, "path.unresolved", "unknown.code")
-		awk.holdsWhenFilled(t, text, "1", "name", "getline", "print")
+		awk.holdsWhenFilled(t, text, "1", "name", "getline") // where a hole is let through, awk takes no statement
 	}, awkCases)
 }
 

@@ -27,6 +27,8 @@ func TestTrap(t *testing.T) {
 		"trap 'p; s=$?; exit $s' INT":       "p",
 		"trap 'cd /a' INT":                  "!unknown.syntax",
 		"trap 'x=a' ERR":                    "!unknown.syntax",
+		"trap \"trap p EXIT\" EXIT":         "p",
+		"f() { trap f EXIT; p; }; f":        "p",
 		"trap p DEBUG":                      "p | !unknown.syntax",
 		"trap - EXIT; trap '' INT":          "",
 		"trap $(output)":                    "… | !run.hidden | !unknown.syntax",

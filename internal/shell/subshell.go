@@ -27,16 +27,29 @@ func (in interpreter) forked(r route, run body) ends {
 		return e
 	}
 	for _, last := range merge(e.all()) {
-		for _, trap := range last.traps {
-			in.exits = &ends{}
-			in.text(Site{Source: trap.String(), Dir: last.dir, Way: 1, Visit: &Visit{Ways: 1}}, trap, last)
-		}
+		in.fire(last, nil)
 	}
 	return e.each(func(r *route) {
 		if r.hasTraps() { // they may print, and may change the status
 			r.out = garble(r.out)
 		}
 	}).unsure()
+}
+
+// fire follows the traps of a route that have not yet fired, and those that they set.
+func (in interpreter) fire(last route, fired []effect.Value) {
+	for _, trap := range last.traps {
+		if slices.Contains(fired, trap) {
+			continue
+		}
+		in.exits = &ends{}
+		e := in.text(Site{Source: trap.String(), Dir: last.dir, Way: 1, Visit: &Visit{Ways: 1}}, trap, last)
+		for _, after := range merge(e.plus(*in.exits).all()) {
+			if len(after.traps) > len(last.traps) {
+				in.fire(after, last.traps)
+			}
+		}
+	}
 }
 
 func (r route) hasTraps() bool { return len(r.traps) > 0 }
