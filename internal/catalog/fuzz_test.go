@@ -32,7 +32,8 @@ func FuzzArguments(f *testing.F) {
 				t.Errorf("%q gives %s\nwith an unknown flag at %d: %s", line, summary(plan), at, summary(other))
 			}
 		}
-		if at < len(cmd.Args) && cmd.Args[at].Known() && !strictest(plan).Runs() {
+		// An inherited variable is taken to hold a value, and not the @ of a file to send.
+		if at < len(cmd.Args) && cmd.Args[at].Known() && !strings.Contains(cmd.Args[at].Text, "@") && !strictest(plan).Runs() {
 			cmd.Args[at] = effect.Opaque(effect.FromEnv)
 			other := c.Explain(cmd)
 			if strictest(other).Runs() && !slices.Contains(used(other), cmd.Args[at]) && !isUnknown(plan) {

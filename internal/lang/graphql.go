@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
@@ -10,18 +11,21 @@ import (
 func GraphQL(query string) Reading {
 	var r Reading
 	ts, ok := lexGraphQL(query)
-	depth, operation := 0, ""
+	var closers []byte
+	operation := ""
 	for i, t := range ts {
+		depth := len(closers)
 		if depth == 0 && (i == 0 || ts[i-1].is("}")) {
 			operation = t.text
 			ok = ok && t.is("{ query mutation subscription fragment")
 		}
 		switch {
 		case t.is("{ ( ["):
-			depth++
+			closers = append(closers, "})]"[strings.Index("{([", t.text)])
 		case t.is("} ) ]"):
-			depth--
-			ok = ok && depth >= 0
+			var paired bool
+			closers, paired = bytes.CutSuffix(closers, []byte(t.text))
+			ok = ok && paired
 		case operation != "mutation" || t.kind != word:
 		case depth == 0:
 			r.find(effect.RemoteChange, "send a GraphQL mutation")
@@ -31,7 +35,7 @@ func GraphQL(query string) Reading {
 			}
 		}
 	}
-	if !ok || depth != 0 || len(ts) == 0 {
+	if !ok || len(closers) > 0 || len(ts) == 0 {
 		r.find(effect.UnknownClient, "send GraphQL that stile cannot read")
 	}
 	return r

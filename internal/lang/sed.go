@@ -157,6 +157,6 @@ func (s *sedScanner) substitution() bool {
 }
 
 func (s *sedScanner) replacement(delimiter byte) bool {
-	_, ok := s.escaped(delimiter)
-	return ok
+	text, ok := s.escaped(delimiter)
+	return ok && strings.Count(text, "\n") == strings.Count(text, "\\\n") // no sed lets one run over a line
 }
