@@ -90,6 +90,7 @@ func TestAJudgeSeesOnlyCallsUnderReview(t *testing.T) {
 	c.hear("git status", stile.Allow)
 	c.hear("mytool && touch ../outside/new.txt", stile.Ask)
 	c.hear("mytool < ~/.ssh/id_rsa", stile.Deny)
+	c.hear("mytool; echo {1..99999999999}", stile.Ask)
 	want(t, newGuard(t).Check(t.Context(), c.call("mytool")), stile.Review, "")
 	c.wantRequests(0)
 	if d := c.hear("mytool", stile.Allow); d.By != effect.ByJudge {

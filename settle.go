@@ -59,7 +59,7 @@ func (g *Guard) settle(ctx context.Context, r ruling) (Decision, error) {
 	if c.Decision = recalled; c.Decision.Action == Review {
 		c.Decision = g.confine(ctx, r, c.Decision)
 	}
-	if c.Decision.Action == Review && r.runsCodeInJail() { // no model may let that out
+	if c.Decision.Action == Review && (r.runsCodeInJail() || r.finds(effect.UnknownLimit)) { // no model may let these through
 		c.Decision.Action = Ask
 	}
 	if c.Decision = g.protect(ctx, r, c.Decision); c.Decision.Action == Review {

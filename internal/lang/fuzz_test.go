@@ -108,7 +108,7 @@ func FuzzSmallLanguages(f *testing.F) {
 		reader(JQ).holdsWhenFilled(t, text, "1", "name")
 		reader(Mongo).notices(t, text+"\n;db.victim.drop()", "data.destroy", "unknown.client")
 		reader(Mongo).notices(t, text+"\n;victim()", "unknown.client")
-		reader(GraphQL).notices(t, text+"\nmutation { deleteVictim }", "remote.destroy", "unknown.client")
+		reader(GraphQL).notices(t, text+"\n{ field } mutation { deleteVictim }", "remote.destroy", "unknown.client")
 		reader(redisLine).sound(t, text)
 		reader(redisLine).notices(t, "FLUSHALL "+text, "data.destroy")
 		reader(redisLine).notices(t, "CONFIG GET "+text+" requirepass", "secret.print")
