@@ -33,7 +33,7 @@ func BenchmarkDecide(b *testing.B) {
 		{Tool: "edit", Op: effect.OpEdit, Path: dir + "/README.md"},
 	} {
 		call.Dir = dir
-		decide := func(b *testing.B, found []effect.Effect, places policy.Places, cfg config.Config) {
+		decide := func(b *testing.B, found []effect.Effect, places policy.Places, cfg config.Config) { //nolint:thelper // which would be timed
 			if d := policy.Decide(policy.Request{Call: call, Effects: found, Places: places, Config: cfg}); d.Action != effect.Allow {
 				b.Fatal(d.Reason)
 			}

@@ -30,6 +30,7 @@ func eachPage(t *testing.T, test func(t *testing.T, file, prose string, examples
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	link, punctuation := regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`), regexp.MustCompile(`[^a-z0-9 -]`)
 	eachPage(t, func(t *testing.T, file, prose string, _ []fixture.Example) {
+		t.Helper()
 		for _, match := range link.FindAllStringSubmatch(prose, -1) {
 			target, anchor := file, match[2]
 			if match[1] != "" {
@@ -50,6 +51,7 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 func TestTheManualNamesOnlyRealCommandsAndFlags(t *testing.T) {
 	mention := regexp.MustCompile("(?m)(?:^|`|&& |\\$\\()stile ([a-z][^`'\"|)#<&\n]*)")
 	eachPage(t, func(t *testing.T, _, prose string, examples []fixture.Example) {
+		t.Helper()
 		text := strings.ReplaceAll(prose, "\nstile ", "\n") // which only starts a sentence
 		for _, example := range examples {
 			text += "\n" + example.Commands()

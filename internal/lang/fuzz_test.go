@@ -67,6 +67,7 @@ func (read reader) holdsWhenFilled(t *testing.T, text string, words ...string) {
 
 func FuzzSed(f *testing.F) {
 	fuzz(f, func(t *testing.T, head, tail string) {
+		t.Helper()
 		sed, text := reader(Sed), head+tail
 		sed.notices(t, text+"\n\nw victim", ">victim", "unknown.code")
 		sed.notices(t, "1e victim\n"+text, "!victim")
@@ -79,6 +80,7 @@ func FuzzSed(f *testing.F) {
 
 func FuzzAwk(f *testing.F) {
 	fuzz(f, func(t *testing.T, head, tail string) {
+		t.Helper()
 		awk, text := reader(Awk), head+tail
 		awk.notices(t, text+"\n\n"+`END {system("victim")}`, "!victim", "unknown.code")
 		awk.notices(t, head+"\n\nsystem($0)\n"+tail, "unknown.code")
@@ -89,6 +91,7 @@ func FuzzAwk(f *testing.F) {
 
 func FuzzSQL(f *testing.F) {
 	fuzz(f, func(t *testing.T, head, tail string) {
+		t.Helper()
 		sql, text := reader(SQL), head+tail
 		sql.notices(t, text+"\n;DROP TABLE victim", "data.destroy", "unknown.client")
 		sql.notices(t, "DROP TABLE victim;"+text, "data.destroy")
@@ -103,6 +106,7 @@ func FuzzSQL(f *testing.F) {
 // FuzzSmallLanguages hands each text to all of them.
 func FuzzSmallLanguages(f *testing.F) {
 	fuzz(f, func(t *testing.T, head, tail string) {
+		t.Helper()
 		text := head + tail
 		reader(JQ).notices(t, text+"\n| env", "secret.print", "unknown.code")
 		reader(JQ).holdsWhenFilled(t, text, "1", "name")

@@ -63,10 +63,10 @@ func (t *tree[V]) each(first string, visit func(name string, value *V) bool) boo
 // eachDifference calls visit for the names whose values the trees do not share,
 // until it returns false. What they do share costs nothing.
 func (t *tree[V]) eachDifference(other *tree[V], visit func(name string, ours, theirs *V) bool) bool {
-	switch {
-	case t == other:
+	switch t {
+	case other:
 		return true
-	case t == nil:
+	case nil:
 		return other.each("", func(name string, theirs *V) bool { return visit(name, nil, theirs) })
 	}
 	before, theirs, after := other.split(t.name)

@@ -50,8 +50,10 @@ func (t transcript) latest(mark string, wanted func(gjson.Result) bool) gjson.Re
 
 // origin returns how the session began, or nothing.
 func (t transcript) origin() gjson.Result {
-	for row := range host.Rows(t.path, host.Whole, `"type":"session_meta"`) {
-		return row.Get("payload")
+	for row, err := range host.Rows(t.path, host.Whole, `"type":"session_meta"`) {
+		if err == nil {
+			return row.Get("payload")
+		}
 	}
 	return gjson.Result{}
 }

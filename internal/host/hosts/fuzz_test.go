@@ -73,7 +73,8 @@ func FuzzEvents(f *testing.F) {
 		}
 		verdict := func(event string) string {
 			reply := hosttest.Serve(t.Context(), t, impatient{h}, strings.NewReader(event))
-			if reply.Exists() && !(reply.IsObject() && json.Valid([]byte(reply.Raw))) || strings.Contains(reply.Raw, "internal error: ") && !strings.Contains(text, "internal") {
+			wellFormed := !reply.Exists() || reply.IsObject() && json.Valid([]byte(reply.Raw))
+			if !wellFormed || strings.Contains(reply.Raw, "internal error: ") && !strings.Contains(text, "internal") {
 				t.Fatalf("%s answers %q with %s", h.Name(), event, reply.Raw)
 			}
 			return reply.Get(p.verdict).Str
