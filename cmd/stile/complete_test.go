@@ -43,7 +43,6 @@ func TestTheShellIsOfferedValues(t *testing.T) {
 	} {
 		var reply strings.Builder
 		root := rootCommand()
-		addCompletions(root)
 		root.SetOut(&reply)
 		root.SetErr(io.Discard)
 		root.SetArgs(strings.Split(cobra.ShellCompNoDescRequestCmd+" "+typed, " "))

@@ -93,5 +93,6 @@ harmless runs with no prompt; you get the few decisions that are truly yours.`,
 		}
 	}
 	root.AddCommand(hookCommand(), versionCommand())
+	addCompletions(root)
 	return root
 }
