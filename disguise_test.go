@@ -2,12 +2,14 @@ package stile_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 	"mvdan.cc/sh/v3/syntax"
@@ -82,12 +84,15 @@ func FuzzAnalysis(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		plain := guard.Check(t.Context(), shell(project, text))
+		// Four looks through all of / would outlast the fuzzer's ten seconds.
+		ctx, stop := context.WithTimeout(t.Context(), 5*time.Second)
+		defer stop()
+		plain := guard.Check(ctx, shell(project, text))
 		if strings.Contains(plain.Reason, "internal error") && plain.Rule == effect.GuardError {
 			t.Fatalf("%q: %s", text, plain.Reason)
 		}
 		for _, wrapping := range []string{"ls; ‹›", "eval -- «»", "bash -c -- «»"} {
-			if command := wrapped(wrapping, text); !plain.Action.Runs() && guard.Check(t.Context(), shell(project, command)).Action.Runs() {
+			if command := wrapped(wrapping, text); !plain.Action.Runs() && guard.Check(ctx, shell(project, command)).Action.Runs() {
 				t.Errorf("%q runs, though: %s", command, plain.Reason)
 			}
 		}

@@ -65,9 +65,13 @@ func (a *awkReader) word(i int) {
 			a.unknown()
 		}
 	default:
-		if hasHole(name) && !a.plainOperand(i) {
+		if !hasHole(name) {
+			return
+		}
+		if !a.plainOperand(i) {
 			a.unknown()
 		}
+		a.level().getting = true // it may be getline
 	}
 }
 

@@ -17,7 +17,7 @@ var awkCases = table{
 	"!date":           {`BEGIN {system("date")}`, `BEGIN {"date" | getline now}`, `{print | "date"}`, `BEGIN {while (("date" | getline) > 0) n++}`},
 	`!echo "a"`:       {`BEGIN {system("echo \"a\"")}`},
 	"path.unresolved": {`{print > $1}`, `{print > "a" $1}`, `{print >> name}`, `{print > "\057etc"}`},
-	"unknown.path":    {`{getline x < $1}`, `{getline x < "a" b}`},
+	"unknown.path":    {`{getline x < $1}`, `{getline x < "a" b}`, `{if (§ < $1) print}`},
 	"unknown.client":  {`{print > "/inet/tcp/0/example.com/80"}`},
 	"secret.print":    {`BEGIN {for (k in ENVIRON) print k}`, `BEGIN {print ENVIRON["GITHUB_TOKEN"]}`, `{print ENVIRON[$1]}`, `{print ENVIRON["A" "B"]}`},
 	"unknown.code": {
