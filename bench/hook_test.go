@@ -17,6 +17,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -83,8 +84,11 @@ func BenchmarkLoad(b *testing.B) {
 
 func (r *race) gitStatus() {
 	b := r.b
+	// A child's peak includes this process's own, which only Linux can be told to forget.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 	r.lap("session", gitStatus)
-	peak := r.megabytes // the figure can only be too high: it includes this process, which grows
+	peak := r.megabytes
 	for b.Loop() {
 		if verdict := r.lap("session", gitStatus); verdict != "allow" {
 			b.Fatalf("git status got %q", verdict)
