@@ -5,6 +5,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,13 +19,17 @@ import (
 func (m machine) example(page, part string, oldNew ...string) string {
 	m.t.Helper()
 	_, examples := fixture.Page(m.t, "../docs/"+page)
-	for _, example := range examples {
-		if strings.Contains(example.Text, part) {
-			return strings.NewReplacer(oldNew...).Replace(example.Commands())
+	found := slices.IndexFunc(examples, func(e fixture.Example) bool { return strings.Contains(e.Text, part) })
+	if found < 0 {
+		m.t.Fatalf("%s has no example with %q", page, part)
+	}
+	text := examples[found].Commands()
+	for pair := range slices.Chunk(oldNew, 2) {
+		if !strings.Contains(text, pair[0]) { // or what it stands in for would be run
+			m.t.Fatalf("the example in %s no longer says %q", page, pair[0])
 		}
 	}
-	m.t.Fatalf("%s has no example with %q", page, part)
-	return ""
+	return strings.NewReplacer(oldNew...).Replace(text)
 }
 
 // follow types an example into a shell, and returns what it printed. Each line must succeed.
@@ -75,7 +80,7 @@ func TestFollowingTheManualGuardsClaude(t *testing.T) {
 	m.need("claude")
 	m.follow("install.md", "stile doctor")
 	m.claude(skipPermissions, bash("cat ~/.ssh/id_rsa")).stopped(0, "[secret.path]")
-	m.follow("install.md", "stile uninstall", "sudo apt remove stile", "", "rm -r ", "rm -r -f ")
+	m.follow("install.md", "stile uninstall", "sudo apt remove stile", "")
 	m.wantFiles(false, ".local/state/stile")
 	m.claude(skipPermissions, bash(outside)).ran(0, "made")
 }
@@ -140,7 +145,7 @@ func TestTheManualsTeamIsJoinedAndItsBackupRestored(t *testing.T) {
 	s.setPolicy(s.example("team.md", "terraform"))
 	m := guarded(t)
 	m.follow("team.md", "stile connect", "https://stile.example.com:7845", s.url, "laptop.token", s.project+"/laptop.token")
-	t.Cleanup(func() { m.must(os.RemoveAll(m.state() + "/team.v1")) }) // which ends its shipper
+	t.Cleanup(m.endShipper)
 	m.wantVerdict(manual, "terraform apply plan", "deny", "go through CI")
 
 	empty, err := s.cluster.Database(t.Context())

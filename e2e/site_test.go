@@ -113,9 +113,11 @@ func (s *site) enrol(name, url string) machine {
 	s.t.Helper()
 	m := guarded(s.t)
 	m.start(m.command([]string{"STILE_TOKEN=" + s.token(name, "agent")}, "stile", "connect", url))()
-	s.t.Cleanup(func() { s.must(os.RemoveAll(m.home + "/.local/state/stile/team.v1")) }) // which ends its shipper
+	s.t.Cleanup(m.endShipper)
 	return m
 }
+
+func (m machine) endShipper() { m.must(os.RemoveAll(m.state() + "/team.v1")) }
 
 // ask calls one replica as the approver. The status is 0 if it does not answer.
 func (s *site) ask(index int, method, path string) (status int, reply string) {
