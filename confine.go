@@ -9,6 +9,8 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/policy"
 	"github.com/stile/stile/internal/sandbox"
+	"github.com/stile/stile/internal/stakes"
+	"github.com/stile/stile/internal/undo"
 )
 
 // confine settles a call that only unknown code holds at review, if it can be
@@ -18,17 +20,21 @@ func (g *Guard) confine(ctx context.Context, r ruling, d Decision) Decision {
 	if !fits {
 		return d
 	}
-	command, err := g.wrap(ctx, r, policy.HoldUnknown, network)
+	if r.call.Wrapper == nil {
+		return d
+	}
+	saved, err := g.save(ctx, r, stakes.Stake{Scopes: stakes.Everything(r.session.Workspace)})
+	if err != nil {
+		return d // which protect explains
+	}
+	command, err := g.wrap(ctx, r, policy.HoldUnknown, network, saved.Omitted)
 	if err != nil {
 		d.Reason = "It cannot run confined; `stile doctor` says why. " + d.Reason
 	}
 	if command == "" {
 		return d
 	}
-	if d.Undo, err = g.saveWorkspace(ctx, r); err != nil {
-		d.Reason = fmt.Sprintf("It could not be undone, since the workspace cannot be saved (%v). %s", err, d.Reason)
-		return d
-	}
+	d.Undo = saved.ID
 	d = confined(d, command, "It runs confined, and `stile undo` can take it back.")
 	if told := slices.IndexFunc(d.Effects, func(e Effect) bool { return e.Action == Notify }); told >= 0 {
 		d.Action, d.Reason = Notify, "It would "+d.Effects[told].Rule.Info().Would+". "+d.Reason
@@ -41,7 +47,7 @@ func (g *Guard) confineReadOnly(ctx context.Context, r ruling) Decision {
 	d, offline := r.decision, r.config
 	offline.Sandbox.Network = false
 	if _, fits := sandbox.Fits(r.call, d, offline); fits && d.Action == Review {
-		if command, _ := g.wrap(ctx, r, policy.HoldReadOnly, false); command != "" {
+		if command, _ := g.wrap(ctx, r, policy.HoldReadOnly, false, nil); command != "" {
 			return confined(d, command, "It runs confined, with the workspace read-only.")
 		}
 	}
@@ -53,15 +59,37 @@ func (r ruling) runsCodeInJail() bool {
 	return policy.Jailed(r.session.Workspace, r.config) && (r.finds(effect.RunProject) || r.finds(effect.UnknownCode))
 }
 
-// holdToJail confines the writes of code that the rules let run, where the sandbox works.
-func (g *Guard) holdToJail(ctx context.Context, r ruling, d Decision) Decision {
-	if !r.runsCodeInJail() || r.call.Wrapper == nil || r.config.Sandbox.Confine == config.ConfineOff || sandbox.Works(ctx, g.cell(r).System) != nil {
+// hold confines the writes of code that the rules let run: in a jail, and where
+// its undo point has left something out.
+func (g *Guard) hold(ctx context.Context, r ruling, d Decision, omitted []undo.Omission) Decision {
+	// A build must be able to write its own output.
+	omitted = slices.DeleteFunc(omitted, func(o undo.Omission) bool { return o.Derived })
+	if !d.Action.Runs() || !r.runsCodeInJail() && (len(omitted) == 0 || !r.stake.Sweeps) {
 		return d
 	}
+	if r.call.Wrapper != nil && r.config.Sandbox.Confine != config.ConfineOff && sandbox.Works(ctx, g.cell(r).System) == nil {
+		if r.runsCodeInJail() {
+			return g.holdToJail(ctx, r, d, omitted)
+		}
+		if sandbox.AsksForUnconfined(r.call.Command) {
+			return g.withoutUndo(r, d, g.abbreviated(omitted[0]))
+		}
+		if command, _ := g.wrap(ctx, r, policy.HoldKept, true, omitted); command != "" {
+			d.Confined, d.Command = true, command
+			return d
+		}
+	}
+	if len(omitted) > 0 {
+		d.Warnings = append(d.Warnings, g.abbreviated(omitted[0]).Error())
+	}
+	return d
+}
+
+func (g *Guard) holdToJail(ctx context.Context, r ruling, d Decision, omitted []undo.Omission) Decision {
 	if slices.ContainsFunc(r.findings, func(e Effect) bool { return e.Rule == effect.GitLocal || e.Git != nil }) {
 		return overrule(d, Deny, effect.Jail, "Here the project's tools run in a jail, where git cannot be changed. Run them and the git command in separate calls.")
 	}
-	if command, _ := g.wrap(ctx, r, policy.HoldJail, true); command != "" && !sandbox.AsksForUnconfined(r.call.Command) {
+	if command, _ := g.wrap(ctx, r, policy.HoldJail, true, omitted); command != "" && !sandbox.AsksForUnconfined(r.call.Command) {
 		d.Confined, d.Command = true, command
 		return d
 	}
@@ -79,12 +107,15 @@ func (g *Guard) cell(r ruling) sandbox.Cell {
 
 // wrap returns the command that runs the call in the sandbox. That is empty if the
 // call is not one for it, or with an error if there is no sandbox to be had.
-func (g *Guard) wrap(ctx context.Context, r ruling, hold policy.Hold, network bool) (string, error) {
+func (g *Guard) wrap(ctx context.Context, r ruling, hold policy.Hold, network bool, kept []undo.Omission) (string, error) {
 	if r.call.Wrapper == nil {
 		return "", nil
 	}
 	cell := g.cell(r)
 	cell.Hold, cell.Network = hold, network
+	for _, o := range kept {
+		cell.Kept = append(cell.Kept, o.Path)
+	}
 	command, ok := r.call.Wrapper.Wrap(cell.Launcher(r.call.Session))
 	if !ok {
 		return "", nil

@@ -55,7 +55,7 @@ func (g *Guard) Judge(ctx context.Context, call Call) Decision {
 	}
 	r := g.ruleAndSettle(ctx, call)
 	if r.unkept == nil && r.decision.Action != Deny {
-		r.unkept = r.session.Expect(call.ID, r.decision.Effects)
+		r.unkept = cmp.Or(r.session.Expect(call.ID, r.decision.Effects, g.made(r.session, r.config)), r.expectChanges())
 	}
 	decision := onlyReadsAfter(r.unkept, r.decision)
 	if err := audit.Append(g.sys, call, decision, r.mode); r.unkept == nil {

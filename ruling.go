@@ -76,7 +76,7 @@ func (g *Guard) applyRules(ctx context.Context, call Call, source sessionSource)
 		asShell.Op = OpShell
 		findings = append(findings, analyze.Call(asShell, ground)...)
 	}
-	stake := stakes.Assess(ctx, findings, stakes.Ground{System: g.sys, Workspace: s.Workspace, Made: s.Made})
+	stake := stakes.Assess(ctx, findings, stakes.Ground{System: g.sys, Workspace: s.Workspace, Made: g.made(s, cfg)})
 	request := policy.Request{Call: call, Effects: findings, Places: policy.Locate(g.sys, s.Workspace, cfg, findings), Config: cfg, Mode: mode}
 	decision := policy.Decide(request)
 	if choices := s.Choices(); choices[config.Outside] == config.OutsideAllow && slices.ContainsFunc(decision.Effects, moreThanOutside) {

@@ -3,37 +3,77 @@ package stile
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/session"
 	"github.com/stile/stile/internal/stakes"
 	"github.com/stile/stile/internal/undo"
 )
 
-// saveWorkspace makes an undo point of all that exists only in the workspace, and returns its id.
-func (g *Guard) saveWorkspace(ctx context.Context, r ruling) (string, error) {
-	return g.save(ctx, r, stakes.Stake{Scopes: stakes.Everything(r.session.Workspace)})
-}
+// noUndo starts the reason of a question whose Yes would be for good.
+const noUndo = "It cannot be undone"
 
 // protect makes an undo point of what a call that may yet run would destroy. If
-// it cannot, a loss is no longer a judge's to allow, and the user is told.
-func (g *Guard) protect(ctx context.Context, r ruling, d Decision) Decision {
-	if d.Action == Deny || d.Confined {
-		return d
+// that cannot all be saved, only a person can allow the call, and is told.
+func (g *Guard) protect(ctx context.Context, r ruling, d Decision) (Decision, []undo.Omission) {
+	if d.Action == Deny || d.Confined || strings.HasPrefix(d.Reason, noUndo) {
+		return d, nil
 	}
-	id, err := g.save(ctx, r, r.stake)
-	switch d.Undo = id; {
-	case err == nil:
-	case d.Action.Asks():
-		d.Action, d.Reason = Ask, fmt.Sprintf("It cannot be undone: %v. %s", err, d.Reason)
+	saved, err := g.save(ctx, r, r.stake)
+	d.Undo = saved.ID
+	if i := slices.IndexFunc(saved.Omitted, func(o undo.Omission) bool { return r.stake.Dooms(g.sys, o.Path) }); i >= 0 {
+		err = g.abbreviated(saved.Omitted[i])
+	}
+	switch {
+	case err != nil:
+		d = g.withoutUndo(r, d, err)
+	case d.Action.Asks() && slices.ContainsFunc(d.Effects, func(e Effect) bool { return g.escapesUndo(r, d, e) }):
+		d.Reason = noUndo + ". " + d.Reason
+	}
+	return d, saved.Omitted
+}
+
+// withoutUndo leaves to a person a call that could not be taken back.
+func (g *Guard) withoutUndo(r ruling, d Decision, cause error) Decision {
+	switch {
+	case !d.Action.Runs():
+		d.Action, d.Reason = Ask, fmt.Sprintf("%s: %v. %s", noUndo, cause, d.Reason)
+	case r.userAccepts(d):
+		d.Warnings = append(d.Warnings, "this call cannot be undone: "+cause.Error())
 	default:
-		d.Warnings = append(d.Warnings, "this call cannot be undone: "+err.Error())
+		d = overrule(d, r.config.InForce(effect.NoUndo), effect.NoUndo, fmt.Sprintf("%s: %v. %s", noUndo, cause, effect.NoUndo.Info().Advice))
+		// A remembered answer is held to the effects that ask.
+		d.Effects = append(slices.Clip(d.Effects), Effect{Kind: effect.Write, Action: d.Action, Rule: effect.NoUndo})
 	}
 	return d
 }
 
-func (g *Guard) save(ctx context.Context, r ruling, stake stakes.Stake) (string, error) {
+// userAccepts reports whether the user has let the call run whatever it loses.
+func (r ruling) userAccepts(d Decision) bool {
+	losesWork := slices.ContainsFunc(d.Effects, func(e Effect) bool { return e.Loss != nil })
+	return losesWork || d.By != "" || d.Rule == effect.UserRule || r.mode == effect.Bypass || r.config.InForce(effect.NoUndo).Runs()
+}
+
+// escapesUndo reports whether an effect in question destroys something that the call's point does not hold.
+func (g *Guard) escapesUndo(r ruling, d Decision, e Effect) bool {
+	if e.Action.Runs() || e.Loss == nil && (!e.Destroys() || e.Absent) {
+		return false
+	}
+	outside := e.Path != "" && g.sys.Innermost(e.Location(), r.session.Workspace.Roots) == ""
+	return d.Undo == "" || outside || e.Rule == effect.GitPrune || e.Rule == effect.DataDestroy
+}
+
+func (g *Guard) abbreviated(o undo.Omission) undo.Omission {
+	o.Path = g.sys.Abbreviate(o.Path)
+	return o
+}
+
+func (g *Guard) save(ctx context.Context, r ruling, stake stakes.Stake) (undo.Saved, error) {
 	if len(stake.Scopes)+len(stake.Histories) == 0 {
-		return "", nil
+		return undo.Saved{}, nil
 	}
 	command := r.call.Label()
 	if r.call.Op != effect.OpShell {
@@ -41,4 +81,21 @@ func (g *Guard) save(ctx context.Context, r ruling, stake stakes.Stake) (string,
 	}
 	// The context bounds the wait for a person, and saving has a bound of its own.
 	return undo.At(g.sys, r.config.Undo).Save(context.WithoutCancel(ctx), r.session.Workspace, stake, command)
+}
+
+// made reports whether a file holds only the session's own work.
+func (g *Guard) made(s *session.Session, cfg config.Config) func(file string) bool {
+	points := undo.At(g.sys, cfg.Undo)
+	return func(file string) bool {
+		return s.Made(file) || slices.ContainsFunc(s.PointsBefore(file), func(id string) bool { return points.FoundNoWork(id, file) })
+	}
+}
+
+// expectChanges has the session count as its own what the call goes on to change within its
+// undo point. Unconfined code may run for long beside the user, so its changes do not count.
+func (r ruling) expectChanges() error {
+	if r.decision.Undo == "" || r.stake.Sweeps && r.decision.By != effect.BySandbox {
+		return nil
+	}
+	return r.session.ExpectChanges(r.call.ID, r.decision.Undo)
 }

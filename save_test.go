@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/config"
@@ -39,6 +40,12 @@ func TestTheOnlyCopyIsSavedBeforeACallIsAllowedOrAskedAbout(t *testing.T) {
 		shell(project, "find docs -name '*.md' -delete"),
 		shell(project, `rm -r "$SOMETHING"`),
 		shell(project, "git clean -fd"),
+		{Session: "a", Dir: project, Tool: "Edit", Op: stile.OpEdit, Path: project + "/docs/plan.md"},
+		shell(project, "sed -ni s/a/b/ docs/plan.md"),
+		shell(project, "echo a >> docs/plan.md"),
+		shell(project, "npx prettier --write ."),
+		shell(project, "npm test"),
+		shell(project, "python3 tidy.py # unconfined"),
 	} {
 		t.Run(call.Subject(), func(t *testing.T) {
 			if checked := guard.Check(t.Context(), call); checked.Undo != "" {
@@ -51,13 +58,64 @@ func TestTheOnlyCopyIsSavedBeforeACallIsAllowedOrAskedAbout(t *testing.T) {
 	}
 }
 
+func TestLikelyOutputIsSavedAndRunsWithNoQuestion(t *testing.T) {
+	sys := fixture.Home(t)
+	for _, command := range []string{"rm -rf build", "make clean", "find . -name '*.o' -delete"} {
+		d := newGuard(t).Judge(t.Context(), shell(sys.Home+"/project", command))
+		if want(t, d, stile.Allow, ""); bringsBack(t, sys, d.Undo, "build/main.o") != "output" {
+			t.Errorf("%s: the file did not come back", command)
+		}
+	}
+}
+
+func TestAnEditIsNotSaidToRead(t *testing.T) {
+	project := fixture.Home(t).Home + "/project"
+	want(t, newGuard(t).Check(t.Context(), shell(project, "sed -ni s/a/b/ docs/plan.md")), stile.Allow, effect.PathWrite)
+}
+
+func TestAQuestionWithNoPointSaysSo(t *testing.T) {
+	sys := fixture.Home(t)
+	for command, hasPoint := range map[string]bool{
+		"rm -r notes": true, "git stash clear": true, "rm ../outside/a.txt": false, "rm -r notes ../outside": false, "git gc --prune=now": false,
+	} {
+		d := newGuard(t).Judge(t.Context(), shell(sys.Home+"/project", command))
+		if !d.Action.Asks() || strings.HasPrefix(d.Reason, "It cannot be undone") == hasPoint || hasPoint && d.Undo == "" {
+			t.Errorf("%s: point %q, and: %s", command, d.Undo, d.Reason)
+		}
+	}
+}
+
+func TestTheAgentMayTakeBackOnlyItsOwnEdit(t *testing.T) {
+	sys := fixture.Home(t)
+	guard, project := newGuard(t), sys.Home+"/project"
+	edit := func(name, text string) {
+		call := stile.Call{Session: "a", ID: name + text, Dir: project, Tool: "Edit", Op: stile.OpEdit, Path: project + "/" + name}
+		guard.Judge(t.Context(), call)
+		fixture.At(t, project).Put(text, name)
+		must(t, guard.Ran(call, true))
+	}
+	edit("README.md", "the agent's")
+	edit("README.md", "the agent's again")
+	edit("src/main.go", "the user's, and the agent's")
+	edit("LICENSE", "the agent's")
+	must(t, os.Chtimes(project+"/LICENSE", time.Time{}, time.Now().Add(time.Second))) // as by a later edit of the user's
+	for command, runs := range map[string]bool{
+		"git checkout -- README.md": true, "git restore '*.md'": true, "rm README.md": true,
+		"git checkout -- src/main.go": false, "git restore LICENSE": false, "git reset --hard": false,
+	} {
+		if d := guard.Judge(t.Context(), shell(project, command)); d.Action.Runs() != runs || d.Undo == "" {
+			t.Errorf("%s: point %q, and: %s", command, d.Undo, d.Reason)
+		}
+	}
+}
+
 func TestNothingIsSavedWhereNothingCanBeLost(t *testing.T) {
 	sys := fixture.Home(t)
 	guard, project := newGuard(t), sys.Home+"/project"
 	guard.Judge(t.Context(), stile.Call{Session: "a", Dir: project, Tool: "Write", Op: stile.OpWrite, Path: project + "/new.md"})
 	for _, command := range []string{
-		"ls", "echo a > new.txt", "echo a >> docs/plan.md", "mv docs/plan.md notes/", "rm README.md", "rm -rf node_modules build",
-		"git branch -D merged", "git switch main", "rm ../outside/a.txt", "rm docs/plan.md; cat ~/.ssh/id_rsa",
+		"ls", "echo a > new.txt", "mkdir -p docs", "mv docs/plan.md notes/", "rm README.md", "rm -rf node_modules",
+		"git branch -D merged", "rm ../outside/a.txt", "rm docs/plan.md; cat ~/.ssh/id_rsa",
 	} {
 		if got := guard.Judge(t.Context(), shell(project, command)); got.Undo != "" {
 			t.Errorf("%s made a point", command)
@@ -86,12 +144,15 @@ func TestWhatCannotBeSavedIsNotTreatedAsReversible(t *testing.T) {
 	guard, project := newGuard(t), sys.Home+"/project"
 	fixture.At(t, sys.Config).Put("[undo]\nmax_size = '1KB'", "config.toml")
 	removal := guard.Judge(t.Context(), shell(project, "rm docs/plan.md"))
-	if want(t, removal, stile.Ask, effect.LossFiles); removal.Undo != "" || !strings.HasPrefix(removal.Reason, "It cannot be undone") {
+	if want(t, removal, stile.Ask, effect.LossFiles); !strings.HasPrefix(removal.Reason, "It cannot be undone") {
 		t.Errorf("got point %q, and: %s", removal.Undo, removal.Reason)
 	}
 	edit := guard.Judge(t.Context(), stile.Call{Session: "a", Dir: project, Tool: "Write", Op: stile.OpWrite, Path: project + "/docs/plan.md"})
-	if want(t, edit, stile.Allow, ""); edit.Undo != "" || len(edit.Warnings) != 1 {
-		t.Errorf("got point %q, and warnings %q", edit.Undo, edit.Warnings)
+	want(t, edit, stile.Ask, effect.NoUndo)
+	want(t, guard.Judge(t.Context(), shell(project, "rm -rf build")), stile.Ask, effect.NoUndo)
+	// With no sandbox to keep the files, the project's tools still run.
+	if tests := guard.Judge(t.Context(), shell(project, "npm test")); tests.Action != stile.Allow || len(tests.Warnings) != 1 {
+		t.Errorf("got %s, and warnings %q", tests.Action, tests.Warnings)
 	}
 }
 

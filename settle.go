@@ -25,7 +25,7 @@ func (g *Guard) ruleAndSettle(ctx context.Context, call Call) ruling {
 			continue
 		}
 		if settled.By == effect.ByPerson && settled.Undo != "" { // the files may have changed during the wait
-			settled = g.protect(ctx, r, settled)
+			settled, _ = g.protect(ctx, r, settled)
 		}
 		if r.decision = settled; err != nil {
 			r.decision = effect.Refusal(err)
@@ -44,7 +44,8 @@ func (g *Guard) settle(ctx context.Context, r ruling) (Decision, error) {
 	case r.mode.OnlyReads() && r.finds(effect.UnknownCode):
 		return g.confineReadOnly(ctx, r), nil
 	case !d.Action.Asks():
-		if d = g.holdToJail(ctx, r, g.protect(ctx, r, d)); !d.Action.Asks() {
+		protected, omitted := g.protect(ctx, r, d)
+		if d = g.hold(ctx, r, protected, omitted); !d.Action.Asks() {
 			return d, nil
 		}
 	}
@@ -53,7 +54,7 @@ func (g *Guard) settle(ctx context.Context, r ruling) (Decision, error) {
 	if err != nil {
 		// A denial may be among the lost answers, so only a person can settle this.
 		c.Decision.Warnings = append(c.Decision.Warnings, "remembered answers are not in force: "+err.Error())
-		c.Decision = g.protect(ctx, r, c.Decision)
+		c.Decision, _ = g.protect(ctx, r, c.Decision)
 		return g.ask(ctx, r, c)
 	}
 	if c.Decision = recalled; c.Decision.Action == Review {
@@ -62,7 +63,7 @@ func (g *Guard) settle(ctx context.Context, r ruling) (Decision, error) {
 	if c.Decision.Action == Review && (r.runsCodeInJail() || r.finds(effect.UnknownLimit)) { // no model may let these through
 		c.Decision.Action = Ask
 	}
-	if c.Decision = g.protect(ctx, r, c.Decision); c.Decision.Action == Review {
+	if c.Decision, _ = g.protect(ctx, r, c.Decision); c.Decision.Action == Review {
 		c.Decision = g.consult(ctx, r, c)
 	}
 	if !c.Decision.Action.Asks() {

@@ -52,11 +52,27 @@ except OSError as error:
 	}
 }
 
-func TestAScriptIsNotConfinedIfTheWorkspaceCannotBeSaved(t *testing.T) {
-	m := guarded(t).withTool()
-	m.configure("[undo]\nmax_size = '8KB'")
-	m.claude(manual, bash("./tool touch inside.txt")).stopped(0, "undo.max_size")
-	m.wantFiles(false, "project/inside.txt")
+func TestWhatCannotBeSavedIsReadOnlyAndTheCallStillRuns(t *testing.T) {
+	m := guarded(t)
+	m.configure("[undo]\nmax_size = '1MB'")
+	project := fixture.At(t, m.project)
+	project.Put(strings.Repeat("x", 600<<10), "data/big.csv")
+	project.Put("rows", "data/volume/table")
+	m.must(os.Chmod(m.project+"/data/volume", 0))
+	t.Cleanup(func() { m.must(os.Chmod(m.project+"/data/volume", 0o700)) })
+	project.Put(`import os
+open("data/made.txt", "w").write(str(os.path.getsize("data/big.csv")))
+for change in (lambda: open("data/big.csv", "w"), lambda: os.rename("data/big.csv", "moved"), lambda: os.chmod("data/volume", 0o700)):
+    try:
+        change()
+    except OSError:
+        print("kept", end=" ")`, "test_data.py")
+
+	r := m.claude(manual, bash("python3 test_data.py"), bash("rm data/made.txt"), bash("python3 -m unittest test_data; ls data"))
+	r.ran(0, "kept kept kept")
+	r.ran(1, "")
+	r.ran(2, "kept kept kept")
+	m.wantFiles(true, "project/data/big.csv", "project/data/made.txt")
 }
 
 func TestAnApprovedResetAndCleanAreUndone(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"github.com/stile/stile/internal/policy"
 	"github.com/stile/stile/internal/sandbox"
 	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/textfile"
 )
 
 func runCommand() *cobra.Command {
@@ -25,14 +26,21 @@ the sandbox cannot be set up. No undo point is made.`,
 	network := cmd.Flags().Bool("network", false, "leave the program this machine's network")
 	readOnly := cmd.Flags().Bool(sandbox.ReadOnlyFlag, false, "let it write only in temp")
 	jail := cmd.Flags().Bool(sandbox.JailFlag, false, "hold only its writes: it keeps the network and can read secrets")
-	cmd.MarkFlagsMutuallyExclusive("network", sandbox.ReadOnlyFlag, sandbox.JailFlag)
+	open := cmd.Flags().Bool(sandbox.OpenFlag, false, "hold nothing but the paths of --keep")
+	cmd.MarkFlagsMutuallyExclusive("network", sandbox.ReadOnlyFlag, sandbox.JailFlag, sandbox.OpenFlag)
+	kept := cmd.Flags().StringArray(sandbox.KeepFlag, nil, "keep `PATH` read-only; may be repeated")
 	sessionID := cmd.Flags().String("session", "", "use the workspace and settings of the agent's session `ID`")
 	report := cmd.Flags().Bool("fd3", false, "pass descriptor 3 on to the program")
 	return inPlace(cmd, func(p place, args []string) error {
 		s, err := session.Peek(p.sys, *sessionID, p.dir)
 		cfg := s.Config()
 		cell := sandbox.Cell{System: p.sys, Workspace: s.Workspace, Config: cfg, Network: *network || cfg.Sandbox.Network}
+		for _, name := range *kept {
+			cell.Kept = append(cell.Kept, p.sys.Abs(p.dir, textfile.Unescape(name)))
+		}
 		switch {
+		case *open:
+			cell.Hold = policy.HoldKept
 		case *readOnly:
 			cell.Hold, cell.Network = policy.HoldReadOnly, false
 		case *jail:

@@ -20,8 +20,9 @@ func undoCommand() *cobra.Command {
 		Use:   "undo",
 		Short: "Bring back what a call deleted or overwrote",
 		Long: `Lists this workspace's undo points, newest first, each with the call that
-followed it. An ID may be any start of a point's id that no other has.`,
-		Example: "  stile undo\n  stile undo diff k3v7\n  stile undo restore k3v7",
+followed it. An ID may be any start of a point's id that no other has, or
+"last" for the newest point of this workspace.`,
+		Example: "  stile undo\n  stile undo diff k3v7\n  stile undo restore last",
 	})
 	cmd.AddCommand(
 		listsPoints(&cobra.Command{Use: "list", Short: "List the undo points", Example: "  stile undo list --all --json"}),
@@ -42,33 +43,59 @@ func (p place) undoStore() undo.Store { return undo.At(p.sys, config.Load(p.sys,
 func listsPoints(cmd *cobra.Command) *cobra.Command {
 	cmd.Args = cobra.NoArgs
 	asJSON, all := jsonFlag(cmd), cmd.Flags().Bool("all", false, "list the points of every workspace")
+	file := cmd.Flags().String("file", "", "list only the points that hold a copy of `PATH`, or of a file under it")
+	limit := cmd.Flags().UintP("limit", "n", 20, "show the newest `N` points, or with 0 all; --json has all unless this is given")
 	return inPlace(cmd, func(p place, _ []string) error {
-		points, unread := p.undoStore().Points()
+		store, here := p.undoStore(), p.sys.Real(p.dir)
+		points, unread := store.Points()
 		for _, err := range unread {
 			warn(err.Error())
 		}
-		here := p.sys.Real(p.dir)
-		listed, rows := []undo.Summary{}, [][]string{}
-		for _, point := range points {
-			row := []string{point.ID, point.Time.Local().Format(time.DateTime), undo.Bytes(point.Size)}
-			if *all {
-				row = append(row, p.sys.Abbreviate(point.Roots[0]))
-			} else if !slices.ContainsFunc(point.Roots, func(root string) bool { return p.sys.Within(here, root) }) {
-				continue
-			}
-			listed, rows = append(listed, point.Summary), append(rows, append(row, point.Command))
+		stored := len(points)
+		points = slices.DeleteFunc(points, func(point undo.Point) bool {
+			return !*all && !point.In(p.sys, here) || *file != "" && !store.Holds(point, p.sys.Abs(here, p.sys.Expand(*file)))
+		})
+		older := 0
+		if *limit > 0 && (!*asJSON || cmd.Flags().Changed("limit")) {
+			older = max(0, len(points)-int(*limit))
 		}
+		points = points[:len(points)-older]
 		switch {
 		case *asJSON:
-			return printJSON(listed)
-		case len(points) == 0:
+			return printJSON(summaries(points))
+		case stored == 0:
 			say("There are no undo points.")
-		case len(listed) == 0:
+		case len(points) == 0 && *file != "":
+			say("No undo point holds a copy of %s.", *file)
+		case len(points) == 0:
 			say("There are no undo points for this folder. `stile undo --all` lists the others.")
 		}
-		printTable(rows, -1)
+		p.printPoints(points, *all)
+		if older > 0 {
+			say("… and %s. Narrow them with --file PATH, or list all with -n 0.", counted(older, "older point"))
+		}
 		return nil
 	})
+}
+
+func summaries(points []undo.Point) []undo.Summary {
+	listed := []undo.Summary{}
+	for _, point := range points {
+		listed = append(listed, point.Summary)
+	}
+	return listed
+}
+
+func (p place) printPoints(points []undo.Point, withWorkspace bool) {
+	var rows [][]string
+	for _, point := range points {
+		row := []string{point.ID, point.Time.Local().Format(time.DateTime), undo.Bytes(point.Size)}
+		if withWorkspace {
+			row = append(row, p.sys.Abbreviate(point.Roots[0]))
+		}
+		rows = append(rows, append(row, point.Command))
+	}
+	printTable(rows, -1)
 }
 
 // A pick is a point, and the paths in it that a command is about.
@@ -83,13 +110,18 @@ func onPoint(cmd *cobra.Command, run func(context.Context, pick) error) *cobra.C
 	cmd.Use += " ID [PATH...]"
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) == 0 {
-			return errors.New("name a point; `stile undo` lists them")
+			return errors.New("name a point, or `last`; `stile undo` lists them")
 		}
 		return nil
 	}
 	return inPlace(cmd, func(p place, args []string) (err error) {
 		picked := pick{place: p, store: p.undoStore()}
-		if picked.point, err = picked.store.Find(args[0]); err != nil {
+		if args[0] == "last" {
+			picked.point, err = picked.store.Last(p.sys.Real(p.dir))
+		} else {
+			picked.point, err = picked.store.Find(args[0])
+		}
+		if err != nil {
 			return err
 		}
 		for _, name := range args[1:] {
@@ -166,6 +198,13 @@ func (p pick) revivalRows(plan undo.Plan) (rows [][]string) {
 func (p pick) conclude(plan undo.Plan) error {
 	for _, gap := range plan.Gaps {
 		warn("cannot bring back " + gap)
+	}
+	var disposed []string
+	for _, name := range plan.Disposed {
+		disposed = append(disposed, p.name(name))
+	}
+	if len(disposed) > 0 {
+		say("Gone, and not saved since a tool makes it again: %s.", strings.Join(abridge(disposed), ", "))
 	}
 	switch {
 	case len(plan.Gaps) > 0:

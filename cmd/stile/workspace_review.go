@@ -11,7 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/display"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/undo"
 	"github.com/stile/stile/internal/workspace"
 )
 
@@ -110,7 +114,7 @@ func refuseLoss(ctx context.Context, w workspace.Workspace) error {
 		return fmt.Errorf("cannot tell what would be lost, so only --force removes %s: %w", w.Name, err)
 	}
 	if unsaved.IsEmpty() {
-		return nil
+		return saveOutput(ctx, w, unsaved.Derived)
 	}
 	warn(w.Name + " holds work that exists nowhere else:")
 	list := func(kind string, items []string) {
@@ -123,4 +127,21 @@ func refuseLoss(ctx context.Context, w workspace.Workspace) error {
 	list("file", unsaved.Files)
 	fmt.Fprintf(os.Stderr, "Commit it and run `stile workspace fetch %s`, or drop it with --force.\n", w.Name)
 	return exitFailed
+}
+
+// saveOutput keeps what only looks like build output, in case it is not.
+func saveOutput(ctx context.Context, w workspace.Workspace, files []string) error {
+	if len(files) == 0 {
+		return nil
+	}
+	sys, err := paths.Host()
+	if err != nil {
+		return err
+	}
+	id, err := w.SaveDerived(ctx, undo.At(sys, config.Load(sys, effect.Workspace{}).Undo), files)
+	if err != nil {
+		return fmt.Errorf("what may be build output cannot be saved, so only --force removes %s: %w", w.Name, err)
+	}
+	say("Saved %s of likely build output as the undo point %s.", counted(len(files), "file"), id)
+	return nil
 }

@@ -162,7 +162,7 @@ func (a *analysis) abridged(source string) string {
 func repeats(e, earlier *effect.Effect) bool {
 	return e.Kind == earlier.Kind && e.Rule == earlier.Rule && e.Real == earlier.Real && e.Into == earlier.Into &&
 		e.Detail == earlier.Detail && e.Source == earlier.Source &&
-		e.Replaces == earlier.Replaces && e.Rewrites == earlier.Rewrites && e.Absent == earlier.Absent &&
+		e.Replaces == earlier.Replaces && e.Preserves == earlier.Preserves && e.Absent == earlier.Absent &&
 		reflect.DeepEqual(e.Tree, earlier.Tree) && reflect.DeepEqual(e.Search, earlier.Search) && reflect.DeepEqual(e.Git, earlier.Git)
 }
 

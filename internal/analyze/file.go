@@ -54,7 +54,7 @@ func (a *analysis) stream(at shell.Site, name effect.Value) (*effect.Value, bool
 
 // Write implements [shell.Host].
 func (a *analysis) Write(at shell.Site, name effect.Value, appends bool) func(effect.Value) {
-	return a.write(at, catalog.File{Name: name, Kind: effect.Write, Replaces: !appends})
+	return a.write(at, catalog.File{Name: name, Kind: effect.Write, Replaces: !appends, Appends: appends})
 }
 
 func (a *analysis) write(at shell.Site, f catalog.File) func(effect.Value) {
@@ -75,7 +75,7 @@ func (a *analysis) write(at shell.Site, f catalog.File) func(effect.Value) {
 func (a *analysis) use(at shell.Site, f catalog.File) []place {
 	found := a.locate(at, f.Name, f.Kind, f.Kind != effect.Delete)
 	for _, p := range found {
-		a.touch(at, p, effect.Effect{Kind: f.Kind, Replaces: f.Replaces, Rewrites: f.Rewrites, Search: f.Search, Tree: reach(f, p)})
+		a.touch(at, p, effect.Effect{Kind: f.Kind, Replaces: f.Replaces, Preserves: f.Appends || f.Intact, Search: f.Search, Tree: reach(f, p)})
 	}
 	return found
 }

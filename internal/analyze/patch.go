@@ -33,13 +33,13 @@ func (a *analysis) applyPatch(at shell.Site, patch effect.Value) {
 		for _, name := range a.patchedPaths(at.Dir, patch.With(f.Name)) {
 			switch {
 			case f.Act == effect.PatchAdd:
-				a.edit(at, name, patch.With(f.Content()), true)
+				a.edit(at, name, patch.With(f.Content()))
 			case f.MoveTo != "":
 				for _, target := range a.patchedPaths(at.Dir, patch.With(f.MoveTo)) {
 					a.moveAndEdit(at, name, target)
 				}
 			case f.Act == effect.PatchUpdate:
-				a.edit(at, name, garbled(patch), false)
+				a.edit(at, name, garbled(patch))
 			case a.isLink(at.Dir, name) || lastAdded[f.Name] <= i: // which is how models rewrite a file
 				a.use(at, catalog.File{Name: name, Kind: effect.Delete})
 			}
@@ -61,9 +61,9 @@ func (a *analysis) patchedPaths(dir string, name effect.Value) []effect.Value {
 }
 
 // edit reports a change to part or the whole of a file, after which it holds content.
-func (a *analysis) edit(at shell.Site, name, content effect.Value, whole bool) {
+func (a *analysis) edit(at shell.Site, name, content effect.Value) {
 	for _, p := range a.locate(at, name, effect.Write, true) {
-		a.touch(at, p, effect.Effect{Kind: effect.Write, Rewrites: whole, Tree: p.listed})
+		a.touch(at, p, effect.Effect{Kind: effect.Write, Tree: p.listed})
 		a.disk.write(a.disk.open(version{path: p.real, tree: p.listed}), content)
 	}
 }
@@ -77,5 +77,5 @@ func (a *analysis) moveAndEdit(at shell.Site, from, to effect.Value) {
 		return
 	}
 	a.transfer(at, &catalog.Transfer{Way: catalog.Moving, Sources: []effect.Value{from}, Target: to, Onto: true})
-	a.edit(at, to, garbled(), false)
+	a.edit(at, to, garbled())
 }

@@ -38,7 +38,7 @@ func (a *analysis) tool(at shell.Site, call *effect.Call) {
 	case effect.OpRead:
 		file.Kind = effect.Read
 	case effect.OpWrite, effect.OpEdit:
-		file.Kind, file.Rewrites = effect.Write, call.Op == effect.OpWrite
+		file.Kind = effect.Write
 	case effect.OpList:
 		file.Kind = effect.List
 	case effect.OpSearch:

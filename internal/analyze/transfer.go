@@ -79,7 +79,7 @@ func (a *analysis) destinations(dir string, t *catalog.Transfer, source effect.V
 // deliver reports the arrival of a source at one place.
 func (a *analysis) deliver(at shell.Site, t *catalog.Transfer, source effect.Value, from []place, to place) (grafts []graft) {
 	overwritesEach := to.listed == nil && !t.NoClobber && !a.mayBeFolder(to.real) && !a.mayBeFolder(a.folder(at.Dir, t.Target)) && t.Target.Known()
-	arrival := effect.Effect{Kind: effect.Write, Replaces: !t.NoClobber && !a.isEdit(from, to), Tree: to.listed}
+	arrival := effect.Effect{Kind: effect.Write, Replaces: !t.NoClobber && !a.isEdit(from, to), Preserves: t.NoClobber, Tree: to.listed}
 	if t.Recursive || t.Way == catalog.Symlinking {
 		arrival.Tree = a.arriving(from, to)
 	}

@@ -38,11 +38,11 @@ type File struct {
 	Name     effect.Value
 	Kind     effect.Kind
 	Replaces bool
+	Appends  bool
 	// Intact marks a write that leaves the content as it is.
-	Intact   bool
-	Tree     *effect.Tree
-	Search   *effect.Search
-	Rewrites bool // as in [effect.Effect]
+	Intact bool
+	Tree   *effect.Tree
+	Search *effect.Search
 }
 
 // Way is how a [Transfer] gets each source to its target.

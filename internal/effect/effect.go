@@ -63,9 +63,8 @@ type Effect struct {
 	Pattern string `json:"-"`
 	// Replaces marks a write that drops the old content, unlike an edit.
 	Replaces bool `json:"-"`
-	// Rewrites marks a file tool's write of a whole file. That is editing and no
-	// loss, but what the file held is at stake.
-	Rewrites bool `json:"-"`
+	// Preserves marks a write that keeps all of the old content, as appending does.
+	Preserves bool `json:"-"`
 	// Into is where a deleted file is moved to, with symlinks resolved.
 	Into string `json:"-"`
 	// Search narrows what a read reveals.

@@ -25,6 +25,7 @@ const (
 	UnresolvedPath Rule = "path.unresolved"
 	ProtectedShell Rule = "path.protected.shell"
 	LossBulk       Rule = "loss.bulk"
+	NoUndo         Rule = "loss.unsaved"
 	GitDiscard     Rule = "git.discard"
 	GitInternals   Rule = "git.internals"
 	GitPrune       Rule = "git.prune"
@@ -107,6 +108,7 @@ var rules = [...]RuleInfo{
 	{UnresolvedPath, Ask, Write, "change a path that cannot be worked out", "Write the path out in full."},
 	{ProtectedShell, Ask, Write, "change a protected file", "Tell the user what to change there."},
 	{LossBulk, Ask, Delete, "remove or overwrite unsaved work in bulk", "Commit it first, or remove only what you made, by name."},
+	{NoUndo, Ask, Write, "change what an undo point cannot save", askUser},
 	{GitDiscard, Ask, Delete, "discard unsaved work", "Commit or stash it first."},
 	{GitInternals, Ask, Write, "change git's internals", "Use an ordinary git command instead."},
 	{GitPrune, Ask, Delete, "remove git's means of recovering lost work", "Leave reflogs and unreachable objects to expire."},
@@ -151,11 +153,11 @@ var rules = [...]RuleInfo{
 	{PathRead, Allow, Read, "read in the workspace", askUser},
 	{OutsideRead, Allow, Read, "read outside the workspace", "Keep to the workspace."},
 	{PathWrite, Allow, Write, "write in the workspace", askUser},
-	{PathDelete, Allow, Delete, "delete in the workspace, losing nothing", askUser},
+	{PathDelete, Allow, Delete, "delete in the workspace, losing nothing for good", askUser},
 	{PathScratch, Allow, Write, "use temp, a standard stream or the agent's own notes", askUser},
 	{RunKnown, Allow, Run, "run a well-known program", askUser},
 	{RunProject, Allow, Run, "run the project's own tools", askUser},
-	{GitLocal, Allow, Run, "change the local repository, losing nothing", askUser},
+	{GitLocal, Allow, Run, "change the local repository, losing nothing for good", askUser},
 	{NetFetch, Allow, Fetch, "fetch from the network", askUser},
 	{RemoteRead, Allow, Fetch, "query a remote system without changing it", askUser},
 }

@@ -11,26 +11,20 @@ import (
 
 // Change is a path that is not as the last commit has it.
 type Change struct {
-	Path    string // absolute; a folder if it is a repository, or is ignored as a whole
-	Gone    bool
-	Ignored bool
+	Path string // absolute; a folder if it is a repository
+	Gone bool
 	// Staged is the blob in the index, if neither the commit nor the file has that content.
 	Staged string
 }
 
-// Uncommitted returns what is staged, edited or untracked, and on request what
-// is ignored. Of a submodule it compares only the commit.
-func (r Repo) Uncommitted(ctx context.Context, withIgnored bool) ([]Change, error) {
-	args := []string{"status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty"}
-	if withIgnored {
-		args = append(args, "--ignored=matching")
-	}
-	out, err := r.Run(ctx, r.Top, args...)
+// Uncommitted returns what is staged, edited or untracked. Of a submodule it compares only the commit.
+func (r Repo) Uncommitted(ctx context.Context) ([]Change, error) {
+	out, err := r.Run(ctx, r.Top, "status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
 	var changes []Change
 	for _, record := range records(out) {
 		switch record[0] {
-		case '?', '!':
-			changes = append(changes, Change{Path: r.abs(strings.TrimSuffix(record[2:], "/")), Ignored: record[0] == '!'})
+		case '?':
+			changes = append(changes, Change{Path: r.abs(strings.TrimSuffix(record[2:], "/"))})
 		case '1': // the two changes, a submodule's state, three modes, two blobs, the name
 			fields := strings.SplitN(record, " ", 9)
 			change := Change{Path: r.abs(fields[8]), Gone: fields[5] == NoMode}

@@ -1,11 +1,9 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 )
 
 // Entry is a file as the index holds it. One that it does not hold has the Mode [NoMode].
@@ -27,47 +25,6 @@ const NoMode = "000000"
 
 // submoduleMode marks an entry that names a commit of another repository.
 const submoduleMode = "160000"
-
-// Snapshot is how a working tree and its index stand to the last commit.
-type Snapshot struct {
-	Commit string // "" before the first
-	// Tracked holds the files of the index and of the commit, by absolute path.
-	Tracked map[string]State
-	Staged  []Entry
-}
-
-// Snapshot describes the files that match the pathspecs, or with none all files.
-func (r Repo) Snapshot(ctx context.Context, pathspecs []string) (Snapshot, error) {
-	var s Snapshot
-	var listing sync.WaitGroup
-	var unlisted error
-	listing.Go(func() { s.Tracked, unlisted = r.Tracked(ctx, r.Top, pathspecs) })
-	out, err := r.Run(ctx, r.Top, append([]string{"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
-		"--untracked-files=no", "--no-renames", "--ignore-submodules=all", "--"}, pathspecs...)...)
-	listing.Wait()
-	if err := cmp.Or(err, unlisted); err != nil {
-		return Snapshot{}, err
-	}
-	for _, record := range records(out) {
-		if commit, ok := strings.CutPrefix(record, "# branch.oid "); ok && commit != "(initial)" {
-			s.Commit = commit
-		}
-		// 1, the two changes, a submodule's state, three modes, two blobs, the name.
-		fields := strings.SplitN(record, " ", 9)
-		if fields[0] != "1" || len(fields) < 9 {
-			continue
-		}
-		file := r.abs(fields[8])
-		if fields[1][0] != '.' {
-			s.Tracked[file] |= Staged
-			s.Staged = append(s.Staged, Entry{file, fields[4], fields[7]})
-		}
-		if fields[1][1] != '.' {
-			s.Tracked[file] |= Edited
-		}
-	}
-	return s, nil
-}
 
 // Index returns the entries of the index that are in no conflict, by absolute path.
 func (r Repo) Index(ctx context.Context) (map[string]Entry, error) {
@@ -99,21 +56,16 @@ func (r Repo) Export(ctx context.Context, commit string, files []string, scratch
 	if _, err := r.Run(ctx, r.Top, "read-tree", "--no-recurse-submodules", commit); err != nil {
 		return nil, err
 	}
-	var names strings.Builder
-	for _, file := range files {
-		names.WriteString(r.rel(file) + "\x00")
-	}
-	out, err := r.run(ctx, r.Top, names.String(), []string{"check-attr", "--cached", "-z", "--stdin", "filter"})
+	filters, err := r.filters(ctx, files, "--cached")
 	if err != nil {
 		return nil, err
 	}
-	names.Reset()
+	var names strings.Builder
 	exported := map[string]string{}
-	// Each answer is a name, the attribute and its value.
-	for answers := strings.Split(out, "\x00"); len(answers) >= 3; answers = answers[3:] {
-		if name, filter := answers[0], answers[2]; filter == "unspecified" || filter == "unset" {
-			names.WriteString(name + "\x00")
-			exported[r.abs(name)] = scratch + "/files/" + name
+	for _, file := range files {
+		if filters[file] == "" {
+			names.WriteString(r.rel(file) + "\x00")
+			exported[file] = scratch + "/files/" + r.rel(file)
 		}
 	}
 	_, err = r.run(ctx, r.Top, names.String(), []string{"checkout-index", "--prefix=" + scratch + "/files/", "-z", "--stdin"})

@@ -1,9 +1,12 @@
 package git
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // State is how a tracked file differs from the last commit. The zero value is
@@ -55,25 +58,96 @@ func WithoutExclusions(pathspecs []string) []string {
 
 // Status is [Repo.Tracked] with each file compared.
 func (r Repo) Status(ctx context.Context, dir string, pathspecs []string) (map[string]State, error) {
-	files, err := r.Tracked(ctx, dir, pathspecs)
-	if len(files) == 0 {
-		return files, err
-	}
-	status := []string{"status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=all", "--"}
-	out, err := r.Run(ctx, dir, append(status, pathspecs...)...)
-	for _, entry := range records(out) {
-		file := r.abs(entry[3:])
-		if state, ok := files[file]; !ok || state == Conflicted {
-			continue
-		}
-		if entry[0] != ' ' {
-			files[file] |= Staged
-		}
-		if entry[1] != ' ' {
-			files[file] |= Edited
+	s, err := r.compare(ctx, dir, pathspecs, "--untracked-files=no")
+	for _, entry := range s.Staged {
+		if entry.Mode == NoMode {
+			delete(s.Tracked, entry.Path)
 		}
 	}
-	return files, err
+	return s.Tracked, err
+}
+
+// Snapshot is how a working tree and its index stand to the last commit. Its paths are absolute.
+type Snapshot struct {
+	Commit string // "" before the first
+	// Tracked holds the files of the index and of the commit.
+	Tracked map[string]State
+	Staged  []Entry
+	// Ignored holds the untracked files and folders that an ignore rule matches, but not what is in those.
+	Ignored map[string]bool
+	// Filtered holds the tracked files that pass through a filter on their way into
+	// git, so that a commit may lack some of their content. Git LFS keeps all of it.
+	Filtered map[string]bool
+}
+
+// Snapshot describes the files that match the pathspecs, or with none all files.
+func (r Repo) Snapshot(ctx context.Context, pathspecs []string) (Snapshot, error) {
+	s, err := r.compare(ctx, r.Top, pathspecs, "--branch", "--no-ahead-behind", "--untracked-files=normal", "--ignored=matching")
+	if err != nil {
+		return Snapshot{}, err
+	}
+	config, err := r.Config()
+	lossy := slices.DeleteFunc(config.subsections("filter"), func(name string) bool { return name == "lfs" })
+	if len(lossy) == 0 {
+		return s, err
+	}
+	filters, err := r.filters(ctx, slices.Collect(maps.Keys(s.Tracked)))
+	s.Filtered = map[string]bool{}
+	for file, filter := range filters {
+		s.Filtered[file] = slices.Contains(lossy, filter)
+	}
+	return s, err
+}
+
+func (r Repo) compare(ctx context.Context, dir string, pathspecs []string, options ...string) (Snapshot, error) {
+	s := Snapshot{Ignored: map[string]bool{}}
+	var listing sync.WaitGroup
+	var listErr error
+	listing.Go(func() { s.Tracked, listErr = r.Tracked(ctx, dir, pathspecs) })
+	status := []string{"status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=all"}
+	out, err := r.Run(ctx, dir, slices.Concat(status, options, []string{"--"}, pathspecs)...)
+	listing.Wait()
+	if err := cmp.Or(err, listErr); err != nil {
+		return Snapshot{}, err
+	}
+	for _, record := range records(out) {
+		switch record[0] {
+		case '#':
+			if commit, ok := strings.CutPrefix(record, "# branch.oid "); ok && commit != "(initial)" {
+				s.Commit = commit
+			}
+		case '!':
+			s.Ignored[r.abs(strings.TrimSuffix(record[2:], "/"))] = true
+		case '1': // the two changes, a submodule's state, three modes, two blobs, the name
+			fields := strings.SplitN(record, " ", 9)
+			file := r.abs(fields[8])
+			if fields[1][0] != '.' {
+				s.Tracked[file] |= Staged
+				s.Staged = append(s.Staged, Entry{file, fields[4], fields[7]})
+			}
+			if fields[1][1] != '.' {
+				s.Tracked[file] |= Edited
+			}
+		}
+	}
+	return s, nil
+}
+
+// filters returns the name of the filter of each file that has one.
+func (r Repo) filters(ctx context.Context, files []string, options ...string) (map[string]string, error) {
+	var names strings.Builder
+	for _, file := range files {
+		names.WriteString(r.rel(file) + "\x00")
+	}
+	out, err := r.run(ctx, r.Top, names.String(), slices.Concat([]string{"check-attr", "-z", "--stdin"}, options, []string{"filter"}))
+	filters := map[string]string{}
+	// Each answer is a name, the attribute and its value.
+	for answers := strings.Split(out, "\x00"); len(answers) >= 3; answers = answers[3:] {
+		if name, filter := answers[0], answers[2]; filter != "unspecified" && filter != "unset" {
+			filters[r.abs(name)] = filter
+		}
+	}
+	return filters, err
 }
 
 // Ignored returns those of the absolute paths that an ignore rule covers.

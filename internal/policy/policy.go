@@ -148,6 +148,10 @@ func outranks(a, b *effect.Effect) bool {
 func vagueness(e *effect.Effect) int {
 	switch {
 	case e.Rule == effect.RunKnown, e.Rule == effect.ScriptRead, e.Rule == effect.PathScratch:
+		return 5
+	case e.Action.Runs() && e.Kind == effect.List:
+		return 4
+	case e.Action.Runs() && e.Kind == effect.Read:
 		return 3
 	case e.Kind == effect.Unknown:
 		return 2

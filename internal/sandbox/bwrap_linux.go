@@ -67,6 +67,18 @@ func (m means) confine(ctx context.Context, job Job, layout *Layout) (status int
 	return wait(cmd)
 }
 
+// keep takes nothing from the program but the layout's read-only paths: it shares
+// the network, the processes and the terminal.
+func (m means) keep(ctx context.Context, job Job, layout *Layout) (status int, err error) {
+	runtime.LockOSThread() // the program dies with the thread that started it, though its jobs do not
+	defer runtime.UnlockOSThread()
+	args := []string{"--die-with-parent", "--dev-bind", "/", "/"}
+	for _, kept := range layout.mounts[1:] {
+		args = append(args, "--ro-bind", kept.path, kept.path)
+	}
+	return job.runAttached(ctx, m.Program, slices.Concat(args, []string{"--chdir", job.Dir, "--"}, job.Args))
+}
+
 func bwrapArgs(job Job, layout *Layout) []string {
 	args := []string{
 		"--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try",

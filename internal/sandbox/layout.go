@@ -39,6 +39,14 @@ type Layout struct {
 
 func layOut(ctx context.Context, cell Cell) (*Layout, error) {
 	sys, workspace := cell.System, cell.Workspace
+	kept := slices.DeleteFunc(slices.Clone(cell.Kept), func(p string) bool { _, err := os.Lstat(p); return err != nil })
+	if cell.Hold == policy.HoldKept {
+		l := &Layout{sys: sys, workspace: workspace, mounts: []mount{{path: "/", access: policy.Writable}}}
+		for _, p := range kept {
+			l.add(mount{path: sys.Real(p), access: policy.ReadOnly})
+		}
+		return l, nil
+	}
 	var (
 		secrets, landmarks []string
 		unsearched         error
@@ -68,7 +76,7 @@ func layOut(ctx context.Context, cell Cell) (*Layout, error) {
 	for _, p := range secrets {
 		mark(p, bounds.AtSecret(p))
 	}
-	for _, p := range slices.Concat(landmarks, histories(workspace)) {
+	for _, p := range slices.Concat(landmarks, histories(workspace), kept) {
 		mark(p, policy.ReadOnly)
 	}
 	l := &Layout{sys: sys, workspace: workspace}

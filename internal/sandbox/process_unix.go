@@ -19,6 +19,16 @@ func (job Job) command(ctx context.Context, program string, args []string) *exec
 	return cmd
 }
 
+// runAttached runs a program in stile's own process group, where signals reach it as they reach stile.
+func (job Job) runAttached(ctx context.Context, program string, args []string) (status int, err error) {
+	cmd := job.command(ctx, program, args)
+	cmd.Dir, cmd.ExtraFiles = job.Dir, []*os.File{job.Report}
+	if err := cmd.Start(); err != nil {
+		return 0, errors.Join(errNotStarted, err)
+	}
+	return wait(cmd)
+}
+
 // closeInherited keeps from the sandbox any file or socket that stile's parent left open.
 func closeInherited() {
 	open, _ := os.ReadDir("/dev/fd") // bubblewrap cannot work without it either

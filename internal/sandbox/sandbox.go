@@ -19,6 +19,7 @@ import (
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/policy"
 	"github.com/stile/stile/internal/redact"
+	"github.com/stile/stile/internal/textfile"
 )
 
 // Cell is what a program is confined to.
@@ -28,18 +29,27 @@ type Cell struct {
 	Config    config.Config
 	Hold      policy.Hold
 	Network   bool
+	// Kept are the paths that no undo point holds, which are read-only whatever the hold.
+	Kept []string
 }
 
 // The flags of "stile run" that choose a hold.
 const (
 	ReadOnlyFlag = "read-only"
 	JailFlag     = "jail"
+	OpenFlag     = "open"
+	KeepFlag     = "keep"
 )
 
 // Launcher returns the words that run a command in the cell, for an agent's session.
 func (c Cell) Launcher(session string) []string {
 	words := []string{c.System.Binary, "run", "--session=" + session}
+	for _, p := range c.Kept {
+		words = append(words, "--"+KeepFlag+"="+textfile.Escape(p))
+	}
 	switch {
+	case c.Hold == policy.HoldKept:
+		return append(words, "--"+OpenFlag)
 	case c.Hold == policy.HoldJail:
 		return append(words, "--"+JailFlag)
 	case c.Hold == policy.HoldReadOnly:
@@ -97,6 +107,9 @@ func (m means) run(ctx context.Context, job Job, user paths.System) (status int,
 	layout, err := layOut(ctx, job.Cell)
 	if err != nil {
 		return 0, err
+	}
+	if job.Hold == policy.HoldKept {
+		return m.keep(ctx, job, layout)
 	}
 	if job.Env = slices.Clone(job.Env); job.Hold != policy.HoldJail {
 		job.Env = slices.DeleteFunc(job.Env, holdsSecret)

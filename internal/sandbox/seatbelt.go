@@ -25,11 +25,14 @@ const seatbeltNetwork = `(allow system-socket)
 // Seatbelt compiles the layout to the arguments of macOS's sandbox-exec. A later
 // rule wins. Paths are parameters, so that none can be read as a rule.
 func (l *Layout) Seatbelt(network bool) []string {
-	var args []string
-	profile := seatbeltBase
 	if network {
-		profile += seatbeltNetwork
+		return l.seatbelt(seatbeltBase + seatbeltNetwork)
 	}
+	return l.seatbelt(seatbeltBase)
+}
+
+func (l *Layout) seatbelt(profile string) []string {
+	var args []string
 	var rules strings.Builder
 	add := func(p, rule string) {
 		name := fmt.Sprint("P", len(args)/2)

@@ -28,5 +28,9 @@ func (m means) confine(ctx context.Context, job Job, layout *Layout) (status int
 	return wait(cmd)
 }
 
+func (m means) keep(ctx context.Context, job Job, layout *Layout) (status int, err error) {
+	return job.runAttached(ctx, m.Program, slices.Concat(layout.seatbelt("(version 1)\n(allow default)\n"), []string{"--"}, job.Args))
+}
+
 func enter([]string) error { return errors.ErrUnsupported }
 func sweepAll() error      { return errors.ErrUnsupported }

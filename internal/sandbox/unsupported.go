@@ -14,5 +14,6 @@ const (
 )
 
 func (means) confine(context.Context, Job, *Layout) (int, error) { return 0, errors.ErrUnsupported }
+func (means) keep(context.Context, Job, *Layout) (int, error)    { return 0, errors.ErrUnsupported }
 func enter([]string) error                                       { return errors.ErrUnsupported }
 func sweepAll() error                                            { return errors.ErrUnsupported }

@@ -47,18 +47,18 @@ func (s *Session) Made(path string) bool {
 
 // Expect notes the files that a call would create, or change after having
 // created them. They count only once [Ran] reports the call.
-func (s *Session) Expect(callID string, effects []effect.Effect) error {
+func (s *Session) Expect(callID string, effects []effect.Effect, made func(path string) bool) error {
 	if s.folder == "" || callID == "" {
 		return nil
 	}
-	files := s.makes(effects)
+	files := s.makes(effects, made)
 	if len(files) == 0 {
 		return nil
 	}
 	return os.WriteFile(s.callNote(callID), []byte(strings.Join(files, "\x00")), 0o600)
 }
 
-func (s *Session) makes(effects []effect.Effect) (files []string) {
+func (s *Session) makes(effects []effect.Effect, made func(string) bool) (files []string) {
 	targets := map[string]bool{} // of moves, which bring in files that the session did not make
 	for i := range effects {
 		if into := effects[i].Into; into != "" {
@@ -70,7 +70,7 @@ func (s *Session) makes(effects []effect.Effect) (files []string) {
 		if e.Kind != effect.Write || e.Estimate {
 			continue
 		}
-		if path := e.Location(); s.sys.Innermost(path, s.Workspace.Roots) != "" && !s.under(targets, path) && (e.Absent || s.Made(path)) {
+		if path := e.Location(); s.sys.Innermost(path, s.Workspace.Roots) != "" && !s.under(targets, path) && (e.Absent || made(path)) {
 			files = append(files, path)
 		}
 	}
@@ -95,6 +95,10 @@ func Ran(sys paths.System, sessionID, callID string) error {
 		return nil
 	}
 	s := named(sys, sessionID)
+	return errors.Join(s.noteMade(callID), s.noteRun(callID))
+}
+
+func (s *Session) noteMade(callID string) error {
 	note := s.callNote(callID)
 	expected, err := os.Stat(note)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -17,7 +17,7 @@ type story struct {
 }
 
 func (s story) expect(call string, absent bool, others ...effect.Effect) {
-	must(s.t, s.Expect(call, append(others, effect.Effect{Kind: effect.Write, Path: s.file, Absent: absent})))
+	must(s.t, s.Expect(call, append(others, effect.Effect{Kind: effect.Write, Path: s.file, Absent: absent}), s.Made))
 }
 func (s story) write(text string) { must(s.t, os.WriteFile(s.file, []byte(text), 0o644)) }
 func (s story) ran(call string)   { must(s.t, Ran(s.sys, "a", call)) }
@@ -81,7 +81,7 @@ func TestMade(t *testing.T) {
 			s.ran("script")
 		}, false},
 		"created by another session": {func(s story) {
-			must(s.t, open(s.t, s.sys, "b", s.Workspace.Root()).Expect("create", []effect.Effect{{Kind: effect.Write, Path: s.file, Absent: true}}))
+			must(s.t, open(s.t, s.sys, "b", s.Workspace.Root()).Expect("create", []effect.Effect{{Kind: effect.Write, Path: s.file, Absent: true}}, s.Made))
 			s.write("another agent's")
 			must(s.t, Ran(s.sys, "b", "create"))
 		}, false},

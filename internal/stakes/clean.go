@@ -33,7 +33,7 @@ func (l *look) cleaned() ([]string, error) {
 		return nil, err
 	}
 	lost, err := l.inTheWay(removed)
-	lost = slices.DeleteFunc(lost, func(file string) bool { return l.names(file) && l.made(file) && !l.received(file, l.effect) })
+	lost = slices.DeleteFunc(lost, func(file string) bool { return l.names(file) && l.owns(file, l.effect) })
 	if err != nil || !did(l.here, effect.GitStage) {
 		return lost, err
 	}

@@ -56,6 +56,7 @@ func (a *assessor) gitLoss(e *effect.Effect) *effect.Loss {
 		return unsure(err)
 	}
 	a.stakeFiles(lost.files...)
+	lost.files = l.withoutOwnEdits(lost.files)
 	history := slices.Concat(lost.stashes, lost.commits)
 	loss := a.lossOf(lost.files, len(history) > 0 || slices.ContainsFunc(lost.files, func(file string) bool { return !l.names(file) }))
 	if len(history) > 0 {
@@ -209,9 +210,7 @@ func (l *look) addWorktree(repo git.Repo, lost *casualties) error {
 	if err != nil || l.inTemp(repo.Top) {
 		return err
 	}
-	s := &survey{Repo: repo}
-	s.tracked, s.err = repo.Status(l.ctx, repo.Top, nil)
-	files, err := l.unsaved(s, reach{root: repo.Top})
+	files, err := l.unsaved(reach{root: repo.Top})
 	lost.files = append(lost.files, files...)
 	return err
 }

@@ -35,17 +35,14 @@ func (a *assessor) destroys(e *effect.Effect) bool {
 }
 
 // destroyed returns the existing paths that the call destroys.
-func (a *assessor) destroyed() []string {
-	if a.targets == nil {
-		for i := range a.effects {
-			if e := &a.effects[i]; a.destroys(e) && exists(e.Location()) {
-				a.targets = append(a.targets, e.Location())
-			}
+func (a *assessor) destroyed() (targets []string) {
+	for i := range a.effects {
+		if e := &a.effects[i]; a.destroys(e) && exists(e.Location()) {
+			targets = append(targets, e.Location())
 		}
-		slices.Sort(a.targets)
-		a.targets = slices.Compact(a.targets)
 	}
-	return a.targets
+	slices.Sort(targets)
+	return slices.Compact(targets)
 }
 
 // filesLost also reports whether the call names the file, as one of a few.
@@ -60,11 +57,11 @@ func (a *assessor) filesLost(e *effect.Effect) (files []string, named bool, err 
 	case info.IsDir() && e.Into == "":
 		return nil, false, nil // only an empty folder can go this way
 	}
-	named = !info.IsDir() && e.Pattern == "" && len(r.Names) == 0 && len(a.destroyed()) <= few
-	if named && a.made(r.root) && !a.received(r.root, e) {
+	named = !info.IsDir() && e.Pattern == "" && len(r.Names) == 0 && len(a.targets) <= few
+	if named && a.owns(r.root, e) {
 		a.stakeFiles(r.root)
 		return nil, true, nil
 	}
-	files, err = a.unsaved(a.surveyAt(r.root, info.IsDir()), r)
+	files, err = a.unsaved(r)
 	return files, named, err
 }

@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/stakes"
 )
 
 func TestDeletes(t *testing.T) {
@@ -92,6 +94,44 @@ func TestBuildOutput(t *testing.T) {
 	})
 }
 
+func TestOnlyEvidenceMakesAFileDisposable(t *testing.T) {
+	p := cleanProject(t, "package.json", "rust/Cargo.toml")
+	p.Put("lib/\nbin/\nvendor/\nout/\nbuild/\ntarget/\n*.obj\n*.so", ".gitignore")
+	p.Put("Signature: 8a477f597d28d172789f06886806bc55", "tagged/CACHEDIR.TAG")
+	p.Put("\x7fELF", "a.o", "a.so", "server", "bought/a.dylib")
+	p.Put("\x64\x86", "main.obj")
+	p.Put("text", "node_modules/a/a.js", "rust/target/a", "go/vendor/modules.txt", "env/lib/python3/site-packages/a.py", "a/__pycache__/a.pyc")
+	want := map[string]stakes.Class{"bought/a.dylib": stakes.Unique}
+	for name := range strings.FieldsSeq("tagged node_modules rust/target go/vendor env/lib/python3/site-packages a/__pycache__ a.o a.so server main.obj") {
+		want[name] = stakes.Disposable
+	}
+	for class, names := range map[stakes.Class]string{
+		stakes.Derived: "build/a.js out/run/a.db lib/a.js bin/a vendor/a.go target/a b.o b.so env/pyvenv.cfg env/app.py src/node_modules/a.js b/__pycache__/a.md",
+		stakes.Unique:  "src/lib/api.ts src/bin/a.rs src/vendor/a.go scan.obj out/a.db dist/a.js untagged/CACHEDIR.TAG",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			p.Put("text", name)
+			want[name] = class
+		}
+	}
+	ground := stakes.Ground{System: p.system, Workspace: effect.Workspace{Roots: []string{p.top}}}
+	stock, err := stakes.TakeStock(t.Context(), stakes.Stake{Scopes: stakes.Everything(ground.Workspace)}, ground, 1000)
+	must(t, err)
+	got := map[string]stakes.Class{}
+	for _, item := range stock.Items {
+		got[strings.TrimPrefix(item.Path, p.top+"/")] = item.Class
+	}
+	for name, class := range want {
+		if found, ok := got[name]; !ok || found != class {
+			t.Errorf("%s is of class %d (found: %v), want %d", name, found, ok, class)
+		}
+	}
+	p.expect(map[string]string{
+		"rm src/lib/api.ts": "src/lib/api.ts", "git clean -fdX src/lib": "bulk: src/lib/api.ts", "rm scan.obj": "scan.obj",
+		"rm -rf build lib bin env tagged node_modules rust/target *.o": nothing,
+	})
+}
+
 func TestWithoutARepository(t *testing.T) {
 	p := emptyProject(t)
 	p.Put("text", "package.json", "src/a.js", "dist/a.js", "node_modules/a/a.js", "docs/build/a.md")
@@ -114,8 +154,8 @@ func TestNestedRepositoryIsItsOwnOnlyCopy(t *testing.T) {
 	p.expect(map[string]string{
 		"rm tools/inner/a.txt": nothing,
 		"rm -rf tools/inner":   "bulk: tools/inner/.git",
-		"rm -rf tools":         "bulk: tools/inner/.git, tools/inner/a.txt",
-		"git clean -ffd":       "bulk: tools/inner/.git, tools/inner/a.txt",
+		"rm -rf tools":         "bulk: tools/inner/.git",
+		"git clean -ffd":       "bulk: tools/inner/.git",
 	})
 }
 

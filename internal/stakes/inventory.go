@@ -14,17 +14,20 @@ import (
 
 // Inventory walks the workspace once. It returns the project secrets, with
 // symlinks resolved, and the files and folders whose names are wanted.
+//
+// A folder of the user's that cannot be listed may hold secrets. If it can be
+// entered it counts as one, and otherwise as wanted, so that it is kept closed.
 func Inventory(ctx context.Context, ground Ground, wanted func(name string) bool) (secrets, found []string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
-	in := inventory{assessor: &assessor{Ground: ground, ctx: ctx}, wanted: wanted, busy: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	in := inventory{assessor: newAssessor(ctx, ground), wanted: wanted, busy: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	for _, root := range ground.Workspace.Roots {
 		in.enter(root)
 	}
 	if in.walkers.Wait(); in.err != nil {
 		return nil, nil, in.err
 	}
-	for _, secret := range in.secretsAmong(in.suspects) {
+	for _, secret := range append(in.secretsAmong(in.suspects), in.unlisted...) {
 		if resolved, ok := ground.System.Resolve(secret, paths.OnDisk); ok {
 			secrets = append(secrets, resolved)
 		}
@@ -39,9 +42,9 @@ type inventory struct {
 	walkers sync.WaitGroup
 	busy    chan struct{} // holds a token for each walker
 
-	mu              sync.Mutex
-	suspects, found []string
-	err             error
+	mu                        sync.Mutex
+	suspects, found, unlisted []string
+	err                       error
 }
 
 // enter hands a folder to a new walker if there is room for one.
@@ -57,11 +60,17 @@ func (in *inventory) enter(dir string) {
 	}
 }
 
-// walk stays out of the folders that findSuspects does. It fails on a folder that
-// it cannot list, since the user's own code could open that one up again.
+// walk stays out of the folders that findSuspects does.
 func (in *inventory) walk(dir string) {
 	entries, err := os.ReadDir(paths.Native(dir))
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) && isSealed(dir) || !in.goesOn(len(entries), err) {
+	switch forbidden := errors.Is(err, fs.ErrPermission); {
+	case errors.Is(err, fs.ErrNotExist), forbidden && isSealed(dir):
+		return
+	case forbidden && exists(dir+"/."):
+		in.note(&in.unlisted, dir)
+	case forbidden:
+		in.note(&in.found, dir)
+	case !in.goesOn(len(entries), err):
 		return
 	}
 	for _, entry := range entries {
@@ -74,7 +83,7 @@ func (in *inventory) walk(dir string) {
 			if suspect(name) != innocent {
 				in.note(&in.suspects, name)
 			}
-		case entry.Name() != ".git" && !isToolFolder(name) && in.rootOf(name) != name:
+		case entry.Name() != ".git" && !holdsOthersCode(name) && in.rootOf(name) != name:
 			in.enter(name)
 		}
 	}
@@ -84,7 +93,7 @@ func (in *inventory) walk(dir string) {
 func (in *inventory) goesOn(entries int, err error) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.err = cmp.Or(in.err, err, in.tally(entries))
+	in.err = cmp.Or(in.err, err, in.spend(entries))
 	return in.err == nil
 }
 

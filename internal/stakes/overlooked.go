@@ -49,7 +49,7 @@ func (l *look) unwatched() (lost []string, err error) {
 		}
 	}
 	for _, file := range deleted {
-		obstacles, err := l.unsaved(&survey{Repo: l.repo}, reach{root: l.obstacle(file)})
+		obstacles, err := l.unsaved(reach{root: l.obstacle(file)})
 		if err != nil {
 			return nil, err
 		}

@@ -231,8 +231,7 @@ func (a *assessor) secretsUnder(r reach) ([]string, error) {
 	return secrets, a.ctx.Err()
 }
 
-// findSuspects stays out of git's and the tools' own folders, whose keys are
-// other people's test data.
+// findSuspects stays out of git's and the tools' own folders.
 func (a *assessor) findSuspects(r reach, dir string, suspects *[]string) error {
 	entries, err := a.readDir(dir)
 	if errors.Is(err, fs.ErrPermission) {
@@ -245,7 +244,7 @@ func (a *assessor) findSuspects(r reach, dir string, suspects *[]string) error {
 			if suspect(name) != innocent && r.covers(name) {
 				*suspects = append(*suspects, name)
 			}
-		case r.enters(entry.Name()) && entry.Name() != ".git" && !isToolFolder(name):
+		case r.enters(entry.Name()) && entry.Name() != ".git" && !holdsOthersCode(name):
 			err = a.findSuspects(r, name, suspects)
 		}
 	}

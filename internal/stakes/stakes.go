@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/paths"
 )
 
@@ -29,7 +28,8 @@ const (
 type Ground struct {
 	System    paths.System
 	Workspace effect.Workspace
-	// Made reports whether this agent session created the file. It may be nil.
+	// Made reports whether a file holds only this agent session's work: the session
+	// created it, or changed it when it was committed. It may be nil.
 	Made func(path string) bool
 }
 
@@ -39,7 +39,9 @@ type Ground struct {
 func Assess(ctx context.Context, effects []effect.Effect, ground Ground) Stake {
 	ctx, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
-	a := &assessor{Ground: ground, ctx: ctx, effects: effects}
+	a := newAssessor(ctx, ground)
+	a.effects = effects
+	a.targets = a.destroyed()
 	for i := range effects {
 		e := &effects[i]
 		switch {
@@ -59,22 +61,19 @@ func Assess(ctx context.Context, effects []effect.Effect, ground Ground) Stake {
 
 // assessor holds what has been learnt while assessing one call.
 type assessor struct {
-	Ground
+	surveyor
 	course
-	ctx     context.Context
 	effects []effect.Effect
-	entries int // directory entries seen so far
-	// targets are the existing paths that the call destroys, once they are needed.
-	targets []string
-	surveys map[git.Repo]*survey
-	// stake is all that the call destroys, and atRisk whether any of it is the only copy.
+	// stake is all that the call destroys, and atRisk whether any of it must be saved.
 	stake  Stake
 	atRisk bool
 }
 
-func (a *assessor) made(path string) bool { return a.Made != nil && a.Made(path) }
+func newAssessor(ctx context.Context, ground Ground) *assessor {
+	return &assessor{surveyor: surveyor{Ground: ground, budget: budget{ctx, maxEntries}}}
+}
 
-func (a *assessor) rootOf(path string) string { return a.System.Innermost(path, a.Workspace.Roots) }
+func (a *assessor) made(path string) bool { return a.Made != nil && a.Made(path) }
 
 func (a *assessor) inWorkspace(path string) bool { return a.rootOf(path) != "" }
 

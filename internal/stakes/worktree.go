@@ -141,18 +141,15 @@ func (l *look) untracked(options, pathspecs []string) ([]string, error) {
 // none of which git holds as it is on the disk.
 func (l *look) inTheWay(paths []string) (lost []string, err error) {
 	writes := l.written(l.effect)
-	untracked := &survey{Repo: l.repo}
+	var obstacles []reach
 	for _, p := range paths {
 		if slices.ContainsFunc(writes, func(write *effect.Effect) bool { return l.reaches(write, p) || l.System.Within(write.Location(), p) }) {
 			lost = append(lost, p)
 		}
-		files, err := l.unsaved(untracked, reach{root: l.obstacle(p)})
-		if err != nil {
-			return nil, err
-		}
-		lost = append(lost, files...)
+		obstacles = append(obstacles, reach{root: l.obstacle(p)})
 	}
-	return lost, nil
+	files, err := l.unsaved(obstacles...)
+	return append(lost, files...), err
 }
 
 // obstacle returns the file that stands where p needs a folder, or else p.

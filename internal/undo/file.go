@@ -20,6 +20,10 @@ const (
 	Regular Kind = 'f'
 	Link    Kind = 'l'
 	Folder  Kind = 'd'
+
+	// A point also lists, without a copy, what it could not save and what a tool makes again.
+	omitted    Kind = 'o'
+	disposable Kind = 'x'
 )
 
 // File is what stands, or stood, at a path.
@@ -30,9 +34,11 @@ type File struct {
 	Size int64
 
 	hash string // of the content, or of a link's target
-	// stamp changes whenever the file does, or is "" if that cannot be relied on.
+	// stamp changes whenever the file or its saved copy does, or is "" if that cannot be relied on.
 	stamp string
 }
+
+func (f File) hasContent() bool { return f.Kind == Regular || f.Kind == Link }
 
 // look describes a path without reading it.
 func look(name string) (File, error) {

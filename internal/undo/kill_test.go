@@ -69,7 +69,9 @@ func TestAKilledSaveLosesNothing(t *testing.T) {
 	}
 	p.same(p.files(), second)
 	next := p.saveAll()
-	if counted := p.ledger().Size; counted < p.stored()-2*onDisk(0) {
+	l, err := p.ledger(t.Context())
+	p.must(err)
+	if counted := l.Sizes[p.point(id).project()]; counted < p.stored()-2*onDisk(0) {
 		t.Errorf("the ledger counts %d bytes of %d", counted, p.stored())
 	}
 	p.restore(id)

@@ -29,7 +29,7 @@ func TestAWorkspaceAndABranchNeedNotHaveTextForAName(t *testing.T) {
 	p.remove("a", "caf\xe9")
 	p.Git("branch", "-D", branch)
 	p.restore(files)
-	p.restore(history)
+	p.restore(history.ID)
 	p.same(p.files(), want)
 	p.Git("rev-parse", "--verify", branch)
 }

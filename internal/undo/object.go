@@ -27,17 +27,16 @@ func copyHashed(w io.Writer, r io.Reader) (string, int64, error) {
 	return hex.EncodeToString(sum.Sum(nil)), size, err
 }
 
-// has goes by size too, since a power cut can leave an object empty.
-func (s Store) has(hash string, size int64) bool {
-	info, err := os.Stat(s.path("objects", hash))
-	return err == nil && info.Mode().IsRegular() && info.Size() == size
+// has reads the object, so that a damaged one is stored again and not relied on.
+func (s Store) has(hash string) bool {
+	return copyChecked(io.Discard, s.path("objects", hash), hash) == nil
 }
 
 // put stores content that is not stored yet, and returns its hash and size.
-func (s *saving) put(content io.ReadSeeker) (string, int64, error) {
-	bounded := &boundedReader{s.ctx, content, s.room()}
+func (s *saving) put(ctx context.Context, content io.ReadSeeker, limit int64) (string, int64, error) {
+	bounded := &boundedReader{ctx, content, limit}
 	hash, size, err := copyHashed(io.Discard, bounded)
-	if err != nil || s.has(hash, size) {
+	if err != nil || s.has(hash) {
 		return hash, size, err
 	}
 	if _, err := content.Seek(0, io.SeekStart); err != nil {
@@ -54,7 +53,7 @@ func (s *saving) put(content io.ReadSeeker) (string, int64, error) {
 }
 
 func (s *saving) putText(text string) (string, error) {
-	hash, _, err := s.put(strings.NewReader(text))
+	hash, _, err := s.put(s.ctx, strings.NewReader(text), int64(len(text)))
 	return hash, err
 }
 
@@ -71,7 +70,7 @@ func (b *boundedReader) Read(p []byte) (int, error) {
 	}
 	n, err := b.from.Read(p)
 	if b.left -= int64(n); b.left < 0 {
-		return 0, errors.New("it is larger than half of undo.max_size")
+		return 0, errTooLarge
 	}
 	return n, err
 }

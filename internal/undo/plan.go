@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,6 +22,8 @@ type Plan struct {
 	Revivals []Revival
 	// Gaps say what the point cannot bring back.
 	Gaps []string
+	// Disposed are the paths that are gone, and that were not saved since a tool makes them again.
+	Disposed []string
 }
 
 // Empty reports whether a restore would change nothing.
@@ -72,7 +76,7 @@ func (s Store) plan(ctx context.Context, p Point, only []string, scratch string)
 		return Plan{}, fmt.Errorf("undo point %s: %w", p.ID, err)
 	}
 	for _, f := range files {
-		pl.wanted[f.Path] = Change{Was: f, source: s.path("objects", f.hash)}
+		pl.addFile(f)
 	}
 	for _, saved := range p.Repos {
 		if err := pl.addRepository(ctx, saved); err != nil {
@@ -81,6 +85,33 @@ func (s Store) plan(ctx context.Context, p Point, only []string, scratch string)
 	}
 	err = pl.compare()
 	return pl.Plan, err
+}
+
+func (pl *planning) addFile(f File) {
+	concerns := func(only string) bool { return pl.sys.Within(f.Path, only) || pl.sys.Within(only, f.Path) }
+	switch {
+	case f.Kind != omitted && f.Kind != disposable:
+		pl.wanted[f.Path] = Change{Was: f, source: pl.path("objects", f.hash)}
+	case len(pl.only) > 0 && !slices.ContainsFunc(pl.only, concerns):
+	case f.Kind == disposable && !exists(f.Path):
+		pl.Disposed = append(pl.Disposed, f.Path)
+	case f.Kind == omitted && pl.changedSince(f.Path):
+		pl.Gaps = append(pl.Gaps, pl.sys.Abbreviate(f.Path)+", which has changed, and was too large to save or unreadable")
+	}
+}
+
+// changedSince compares with the point's own record, which the same clock has dated.
+func (pl *planning) changedSince(root string) bool {
+	_, saved := stampOf(pl.path("points", pl.point.ID))
+	changed := !exists(root)
+	_ = filepath.WalkDir(root, func(name string, _ fs.DirEntry, _ error) error { // a folder that cannot be read goes by its own time
+		if _, at := stampOf(name); at.Before(saved) {
+			return nil
+		}
+		changed = true
+		return fs.SkipAll
+	})
+	return changed
 }
 
 func (pl *planning) picked(name string) bool {
@@ -197,7 +228,10 @@ func (pl *planning) compare() error {
 		isFolder[name] = c.Now.Kind == Folder && c.Was.Kind == Folder
 		switch {
 		case c.Was.Kind == Absent && (c.Now.Kind == Absent || c.Now.Kind == Folder), isFolder[name]:
-		case !c.SameContent() || c.Was.Mode != c.Now.Mode:
+		case c.SameContent() && c.Was.Mode == c.Now.Mode:
+		case c.Was.hasContent() && !exists(c.source):
+			pl.Gaps = append(pl.Gaps, pl.sys.Abbreviate(name)+", whose copy has made room for newer ones")
+		default:
 			pl.Changes = append(pl.Changes, c)
 		}
 	}

@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/stakes"
 	"github.com/stile/stile/internal/textfile"
 )
@@ -39,9 +41,16 @@ type Point struct {
 	// State is the same for two points that hold the same.
 	State string       `json:"state"`
 	Repos []repository `json:"repos,omitempty"`
+	// Clock is when it was saved by the store's own clock, and MaxAge how long its project wanted it kept.
+	Clock  time.Duration `json:"clock,omitempty"`
+	MaxAge time.Duration `json:"max_age,omitempty"`
 }
 
 func (p Point) scopesKey() string { return hashOf(fmt.Sprint(p.Scopes)) }
+
+func (p Point) project() string { return projectKey(p.Roots) }
+
+func projectKey(roots []string) string { return textfile.Name(roots[0]) }
 
 // spelled returns a copy with each path and ref escaped for its record, or the reverse.
 func (p Point) spelled(spell func(string) string) Point {
@@ -71,7 +80,7 @@ func (s Store) Points() (points []Point, unread []error) {
 			unread = append(unread, err)
 		}
 	}
-	slices.SortFunc(points, func(a, b Point) int { return b.Time.Compare(a.Time) })
+	slices.SortFunc(points, func(a, b Point) int { return cmp.Or(cmp.Compare(b.Clock, a.Clock), b.Time.Compare(a.Time)) })
 	return points, unread
 }
 
@@ -88,6 +97,36 @@ func (s Store) Find(prefix string) (Point, error) {
 		return Point{}, fmt.Errorf("%q is the start of %d undo points; give more of the id", prefix, len(ids))
 	}
 	return s.read(ids[0])
+}
+
+// In reports whether the point is of the workspace that holds dir.
+func (p Point) In(sys paths.System, dir string) bool { return sys.Innermost(dir, p.Roots) != "" }
+
+// Last returns the newest point of the workspace that holds dir.
+func (s Store) Last(dir string) (Point, error) {
+	points, _ := s.Points() // one that cannot be read cannot be restored either
+	for _, p := range points {
+		if p.In(s.sys, dir) {
+			return p, nil
+		}
+	}
+	return Point{}, errors.New("there is no undo point for this folder")
+}
+
+// Holds reports whether the point has a copy of anything at or under the path.
+func (s Store) Holds(p Point, name string) bool {
+	files, _ := s.files(p.List) // a damaged list holds nothing
+	return slices.ContainsFunc(files, func(f File) bool { return f.hasContent() && s.sys.Within(f.Path, name) })
+}
+
+// FoundNoWork reports whether the point with the id looked at a file, and found it absent or committed.
+func (s Store) FoundNoWork(id, file string) bool {
+	p, err := s.read(id)
+	if err != nil || !stakes.Covering(p.Scopes)(file) {
+		return false
+	}
+	files, err := s.files(p.List)
+	return err == nil && !slices.ContainsFunc(files, func(f File) bool { return f.Kind != Folder && s.sys.Within(file, f.Path) })
 }
 
 func (s Store) read(id string) (Point, error) {

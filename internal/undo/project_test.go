@@ -48,7 +48,8 @@ func (p *project) must(err error) {
 func (p *project) workspace() effect.Workspace { return effect.Workspace{Roots: []string{p.top}} }
 
 func (p *project) trySaveAll(command string) (string, error) {
-	return p.Save(p.tb.Context(), p.workspace(), stakes.Stake{Scopes: stakes.Everything(p.workspace())}, command)
+	saved, err := p.Save(p.tb.Context(), p.workspace(), stakes.Stake{Scopes: stakes.Everything(p.workspace())}, command)
+	return saved.ID, err
 }
 
 func (p *project) saveAll() string {
@@ -63,9 +64,9 @@ func (p *project) saveBefore(command string) string {
 	p.tb.Helper()
 	effects := analyze.Call(effect.Call{Dir: p.top, Op: effect.OpShell, Command: command}, analyze.Ground{System: p.sys, Workspace: p.workspace()})
 	stake := stakes.Assess(p.tb.Context(), effects, stakes.Ground{System: p.sys, Workspace: p.workspace()})
-	id, err := p.Save(p.tb.Context(), p.workspace(), stake, command)
+	saved, err := p.Save(p.tb.Context(), p.workspace(), stake, command)
 	p.must(err)
-	return id
+	return saved.ID
 }
 
 func (p *project) point(id string) Point {
@@ -177,8 +178,38 @@ func (p *project) count(folder string) int {
 	return len(names)
 }
 
-// travel moves the store's clock.
+// travel lets time pass for the store.
 func (p *project) travel(by time.Duration) {
+	p.setClock(by)
+	before := p.uptime
+	p.uptime = func() time.Duration { return before() + max(by, 0) }
+}
+
+// setClock moves the time of day alone.
+func (p *project) setClock(by time.Duration) {
 	before := p.now
 	p.now = func() time.Time { return before().Add(by) }
+}
+
+// beside returns another project that shares the store.
+func (p *project) beside(name string) *project {
+	top := p.sys.Home + "/" + name
+	return &project{fixture.At(p.tb, top), p.Store, p.tb, top}
+}
+
+// plan returns what restoring the point would do.
+func (p *project) plan(id string) (plan Plan) {
+	p.tb.Helper()
+	p.must(p.Compare(p.tb.Context(), p.point(id), nil, func(got Plan) error { plan = got; return nil }))
+	return plan
+}
+
+// overwrite changes a file, and sets its time of modification, once the disk's clock has ticked.
+func (p *project) overwrite(name, text string, modified time.Time) {
+	p.tb.Helper()
+	_, before := stampOf(name)
+	for now := before; now.Sub(before) < 10*time.Millisecond; _, now = stampOf(name) {
+		p.must(os.WriteFile(name, []byte(text), 0o600))
+		p.must(os.Chtimes(name, time.Time{}, modified))
+	}
 }

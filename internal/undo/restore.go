@@ -24,13 +24,17 @@ var errNoRepository = errors.New("the repository is gone")
 // short, each file is whole, and running it again finishes it.
 func (s Store) Restore(ctx context.Context, p Point, only []string) (done Plan, replaced string, err error) {
 	err = s.locked(ctx, func() error {
+		l, err := s.ledger(ctx)
+		if err != nil {
+			return err
+		}
 		if len(only) == 0 {
 			if err := s.unpack(ctx, p); err != nil {
 				return err
 			}
 		}
-		err := s.Compare(ctx, p, only, func(plan Plan) (err error) {
-			if replaced, err = s.saveReplaced(ctx, p, plan); err != nil {
+		err = s.Compare(ctx, p, only, func(plan Plan) (err error) {
+			if replaced, err = s.saveReplaced(ctx, l, p, plan); err != nil {
 				return fmt.Errorf("nothing was restored, since what it would replace cannot be saved: %w", err)
 			}
 			done = plan
@@ -39,7 +43,7 @@ func (s Store) Restore(ctx context.Context, p Point, only []string) (done Plan, 
 		if err != nil {
 			return err // and the point is still needed, however full the store is
 		}
-		return s.sweepIfDue()
+		return s.sweepIfDue(ctx, l, p.project())
 	})
 	return done, replaced, err
 }
@@ -62,7 +66,7 @@ func (s Store) unpack(ctx context.Context, p Point) error {
 	return nil
 }
 
-func (s Store) saveReplaced(ctx context.Context, p Point, plan Plan) (string, error) {
+func (s Store) saveReplaced(ctx context.Context, l *ledger, p Point, plan Plan) (string, error) {
 	var stake stakes.Stake
 	for _, c := range plan.Changes {
 		if c.Now.Kind != Absent {
@@ -75,11 +79,15 @@ func (s Store) saveReplaced(ctx context.Context, p Point, plan Plan) (string, er
 	if len(stake.Scopes)+len(stake.Histories) == 0 {
 		return "", nil
 	}
-	stock, err := stakes.TakeStock(ctx, stake, stakes.Ground{System: s.sys, Workspace: effect.Workspace{Roots: p.Roots}})
+	stock, err := s.takeStock(ctx, effect.Workspace{Roots: p.Roots}, stake)
 	if err != nil {
 		return "", err
 	}
-	return s.save(ctx, p.Roots, stake, stock, "stile undo restore "+p.ID)
+	saved, err := s.save(ctx, l, p.Roots, stake, stock, "stile undo restore "+p.ID)
+	if err == nil && len(saved.Omitted) > 0 {
+		return "", saved.Omitted[0]
+	}
+	return saved.ID, err
 }
 
 // apply goes on past a file that fails, so that one damaged copy costs no other.

@@ -15,6 +15,7 @@ import (
 func TestOnlyWhatNothingElseHoldsIsCopied(t *testing.T) {
 	p := busyProject(t)
 	p.Put("rows", "build/cache.sqlite", "logs/run.log")
+	p.Put("\x7fELF", "build/util.o")
 	files, err := p.Store.files(p.point(p.saveAll()).List)
 	p.must(err)
 	copied := map[string]bool{}
@@ -23,7 +24,7 @@ func TestOnlyWhatNothingElseHoldsIsCopied(t *testing.T) {
 	}
 	for name, want := range map[string]bool{
 		"src/main.go": true, "notes/design-ideas.md": true, "local.db": true, ".env": true, "build/cache.sqlite": true, "logs/run.log": true,
-		"README.md": false, "build/main.o": false, "dist/app.js": false, "node_modules/left/index.js": false, ".git/HEAD": false,
+		"build/main.o": true, "dist/app.js": true, "README.md": false, "build/util.o": false, "node_modules/left/index.js": false, ".git/HEAD": false,
 	} {
 		if copied[name] != want {
 			t.Errorf("%s is copied: %v, want %v", name, copied[name], want)
@@ -64,13 +65,57 @@ func TestContentIsStoredOnce(t *testing.T) {
 	p := emptyProject(t)
 	p.Put("the same", "a", "b", "sub/c")
 	first := p.saveAll()
-	if again := p.saveAll(); again != first {
-		t.Errorf("a repeated call made point %s beside %s", again, first)
+	if again, _ := p.trySaveAll("another script"); again != first || p.point(again).Command != "another script" {
+		t.Errorf("with nothing changed, a call made point %s beside %s", again, first)
 	}
 	p.Put("the same", "d")
 	if p.saveAll(); p.count("points") != 2 || p.count("objects") != 3 {
 		t.Errorf("%d points and %d objects, want two, with their lists and one content", p.count("points"), p.count("objects"))
 	}
+}
+
+func TestADamagedCopyIsNeverReused(t *testing.T) {
+	for name, age := range map[string]time.Duration{"of a fresh file": 0, "of a file with a stamp": time.Minute} {
+		t.Run(name, func(t *testing.T) {
+			p := emptyProject(t)
+			p.travel(age)
+			p.Put("one", "a")
+			p.saveAll()
+			object := p.path("objects", hashOf("one\n"))
+			info, err := os.Stat(object)
+			p.must(err)
+			p.overwrite(object, "ONE\n", info.ModTime())
+			want, id := p.files(), p.saveAll()
+			p.remove("a")
+			p.restore(id)
+			p.same(p.files(), want)
+		})
+	}
+}
+
+func TestAnEditOfACommittedFileCostsNoCopy(t *testing.T) {
+	p := busyProject(t)
+	want, id := p.files(), p.saveBefore("sed -ni s/a/b/ README.md")
+	if p.point(id).Files != 0 {
+		t.Errorf("%d files were copied", p.point(id).Files)
+	}
+	p.Put("", "README.md")
+	p.restore(id)
+	p.same(p.files(), want)
+}
+
+func TestWhatAFilterKeepsFromGitComesBack(t *testing.T) {
+	p := busyProject(t)
+	p.Git("config", "filter.strip.clean", "grep -v output")
+	p.Put("*.ipynb filter=strip", ".gitattributes")
+	p.Put("code\noutput", "nb.ipynb")
+	p.must(os.Chtimes(p.top+"/nb.ipynb", time.Time{}, time.Now().Add(-time.Hour))) // so that git takes it as unchanged
+	p.Git("add", ".gitattributes", "nb.ipynb")
+	p.Git("commit", "-m", "Add a notebook")
+	want, id := p.files(), p.saveBefore("rm nb.ipynb")
+	p.remove("nb.ipynb")
+	p.restore(id)
+	p.same(p.files(), want)
 }
 
 func TestAChangeThatKeepsSizeAndTimeIsSeen(t *testing.T) {
@@ -80,10 +125,7 @@ func TestAChangeThatKeepsSizeAndTimeIsSeen(t *testing.T) {
 	info, err := os.Stat(p.top + "/a")
 	p.must(err)
 	p.saveAll()
-	for stamp := stampOf(p.top+"/a", p.now()); stamp == stampOf(p.top+"/a", p.now()); {
-		p.Put("two", "a")
-		p.must(os.Chtimes(p.top+"/a", time.Time{}, info.ModTime()))
-	}
+	p.overwrite(p.top+"/a", "two\n", info.ModTime())
 	want, id := p.files(), p.saveAll()
 	p.remove("a")
 	p.restore(id)
@@ -99,51 +141,24 @@ func TestAFreshFileHasNoStamp(t *testing.T) {
 	}
 }
 
-func TestTooMuchIsRefusedAndCostsNoEarlierPoint(t *testing.T) {
+func TestAPointOfTheFirstReleaseRestores(t *testing.T) {
 	p := emptyProject(t)
-	p.limits.MaxSize = 1 << 20
-	p.Put("small", "a")
-	id := p.saveAll()
-	p.Put(strings.Repeat("x", 600<<10), "data/big.csv")
-	if _, err := p.trySaveAll("a script"); err == nil || !strings.Contains(err.Error(), "undo.max_size") || !strings.Contains(err.Error(), "big.csv") {
-		t.Errorf("got %v", err)
+	p.must(p.prepare())
+	const content = "only copy\n"
+	list := fmt.Sprintf("d 755 0   %q\nf 640 10 %s 1f.a.17f0.17f0 %q\n", p.top+"/notes", hashOf(content), p.top+"/notes/a.md")
+	for name, text := range map[string]string{
+		"objects/" + hashOf(content): content, "objects/" + hashOf(list): list, "ledger": `{"size":16384,"swept":"2020-01-01T00:00:00Z"}`,
+		"points/k3v7qa2m": fmt.Sprintf(`{"version":1,"id":"k3v7qa2m","time":"2020-01-01T00:00:00Z","command":"rm -r notes","roots":[%q],"files":1,"size":10,`+
+			`"scopes":[{"Path":%q,"Names":null,"Shallow":false}],"list":%q,"state":"0"}`, p.top, p.top+"/notes", hashOf(list)),
+	} {
+		p.must(p.write([]byte(text), name))
 	}
-	p.point(id)
-}
-
-func TestTheOldestPointsMakeRoom(t *testing.T) {
-	p := emptyProject(t)
-	p.limits.MaxSize = 1 << 20
-	var ids []string
-	for i := range 30 {
-		p.Put(strings.Repeat(fmt.Sprintf("%4d", i), 25<<10), "data")
-		if ids = append(ids, p.saveAll()); p.stored() > p.limits.MaxSize+2*onDisk(0) { // the lock and the ledger
-			t.Fatalf("%d bytes are stored after save %d", p.stored(), i)
-		}
+	p.Put("newer", "b.md")
+	p.saveAll() // which sweeps
+	p.restore("k3v7")
+	if text, err := os.ReadFile(p.top + "/notes/a.md"); string(text) != content {
+		t.Errorf("restored %q, %v", text, err)
 	}
-	if _, err := p.Find(ids[0]); err == nil {
-		t.Error("the oldest point is still there")
-	}
-	p.restore(ids[26])
-	if data, _ := os.ReadFile(p.top + "/data"); !strings.HasPrefix(string(data), "  26") {
-		t.Errorf("restored %.8q", data)
-	}
-}
-
-func TestOldPointsExpireButNotWhatNewOnesShare(t *testing.T) {
-	p := emptyProject(t)
-	p.Put("shared", "a")
-	p.Put("only then", "b")
-	old := p.saveAll()
-	p.remove("b")
-	p.travel(p.limits.MaxAge + time.Hour)
-	want, id := p.files(), p.saveAll()
-	if _, err := p.Find(old); err == nil || p.has(hashOf("only then\n"), 10) {
-		t.Error("the old point or its content is still there")
-	}
-	p.remove("a")
-	p.restore(id)
-	p.same(p.files(), want)
 }
 
 func TestANewerFormatIsNamedAndKept(t *testing.T) {

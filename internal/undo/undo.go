@@ -6,7 +6,7 @@
 //	points/ID     one small record for each point
 //	recent/HASH   names the last point of the same scopes, to spare reading files again
 //	scratch/      committed files that are being compared or restored
-//	ledger        how much is stored at most, and when it was last swept
+//	ledger        how much each project has stored at most, and the store's clock
 //
 // Each file appears by a rename and a record comes last, so a process that is
 // killed leaves a whole point or none. docs/undo.md is the manual.
@@ -35,10 +35,11 @@ type Store struct {
 	sys    paths.System
 	limits config.Undo
 	now    func() time.Time
+	uptime func() time.Duration
 }
 
 // At returns the user's store. It touches nothing until it is used.
-func At(sys paths.System, limits config.Undo) Store { return Store{sys, limits, time.Now} }
+func At(sys paths.System, limits config.Undo) Store { return Store{sys, limits, time.Now, uptime} }
 
 func (s Store) path(parts ...string) string {
 	return path.Join(s.sys.State, "undo", path.Join(parts...))

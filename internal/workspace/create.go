@@ -38,7 +38,7 @@ func (p Project) New(ctx context.Context, name string, progress *Progress) (Made
 			return err
 		}
 		made.Notes = c.notes
-		began, err := begin(ctx, original, tree, made.Branch())
+		began, err := made.begin(ctx, original, tree)
 		if err != nil {
 			return err
 		}
@@ -76,7 +76,8 @@ func (w Workspace) checkRoom(ctx context.Context, original git.Repo) error {
 }
 
 // begin puts the clone in tree on its branch, and records what it holds.
-func begin(ctx context.Context, original git.Repo, tree, branch string) (record, error) {
+func (w Workspace) begin(ctx context.Context, original git.Repo, tree string) (record, error) {
+	branch := w.Branch()
 	clone := git.Repo{Top: tree, Dir: tree + "/.git", Common: tree + "/.git"}
 	if err := inheritIncludes(ctx, original, clone); err != nil {
 		return record{}, err
@@ -95,7 +96,7 @@ func begin(ctx context.Context, original git.Repo, tree, branch string) (record,
 	if _, err := clone.Run(ctx, tree, "update-index", "--no-untracked-cache"); err != nil {
 		return record{}, err
 	}
-	checkouts, err := survey(ctx, clone, thorough)
+	checkouts, err := survey(ctx, w.sys, clone, thorough)
 	began := record{Heads: map[string]string{}, Fetched: map[string]string{}}
 	for _, c := range checkouts {
 		began.Heads[c.folder] = c.head

@@ -10,7 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/git"
+	"github.com/stile/stile/internal/stakes"
+	"github.com/stile/stile/internal/undo"
 )
 
 // Unsaved is the work done in a workspace that exists nowhere else.
@@ -18,6 +21,8 @@ type Unsaved struct {
 	Files   []string // from its top level
 	Commits []string // each as its short id and subject
 	Stashes []string
+	// Derived are the files that are probably build output, by absolute path. They are no work, but nothing proves it.
+	Derived []string
 }
 
 // IsEmpty reports whether the workspace can go with nothing lost.
@@ -37,7 +42,13 @@ func (w Workspace) Unsaved(ctx context.Context) (Unsaved, error) {
 	var u Unsaved
 	seen := map[string]bool{} // worktrees share their commits and stashes
 	for i, c := range checkouts {
-		checkouts[i].files = slices.DeleteFunc(c.files, w.originalHas)
+		files := slices.DeleteFunc(c.files, w.originalHas)
+		checkouts[i].files = slices.DeleteFunc(files, func(f file) bool {
+			if f.derived {
+				u.Derived = append(u.Derived, f.Path)
+			}
+			return f.derived
+		})
 		counterpart, ok := git.At(path.Join(w.Origin, c.folder))
 		if !ok {
 			counterpart = original
@@ -119,6 +130,19 @@ func digest(name string) []byte {
 		return nil
 	}
 	return hash.Sum(nil)
+}
+
+// SaveDerived makes an undo point of files that [Workspace.Unsaved] found, and returns its id.
+func (w Workspace) SaveDerived(ctx context.Context, points undo.Store, files []string) (string, error) {
+	var stake stakes.Stake
+	for _, name := range files {
+		stake.Scopes = append(stake.Scopes, stakes.Scope{Path: name, Verbatim: true})
+	}
+	saved, err := points.Save(ctx, effect.Workspace{Roots: []string{w.Root}}, stake, "stile workspace rm "+w.Name)
+	if err == nil && len(saved.Omitted) > 0 {
+		return "", saved.Omitted[0]
+	}
+	return saved.ID, err
 }
 
 // Remove deletes the workspace, whatever it holds, and the links to it.

@@ -1,18 +1,20 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
-	"path"
 	"slices"
 	"strings"
-	"syscall"
 
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/git"
+	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/stakes"
 	"github.com/stile/stile/internal/textfile"
 )
@@ -32,6 +34,8 @@ type file struct {
 	git.Change
 	name  string // from the clone's top level
 	stamp string // changes when the file does
+	// derived marks what is probably, but not provably, build output.
+	derived bool
 }
 
 // ids returns what the checkout's refs and stashes point at.
@@ -53,14 +57,16 @@ const (
 
 type surveyor struct {
 	top       string
-	depth     depth
 	checkouts []checkout
 }
 
 // survey describes a clone and the repositories inside it, the clone first.
-func survey(ctx context.Context, clone git.Repo, d depth) ([]checkout, error) {
-	s := surveyor{top: clone.Top, depth: d}
+func survey(ctx context.Context, sys paths.System, clone git.Repo, d depth) ([]checkout, error) {
+	s := surveyor{top: clone.Top}
 	err := s.addRepo(ctx, clone)
+	if err == nil && d == thorough {
+		err = s.addOverlooked(ctx, sys)
+	}
 	slices.SortFunc(s.checkouts, func(a, b checkout) int { return strings.Compare(a.folder, b.folder) })
 	return s.checkouts, err
 }
@@ -75,7 +81,7 @@ func (w Workspace) work(ctx context.Context, d depth) (record, []checkout, error
 	if err != nil {
 		return record{}, nil, err
 	}
-	checkouts, err := survey(ctx, clone, d)
+	checkouts, err := survey(ctx, w.sys, clone, d)
 	for i, c := range checkouts {
 		checkouts[i].files = slices.DeleteFunc(c.files, func(f file) bool {
 			_, inherited := slices.BinarySearch(began.Stamps, f.stamp)
@@ -103,20 +109,13 @@ func (s *surveyor) addRepo(ctx context.Context, repo git.Repo) error {
 		return err
 	}
 	c.folder = strings.TrimPrefix(repo.Top+"/", s.top+"/")
-	changes, err := repo.Uncommitted(ctx, bool(s.depth))
+	changes, err := repo.Uncommitted(ctx)
 	if err != nil {
 		return err
 	}
 	index, err := repo.Index(ctx)
 	if err != nil {
 		return err
-	}
-	if s.depth == thorough {
-		overlooked, err := overlookedIn(ctx, repo)
-		if err != nil {
-			return err
-		}
-		changes = append(changes, overlooked...)
 	}
 	for _, change := range changes {
 		if change.Gone || index[change.Path].IsSubmodule() {
@@ -126,62 +125,62 @@ func (s *surveyor) addRepo(ctx context.Context, repo git.Repo) error {
 		}
 	}
 	for folder, entry := range index {
-		if entry.IsSubmodule() {
-			if err := s.addPath(ctx, &c, git.Change{Path: folder}); err != nil {
-				return err
-			}
+		if inner, ok := git.At(folder); ok && entry.IsSubmodule() {
+			_ = s.addRepo(ctx, inner) // one that git cannot read is still a folder of files
 		}
 	}
 	s.checkouts = append(s.checkouts, c)
 	return nil
 }
 
-// overlookedIn returns what `git status` never shows: the files that it is told
-// to take as unchanged, and the contents that Git LFS keeps out of commits.
-func overlookedIn(ctx context.Context, repo git.Repo) ([]git.Change, error) {
-	tracked, err := repo.Tracked(ctx, repo.Top, nil)
-	changes := []git.Change{{Path: repo.Top + "/.git/lfs/objects"}}
-	for name, state := range tracked {
-		if state&(git.Assumed|git.Skipped) != 0 {
-			changes = append(changes, git.Change{Path: name})
+// addOverlooked adds what `git status` does not show: ignored files and repositories, the
+// files that it is told to take as unchanged, and the contents that Git LFS keeps out of commits.
+func (s *surveyor) addOverlooked(ctx context.Context, sys paths.System) error {
+	stake := stakes.Stake{Scopes: []stakes.Scope{{Path: s.top, SparesGit: true}}}
+	for _, c := range s.checkouts {
+		stake.Scopes = append(stake.Scopes, stakes.Scope{Path: c.repo.Top + "/.git/lfs/objects"})
+	}
+	ground := stakes.Ground{System: sys, Workspace: effect.Workspace{Roots: []string{s.top}}}
+	stock, err := stakes.TakeStock(ctx, stake, ground, math.MaxInt)
+	for _, base := range stock.Bases {
+		if err == nil && !slices.ContainsFunc(s.checkouts, func(c checkout) bool { return c.repo.Top == base.Repo.Top }) {
+			err = s.addRepo(ctx, base.Repo)
 		}
 	}
-	return changes, err
+	known := map[string]bool{}
+	for _, name := range namesOf(s.checkouts) {
+		known[s.top+"/"+name] = true
+	}
+	top := &s.checkouts[slices.IndexFunc(s.checkouts, func(c checkout) bool { return c.folder == "" })]
+	for _, item := range stock.Items {
+		err = cmp.Or(err, item.Err)
+		if info, _ := os.Lstat(item.Path); info != nil && !info.IsDir() && !known[item.Path] && item.Class != stakes.Disposable {
+			s.addFile(top, git.Change{Path: item.Path}, stateOf(info))
+			top.files[len(top.files)-1].derived = item.Class == stakes.Derived && !strings.Contains(item.Path, "/.git/")
+		}
+	}
+	return err
 }
 
-// addPath adds a file, a repository, or all that is in a folder, but no build output.
+// addPath adds a file that git lists, or a repository.
 func (s *surveyor) addPath(ctx context.Context, c *checkout, change git.Change) error {
-	info, err := os.Lstat(change.Path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR): // as under a .git that is a file
-		return nil
-	case err != nil:
-		return err
-	case info.Mode()&(fs.ModeSocket|fs.ModeNamedPipe|fs.ModeDevice) != 0:
-		return nil
-	case change.Ignored && info.Mode()&fs.ModeSymlink == 0 && stakes.IsIgnoredOutput(change.Path, info.IsDir()):
-		return nil
-	case !info.IsDir():
-		s.addFile(c, change, fmt.Sprint(info.Size(), info.ModTime().UnixNano(), info.Mode()))
-		return nil
-	}
-	// A repository that git cannot read is still a folder of files.
 	if repo, ok := git.At(change.Path); ok && s.addRepo(ctx, repo) == nil {
 		return nil
 	}
-	entries, err := os.ReadDir(change.Path)
-	if err != nil {
-		return err
+	info, err := os.Lstat(change.Path)
+	if err == nil {
+		s.addFile(c, change, stateOf(info))
+	} else if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	for _, entry := range entries {
-		if err := s.addPath(ctx, c, git.Change{Path: path.Join(change.Path, entry.Name()), Ignored: change.Ignored}); err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
+	return err
+}
+
+func stateOf(info fs.FileInfo) string {
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano(), info.Mode())
 }
 
 func (s *surveyor) addFile(c *checkout, change git.Change, state string) {
 	name := strings.TrimPrefix(change.Path, s.top+"/")
-	c.files = append(c.files, file{change, name, textfile.Name(fmt.Sprintf("%q %t %s %s", name, change.Gone, change.Staged, state))})
+	c.files = append(c.files, file{Change: change, name: name, stamp: textfile.Name(fmt.Sprintf("%q %t %s %s", name, change.Gone, change.Staged, state))})
 }

@@ -1,0 +1,18 @@
+package undo
+
+import (
+	"os"
+	"time"
+
+	"golang.org/x/sys/windows"
+)
+
+// stampOf gives no stamp, since any program can set a file's times here.
+func stampOf(name string) (stamp string, changed time.Time) {
+	if info, err := os.Lstat(name); err == nil {
+		changed = info.ModTime()
+	}
+	return "", changed
+}
+
+func uptime() time.Duration { return windows.DurationSinceBoot() }
