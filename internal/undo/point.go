@@ -46,7 +46,14 @@ type Point struct {
 	MaxAge time.Duration `json:"max_age,omitempty"`
 }
 
-func (p Point) scopesKey() string { return hashOf(fmt.Sprint(p.Scopes)) }
+// scopesKey leaves out the scopes beside a whole working tree, so that all the points of one share their stamps.
+func (p Point) scopesKey() string {
+	whole := slices.DeleteFunc(slices.Clone(p.Scopes), func(s stakes.Scope) bool { return !s.SparesGit || !slices.Contains(p.Roots, s.Path) })
+	if len(whole) > 0 {
+		return hashOf(fmt.Sprint(whole))
+	}
+	return hashOf(fmt.Sprint(p.Scopes))
+}
 
 func (p Point) project() string { return projectKey(p.Roots) }
 

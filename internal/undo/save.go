@@ -131,7 +131,7 @@ func (s *saving) record(files []File, last Point) (err error) {
 		}
 		files[i].stamp = ""
 	}
-	s.point.State = hashOf(encode(files) + fmt.Sprint(s.point.Repos, s.point.Roots))
+	s.point.State = hashOf(encode(files) + fmt.Sprint(s.point.Repos, s.point.Roots, s.point.Scopes))
 	if last.State == s.point.State {
 		s.point.ID = last.ID
 	}

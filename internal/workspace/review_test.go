@@ -6,6 +6,10 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/undo"
 )
 
 func TestDiffAndSummaryShowOnlyTheWorkspacesOwnWork(t *testing.T) {
@@ -130,10 +134,14 @@ func TestUnsaved(t *testing.T) {
 		work func(s scene, w Made)
 		want string
 	}{
-		"edited":         {put("README.md", "src/main.go"), "README.md; src/main.go"},
-		"untracked":      {put("a/b", "docs/plan.md"), "a/b; docs/plan.md"},
-		"ignored":        {put(".env", "new.db"), ".env; new.db"},
-		"build output":   {put("node_modules/new/index.js", "dist/app.js"), ""},
+		"edited":       {put("README.md", "src/main.go"), "README.md; src/main.go"},
+		"untracked":    {put("a/b", "docs/plan.md"), "a/b; docs/plan.md"},
+		"ignored":      {put(".env", "new.db"), ".env; new.db"},
+		"build output": {put("node_modules/new/index.js", "dist/app.js"), ""},
+		"ignored source": {func(s scene, w Made) {
+			s.at(w.Root).Put("lib/", ".git/info/exclude")
+			put("src/lib/api.ts")(s, w)
+		}, "src/lib/api.ts"},
 		"large file":     {put(".git/lfs/objects/ab/cd/abcd"), ".git/lfs/objects/ab/cd/abcd"},
 		"in a submodule": {put("vendored/lib.c"), "vendored/lib.c"},
 		"deleted":        {func(s scene, w Made) { s.git(w.Root, "rm", "LICENSE") }, "LICENSE"},
@@ -228,4 +236,23 @@ func TestWhatCannotBeComparedIsNotCalledSaved(t *testing.T) {
 		must(t, w.Remove(t.Context()))
 	}
 	equal(t, "leftovers", s.leftovers(), "")
+}
+
+func TestLikelyOutputIsSavedBeforeARemoval(t *testing.T) {
+	s := newScene(t)
+	w := s.clone("a")
+	s.at(w.Root).Put("by hand", "dist/notes.md", "node_modules/new/index.js")
+	unsaved, err := w.Unsaved(t.Context())
+	must(t, err)
+	equal(t, "likely output", strings.Join(unsaved.Derived, " "), w.Root+"/dist/notes.md")
+	points := undo.At(w.sys, config.Undo{MaxSize: 1 << 20, MaxAge: time.Hour})
+	id, err := w.SaveDerived(t.Context(), points, unsaved.Derived)
+	must(t, err)
+	must(t, w.Remove(t.Context()))
+	point, err := points.Find(id)
+	must(t, err)
+	_, _, err = points.Restore(t.Context(), point, nil)
+	must(t, err)
+	text, _ := os.ReadFile(w.Root + "/dist/notes.md")
+	equal(t, "restored", string(text), "by hand\n")
 }
