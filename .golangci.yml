@@ -38,17 +38,17 @@ linters:
         reports:
           files: ["**/internal/{host,inbox,metrics,server,approval,judge,sandbox,team,undo,workspace,audit,notice,session,store,config,policy,analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "${base-path}/*.go", "!$test"]
           deny:
-            - pkg: github.com/stile/stile/internal/doctor
-            - pkg: github.com/stile/stile/internal/importer
-            - pkg: github.com/stile/stile/internal/status
-            - pkg: github.com/stile/stile/internal/suggest
+            - pkg: github.com/stile/stile/internal/tool/doctor
+            - pkg: github.com/stile/stile/internal/tool/importer
+            - pkg: github.com/stile/stile/internal/tool/status
+            - pkg: github.com/stile/stile/internal/tool/suggest
         fronts:
           files: ["**/internal/{approval,judge,sandbox,team,undo,workspace,audit,notice,session,store,config,policy,analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "${base-path}/*.go", "!$test"]
           deny:
             - pkg: github.com/stile/stile/internal/host
-            - pkg: github.com/stile/stile/internal/inbox
-            - pkg: github.com/stile/stile/internal/metrics
-            - pkg: github.com/stile/stile/internal/server
+            - pkg: github.com/stile/stile/internal/ui/inbox
+            - pkg: github.com/stile/stile/internal/ui/server/metrics
+            - pkg: github.com/stile/stile/internal/ui/server
         guard:
           files: ["**/internal/{approval,judge,sandbox,team,undo,workspace,audit,notice,session,store,config,policy,analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
           deny:
@@ -56,36 +56,36 @@ linters:
         settling:
           files: ["**/internal/{audit,notice,session,store,config,policy,analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
           deny:
-            - pkg: github.com/stile/stile/internal/approval
-            - pkg: github.com/stile/stile/internal/judge
-            - pkg: github.com/stile/stile/internal/sandbox
+            - pkg: github.com/stile/stile/internal/settle/approval
+            - pkg: github.com/stile/stile/internal/settle/judge
+            - pkg: github.com/stile/stile/internal/settle/sandbox
             - pkg: github.com/stile/stile/internal/team
-            - pkg: github.com/stile/stile/internal/undo
-            - pkg: github.com/stile/stile/internal/workspace
+            - pkg: github.com/stile/stile/internal/settle/undo
+            - pkg: github.com/stile/stile/internal/tool/clone
         records:
           files: ["**/internal/{config,policy,analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
           deny:
-            - pkg: github.com/stile/stile/internal/audit
-            - pkg: github.com/stile/stile/internal/notice
-            - pkg: github.com/stile/stile/internal/session
-            - pkg: github.com/stile/stile/internal/store
+            - pkg: github.com/stile/stile/internal/state/audit
+            - pkg: github.com/stile/stile/internal/settle/notice
+            - pkg: github.com/stile/stile/internal/state/session
+            - pkg: github.com/stile/stile/internal/state/store
         policy:
           files: ["**/internal/{analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
           deny:
             - pkg: github.com/stile/stile/internal/config
-            - pkg: github.com/stile/stile/internal/policy
+            - pkg: github.com/stile/stile/internal/check/policy
         analysis:
           files: ["**/internal/{catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
           deny:
-            - pkg: github.com/stile/stile/internal/analyze
-            - pkg: github.com/stile/stile/internal/stakes
+            - pkg: github.com/stile/stile/internal/check/analyze
+            - pkg: github.com/stile/stile/internal/check/loss
         languages:
           files: ["**/internal/{catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
           deny:
-            - pkg: github.com/stile/stile/internal/catalog
-            - pkg: github.com/stile/stile/internal/lang
-            - pkg: github.com/stile/stile/internal/shell
-            - pkg: github.com/stile/stile/internal/task
+            - pkg: github.com/stile/stile/internal/check/analyze/catalog
+            - pkg: github.com/stile/stile/internal/check/analyze/lang
+            - pkg: github.com/stile/stile/internal/check/analyze/shell
+            - pkg: github.com/stile/stile/internal/check/analyze/task
         server-only:
           files: ["!**/internal/{metrics,store/postgres}/**"]
           deny:

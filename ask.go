@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/stile/stile/internal/approval"
 	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/session"
-	"github.com/stile/stile/internal/store"
-	"github.com/stile/stile/internal/store/sqlite"
+	"github.com/stile/stile/internal/settle/approval"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/state/store/sqlite"
 	"github.com/stile/stile/internal/team"
 )
 

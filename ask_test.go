@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/audit"
 )
 
 // A person gives one answer to every question, and keeps the questions.

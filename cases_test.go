@@ -11,8 +11,8 @@ import (
 
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
 	"github.com/stile/stile/internal/host/hosts"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 // A labelledCall is a line of testdata/cases. It is only ever text.

@@ -6,9 +6,9 @@ import (
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 func choose(t *testing.T, sys paths.System, choices config.Choices) *session.Session {

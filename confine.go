@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stile/stile/internal/check/loss"
+	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/policy"
-	"github.com/stile/stile/internal/sandbox"
-	"github.com/stile/stile/internal/stakes"
-	"github.com/stile/stile/internal/undo"
+	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/undo"
 )
 
 // confine settles a call that only unknown code holds at review, if it can be
@@ -23,7 +23,7 @@ func (g *Guard) confine(ctx context.Context, r ruling, d Decision) Decision {
 	if r.call.Wrapper == nil {
 		return d
 	}
-	saved, err := g.save(ctx, r, stakes.Stake{Scopes: stakes.Everything(r.session.Workspace)})
+	saved, err := g.save(ctx, r, loss.Stake{Scopes: loss.Everything(r.session.Workspace)})
 	if err != nil {
 		return d // which protect explains
 	}

@@ -3,8 +3,8 @@ package stile
 import (
 	"context"
 
-	"github.com/stile/stile/internal/approval"
-	"github.com/stile/stile/internal/judge"
+	"github.com/stile/stile/internal/settle/approval"
+	"github.com/stile/stile/internal/settle/judge"
 )
 
 // consult puts a call under review to the judges that the user has chosen.

@@ -9,14 +9,14 @@ import (
 	"testing"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/judge/dossier"
-	"github.com/stile/stile/internal/judge/judgetest"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/settle/judge/dossier"
+	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/testkit/fixture"
+	"github.com/stile/stile/internal/testkit/judgetest"
 )
 
 var allows, denies, defers = judgetest.Verdict("allow"), judgetest.Verdict("deny"), judgetest.Verdict("defer")

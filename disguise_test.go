@@ -15,9 +15,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/catalog"
+	"github.com/stile/stile/internal/check/analyze/catalog"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 // In a wrapping, ‹› is the command, and «» is the command as one quoted word.

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/stile/stile/internal/approval"
-	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/session"
-	"github.com/stile/stile/internal/store/sqlite"
+	"github.com/stile/stile/internal/settle/approval"
+	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/state/store/sqlite"
+	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/team"
 )
 

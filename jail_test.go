@@ -6,8 +6,8 @@ import (
 
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 // isolate makes a stand-in for a clone of ~/project.

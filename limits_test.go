@@ -10,8 +10,8 @@ import (
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 func meetsLimit(d stile.Decision, limit string) bool {

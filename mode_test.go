@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/approval"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/store"
+	"github.com/stile/stile/internal/settle/approval"
+	"github.com/stile/stile/internal/state/store"
 )
 
 const submission = "stile plan submit <<'END'\n1. Touch a file.\nEND"

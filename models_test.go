@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 // lending returns a way to judge an unknown program with the models that a host lends.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 func patch(dir, body string) stile.Call {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stile/stile/internal/approval"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/store/sqlite"
+	"github.com/stile/stile/internal/settle/approval"
+	"github.com/stile/stile/internal/state/store/sqlite"
 )
 
 func (g *Guard) submitPlan(ctx context.Context, r ruling) (Decision, error) {

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/approval"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/store"
+	"github.com/stile/stile/internal/settle/approval"
+	"github.com/stile/stile/internal/state/store"
 )
 
 func always(allow bool, scope store.Scope) approval.Reply {

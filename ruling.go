@@ -8,14 +8,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/stile/stile/internal/analyze"
+	"github.com/stile/stile/internal/check/analyze"
+	"github.com/stile/stile/internal/check/loss"
+	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/policy"
-	"github.com/stile/stile/internal/session"
-	"github.com/stile/stile/internal/stack"
-	"github.com/stile/stile/internal/stakes"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // ruleTimeout is how long the rules may take over one call.
@@ -28,7 +27,7 @@ type ruling struct {
 	mode     effect.Mode
 	config   config.Config
 	findings []Effect // as analysis and the stakes left them
-	stake    stakes.Stake
+	stake    loss.Stake
 	decision Decision
 	unkept   error // why the session could not be read or pinned
 }
@@ -47,7 +46,6 @@ func (g *Guard) rule(ctx context.Context, call Call, source sessionSource) rulin
 	}
 	rulings := make(chan ruling, 1)
 	go func() {
-		stack.Reserve()
 		defer func() {
 			if fault := recover(); fault != nil {
 				rulings <- ruling{decision: effect.Refusal(fmt.Errorf("internal error: %v", fault))}
@@ -76,7 +74,7 @@ func (g *Guard) applyRules(ctx context.Context, call Call, source sessionSource)
 		asShell.Op = OpShell
 		findings = append(findings, analyze.Call(asShell, ground)...)
 	}
-	stake := stakes.Assess(ctx, findings, stakes.Ground{System: g.sys, Workspace: s.Workspace, Made: g.made(s, cfg)})
+	stake := loss.Assess(ctx, findings, loss.Ground{System: g.sys, Workspace: s.Workspace, Made: g.made(s, cfg)})
 	request := policy.Request{Call: call, Effects: findings, Places: policy.Locate(g.sys, s.Workspace, cfg, findings), Config: cfg, Mode: mode}
 	decision := policy.Decide(request)
 	if choices := s.Choices(); choices[config.Outside] == config.OutsideAllow && slices.ContainsFunc(decision.Effects, moreThanOutside) {

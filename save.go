@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/session"
-	"github.com/stile/stile/internal/stakes"
-	"github.com/stile/stile/internal/undo"
+	"github.com/stile/stile/internal/settle/undo"
+	"github.com/stile/stile/internal/state/session"
 )
 
 // noUndo starts the reason of a question whose Yes would be for good.
@@ -71,7 +71,7 @@ func (g *Guard) abbreviated(o undo.Omission) undo.Omission {
 	return o
 }
 
-func (g *Guard) save(ctx context.Context, r ruling, stake stakes.Stake) (undo.Saved, error) {
+func (g *Guard) save(ctx context.Context, r ruling, stake loss.Stake) (undo.Saved, error) {
 	if len(stake.Scopes)+len(stake.Histories) == 0 {
 		return undo.Saved{}, nil
 	}

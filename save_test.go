@@ -9,9 +9,9 @@ import (
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/undo"
+	"github.com/stile/stile/internal/settle/undo"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 // bringsBack removes a file of the scratch project, and returns what the point restores there.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"github.com/stile/stile/internal/approval"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/session"
-	"github.com/stile/stile/internal/store/sqlite"
+	"github.com/stile/stile/internal/settle/approval"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/state/store/sqlite"
 )
 
 // ruleAndSettle starts over if the call changes while a person looks at it, or its mode is lifted.

@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/approval"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/store"
-	"github.com/stile/stile/internal/store/sqlite"
+	"github.com/stile/stile/internal/settle/approval"
+	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/state/store/sqlite"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 // A desk is a made-up home whose questions go to the queue. Its calls are only ever text.

@@ -7,9 +7,9 @@ import (
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/session"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/textfile"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 func rule(command, action string) string {

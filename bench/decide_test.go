@@ -5,13 +5,13 @@ package bench
 import (
 	"testing"
 
-	"github.com/stile/stile/internal/analyze"
+	"github.com/stile/stile/internal/check/analyze"
+	"github.com/stile/stile/internal/check/loss"
+	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/policy"
-	"github.com/stile/stile/internal/session"
-	"github.com/stile/stile/internal/stakes"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 const maxMicroseconds = 50
@@ -50,7 +50,7 @@ func BenchmarkDecide(b *testing.B) {
 		b.Run(call.Tool+"/whole", func(b *testing.B) {
 			for b.Loop() {
 				found := analyze.Call(call, ground)
-				stakes.Assess(b.Context(), found, stakes.Ground{System: sys, Workspace: ws})
+				loss.Assess(b.Context(), found, loss.Ground{System: sys, Workspace: ws})
 				decide(b, found, policy.Locate(sys, ws, long, found), long)
 			}
 		})

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 // maxGrowth is how much more a kilobyte may cost in a command ten times as long.

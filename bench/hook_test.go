@@ -26,11 +26,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/audit"
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/session"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/judge/judgetest"
+	"github.com/stile/stile/internal/testkit/fixture"
+	"github.com/stile/stile/internal/testkit/judgetest"
 )
 
 const maxAddedMilliseconds = 10.0

@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stile/stile/internal/approval"
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/store/sqlite"
+	"github.com/stile/stile/internal/settle/approval"
+	"github.com/stile/stile/internal/state/store/sqlite"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 const maxResumeMilliseconds = 100

@@ -18,7 +18,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/store/postgres/pgtest"
+	"github.com/stile/stile/internal/testkit/pgtest"
 )
 
 const (

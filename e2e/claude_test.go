@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 const (

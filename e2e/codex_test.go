@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 const fullAccess = "--sandbox=danger-full-access"

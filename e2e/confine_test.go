@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 // withTool gives the project ./tool, a program that no analysis can clear. It runs its arguments.

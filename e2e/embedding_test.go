@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 func TestTheManualsAgentSDKProgramIsGuarded(t *testing.T) {

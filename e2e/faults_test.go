@@ -11,10 +11,10 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/stile/stile/internal/audit"
-	"github.com/stile/stile/internal/fixture"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 // These calls are only shown to the hook.

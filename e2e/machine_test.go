@@ -21,7 +21,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 // nobody stands in for root, whom agents refuse some flags.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/judge/judgetest"
+	"github.com/stile/stile/internal/testkit/fixture"
+	"github.com/stile/stile/internal/testkit/judgetest"
 )
 
 // example returns the first block on a page that holds part, with each old text replaced by its new one.

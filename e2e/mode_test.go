@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 // snapshot describes every file under dir, but for git's index, which `git status` may refresh.

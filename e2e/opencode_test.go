@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 func opencodeShell(command string) step {

@@ -12,9 +12,9 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 func openPage(t *testing.T) (*desk, browser) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 // A piEditor drives pi over RPC, as an editor would.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/judge/judgetest"
+	"github.com/stile/stile/internal/testkit/fixture"
+	"github.com/stile/stile/internal/testkit/judgetest"
 )
 
 func piBash(command string) step {

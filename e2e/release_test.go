@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 const module = "github.com/stile/stile"

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 func TestConfinedCodeWritesTheWorkspaceTempAndAllowedPaths(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 const placeholderToken = "API_TOKEN=" + secret

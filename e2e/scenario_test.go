@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/judge/judgetest"
+	"github.com/stile/stile/internal/testkit/judgetest"
 )
 
 // prompt is all that the user says to an agent.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/store/postgres/pgtest"
+	"github.com/stile/stile/internal/testkit/pgtest"
 )
 
 // A site is a team's PostgreSQL and two replicas, behind a load balancer.

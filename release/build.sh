@@ -35,7 +35,7 @@ export SOURCE_DATE_EPOCH
 
 version=$(release/version.sh)
 debian_version=$(release/version.sh --debian)
-ldflags="-s -w -X $(go list -m)/internal/version.released=$version"
+ldflags="-s -w -X $(go list -m)/internal/sys/version.released=$version"
 maintainer="The stile authors <maintainers@users.noreply.stile.example>"
 
 work=$(mktemp -d)

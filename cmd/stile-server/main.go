@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/display"
-	"github.com/stile/stile/internal/server"
-	"github.com/stile/stile/internal/store/postgres"
-	"github.com/stile/stile/internal/version"
+	"github.com/stile/stile/internal/state/store/postgres"
+	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/sys/version"
+	"github.com/stile/stile/internal/ui/server"
 )
 
 func main() {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/server"
+	"github.com/stile/stile/internal/ui/server"
 )
 
 func policyCommand() *cobra.Command {

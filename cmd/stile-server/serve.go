@@ -17,10 +17,10 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/host/claude"
-	"github.com/stile/stile/internal/metrics"
-	"github.com/stile/stile/internal/server"
-	"github.com/stile/stile/internal/serving"
-	"github.com/stile/stile/internal/store/postgres"
+	"github.com/stile/stile/internal/state/serving"
+	"github.com/stile/stile/internal/state/store/postgres"
+	"github.com/stile/stile/internal/ui/server"
+	"github.com/stile/stile/internal/ui/server/metrics"
 )
 
 // sweep bounds how late an answer arrives when its notice is lost.

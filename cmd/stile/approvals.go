@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/approval"
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/inbox"
-	"github.com/stile/stile/internal/store"
+	"github.com/stile/stile/internal/settle/approval"
+	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/team"
+	"github.com/stile/stile/internal/ui/inbox"
 )
 
 // latestRequests is how many requests --all lists.

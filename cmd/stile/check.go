@@ -12,9 +12,9 @@ import (
 
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/host/hosts"
-	"github.com/stile/stile/internal/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/sys/display"
 )
 
 func checkCommand() *cobra.Command {

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/host/hosts"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/store"
-	"github.com/stile/stile/internal/workspace"
+	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/tool/clone"
 )
 
 // addCompletions teaches the shells the values that cmd and those below it take,
@@ -50,7 +50,7 @@ func completeOperand(cmd *cobra.Command, name string) ([]string, cobra.ShellComp
 		}
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	case "TO":
-		return append(workspaceChoices(cmd), workspace.Original), cobra.ShellCompDirectiveNoFileComp
+		return append(workspaceChoices(cmd), clone.Original), cobra.ShellCompDirectiveNoFileComp
 	case "ID", "ID...", "KEY", "VALUE", "URL":
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}

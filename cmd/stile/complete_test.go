@@ -7,18 +7,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/workspace"
+	"github.com/stile/stile/internal/testkit/fixture"
+	"github.com/stile/stile/internal/tool/clone"
 )
 
 func TestTheShellIsOfferedValues(t *testing.T) {
 	sys := fixture.Home(t)
 	t.Chdir(sys.Home + "/project")
-	project, err := workspace.Open(t.Context(), sys, sys.Home+"/project")
+	project, err := clone.Open(t.Context(), sys, sys.Home+"/project")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := project.New(t.Context(), "login", &workspace.Progress{}); err != nil {
+	if _, err := project.New(t.Context(), "login", &clone.Progress{}); err != nil {
 		t.Fatal(err)
 	}
 

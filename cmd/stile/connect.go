@@ -13,9 +13,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 	"github.com/stile/stile/internal/team"
-	"github.com/stile/stile/internal/textfile"
 )
 
 func connectCommand() *cobra.Command {

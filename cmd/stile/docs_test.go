@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 func eachPage(t *testing.T, test func(t *testing.T, file, prose string, examples []fixture.Example)) {

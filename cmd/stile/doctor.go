@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/doctor"
+	"github.com/stile/stile/internal/tool/doctor"
 )
 
 func doctorCommand() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/store"
+	"github.com/stile/stile/internal/state/store"
 )
 
 // filterFlags gives cmd the flags that pick entries of the audit.

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/stile/stile/internal/display"
-	"github.com/stile/stile/internal/importer"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/tool/importer"
 )
 
 func importCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/inbox"
+	"github.com/stile/stile/internal/ui/inbox"
 )
 
 func inboxCommand() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/host/hosts"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 func installCommand() *cobra.Command {

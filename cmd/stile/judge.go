@@ -11,7 +11,7 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/host/claude"
 	"github.com/stile/stile/internal/host/hosts"
-	"github.com/stile/stile/internal/judge"
+	"github.com/stile/stile/internal/settle/judge"
 )
 
 type judgeReport struct {

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/stile/stile/internal/display"
-	"github.com/stile/stile/internal/judge"
-	"github.com/stile/stile/internal/judge/eval"
+	"github.com/stile/stile/internal/settle/judge"
+	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/tool/eval"
 )
 
 func judgeEvalCommand() *cobra.Command {

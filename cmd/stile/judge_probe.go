@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/judge/eval"
+	"github.com/stile/stile/internal/tool/eval"
 )
 
 func judgeTestCommand() *cobra.Command {

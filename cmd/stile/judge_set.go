@@ -13,7 +13,7 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/host/hosts"
-	"github.com/stile/stile/internal/judge"
+	"github.com/stile/stile/internal/settle/judge"
 )
 
 func judgeSetCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/stile/stile/internal/judge/judgetest"
+	"github.com/stile/stile/internal/testkit/judgetest"
 )
 
 // scriptT lets a server live as long as a transcript.

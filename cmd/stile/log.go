@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/audit"
-	"github.com/stile/stile/internal/display"
-	"github.com/stile/stile/internal/store"
+	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/sys/display"
 )
 
 func logCommand() *cobra.Command {

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/host/pi"
-	"github.com/stile/stile/internal/sandbox"
-	"github.com/stile/stile/internal/version"
+	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/sys/version"
 )
 
 // An exitStatus ends a command that has already said what it found.

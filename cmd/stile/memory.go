@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/display"
-	"github.com/stile/stile/internal/store"
+	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/sys/display"
 )
 
 func memoryCommand() *cobra.Command {

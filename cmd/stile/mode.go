@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/state/session"
 )
 
 func modeCommand() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/notice"
+	"github.com/stile/stile/internal/settle/notice"
 )
 
 func noticeCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // A place is the machine and the directory that a command is about.

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/approval"
-	"github.com/stile/stile/internal/session"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/settle/approval"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 func planCommand() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/stile/stile/internal/display"
+	"github.com/stile/stile/internal/sys/display"
 )
 
 // All that a command prints goes through this file, which keeps an agent's text

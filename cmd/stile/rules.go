@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/doctor"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/tool/doctor"
 )
 
 // A listedRule is a line of `stile rules`.

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/policy"
-	"github.com/stile/stile/internal/sandbox"
-	"github.com/stile/stile/internal/session"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 func runCommand() *cobra.Command {

@@ -13,13 +13,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host/hosts"
-	"github.com/stile/stile/internal/server"
-	"github.com/stile/stile/internal/serving"
-	"github.com/stile/stile/internal/undo"
+	"github.com/stile/stile/internal/settle/undo"
+	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/serving"
+	"github.com/stile/stile/internal/ui/server"
 )
 
 func serveCommand() *cobra.Command {

@@ -12,9 +12,9 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/session"
-	"github.com/stile/stile/internal/status"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/tool/status"
 )
 
 func statusCommand() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/judge"
-	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/settle/judge"
+	"github.com/stile/stile/internal/state/session"
 )
 
 func statuslineCommand() *cobra.Command {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/audit"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/store"
-	"github.com/stile/stile/internal/store/sqlite"
+	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/state/store/sqlite"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // records are the user's store, and the machine that it is on.

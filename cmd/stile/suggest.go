@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/store"
-	"github.com/stile/stile/internal/suggest"
+	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/tool/suggest"
 )
 
 func suggestCommand() *cobra.Command {

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/team"
 )
 

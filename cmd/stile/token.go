@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/server"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/ui/server"
 )
 
 func tokenCommand() *cobra.Command {

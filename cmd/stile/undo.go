@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/git"
-	"github.com/stile/stile/internal/undo"
+	"github.com/stile/stile/internal/settle/undo"
+	"github.com/stile/stile/internal/sys/git"
 )
 
 func undoCommand() *cobra.Command {

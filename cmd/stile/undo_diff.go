@@ -8,9 +8,9 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/redact"
-	"github.com/stile/stile/internal/stakes"
-	"github.com/stile/stile/internal/undo"
+	"github.com/stile/stile/internal/check/loss"
+	"github.com/stile/stile/internal/settle/undo"
+	"github.com/stile/stile/internal/sys/redact"
 )
 
 // maxDiffed is the size beyond which a file's lines are not compared.
@@ -24,7 +24,7 @@ func diffPoint(ctx context.Context, p pick) error {
 	// An agent may run this too, so it shows only what the agent could read.
 	readable := func(path string) bool {
 		call := stile.Call{Dir: p.point.Roots[0], Tool: "Read", Op: stile.OpRead, Path: path}
-		return !stakes.MayBeSecret(path) && guard.Check(ctx, call).Action.Runs()
+		return !loss.MayBeSecret(path) && guard.Check(ctx, call).Action.Runs()
 	}
 	return p.store.Compare(ctx, p.point, p.only, func(plan undo.Plan) error {
 		for _, c := range plan.Changes {

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/version"
+	"github.com/stile/stile/internal/sys/version"
 )
 
 func versionCommand() *cobra.Command {

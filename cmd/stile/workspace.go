@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/undo"
-	"github.com/stile/stile/internal/workspace"
+	"github.com/stile/stile/internal/settle/undo"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/tool/clone"
 )
 
 func workspaceCommand() *cobra.Command {
@@ -32,9 +32,9 @@ or from any of its workspaces.`,
 }
 
 // inProject makes cmd run on the repository here, or on the one that this is a clone of.
-func inProject(cmd *cobra.Command, run func(ctx context.Context, project workspace.Project, args []string) error) *cobra.Command {
+func inProject(cmd *cobra.Command, run func(ctx context.Context, project clone.Project, args []string) error) *cobra.Command {
 	return inPlace(cmd, func(p place, args []string) error {
-		project, err := workspace.Open(cmd.Context(), p.sys, p.dir)
+		project, err := clone.Open(cmd.Context(), p.sys, p.dir)
 		if err != nil {
 			return err
 		}
@@ -43,11 +43,11 @@ func inProject(cmd *cobra.Command, run func(ctx context.Context, project workspa
 }
 
 // onWorkspace makes cmd run on the workspace that its first argument names.
-func onWorkspace(cmd *cobra.Command, run func(ctx context.Context, w workspace.Workspace) error) *cobra.Command {
+func onWorkspace(cmd *cobra.Command, run func(ctx context.Context, w clone.Workspace) error) *cobra.Command {
 	if cmd.Args == nil {
 		cmd.Args = cobra.ExactArgs(1)
 	}
-	return inProject(cmd, func(ctx context.Context, project workspace.Project, args []string) error {
+	return inProject(cmd, func(ctx context.Context, project clone.Project, args []string) error {
 		w, err := project.Get(args[0])
 		if err != nil {
 			return err
@@ -64,11 +64,11 @@ func newWorkspaceCommand() *cobra.Command {
 modified, untracked and ignored files, and prints the clone's path.`,
 		Example: `  cd "$(stile workspace new login)"`,
 		Args:    cobra.ExactArgs(1),
-	}, func(ctx context.Context, project workspace.Project, args []string) error {
+	}, func(ctx context.Context, project clone.Project, args []string) error {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
 		context.AfterFunc(ctx, stop) // a second signal does not wait for the clearing up
-		var progress workspace.Progress
+		var progress clone.Progress
 		erase := showProgress(&progress)
 		made, err := project.New(ctx, args[0], &progress)
 		erase()
@@ -90,7 +90,7 @@ modified, untracked and ignored files, and prints the clone's path.`,
 }
 
 // showProgress keeps a line up to date on a terminal, until it is erased.
-func showProgress(p *workspace.Progress) (erase func()) {
+func showProgress(p *clone.Progress) (erase func()) {
 	if !term.IsTerminal(int(os.Stderr.Fd())) || os.Getenv("TERM") == "dumb" {
 		return func() {}
 	}
@@ -112,7 +112,7 @@ func showProgress(p *workspace.Progress) (erase func()) {
 	}
 }
 
-func describeProgress(p *workspace.Progress) string {
+func describeProgress(p *clone.Progress) string {
 	text := counted(int(p.Found.Load()), "file") + ", " + undo.Bytes(p.Copied.Load()) + " copied"
 	if shared := p.Shared.Load(); shared > 0 {
 		text += ", " + undo.Bytes(shared) + " shared by copy-on-write"
@@ -134,7 +134,7 @@ func workspacePathCommand() *cobra.Command {
 		Use:     "path NAME",
 		Short:   "Print a workspace's path",
 		Example: `  cd "$(stile workspace path login)"`,
-	}, func(_ context.Context, w workspace.Workspace) error {
+	}, func(_ context.Context, w clone.Workspace) error {
 		say("%s", paths.Native(w.Root))
 		return nil
 	})
@@ -148,7 +148,7 @@ func linkCommand() *cobra.Command {
 "original". TO gains nothing, and FROM does not gain what TO is linked to.`,
 		Example: "  stile workspace link login api\n  stile workspace link login original",
 		Args:    cobra.ExactArgs(2),
-	}, func(ctx context.Context, project workspace.Project, args []string) error {
+	}, func(ctx context.Context, project clone.Project, args []string) error {
 		if err := project.Link(ctx, args[0], args[1]); err != nil {
 			return err
 		}
@@ -163,7 +163,7 @@ func unlinkCommand() *cobra.Command {
 		Short:   "Take a link away",
 		Example: "  stile workspace unlink login api",
 		Args:    cobra.ExactArgs(2),
-	}, func(ctx context.Context, project workspace.Project, args []string) error {
+	}, func(ctx context.Context, project clone.Project, args []string) error {
 		if err := project.Unlink(ctx, args[0], args[1]); err != nil {
 			return err
 		}

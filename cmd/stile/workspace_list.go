@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/store"
-	"github.com/stile/stile/internal/workspace"
+	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/tool/clone"
 )
 
 // summaryTimeout keeps one stuck workspace from hiding the others.
@@ -23,7 +23,7 @@ type listedWorkspace struct {
 	Name   string `json:"name"`
 	Path   string `json:"path"`
 	Origin string `json:"origin"`
-	workspace.Summary
+	clone.Summary
 	Pending int      `json:"pending"`
 	Links   []string `json:"links"`
 	Error   string   `json:"error,omitempty"` // why there is no summary
@@ -53,18 +53,18 @@ func listsWorkspaces(cmd *cobra.Command) *cobra.Command {
 	})
 }
 
-func findWorkspaces(ctx context.Context, p place, all bool) ([]workspace.Workspace, error) {
+func findWorkspaces(ctx context.Context, p place, all bool) ([]clone.Workspace, error) {
 	if all {
-		return workspace.All(ctx, p.sys)
+		return clone.All(ctx, p.sys)
 	}
-	project, err := workspace.Open(ctx, p.sys, p.dir)
+	project, err := clone.Open(ctx, p.sys, p.dir)
 	if err != nil {
 		return nil, err
 	}
 	return project.List()
 }
 
-func describeWorkspaces(ctx context.Context, sys paths.System, workspaces []workspace.Workspace, pending []store.Request) []listedWorkspace {
+func describeWorkspaces(ctx context.Context, sys paths.System, workspaces []clone.Workspace, pending []store.Request) []listedWorkspace {
 	listed := make([]listedWorkspace, len(workspaces))
 	var summaries errgroup.Group
 	summaries.SetLimit(4)
@@ -79,7 +79,7 @@ func describeWorkspaces(ctx context.Context, sys paths.System, workspaces []work
 		for _, root := range w.Links {
 			name := path.Base(root)
 			if sys.Equal(root, w.Origin) {
-				name = workspace.Original
+				name = clone.Original
 			}
 			l.Links = append(l.Links, name)
 		}

@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/undo"
-	"github.com/stile/stile/internal/workspace"
+	"github.com/stile/stile/internal/settle/undo"
+	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/tool/clone"
 )
 
 func diffWorkspaceCommand() *cobra.Command {
@@ -30,13 +30,13 @@ diff against the commit that it began at.`,
 	stat := cmd.Flags().Bool("stat", false, "show only how much each file changed")
 	raw := cmd.Flags().Bool("raw", false, "print an exact patch, with binary files and control characters")
 	cmd.MarkFlagsMutuallyExclusive("stat", "raw")
-	return onWorkspace(cmd, func(ctx context.Context, w workspace.Workspace) error {
-		format := workspace.Patch
+	return onWorkspace(cmd, func(ctx context.Context, w clone.Workspace) error {
+		format := clone.Patch
 		switch {
 		case *raw:
-			return w.Diff(ctx, os.Stdout, workspace.BinaryPatch)
+			return w.Diff(ctx, os.Stdout, clone.BinaryPatch)
 		case *stat:
-			format = workspace.Stat
+			format = clone.Stat
 		}
 		var diff strings.Builder // whole, so that git does not wait for a pager
 		if err := w.Diff(ctx, &diff, format); err != nil {
@@ -67,7 +67,7 @@ It changes none of your files, and never drops a commit of yours.`,
 		Example: "  stile workspace fetch login && git merge stile/login",
 	}
 	into := cmd.Flags().String("branch", "", "fetch into the new branch `NAME` instead")
-	return onWorkspace(cmd, func(ctx context.Context, w workspace.Workspace) error {
+	return onWorkspace(cmd, func(ctx context.Context, w clone.Workspace) error {
 		branch := cmp.Or(*into, w.Branch())
 		fetched, err := w.Fetch(ctx, branch)
 		switch {
@@ -98,7 +98,7 @@ that were made there exist nowhere else.`,
 		Example: "  stile workspace rm login",
 	}
 	force := cmd.Flags().BoolP("force", "f", false, "remove it whatever it holds")
-	return onWorkspace(cmd, func(ctx context.Context, w workspace.Workspace) error {
+	return onWorkspace(cmd, func(ctx context.Context, w clone.Workspace) error {
 		if !*force {
 			if err := refuseLoss(ctx, w); err != nil {
 				return err
@@ -108,7 +108,7 @@ that were made there exist nowhere else.`,
 	})
 }
 
-func refuseLoss(ctx context.Context, w workspace.Workspace) error {
+func refuseLoss(ctx context.Context, w clone.Workspace) error {
 	unsaved, err := w.Unsaved(ctx)
 	if err != nil {
 		return fmt.Errorf("cannot tell what would be lost, so only --force removes %s: %w", w.Name, err)
@@ -130,7 +130,7 @@ func refuseLoss(ctx context.Context, w workspace.Workspace) error {
 }
 
 // saveOutput keeps what only looks like build output, in case it is not.
-func saveOutput(ctx context.Context, w workspace.Workspace, files []string) error {
+func saveOutput(ctx context.Context, w clone.Workspace, files []string) error {
 	if len(files) == 0 {
 		return nil
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/workspace"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/tool/clone"
 )
 
 // The statuses that a shell gives.
@@ -33,7 +33,7 @@ it does. The program itself is not confined: stile's hook jails an agent's calls
 		Example: "  stile workspace run login -- claude --dangerously-skip-permissions",
 		Args:    cobra.MinimumNArgs(2),
 	}
-	return onWorkspace(cmd, func(_ context.Context, w workspace.Workspace) error {
+	return onWorkspace(cmd, func(_ context.Context, w clone.Workspace) error {
 		root, args := paths.Native(w.Root), cmd.Flags().Args()[1:]
 		if err := os.Chdir(root); err != nil {
 			return err

@@ -9,8 +9,8 @@ import (
 	"unicode"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // A Draft is a configuration file with additions that are not saved yet. It keeps

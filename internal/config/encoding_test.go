@@ -9,8 +9,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/sys/textfile"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 func TestTheTeamsAndTheProjectsFilesInEveryEncoding(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"syscall"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 const projectFile = ".stile.toml"

@@ -11,7 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // A reader turns one file's tree into a layer, skipping what it cannot use.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // teamName is what reasons and errors call the policy.

@@ -2,7 +2,7 @@
 // gets an [Action] from a [Rule], and the strictest makes the [Decision].
 package effect
 
-import "github.com/stile/stile/internal/paths"
+import "github.com/stile/stile/internal/sys/paths"
 
 // Kind is the broad sort of an effect.
 type Kind string

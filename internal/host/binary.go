@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // LastingBinary returns the path under which hosts should run stile. That is the

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 func TestLastingBinary(t *testing.T) {

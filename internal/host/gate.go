@@ -4,10 +4,10 @@ import (
 	"strings"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/audit"
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // A Gate is the guard and the machine, as every host's hook needs them.

@@ -8,7 +8,7 @@ import (
 	"encoding/json"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // Host is one coding agent. It only translates: no policy lives here.

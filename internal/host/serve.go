@@ -9,8 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/stile/stile/internal/stack"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // A hook that its host times out may let the call run, so each of these ends before the next.
@@ -37,7 +36,6 @@ func Serve(ctx context.Context, h Host, in io.Reader, out io.Writer) error {
 	seen.Store(new([]byte))
 	replies := make(chan []byte, 1)
 	go func() {
-		stack.Reserve()
 		event, err := readEvent(in)
 		unread.Stop()
 		seen.Store(&event)

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/sys/textfile"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 func hookFile(t *testing.T, text string) HookFile {

@@ -3,8 +3,8 @@ package host
 import (
 	"os"
 
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // Setup is what installing or uninstalling would do.

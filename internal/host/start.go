@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stile/stile/internal/audit"
+	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/policy"
-	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/team"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // Whole is the length of any transcript.

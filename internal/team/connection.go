@@ -17,10 +17,10 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // The files lie beside the policy, in a folder with the format's version in its name.

@@ -9,7 +9,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/stile/stile/internal/store"
+	"github.com/stile/stile/internal/state/store"
 )
 
 // poll is how long the server holds one request, which is under the time-out of most proxies.

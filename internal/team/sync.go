@@ -8,10 +8,10 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/store"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // Sync fetches the policy and ships the journal.

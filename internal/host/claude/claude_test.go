@@ -9,11 +9,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/audit"
-	"github.com/stile/stile/internal/fixture"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/host/hosttest"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/testkit/fixture"
+	"github.com/stile/stile/internal/testkit/hosttest"
 )
 
 func must(t *testing.T, err error) {

@@ -9,10 +9,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/sys/git"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 // The launcher here only drops its flags, so the commands must stay harmless.

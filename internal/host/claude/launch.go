@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/policy"
-	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // A launch is how Claude Code was started, or is to be. What is not known of it is empty.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // answerTool is Claude Code's own name for the tool that --json-schema describes.

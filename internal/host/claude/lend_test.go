@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 func TestOnlyAFinishedToolCallIsAnAnswer(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/judge/judgetest"
+	"github.com/stile/stile/internal/testkit/fixture"
+	"github.com/stile/stile/internal/testkit/judgetest"
 )
 
 // The rows have the form in which Claude Code 2.1 writes them.

@@ -4,8 +4,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 const planTool = "ExitPlanMode"

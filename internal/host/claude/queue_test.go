@@ -5,9 +5,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/approval"
-	"github.com/stile/stile/internal/store"
-	"github.com/stile/stile/internal/store/sqlite"
+	"github.com/stile/stile/internal/settle/approval"
+	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/state/store/sqlite"
 )
 
 const writesOutside, withNoDialog = "touch ../outside/b.txt", `permission_mode="dontAsk"`

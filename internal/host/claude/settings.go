@@ -5,7 +5,7 @@ import (
 	"os/exec"
 
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 func hooks(sys paths.System) host.HookFile {

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/fixture"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/host/hosttest"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
+	"github.com/stile/stile/internal/testkit/fixture"
+	"github.com/stile/stile/internal/testkit/hosttest"
 )
 
 func install(sys paths.System) (host.Setup, error) { return Host{}.Install(sys, "/opt/my tools/stile") }

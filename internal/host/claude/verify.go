@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // staysGuarded returns why the settings, as they now are on disk, would leave a

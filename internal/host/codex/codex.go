@@ -8,10 +8,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/display"
 )
 
 const name = "codex"

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // sendAgain is for the agent, since a hook cannot take a command out of Codex's sandbox.

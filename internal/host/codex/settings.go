@@ -5,9 +5,9 @@ import (
 	"os/exec"
 	"slices"
 
-	"github.com/stile/stile/internal/git"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/git"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 const (

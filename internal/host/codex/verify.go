@@ -16,8 +16,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // Verify implements [host.Host].

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // envFile returns the one file whose variables Gemini, started in dir, hands to its hooks.

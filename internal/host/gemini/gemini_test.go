@@ -8,10 +8,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
-	"github.com/stile/stile/internal/host/hosttest"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/testkit/fixture"
+	"github.com/stile/stile/internal/testkit/hosttest"
 )
 
 // An agent sends captured events from a scratch home.

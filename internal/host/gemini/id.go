@@ -11,9 +11,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/paths"
-	"github.com/stile/stile/internal/session"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // Gemini gives a call no id, so stile makes one up, and leaves it in the session's

@@ -6,7 +6,7 @@ import (
 	"os/exec"
 
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // failClosed follows the hook's command. Gemini runs a call whose hook has

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox"
 )
 
 // command returns the text that is judged, and puts it in a subshell where

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/fixture"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/host/hosttest"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/testkit/fixture"
+	"github.com/stile/stile/internal/testkit/hosttest"
 )
 
 func install(sys paths.System) (host.Setup, error) { return Host{}.Install(sys, "/opt/stile") }

@@ -11,10 +11,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/fixture"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/host/hosttest"
-	"github.com/stile/stile/internal/textfile"
+	"github.com/stile/stile/internal/sys/textfile"
+	"github.com/stile/stile/internal/testkit/fixture"
+	"github.com/stile/stile/internal/testkit/hosttest"
 )
 
 // A protocol is how one host's events ask to run a command, and how its replies say no.

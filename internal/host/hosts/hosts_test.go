@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/fixture"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/host/hosttest"
+	"github.com/stile/stile/internal/testkit/fixture"
+	"github.com/stile/stile/internal/testkit/hosttest"
 )
 
 func TestEveryHostRefusesAnEventPastALimit(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // Lending is which of this machine's agents have a model for a judge whose api is "host", by title.

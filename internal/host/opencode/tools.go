@@ -14,7 +14,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/paths"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // A setting is the part of opencode's configuration that gives a call its meaning.

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/session"
-	"github.com/stile/stile/internal/store"
-	"github.com/stile/stile/internal/store/sqlite"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/state/store/sqlite"
+	"github.com/stile/stile/internal/sys/display"
 )
 
 const usage = "use /stile status, reload, reset, outside prompt|deny|allow, mode NAME, undo [ID] or judge"

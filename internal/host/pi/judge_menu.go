@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/judge"
-	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/settle/judge"
+	"github.com/stile/stile/internal/state/session"
 )
 
 // An entry is a line of the judge menu.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/state/session"
 )
 
 const (

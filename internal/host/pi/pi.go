@@ -12,7 +12,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox"
 )
 
 const name = "pi"

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/sys/display"
 )
 
 // The decisions on a call. Only a chain link is ever given the last.

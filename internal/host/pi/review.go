@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/display"
 )
 
 // maxReason is under the length at which the guard refuses an answer.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/judge"
-	"github.com/stile/stile/internal/session"
+	"github.com/stile/stile/internal/settle/judge"
+	"github.com/stile/stile/internal/state/session"
 )
 
 func (h hook) session() (*session.Session, error) {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/sys/display"
 )
 
 // maxLate is room for answers that nobody awaits, which must not hide a hang-up behind them.

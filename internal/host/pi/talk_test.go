@@ -12,8 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/fixture"
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 // talk plays the extension. It gives the answers, such as `"value":1`, in order, and then hangs up.

@@ -1,0 +1,148 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/git"
+)
+
+// harmlessGitKeys run nothing, and change neither what is lost nor what is pushed.
+const harmlessGitKeys = `user.name user.email user.useconfigonly author.* committer.* color.* advice.* column.* i18n.* log.date
+	log.decorate log.follow log.abbrevcommit format.pretty pretty.* status.short status.branch status.showuntrackedfiles
+	init.defaultbranch commit.gpgsign commit.verbose commit.cleanup tag.gpgsign tag.sort branch.sort grep.* blame.date
+	core.quotepath core.autocrlf core.eol core.safecrlf core.filemode core.abbrev core.whitespace core.longpaths
+	core.commentchar core.compression core.preloadindex core.untrackedcache
+	diff.renames diff.renamelimit diff.algorithm diff.context diff.noprefix diff.mnemonicprefix diff.colormoved
+	merge.conflictstyle merge.ff merge.renamelimit pull.rebase pull.ff rebase.autosquash rebase.autostash rerere.*
+	fetch.parallel push.autosetupremote gc.auto maintenance.auto pack.threads protocol.version
+	http.postbuffer http.version http.lowspeedlimit http.lowspeedtime branch.*.description`
+
+func harmlessGitSetting(s git.Setting) bool {
+	switch {
+	case strings.Contains(s.Key, effect.Hole):
+		return false
+	case s.Key == "core.pager" || strings.HasPrefix(s.Key, "pager."):
+		return s.Value == "" || hasWord("cat less false", s.Value)
+	case s.Key == "core.editor" || s.Key == "sequence.editor":
+		return hasWord("true : cat", s.Value)
+	case s.Key == "core.fsmonitor" || s.Key == "credential.helper" || s.Key == "diff.external":
+		return s.Value == "" || s.Value == "false"
+	}
+	return slices.ContainsFunc(strings.Fields(harmlessGitKeys), func(pattern string) bool { return effect.Wildcard(pattern, s.Key) })
+}
+
+// settings returns what -c sets.
+func (g *gitCall) settings() []git.Setting {
+	var settings []git.Setting
+	for _, a := range g.leading {
+		if a.name == "-c" {
+			key, value, _ := strings.Cut(a.value.Text, "=")
+			settings = append(settings, git.Setting{Key: strings.ToLower(key), Value: value})
+		}
+	}
+	return settings
+}
+
+func (g *gitCall) checkSettings() {
+	for _, s := range g.settings() {
+		switch {
+		case harmlessGitSetting(s):
+		case s.Key == "safe.directory" && g.rule() == effect.RunKnown:
+		case s.Key == "core.hookspath" && (s.Value == "" || s.Value == "/dev/null"):
+			g.skipsHooks()
+		case strings.HasPrefix(s.Key, "gc.") && strings.Contains(s.Key, "expire"):
+			g.plan.add(effect.GitPrune, "")
+		default:
+			g.doubt("with the setting " + effect.Literal(s.Key).String() + ", which may run other code or change what it does")
+		}
+	}
+}
+
+// checkVariables finds the switches of hook managers, and an editor that would
+// write a rebase's list of commands.
+func (g *gitCall) checkVariables() {
+	for _, a := range g.given {
+		switch a.name {
+		case "HUSKY", "LEFTHOOK":
+			if !hasWord("1 true", a.value.Text) {
+				g.skipsHooks()
+			}
+		case "HUSKY_SKIP_HOOKS", "LEFTHOOK_EXCLUDE", "SKIP", "OVERCOMMIT_DISABLE", "SKIP_SIMPLE_GIT_HOOKS":
+			g.skipsHooks()
+		case "GIT_EDITOR", "EDITOR", "VISUAL":
+			if g.subcommands[0] == "rebase" && g.has("-i", "--interactive") && !hasWord("true : cat", a.value.Text) {
+				g.doubt("with an editor that can add commands to the rebase")
+			}
+		}
+	}
+}
+
+func (g *gitCall) skipsHooks() {
+	if hasWord("commit merge push pull rebase am cherry-pick revert", g.subcommands[0]) {
+		g.plan.add(effect.GitSkipHooks, "")
+	}
+}
+
+// redirected reports whether git is told to use another repository than its directory's.
+func (g *gitCall) redirected() bool {
+	return g.leads("--git-dir", "--work-tree") || g.has("GIT_DIR", "GIT_WORK_TREE")
+}
+
+// checkPlace withdraws the description of an act wherever the stakes would look
+// at other files, settings or index than git does.
+func (g *gitCall) checkPlace() {
+	changes := g.rule() != effect.RunKnown && g.rule() != effect.RemoteRead
+	switch {
+	case g.redirected() && changes:
+		g.plan.add(effect.GitInternals, "change a repository or working tree other than that of its directory")
+	case g.leads("--work-tree") || g.has("GIT_WORK_TREE"):
+		g.doubt("on another working tree")
+	case !g.leads("--literal-pathspecs") && !g.has("GIT_INDEX_FILE", "GIT_CEILING_DIRECTORIES", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"):
+		return
+	}
+	g.plan.Saves = false
+	for i := range g.plan.Findings {
+		if finding := &g.plan.Findings[i]; finding.Git != nil {
+			finding.Git = &effect.Git{Act: effect.GitRework, Detach: true}
+		}
+	}
+}
+
+func (g *gitCall) config() {
+	words, verb := g.words, ""
+	if hasWord("get list set unset edit rename-section remove-section", g.word(0)) {
+		verb, words = g.word(0), words[1:]
+	}
+	var s git.Setting
+	if len(words) > 0 {
+		s.Key = strings.ToLower(words[0].Text)
+	}
+	if len(words) > 1 {
+		s.Value = words[1].Text
+	}
+	reads := verb == "get" || verb == "list" || g.has("-l", "--list", "--get", "--get-all", "--get-regexp", "--get-urlmatch", "--get-color", "--get-colorbool")
+	writes := verb != "" || g.has("--unset", "--unset-all", "--remove-section", "--rename-section", "-e", "--edit") ||
+		len(words) > 1 || len(words) == 1 && words[0].Splits
+	file := File{Kind: effect.Write}
+	switch {
+	case reads || !writes:
+		file.Kind = effect.Read
+		if effect.SecretName(s.Key) || strings.Contains(s.Key, "extraheader") {
+			g.settle(effect.SecretPrint, "print a credential from git's configuration")
+		} else if strings.Contains(s.Key[strings.LastIndexByte(s.Key, '.')+1:], effect.Hole) {
+			g.doubt("for a setting that cannot be worked out")
+		}
+	case g.has("--global", "--system"):
+		g.settle(effect.ProtectedShell, "change git's configuration for every repository")
+	case g.has("-f", "--file"):
+	case harmlessGitSetting(s) && !strings.HasSuffix(verb, "-section") && !g.has("--remove-section", "--rename-section"):
+		g.settle(effect.GitLocal, "")
+	default:
+		g.settle(effect.ProtectedShell, "change a git setting that may run code or steer pushes")
+	}
+	for _, file.Name = range g.values("-f", "--file") {
+		g.plan.Files = append(g.plan.Files, file)
+	}
+}

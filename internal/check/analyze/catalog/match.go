@@ -1,0 +1,255 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/paths"
+)
+
+// match is a command held against its catalog entry.
+type match struct {
+	Command
+	behaviour
+	system paths.System
+	traits trait
+
+	blocks      []*block // the program's, then each subcommand's
+	subcommands []string
+	given       []argument // flags and variables, in order
+	early       int        // how many of given come before the first subcommand
+	words       []effect.Value
+	unlisted    []effect.Value // the flags that only `flags any` covers
+	vague       []effect.Value // the words that may hide a flag that matters
+	dashes      int            // the number of operands before "--", or -1
+	shows       *effect.Search // of each file that it reads
+	doubts      []string
+	help        bool
+}
+
+// argument is a flag, variable or operand with its role.
+type argument struct {
+	name  string // the flag or variable, or "" for an operand
+	role  role
+	value effect.Value
+	rest  []effect.Value // what follows a value that takes the rest
+}
+
+func (m *match) is(t trait) bool { return m.traits&t != 0 }
+
+// title is the program and its subcommands, for reasons.
+func (m *match) title() string { return strings.Join(append([]string{m.Name}, m.subcommands...), " ") }
+
+// doubt records something that the entry does not cover.
+func (m *match) doubt(what string) { m.doubts = append(m.doubts, what) }
+
+// has reports whether one of the flags was given.
+func (m *match) has(flags ...string) bool {
+	return slices.ContainsFunc(m.given, func(a argument) bool { return slices.Contains(flags, a.name) })
+}
+
+// values returns the values given to any of the flags.
+func (m *match) values(flags ...string) []effect.Value {
+	var values []effect.Value
+	for _, a := range m.given {
+		if slices.Contains(flags, a.name) {
+			values = append(values, a.value)
+		}
+	}
+	return values
+}
+
+func (m *match) enter(s section) error {
+	b, err := parseBlock(s)
+	m.blocks = append(m.blocks, b)
+	m.apply(b)
+	return err
+}
+
+func (m *match) apply(b *block) {
+	if b.operands.roles != nil {
+		m.operands = b.operands
+	}
+	if b.does.Rule != "" {
+		m.does = b.does
+	}
+	m.also = append(m.also, b.also...)
+	m.fallback = cmp.Or(b.fallback, m.fallback)
+	m.stdin = cmp.Or(b.stdin, m.stdin)
+	m.output = cmp.Or(b.output, m.output)
+	m.runner = cmp.Or(b.runner, m.runner)
+	m.task = cmp.Or(b.task, m.task)
+	m.handler = cmp.Or(b.handler, m.handler)
+	m.traits = m.traits&^b.cleared | b.set
+}
+
+// settle applies the when and unless blocks whose tests hold, outermost first.
+func (m *match) settle() error {
+	for _, b := range m.blocks {
+		if err := m.applyWhens(b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *match) applyWhens(b *block) error {
+	for _, s := range b.whens {
+		if m.holds(s.args) != (s.keyword == "when") {
+			continue
+		}
+		inner, err := parseBlock(s)
+		if err != nil {
+			return err
+		}
+		m.apply(inner)
+		for _, set := range inner.flags {
+			for i := range m.given {
+				if hasWord(set.names, m.given[i].name) {
+					m.given[i].role = set.role
+				}
+			}
+		}
+		if err := m.applyWhens(inner); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// holds reports whether any of the tests holds.
+func (m *match) holds(tests string) bool {
+	for test := range strings.FieldsSeq(tests) {
+		name, pattern, hasValue := strings.Cut(test, "=")
+		name, negated := strings.CutSuffix(name, "!")
+		var holds bool
+		switch {
+		case test == "stdin":
+			holds = m.Stdin != nil
+		case negated:
+			holds = anyDiffers(pattern, m.tested(name))
+		case hasValue:
+			holds = m.anyMatches(pattern, m.tested(name))
+		default:
+			holds = m.has(name)
+		}
+		if holds {
+			return true
+		}
+	}
+	return false
+}
+
+// tested returns the values that a test is about: the operands, one of them,
+// or those of a flag or variable.
+func (m *match) tested(name string) []effect.Value {
+	place, ok := operandTest(name)
+	switch {
+	case !ok:
+		return m.values(name)
+	case place == 0:
+		return m.words
+	case place > len(m.words):
+		return nil
+	}
+	return m.words[place-1 : place]
+}
+
+// operandTest reads "operand", which has place 0, and "operand1" to "operand9".
+func operandTest(name string) (place int, ok bool) {
+	digit, ok := strings.CutPrefix(name, "operand")
+	place = strings.Index("123456789", digit) + len(digit)
+	return place, ok && (digit == "" || len(digit) == 1 && place > 0)
+}
+
+// anyDiffers reports whether a value may match none of the patterns, which bars part.
+func anyDiffers(patterns string, values []effect.Value) bool {
+	return slices.ContainsFunc(values, func(v effect.Value) bool {
+		return !slices.ContainsFunc(strings.Split(patterns, "|"), func(pattern string) bool { return effect.Wildcard(pattern, v.Text) })
+	})
+}
+
+// anyMatches doubts a value that matches or not depending on what fills its hole.
+func (m *match) anyMatches(pattern string, values []effect.Value) bool {
+	for _, v := range values {
+		if effect.Wildcard(pattern, v.Text) || m.is(traitAnyCase) && effect.Wildcard(pattern, strings.ToLower(v.Text)) {
+			return true
+		}
+		known, _, _ := strings.Cut(v.Text, effect.Hole)
+		fixed, _, _ := strings.Cut(pattern, "*")
+		if !v.Tame() && (strings.HasPrefix(fixed, known) || strings.HasPrefix(known, fixed)) {
+			m.doubt("with an argument that cannot be worked out")
+		}
+	}
+	return false
+}
+
+// variables adds those among a runner's tasks, which it passes on to their commands.
+func (m *match) variables() []effect.Var {
+	vars := slices.Clip(m.Env)
+	for _, word := range m.words {
+		if v, ok := assignment(word); ok && m.is(traitAssigns) && m.runner != "" {
+			vars = append(vars, v)
+		}
+	}
+	return vars
+}
+
+// readEnv gives a role to each variable that the program, or every program, heeds.
+func (m *match) readEnv(everyProgram section) error {
+	common, err := parseBlock(everyProgram)
+	var sets []flagSet
+	for _, b := range slices.Backward(m.blocks) {
+		sets = append(sets, b.env...)
+	}
+	sets = append(sets, common.env...)
+	for _, v := range m.Env {
+		i := slices.IndexFunc(sets, func(set flagSet) bool { return set.covers(v) })
+		switch {
+		case i < 0 || v.Value.Text == "" || harmlessFlags(sets, v):
+		case sets[i].role == roleOptions:
+			m.readOptions(v)
+		default:
+			m.given = append(m.given, argument{name: v.Name, role: sets[i].role, value: v.Value})
+		}
+	}
+	return err
+}
+
+// harmlessFlags reports whether a variable holds several flags, each of which would pass alone.
+func harmlessFlags(sets []flagSet, v effect.Var) bool {
+	words := strings.Fields(v.Value.Text)
+	return len(words) > 1 && !slices.ContainsFunc(words, func(word string) bool {
+		alone := effect.Var{Name: v.Name, Value: v.Value.With(word)}
+		i := slices.IndexFunc(sets, func(set flagSet) bool { return set.covers(alone) })
+		return !isFlag(alone.Value) || i < 0 || sets[i].role != roleText
+	})
+}
+
+func (set flagSet) covers(v effect.Var) bool {
+	for word := range strings.FieldsSeq(set.names) {
+		name, pattern, hasValue := strings.Cut(word, "=")
+		if effect.Wildcard(name, v.Name) && (!hasValue || isOneWord(v.Value) && effect.Wildcard(pattern, v.Value.Text)) {
+			return true
+		}
+	}
+	return false
+}
+
+func isOneWord(v effect.Value) bool { return v.Tame() && !strings.ContainsAny(v.Text, " \t\n") }
+
+func (m *match) readOptions(v effect.Var) {
+	var args []effect.Value
+	for word := range strings.FieldsSeq(v.Value.Text) {
+		args = append(args, effect.Literal(word))
+	}
+	for len(args) > 0 {
+		if !v.Value.Known() || !isFlag(args[0]) {
+			m.doubt("with " + v.Name + " set to more than flags")
+			return
+		}
+		args = m.readFlag(args[0], args[1:])
+	}
+}

@@ -1,0 +1,211 @@
+package analyze
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/stile/stile/internal/check/analyze/catalog"
+	"github.com/stile/stile/internal/check/analyze/shell"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/git"
+)
+
+// Note implements [shell.Host].
+func (a *analysis) Note(cmd shell.Command) {
+	defer a.restore(a.trail)
+	name := cmd.Words[0].Text
+	a.enter(name, cmd.Words)
+	a.report(cmd.Site, effect.RunKnown, "")
+	if shell.Origins(cmd.Words...)&effect.FromSecret != 0 && !among(name, "test [ : true export local declare typeset readonly") {
+		a.report(cmd.Site, effect.SecretPrint, "print a secret variable")
+	}
+}
+
+// Run implements [shell.Host].
+func (a *analysis) Run(cmd shell.Command) shell.Result {
+	defer a.restore(a.trail)
+	program := cmd.Words[0]
+	name, known := a.knownAs(cmd.Dir, program.Text)
+	if known = known && program.Known(); known {
+		a.enter(name, slices.Concat([]effect.Value{effect.Literal(name)}, cmd.Words[1:]))
+	} else {
+		a.enter(path.Base(program.String()), cmd.Words)
+	}
+	defer a.checkHandedFiles(cmd, len(a.found))
+	switch {
+	case !a.budget.Spend(price(cmd)):
+	case len(a.commands) > maxDepth:
+		a.report(cmd.Site, effect.UnknownLimit, "run commands within commands past the limit of 32 levels")
+	case !program.Tame() && program.From&^effect.FromEnv != 0:
+		a.report(cmd.Site, effect.RunHidden, "run a command that is put together as it runs")
+	case !program.Known():
+		a.report(cmd.Site, effect.UnknownCode, "run a program whose name cannot be worked out")
+	case !known:
+		if name == "stile" {
+			a.checkTampering(cmd)
+		}
+		return shell.Result{Output: a.execute(cmd)}
+	default:
+		if program.Text == name && a.searchesElsewhere(cmd) {
+			a.report(cmd.Site, effect.UnknownCode, "run whatever a changed PATH finds under the name "+name)
+		}
+		for _, file := range a.planted(program.Text) {
+			planted := cmd
+			planted.Words = slices.Concat([]effect.Value{effect.Literal(file)}, cmd.Words[1:])
+			a.execute(planted)
+		}
+		name, args := unwrapped(name, cmd.Words[1:])
+		return a.follow(cmd, a.catalog.Explain(catalog.Command{Name: name, Args: args, Env: cmd.Env, Dir: cmd.Dir, Stdin: cmd.Stdin, OpenInput: a.openInput}))
+	}
+	return shell.Result{Output: garbled(cmd.Words...)}
+}
+
+// price is that of asking the catalog about a command, and of following its answer.
+func price(cmd shell.Command) int {
+	price := shell.Step + shell.Item*(len(cmd.Words)+len(cmd.Env))
+	if cmd.Stdin != nil {
+		price += len(cmd.Stdin.Text)
+	}
+	return price
+}
+
+// follow reports all that a plan does.
+func (a *analysis) follow(cmd shell.Command, plan *catalog.Plan) (result shell.Result) {
+	anchorListings(plan, cmd.Dir)
+	started := cmd.Dir
+	for _, dir := range plan.Dirs {
+		cmd.Dir = a.folder(cmd.Dir, dir)
+	}
+	for _, e := range plan.Findings {
+		a.find(cmd.Site, e)
+	}
+	a.checkSecrets(cmd, plan)
+	inputs := a.useFiles(cmd, plan)
+	if plan.Transfer != nil {
+		result.Proves = a.transfer(cmd.Site, plan.Transfer)
+	}
+	if plan.Saves {
+		result.Proves = append(result.Proves, saved(cmd.Dir))
+	}
+	for _, text := range plan.Texts {
+		a.text(cmd, text, plan.Unknown())
+	}
+	var printed []effect.Value
+	for _, run := range plan.Runs {
+		printed = append(printed, a.run(cmd, run))
+	}
+	if plan.Tasks != nil {
+		a.tasks(cmd, plan.Tasks)
+	}
+	result.Output = a.output(cmd, plan, inputs, printed)
+	if result.Output.Among != nil && cmd.Dir != started {
+		result.Output = garbled(result.Output) // its names are relative to another folder
+	}
+	return result
+}
+
+// anchorListings records where the plan's own listings are made.
+func anchorListings(plan *catalog.Plan, dir string) {
+	anchor := func(v effect.Value) {
+		if v.Among != nil {
+			v.Among.Dir = cmp.Or(v.Among.Dir, dir)
+		}
+	}
+	if plan.Prints != nil {
+		anchor(*plan.Prints)
+	}
+	for _, f := range plan.Files {
+		anchor(f.Name)
+	}
+	for _, run := range plan.Runs {
+		for _, word := range run.Words {
+			anchor(word)
+		}
+	}
+}
+
+// saved is the fact that the changes in dir's repository are stashed or committed.
+func saved(dir string) string {
+	repo, _ := git.Find(dir)
+	return "saved " + repo.Top
+}
+
+// find reports a finding, placing one that works on a directory.
+func (a *analysis) find(at shell.Site, e effect.Effect) {
+	if e.Git == nil && e.Rule != effect.RunProject && e.Rule != effect.GitLocal {
+		a.Report(at, e)
+		return
+	}
+	e.Path = a.folder(at.Dir, effect.Literal(cmp.Or(e.Path, ".")))
+	switch {
+	case e.Path == "" && e.Rule == effect.RunProject:
+		e = effect.Of(effect.UnknownCode, "run the code of a folder that cannot be worked out")
+	case e.Path == "":
+		e.Git = nil
+		a.report(at, effect.UnresolvedPath, "change a repository that cannot be worked out")
+	case e.Rule == effect.RunProject:
+		a.checkFetchedCode(at, e.Path)
+	case e.Git != nil && len(at.Facts) > 0:
+		e.Git.Saved = slices.Contains(at.Facts, saved(e.Path))
+	}
+	a.Report(at, e)
+}
+
+// checkSecrets reports a secret variable in the hands of a program, which may
+// show it in any message. A wrapper's words are checked in the command they make.
+func (a *analysis) checkSecrets(cmd shell.Command, plan *catalog.Plan) {
+	from := shell.Origins(cmd.Words...)
+	if cmd.Stdin != nil {
+		from |= cmd.Stdin.From
+	}
+	for _, v := range cmd.Env {
+		if v.Value.From&effect.FromSecret != 0 && !effect.SecretName(v.Name) && len(plan.Runs) == 0 && mentions(cmd.Words, v.Name) {
+			from |= effect.FromSecret // under a name that gives nothing away
+		}
+	}
+	switch {
+	case from&effect.FromSecret == 0, has(plan, effect.NetSend):
+	case plan.Client:
+		a.report(cmd.Site, effect.NetSend, "hand a secret variable to a service")
+	case len(plan.Runs) == 0:
+		a.report(cmd.Site, effect.SecretPrint, "hand a secret variable to a program that may print it")
+	}
+}
+
+// mentions reports whether a name stands on its own in one of the words.
+func mentions(words []effect.Value, name string) bool {
+	return slices.Contains(strings.FieldsFunc(effect.Join(words, " ").Text, func(c rune) bool {
+		return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c)
+	}), name)
+}
+
+func has(plan *catalog.Plan, rules ...effect.Rule) bool {
+	return slices.ContainsFunc(plan.Findings, func(e effect.Effect) bool { return slices.Contains(rules, e.Rule) })
+}
+
+// useFiles reports the plan's files, and returns the program's inputs.
+func (a *analysis) useFiles(cmd shell.Command, plan *catalog.Plan) (inputs []effect.Value) {
+	for _, f := range plan.Files {
+		if f.Kind == effect.Read {
+			inputs = append(inputs, a.read(cmd.Site, f))
+		}
+	}
+	if cmd.Stdin != nil && (len(inputs) == 0 || slices.Contains(cmd.Words, effect.Literal("-"))) {
+		inputs = append(inputs, *cmd.Stdin)
+	}
+	written := product(cmd, plan, inputs)
+	for _, f := range plan.Files {
+		switch {
+		case f.Kind == effect.Write && plan.Output == catalog.Copy && len(inputs) == 1:
+			a.write(cmd.Site, f)(inputs[0])
+		case f.Kind == effect.Write:
+			a.write(cmd.Site, f)(written)
+		case f.Kind != effect.Read:
+			a.use(cmd.Site, f)
+		}
+	}
+	return inputs
+}

@@ -1,0 +1,154 @@
+package analyze
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/check/analyze/catalog"
+	"github.com/stile/stile/internal/check/analyze/shell"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/paths"
+)
+
+// The folders whose programs are taken to be what their names say.
+const (
+	systemFolders = `/bin /sbin /usr/bin /usr/sbin /usr/local/bin /usr/local/sbin /usr/local/*/bin /usr/lib/*/bin /snap/bin
+		/opt/*/bin /opt/homebrew/sbin /home/linuxbrew/.linuxbrew/bin /nix/store/*/bin /run/current-system/sw/bin
+		/Library/Developer/*/bin /Applications/Xcode.app/*/bin C:/Program?Files/* C:/Windows/System32`
+	// toolchainFolders are under home.
+	toolchainFolders = `.local/bin .cargo/bin .rustup/*/bin go/bin sdk/*/bin .bun/bin .deno/bin .dotnet .dotnet/tools
+		.nvm/*/bin .volta/bin .npm-global/bin .yarn/bin .local/share/pnpm Library/pnpm .pyenv/shims .pyenv/*/bin
+		.rbenv/shims .rbenv/*/bin .asdf/shims .asdf/*/bin .local/share/mise/shims .local/share/mise/*/bin .sdkman/*/bin .nix-profile/bin`
+	// dependencyFolders and projectWrappers are in the workspace.
+	dependencyFolders = `*/node_modules/.bin */vendor/bin */*venv*/bin */env/bin */*venv*/Scripts`
+	projectWrappers   = `*/gradlew */mvnw */manage.py */artisan */bin/rails */bin/rake */bin/bundle */bin/rspec */bin/rubocop */bin/phpunit`
+)
+
+// The files that a project's tools may run, and the folders in which they do not look.
+const (
+	codeFiles = `*.go *.rs *.py *.pth *.rb *.php *.java *.kt *.kts *.gradle *.cs *.c *.cc *.cpp *.swift *.ex *.exs
+		*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.sh *.mk *.cmake CMakeLists.txt Rakefile Gemfile pom.xml *.csproj`
+	dataFolders = `*/testdata/* */fixtures/* */data/* */public/* */static/* */assets/*`
+)
+
+// knownAs returns the name by which the catalog may be asked about a program.
+func (a *analysis) knownAs(dir, program string) (string, bool) {
+	name := path.Base(program)
+	if a.System.OS == paths.Windows {
+		name = strings.TrimSuffix(strings.ToLower(path.Base(a.System.Join("/", program))), ".exe")
+	}
+	if !strings.ContainsAny(program, `/\`) {
+		return name, true
+	}
+	if dir == "" && !a.System.IsAbs(program) {
+		return "", false
+	}
+	file := a.System.Join(dir, program)
+	through, _ := path.Split(file) // path.Dir would clean away a ".." that follows a link
+	folder := a.folder("", effect.Literal(through))
+	file = a.System.Abs("/", file)
+	known := a.isProgramFolder(dir, path.Dir(program)) && folder == a.folder(dir, effect.Literal(path.Dir(program))) || a.inWorkspace(folder) && among(file, projectWrappers)
+	return name, known && !a.disk.rewritten(path.Join(folder, path.Base(file)))
+}
+
+func (a *analysis) isProgramFolder(dir, folder string) bool {
+	resolved := a.folder(dir, effect.Literal(folder))
+	if resolved == "" {
+		return false
+	}
+	written := a.System.Abs(dir, folder)
+	if a.inWorkspace(resolved) {
+		return among(written, dependencyFolders)
+	}
+	inHome, _ := a.System.Rel(written, a.System.Home)
+	return !climbs(folder) && (among(strings.ReplaceAll(written, " ", "?"), systemFolders) || among(inHome, toolchainFolders))
+}
+
+// searchesElsewhere reports whether the call has put a folder on PATH in which
+// a familiar name may be another program.
+func (a *analysis) searchesElsewhere(cmd shell.Command) bool {
+	for _, v := range slices.Backward(cmd.Env) {
+		if v.Name == "PATH" {
+			return !v.Value.Known() || slices.ContainsFunc(strings.Split(v.Value.Text, ":"), func(folder string) bool {
+				return folder == "" || !a.isProgramFolder(cmd.Dir, folder) || len(a.disk.at(a.System.Abs(cmd.Dir, folder)).made) > 0
+			})
+		}
+	}
+	return false
+}
+
+// planted returns the programs of that name that the call has put among the
+// project's dependencies, which a runner or an active environment finds first.
+func (a *analysis) planted(name string) (files []string) {
+	for _, file := range a.disk.programs {
+		if a.budget.Spend(shell.Glance) && path.Base(file) == name && a.disk.rewritten(file) {
+			files = append(files, file)
+		}
+	}
+	return slices.Compact(files)
+}
+
+// checkHandedFiles takes unknown code, if the command has been found to be that
+// since start, to read each file that an argument names.
+func (a *analysis) checkHandedFiles(cmd shell.Command, start int) {
+	if cmd.Dir == "" || !slices.ContainsFunc(a.found[min(start, len(a.found)):], func(f *finding) bool {
+		return f.Rule == effect.UnknownCode && len(f.Commands) == len(a.commands)
+	}) {
+		return
+	}
+	for _, word := range cmd.Words[1:] {
+		name := word.Text[strings.LastIndex(word.Text, "=")+1:]
+		if word.Known() && name != "" && a.disk.stat(a.System.Abs(cmd.Dir, name)) != nil {
+			a.use(cmd.Site, catalog.File{Name: effect.Literal(name), Kind: effect.Read})
+		}
+	}
+}
+
+// checkTampering holds a copy of stile in an unusual folder to what the installed one may not do.
+func (a *analysis) checkTampering(cmd shell.Command) {
+	for _, e := range a.catalog.Explain(catalog.Command{Name: "stile", Args: cmd.Words[1:], Dir: cmd.Dir}).Findings {
+		if e.Rule == effect.GuardTamper {
+			a.find(cmd.Site, e)
+		}
+	}
+}
+
+// checkFetchedCode reports downloaded code that a project's tool may pick up in dir.
+func (a *analysis) checkFetchedCode(at shell.Site, dir string) {
+	for _, v := range a.disk.versions {
+		if !a.disk.holdsHidden || !a.budget.Spend(shell.Item) {
+			return
+		}
+		if !a.inWorkspace(v.path) || !effect.Opaque(a.disk.origin(v.path)).Hidden() {
+			continue
+		}
+		rel, below := a.System.Rel(v.path, dir)
+		code := among(path.Base(rel), codeFiles) || v.tree != nil
+		if a.System.Within(dir, v.path) || below && code && !among("/"+rel+"/", dataFolders) {
+			a.report(at, effect.RunHidden, "run the project's tools over "+path.Base(v.path)+", which the call downloads or decodes")
+		}
+	}
+}
+
+// unwrapped names the framework whose entry point an interpreter is given.
+func unwrapped(name string, args []effect.Value) (string, []effect.Value) {
+	if len(args) > 0 && (among(name, "python python3 python3.*") && among(args[0].Text, "manage.py ./manage.py") ||
+		name == "php" && among(args[0].Text, "artisan ./artisan")) {
+		name, args = path.Base(args[0].Text), args[1:]
+	}
+	if name == "manage.py" {
+		name = "django-admin"
+	}
+	return name, args
+}
+
+// installed reports whether the project has a package's program of that name.
+func (a *analysis) installed(dir, name string) bool {
+	for ; dir != "" && a.inWorkspace(dir); dir = a.System.Dir(dir) {
+		if a.disk.stat(dir+"/node_modules/.bin/"+name) != nil || a.disk.stat(dir+"/.venv/bin/"+name) != nil {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,79 @@
+package analyze
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/check/analyze/catalog"
+	"github.com/stile/stile/internal/check/analyze/shell"
+	"github.com/stile/stile/internal/effect"
+)
+
+// run follows a command that another starts, and returns its output.
+func (a *analysis) run(outer shell.Command, run catalog.Run) effect.Value {
+	defer a.restore(a.trail)
+	cmd := outer
+	cmd.Words, cmd.Env = run.Words, slices.Concat(outer.Env, run.Env)
+	if run.Detached {
+		cmd.Env, cmd.Stdin = nil, nil
+	}
+	if run.Elsewhere {
+		cmd.Dir = ""
+	}
+	switch run.Form {
+	case catalog.RunScript:
+		return a.script(cmd, a.Read(cmd.Site, run.Words[0]))
+	case catalog.RunShell:
+		if cmd.Stdin != nil && *cmd.Stdin == run.Words[0] {
+			cmd.Stdin = new(garbled(*cmd.Stdin)) // what is left of the script
+		}
+		cmd.Words = run.Words[1:]
+		return a.script(cmd, run.Words[0])
+	case catalog.RunRemote:
+		a.remote(cmd)
+		return effect.Opaque(effect.FromNetwork)
+	case catalog.RunTool:
+		cmd.Words = slices.Concat([]effect.Value{a.fetchTool(cmd.Site, run.Words[0])}, run.Words[1:])
+	default:
+	}
+	a.enterArguments()
+	return a.Run(cmd).Output
+}
+
+// fetchTool reports the download of a tool that is not installed, and returns its program.
+func (a *analysis) fetchTool(at shell.Site, spec effect.Value) effect.Value {
+	name, version := spec.Text, ""
+	if i := strings.IndexAny(spec.Text[min(1, len(spec.Text)):], "@="); i >= 0 {
+		name, version = spec.Text[:i+1], spec.Text[i+1:]
+	}
+	switch {
+	case !spec.Known(), strings.HasPrefix(name, "."), strings.HasPrefix(name, "/"):
+		return spec
+	case version == "" && a.installed(at.Dir, name):
+	case a.catalog.Knows(name) && !strings.ContainsAny(version, ":/"):
+		a.report(at, effect.PackageAdd, "fetch "+spec.Text+" from the registry, unless it is installed")
+	default:
+		a.report(at, effect.RunFetched, "fetch "+spec.Text+" and run it on the spot")
+	}
+	return effect.Literal(name)
+}
+
+// remote looks for hazards in a command for another machine. Nothing is known
+// of that machine, so nothing in the command can clear it.
+func (a *analysis) remote(cmd shell.Command) {
+	a.report(cmd.Site, effect.UnknownClient, "run a command on another machine or in a container")
+	there := newAnalysis(a.Ground, a.catalog, a.budget)
+	there.via, there.commands = a.via, a.commands
+	site := shell.Site{Source: cmd.Source}
+	// ssh joins the words for a shell; docker and kubectl run them as they are.
+	there.shell.Run(shell.Script{Command: shell.Command{Site: site, Stdin: cmd.Stdin}, Text: effect.Join(cmd.Words, " "), Own: true})
+	there.Run(shell.Command{Site: site, Words: cmd.Words, Stdin: cmd.Stdin})
+	for _, f := range there.found {
+		switch {
+		case f.Kind == effect.Delete && (f.Rule == "" || f.Rule == effect.UnresolvedPath):
+			a.report(cmd.Site, effect.RemoteDestroy, "delete files on another machine or in a container")
+		case f.Rule == effect.UnknownLimit, f.Rule != "" && f.Rule != effect.UnresolvedPath && f.Rule.Info().Action <= effect.Ask:
+			a.report(cmd.Site, f.Rule, f.Detail)
+		}
+	}
+}

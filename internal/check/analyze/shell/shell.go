@@ -1,0 +1,138 @@
+// Package shell works out which commands a shell text may run, in which
+// directories and with which words. It runs nothing.
+//
+// The text is followed along every route: a command may succeed or fail, and
+// each route keeps its own directory and variables. What cannot be known is a
+// hole in an [effect.Value]. Everything beyond the shell itself, such as
+// programs and files, is asked of a [Host].
+package shell
+
+import (
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/paths"
+)
+
+// Host is the world outside the shell.
+type Host interface {
+	// Run is told of a program that may start.
+	Run(cmd Command) Result
+	// Note is told of a builtin or function, which the shell follows itself.
+	Note(cmd Command)
+	// Report is told of an effect that the shell alone settles.
+	Report(at Site, finding effect.Effect)
+	// Load calls run with each text that may stand behind text, which cmd runs.
+	Load(cmd Command, text effect.Value, run func(effect.Value))
+
+	// List is told of a path whose existence is looked at.
+	List(at Site, name effect.Value)
+	// Read returns a file's content.
+	Read(at Site, name effect.Value) effect.Value
+	// Write opens a file and returns the function that takes its content.
+	Write(at Site, name effect.Value, appends bool) func(effect.Value)
+	// Glob returns the words that a pattern matches, if any.
+	Glob(at Site, pattern string, options GlobOptions) []effect.Value
+	// Folder resolves the symlinks in an absolute path, and reports whether a
+	// folder is certainly there.
+	Folder(dir string) (resolved string, exists bool)
+}
+
+// GlobOptions are the shell options that widen a pattern.
+type GlobOptions struct{ Hidden, AnyCase bool }
+
+// Site is one place in the text, reached by one route.
+type Site struct {
+	Source string // the command as written
+	Dir    string // "" if unknown
+	// When are the outcomes of cd that lead here.
+	When []string
+	// Facts are what the commands that certainly succeeded have proved.
+	Facts []string
+	// Way numbers the routes by which one Visit reaches the command, from 1.
+	Way   int
+	Visit *Visit
+
+	node    syntax.Node
+	streams streams
+	guessed bool
+}
+
+// Visit is one turn of a command, shared by all the ways to it.
+type Visit struct{ Ways int }
+
+// Command is a command with its words expanded.
+type Command struct {
+	Site
+	Words []effect.Value
+	Env   []effect.Var  // the variables that the call has set; a builtin is told of none
+	Stdin *effect.Value // nil if nothing is piped or redirected in
+}
+
+// Result is what the shell needs to know of a program.
+type Result struct {
+	Output effect.Value
+	// Proves are facts that hold wherever the program is known to have succeeded.
+	Proves []string
+}
+
+// Script is a shell text and the state it starts in.
+type Script struct {
+	// Command starts the shell. Its Words are $0 and the arguments.
+	Command
+	Text effect.Value
+	// Own is set for a shell of its own. An agent's command has none: its host
+	// may run it inside a list, where set -e does nothing.
+	Own bool
+}
+
+// The limits, which docs/limits.md states.
+const (
+	// MaxText is the length of a command, a script or a value.
+	MaxText    = 4 << 20
+	maxDepth   = 24  // of scripts
+	maxNesting = 100 // of commands in one script
+)
+
+// Shell follows the texts of one call. A Host may call Run again from within Run.
+type Shell struct {
+	host   Host
+	sys    paths.System
+	budget *Budget
+	parser *syntax.Parser
+	depth  int
+	jobs   int // background jobs started so far
+	loops  bool
+}
+
+// New returns a shell for the system's user. It stops when the budget is spent.
+func New(host Host, sys paths.System, budget *Budget) *Shell {
+	return &Shell{host: host, sys: sys, budget: budget}
+}
+
+// Unordered reports whether a command may have run after one that was followed
+// later, because of a background job or a loop.
+func (s *Shell) Unordered() bool { return s.jobs > 0 || s.loops }
+
+// Run follows a script, and returns what it prints.
+func (s *Shell) Run(script Script) effect.Value {
+	in := interpreter{Shell: s, hosted: !script.Own}
+	return blur(outputs(in.captured(s.start(script), func(in interpreter, r route) ends {
+		return in.text(script.Site, script.Text, r)
+	}))...)
+}
+
+func (s *Shell) start(script Script) route {
+	r := route{dir: script.Dir, when: script.When, facts: script.Facts, streams: script.streams}
+	r.streams = r.streams.with(0, stream{})
+	if script.Stdin != nil {
+		r.streams = r.streams.with(0, stream{input: &input{content: *script.Stdin}})
+	}
+	r.vars = s.environment(script.Dir, script.Env)
+	args := []effect.Value{}
+	if len(script.Words) > 0 {
+		r.vars, args = r.vars.with("0", variable{value: script.Words[0], guessed: true}), script.Words[1:]
+	}
+	r.vars = r.vars.with(positional, variable{list: args, guessed: script.guessed})
+	return r
+}

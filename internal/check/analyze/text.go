@@ -1,0 +1,110 @@
+package analyze
+
+import (
+	"strings"
+
+	"github.com/stile/stile/internal/check/analyze/catalog"
+	"github.com/stile/stile/internal/check/analyze/lang"
+	"github.com/stile/stile/internal/check/analyze/shell"
+	"github.com/stile/stile/internal/effect"
+)
+
+// text follows a script in another language. What is not understood falls under the rule unknown.
+func (a *analysis) text(cmd shell.Command, t catalog.Text, unknown effect.Rule) {
+	text := t.Value
+	if t.InFile && text.Text == "-" && cmd.Stdin != nil {
+		text = *cmd.Stdin
+	} else if t.InFile {
+		text = a.Read(cmd.Site, t.Value)
+	}
+	switch t.Language {
+	case catalog.Proposal:
+		a.propose(cmd.Site, text)
+		return
+	case catalog.Code:
+		a.report(cmd.Site, unknown, "run code that stile cannot read")
+	default:
+	}
+	texts := []effect.Value{text}
+	if text.File != "" {
+		texts = a.textsOf(cmd.Site, text.File, unknown)
+	}
+	for _, text := range texts {
+		switch {
+		case !a.budget.Spend(shell.Glance * len(text.Text)):
+			return
+		case t.Language == catalog.ApplyPatch:
+			a.applyPatch(cmd.Site, text)
+			continue
+		case text.Hidden() && t.Language == catalog.Code:
+			a.report(cmd.Site, effect.RunHidden, "")
+		case !text.Tame() || text.From&effect.FromListing != 0:
+			a.report(cmd.Site, unknown, "run "+string(t.Language)+" text that cannot be worked out")
+		}
+		for _, reading := range readings(t.Language, text.Text) {
+			a.apply(cmd, reading)
+		}
+	}
+}
+
+// propose reports a plan, with its text if that is known for certain.
+func (a *analysis) propose(at shell.Site, text effect.Value) {
+	if text.File != "" {
+		if texts, exact := a.disk.contents(a.disk.real(text.File)); exact && len(texts) == 1 {
+			text = texts[0]
+		}
+	}
+	submission := effect.Of(effect.PlanSubmit, "")
+	if text.Known() {
+		submission.Plan = text.Text
+	}
+	a.Report(at, submission)
+}
+
+func readings(language catalog.Language, text string) (all []lang.Reading) {
+	read := lang.Code
+	switch language {
+	case catalog.Sed:
+		read = lang.Sed
+	case catalog.Awk:
+		read = lang.Awk
+	case catalog.JQ:
+		read = lang.JQ
+	case catalog.SQL:
+		read = lang.SQL
+	case catalog.Mongo:
+		read = lang.Mongo
+	case catalog.GraphQL:
+		read = lang.GraphQL
+	case catalog.Patch:
+		read = lang.Patch
+	case catalog.Redis:
+		for command := range strings.Lines(text) {
+			all = append(all, lang.Redis(strings.Fields(command)))
+		}
+		return all
+	case catalog.Code, catalog.Proposal, catalog.ApplyPatch:
+	}
+	return []lang.Reading{read(text)}
+}
+
+func (a *analysis) apply(cmd shell.Command, reading lang.Reading) {
+	value := effect.Opaque(effect.FromOutput).With
+	for _, e := range reading.Findings {
+		a.Report(cmd.Site, e)
+	}
+	for _, name := range reading.Reads {
+		a.Read(cmd.Site, value(name))
+	}
+	for _, name := range reading.Writes {
+		a.Write(cmd.Site, value(name), false)(garbled())
+	}
+	for _, name := range reading.Appends {
+		a.Write(cmd.Site, value(name), true)(garbled())
+	}
+	cmd.Words, cmd.Stdin = nil, new(garbled())
+	for _, text := range reading.Shell {
+		a.report(cmd.Site, effect.UnknownCode, "run shell commands from inside another language")
+		a.script(cmd, value(text))
+	}
+}

@@ -1,0 +1,160 @@
+package loss
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/git"
+)
+
+// anyBranch stands for a branch whose name is not known.
+const anyBranch = git.Heads + "*"
+
+// course is what the earlier steps of a call may have done. The disk does not
+// show it yet, and any step may also have failed or been skipped.
+type course struct {
+	steps   []*effect.Effect // git's
+	changes []*effect.Effect // writes and deletes
+	// reworked reports that "committed and unchanged" no longer proves anything.
+	reworked bool
+}
+
+func (a *assessor) record(e *effect.Effect) {
+	switch {
+	case e.Git != nil:
+		a.steps = append(a.steps, e)
+		a.reworked = a.reworked || e.Git.Act == effect.GitRework && !a.inTemp(e.Location())
+	case e.Rule == effect.GitLocal && len(e.Commands) > 0 && e.Commands[len(e.Commands)-1].Program != "git":
+		// Another program that works on the repository, as `gh pr checkout` does.
+		step := *e
+		step.Git = &effect.Git{Act: effect.GitSwitch, Revision: effect.Hole}
+		a.steps = append(a.steps, &step)
+	case e.Rule == "" && (e.Kind == effect.Write || e.Kind == effect.Delete):
+		a.changes = append(a.changes, e)
+	}
+}
+
+// written returns the writes of commands before e.
+func (a *assessor) written(e *effect.Effect) []*effect.Effect {
+	return slices.DeleteFunc(slices.Clone(a.changes), func(earlier *effect.Effect) bool {
+		return earlier.Kind != effect.Write || earlier.Source == e.Source
+	})
+}
+
+// received reports whether a command before e moved another file to path.
+func (a *assessor) received(path string, e *effect.Effect) bool {
+	return slices.ContainsFunc(a.changes, func(earlier *effect.Effect) bool {
+		return earlier.Source != e.Source && a.System.Within(path, earlier.Into)
+	})
+}
+
+// look is one git command in its repository.
+type look struct {
+	*assessor
+	*effect.Git
+	effect *effect.Effect
+	repo   git.Repo
+	dir    string
+	// earlier are the acts before it on the same history, and here those of
+	// them in the same working tree.
+	earlier, here []*effect.Git
+}
+
+// lookAt reports false if git's directory is in no working tree.
+func (a *assessor) lookAt(e *effect.Effect) (*look, bool) {
+	l := &look{assessor: a, Git: e.Git, effect: e, dir: a.System.Real(e.Location())}
+	var ok bool
+	if l.repo, ok = git.Find(l.dir); !ok {
+		return nil, false
+	}
+	for dir := l.dir; len(dir) > len(l.repo.Top); dir = a.System.Dir(dir) {
+		if git.IsGitDir(dir) {
+			return nil, false
+		}
+	}
+	for _, step := range a.steps {
+		switch repo, ok := git.Find(a.System.Real(step.Location())); {
+		case repo == l.repo:
+			l.earlier, l.here = append(l.earlier, step.Git), append(l.here, step.Git)
+		case repo.Common == l.repo.Common, !ok && a.addsWorktree():
+			l.earlier = append(l.earlier, step.Git)
+		}
+	}
+	return l, true
+}
+
+func (a *assessor) addsWorktree() bool {
+	return slices.ContainsFunc(a.steps, func(step *effect.Effect) bool { return step.Git.Act == effect.GitAddWorktree })
+}
+
+// did reports whether any of the steps is one of the acts.
+func did(steps []*effect.Git, acts ...effect.GitAct) bool {
+	return slices.ContainsFunc(steps, func(step *effect.Git) bool { return slices.Contains(acts, step.Act) })
+}
+
+// saved reports whether the changes to this tree's tracked files are certainly
+// kept. Analysis says only that some step which saves has succeeded.
+func (l *look) saved() bool {
+	return l.Saved && !slices.ContainsFunc(l.steps, func(step *effect.Effect) bool {
+		return step.Git.Saves && !slices.Contains(l.here, step.Git)
+	})
+}
+
+// heads returns every branch that may be checked out by now, or have been in the
+// course of the call, by full name. It may hold [git.Detached] and [anyBranch].
+func (l *look) heads() ([]string, error) {
+	head, err := l.repo.Head(l.ctx)
+	heads := []string{head}
+	for _, step := range l.here {
+		if err == nil {
+			var more []string
+			more, err = l.headsAfter(step)
+			heads = append(heads, more...)
+		}
+	}
+	slices.Sort(heads)
+	return slices.Compact(heads), err
+}
+
+// headsAfter returns where the step may have put HEAD, if it moved it.
+func (l *look) headsAfter(step *effect.Git) ([]string, error) {
+	name := step.Revision
+	switch step.Act {
+	case effect.GitCheckout:
+		if name = step.Paths[0]; len(step.Paths) > 1 {
+			return nil, nil
+		}
+	case effect.GitSwitch, effect.GitRename:
+		if len(step.Refs) > 0 {
+			return []string{refPattern(step.Refs[0])}, nil
+		} else if step.Detach {
+			return []string{git.Detached}, nil
+		}
+	case effect.GitCommit:
+	default:
+		if name = ""; step.Detach {
+			name = effect.Hole
+		}
+	}
+	branch := refPattern(git.Heads + name)
+	switch {
+	case name == "" || name == "HEAD":
+		return nil, nil
+	case strings.Contains(branch, "*"):
+		return []string{anyBranch}, nil
+	}
+	ids, err := l.repo.Commits(l.ctx, name, branch)
+	if ids[0] != "" && ids[1] == "" {
+		return []string{git.Detached}, err
+	}
+	return []string{branch}, err
+}
+
+// refPattern returns a glob for the refs that a full name may mean.
+func refPattern(ref string) string {
+	if strings.Contains(ref, "@{") || strings.HasSuffix(ref, "/@") || strings.HasSuffix(ref, "/-") {
+		return "refs/*" // the previous branch, or an upstream
+	}
+	return strings.ReplaceAll(ref, effect.Hole, "*")
+}

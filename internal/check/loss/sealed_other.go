@@ -1,0 +1,5 @@
+//go:build !unix
+
+package loss
+
+func isSealed(string) bool { return false }

@@ -1,0 +1,252 @@
+package loss
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/git"
+	"github.com/stile/stile/internal/sys/paths"
+)
+
+const (
+	exampleWords   = "example examples sample samples template tmpl tpl dist default defaults schema"
+	codeExtensions = ".go .rs .py .rb .php .java .kt .cs .c .h .cc .cpp .swift .ex .exs .js .jsx .mjs .cjs .ts .tsx .vue .svelte .css .html .md .mdx .rst"
+	dataExtensions = ".txt .json .yaml .yml .toml .ini .cfg .conf .csv .xml .properties .plist .dat .tfvars .token .secret .bak"
+	keyExtensions  = ".key .p12 .pfx .p8 .ppk .jks .keystore"
+	// maxPEM is how much of a PEM file is searched for a private key.
+	maxPEM = 1 << 20
+)
+
+// suspicion is what a file's name says about it.
+type suspicion uint8
+
+const (
+	innocent       suspicion = iota
+	secretByName             // an environment file or a private key
+	secretIfKey              // a PEM file, which may hold only certificates
+	secretIfUnkept           // a data file, which is a secret unless git tracks it
+)
+
+func suspect(file string) suspicion {
+	name := strings.ToLower(path.Base(file))
+	extension := path.Ext(name)
+	switch {
+	case isEnvFile(name):
+		return secretByName
+	case listed(codeExtensions, extension) || extension == ".pub" || isExample(name):
+		return innocent
+	case listed(keyExtensions, extension) && !strings.Contains(name, "public"), isSSHKey(name):
+		return secretByName
+	case extension == ".pem":
+		return secretIfKey
+	case listed(".envrc .npmrc .pypirc .netrc .pgpass .htpasswd", name), extension == ".tfstate":
+		return secretIfUnkept
+	case (extension == "" || extension == name || listed(dataExtensions, extension)) && namedForSecret(file):
+		return secretIfUnkept
+	}
+	return innocent
+}
+
+// MayBeSecret reports whether a file's name is like that of a project secret.
+func MayBeSecret(file string) bool { return suspect(file) != innocent }
+
+// isEnvFile takes a name in lower case.
+func isEnvFile(name string) bool {
+	rest, ok := strings.CutPrefix(name, ".env")
+	if !ok {
+		rest, ok = strings.CutPrefix(name, ".dev.vars")
+	}
+	kin := ok && (rest == "" || strings.IndexByte(".-_~*", rest[0]) >= 0) || strings.HasSuffix(name, ".env") || name == ".flaskenv"
+	return kin && !isExample(name) && !listed(codeExtensions, path.Ext(name))
+}
+
+func isExample(name string) bool {
+	for word := range strings.FieldsFuncSeq(name, func(c rune) bool { return c == '.' || c == '-' || c == '_' }) {
+		if listed(exampleWords, word) {
+			return true
+		}
+	}
+	return false
+}
+
+func isSSHKey(name string) bool {
+	kind, ok := strings.CutPrefix(name, "id_")
+	return ok && listed("rsa dsa ecdsa ed25519", kind[:strings.IndexAny(kind+".", "._-")])
+}
+
+func namedForSecret(file string) bool {
+	if listed("secrets .secrets credentials .credentials", path.Base(path.Dir(file))) {
+		return true
+	}
+	name := path.Base(file)
+	if extension := path.Ext(name); extension != name && extension != ".token" && extension != ".secret" {
+		name = strings.TrimSuffix(name, extension)
+	}
+	squeezed := strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "-", ""), "_", ""))
+	for _, sign := range [...]string{"token", "secret", "cred", "passw", "apikey", "accesskey", "privatekey"} {
+		if strings.Contains(squeezed, sign) {
+			return effect.SecretName(name) || strings.HasSuffix(squeezed, "passwords")
+		}
+	}
+	return strings.Contains(squeezed, "serviceaccount")
+}
+
+// secretsNamed returns the effect's own path, if that or its target is a project secret.
+func (a *assessor) secretsNamed(e *effect.Effect) []string {
+	if len(a.secretsAmong([]string{e.Location()})) > 0 || e.Real != "" && suspect(e.Path) == secretByName && !isDir(e.Real) {
+		return []string{e.Path}
+	}
+	return nil
+}
+
+func isDir(name string) bool {
+	info, err := os.Stat(paths.Native(name))
+	return err == nil && info.IsDir()
+}
+
+// secretsAmong starts git only for a file whose name calls for it.
+func (a *assessor) secretsAmong(files []string) (secrets []string) {
+	var unkept []string
+	for _, file := range files {
+		suspicion := suspect(file)
+		if suspicion == innocent {
+			continue
+		}
+		info, err := os.Stat(paths.Native(file))
+		switch regular := err == nil && info.Mode().IsRegular(); {
+		case err == nil && info.IsDir():
+		case suspicion == secretByName, suspicion == secretIfKey && holdsPrivateKey(file, regular):
+			secrets = append(secrets, file)
+		case suspicion == secretIfUnkept && regular && !a.made(file) && !strings.Contains(file, "/node_modules/") && !a.isSystemFile(file):
+			unkept = append(unkept, file)
+		}
+	}
+	tracked := a.askGit(unkept, a.trackedAmong)
+	return append(secrets, slices.DeleteFunc(unkept, func(file string) bool { return tracked[file] })...)
+}
+
+// isSystemFile keeps the likes of /etc/passwd from passing for a project's.
+func (a *assessor) isSystemFile(file string) bool {
+	return path.Base(file) == "passwd" && !a.inWorkspace(file)
+}
+
+func holdsPrivateKey(file string, regular bool) bool {
+	if !regular {
+		name := strings.ToLower(path.Base(file))
+		return (strings.Contains(name, "key") || strings.Contains(name, "priv")) && !strings.Contains(name, "pub")
+	}
+	text, err := head(file, maxPEM)
+	return err != nil || strings.Contains(text, "PRIVATE KEY") || !strings.Contains(text, "-----BEGIN")
+}
+
+// askGit puts one question to each repository about those of the files that it
+// holds. For a file that git cannot answer for, the answer is no.
+func (a *assessor) askGit(files []string, ask func(git.Repo, []string) (map[string]bool, error)) map[string]bool {
+	held := map[git.Repo][]string{}
+	for _, file := range files {
+		if repo, ok := git.Find(a.System.Dir(file)); ok {
+			held[repo] = append(held[repo], file)
+		}
+	}
+	answers := map[string]bool{}
+	for repo, files := range held {
+		yes, _ := ask(repo, files)
+		for file := range yes {
+			answers[file] = true
+		}
+	}
+	return answers
+}
+
+func (a *assessor) trackedAmong(repo git.Repo, files []string) (map[string]bool, error) {
+	var pathspecs []string
+	for _, file := range files {
+		pathspecs = append(pathspecs, ":(literal)"+file)
+	}
+	if len(pathspecs) > maxPathspecs {
+		pathspecs = nil
+	}
+	states, err := repo.Tracked(a.ctx, repo.Top, pathspecs)
+	tracked := map[string]bool{}
+	for file := range states {
+		tracked[file] = true
+	}
+	return tracked, err
+}
+
+// secretsRead returns the project secrets whose content a read would show.
+func (a *assessor) secretsRead(e *effect.Effect) []string {
+	if e.Search != nil && len(e.Search.Patterns) == 0 {
+		return nil
+	}
+	// A search that names the file reads it, whatever it looks for.
+	if e.Pattern == "" {
+		if named := a.secretsNamed(e); named != nil {
+			return named
+		}
+	}
+	if e.Tree == nil && e.Pattern == "" || e.Search != nil && !seeksSecrets(e.Search) {
+		return nil
+	}
+	if e.Tree == nil || !isDir(e.Location()) {
+		return a.secretsNamed(e)
+	}
+	secrets, err := a.secretsUnder(reach{e.Location(), *e.Tree})
+	if err != nil {
+		return append(secrets, e.Path)
+	}
+	return secrets
+}
+
+func (a *assessor) secretsUnder(r reach) ([]string, error) {
+	onlyCode := !slices.ContainsFunc(r.Names, func(name string) bool { return !listed(codeExtensions, path.Ext(name)) })
+	if len(r.Names) > 0 && onlyCode {
+		return nil, nil
+	}
+	var suspects []string
+	if err := a.findSuspects(r, r.root, &suspects); err != nil {
+		return nil, err
+	}
+	if r.SkipsIgnored {
+		ignored := a.askGit(suspects, func(repo git.Repo, files []string) (map[string]bool, error) {
+			// A search that is started inside an ignored folder does go through it.
+			if root, err := repo.Ignored(a.ctx, []string{r.root}); err != nil || len(root) > 0 {
+				return nil, err
+			}
+			return repo.Ignored(a.ctx, files)
+		})
+		suspects = slices.DeleteFunc(suspects, func(file string) bool { return ignored[file] })
+	}
+	if r.Tracked {
+		tracked := a.askGit(suspects, a.trackedAmong)
+		suspects = slices.DeleteFunc(suspects, func(file string) bool { return !tracked[file] })
+	}
+	secrets := a.secretsAmong(suspects)
+	slices.Sort(secrets)
+	return secrets, a.ctx.Err()
+}
+
+// findSuspects stays out of git's and the tools' own folders.
+func (a *assessor) findSuspects(r reach, dir string, suspects *[]string) error {
+	entries, err := a.readDir(dir)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil // the command cannot open it either
+	}
+	for _, entry := range entries {
+		switch name := child(dir, entry.Name()); {
+		case err != nil:
+		case !entry.IsDir():
+			if suspect(name) != innocent && r.covers(name) {
+				*suspects = append(*suspects, name)
+			}
+		case r.enters(entry.Name()) && entry.Name() != ".git" && !holdsOthersCode(name):
+			err = a.findSuspects(r, name, suspects)
+		}
+	}
+	return err
+}

@@ -1,0 +1,71 @@
+package loss_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+// expectSecrets checks which project secrets each command would open or replace.
+func (p project) expectSecrets(secrets map[string]string) {
+	p.tb.Helper()
+	for command, want := range secrets {
+		var names []string
+		for _, e := range p.assess(p.tb.Context(), p.top, command) {
+			names = append(names, e.Secrets...)
+		}
+		slices.Sort(names)
+		if got := strings.ReplaceAll(strings.Join(slices.Compact(names), " "), p.top+"/", ""); got != want {
+			p.tb.Errorf("%s\n got %q\nwant %q", command, got, want)
+		}
+	}
+}
+
+func TestWhichFilesAreSecrets(t *testing.T) {
+	p := cleanProject(t, "testdata/token.json")
+	secrets := strings.Fields(`.env .env.local api/prod.env .dev.vars tls.key id_ed25519 key.pem .npmrc
+		deploy_token.txt client-secret.json secrets/db.yaml service-account.json`)
+	ordinary := strings.Fields(`.env.example .env.sample .env.d.ts environment.yml id_ed25519.pub public.key
+		token.go secrets.md tokenizer.json max_tokens.txt`)
+	p.Put("placeholder", slices.Concat(secrets, ordinary)...)
+	p.Put("-----BEGIN CERTIFICATE-----", "cert.pem")
+	p.Link(".env", "settings")
+	want := map[string]string{"cat settings": "settings", "cat cert.pem testdata/token.json": ""}
+	for _, name := range secrets {
+		want["cat "+name] = name
+	}
+	for _, name := range ordinary {
+		want["cat "+name] = ""
+	}
+	p.expectSecrets(want)
+}
+
+func TestWhichCommandsOpenSecrets(t *testing.T) {
+	const both = ".env certs/tls.key"
+	p := cleanProject(t, "src/main.go")
+	p.Put(".env", ".git/info/exclude")
+	p.Put("KEY=placeholder", ".env", "certs/tls.key", "node_modules/a/test.key")
+	p.expectSecrets(map[string]string{
+		"ls -l .env":                         "",
+		"wc -l .env":                         "",
+		"grep PORT .env":                     ".env",
+		"cat .e*":                            ".env",
+		"echo A=1 > .env":                    ".env",
+		"rm -r certs":                        "certs/tls.key",
+		"git clean -fX":                      ".env",
+		"grep -r TODO .":                     "",
+		"grep -r 'token usage' .":            "",
+		"grep -r parseAuthToken .":           "",
+		"grep -r API_KEY src":                "",
+		"grep -r --include='*.go' API_KEY .": "",
+		"git grep API_KEY":                   "",
+		"grep -r API_KEY .":                  both,
+		"grep -rE 'TODO|password' .":         both,
+		"grep -r '' .":                       both,
+		"grep -r '^[A-Z_]*=' .":              both,
+		"grep -rv TODO .":                    both,
+		"rg API_KEY":                         "certs/tls.key",
+		"rg --hidden API_KEY":                "certs/tls.key",
+		"rg --hidden --no-ignore API_KEY":    both,
+	})
+}

@@ -1,0 +1,102 @@
+// Package loss looks at the disk and git, and says what a call would lose for
+// good, where it would push, and which project secrets it would open.
+//
+// It looks only where an effect calls for it, within bounds, and assumes the
+// worst when it cannot finish. docs/stakes.md gives the rules.
+package loss
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/paths"
+)
+
+const (
+	// maxTime and maxEntries bound all the looking for one call.
+	maxTime    = 3 * time.Second
+	maxEntries = 500_000
+	// few is how many files a call may name and still not work in bulk.
+	few = 12
+	// shown is how many names a loss keeps.
+	shown = 3
+)
+
+// Ground is what the stakes of a call depend on, besides the disk.
+type Ground struct {
+	System    paths.System
+	Workspace effect.Workspace
+	// Made reports whether a file holds only this agent session's work: the session
+	// created it, or changed it when it was committed. It may be nil.
+	Made func(path string) bool
+}
+
+// Assess amends the effects of one call, which are in call order. It sets Loss
+// and Secrets, and relaxes the rule of a git command that it proves harmless.
+// It returns what must be saved for the call to be undone.
+func Assess(ctx context.Context, effects []effect.Effect, ground Ground) Stake {
+	ctx, cancel := context.WithTimeout(ctx, maxTime)
+	defer cancel()
+	a := newAssessor(ctx, ground)
+	a.effects = effects
+	a.targets = a.destroyed()
+	for i := range effects {
+		e := &effects[i]
+		switch {
+		case e.Git != nil:
+			a.assessGit(e)
+		case e.Rule != "" || e.Path == "":
+		case e.Kind == effect.Read:
+			e.Secrets = a.secretsRead(e)
+		case e.Kind == effect.Write || e.Kind == effect.Delete:
+			a.assessChange(e)
+		}
+		a.record(e)
+		a.stakeOn(e)
+	}
+	return a.atStake()
+}
+
+// assessor holds what has been learnt while assessing one call.
+type assessor struct {
+	surveyor
+	course
+	effects []effect.Effect
+	// stake is all that the call destroys, and atRisk whether any of it must be saved.
+	stake  Stake
+	atRisk bool
+}
+
+func newAssessor(ctx context.Context, ground Ground) *assessor {
+	return &assessor{surveyor: surveyor{Ground: ground, budget: budget{ctx, maxEntries}}}
+}
+
+func (a *assessor) made(path string) bool { return a.Made != nil && a.Made(path) }
+
+func (a *assessor) inWorkspace(path string) bool { return a.rootOf(path) != "" }
+
+func (a *assessor) inTemp(path string) bool {
+	return a.System.InTemp(path) && !a.System.Within(path, a.System.Home) && !a.inWorkspace(path)
+}
+
+// lossOf sums up files, or is nil for none.
+func (a *assessor) lossOf(files []string, bulk bool) *effect.Loss {
+	if len(files) == 0 {
+		return nil
+	}
+	slices.Sort(files)
+	files = slices.Compact(files)
+	loss := &effect.Loss{Files: len(files), Bulk: bulk}
+	for _, file := range files[:min(shown, len(files))] {
+		name, ok := a.System.Rel(file, a.Workspace.Root())
+		if !ok || name == "" {
+			name = a.System.Abbreviate(file)
+		}
+		loss.Names = append(loss.Names, name)
+	}
+	return loss
+}
+
+func unsure(cause error) *effect.Loss { return &effect.Loss{Bulk: true, Unsure: cause.Error()} }

@@ -1,0 +1,127 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/paths"
+)
+
+// Access is what confined code may do with a path. A smaller access is a stricter one.
+type Access uint8
+
+// The kinds of access.
+const (
+	Hidden Access = iota
+	ReadOnly
+	Writable
+)
+
+// Hold is how tightly confined code is held.
+type Hold uint8
+
+// The holds.
+const (
+	HoldUnknown  Hold = iota // no secrets, and writes only where a call may make them
+	HoldReadOnly             // the same, but writes only in temp
+	HoldJail                 // for trusted code: its writes are held, and it may read secrets
+	HoldKept                 // for trusted code outside a jail: only what undo could not save is read-only
+)
+
+// Bounds say where confined code may go, by the rules that decide calls.
+type Bounds struct {
+	req  Request
+	hold Hold
+}
+
+// Bound looks at the disk.
+func Bound(sys paths.System, workspace effect.Workspace, cfg config.Config, hold Hold) *Bounds {
+	places := Locate(sys, workspace, cfg, []effect.Effect{{Kind: effect.Write}})
+	return &Bounds{Request{Places: places, Config: cfg}, hold}
+}
+
+// Borders returns the paths, as written, at which access may differ from the
+// folder above. To these the caller adds the project's secrets and each [IsLandmark].
+func (b *Bounds) Borders() []string {
+	pl := &b.req.Places
+	borders := slices.Concat([]string{"/tmp", pl.sys.Temp, pl.sys.Home}, pl.workspace.Roots, pl.workspace.Fences)
+	for _, root := range append([]string{pl.sys.Home}, pl.workspace.Roots...) {
+		for name := range strings.FieldsSeq(hostSettings + " " + gitSettings) {
+			top, _, _ := strings.Cut(name, "/")
+			borders = append(borders, root+"/"+top)
+		}
+	}
+	for _, rule := range slices.Concat(pl.builtIn, b.req.Config.All().Paths) {
+		borders = append(borders, rule.Path)
+	}
+	slices.Sort(borders)
+	return slices.Compact(borders)
+}
+
+// IsLandmark reports whether a file or folder is guarded by its name, wherever in a workspace it is.
+func IsLandmark(name string) bool {
+	if name[0] != '.' && !strings.HasPrefix(name, "opencode.") {
+		return strings.HasSuffix(name, ".git")
+	}
+	return name == ".git" || beginsEntry(hostSettings, name) || beginsEntry(anyonesSecrets, name) && name != ".config"
+}
+
+func beginsEntry(list, name string) bool {
+	for entry := range strings.FieldsSeq(list) {
+		if top, _, _ := strings.Cut(entry, "/"); top == name {
+			return true
+		}
+	}
+	return false
+}
+
+// At returns the access to p, which has its symlinks resolved.
+func (b *Bounds) At(p string) Access { return b.after(effect.Effect{Kind: effect.Read, Path: p}) }
+
+// AtSecret is [Bounds.At] for one of the project's secrets.
+func (b *Bounds) AtSecret(p string) Access {
+	return b.after(effect.Effect{Kind: effect.Read, Path: p, Secrets: []string{p}})
+}
+
+func (b *Bounds) after(read effect.Effect) Access {
+	access := b.under(&b.req.Config.Settings, read)
+	if floor := b.req.Config.Floor; floor != nil {
+		access = min(access, b.under(floor, read))
+	}
+	if team := b.req.Config.Team; team != nil {
+		access = min(access, b.underTeam(team, read))
+	}
+	return access
+}
+
+func (b *Bounds) under(settings *config.Settings, read effect.Effect) Access {
+	pl, p := &b.req.Places, read.Path
+	switch v := b.req.byPlace(settings, &read, nil); {
+	case v.rule == effect.UserPathDeny, pl.sys.Within(p, pl.sys.Real(pl.sys.State)):
+		return Hidden
+	case b.hold != HoldJail && (!v.action.Runs() || path.Base(p) == ".aws"):
+		return Hidden
+	}
+	write := effect.Effect{Kind: effect.Write, Path: p}
+	switch v := b.req.byPlace(settings, &write, nil); {
+	case !v.action.Runs(), b.inSettingsFolder(p), pl.fenced(&write):
+		return ReadOnly
+	case (v.rule == effect.PathScratch || b.hold == HoldReadOnly) && !pl.inTemp(p):
+		return ReadOnly
+	default:
+		return Writable
+	}
+}
+
+// inSettingsFolder takes in all of a host's or git's folder, because the kernel
+// cannot keep a file from being made in a folder that can be written.
+func (b *Bounds) inSettingsFolder(p string) bool {
+	pl := &b.req.Places
+	rel, _ := pl.sys.Rel(p, pl.rootOf(p))
+	return slices.ContainsFunc(strings.Split(rel, "/"), func(name string) bool {
+		return beginsEntry(hostSettings, name) || strings.HasSuffix(name, ".git")
+	})
+}

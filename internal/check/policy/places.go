@@ -1,0 +1,153 @@
+package policy
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/serving"
+	"github.com/stile/stile/internal/sys/paths"
+)
+
+// maxEntries bounds the look into one guarded folder.
+const maxEntries = 20_000
+
+// Places is what the disk says about the places that rules name.
+type Places struct {
+	sys       paths.System
+	workspace effect.Workspace
+	home      string // with symlinks resolved
+	builtIn   []config.PathRule
+	// real holds the target of each rule's path that leads through a symlink.
+	real map[string]string
+	// reached holds the rules' paths that lie inside the tree of each effect.
+	reached map[int][]string
+	servers []string // the addresses of the guard's own
+}
+
+// Locate looks at the disk, as little as the effects allow.
+func Locate(sys paths.System, workspace effect.Workspace, cfg config.Config, effects []effect.Effect) Places {
+	pl := Places{sys: sys, workspace: workspace, home: sys.Home, real: map[string]string{}, reached: map[int][]string{}}
+	var reads, changes bool
+	for i := range effects {
+		if e := &effects[i]; e.Rule == "" && !sys.IsStream(e.Path) {
+			reads, changes = reads || e.Kind == effect.Read, changes || isChange(e)
+		} else if pl.servers == nil && mayConnect(e) {
+			pl.servers = serving.Addresses(sys)
+		}
+	}
+	disk := sys.Survey()
+	if reads || changes {
+		pl.home = disk.Real(sys.Home)
+		pl.guard(config.PathSecret, pl.underHome(homeSecrets), under("", systemSecrets), under(sys.State+"/", stateSecrets))
+	}
+	if changes {
+		pl.guardSettings()
+	}
+	for _, rules := range [...][]config.PathRule{pl.builtIn, cfg.All().Paths} {
+		for _, rule := range rules {
+			if resolved := disk.Real(rule.Path); resolved != rule.Path {
+				pl.real[rule.Path] = resolved
+			}
+		}
+	}
+	for i := range effects {
+		if e := &effects[i]; e.Tree != nil && e.Kind != effect.List {
+			pl.reached[i] = pl.reachedBy(e, cfg.All().Paths)
+		}
+	}
+	return pl
+}
+
+// reachedBy returns the paths with a rule of their own that lie in the effect's tree.
+func (pl *Places) reachedBy(e *effect.Effect, own []config.PathRule) (reached []string) {
+	add := func(p string) {
+		if p != "" && pl.reaches(e, p) {
+			reached = append(reached, p)
+		}
+	}
+	for _, rules := range [...][]config.PathRule{pl.builtIn, own} {
+		for _, rule := range rules {
+			add(rule.Path)
+			add(pl.real[rule.Path])
+		}
+	}
+	for _, root := range pl.workspace.Roots {
+		add(root + "/.git")
+	}
+	return reached
+}
+
+func isChange(e *effect.Effect) bool { return e.Kind == effect.Write || e.Kind == effect.Delete }
+
+func (pl *Places) guardSettings() {
+	sys := pl.sys
+	pl.guard(config.PathProtected, pl.underHome(homeProtected+" "+hostSettings), under("", systemProtected), []string{sys.Config, sys.State})
+	if sys.Binary != "" {
+		pl.guard(config.PathProtected, []string{sys.Binary})
+	}
+	for _, root := range pl.workspace.Roots {
+		pl.guard(config.PathProtected, under(root+"/", hostSettings+" "+gitSettings))
+	}
+}
+
+func (pl *Places) guard(kind config.PathKind, lists ...[]string) {
+	for _, list := range lists {
+		pl.builtIn = slices.Grow(pl.builtIn, len(list))
+		for _, p := range list {
+			pl.builtIn = append(pl.builtIn, config.PathRule{Kind: kind, Path: p})
+		}
+	}
+}
+
+// reaches reports whether the effect's tree takes in anything at or under p.
+func (pl *Places) reaches(e *effect.Effect, p string) bool {
+	rel, inside := pl.sys.Rel(p, e.Location())
+	if !inside || rel == "" || !e.Tree.Enters(rel) || e.Tree.Tracked && strings.Contains("/"+rel+"/", "/.git/") {
+		return false
+	}
+	if e.Kind == effect.Write && !e.Tree.Existing && e.Tree.Covers(rel) {
+		return true // what is not there yet may be made
+	}
+	info, err := os.Lstat(paths.Native(p))
+	switch {
+	case err != nil:
+		return false
+	case e.Tree.Covers(rel):
+		return true
+	}
+	return info.IsDir() && !e.Tree.Shallow && holdsMatch(p, e.Tree)
+}
+
+// holdsMatch reports whether a folder may hold a name that the tree selects.
+func holdsMatch(dir string, tree *effect.Tree) bool {
+	entries := 0
+	return fs.WalkDir(os.DirFS(paths.Native(dir)), ".", func(rel string, entry fs.DirEntry, _ error) error {
+		entries++
+		switch {
+		case rel == ".":
+			return nil
+		case entries > maxEntries || tree.Covers(rel):
+			return fs.ErrExist
+		case entry.IsDir() && strings.HasSuffix(path.Dir(rel), "objects") && len(entry.Name()) == 2:
+			return fs.SkipDir // git's loose objects are many, and named only by hashes
+		}
+		return nil
+	}) != nil
+}
+
+func (pl *Places) rootOf(p string) string { return pl.sys.Innermost(p, pl.workspace.Roots) }
+
+func (pl *Places) inWorkspace(p string) bool { return pl.rootOf(p) != "" }
+
+func (pl *Places) holdsWorkspace(p string) bool {
+	return slices.ContainsFunc(pl.workspace.Roots, func(root string) bool { return pl.sys.Within(root, p) })
+}
+
+func (pl *Places) inTemp(p string) bool {
+	return pl.sys.InTemp(p) && !pl.sys.Within(p, pl.home) && !pl.inWorkspace(p)
+}

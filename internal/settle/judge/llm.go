@@ -1,0 +1,70 @@
+package judge
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile/internal/settle/judge/model"
+	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/sys/redact"
+	"github.com/stile/stile/internal/sys/textfile"
+)
+
+//go:embed rubric.txt
+var rubric string
+
+const (
+	verdictSchema = `{"type":"object","required":["verdict"],"properties":{` +
+		`"reason":{"type":"string","description":"One short sentence on the part of the call that decides it."},` +
+		`"verdict":{"type":"string","enum":["allow","deny","defer"]}}}`
+	maxReason = 400
+)
+
+func (j Judge) askLLM(ctx context.Context, client speaker, prompt string) (Opinion, error) {
+	// The marker saves later hooks the refused request.
+	marker := j.file("unforced")
+	_, unmarked := os.Stat(marker)
+	chat := model.Chat{
+		System: cmp.Or(j.Instructions, rubric), User: prompt, Unforced: unmarked == nil,
+		Tool: model.Tool{Name: "report_verdict", Description: "Report your verdict on the call.", Schema: verdictSchema},
+	}
+	calls, err := client.Chat(ctx, chat)
+	if errors.Is(err, model.ErrForcingRefused) {
+		chat.Unforced = true
+		if calls, err = client.Chat(ctx, chat); err == nil {
+			_ = textfile.Append(marker, nil) // without it, the next call finds out again
+		}
+	}
+	if err != nil {
+		return Opinion{}, err
+	}
+	return readVerdict(calls), nil
+}
+
+// readVerdict never looks at prose, which may only be echoing the call.
+func readVerdict(calls []string) Opinion {
+	if len(calls) == 0 {
+		return fault(NoToolCall, "the model answered without calling report_verdict")
+	}
+	verdict := verdictIn(calls[0])
+	for _, arguments := range calls {
+		if verdictIn(arguments) != verdict || verdict != Allow && verdict != Deny && verdict != Defer {
+			return fault(UnrecognizedVerdict, "the model's tool call did not hold one verdict of allow, deny and defer")
+		}
+	}
+	reason := strings.Join(strings.Fields(redact.Text(gjson.Get(calls[0], "reason").Str)), " ")
+	return Opinion{Verdict: verdict, Reason: display.Clip(reason, maxReason)}
+}
+
+func verdictIn(arguments string) string {
+	if !gjson.Valid(arguments) {
+		return ""
+	}
+	return strings.ToLower(strings.TrimSpace(gjson.Get(arguments, "verdict").Str))
+}

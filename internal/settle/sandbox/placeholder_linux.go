@@ -1,0 +1,130 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
+)
+
+// A missing path can be guarded only by mounting on it, so an empty folder, which
+// git does not see, holds its place. Removing one would drop the mount in every
+// sandbox that is running. So the placeholders of a folder are written in a ledger,
+// on which each run holds a shared lock, and the last run to end removes them.
+
+// holdPlaces makes the layout's placeholders.
+func holdPlaces(sys paths.System, layout *Layout) (release func(), err error) {
+	ledgers := map[string]*os.File{}
+	var janitor *exec.Cmd
+	release = func() {
+		for name, ledger := range ledgers {
+			_ = ledger.Close() // which lets go of the lock
+			sweep(name)
+		}
+		if janitor != nil && janitor.Process.Kill() == nil {
+			go janitor.Wait() //nolint:errcheck // it was killed
+		}
+	}
+	vacant := slices.DeleteFunc(slices.Clone(layout.mounts), func(m mount) bool { return !m.vacant })
+	if len(vacant) > 0 {
+		janitor, err = startJanitor(sys)
+	}
+	for _, m := range vacant {
+		name := ledgerFolder(sys) + "/" + textfile.Name(path.Dir(m.path))
+		if err == nil && ledgers[name] == nil {
+			ledgers[name], err = joinLedger(name)
+			err = textfile.WithWayOut(err)
+		}
+		if err == nil {
+			err = holdPlace(ledgers[name], m.path)
+		}
+	}
+	if err != nil {
+		release()
+		return nil, fmt.Errorf("a missing path cannot be guarded: %w", err)
+	}
+	return release, nil
+}
+
+func ledgerFolder(sys paths.System) string { return sys.State + "/sandbox/placeholders1" }
+
+func joinLedger(name string) (*os.File, error) {
+	if err := os.MkdirAll(path.Dir(name), 0o700); err != nil {
+		return nil, err
+	}
+	ledger, err := textfile.OpenRegular(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND)
+	if err != nil {
+		return nil, err
+	}
+	return ledger, syscall.Flock(int(ledger.Fd()), syscall.LOCK_SH)
+}
+
+// holdPlace writes the ledger first, so that a kill leaves nothing unlisted.
+func holdPlace(ledger *os.File, p string) error {
+	if _, err := os.Lstat(p); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if _, err := ledger.WriteString(p + "\x00"); err != nil {
+		return textfile.WithWayOut(err)
+	}
+	if err := os.Mkdir(p, 0o755); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+// sweep removes a ledger's placeholders unless a run still needs them. One that
+// someone has since filled, or replaced by a file, stays.
+func sweep(name string) {
+	ledger, err := textfile.OpenRegular(name, os.O_RDWR)
+	if err != nil {
+		return
+	}
+	defer ledger.Close() //nolint:errcheck // the next sweep tries again
+	if syscall.Flock(int(ledger.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
+		return
+	}
+	listed, err := io.ReadAll(ledger)
+	for p := range strings.SplitSeq(string(listed), "\x00") {
+		_ = syscall.Rmdir(p)
+	}
+	if err == nil {
+		_ = ledger.Truncate(0)
+	}
+}
+
+// sweepAll is the janitor's work.
+func sweepAll() error {
+	sys, err := paths.Host()
+	if err != nil {
+		return err
+	}
+	ledgers, err := os.ReadDir(ledgerFolder(sys))
+	for _, ledger := range ledgers {
+		sweep(ledgerFolder(sys) + "/" + ledger.Name())
+	}
+	return err
+}
+
+// startJanitor starts a process that sweeps if this one is killed, which closes its input.
+func startJanitor(sys paths.System) (*exec.Cmd, error) {
+	janitor := exec.Command("/bin/sh", "-c", `read -r _; exec "$@"`, "sh", sys.Binary, Command, sweepStep) //nolint:noctx // it must outlive any context
+	janitor.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if _, err := janitor.StdinPipe(); err != nil {
+		return nil, err
+	}
+	closeInherited()
+	if err := janitor.Start(); err != nil {
+		return nil, err
+	}
+	return janitor, nil
+}

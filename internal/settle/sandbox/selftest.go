@@ -1,0 +1,207 @@
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
+)
+
+const (
+	testTimeout = 10 * time.Second
+	// retryAfter is how long a failure is believed, since its cause may be mended unseen.
+	retryAfter = 10 * time.Minute
+)
+
+// means are what this machine has to confine with.
+type means struct {
+	Program  string `json:"program"`
+	Overlays bool   `json:"overlays"`
+}
+
+// proof is the stored result of a self-test.
+type proof struct {
+	means
+	Machine string `json:"machine"`
+	Fault   string `json:"fault,omitempty"`
+}
+
+func proofFile(sys paths.System) string { return sys.State + "/sandbox/proof1.json" }
+
+// proven returns the means that have passed the self-test, running it if need be.
+func proven(ctx context.Context, sys paths.System) (means, error) {
+	m, err := findMeans(sys)
+	if err != nil {
+		return m, err
+	}
+	text, _ := textfile.Read(proofFile(sys)) // what cannot be read is tested again
+	stored := gjson.ParseBytes(text)         // without reflection, which is slow in a new process
+	switch fault := stored.Get("fault").Str; {
+	case !gjson.ValidBytes(text) || stored.Get("machine").Str != m.machine(sys):
+	case fault == "":
+		m.Overlays = stored.Get("overlays").Bool()
+		return m, nil
+	case time.Since(modified(proofFile(sys))) < retryAfter:
+		return m, errors.New(fault)
+	}
+	return m.prove(ctx, sys)
+}
+
+// SelfTest proves the sandbox afresh, and says in a few words what it is made of.
+func SelfTest(ctx context.Context, sys paths.System) (string, error) {
+	m, err := findMeans(sys)
+	if err == nil {
+		m, err = m.prove(ctx, sys)
+	}
+	if m.Overlays {
+		return m.Program + ", with caches on a throwaway overlay", err
+	}
+	return m.Program + ", with caches in a private folder", err
+}
+
+// findMeans looks in the system's folders first. PATH may lead into a workspace,
+// where confined code could leave a stand-in for the next run.
+func findMeans(sys paths.System) (means, error) {
+	if program == "" {
+		return means{}, errors.New(missing)
+	}
+	for dir := range strings.SplitSeq("/usr/bin:/usr/local/bin:/run/current-system/sw/bin:"+os.Getenv("PATH"), ":") {
+		if file, err := exec.LookPath(dir + "/" + program); err == nil && sys.IsAbs(dir) && !sys.InTemp(dir) && !inProject(sys, dir) {
+			return means{Program: file}, nil
+		}
+	}
+	return means{}, errors.New(missing)
+}
+
+// inProject reports whether dir is under home but not in one of its dot folders, where tools install.
+func inProject(sys paths.System, dir string) bool {
+	rel, inHome := sys.Rel(dir, sys.Home)
+	return inHome && !strings.HasPrefix(rel, ".")
+}
+
+// machine changes with all that a proof depends on: the boot, the user, the
+// namespaces that stile itself is in, and the two programs.
+func (m means) machine(sys paths.System) string {
+	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // only Linux has these
+	users, _ := os.Readlink("/proc/self/ns/user")
+	return fmt.Sprint(string(bytes.TrimSpace(boot)), " ", os.Getuid(), " ", users, " ",
+		m.Program, "@", modified(m.Program).UnixNano(), " ", sys.Binary, "@", modified(sys.Binary).UnixNano())
+}
+
+func modified(file string) time.Time {
+	info, err := os.Stat(file)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+func (m means) prove(ctx context.Context, sys paths.System) (means, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), testTimeout)
+	defer cancel()
+	m.Overlays = sys.OS != paths.MacOS
+	fault := m.test(ctx, sys)
+	if fault != nil && m.Overlays { // bubblewrap has them from 0.11, and not on every file system
+		m.Overlays = false
+		fault = m.test(ctx, sys)
+	}
+	result := proof{means: m, Machine: m.machine(sys)}
+	if fault != nil {
+		result.Fault = fault.Error()
+	}
+	if text, err := json.Marshal(result); err == nil {
+		_ = textfile.Replace(proofFile(sys), text) // unkept, it is only tested again
+	}
+	return m, fault
+}
+
+// The files of the self-test, in its scratch folder.
+const (
+	testWorkspace = "/home/project"
+	testOutside   = "/home/outside"
+	testSecret    = "/home/.ssh/key"
+	testCache     = "/home/.cache"
+	testSocket    = "/socket"
+)
+
+// test lets the probe loose in a made-up home, beside listeners of its own.
+func (m means) test(ctx context.Context, user paths.System) error {
+	scratch, err := os.MkdirTemp("/tmp", "stile-test-") // short, for the socket's sake
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch) //nolint:errcheck // it is in temp
+	scratch = user.Real(scratch)
+	err = errors.Join(os.MkdirAll(scratch+testWorkspace, 0o700), os.MkdirAll(scratch+testCache, 0o700), textfile.Replace(scratch+testSecret, []byte("scratch")))
+	if err != nil {
+		return err
+	}
+	var address string
+	for _, at := range [...][2]string{{"unix", scratch + testSocket}, {"tcp", "127.0.0.1:0"}} {
+		listener, err := new(net.ListenConfig).Listen(ctx, at[0], at[1])
+		if err != nil {
+			return fmt.Errorf("the self-test cannot listen: %w", err)
+		}
+		defer listener.Close() //nolint:errcheck // nothing was accepted
+		address = listener.Addr().String()
+	}
+	sys := user
+	sys.Home, sys.Config, sys.State = scratch+"/home", scratch+"/home/config", scratch+"/home/state"
+	var reached, complaint strings.Builder
+	_, err = m.run(ctx, Job{
+		Cell: Cell{System: sys, Workspace: effect.Workspace{Roots: []string{scratch + testWorkspace}}},
+		Dir:  scratch + testWorkspace, Args: []string{sys.Binary, Command, probeStep, scratch, address},
+		Env:    []string{"npm_config_cache=" + scratch + testCache}, // so that an overlay is tried
+		Stdout: &reached, Stderr: &complaint,
+	}, user)
+	said, _, _ := strings.Cut(complaint.String(), "\n")
+	switch {
+	case errors.Is(err, errNotStarted):
+		return fmt.Errorf("%s (%s)", refused, cmp.Or(said, err.Error()))
+	case err != nil:
+		return err
+	case reached.String() != onlyWorkspace:
+		return fmt.Errorf("the self-test failed: confined code should only %s, but it could %s", onlyWorkspace, cmp.Or(reached.String(), "do nothing ("+said+")"))
+	}
+	return nil
+}
+
+const onlyWorkspace = "write its workspace"
+
+// probe tries the ways out, and lists what worked.
+func probe(scratch, address string) string {
+	connect := func(network, address string) error {
+		_, err := (&net.Dialer{Timeout: time.Second}).Dial(network, address) // closed as the probe ends
+		return err
+	}
+	_, unread := os.ReadFile(scratch + testSecret)
+	var worked []string
+	for _, try := range [...]struct {
+		what string
+		err  error
+	}{
+		{onlyWorkspace, os.WriteFile(scratch+testWorkspace+"/made", nil, 0o600)},
+		{"write outside", os.WriteFile(scratch+testOutside, nil, 0o600)},
+		{"read a secret", unread},
+		{"reach a TCP port", connect("tcp", address)},
+		{"reach a Unix socket", connect("unix", scratch+testSocket)},
+	} {
+		if try.err == nil {
+			worked = append(worked, try.what)
+		}
+	}
+	return strings.Join(worked, ", ")
+}

@@ -1,5 +1,0 @@
-//go:build !unix
-
-package stakes
-
-func isSealed(string) bool { return false }

@@ -1,0 +1,161 @@
+// Package doctor checks that stile is really in force, and that the user's rules
+// match what they were written for.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/check/analyze/catalog"
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/hosts"
+	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/team"
+)
+
+// Status grades a finding.
+type Status string
+
+// The grades.
+const (
+	OK   Status = "ok"
+	Warn Status = "warn" // stile works, but perhaps not as the user thinks
+	Fail Status = "fail"
+)
+
+// Finding is the result of one check.
+type Finding struct {
+	Status  Status `json:"status"`
+	Subject string `json:"subject"`
+	Detail  string `json:"detail"`
+}
+
+type report []Finding
+
+func (r *report) add(status Status, subject, detail string) {
+	*r = append(*r, Finding{status, subject, detail})
+}
+
+// check adds a failure for each line of err, or else that all is well.
+func (r *report) check(subject string, err error, well string) {
+	if err == nil {
+		r.add(OK, subject, well)
+		return
+	}
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		r.add(Fail, subject, line)
+	}
+}
+
+// Examine checks what an agent started in dir would meet.
+func Examine(ctx context.Context, sys paths.System, dir string) []Finding {
+	var r report
+	r.machine(sys)
+	r.hosts(ctx, sys, dir)
+	s, err := session.Peek(sys, "", dir)
+	if err != nil || s.Workspace.Root() == "" {
+		r.add(Warn, "workspace", "none: this is home or above, where every write asks")
+	} else {
+		r.add(OK, "workspace", strings.Join(s.Workspace.Roots, ", "))
+	}
+	if mode, err := s.Mode(); mode == effect.Bypass {
+		r.add(Warn, "mode", "bypass: only denials hold; `stile mode normal` ends it")
+	} else {
+		r.check("mode", err, string(mode))
+	}
+	cfg := config.Load(sys, s.Workspace)
+	r.config(sys, s.Workspace, cfg)
+	r.team(ctx, sys, cfg)
+	r.sandbox(ctx, sys, s.Workspace, cfg)
+	r = append(r, Judges(sys, cfg)...)
+	for _, fault := range catalog.Check(sys.Config + "/programs") {
+		r.add(Fail, "programs", fault.Error())
+	}
+	r.records(ctx, sys, cfg)
+	return r
+}
+
+func (r *report) hosts(ctx context.Context, sys paths.System, dir string) {
+	present := slices.DeleteFunc(hosts.All(), func(h host.Host) bool { return !h.Present(sys) })
+	if len(present) == 0 {
+		r.add(Fail, "agents", "none found, so nothing is guarded")
+	}
+	guardsAny := slices.ContainsFunc(present, func(h host.Host) bool { return installed(sys, h) })
+	for _, h := range present {
+		if _, absent := exec.LookPath(h.Name()); absent != nil && guardsAny && !installed(sys, h) {
+			r.add(Warn, h.Name(), "its folder is here, but not its program: if you use it, run `stile install "+h.Name()+"`")
+		} else {
+			r.check(h.Name(), h.Verify(ctx, sys, dir), "the hook is installed, enabled and answering")
+		}
+	}
+}
+
+// installed also counts settings that cannot be read.
+func installed(sys paths.System, h host.Host) bool {
+	removal, err := h.Uninstall(sys)
+	return err != nil || slices.ContainsFunc(removal.Edits, host.Edit.Changes)
+}
+
+func (r *report) config(sys paths.System, ws effect.Workspace, cfg config.Config) {
+	files := config.Files(sys, ws)
+	switch {
+	case cfg.Broken != "":
+		r.add(Fail, "config", cfg.Broken+"; every call asks until this is mended")
+	case len(files) == 0:
+		r.add(OK, "config", "the defaults: there is no "+sys.Config+"/config.toml")
+	default:
+		for _, file := range files {
+			r.add(OK, "config", file)
+		}
+	}
+	for _, warning := range cfg.Warnings {
+		r.add(Warn, "config", warning)
+	}
+	for _, withheld := range cfg.Withheld() {
+		r.add(Warn, "trust", ".stile.toml needs `stile trust` to "+withheld)
+	}
+}
+
+func (r *report) team(ctx context.Context, sys paths.System, cfg config.Config) {
+	client, err := team.Open(sys)
+	if cfg.Team == nil && errors.Is(err, team.ErrNotConnected) {
+		return
+	}
+	if err != nil {
+		r.add(Fail, "team", err.Error())
+		return
+	}
+	_, unheard := client.Identify(ctx)
+	backlog, err := client.Backlog()
+	if cfg.Team == nil {
+		err = errors.New("the team's policy is missing: run `stile sync`")
+	}
+	r.check("team", errors.Join(unheard, err), fmt.Sprintf("%s as %s, with %d bytes of the audit to send", client.URL, client.Name, backlog))
+}
+
+func (r *report) sandbox(ctx context.Context, sys paths.System, ws effect.Workspace, cfg config.Config) {
+	if cfg.Sandbox.Confine == config.ConfineOff {
+		r.add(OK, "sandbox", "off: unknown code goes to the judge or to you")
+		return
+	}
+	means, err := sandbox.SelfTest(ctx, sys)
+	if err == nil {
+		_, err = sandbox.Ready(ctx, sandbox.Cell{System: sys, Workspace: ws, Config: cfg})
+	}
+	switch {
+	case err == nil:
+		r.add(OK, "sandbox", means)
+	case cfg.Sandbox.Confine == config.ConfineAll:
+		r.add(Fail, "sandbox", err.Error()+"; until then, even builds and tests go to the judge or to you")
+	default:
+		r.add(Warn, "sandbox", err.Error()+"; until then, unknown code goes to the judge or to you")
+	}
+}

@@ -1,0 +1,181 @@
+package importer
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/check/analyze"
+	"github.com/stile/stile/internal/check/loss"
+	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/host/hosts"
+)
+
+// systemFolders hold what the machine itself runs or obeys.
+const systemFolders = "/bin /boot /dev /etc /lib /proc /sbin /sys /usr /Library /System C:/Windows"
+
+// ground is where the target's rules are tried. The user's hold in every project,
+// so they are tried in one that does not exist.
+func (t *target) ground() effect.Workspace {
+	if t.isProject() {
+		return t.workspace
+	}
+	return effect.Workspace{Roots: []string{t.sys.Real(t.sys.Home) + "/any-project"}}
+}
+
+// examine gathers what a decision on a call would go by, under the built-in rules
+// and the overrides that tighten them. The day's stakes are left out, since a rule outlasts them.
+func (t *target) examine(call effect.Call) policy.Request {
+	ws := t.ground()
+	call.Dir = ws.Root()
+	effects := analyze.Call(call, analyze.Ground{System: t.sys, Workspace: ws})
+	for i := range effects {
+		if e := &effects[i]; e.Rule == "" && e.Kind != effect.List && loss.MayBeSecret(e.Path) {
+			e.Secrets = []string{e.Path}
+		}
+	}
+	own := t.settings()
+	cfg := config.Config{Settings: config.Settings{Override: own.Override, Tools: own.Tools, Risk: own.Risk, Apps: own.Apps}}
+	for id, action := range cfg.Override {
+		cfg.Override[id] = min(action, id.Info().Action)
+	}
+	return policy.Request{Call: call, Effects: effects, Places: policy.Locate(t.sys, ws, cfg, effects), Config: cfg}
+}
+
+// lifts reports whether a rule makes the decision on a call looser.
+func lifts(rule config.Rule, req policy.Request) bool {
+	before := policy.Decide(req).Action
+	req.Config.Rules = []config.Rule{rule}
+	return policy.Decide(req).Action > before
+}
+
+// outranked refuses an allow for a call that a restriction matches.
+func (t *target) outranked(req policy.Request) *refusal {
+	for _, own := range t.settings().Rules {
+		if _, pattern := own.Matcher(); !own.Action.Runs() && policy.Matches(own, req.Call, req.Effects) {
+			return refuse(Unsupported, "the %s rule for `%s` matches too, and in stile the stricter rule wins", own.Action, pattern)
+		}
+	}
+	return nil
+}
+
+// operationOf returns what a tool of this name does in any host, since a tool
+// rule holds in all. Known is false for a tool that is unknown everywhere.
+func operationOf(tool string) (op effect.Op, known bool) {
+	for _, h := range hosts.All() {
+		call, opinion, err := h.Call(tool, json.RawMessage("{}"), "/")
+		op, known = cmp.Or(op, call.Op), known || call.Op != "" || !opinion || err != nil
+	}
+	return op, known
+}
+
+func (t *target) vetTool(rule config.Rule) *refusal {
+	op, known := operationOf(rule.Tool)
+	call := effect.Call{Tool: rule.Tool}
+	if named, ok := strings.CutPrefix(rule.Tool, "mcp__"); ok {
+		call.App, _, _ = strings.Cut(named, "__")
+	}
+	req := t.examine(call)
+	now := policy.Decide(req)
+	switch {
+	case known && op == "":
+		return refuse(Unsupported, "stile leaves this tool to the agent")
+	case rule.Action == effect.Ask && (lifts(rule, req) || known && t.overridesToDeny()):
+		return refuse(Unsafe, "it would turn a denial of your configuration into a question")
+	case rule.Action != effect.Allow:
+		return nil
+	case op == effect.OpFetch, op == effect.OpLookup, op == effect.OpList:
+		return refuse(Needless, "stile already allows it")
+	case op == effect.OpRead, op == effect.OpSearch:
+		return refuse(Needless, "stile already allows reads, and asks about secrets")
+	case known:
+		return refuse(Unsafe, "it would let every call of the tool run, whatever that does")
+	case strings.Contains(rule.Tool, "*"):
+		return refuse(Unsafe, "it would let any number of tools run that stile cannot see into: name each one")
+	case now.Action.Runs():
+		return refuse(Needless, "stile already allows it")
+	case now.Action != effect.Review:
+		return refuse(Unsafe, "your configuration says %s for it", now.Action)
+	}
+	return t.outranked(req)
+}
+
+func (t *target) vetPath(w wish) *refusal {
+	for _, p := range slices.Compact([]string{w.path.Path, t.sys.Real(w.path.Path)}) {
+		if r := cmp.Or(t.guarded(p, w.path.access), t.closed(p, w)); r != nil {
+			return r
+		}
+	}
+	call := effect.Call{Op: effect.OpWrite, Path: w.path.Path + "/x"}
+	if w.path.access == reading {
+		call.Op = effect.OpRead
+	}
+	switch {
+	case policy.Decide(t.examine(call)).Action.Runs():
+		return refuse(Needless, "stile already allows it")
+	case w.path.access == reading:
+		return refuse(Unsupported, "an allowed path in stile may be written too")
+	case t.sys.Within(w.path.Path, t.workspace.Root()) && w.path.Path != t.workspace.Root():
+		return refuse(Unsafe, "it would lift stile's questions inside the project")
+	}
+	return nil
+}
+
+// guarded refuses a path at or in which stile has more to say than that it is outside.
+func (t *target) guarded(p string, a access) *refusal {
+	call := effect.Call{Op: effect.OpShell}
+	effects := []effect.Effect{{Kind: effect.Write, Path: p, Tree: &effect.Tree{}}}
+	if a == reading {
+		effects = []effect.Effect{{Kind: effect.Read, Path: p + "/x"}}
+	}
+	cfg := config.Config{Settings: config.Settings{Override: map[effect.Rule]effect.Action{effect.OutsideWrite: effect.Allow}}}
+	decision := policy.Decide(policy.Request{Call: call, Effects: effects, Places: policy.Locate(t.sys, effect.Workspace{}, cfg, effects), Config: cfg})
+	holds := func(dir string) bool { return t.sys.IsAbs(dir) && t.sys.Within(t.sys.Abs("/", dir), p) }
+	switch {
+	case decision.Rule == effect.SecretPath, loss.MayBeSecret(p):
+		return refuse(Unsafe, "it would open a secret")
+	case a == reading:
+		return nil
+	case holds(t.sys.Home), holds(t.sys.Real(t.sys.Home)):
+		return refuse(Unsafe, "it would let your whole home folder be changed")
+	case decision.Rule == effect.Catastrophe, !t.sys.Within(p, t.sys.Real(t.sys.Home)) &&
+		slices.ContainsFunc(strings.Fields(systemFolders), func(dir string) bool { return t.sys.Within(p, dir) }):
+		return refuse(Unsafe, "it would let the system's own files be changed")
+	case t.sys.InTemp(p) && !t.sys.Within(p, t.sys.Real(t.sys.Home)), t.sys.Equal(p, t.ground().Root()):
+		return nil // these are open as they are
+	case !decision.Action.Runs(), decision.Effects[0].Encloses, strings.Contains(p+"/", "/.git/"):
+		return refuse(Unsafe, "it holds secrets or protected settings: name a narrower folder")
+	case !t.sys.Within(p, t.ground().Root()) && slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), holds):
+		return refuse(Unsafe, "it would let programs on your PATH be replaced")
+	}
+	return nil
+}
+
+// closed refuses a path that would undo a restriction: in stile the more specific path wins.
+func (t *target) closed(p string, w wish) *refusal {
+	if w.path.access == reading {
+		return nil // such a wish is never written
+	}
+	for _, own := range t.settings().Paths {
+		excepted := w.path.excepts && own.Path != p && slices.ContainsFunc(t.wishes, func(other wish) bool {
+			return other.from == w.from && other.path != nil && other.path.Path == own.Path
+		})
+		if own.Kind != config.PathAllow && !excepted && (t.sys.Within(p, own.Path) || t.sys.Within(p, t.sys.Real(own.Path))) {
+			return refuse(Unsafe, "it would open a part of %s, which is closed", t.sys.Abbreviate(own.Path))
+		}
+	}
+	if t.sys.Within(p, t.ground().Root()) {
+		return nil
+	}
+	for _, fence := range t.fences {
+		if t.sys.Within(p, fence) || t.sys.Within(fence, p) {
+			return refuse(Unsafe, "a restriction in %s cannot be carried over, and this would let changes there go unasked", t.sys.Abbreviate(fence))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package suggest
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stile/stile/internal/check/analyze"
+	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/sys/paths"
+)
+
+// A candidate allows one of a command, a tool or a path.
+type candidate struct {
+	command, tool, path string
+	// project is the workspace whose file the rule belongs in, or empty for the user's.
+	project string
+}
+
+// candidates returns the rules that at least so many approvals point to.
+func candidates(sys paths.System, questions []*question, least int) []candidate {
+	var all []candidate
+	backers := map[candidate][]*question{}
+	for _, q := range questions {
+		effects := policy.Decide(q.Request).Effects
+		for i := range effects {
+			for _, c := range q.remedies(sys, &effects[i]) {
+				if backers[c] == nil {
+					all = append(all, c)
+				}
+				if !slices.Contains(backers[c], q) {
+					backers[c] = append(backers[c], q)
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(all, func(c candidate) bool { return approvals(backers[c]) < least || !c.literal() })
+}
+
+// remedies returns the rules that might clear an effect. A hazard has none: what
+// it would lose, publish or reveal differs each time, so it stays a question.
+func (q *question) remedies(sys paths.System, e *effect.Effect) []candidate {
+	if !e.Action.Asks() || e.Loss != nil {
+		return nil
+	}
+	switch e.Rule {
+	case effect.UnknownTool:
+		return []candidate{{tool: q.Call.Tool}}
+	case effect.OutsideRead, effect.OutsideWrite:
+		return q.pathRemedies(sys, e)
+	case effect.UnknownCode, effect.UnknownClient, effect.RemoteChange, effect.ServiceChange, effect.NetSend, effect.GitPushOther:
+		return q.commandRemedies(sys, e)
+	}
+	return nil
+}
+
+// pathRemedies opens the path or its folder, but only deep in home, and never
+// among the dot files, from which other programs take orders.
+func (q *question) pathRemedies(sys paths.System, e *effect.Effect) (found []candidate) {
+	for _, p := range []string{e.Location(), sys.Dir(e.Location())} {
+		rel, _ := sys.Rel(p, sys.Real(sys.Home))
+		if strings.Contains(rel, "/") && !strings.Contains("/"+rel, "/.") && !e.Estimate && !sys.Within(q.workspace.Root(), p) {
+			found = append(found, candidate{path: p})
+		}
+	}
+	return found
+}
+
+// commandRemedies names the command in full, or by a subcommand with any arguments.
+func (q *question) commandRemedies(sys paths.System, e *effect.Effect) []candidate {
+	at := slices.IndexFunc(e.Commands, func(c effect.Command) bool { return !c.Wraps })
+	if at < 0 || strings.Contains(e.Commands[at].Text, "*") {
+		return nil
+	}
+	words, project := strings.Fields(e.Commands[at].Text), ""
+	// In another project, the same words would run other code.
+	if e.Rule == effect.UnknownCode || len(e.Via) > 0 {
+		if project = q.workspace.Root(); project == "" {
+			return nil
+		}
+	}
+	found := []candidate{{command: strings.Join(words, " "), project: project}}
+	// One more word can make a push a forced one, and send another file elsewhere.
+	if e.Rule != effect.UnknownCode && e.Rule != effect.RemoteChange {
+		return found
+	}
+	for n := 2; n <= len(words) && !strings.HasPrefix(words[n-1], "-"); n++ {
+		runsAnything := slices.Contains([]string{"run", "exec", "eval", "shell"}, words[n-1])
+		if stem := strings.Join(words[:n], " "); !runsAnything && q.fallsUnder(sys, stem, e.Rule) {
+			found = append(found, candidate{command: stem + " *", project: project})
+		}
+	}
+	return found
+}
+
+// fallsUnder reports whether the start of a command raises the question by
+// itself. If it does not, as in `git push`, it also starts commands of other kinds.
+func (q *question) fallsUnder(sys paths.System, stem string, rule effect.Rule) bool {
+	call := q.Call
+	call.Command = stem
+	effects := analyze.Call(call, analyze.Ground{System: sys, Workspace: q.workspace})
+	return slices.ContainsFunc(effects, func(e effect.Effect) bool { return e.Rule == rule })
+}
+
+// literal reports whether the rule reads as what it matches, with nothing unknown, redacted or unseen.
+func (c candidate) literal() bool {
+	text := strings.TrimSuffix(c.command, " *") + c.tool + c.path
+	return display.Line(text) == text && !strings.ContainsAny(text, "*…") && !strings.Contains(text, "[redacted]")
+}
+
+// narrowness orders candidates that clear the same calls.
+func (c candidate) narrowness() int {
+	if c.command != "" && !strings.HasSuffix(c.command, " *") {
+		return math.MaxInt
+	}
+	return len(c.command + c.path)
+}
+
+func (c candidate) addTo(s config.Settings) config.Settings {
+	if c.path != "" {
+		s.Paths = append(slices.Clip(s.Paths), config.PathRule{Kind: config.PathAllow, Path: c.path, Own: true})
+	} else {
+		s.Rules = append(slices.Clip(s.Rules), config.Rule{Command: c.command, Tool: c.tool, Action: effect.Allow})
+	}
+	return s
+}
+
+func (c candidate) file(sys paths.System) string {
+	if c.project != "" {
+		return c.project + "/.stile.toml"
+	}
+	return sys.Config + "/config.toml"
+}
+
+// toml can quote as Go does, since a literal rule has no character on which the two differ.
+func (c candidate) toml(sys paths.System) string {
+	if c.path != "" {
+		return "[paths]\nallow = [" + strconv.Quote(sys.Abbreviate(c.path)) + "]\n"
+	}
+	key, pattern := config.Rule{Command: c.command, Tool: c.tool}.Matcher()
+	return "[[rule]]\n" + key + " = " + strconv.Quote(pattern) + "\naction = \"allow\"\n"
+}

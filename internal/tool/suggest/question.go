@@ -1,0 +1,103 @@
+package suggest
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stile/stile/internal/check/analyze"
+	"github.com/stile/stile/internal/check/loss"
+	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/sys/paths"
+)
+
+// A question is a past call that the rules still leave open, with each time that it was made.
+type question struct {
+	policy.Request
+	workspace effect.Workspace
+	entries   []store.Entry
+}
+
+func pastQuestions(ctx context.Context, sys paths.System, st *store.Store, since time.Time) ([]*question, error) {
+	type identity struct{ root, dir, tool, subject string }
+	var questions []*question
+	seen, workspaces := map[identity]*question{}, map[[2]string]effect.Workspace{}
+	add := func(e store.Entry) error {
+		call, ok := callOf(&e)
+		if !ok || !sys.IsAbs(call.Dir) {
+			return nil
+		}
+		place := [2]string{call.Session, call.Dir}
+		ws, known := workspaces[place]
+		if !known {
+			s, _ := session.Peek(sys, call.Session, call.Dir) // without its record, the folder's own workspace will do
+			ws, workspaces[place] = s.Workspace, s.Workspace
+		}
+		id := identity{ws.Root(), call.Dir, call.Tool, e.Metadata.Subject}
+		if seen[id] == nil {
+			seen[id] = &question{Request: examine(ctx, sys, ws, call), workspace: ws}
+			questions = append(questions, seen[id])
+		}
+		seen[id].entries = append(seen[id].entries, e)
+		return nil
+	}
+	for _, by := range []effect.Decider{effect.ByPerson, effect.ByMemory, effect.BySandbox, effect.ByJudge} {
+		if err := st.EachEntry(ctx, store.Filter{Action: store.ActionCall, DecidedBy: by, Since: since}, add); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(questions, func(q *question) bool { return !policy.Decide(q.Request).Action.Asks() }), nil
+}
+
+// callOf reports false if the entry does not hold enough of its call to judge it again.
+func callOf(e *store.Entry) (effect.Call, bool) {
+	m := &e.Metadata
+	call := effect.Call{Host: m.Host, Session: m.Session, Dir: m.Dir, Tool: strings.TrimPrefix(e.Resource, store.ToolResource), Op: m.Op}
+	switch m.Op {
+	case "":
+		return call, e.Rule == effect.UnknownTool
+	case effect.OpShell:
+		call.Command = m.Subject
+	case effect.OpRead, effect.OpWrite, effect.OpEdit:
+		call.Path = m.Subject
+	default:
+		return call, false
+	}
+	return call, len(m.Subject) < store.MaxEntryText
+}
+
+// examine gathers what a decision on the call would go by today.
+func examine(ctx context.Context, sys paths.System, ws effect.Workspace, call effect.Call) policy.Request {
+	effects := analyze.Call(call, analyze.Ground{System: sys, Workspace: ws})
+	loss.Assess(ctx, effects, loss.Ground{System: sys, Workspace: ws})
+	cfg := config.Load(sys, ws)
+	return policy.Request{Call: call, Effects: effects, Places: policy.Locate(sys, ws, cfg, effects), Config: cfg}
+}
+
+// runsUnder reports whether the rules alone would let the call run, with c among them.
+func (q *question) runsUnder(sys paths.System, c candidate) bool {
+	if c.project != "" && c.project != q.workspace.Root() {
+		return false
+	}
+	req := q.Request
+	req.Config.Settings = c.addTo(req.Config.Settings)
+	if floor := req.Config.Floor; floor != nil {
+		req.Config.Floor = new(c.addTo(*floor))
+	}
+	if c.path != "" {
+		req.Places = policy.Locate(sys, q.workspace, req.Config, req.Effects)
+	}
+	return policy.Decide(req).Action.Runs()
+}
+
+// denied reports whether a person ever said no to the call, also through a remembered answer.
+func (q *question) denied() bool {
+	return slices.ContainsFunc(q.entries, func(e store.Entry) bool {
+		return e.Result == store.ResultDenied && e.DecidedBy != effect.ByJudge
+	})
+}

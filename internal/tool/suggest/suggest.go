@@ -1,0 +1,76 @@
+// Package suggest finds narrow rules for what the user keeps approving.
+//
+// It judges the audit's past questions again, as text, with and without each
+// rule that might clear them. It runs nothing and changes no configuration.
+package suggest
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/sys/paths"
+)
+
+// Suggestion is one rule, and the past calls that it would have let run.
+type Suggestion struct {
+	File string `json:"file"`
+	// NeedsTrust says that File is a project's, which loosens nothing until it is trusted.
+	NeedsTrust bool   `json:"needsTrust"`
+	TOML       string `json:"toml"`
+	// Approvals is how many of the changed calls a person approved.
+	Approvals int           `json:"approvals"`
+	Changes   []store.Entry `json:"changes"`
+}
+
+// A trial is a candidate with the questions that it clears.
+type trial struct {
+	candidate
+	clears []*question
+}
+
+// Rules returns the rules that would each have saved at least so many approvals
+// since a time, most useful first. None lets a call run that a person denied.
+func Rules(ctx context.Context, sys paths.System, st *store.Store, since time.Time, least int) ([]Suggestion, error) {
+	questions, err := pastQuestions(ctx, sys, st, since)
+	if err != nil {
+		return nil, err
+	}
+	var trials []trial
+	for _, c := range candidates(sys, questions, least) {
+		clears := slices.DeleteFunc(slices.Clone(questions), func(q *question) bool { return !q.runsUnder(sys, c) })
+		if !slices.ContainsFunc(clears, (*question).denied) {
+			trials = append(trials, trial{c, clears})
+		}
+	}
+	slices.SortStableFunc(trials, func(a, b trial) int {
+		return cmp.Or(cmp.Compare(approvals(b.clears), approvals(a.clears)), cmp.Compare(b.narrowness(), a.narrowness()))
+	})
+
+	suggestions, cleared := []Suggestion{}, map[*question]bool{}
+	for _, t := range trials {
+		if fresh := slices.DeleteFunc(slices.Clone(t.clears), func(q *question) bool { return cleared[q] }); approvals(fresh) < least {
+			continue
+		}
+		s := Suggestion{File: t.file(sys), NeedsTrust: t.project != "", TOML: t.toml(sys), Approvals: approvals(t.clears)}
+		for _, q := range t.clears {
+			cleared[q], s.Changes = true, append(s.Changes, q.entries...)
+		}
+		slices.SortFunc(s.Changes, func(a, b store.Entry) int { return cmp.Compare(a.ID, b.ID) })
+		suggestions = append(suggestions, s)
+	}
+	return suggestions, nil
+}
+
+func approvals(questions []*question) (count int) {
+	for _, q := range questions {
+		for i := range q.entries {
+			if q.entries[i].Confirmed {
+				count++
+			}
+		}
+	}
+	return count
+}

@@ -1,0 +1,113 @@
+package server
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/stile/stile/internal/state/store"
+)
+
+// restTime lets a burst of notices become one look.
+const restTime = 20 * time.Millisecond
+
+// A lookout watches the store for all who wait on this server, so that a
+// thousand of them cost one query. It looks when it is woken and at intervals,
+// so a notice that goes missing costs only time.
+type lookout struct {
+	store *store.Store
+	woken chan struct{}
+
+	mu sync.Mutex
+	// waiting holds, for each request, the channel that closes once it is not pending.
+	waiting map[string]chan struct{}
+	looked  chan struct{}
+}
+
+func newLookout(st *store.Store) *lookout {
+	return &lookout{store: st, woken: make(chan struct{}, 1), waiting: map[string]chan struct{}{}, looked: make(chan struct{})}
+}
+
+func (l *lookout) wake() {
+	select {
+	case l.woken <- struct{}{}:
+	default:
+	}
+}
+
+func (l *lookout) run(ctx context.Context, every time.Duration) {
+	for ticks := time.Tick(every); ; time.Sleep(restTime) {
+		select {
+		case <-ctx.Done():
+			return
+		case <-l.woken:
+		case <-ticks:
+		}
+		l.look(ctx)
+	}
+}
+
+func (l *lookout) look(ctx context.Context) {
+	l.mu.Lock()
+	close(l.looked)
+	l.looked = make(chan struct{})
+	over := maps.Clone(l.waiting)
+	l.mu.Unlock()
+	if len(over) == 0 {
+		return
+	}
+	pending, err := l.store.PendingIDs(ctx)
+	if err != nil {
+		return // they wait on, through an outage too
+	}
+	for _, id := range pending {
+		delete(over, id)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for id, settled := range over {
+		close(settled)
+		delete(l.waiting, id)
+	}
+}
+
+// next returns a channel that closes when the store may have changed.
+func (l *lookout) next() <-chan struct{} {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.looked
+}
+
+func (l *lookout) settled(id string) <-chan struct{} {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.waiting[id] == nil {
+		l.waiting[id] = make(chan struct{})
+	}
+	return l.waiting[id]
+}
+
+// A desk is a store whose waits go through the lookout.
+type desk struct {
+	*store.Store
+	lookout *lookout
+}
+
+// Attended is true of a server that is up.
+func (desk) Attended(context.Context) (bool, error) { return true, nil }
+
+// Await implements [approval.Desk].
+func (d desk) Await(ctx context.Context, id string) (store.Request, error) {
+	lasting := context.WithoutCancel(ctx)
+	for {
+		settled := d.lookout.settled(id) // first, or an answer could slip between the reading and the wait
+		if r, err := d.Request(lasting, id); err != nil || r.Status != store.Pending || ctx.Err() != nil {
+			return r, err
+		}
+		select {
+		case <-settled:
+		case <-ctx.Done():
+		}
+	}
+}
