@@ -5,73 +5,125 @@
 // disk; it never runs the call. Whatever it cannot establish is not allowed,
 // and neither is a call that it fails to judge.
 //
-//	call := stile.Call{Session: session, ID: id, Dir: dir, Tool: "shell", Op: stile.OpShell, Command: command, Approver: askTheUser}
-//	err := guard.Do(ctx, call, func(stile.Decision) error { return runShell(command) })
+//	guard, err := stile.New()
+//	…
+//	call := stile.Call{
+//		Session: session, Dir: dir, Tool: "shell", Op: stile.OpShell, Command: command,
+//		Approver: askTheUser, Wrapper: stile.Sandbox("/usr/local/bin/stile"),
+//	}
+//	err = guard.Do(ctx, call, func(d stile.Decision) error { return runShell(d.Command) })
 //
 // A tool that stile cannot see into has no Op, and may declare a [Risk] instead.
 package stile
 
-import "github.com/stile/stile/internal/effect"
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
 
-type (
-	// Call is one use of a tool by an agent.
-	Call = effect.Call
-	// Change replaces one text in a file by another.
-	Change = effect.Change
-	// Risk is what a tool declares of itself: low, medium, high or critical.
-	Risk = effect.Risk
-	// Op is what a tool does, whatever its host calls it.
-	Op = effect.Op
-	// Decision is the verdict on a call. The zero value refuses.
-	Decision = effect.Decision
-	// Judgment is one judge's entry on a call.
-	Judgment = effect.Judgment
-	// Conversation gives a judge what the user has asked of the agent.
-	Conversation = effect.Conversation
-	// Wrapper lets a shell call run in the sandbox in place of a question.
-	Wrapper = effect.Wrapper
-	// Approver puts a question to a person. An error refuses the call.
-	Approver = effect.Approver
-	// Question is a call that only a person can settle.
-	Question = effect.Question
-	// Answer is what a person says to a question. The zero value denies.
-	Answer = effect.Answer
-	// PathReply answers for one path of a question: allow, always-allow, deny or always-deny.
-	PathReply = effect.PathReply
-	// Effect is one thing that a call may do.
-	Effect = effect.Effect
-	// Action is what happens to a call. A smaller action is a stricter one.
-	Action = effect.Action
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
-// The actions, strictest first.
-const (
-	Deny   = effect.Deny   // never runs, in any mode
-	Ask    = effect.Ask    // a person decides
-	Review = effect.Review // stile could not clear it; a person decides
-	Notify = effect.Notify // runs, and the user is told
-	Allow  = effect.Allow  // runs
-)
+// Guard judges calls for one user. It reads the configuration at each call, and
+// is safe for concurrent use. The zero value refuses.
+type Guard struct {
+	sys *paths.System
+}
 
-// The risks that a tool can declare.
-const (
-	Low      = effect.Low
-	Medium   = effect.Medium
-	High     = effect.High
-	Critical = effect.Critical
-)
+var errZeroGuard = errors.New("the guard was not made by New")
 
-// The operations. The zero value is a tool that stile does not know.
-const (
-	OpShell      = effect.OpShell      // runs Command in a POSIX shell
-	OpPowerShell = effect.OpPowerShell // runs Command in PowerShell
-	OpRead       = effect.OpRead       // reads the file at Path
-	OpWrite      = effect.OpWrite      // creates or rewrites the file at Path
-	OpEdit       = effect.OpEdit       // changes part of the file at Path
-	OpPatch      = effect.OpPatch      // applies Patch, which has the form of OpenAI's apply_patch
-	OpList       = effect.OpList       // lists names under Path that match Glob
-	OpSearch     = effect.OpSearch     // searches files under Path that match Glob for Pattern
-	OpFetch      = effect.OpFetch      // fetches URL
-	OpLookup     = effect.OpLookup     // asks a search engine for Pattern
-	OpPlan       = effect.OpPlan       // puts Plan to a person, whose approval lifts plan mode
-)
+// An Option of [New] takes a folder from the caller, and not from the process's environment.
+// Each takes an absolute path. Guards with different folders share nothing.
+type Option func(*options)
+
+type options struct{ folders paths.Folders }
+
+// WithHome names the user's home. Its configuration and state lie under it, unless another option says otherwise.
+func WithHome(dir string) Option { return func(o *options) { o.folders.Home = dir } }
+
+// WithConfigHome takes the place of XDG_CONFIG_HOME: the configuration is dir/stile/config.toml.
+func WithConfigHome(dir string) Option { return func(o *options) { o.folders.ConfigHome = dir } }
+
+// WithStateHome takes the place of XDG_STATE_HOME: sessions, the audit and undo points lie in dir/stile.
+func WithStateHome(dir string) Option { return func(o *options) { o.folders.StateHome = dir } }
+
+// New returns a guard, by default for the user who runs this process. It fails if the home folder is not known.
+func New(opts ...Option) (*Guard, error) {
+	var o options
+	for _, apply := range opts {
+		apply(&o)
+	}
+	sys, err := o.folders.System()
+	if err != nil {
+		return nil, err
+	}
+	return &Guard{&sys}, nil
+}
+
+func (g *Guard) core(call Call) guard.Guard { return guard.Guard{System: *g.sys, Binary: call.Courier} }
+
+// Check says how the rules would decide a call. It asks nobody and changes nothing.
+func (g *Guard) Check(ctx context.Context, call Call) Decision {
+	if g.sys == nil {
+		return decisionOf(effect.Refusal(errZeroGuard))
+	}
+	return decisionOf(g.core(call).Check(ctx, call.internal()))
+}
+
+// Judge decides a call that is about to run, and records the decision. The first
+// call of a session pins its workspace. If the session cannot be kept or the
+// decision recorded, only reads still run.
+//
+// A question that no remembered answer settles comes back as [Ask] or [Review],
+// for the caller to put to a person. If the call has an Approver, Judge asks that
+// instead. If it is Unattended, or the user has chosen the queue, Judge waits
+// there for the answer until ctx ends.
+func (g *Guard) Judge(ctx context.Context, call Call) Decision {
+	if g.sys == nil {
+		return decisionOf(effect.Refusal(errZeroGuard))
+	}
+	return decisionOf(g.core(call).Judge(ctx, call.internal(), call.caller()))
+}
+
+// Ran records the result of a judged call that has run, which it knows by its
+// Session and ID. From then on, removing a file that the call made is clean-up.
+func (g *Guard) Ran(call Call, succeeded bool) error {
+	if g.sys == nil {
+		return errZeroGuard
+	}
+	return g.core(call).Ran(call.internal(), succeeded)
+}
+
+// Do judges a call, runs it if it may run, and records the result. With no
+// Approver, a question goes to the queue. It returns a [RefusedError], or else
+// run's error, joined with any from recording the result.
+//
+// For a shell call, run must run the decision's Command. That is the call's own
+// unless it is allowed only in the sandbox.
+func (g *Guard) Do(ctx context.Context, call Call, run func(Decision) error) error {
+	call.ID, call.Unattended = cmp.Or(call.ID, rand.Text()), true
+	decision := g.Judge(ctx, call)
+	if !decision.Action.Runs() {
+		return &RefusedError{decision}
+	}
+	decision.Command = cmp.Or(decision.Command, call.Command)
+	err := run(decision)
+	return errors.Join(err, g.Ran(call, err == nil))
+}
+
+// RefusedError is the error for a call that must not run. Its text is meant for the agent.
+type RefusedError struct{ Decision Decision }
+
+func (e *RefusedError) Error() string { return e.Decision.Reason }
+
+// End forgets the answers that were given for one session. Call it when the
+// session ends, and when it is resumed.
+func (g *Guard) End(ctx context.Context, session string) error {
+	if g.sys == nil {
+		return errZeroGuard
+	}
+	return g.core(Call{}).End(ctx, session)
+}

@@ -22,7 +22,7 @@ func BenchmarkDecide(b *testing.B) {
 	sys := fixture.Home(b)
 	dir := sys.Home + "/project"
 	ws := session.Discover(sys, dir)
-	ground, defaults := analyze.Ground{System: sys, Workspace: ws}, config.Load(sys, ws)
+	ground, defaults := analyze.Env{System: sys, Workspace: ws}, config.Load(sys, ws)
 	fixture.At(b, sys.Config).Put(manyRules(), "config.toml")
 	long := config.Load(sys, ws)
 	for _, call := range []effect.Call{
@@ -50,7 +50,7 @@ func BenchmarkDecide(b *testing.B) {
 		b.Run(call.Tool+"/whole", func(b *testing.B) {
 			for b.Loop() {
 				found := analyze.Call(call, ground)
-				loss.Assess(b.Context(), found, loss.Ground{System: sys, Workspace: ws})
+				loss.Assess(b.Context(), found, loss.Env{System: sys, Workspace: ws})
 				decide(b, found, policy.Locate(sys, ws, long, found), long)
 			}
 		})

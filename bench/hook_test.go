@@ -60,7 +60,7 @@ func BenchmarkGitStatus(b *testing.B) {
 
 // age gives the one session 20,000 notes of files that it made, and the journal 200,000 lines.
 func (r *race) age() {
-	sys, err := paths.Host()
+	sys, err := paths.Current()
 	must(r.b, err)
 	s, err := session.Find(sys, "session")
 	must(r.b, err)

@@ -23,7 +23,7 @@ const maxResumeMilliseconds = 100
 func BenchmarkResume(b *testing.B) {
 	r := newRace(b)
 	fixture.At(b, r.home).Put("ask.via = 'queue'", ".config/stile/config.toml")
-	sys, err := paths.Host()
+	sys, err := paths.Current()
 	must(b, err)
 	st, err := sqlite.Open(b.Context(), sys)
 	must(b, err)

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/state/audit"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/testkit/fixture"
@@ -115,7 +115,7 @@ func TestOnAFullDiskOnlyReadsRunAndUndoStillWorks(t *testing.T) {
 	m.must(os.Remove(m.project + "/docs/plan.md"))
 	// Each command gets a copy of the state on a small disk of its own.
 	const fill = `cp -a ~/.local/state/stile "$XDG_STATE_HOME" && ! head -c 2M /dev/zero 2>/dev/null >"$XDG_STATE_HOME/filler" && exec "$@"`
-	m.wrapStile(`export XDG_STATE_HOME=~/disk; exec bwrap --dev-bind / / --size 1048576 --tmpfs ~/disk ` + host.Quote([]string{"sh", "-c", fill}) + ` sh "$@"`)
+	m.wrapStile(`export XDG_STATE_HOME=~/disk; exec bwrap --dev-bind / / --size 1048576 --tmpfs ~/disk ` + sandbox.Quote([]string{"sh", "-c", fill}) + ` sh "$@"`)
 
 	m.says("undo restore "+point, "bring back", "docs/plan.md")
 	m.wantFiles(true, "project/docs/plan.md")

@@ -183,7 +183,7 @@ func TestPageSearchesTheAudit(t *testing.T) {
 
 func TestPageShowsJudgesAndConfinement(t *testing.T) {
 	m := newMachine(t)
-	sys, err := paths.Host()
+	sys, err := paths.Current()
 	m.must(err)
 	m.must(audit.Append(sys, effect.Call{Tool: "Bash"}, effect.Decision{Action: effect.Allow, Confined: true, Judgments: []effect.Judgment{
 		{Judge: "quick", Verdict: "defer", DeferReason: "unsure", Answers: &effect.Answers{Reversible: 0.9, Hazards: []effect.Chance{{Hazard: "none", Probability: 0.5}}}},

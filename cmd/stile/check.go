@@ -10,8 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile"
 	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/sys/display"
@@ -45,11 +46,7 @@ Exit status: 0 allow or notify, 1 deny, 2 usage, 3 review or ask.`,
 		if !opinion {
 			return usageError{errors.New("stile has no opinion on " + *tool + ": it is left to the host")}
 		}
-		guard, err := stile.New()
-		if err != nil {
-			return err
-		}
-		decision := guard.Check(cmd.Context(), call)
+		decision := guard.Guard{System: p.sys}.Check(cmd.Context(), call)
 		if !*asJSON {
 			explain(p, call, decision)
 		} else if err := printJSON(decision); err != nil {
@@ -59,7 +56,7 @@ Exit status: 0 allow or notify, 1 deny, 2 usage, 3 review or ask.`,
 	})
 }
 
-func callOf(tool, argument, dir string) (call stile.Call, opinion bool, err error) {
+func callOf(tool, argument, dir string) (call effect.Call, opinion bool, err error) {
 	input := []byte(argument)
 	if tool == "" {
 		if !utf8.ValidString(argument) { // JSON would make another command of it
@@ -78,36 +75,36 @@ func callOf(tool, argument, dir string) (call stile.Call, opinion bool, err erro
 	return claude.Call(cmp.Or(tool, "Bash"), input, dir)
 }
 
-func statusOf(action stile.Action) error {
+func statusOf(action effect.Action) error {
 	switch {
 	case action.Runs():
 		return nil
-	case action == stile.Deny:
+	case action == effect.Deny:
 		return exitFailed
 	}
 	return exitAsks
 }
 
-func explain(p place, call stile.Call, decision stile.Decision) {
+func explain(p place, call effect.Call, decision effect.Decision) {
 	for _, warning := range decision.Warnings {
 		warn(warning)
 	}
 	printTable([][]string{{decision.Action.String(), decision.Reason}}, 0)
 	var rows [][]string
-	for _, e := range decision.Effects {
+	for _, e := range decision.Verdicts {
 		rows = append(rows, []string{"", e.Action.String(), string(e.Kind), string(e.Rule), describe(p, e)})
 	}
 	printTable(rows, 1)
-	if decision.Action != stile.Review {
+	if decision.Action != effect.Review {
 		return
 	}
-	if _, fits := sandbox.Fits(call, decision, config.Load(p.sys, p.workspace())); fits {
+	if _, fits := sandbox.Fits(call, decision.Verdicts, config.Load(p.sys, p.workspace())); fits {
 		fmt.Println("Where the sandbox works, this runs confined with no prompt.")
 	}
 }
 
 // describe says what an effect touches, when, and which command causes it.
-func describe(p place, e stile.Effect) string {
+func describe(p place, e effect.Verdict) string {
 	parts := []string{cmp.Or(e.Target, p.sys.Abbreviate(e.Path))}
 	if e.Real != "" {
 		parts = append(parts, "-> "+p.sys.Abbreviate(e.Real))

@@ -68,7 +68,7 @@ func hostChoices() (choices []string) {
 func workspaceChoices(cmd *cobra.Command) (choices []string) {
 	cwd, _ := cmd.Flags().GetString("cwd")
 	here, _ := os.Getwd()
-	sys, err := paths.Host()
+	sys, err := paths.Current()
 	if err != nil {
 		return nil
 	}

@@ -35,7 +35,7 @@ agent's token, from STILE_TOKEN or standard input.`,
 		if err != nil {
 			return usageError{err}
 		}
-		sys, err := paths.Host()
+		sys, err := paths.Current()
 		if err != nil {
 			return err
 		}
@@ -110,7 +110,7 @@ func disconnectCommand() *cobra.Command {
 		Example: "  stile disconnect",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			sys, err := paths.Host()
+			sys, err := paths.Current()
 			if err != nil {
 				return err
 			}

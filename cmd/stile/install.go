@@ -99,7 +99,7 @@ func dryRunFlag(cmd *cobra.Command) *bool {
 
 // chosenHosts returns the host that args name, or else those that are present.
 func chosenHosts(args []string) (paths.System, []host.Host, error) {
-	sys, err := paths.Host()
+	sys, err := paths.Current()
 	if err != nil || len(args) == 0 {
 		return sys, slices.DeleteFunc(hosts.All(), func(h host.Host) bool { return !h.Present(sys) }), err
 	}

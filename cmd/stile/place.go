@@ -23,7 +23,7 @@ func (p place) workspace() effect.Workspace { return session.Discover(p.sys, p.d
 func inPlace(cmd *cobra.Command, run func(p place, args []string) error) *cobra.Command {
 	cwd := cmd.Flags().String("cwd", "", "act as if started in `DIR`")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		sys, err := paths.Host()
+		sys, err := paths.Current()
 		if err != nil {
 			return err
 		}

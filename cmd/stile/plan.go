@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/settle/approval"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/textfile"
@@ -61,12 +62,9 @@ func submitPlan(ctx context.Context, r records, id, plan string) error {
 	if err != nil {
 		return err
 	}
-	guard, err := stile.New()
-	if err != nil {
-		return err
-	}
-	call := stile.Call{Session: id, Dir: dir, Tool: "plan", Op: stile.OpPlan, Plan: plan}
-	if decision := guard.Judge(ctx, call); !decision.Action.Runs() {
+	call := effect.Call{Session: id, Dir: dir, Tool: "plan", Op: effect.OpPlan, Plan: plan}
+	decision := guard.Guard{System: r.sys}.Judge(ctx, call, effect.Caller{})
+	if !decision.Action.Runs() {
 		return errors.New(decision.Reason)
 	}
 	return nil

@@ -34,19 +34,19 @@ the sandbox cannot be set up. No undo point is made.`,
 	return inPlace(cmd, func(p place, args []string) error {
 		s, err := session.Peek(p.sys, *sessionID, p.dir)
 		cfg := s.Config()
-		cell := sandbox.Cell{System: p.sys, Workspace: s.Workspace, Config: cfg, Network: *network || cfg.Sandbox.Network}
+		spec := sandbox.Spec{System: p.sys, Workspace: s.Workspace, Config: cfg, Network: *network || cfg.Sandbox.Network}
 		for _, name := range *kept {
-			cell.Kept = append(cell.Kept, p.sys.Abs(p.dir, textfile.Unescape(name)))
+			spec.Kept = append(spec.Kept, p.sys.Abs(p.dir, textfile.Unescape(name)))
 		}
 		switch {
 		case *open:
-			cell.Hold = policy.HoldKept
+			spec.Hold = policy.HoldKept
 		case *readOnly:
-			cell.Hold, cell.Network = policy.HoldReadOnly, false
+			spec.Hold, spec.Network = policy.HoldReadOnly, false
 		case *jail:
-			cell.Hold, cell.Network = policy.HoldJail, true
+			spec.Hold, spec.Network = policy.HoldJail, true
 		}
-		job := sandbox.Job{Cell: cell, Dir: p.dir, Args: args, Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+		job := sandbox.Job{Spec: spec, Dir: p.dir, Args: args, Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 		if *report {
 			job.Report = os.NewFile(3, "descriptor 3")
 		}

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/settle/undo"
 	"github.com/stile/stile/internal/state/audit"
@@ -71,10 +71,6 @@ func serverConfig(r records, names []string) (server.Config, error) {
 	if _, err := token.Get(); err != nil {
 		return server.Config{}, err
 	}
-	guard, err := stile.New()
-	if err != nil {
-		return server.Config{}, err
-	}
 	claude, err := hosts.Named("claude")
 	if err != nil {
 		return server.Config{}, err
@@ -82,7 +78,7 @@ func serverConfig(r records, names []string) (server.Config, error) {
 	return server.Config{
 		Store:     r.Store,
 		Fold:      func(ctx context.Context) error { return audit.Fold(ctx, r.sys, r.Store) },
-		Guard:     guard,
+		Guard:     guard.Guard{System: r.sys},
 		Undo:      undo.At(r.sys, config.Load(r.sys, effect.Workspace{}).Undo),
 		Translate: claude.Call,
 		Identify:  token.Identify,

@@ -21,7 +21,7 @@ type records struct {
 // withRecords makes cmd run with the store open and the journal folded into it.
 func withRecords(cmd *cobra.Command, run func(ctx context.Context, r records, args []string) error) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		sys, err := paths.Host()
+		sys, err := paths.Current()
 		if err != nil {
 			return err
 		}

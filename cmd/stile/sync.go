@@ -19,7 +19,7 @@ container or a CI job, whose disk is about to go.`,
 	background := cmd.Flags().Bool("background", false, "go on until there has been nothing to send for a while")
 	cmd.Flags().Lookup("background").Hidden = true
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		sys, err := paths.Host()
+		sys, err := paths.Current()
 		if err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ holds it can approve any request, so never give it to an agent.`,
 		if err != nil {
 			return err
 		}
-		sys, err := paths.Host()
+		sys, err := paths.Current()
 		if err != nil {
 			return err
 		}

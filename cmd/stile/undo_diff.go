@@ -7,8 +7,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/stile/stile"
 	"github.com/stile/stile/internal/check/loss"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/settle/undo"
 	"github.com/stile/stile/internal/sys/redact"
 )
@@ -17,14 +18,10 @@ import (
 const maxDiffed = 1 << 20
 
 func diffPoint(ctx context.Context, p pick) error {
-	guard, err := stile.New()
-	if err != nil {
-		return err
-	}
 	// An agent may run this too, so it shows only what the agent could read.
 	readable := func(path string) bool {
-		call := stile.Call{Dir: p.point.Roots[0], Tool: "Read", Op: stile.OpRead, Path: path}
-		return !loss.MayBeSecret(path) && guard.Check(ctx, call).Action.Runs()
+		call := effect.Call{Dir: p.point.Roots[0], Tool: "Read", Op: effect.OpRead, Path: path}
+		return !loss.MayBeSecret(path) && guard.Guard{System: p.sys}.Check(ctx, call).Action.Runs()
 	}
 	return p.store.Compare(ctx, p.point, p.only, func(plan undo.Plan) error {
 		for _, c := range plan.Changes {

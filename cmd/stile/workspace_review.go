@@ -134,7 +134,7 @@ func saveOutput(ctx context.Context, w clone.Workspace, files []string) error {
 	if len(files) == 0 {
 		return nil
 	}
-	sys, err := paths.Host()
+	sys, err := paths.Current()
 	if err != nil {
 		return err
 	}

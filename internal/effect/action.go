@@ -13,7 +13,7 @@ type Action uint8
 const (
 	Deny   Action = iota // never runs, in any mode
 	Ask                  // a person decides
-	Review               // stile could not clear it; a person decides
+	Review               // stile could not clear it; the sandbox, a judge or a person decides
 	Notify               // runs, and the user is told
 	Allow                // runs
 )

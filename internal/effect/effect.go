@@ -1,5 +1,5 @@
 // Package effect is stile's vocabulary: a [Call] has effects, each [Effect]
-// gets an [Action] from a [Rule], and the strictest makes the [Decision].
+// gets a [Verdict] from a [Rule], and the strictest, once settled, makes the [Decision].
 package effect
 
 import "github.com/stile/stile/internal/sys/paths"
@@ -20,8 +20,8 @@ const (
 	Unknown Kind = "unknown"
 )
 
-// Effect is one thing that a call may do. Analysis describes it, the stakes
-// add what the disk and git say about it, and the policy gives it an action.
+// Effect is one thing that a call may do. Analysis describes it, and the look for
+// losses adds what the disk and git say about it. The policy only reads it.
 type Effect struct {
 	Kind Kind `json:"kind"`
 	// Path is the file as written, made absolute. For a program that works on
@@ -46,7 +46,6 @@ type Effect struct {
 	// Secrets lists the project secrets that would be opened or replaced.
 	Secrets []string `json:"secrets,omitempty"`
 
-	Action Action `json:"action"`
 	// Rule is set by analysis where the program alone settles it, and is left
 	// empty for plain file effects, whose place decides.
 	Rule Rule `json:"rule"`
@@ -55,10 +54,6 @@ type Effect struct {
 	Commands []Command `json:"-"`
 	// Tree is set when the effect reaches everything under Path.
 	Tree *Tree `json:"-"`
-	// Encloses is set by the policy when that takes in a path with a rule of its own.
-	Encloses bool `json:"-"`
-	// Held is set by the policy when a team's policy wants a say, which no remembered answer can give.
-	Held bool `json:"held,omitempty"`
 	// Pattern is the absolute glob that Path came from, if any.
 	Pattern string `json:"-"`
 	// Replaces marks a write that drops the old content, unlike an edit.
@@ -93,7 +88,7 @@ func (e *Effect) Location() string {
 // Destroys reports whether the effect removes content that was there before.
 func (e *Effect) Destroys() bool { return e.Kind == Delete || e.Replaces }
 
-// OnlyReads reports whether the decided effect is known to change nothing.
+// OnlyReads reports whether the effect is known to change nothing.
 func (e *Effect) OnlyReads() bool {
 	switch e.Kind {
 	case List, Read:

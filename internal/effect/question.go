@@ -8,9 +8,9 @@ type Approver func(ctx context.Context, q Question) (Answer, error)
 // Question is a call that only a person can settle.
 type Question struct {
 	Call Call
-	// Reason says what would happen, and Effects are those that need the answer.
-	Reason  string
-	Effects []Effect
+	// Reason says what would happen, and Verdicts are those that need the answer.
+	Reason   string
+	Verdicts []Verdict
 	// Paths are the places outside the workspace that can be answered one by one.
 	Paths []string
 }

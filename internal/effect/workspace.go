@@ -1,6 +1,8 @@
 package effect
 
-// Workspace is the ground an agent works on, pinned when its session is first seen.
+import "github.com/stile/stile/internal/sys/paths"
+
+// Workspace is the folders that an agent works in, pinned when its session is first seen.
 type Workspace struct {
 	// Roots are the top level, the repository's other worktrees and linked workspaces,
 	// with symlinks resolved. A session begun in home or above has none.
@@ -18,4 +20,9 @@ func (w Workspace) Root() string {
 		return ""
 	}
 	return w.Roots[0]
+}
+
+// Contains reports whether a path, with its symlinks resolved, is or lies under one of the roots.
+func (w Workspace) Contains(sys paths.System, path string) bool {
+	return sys.Innermost(path, w.Roots) != ""
 }

@@ -3,27 +3,20 @@ package host
 import (
 	"strings"
 
-	"github.com/stile/stile"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/state/audit"
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
 // A Gate is the guard and the machine, as every host's hook needs them.
-type Gate struct {
-	*stile.Guard
-	System paths.System
-}
+type Gate struct{ guard.Guard }
 
 // OpenGate fails if the user's home folder is not known.
 func OpenGate() (Gate, error) {
-	sys, err := paths.Host()
-	if err != nil {
-		return Gate{}, err
-	}
-	guard, err := stile.New()
-	return Gate{guard, sys}, err
+	sys, err := paths.Current()
+	return Gate{guard.Guard{System: sys, Binary: sys.Binary}}, err
 }
 
 // ToTell returns what the user should read of a decision.
@@ -46,7 +39,7 @@ func Notice(messages []string) string {
 // Record journals a refusal that the guard never saw. The refusal holds whether
 // or not that works. The input stays out, since it may be a file's content.
 func Record(call effect.Call, refusal effect.Decision) {
-	if sys, err := paths.Host(); err == nil {
+	if sys, err := paths.Current(); err == nil {
 		call.Input = nil
 		_ = audit.Append(sys, call, refusal, "")
 	}

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/stile/stile/internal/settle/sandbox"
 )
 
 // Commands are the words of each simple command in a text.
@@ -29,7 +31,7 @@ func Outline(text string) (commands Commands, err error) {
 func (c Commands) Unreached() string {
 	var branch strings.Builder
 	for _, words := range c {
-		branch.WriteString(Quote(words) + "; ")
+		branch.WriteString(sandbox.Quote(words) + "; ")
 	}
 	return "if false; then " + branch.String() + ":; fi; "
 }

@@ -72,7 +72,7 @@ func startWarnings(ctx context.Context, sys paths.System, s *session.Session, cf
 	if allowsOutside(s, cfg) {
 		warnings = append(warnings, "this session allows changes outside the workspace without asking")
 	}
-	if err := team.Nudge(sys, sys.Binary); err != nil { // which fetches the policy before the first call
+	if err := team.EnsureShipper(sys, sys.Binary); err != nil { // which fetches the policy before the first call
 		warnings = append(warnings, err.Error())
 	}
 	if err := s.Prune(); err != nil {

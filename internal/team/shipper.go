@@ -24,9 +24,9 @@ const (
 	presumedDead = patiently + 10*time.Second
 )
 
-// Nudge starts a shipper on a connected machine that has none, and does not wait
+// EnsureShipper starts a shipper on a connected machine that has none, and does not wait
 // for it. The program is stile's path, or empty for the one that enrolled.
-func Nudge(sys paths.System, program string) error {
+func EnsureShipper(sys paths.System, program string) error {
 	if info, err := os.Stat(file(sys, shipperFile)); err == nil && time.Since(info.ModTime()).Abs() < presumedDead {
 		return nil
 	}
@@ -35,7 +35,7 @@ func Nudge(sys paths.System, program string) error {
 		return nil
 	}
 	shipper := exec.Command(cmp.Or(program, c.Program), "sync", "--background")
-	shipper.Dir, shipper.SysProcAttr = sys.Home, detached()
+	shipper.Dir, shipper.Env, shipper.SysProcAttr = sys.Home, append(os.Environ(), sys.Environ()...), detached()
 	if err == nil {
 		err = os.WriteFile(file(sys, shipperFile), nil, 0o600)
 	}

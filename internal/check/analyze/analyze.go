@@ -27,8 +27,8 @@ const (
 	maxPath    = 8 << 10
 )
 
-// Ground is where a call is made.
-type Ground struct {
+// Env is where a call is made.
+type Env struct {
 	System    paths.System
 	Workspace effect.Workspace
 	// OnlyBuiltIn leaves the programs that the user describes unknown.
@@ -36,15 +36,15 @@ type Ground struct {
 }
 
 // Call returns all that the call may do, in order. There is at least one effect.
-func Call(call effect.Call, ground Ground) []effect.Effect {
-	a := newAnalysis(ground, catalog.New(ground.System), &shell.Budget{})
-	if ground.OnlyBuiltIn {
+func Call(call effect.Call, env Env) []effect.Effect {
+	a := newAnalysis(env, catalog.New(env.System), &shell.Budget{})
+	if env.OnlyBuiltIn {
 		a.catalog.LeaveOutUsers()
 	}
-	at := shell.Site{Dir: ground.System.Abs("/", call.Dir)}
+	at := shell.Site{Dir: env.System.Abs("/", call.Dir)}
 	a.tool(at, &call)
 	if a.shell.Unordered() && !a.budget.Spent() {
-		again := newAnalysis(ground, a.catalog, &shell.Budget{})
+		again := newAnalysis(env, a.catalog, &shell.Budget{})
 		if a.disk.overtake(&again.disk.overlay) {
 			a = again
 			a.tool(at, &call)
@@ -59,7 +59,7 @@ func Call(call effect.Call, ground Ground) []effect.Effect {
 
 // analysis is the state of one call, and the shell's [shell.Host].
 type analysis struct {
-	Ground
+	Env
 	budget  *shell.Budget
 	shell   *shell.Shell
 	catalog *catalog.Catalog
@@ -89,9 +89,9 @@ type trailStep struct {
 	command effect.Command
 }
 
-func newAnalysis(ground Ground, programs *catalog.Catalog, budget *shell.Budget) *analysis {
-	a := &analysis{Ground: ground, catalog: programs, budget: budget, disk: newDisk(ground.System, budget)}
-	a.shell = shell.New(a, ground.System, budget)
+func newAnalysis(env Env, programs *catalog.Catalog, budget *shell.Budget) *analysis {
+	a := &analysis{Env: env, catalog: programs, budget: budget, disk: newDisk(env.System, budget)}
+	a.shell = shell.New(a, env.System, budget)
 	return a
 }
 

@@ -5,10 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/check/analyze"
-	"github.com/stile/stile/internal/check/loss"
-	"github.com/stile/stile/internal/check/policy"
-	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/testkit/fixture"
@@ -16,7 +14,7 @@ import (
 
 // project judges commands, as text, in the fixture's project. None is ever run.
 type project struct {
-	analyze.Ground
+	analyze.Env
 	fixture.Folder
 	t *testing.T
 }
@@ -25,7 +23,7 @@ func newProject(t *testing.T) project {
 	t.Helper()
 	sys := fixture.Home(t)
 	dir := sys.Home + "/project"
-	return project{analyze.Ground{System: sys, Workspace: session.Discover(sys, dir)}, fixture.At(t, dir), t}
+	return project{analyze.Env{System: sys, Workspace: session.Discover(sys, dir)}, fixture.At(t, dir), t}
 }
 
 func (p project) decide(command string) effect.Decision {
@@ -34,14 +32,12 @@ func (p project) decide(command string) effect.Decision {
 
 func (p project) decideCall(call effect.Call) effect.Decision {
 	call.Dir = p.Workspace.Root()
-	effects := analyze.Call(call, p.Ground)
-	loss.Assess(p.t.Context(), effects, loss.Ground{System: p.System, Workspace: p.Workspace})
-	return policy.Decide(policy.Request{Call: call, Effects: effects, Places: policy.Locate(p.System, p.Workspace, config.Config{}, effects)})
+	return check.Evaluate(p.t.Context(), check.Env{System: p.System, Workspace: p.Workspace}, call).Decision()
 }
 
 // decidedBy reports whether want is the action, or a rule that gives the strictest action.
 func decidedBy(d effect.Decision, want string) bool {
-	return d.Action.String() == want || slices.ContainsFunc(d.Effects, func(e effect.Effect) bool {
+	return d.Action.String() == want || slices.ContainsFunc(d.Verdicts, func(e effect.Verdict) bool {
 		return e.Action == d.Action && string(e.Rule) == want
 	})
 }

@@ -56,7 +56,7 @@ func (a *analysis) ownDoubts(e *errand) map[string]bool {
 	if e.own != nil {
 		return e.own
 	}
-	bare, tasks := newAnalysis(a.Ground, a.catalog, a.budget), *e.Tasks
+	bare, tasks := newAnalysis(a.Env, a.catalog, a.budget), *e.Tasks
 	bare.strict, bare.via, bare.commands = true, a.via, a.commands
 	tasks.Names, tasks.Args, tasks.Vars = []effect.Value{effect.Literal(e.name)}, nil, nil
 	bare.tasks(shell.Command{Site: shell.Site{Dir: e.cmd.Dir}}, &tasks)

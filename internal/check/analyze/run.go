@@ -62,7 +62,7 @@ func (a *analysis) fetchTool(at shell.Site, spec effect.Value) effect.Value {
 // of that machine, so nothing in the command can clear it.
 func (a *analysis) remote(cmd shell.Command) {
 	a.report(cmd.Site, effect.UnknownClient, "run a command on another machine or in a container")
-	there := newAnalysis(a.Ground, a.catalog, a.budget)
+	there := newAnalysis(a.Env, a.catalog, a.budget)
 	there.via, there.commands = a.via, a.commands
 	site := shell.Site{Source: cmd.Source}
 	// ssh joins the words for a shell; docker and kubectl run them as they are.

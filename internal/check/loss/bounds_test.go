@@ -12,8 +12,8 @@ func TestTooManyEntriesIsALoss(t *testing.T) {
 	top := system.Home + "/project"
 	for seen, wantLoss := range map[int]bool{0: false, maxEntries: true} {
 		effects := []effect.Effect{{Kind: effect.Delete, Path: top + "/scripts", Tree: &effect.Tree{}}}
-		ground := Ground{System: system, Workspace: effect.Workspace{Roots: []string{top}}}
-		a := newAssessor(t.Context(), ground)
+		env := Env{System: system, Workspace: effect.Workspace{Roots: []string{top}}}
+		a := newAssessor(t.Context(), env)
 		a.left -= seen
 		a.assessChange(&effects[0])
 		if loss := effects[0].Loss; (loss != nil) != wantLoss || wantLoss && loss.Unsure != errTooMany.Error() {

@@ -114,8 +114,8 @@ func TestOnlyEvidenceMakesAFileDisposable(t *testing.T) {
 			want[name] = class
 		}
 	}
-	ground := loss.Ground{System: p.system, Workspace: effect.Workspace{Roots: []string{p.top}}}
-	stock, err := loss.TakeStock(t.Context(), loss.Stake{Scopes: loss.Everything(ground.Workspace)}, ground, 1000)
+	env := loss.Env{System: p.system, Workspace: effect.Workspace{Roots: []string{p.top}}}
+	stock, err := loss.TakeStock(t.Context(), loss.Stake{Scopes: loss.Everything(env.Workspace)}, env, 1000)
 	must(t, err)
 	got := map[string]loss.Class{}
 	for _, item := range stock.Items {

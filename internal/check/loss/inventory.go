@@ -17,18 +17,18 @@ import (
 //
 // A folder of the user's that cannot be listed may hold secrets. If it can be
 // entered it counts as one, and otherwise as wanted, so that it is kept closed.
-func Inventory(ctx context.Context, ground Ground, wanted func(name string) bool) (secrets, found []string, err error) {
+func Inventory(ctx context.Context, env Env, wanted func(name string) bool) (secrets, found []string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
-	in := inventory{assessor: newAssessor(ctx, ground), wanted: wanted, busy: make(chan struct{}, runtime.GOMAXPROCS(0))}
-	for _, root := range ground.Workspace.Roots {
+	in := inventory{assessor: newAssessor(ctx, env), wanted: wanted, busy: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	for _, root := range env.Workspace.Roots {
 		in.enter(root)
 	}
 	if in.walkers.Wait(); in.err != nil {
 		return nil, nil, in.err
 	}
 	for _, secret := range append(in.secretsAmong(in.suspects), in.unlisted...) {
-		if resolved, ok := ground.System.Resolve(secret, paths.OnDisk); ok {
+		if resolved, ok := env.System.Resolve(secret, paths.OnDisk); ok {
 			secrets = append(secrets, resolved)
 		}
 	}

@@ -250,3 +250,12 @@ func (a *assessor) findSuspects(r reach, dir string, suspects *[]string) error {
 	}
 	return err
 }
+
+// NameSecrets marks the effects on files that are named like project secrets, without a look at the disk.
+func NameSecrets(effects []effect.Effect) {
+	for i := range effects {
+		if e := &effects[i]; e.Rule == "" && e.Kind != effect.List && MayBeSecret(e.Path) {
+			e.Secrets = []string{e.Path}
+		}
+	}
+}

@@ -3,6 +3,7 @@ package loss
 import (
 	"fmt"
 	"path"
+	"reflect"
 	"slices"
 
 	"github.com/stile/stile/internal/effect"
@@ -45,6 +46,16 @@ func (s Scope) reach() reach { return reach{s.Path, s.Tree} }
 // takes reports whether a git folder under the scope's path goes with the scope.
 func (s Scope) takes(gitDir string) bool {
 	return !s.SparesGit && !s.Tracked && !s.Shallow && s.reach().covers(gitDir)
+}
+
+// With returns the stake with those of the scopes that it lacks.
+func (s Stake) With(scopes []Scope) Stake {
+	for _, scope := range scopes {
+		if !slices.ContainsFunc(s.Scopes, func(held Scope) bool { return reflect.DeepEqual(held, scope) }) {
+			s.Scopes = append(slices.Clip(s.Scopes), scope)
+		}
+	}
+	return s
 }
 
 // Dooms reports whether the call is known to remove or rewrite something at a path that is at stake.

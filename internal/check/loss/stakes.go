@@ -24,8 +24,8 @@ const (
 	shown = 3
 )
 
-// Ground is what the stakes of a call depend on, besides the disk.
-type Ground struct {
+// Env is what the stakes of a call depend on, besides the disk.
+type Env struct {
 	System    paths.System
 	Workspace effect.Workspace
 	// Made reports whether a file holds only this agent session's work: the session
@@ -36,10 +36,10 @@ type Ground struct {
 // Assess amends the effects of one call, which are in call order. It sets Loss
 // and Secrets, and relaxes the rule of a git command that it proves harmless.
 // It returns what must be saved for the call to be undone.
-func Assess(ctx context.Context, effects []effect.Effect, ground Ground) Stake {
+func Assess(ctx context.Context, effects []effect.Effect, env Env) Stake {
 	ctx, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
-	a := newAssessor(ctx, ground)
+	a := newAssessor(ctx, env)
 	a.effects = effects
 	a.targets = a.destroyed()
 	for i := range effects {
@@ -69,8 +69,8 @@ type assessor struct {
 	atRisk bool
 }
 
-func newAssessor(ctx context.Context, ground Ground) *assessor {
-	return &assessor{surveyor: surveyor{Ground: ground, budget: budget{ctx, maxEntries}}}
+func newAssessor(ctx context.Context, env Env) *assessor {
+	return &assessor{surveyor: surveyor{Env: env, budget: budget{ctx, maxEntries}}}
 }
 
 func (a *assessor) made(path string) bool { return a.Made != nil && a.Made(path) }

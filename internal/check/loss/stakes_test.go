@@ -62,9 +62,9 @@ func (p project) commit(subject string) {
 
 func (p project) assess(ctx context.Context, dir, command string) []effect.Effect {
 	workspace := session.Discover(p.system, p.top)
-	effects := analyze.Call(effect.Call{Op: effect.OpShell, Dir: dir, Command: command}, analyze.Ground{System: p.system, Workspace: workspace})
+	effects := analyze.Call(effect.Call{Op: effect.OpShell, Dir: dir, Command: command}, analyze.Env{System: p.system, Workspace: workspace})
 	made := func(file string) bool { return slices.Contains(p.made, strings.TrimPrefix(file, p.top+"/")) }
-	loss.Assess(ctx, effects, loss.Ground{System: p.system, Workspace: workspace, Made: made})
+	loss.Assess(ctx, effects, loss.Env{System: p.system, Workspace: workspace, Made: made})
 	return effects
 }
 

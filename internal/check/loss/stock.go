@@ -49,8 +49,8 @@ type Base struct {
 
 // TakeStock lists what is at stake. A folder with more than maxItems of its own
 // is one item, with an error. Where git fails, every file counts.
-func TakeStock(ctx context.Context, stake Stake, ground Ground, maxItems int) (Stock, error) {
-	s := &surveyor{Ground: ground, budget: budget{ctx, math.MaxInt}}
+func TakeStock(ctx context.Context, stake Stake, env Env, maxItems int) (Stock, error) {
+	s := &surveyor{Env: env, budget: budget{ctx, math.MaxInt}}
 	for _, scope := range stake.Scopes {
 		s.targets = append(s.targets, scope.Path)
 	}

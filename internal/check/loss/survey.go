@@ -11,7 +11,7 @@ const maxPathspecs = 100
 
 // surveyor asks git about each repository once, however many walks pass through it.
 type surveyor struct {
-	Ground
+	Env
 	budget
 	// targets are the paths that walks are expected to start from.
 	targets []string

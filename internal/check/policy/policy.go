@@ -4,7 +4,6 @@
 package policy
 
 import (
-	"errors"
 	"regexp"
 	"slices"
 
@@ -45,36 +44,66 @@ func stricter(a, b verdict) verdict {
 	return a
 }
 
-// Decide gives each effect an action. The strictest decides the call.
-func Decide(req Request) effect.Decision {
+// Ruling is the verdicts on a call's effects, and the one that decides it. The zero value refuses.
+type Ruling struct {
+	Action   effect.Action
+	Risk     effect.Risk
+	Reason   effect.Reason
+	Verdicts []effect.Verdict
+	// RunsCodeInJail says that the workspace is jailed, and that the call runs code which only the sandbox could hold to that.
+	RunsCodeInJail bool
+}
+
+// Decide gives each effect a verdict. The strictest decides the call.
+func Decide(req Request) Ruling {
 	if len(req.Effects) == 0 {
-		return effect.Refusal(errors.New("nothing is known of what it would do"))
+		note := effect.Note{Kind: effect.NotJudged, Detail: "nothing is known of what it would do"}
+		return Ruling{Risk: effect.Critical, Reason: effect.Reason{Rule: effect.GuardError, Notes: []effect.Note{note}}, Verdicts: []effect.Verdict{}}
 	}
 	req.Effects = req.withDeclaredRisk()
-	effects := slices.Clone(req.Effects)
-	verdicts := make([]verdict, len(effects))
-	deciding := 0
-	for i := range effects {
+	inJail := Jailed(req.Places.workspace, req.Config) && req.finds(effect.RunProject, effect.UnknownCode)
+	// No model may let code out of the jail, or clear what was too much to follow.
+	judgeable := !inJail && !req.finds(effect.UnknownLimit)
+	verdicts := make([]effect.Verdict, len(req.Effects))
+	var deciding *effect.Verdict
+	var grounds verdict
+	for i, e := range req.Effects {
 		v, held := req.judge(i)
-		verdicts[i], effects[i].Action, effects[i].Rule, effects[i].Held = v, v.action, v.rule, held
-		effects[i].Encloses = len(req.Places.reached[i]) > 0
-		if outranks(&effects[i], &effects[deciding]) {
-			deciding = i
+		verdicts[i] = effect.Verdict{
+			Effect: e, Action: v.action, Rule: v.rule, Held: held, Encloses: len(req.Places.reached[i]) > 0, Settlers: settlers(v, held, judgeable),
+		}
+		if deciding == nil || outranks(&verdicts[i], deciding) {
+			deciding, grounds = &verdicts[i], v
 		}
 	}
-	v := verdicts[deciding]
-	risk := v.action.Risk()
-	if v.rule == effect.DeclaredRisk {
-		risk = req.declaredRisk(new(req.Config.All()))
+	ruling := Ruling{Action: deciding.Action, Risk: deciding.Action.Risk(), Reason: req.reason(deciding, grounds), RunsCodeInJail: inJail}
+	if deciding.Rule == effect.DeclaredRisk {
+		ruling.Risk = req.declaredRisk(new(req.Config.All()))
 	}
-	return effect.Decision{
-		Action:   v.action,
-		Risk:     risk,
-		Rule:     v.rule,
-		Reason:   req.reason(&effects[deciding], v, effects),
-		Effects:  distinct(effects),
-		Warnings: req.Config.Warnings,
+	ruling.Verdicts = distinct(verdicts)
+	return ruling
+}
+
+func (r *Request) finds(rules ...effect.Rule) bool {
+	return slices.ContainsFunc(r.Effects, func(e effect.Effect) bool { return slices.Contains(rules, e.Rule) })
+}
+
+// settlers says who may let an effect run. Where a team's policy holds it, an earlier answer does not count.
+func settlers(v verdict, held, judgeable bool) effect.Settlers {
+	if !v.action.Asks() {
+		return 0
 	}
+	may := effect.Person
+	if !held {
+		may |= effect.Memory
+	}
+	if v.action == effect.Review && (v.rule == effect.UnknownCode || v.rule == effect.RunProject) {
+		may |= effect.Sandbox
+	}
+	if v.action == effect.Review && judgeable {
+		may |= effect.Judge
+	}
+	return may
 }
 
 // judge also reports whether a team's policy keeps the effect from simply running.
@@ -136,33 +165,36 @@ func toolGroup(op effect.Op) string {
 	}
 }
 
-// outranks reports whether a explains the call better than b: it is stricter
-// or, on a tie, more certain or less trivial.
-func outranks(a, b *effect.Effect) bool {
+// outranks reports whether a explains the call better than b: it is stricter or, on a tie, weightier.
+func outranks(a, b *effect.Verdict) bool {
 	if a.Action != b.Action {
 		return a.Action < b.Action
 	}
-	return vagueness(a) < vagueness(b)
+	return lightness(a) < lightness(b)
 }
 
-func vagueness(e *effect.Effect) int {
-	switch {
-	case e.Rule == effect.RunKnown, e.Rule == effect.ScriptRead, e.Rule == effect.PathScratch:
+// lightness ranks a certain change before a possible one, that before what is
+// unknown, and last what only reads or is routine.
+func lightness(v *effect.Verdict) int {
+	switch runs := v.Action.Runs(); {
+	case v.Rule == effect.RunKnown, v.Rule == effect.ScriptRead, v.Rule == effect.PathScratch:
+		return 6
+	case runs && v.Kind == effect.List:
 		return 5
-	case e.Action.Runs() && e.Kind == effect.List:
+	case runs && v.Kind == effect.Read:
 		return 4
-	case e.Action.Runs() && e.Kind == effect.Read:
+	case v.Kind == effect.Unknown:
 		return 3
-	case e.Kind == effect.Unknown:
+	case v.When != "":
 		return 2
-	case e.When != "":
+	case runs && !v.Destroys():
 		return 1
 	}
 	return 0
 }
 
 // distinct drops the effects that a loop or a second route merely repeats.
-func distinct(effects []effect.Effect) []effect.Effect {
+func distinct(verdicts []effect.Verdict) []effect.Verdict {
 	type shown struct {
 		kind                               effect.Kind
 		rule                               effect.Rule
@@ -170,7 +202,7 @@ func distinct(effects []effect.Effect) []effect.Effect {
 		path, target, when, source, detail string
 	}
 	seen := map[shown]bool{}
-	return slices.DeleteFunc(effects, func(e effect.Effect) bool {
+	return slices.DeleteFunc(verdicts, func(e effect.Verdict) bool {
 		key := shown{e.Kind, e.Rule, e.Action, e.Path, e.Target, e.When, e.Source, e.Detail}
 		repeated := seen[key]
 		seen[key] = true

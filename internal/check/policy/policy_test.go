@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/check/analyze"
 	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/check/policy"
@@ -40,10 +41,9 @@ func (m *machine) decide(text string) effect.Decision {
 	case strings.HasPrefix(tool, "mcp__"):
 		call = effect.Call{Dir: call.Dir, Tool: tool, App: strings.Split(tool, "__")[1]}
 	}
-	effects := analyze.Call(call, analyze.Ground{System: m.sys, Workspace: m.ws})
-	loss.Assess(m.t.Context(), effects, loss.Ground{System: m.sys, Workspace: m.ws})
-	cfg := config.Load(m.sys, m.ws)
-	return policy.Decide(policy.Request{Call: call, Effects: effects, Places: policy.Locate(m.sys, m.ws, cfg, effects), Config: cfg, Mode: m.mode})
+	effects := analyze.Call(call, analyze.Env{System: m.sys, Workspace: m.ws})
+	loss.Assess(m.t.Context(), effects, loss.Env{System: m.sys, Workspace: m.ws})
+	return check.Decide(check.Env{System: m.sys, Workspace: m.ws, Config: config.Load(m.sys, m.ws), Mode: m.mode}, call, effects).Decision()
 }
 
 // expect takes lines of "ACTION RULE CALL".

@@ -7,37 +7,26 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/sys/display"
 )
 
-const (
-	maxQuote = 160 // bytes of one command in a reason
-	maxNames = 3
-)
+// maxNames is how many files a reason names.
+const maxNames = 3
 
 // reason names the part of the call, the consequence and the way forward.
-func (r *Request) reason(e *effect.Effect, v verdict, all []effect.Effect) string {
+func (r *Request) reason(e *effect.Verdict, v verdict) effect.Reason {
 	info := v.rule.Info()
-	var text strings.Builder
-	if e.When != "" && !v.action.Runs() {
-		text.WriteString("If " + e.When + ", ")
+	cause := effect.Cause{
+		Commands: append(slices.Clip(e.Via), cmp.Or(e.Source, r.Call.Command, r.Call.Tool)),
+		Would:    cmp.Or(v.would, info.Would), Object: r.object(e), Held: e.Held,
 	}
-	for _, outer := range e.Via {
-		text.WriteString(quoted(outer) + " → ")
+	if !v.action.Runs() {
+		cause.When, cause.Advice = e.When, cmp.Or(v.advice, keeping(e), info.Advice)
 	}
-	text.WriteString(quoted(cmp.Or(e.Source, r.Call.Command, r.Call.Tool)) + " would " + cmp.Or(v.would, info.Would))
-	text.WriteString(r.object(e, all) + ".")
-	if advice := cmp.Or(v.advice, keeping(e), info.Advice); advice != "" && !v.action.Runs() {
-		text.WriteString(" " + advice)
-	}
-	if e.Held {
-		text.WriteString(" The team's policy requires this.")
-	}
-	return text.String() + " [" + string(v.rule) + "]"
+	return effect.Reason{Rule: v.rule, Cause: cause}
 }
 
 // keeping says how to keep what a commit or a stash cannot.
-func keeping(e *effect.Effect) string {
+func keeping(e *effect.Verdict) string {
 	switch {
 	case e.Rule != effect.GitDiscard || e.Loss == nil || e.Loss.Files > 0:
 	case e.Loss.Commits > 0:
@@ -48,16 +37,8 @@ func keeping(e *effect.Effect) string {
 	return ""
 }
 
-func quoted(command string) string {
-	first, rest, _ := strings.Cut(strings.TrimSpace(command), "\n")
-	if rest != "" {
-		first += " …"
-	}
-	return "`" + display.Clip(first, maxQuote) + "`"
-}
-
 // object says what the effect is about, where the command alone may not.
-func (r *Request) object(e *effect.Effect, all []effect.Effect) string {
+func (r *Request) object(e *effect.Verdict) string {
 	switch {
 	case e.Rule == effect.UserRule, e.Rule == effect.ConfigBroken:
 		return ""
@@ -68,7 +49,7 @@ func (r *Request) object(e *effect.Effect, all []effect.Effect) string {
 		}
 		return listed(names, len(names))
 	case e.Loss != nil:
-		return describeLoss(totalLoss(e, all))
+		return describeLoss(totalLoss(&e.Effect, r.Effects))
 	case e.Path == "" || e.Kind == effect.Run && e.Action.Runs() || e.Kind == effect.Remote:
 		return ""
 	case e.Real != "":

@@ -85,9 +85,9 @@ func TestNoToolReachesTheServer(t *testing.T) {
 		{effect.Call{Tool: "mcp__tracker__show", Input: json.RawMessage(`{"issue":7845}`)}, effect.UnknownTool},
 	} {
 		c.call.Dir = m.ws.Root()
-		effects := analyze.Call(c.call, analyze.Ground{System: m.sys, Workspace: m.ws})
+		effects := analyze.Call(c.call, analyze.Env{System: m.sys, Workspace: m.ws})
 		got := policy.Decide(policy.Request{Call: c.call, Effects: effects, Places: policy.Locate(m.sys, m.ws, config.Config{}, effects)})
-		if got.Rule != c.want {
+		if got.Reason.Rule != c.want {
 			t.Errorf("%s: want %s, got %s", c.call.Subject(), c.want, got.Reason)
 		}
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/state/session"
@@ -41,13 +40,14 @@ const (
 )
 
 type event struct {
-	name     string
-	planning bool
-	resumed  bool
-	file     string // the settings file that changed
-	output   string // what a tool answered, as JSON
-	call     effect.Call
-	history  transcript
+	name       string
+	planning   bool
+	unattended bool
+	resumed    bool
+	file       string // the settings file that changed
+	output     string // what a tool answered, as JSON
+	call       effect.Call
+	history    transcript
 }
 
 func parse(data []byte) event {
@@ -57,7 +57,7 @@ func parse(data []byte) event {
 		case "hook_event_name":
 			e.name = value.Str
 		case "permission_mode":
-			e.planning, e.call.Unattended = value.Str == "plan", value.Str == "dontAsk"
+			e.planning, e.unattended = value.Str == "plan", value.Str == "dontAsk"
 		case "source":
 			e.resumed = value.Str == "resume"
 		case "file_path":
@@ -120,17 +120,15 @@ func (h Host) judge(ctx context.Context, g host.Gate, e event) ([]byte, error) {
 	if err != nil || !opinion && !concernsMode(sys, &call, e.call.Session) {
 		return nil, err
 	}
-	call.Session, call.ID, call.Courier = e.call.Session, e.call.ID, sys.Binary
-	call.Unattended, call.Conversation = e.call.Unattended || printing(), e.history
-	call.Models = lend(sys, call.Session, call.Dir, hookLaunch)
+	call.Session, call.ID = e.call.Session, e.call.ID
+	caller := effect.Caller{Unattended: e.unattended || printing(), Conversation: e.history, Models: lend(sys, call.Session, call.Dir, hookLaunch)}
 	if strayed(sys, call.Dir) {
-		// Pinning at home gives a new session no workspace. If this fails, so does Judge's try.
-		_, _ = session.Open(sys, call.Session, sys.Home)
+		caller.StartDir = sys.Home // which gives a new session no workspace
 	}
 	if call.Op == effect.OpShell {
-		call.Wrapper = wrapper{sys, call, e.planning || leavesSandbox(call.Input)}
+		caller.Wrapper = wrapper{sys, call, e.planning || leavesSandbox(call.Input)}
 	}
-	decision := g.Judge(ctx, call)
+	decision := g.Judge(ctx, call, caller)
 	if decision.Action.Runs() && call.Op != effect.OpPlan && e.needsOwnCheck(decision) {
 		return host.Object(nil).Text("systemMessage", host.Notice(host.ToTell(decision))), nil
 	}
@@ -149,7 +147,7 @@ func printing() bool {
 // needsOwnCheck reports whether an allow would skip the check by which Claude
 // Code holds an agent to plan mode or to its sandbox.
 func (e event) needsOwnCheck(decision effect.Decision) bool {
-	return e.planning && !stile.OnlyReads(decision) || leavesSandbox(e.call.Input)
+	return e.planning && !decision.OnlyReads() || leavesSandbox(e.call.Input)
 }
 
 // strayed reports whether the agent has left the workspace where Claude Code

@@ -40,9 +40,9 @@ func (w wrapper) Wrap(launcher []string) (string, bool) {
 	if err != nil || w.declines || strings.Contains(w.call.Command, "\x00") || w.meetsOwnRule(commands) {
 		return "", false
 	}
-	run := host.Quote(append(launcher, "--fd3", "--", "bash", "-c", confinedScript, "bash", w.call.Command))
+	run := sandbox.Quote(append(launcher, "--fd3", "--", "bash", "-c", confinedScript, "bash", w.call.Command))
 	command := commands.Unreached() + "{ stile_dir=$(" + run + followsShell
-	return command, len(command) <= host.MaxWrapped
+	return command, len(command) <= sandbox.MaxWrapped
 }
 
 // meetsOwnRule errs towards yes: a rule may match from any word on, which sees

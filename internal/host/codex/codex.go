@@ -10,6 +10,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/display"
 )
@@ -118,8 +119,8 @@ func (h Host) judge(ctx context.Context, g host.Gate, e event) ([]byte, error) {
 	if err != nil || !opinion {
 		return nil, err
 	}
-	call.Session, call.ID, call.Courier = e.call.Session, e.call.ID, g.System.Binary
-	call.Unattended, call.Conversation = true, e.history // Codex runs a call whose hook asks
+	call.Session, call.ID = e.call.Session, e.call.ID
+	caller := effect.Caller{Unattended: true, Conversation: e.history} // Codex runs a call whose hook asks
 	if _, err := session.Find(g.System, call.Session); err != nil {
 		e.pinLate(g)
 	}
@@ -128,7 +129,7 @@ func (h Host) judge(ctx context.Context, g host.Gate, e event) ([]byte, error) {
 		call.Op = ""
 	case call.Op == effect.OpShell:
 		e.history.complete(&call)
-		call.Wrapper = wrapper{host.Wrapper{Binary: g.System.Binary, Command: call.Command}, g.System, e}
+		caller.Wrapper = wrapper{sandbox.Wrapper{Binary: g.System.Binary, Command: call.Command}, g.System, e}
 	}
 	kept := notesOf(g.System, call.Session)
 	if e.parent != "" {
@@ -136,7 +137,7 @@ func (h Host) judge(ctx context.Context, g host.Gate, e event) ([]byte, error) {
 			return nil, errors.Join(kept.put(e.parent, cleared), kept.expectPrompt(e, call.Patch, cleared))
 		}
 	}
-	decision := g.Judge(ctx, call)
+	decision := g.Judge(ctx, call, caller)
 	if err := kept.record(e, call, decision); err != nil {
 		decision.Warnings = append(decision.Warnings, "Codex may ask about this call again: "+err.Error())
 	}

@@ -3,7 +3,6 @@ package codex
 import (
 	"strings"
 
-	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/sys/paths"
 )
@@ -14,7 +13,7 @@ const sendAgain = "stile runs this command in a sandbox of its own, which cannot
 
 // wrapper rewrites a shell call.
 type wrapper struct {
-	host.Wrapper
+	sandbox.Wrapper
 	sys   paths.System
 	event event
 }
@@ -33,7 +32,7 @@ func (w wrapper) Wrap(launcher []string) (string, bool) {
 }
 
 func isWrapped(sys paths.System, command string) bool {
-	return strings.HasPrefix(command, host.Quote([]string{sys.Binary, "run"})+" --session=")
+	return strings.HasPrefix(command, sandbox.Quote([]string{sys.Binary, "run"})+" --session=")
 }
 
 // confinedNote tells the agent why a command may have failed. One that ends in a

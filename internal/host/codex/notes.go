@@ -8,7 +8,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
@@ -34,17 +33,17 @@ func footingOf(decision effect.Decision) footing {
 	switch {
 	case decision.By == effect.ByPerson, decision.By == effect.ByMemory:
 		return byPerson
-	case stile.OnlyReads(decision):
+	case decision.OnlyReads():
 		return onlyReads
 	case decision.By == effect.BySandbox:
 		return confined
-	case !slices.ContainsFunc(decision.Effects, runsUnread):
+	case !slices.ContainsFunc(decision.Verdicts, runsUnread):
 		return understood
 	}
 	return unread
 }
 
-func runsUnread(e effect.Effect) bool {
+func runsUnread(e effect.Verdict) bool {
 	switch e.Rule {
 	case effect.RunKnown, effect.GitLocal, effect.UserRule:
 		return false
@@ -61,8 +60,8 @@ type clearance struct {
 
 func clearanceOf(decision effect.Decision) clearance {
 	c := clearance{footing: footingOf(decision)}
-	for i := range decision.Effects {
-		c.effects = append(c.effects, string(decision.Effects[i].Kind)+" "+decision.Effects[i].Location())
+	for i := range decision.Verdicts {
+		c.effects = append(c.effects, string(decision.Verdicts[i].Kind)+" "+decision.Verdicts[i].Location())
 	}
 	return c
 }
@@ -71,7 +70,7 @@ func clearanceOf(decision effect.Decision) clearance {
 // for. Codex does not expand a here-document, so it may read other names in it.
 func (c clearance) covers(patch effect.Decision) bool {
 	uncleared := func(e string) bool { return !slices.Contains(c.effects, e) }
-	return len(patch.Effects) > 0 && !slices.ContainsFunc(clearanceOf(patch).effects, uncleared)
+	return len(patch.Verdicts) > 0 && !slices.ContainsFunc(clearanceOf(patch).effects, uncleared)
 }
 
 // notes is the folder of a session, or empty if there is none.

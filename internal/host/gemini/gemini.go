@@ -35,6 +35,7 @@ const (
 )
 
 type event struct {
+	history  effect.Conversation
 	name     string
 	time     string
 	resumed  bool
@@ -57,7 +58,7 @@ func parse(data []byte) event {
 		case "session_id":
 			e.call.Session = value.Str
 		case "transcript_path":
-			e.call.Conversation = transcript(value.Str)
+			e.history = transcript(value.Str)
 		case "cwd":
 			e.call.Dir = value.Str
 		case "tool_name":
@@ -120,12 +121,12 @@ func judge(ctx context.Context, g host.Gate, e event) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	call.ID, call.Courier = newID(e), sys.Binary
-	call.Unattended = !alwaysConfirms(call.Tool) || !hasDialog()
+	call.ID = newID(e)
+	caller := effect.Caller{Unattended: !alwaysConfirms(call.Tool) || !hasDialog(), Conversation: e.history}
 	if call.Op == effect.OpShell {
-		call.Wrapper = wrapper{Binary: sys.Binary, Command: call.Command}
+		caller.Wrapper = wrapper{Binary: sys.Binary, Command: call.Command}
 	}
-	decision := g.Judge(ctx, call)
+	decision := g.Judge(ctx, call, caller)
 	if decision.Action == effect.Deny {
 		return verdict(decision), nil
 	}

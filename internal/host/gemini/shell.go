@@ -88,15 +88,15 @@ func setsAnyVariable(node syntax.Node) bool {
 const confinedShell = " -- bash -Bc "
 
 // wrapper rewrites a shell call.
-type wrapper host.Wrapper
+type wrapper sandbox.Wrapper
 
 func (w wrapper) Program() string { return w.Binary }
 
 // Wrap would hide the command from Gemini's own rules, so it shows it to them too.
 func (w wrapper) Wrap(launcher []string) (string, bool) {
 	commands, err := host.Outline(w.Command)
-	command := commands.Unreached() + host.Quote(launcher) + confinedShell + host.Quote([]string{w.Command})
-	return command, err == nil && len(command) <= host.MaxWrapped && !strings.Contains(command, "\x00")
+	command := commands.Unreached() + sandbox.Quote(launcher) + confinedShell + sandbox.Quote([]string{w.Command})
+	return command, err == nil && len(command) <= sandbox.MaxWrapped && !strings.Contains(command, "\x00")
 }
 
 // confinedNote tells the agent why a command may have failed. One that ends in a

@@ -27,7 +27,7 @@ const (
 // Call implements [host.Host]. A tool that is given several files or addresses stays unknown here.
 func (Host) Call(tool string, input json.RawMessage, dir string) (effect.Call, bool, error) {
 	call := effect.Call{Host: name, Dir: dir, Tool: tool, Input: input}
-	sys, err := paths.Host()
+	sys, err := paths.Current()
 	if err != nil {
 		return call, true, err
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/sandbox"
 )
 
@@ -13,14 +12,14 @@ import (
 const endOfRun = " || exit\n"
 
 // wrapper rewrites a shell call.
-type wrapper struct{ host.Wrapper }
+type wrapper struct{ sandbox.Wrapper }
 
 // Wrap keeps the command in plain sight after the shell has been replaced, so
 // that opencode still holds it to the user's deny rules.
 func (w wrapper) Wrap(launcher []string) (string, bool) {
 	confined, ok := w.Wrapper.Wrap(launcher)
 	command := "exec " + confined + endOfRun + w.Command
-	return command, ok && len(command) <= host.MaxWrapped
+	return command, ok && len(command) <= sandbox.MaxWrapped
 }
 
 // confinedNote tells the agent why a command may have failed. One that ends in a

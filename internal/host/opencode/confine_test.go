@@ -4,12 +4,12 @@ import (
 	"os/exec"
 	"testing"
 
-	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/settle/sandbox"
 )
 
 func TestTheShownCommandIsNeverReached(t *testing.T) {
 	for launcher, want := range map[string]string{"echo": "-- bash -c echo reached\n", "false": "", "/absent/stile": ""} {
-		command, _ := wrapper{host.Wrapper{Command: "echo reached"}}.Wrap([]string{launcher})
+		command, _ := wrapper{sandbox.Wrapper{Command: "echo reached"}}.Wrap([]string{launcher})
 		for _, shell := range []string{"sh", "bash"} {
 			if output, err := exec.Command(shell, "-c", command).Output(); string(output) != want || (err == nil) != (want != "") {
 				t.Errorf("%s -c %q printed %q (%v), want %q", shell, command, output, err, want)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/sys/display"
 )
 
@@ -122,20 +122,16 @@ func judge(ctx context.Context, g host.Gate, e event) ([]byte, error) {
 	if !opinion {
 		return e.pass(sys)
 	}
-	call.Session, call.ID, call.Courier, call.Conversation = e.call.Session, e.call.ID, sys.Binary, e.history
+	call.Session, call.ID = e.call.Session, e.call.ID
 	// No plugin can make sure that opencode's dialog is shown: --auto or an earlier "always" skips it.
-	call.Unattended = true
-	if call.Dir != e.call.Dir {
-		// A workdir must not become a new session's workspace. If this fails, so does Judge's try.
-		_, _ = session.Open(sys, call.Session, e.call.Dir)
-	}
+	caller := effect.Caller{Unattended: true, Conversation: e.history, StartDir: e.call.Dir}
 	if call.Op == effect.OpShell {
-		call.Wrapper = wrapper{host.Wrapper{Binary: sys.Binary, Command: call.Command}}
+		caller.Wrapper = wrapper{sandbox.Wrapper{Binary: sys.Binary, Command: call.Command}}
 	}
 	// The plugin sends this signal when the turn is aborted. The call is still to be recorded.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
 	defer stop()
-	return verdict(e.call.Tool, g.Judge(ctx, call)), nil
+	return verdict(e.call.Tool, g.Judge(ctx, call, caller)), nil
 }
 
 // message is a reply that decides nothing.

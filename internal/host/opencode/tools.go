@@ -25,7 +25,7 @@ type setting struct {
 
 // Call implements [host.Host].
 func (Host) Call(tool string, input json.RawMessage, dir string) (effect.Call, bool, error) {
-	sys, err := paths.Host()
+	sys, err := paths.Current()
 	if err != nil {
 		return effect.Call{}, true, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
@@ -25,7 +26,7 @@ func (Host) Verify(ctx context.Context, sys paths.System, dir string) error {
 	args := host.Object(nil).Text("filePath", host.ProbePath(sys))
 	event := host.Object(nil).Text("event", callEvent).Text("directory", dir).Text("tool", "write").Add("args", args)
 	for _, program := range programs {
-		err = errors.Join(err, host.Probe(ctx, name, host.Quote([]string{program, "hook", name}), event, "verdict"))
+		err = errors.Join(err, host.Probe(ctx, name, sandbox.Quote([]string{program, "hook", name}), event, "verdict"))
 	}
 	return errors.Join(err, loadsPlugins())
 }

@@ -140,18 +140,18 @@ func (h hook) judge(ctx context.Context) (reply, error) {
 	case !opinion:
 		return reply{decision: allowed}, nil
 	}
-	call.Courier, call.Unattended = h.System.Binary, !h.linked && !h.hasDialogs()
+	caller := effect.Caller{Unattended: !h.linked && !h.hasDialogs()}
 	builtIn := call.Op != "" || call.App != "" // another extension's tool may change its own input as it runs
 	if call.Op == effect.OpShell {
-		h.setShell(&call)
+		caller.Wrapper = h.setShell(&call)
 	}
 	if h.extension != nil {
-		call.Conversation, call.Models = conversation{ctx, h.extension}, h.lent()
+		caller.Conversation, caller.Models = conversation{ctx, h.extension}, h.lent()
 	}
 	if h.hasDialogs() && !h.linked {
-		call.Approver = h.review
+		caller.Approver = h.review
 	}
-	r := verdict(h.Judge(ctx, call))
+	r := verdict(h.Judge(ctx, call, caller))
 	r.lock = builtIn
 	return r, nil
 }
@@ -161,7 +161,7 @@ func (h hook) judge(ctx context.Context) (reply, error) {
 func (h hook) confinedNote() string {
 	command := gjson.GetBytes(h.call.Input, "command").Str
 	launcher, _, _ := strings.Cut(command, " -- ")
-	confined := strings.HasPrefix(launcher, host.Quote([]string{h.System.Binary, "run"}))
+	confined := strings.HasPrefix(launcher, sandbox.Quote([]string{h.System.Binary, "run"}))
 	if !confined || !h.Get("isError").Bool() && !sandbox.MayHaveHindered(h.Get("content").Raw) {
 		return ""
 	}

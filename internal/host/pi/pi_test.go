@@ -67,8 +67,8 @@ func TestOnlyTheUsersOwnPrefixLeavesTheSandboxOn(t *testing.T) {
 	for prefix, own := range map[string]bool{"source ~/.aliases": true, "source ./setup": false} {
 		h, call := hook{event: parse([]byte(`{"shellCommandPrefix":"` + prefix + `"}`))}, effect.Call{Op: effect.OpShell, Command: "./tool"}
 		h.System = sys
-		h.setShell(&call)
-		if _, wraps := call.Wrapper.Wrap(nil); wraps != own || strings.Contains(call.Command, prefix) == own {
+		wrapper := h.setShell(&call)
+		if _, wraps := wrapper.Wrap(nil); wraps != own || strings.Contains(call.Command, prefix) == own {
 			t.Errorf("%s: %q is judged, and it wraps: %v", prefix, call.Command, wraps)
 		}
 	}

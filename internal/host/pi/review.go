@@ -105,10 +105,10 @@ func (h hook) rows(q effect.Question) (rows []row) {
 	if q.Call.Op == effect.OpPlan { // whose answer cannot be remembered
 		return []row{{Label: "The plan", Details: shown(q.Call.Plan), Choices: []choice{choices()[0], choices()[2]}}}
 	}
-	atPath := map[string][]*effect.Effect{}
-	var others []*effect.Effect
-	for i := range q.Effects {
-		e := &q.Effects[i]
+	atPath := map[string][]*effect.Verdict{}
+	var others []*effect.Verdict
+	for i := range q.Verdicts {
+		e := &q.Verdicts[i]
 		if !e.Encloses && (e.Rule == effect.OutsideRead || e.Rule == effect.OutsideWrite) && slices.Contains(q.Paths, e.Location()) {
 			atPath[e.Location()] = append(atPath[e.Location()], e)
 		} else {
@@ -127,7 +127,7 @@ func (h hook) rows(q effect.Question) (rows []row) {
 }
 
 // callRow names each further effect too, since the reason gives only the first.
-func (h hook) callRow(q effect.Question, effects []*effect.Effect) row {
+func (h hook) callRow(q effect.Question, effects []*effect.Verdict) row {
 	details := []string{q.Reason}
 	for _, e := range effects {
 		also := fmt.Sprintf("It would also %s. [%s]", cmp.Or(e.Detail, e.Rule.Info().Would), e.Rule)
@@ -147,7 +147,7 @@ func (h hook) callRow(q effect.Question, effects []*effect.Effect) row {
 }
 
 // pathRow is an estimate only if no effect is sure of the path, and has a condition only if all share it.
-func (h hook) pathRow(p string, effects []*effect.Effect) row {
+func (h hook) pathRow(p string, effects []*effect.Verdict) row {
 	r := row{path: p, Label: display.Line(h.System.Abbreviate(p)), Estimate: true, Choices: choices()}
 	when := effects[0].When
 	for _, e := range effects {

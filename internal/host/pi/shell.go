@@ -2,12 +2,12 @@ package pi
 
 import (
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/settle/sandbox"
 )
 
 // setShell adds what pi's settings do to a command, which its event leaves out.
 // The user's own are trusted, as their shell's start-up files are. A project's are judged.
-func (h hook) setShell(call *effect.Call) {
+func (h hook) setShell(call *effect.Call) effect.Wrapper {
 	prefix, shell := h.foreign("shellCommandPrefix"), h.foreign("shellPath")
 	if prefix != "" {
 		call.Command = prefix + "\n" + call.Command
@@ -15,10 +15,11 @@ func (h hook) setShell(call *effect.Call) {
 	switch {
 	case shell != "":
 		call.Op = ""
+		return nil
 	case prefix != "" || h.linked:
-		call.Wrapper = unwrappable{host.Wrapper{Binary: h.System.Binary}}
+		return unwrappable{sandbox.Wrapper{Binary: h.System.Binary}}
 	default:
-		call.Wrapper = host.Wrapper{Binary: h.System.Binary, Command: call.Command}
+		return sandbox.Wrapper{Binary: h.System.Binary, Command: call.Command}
 	}
 }
 
@@ -36,6 +37,6 @@ func (h hook) foreign(key string) string {
 
 // unwrappable stands for a command whose prefix pi would run outside the
 // sandbox, or that a chain link cannot rewrite. Unlike no wrapper, it makes the jail ask.
-type unwrappable struct{ host.Wrapper }
+type unwrappable struct{ sandbox.Wrapper }
 
 func (unwrappable) Wrap([]string) (string, bool) { return "", false }

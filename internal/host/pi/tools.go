@@ -13,7 +13,7 @@ import (
 // Call implements [host.Host].
 func (Host) Call(tool string, input json.RawMessage, dir string) (effect.Call, bool, error) {
 	call := effect.Call{Host: name, Dir: dir, Tool: tool, Input: input}
-	sys, err := paths.Host()
+	sys, err := paths.Current()
 	if err != nil {
 		return call, true, err
 	}

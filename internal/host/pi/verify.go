@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
@@ -21,7 +22,7 @@ func (h Host) Verify(ctx context.Context, sys paths.System, dir string) error {
 	if binary := installedBinary(sys); binary != "" {
 		input := host.Object(nil).Text("path", host.ProbePath(sys))
 		event := host.Object(nil).Text("type", toolCall).Text("cwd", dir).Text("toolName", "write").Add("input", input)
-		err = errors.Join(err, host.Probe(ctx, name, host.Quote([]string{binary, "hook", name, "--talk"}), event, "decision"))
+		err = errors.Join(err, host.Probe(ctx, name, sandbox.Quote([]string{binary, "hook", name, "--talk"}), event, "decision"))
 	}
 	return err
 }

@@ -3,14 +3,14 @@
 package approval
 
 import (
-	"cmp"
-	"fmt"
+	"time"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
-// Case is a call as the rules decided it.
+// Case is a call that is open, with the decision so far.
 type Case struct {
 	System    paths.System
 	Workspace effect.Workspace
@@ -19,52 +19,23 @@ type Case struct {
 	Decision  effect.Decision
 	// Digest identifies what an answer to the case is an answer to. See [Digest].
 	Digest string
+	// Redigest works the digest out anew, since the disk may change during a wait.
+	Redigest func() string
+	// Expire is how long its request waits in a queue.
+	Expire time.Duration
 }
 
-// Unasked is the refusal for a user who wants no questions.
-func (c *Case) Unasked() effect.Decision {
-	return c.refused(effect.ByRule, "This needs the user's approval, and the user has chosen not to be asked.")
+// Refused is the outcome of a question that nobody answered.
+func Refused(why effect.NoteKind) *effect.Outcome {
+	return &effect.Outcome{Action: effect.Deny, By: effect.ByRule, Note: effect.Note{Kind: why}}
 }
 
-// Unreached is the refusal for a question that only the team's server could have taken.
-func (c *Case) Unreached() effect.Decision {
-	return c.refused(effect.ByRule, "This needs approval, and the team's server cannot be asked now. Go on with other work, and try again later.")
-}
-
-// approved and denied name the approver where a team's server knows one.
-func (c *Case) approved(approver string) effect.Decision {
-	return c.allowed(effect.ByPerson, cmp.Or(approver, "The user")+" approved this.")
-}
-
-func (c *Case) denied(approver, note string) effect.Decision {
-	return c.refused(effect.ByPerson, saying(cmp.Or(approver, "The user")+" denied this", note))
-}
-
-// allowed and refused keep the rule and the risk, which say why there was a question.
-func (c *Case) allowed(by effect.Decider, because string) effect.Decision {
-	d := c.Decision
-	d.Action, d.By, d.Reason = effect.Allow, by, because
-	for i := range d.Effects {
-		// Nobody has looked at this call, so the user is still owed its notice.
-		if e := &d.Effects[i]; e.Action == effect.Notify && by == effect.ByMemory {
-			d.Action = effect.Notify
-			d.Reason += fmt.Sprintf(" It would also %s. [%s]", cmp.Or(e.Detail, e.Rule.Info().Would), e.Rule)
-			break
-		}
+// answered is the outcome of a person's answer.
+func answered(answer store.Answer) *effect.Outcome {
+	note := effect.Note{Kind: effect.Denied, Who: answer.Approver, Detail: answer.Note}
+	if answer.Status == store.Denied {
+		return &effect.Outcome{Action: effect.Deny, By: effect.ByPerson, Note: note}
 	}
-	return d
-}
-
-func (c *Case) refused(by effect.Decider, because string) effect.Decision {
-	d := c.Decision
-	d.Action, d.By, d.Reason = effect.Deny, by, because+" "+d.Reason
-	return d
-}
-
-// saying ends a sentence with the person's own words, if there are any.
-func saying(sentence, note string) string {
-	if note == "" {
-		return sentence + "."
-	}
-	return sentence + `, saying: "` + note + `".`
+	note.Kind = effect.Approved
+	return &effect.Outcome{Action: effect.Allow, By: effect.ByPerson, Note: note}
 }

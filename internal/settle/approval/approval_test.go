@@ -15,7 +15,7 @@ import (
 	"github.com/stile/stile/internal/testkit/fixture"
 )
 
-// The way of a call through the queue and the memory is tested with the guard, in the root package.
+// The way of a call through the queue and the memory is tested in package guard.
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -30,9 +30,10 @@ func ask(t *testing.T, sys paths.System, call effect.Call, asked effect.Effect) 
 	st, err := sqlite.Open(t.Context(), sys)
 	must(t, err)
 	t.Cleanup(func() { must(t, st.Close()) })
-	call.Session, call.Dir, asked.Action = "a", sys.Home, effect.Ask
-	decision, err := approval.Queue{Store: st, Expire: time.Hour}.Ask(t.Context(), approval.Case{
-		System: sys, Call: call, Digest: "digest", Decision: effect.Decision{Action: effect.Ask, Effects: []effect.Effect{asked}},
+	call.Session, call.Dir = "a", sys.Home
+	decision, err := approval.Queue{Requests: st}.Ask(t.Context(), approval.Case{
+		System: sys, Call: call, Digest: "digest", Expire: time.Hour,
+		Decision: effect.Decision{Action: effect.Ask, Verdicts: []effect.Verdict{{Effect: asked, Action: effect.Ask, Rule: asked.Rule}}},
 	})
 	must(t, err)
 	r, err := st.Request(t.Context(), decision.Request)

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,26 +12,25 @@ import (
 
 // Dialog puts questions to a person through the call's own approver.
 type Dialog struct {
+	Approver effect.Approver
 	// Remember stores the "always" answers.
 	Remember func(context.Context, []store.Memory) error
-	// Digest works the case's digest out anew, since the disk may change during a wait.
-	Digest func() string
 }
 
 // Ask settles an open case.
-func (d Dialog) Ask(ctx context.Context, c Case) (effect.Decision, error) {
-	r, err := c.request(0)
-	if err != nil {
-		return effect.Decision{}, err
+func (d Dialog) Ask(ctx context.Context, c Case) (*effect.Outcome, error) {
+	r, err := c.request()
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
 	}
 	q := effect.Question{Call: c.Call, Reason: c.Decision.Reason}
-	q.Effects = slices.DeleteFunc(slices.Clone(c.Decision.Effects), func(e effect.Effect) bool { return e.Action.Runs() })
+	q.Verdicts = slices.DeleteFunc(slices.Clone(c.Decision.Verdicts), func(v effect.Verdict) bool { return v.Action.Runs() })
 	for _, p := range r.Paths {
 		q.Paths = append(q.Paths, p.Path)
 	}
-	said, err := c.Call.Approver(ctx, q)
+	said, err := d.Approver(ctx, q)
 	if err != nil {
-		return effect.Decision{}, fmt.Errorf("the user could not be asked (%w)", err)
+		return nil, fmt.Errorf("the user could not be asked (%w)", err)
 	}
 	reply := Reply{Approve: said.Approve, Reason: said.Reason, Paths: said.Paths}
 	if said.Always {
@@ -42,11 +42,9 @@ func (d Dialog) Ask(ctx context.Context, c Case) (effect.Decision, error) {
 	}
 	switch {
 	case err != nil:
-		return effect.Decision{}, err
-	case answer.Status != store.Approved:
-		return c.denied("", answer.Note), nil
-	case d.Digest() != c.Digest:
-		return effect.Decision{}, ErrChanged
+		return nil, err
+	case answer.Status == store.Approved && c.Redigest() != c.Digest:
+		return nil, ErrChanged
 	}
-	return c.approved(""), nil
+	return answered(answer), nil
 }

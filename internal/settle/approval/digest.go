@@ -18,10 +18,10 @@ const maxHashed = 16 << 20
 
 // Digest identifies a call by all that an answer to it rests on: the tool, its
 // meaningful input, the directory, the findings, and the content of each file
-// that it runs or sends. The effects are those of analysis, before any decision.
+// that it runs or sends.
 //
 // Memories are stored by digest, so a change here makes users answer again.
-func Digest(call effect.Call, effects []effect.Effect, decision effect.Decision) string {
+func Digest(call effect.Call, effects []effect.Effect, verdicts []effect.Verdict) string {
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%q\n", []string{call.Tool, call.App, string(call.Risk), call.Dir, string(call.Op),
 		call.Command, call.Path, call.Glob, call.Pattern, call.URL, meaningfulInput(call)})
@@ -29,8 +29,8 @@ func Digest(call effect.Call, effects []effect.Effect, decision effect.Decision)
 	if call.OpenInput {
 		fmt.Fprintln(sum, "open input")
 	}
-	for i := range decision.Effects {
-		e := &decision.Effects[i]
+	for i := range verdicts {
+		e := &verdicts[i]
 		if e.Action.Runs() {
 			continue // what `*` matches may change without changing the question
 		}

@@ -33,15 +33,15 @@ func Announcer(ask config.Ask) Announce {
 	}
 }
 
-// Tell raises a notice for a call whose action is notify, if the user is not at
+// Notify raises a notice for a call whose action is notify, if the user is not at
 // the host to read of it there. The call does not wait for the notice.
-func Tell(ctx context.Context, ask config.Ask, call effect.Call, decision effect.Decision) error {
-	if decision.Action != effect.Notify || !notice.Wanted(ask) || !call.Unattended && ask.Via != config.ViaQueue {
+func Notify(ctx context.Context, ask config.Ask, call effect.Call, decision effect.Decision, unattended bool, binary string) error {
+	if decision.Action != effect.Notify || !notice.Wanted(ask) || !unattended && ask.Via != config.ViaQueue {
 		return nil
 	}
 	n := notice.Notice{Title: title(call.Host, "is going ahead", call.Dir), Lines: []string{decision.Reason}}
-	if call.Courier != "" {
-		return n.HandOver(call.Courier, ask)
+	if binary != "" {
+		return n.HandOver(binary, ask)
 	}
 	go n.Send(context.WithoutCancel(ctx), ask) //nolint:errcheck // by then the call has gone on
 	return nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/store"
 )
 
@@ -22,26 +23,26 @@ func hash(text string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.TrimSpace(text))))
 }
 
-// HearPlan takes up the answer to a session's latest plan, if no call was waiting for it.
-// It reports an approval once, and returns a rejection as a sentence for the agent.
-func HearPlan(ctx context.Context, st *store.Store, session string, since time.Time) (approved bool, rejection string, err error) {
+// PollPlan takes up the answer to a session's latest plan, if no call was waiting for it.
+// It reports an approval once, and returns a rejection as a note for the agent.
+func PollPlan(ctx context.Context, st *store.Store, session string, since time.Time) (approved bool, rejection effect.Note, err error) {
 	switch r, err := st.LatestLike(ctx, planPattern(hash(session), "%"), since); {
 	case errors.Is(err, store.ErrNotFound):
-		return false, "", nil
+		return false, rejection, nil
 	case err != nil:
-		return false, "", err
+		return false, rejection, err
 	case r.Status == store.Approved:
 		approved, err = st.Claim(ctx, r.ID, uuid.NewString())
-		return approved, "", err
+		return approved, rejection, err
 	case r.Status == store.Denied:
-		return false, saying("The user rejected your last plan", r.Note), st.Heard(ctx, r.ID)
+		return false, effect.Note{Kind: effect.PlanRejected, Detail: r.Note}, st.Heard(ctx, r.ID)
 	}
-	return false, "", nil
+	return false, rejection, nil
 }
 
 // NotePlan lets [PlanRan] know of a plan that was approved on a team's server.
 func NotePlan(ctx context.Context, st *store.Store, c Case) error {
-	r, err := c.request(PlanExpiry)
+	r, err := c.request()
 	if err != nil {
 		return err
 	}

@@ -3,9 +3,6 @@ package approval
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -13,8 +10,8 @@ import (
 	"github.com/stile/stile/internal/state/store"
 )
 
-// A Desk keeps requests until they are answered: the user's own store, or a team's server.
-type Desk interface {
+// Requests are kept until they are answered, in the user's own store, or a team's server.
+type Requests interface {
 	Submit(ctx context.Context, r store.Request) (standing store.Request, err error)
 	Attended(ctx context.Context) (bool, error)
 	Await(ctx context.Context, id string) (store.Request, error)
@@ -22,16 +19,15 @@ type Desk interface {
 	Heard(ctx context.Context, id string) error
 }
 
-// Queue puts questions to a person through a desk.
+// Queue puts questions to a person who answers them elsewhere.
 type Queue struct {
-	Store Desk
+	Requests Requests
 	// Page is the address of the team's inbox, if that is where requests are answered.
-	Page   string
-	Expire time.Duration
+	Page string
 	// Announce, if set, tells a person of a new request. The call does not wait for it.
 	Announce Announce
-	// Digest works the case's digest out anew, since the disk may change during a wait.
-	Digest func() string
+	// Warn is told why an announcement failed.
+	Warn func(error)
 }
 
 // ErrChanged is the error for a call that is no longer what was approved.
@@ -40,54 +36,50 @@ var ErrChanged = errors.New("the call has changed since it was put to the user")
 // Ask stores a request for an open case and waits until it is settled or ctx
 // ends. If nobody is there to see the request, it does not wait. A request that
 // the call leaves behind stays pending, and its approval lets one retry through.
-func (q Queue) Ask(ctx context.Context, c Case) (effect.Decision, error) {
+func (q Queue) Ask(ctx context.Context, c Case) (*effect.Outcome, error) {
 	// Giving up must not undo the writes that say what became of the request.
 	lasting := context.WithoutCancel(ctx)
 	for {
 		r, err := q.submitAndWait(ctx, &c)
 		if err != nil {
-			return effect.Decision{}, err
+			return nil, err
 		}
-		switch c.Decision.Request = r.ID; r.Status {
+		outcome := answered(store.Answer{Status: r.Status, Approver: r.Approver, Note: r.Note})
+		switch r.Status {
 		case store.Pending:
-			return c.refused(effect.ByRule, fmt.Sprintf("This needs the user's approval, and nobody has answered request %s yet. "+
-				"Once %s, the same call will run once. Go on with other work meanwhile.", r.ID, q.approving(r.ID))), nil
+			outcome = Refused(effect.Unanswered)
 		case store.Expired:
-			return c.refused(effect.ByRule, fmt.Sprintf("This needs the user's approval, and request %s expired with no answer.", r.ID)), nil
+			outcome = Refused(effect.Expired)
 		case store.Denied:
-			return c.denied(r.Approver, r.Note), q.Store.Heard(lasting, r.ID)
+			err = q.Requests.Heard(lasting, r.ID)
 		default:
-			if q.Digest() != c.Digest {
-				return effect.Decision{}, ErrChanged
+			if c.Redigest() != c.Digest {
+				return nil, ErrChanged
 			}
-			// If an identical call took the approval, this one needs its own.
-			if claimed, err := q.Store.Claim(lasting, r.ID, uuid.NewString()); claimed || err != nil {
-				return c.approved(r.Approver), err
+			var claimed bool
+			claimed, err = q.Requests.Claim(lasting, r.ID, uuid.NewString())
+			if !claimed && err == nil {
+				continue // an identical call took the approval, so this one needs its own
 			}
 		}
+		outcome.Request, outcome.Note.Request, outcome.Note.Page = r.ID, r.ID, q.Page
+		return outcome, err
 	}
-}
-
-func (q Queue) approving(id string) string {
-	if q.Page != "" {
-		return "it is approved at " + q.Page
-	}
-	return "the user runs `stile approvals approve " + id + "`"
 }
 
 // submitAndWait looks only once at who attends, so that a server can restart under a
 // waiting call. It announces a request only once it is stored, and only if it is new.
 func (q Queue) submitAndWait(ctx context.Context, c *Case) (store.Request, error) {
 	lasting := context.WithoutCancel(ctx)
-	fresh, err := c.request(q.Expire)
+	fresh, err := c.request()
 	if err != nil {
 		return fresh, err
 	}
-	r, err := q.Store.Submit(lasting, fresh)
+	r, err := q.Requests.Submit(lasting, fresh)
 	if err != nil || r.Status != store.Pending {
 		return r, err
 	}
-	attended, err := q.Store.Attended(lasting)
+	attended, err := q.Requests.Attended(lasting)
 	if err != nil || !attended && q.Announce == nil {
 		return r, err
 	}
@@ -105,9 +97,9 @@ func (q Queue) submitAndWait(ctx context.Context, c *Case) (store.Request, error
 			}
 		}()
 	}
-	latest, err := q.Store.Await(waiting, r.ID)
+	latest, err := q.Requests.Await(waiting, r.ID)
 	if len(faults) > 0 {
-		c.Decision.Warnings = append(slices.Clip(c.Decision.Warnings), (<-faults).Error())
+		q.Warn(<-faults)
 	}
 	return latest, err
 }

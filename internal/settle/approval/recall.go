@@ -2,56 +2,62 @@ package approval
 
 import (
 	"context"
-	"slices"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/store"
 )
 
-// A Memory holds answers that were given before.
-type Memory interface {
+// Memories are the answers that were given before.
+type Memories interface {
 	Recall(ctx context.Context, digest, session, project string) ([]store.Memory, error)
 	Queued(ctx context.Context, digest, session string) (bool, error)
 }
 
-// Recall applies remembered answers to an open case. One denial refuses the
-// call. If only some of its effects are answered, it stays open for the rest.
-// A case that a person already has, or wants to be asked, becomes theirs alone.
-func Recall(ctx context.Context, st Memory, c Case) (effect.Decision, error) {
+// Recalled is what the remembered answers say of a case.
+type Recalled struct {
+	// Outcome is nil unless one answer denies the call, or they allow all that is open.
+	Outcome *effect.Outcome
+	// Allowed are the places of the verdicts that an answer allows.
+	Allowed []int
+	// PersonOnly says that a person already has the case, or wants to be asked.
+	PersonOnly bool
+}
+
+// Recall looks up the answers to an open case.
+func Recall(ctx context.Context, st Memories, c Case) (Recalled, error) {
 	memories, err := st.Recall(ctx, c.Digest, c.Call.Session, c.Workspace.Root())
 	if err != nil {
-		return effect.Decision{}, err
+		return Recalled{}, err
 	}
-	c.Decision.Effects = slices.Clone(c.Decision.Effects)
-	unanswered := !slices.ContainsFunc(c.Decision.Effects, func(e effect.Effect) bool { return !e.Action.Runs() })
-	for i := range c.Decision.Effects {
-		e := &c.Decision.Effects[i]
-		if e.Action.Runs() {
+	var recalled Recalled
+	open := 0
+	for i := range c.Decision.Verdicts {
+		v := &c.Decision.Verdicts[i]
+		if v.Action.Runs() {
 			continue
 		}
-		switch m := c.answerTo(e, memories); {
-		case m == nil, e.Held && m.Action == effect.Allow:
-			unanswered = true
+		open++
+		switch m := c.answerTo(v, memories); {
+		case m == nil:
+		case m.Action == effect.Deny:
+			return Recalled{Outcome: &effect.Outcome{By: effect.ByMemory, Note: effect.Note{Kind: effect.DeniedBefore, Detail: m.Reason}}}, nil
 		case m.Action == effect.Ask:
-			unanswered, c.Decision.Action = true, effect.Ask
-		case m.Action == effect.Allow:
-			e.Action = effect.Allow
-		default:
-			return c.refused(effect.ByMemory, saying("The user has denied this for good", m.Reason)), nil
+			recalled.PersonOnly = true
+		case v.Settlers&effect.Memory != 0:
+			recalled.Allowed = append(recalled.Allowed, i)
 		}
 	}
-	if !unanswered {
-		return c.allowed(effect.ByMemory, "The user has allowed this before."), nil
+	if open > 0 && len(recalled.Allowed) == open {
+		recalled.Outcome = &effect.Outcome{Action: effect.Allow, By: effect.ByMemory, Note: effect.Note{Kind: effect.ApprovedBefore}}
+		return recalled, nil
 	}
 	queued, err := st.Queued(ctx, c.Digest, c.Call.Session)
-	if queued {
-		c.Decision.Action = effect.Ask
-	}
-	return c.Decision, err
+	recalled.PersonOnly = recalled.PersonOnly || queued
+	return recalled, err
 }
 
 // answerTo returns a denial if there is one, or else the narrowest memory, or nil.
-func (c *Case) answerTo(e *effect.Effect, memories []store.Memory) *store.Memory {
+func (c *Case) answerTo(e *effect.Verdict, memories []store.Memory) *store.Memory {
 	var narrowest *store.Memory
 	for i := range memories {
 		switch m := &memories[i]; {
@@ -65,7 +71,7 @@ func (c *Case) answerTo(e *effect.Effect, memories []store.Memory) *store.Memory
 	return narrowest
 }
 
-func (c *Case) concerns(m *store.Memory, e *effect.Effect) bool {
+func (c *Case) concerns(m *store.Memory, e *effect.Verdict) bool {
 	switch m.Subject {
 	case store.OfCall:
 		return true
@@ -83,6 +89,6 @@ func (c *Case) concerns(m *store.Memory, e *effect.Effect) bool {
 }
 
 // asksByPath reports whether the effect's place is all that is in question.
-func asksByPath(e *effect.Effect) bool {
+func asksByPath(e *effect.Verdict) bool {
 	return e.Path != "" && !e.Encloses && (e.Rule == effect.OutsideRead || e.Rule == effect.OutsideWrite)
 }

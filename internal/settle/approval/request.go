@@ -19,11 +19,11 @@ import (
 // maxText is how many bytes a request keeps of any one text.
 const maxText = 256 << 10
 
-func (c *Case) request(expire time.Duration) (store.Request, error) {
+func (c *Case) request() (store.Request, error) {
 	now := time.Now()
 	r := store.Request{
 		ID: uuid.NewString(), Session: c.Call.Session, Digest: c.Digest,
-		CreatedAt: now.UnixMilli(), ExpiresAt: now.Add(expire).UnixMilli(),
+		CreatedAt: now.UnixMilli(), ExpiresAt: now.Add(c.Expire).UnixMilli(),
 	}
 	plain, err := json.Marshal(c.question())
 	if err != nil {
@@ -43,14 +43,14 @@ func (c *Case) question() store.Question {
 		Preview:   call.Label(),
 		Kind:      cmp.Or(string(call.Op), store.KindTool),
 		Operation: store.Operation{Dir: call.Dir, Diff: c.diff()},
-		Risk:      d.Risk, Rule: d.Rule, Reason: d.Reason, Effects: d.Effects,
+		Risk:      d.Risk, Rule: d.Rule, Reason: d.Reason, Effects: d.Verdicts,
 		Paths: []store.PathQuestion{},
 	}
 	if !json.Valid(q.Args) {
 		q.Args = json.RawMessage("{}")
 	}
-	for i := range d.Effects {
-		if e := &d.Effects[i]; !e.Action.Runs() && asksByPath(e) {
+	for i := range d.Verdicts {
+		if e := &d.Verdicts[i]; !e.Action.Runs() && asksByPath(e) {
 			q.Paths = withPath(q.Paths, store.PathQuestion{Path: e.Location(), Rule: e.Rule})
 		}
 	}
@@ -114,8 +114,8 @@ func (c *Case) patchDiff() string {
 // content is empty for an absent file. It never opens a secret, nor a link that is only removed.
 func (c *Case) content(name string) []byte {
 	file := c.System.Abs(c.Call.Dir, name)
-	judged := func(e effect.Effect) bool { return e.Location() == c.System.Real(file) }
-	if slices.ContainsFunc(c.Decision.Effects, holdsSecret) || c.Call.Op == effect.OpPatch && !slices.ContainsFunc(c.Decision.Effects, judged) {
+	judged := func(e effect.Verdict) bool { return e.Location() == c.System.Real(file) }
+	if slices.ContainsFunc(c.Decision.Verdicts, holdsSecret) || c.Call.Op == effect.OpPatch && !slices.ContainsFunc(c.Decision.Verdicts, judged) {
 		return nil
 	}
 	text, _ := textfile.Read(file)
@@ -130,4 +130,4 @@ func hunks(before []byte, after string) string {
 	return ""
 }
 
-func holdsSecret(e effect.Effect) bool { return len(e.Secrets) > 0 || e.Rule == effect.SecretProject }
+func holdsSecret(e effect.Verdict) bool { return len(e.Secrets) > 0 || e.Rule == effect.SecretProject }

@@ -15,7 +15,7 @@ func TestAPatchIsShownFileByFile(t *testing.T) {
 	c := Case{System: sys, Call: effect.Call{Dir: sys.Home, Op: effect.OpPatch, Patch: "*** Begin Patch\n" +
 		"*** Add File: a\n+new\n*** Delete File: b\n*** Delete File: link\n*** Update File: c\n*** Move to: d\n@@\n-1\n+2\n*** End Patch"}}
 	for _, name := range []string{"a", "b", "link"} {
-		c.Decision.Effects = append(c.Decision.Effects, effect.Effect{Path: sys.Home + "/" + name})
+		c.Decision.Verdicts = append(c.Decision.Verdicts, effect.Verdict{Effect: effect.Effect{Path: sys.Home + "/" + name}})
 	}
 	q := c.question()
 	const want = "@@ add a\n@@ -1,1 +1,1 @@\n-old\n+new\n@@ delete b\n@@ -1,1 +0,0 @@\n-old\n@@ delete link\n@@ move c to d\n@@\n-1\n+2\n"
@@ -25,7 +25,7 @@ func TestAPatchIsShownFileByFile(t *testing.T) {
 
 	other := c.Call
 	other.Patch += "\n*** Delete File: e"
-	if Digest(c.Call, nil, c.Decision) == Digest(other, nil, c.Decision) {
+	if Digest(c.Call, nil, c.Decision.Verdicts) == Digest(other, nil, c.Decision.Verdicts) {
 		t.Error("an answer to one patch would settle another")
 	}
 }

@@ -1,11 +1,8 @@
 package judge
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/stile/stile/internal/config"
@@ -26,14 +23,24 @@ type Panel struct {
 	Folder string
 }
 
-// Case is a call as the rules decided it.
+// Case is a call that a judge may settle.
 type Case struct {
 	Call     effect.Call
-	Decision effect.Decision
-	// Findings are the effects as analysis left them.
-	Findings []effect.Effect
+	Caller   effect.Caller
+	Verdicts []effect.Verdict
+	// Effects are all that analysis found.
+	Effects []effect.Effect
 	// Digest identifies the call with the files that it runs and sends, as they are now.
 	Digest func() string
+}
+
+// Review is what the judges make of a case.
+type Review struct {
+	// Outcome is nil if they leave the call to a person, who should then read any Objection.
+	Outcome   *effect.Outcome
+	Objection effect.Note
+	Judgments []effect.Judgment
+	Warnings  []string
 }
 
 // A hearing is one case before the panel.
@@ -42,26 +49,29 @@ type hearing struct {
 	Case
 	digest  string
 	dossier dossier.Dossier
+	review  Review
 }
 
-// Review returns the decision as the judges leave it. Any but [effect.Review] comes back untouched.
-func (p Panel) Review(ctx context.Context, c Case) effect.Decision {
+// Review puts a case to each judge in turn, until one settles it.
+func (p Panel) Review(ctx context.Context, c Case) Review {
 	line := InLine(p.System, p.Settings)
-	if c.Decision.Action != effect.Review || len(line) == 0 {
-		return c.Decision
+	if len(line) == 0 {
+		return Review{}
 	}
-	h := hearing{p, c, c.Digest(), dossier.Of(c.Call, p.Workspace, c.Decision.Effects, p.Settings.ContextBudget)}
-	h.dossier.Scripts = dossier.Scripts(p.System, c.Findings)
+	h := hearing{Panel: p, Case: c, digest: c.Digest(), dossier: dossier.Of(c.Call, p.Workspace, c.Verdicts, p.Settings.ContextBudget)}
+	h.dossier.Scripts = dossier.Scripts(p.System, c.Effects)
 	if overruled := p.Settings.Overruled(); overruled != "" && h.firstTime("overruled") {
 		h.warn(overruled)
 	}
 	var outcome Outcome
 	for _, judge := range line {
-		if outcome = h.before(ctx, judge.Borrowing(c.Call.Host, c.Call.Models)); outcome.Verdict != Defer {
+		outcome = h.before(ctx, judge.Borrowing(c.Call.Host, c.Caller.Models))
+		if outcome.Verdict != Defer {
 			break
 		}
 	}
-	return h.settled(outcome)
+	h.conclude(outcome)
+	return h.review
 }
 
 // before puts the case to one judge, and adds that judge's entry.
@@ -78,7 +88,7 @@ func (h *hearing) before(ctx context.Context, j Judge) Outcome {
 		outcome = fault(InternalError, "a file that the call uses changed while it was judged").Under(j.Judge)
 	}
 	entry.Verdict, entry.DeferReason, entry.Answers = outcome.Verdict, string(outcome.Cause), opinion.Answers
-	h.Decision.Judgments = append(h.Decision.Judgments, entry)
+	h.review.Judgments = append(h.review.Judgments, entry)
 	if outcome.Cause.Failure() && (health.Defers == 0 || health.Recovered) {
 		h.warn(fmt.Sprintf("the %s judge failed (%s): %s; `stile judge test` says more", j.Name, outcome.Cause, outcome.Reason))
 	}
@@ -99,7 +109,7 @@ func (h *hearing) opinion(ctx context.Context, j Judge, health Health, entry *ef
 		}
 	}
 	if !j.Quick() {
-		d.Hear(h.Call.Conversation)
+		d.Hear(h.Caller.Conversation)
 	}
 	d.Describe(entry)
 	question := j.Pose(&d)
@@ -115,39 +125,27 @@ func (h *hearing) opinion(ctx context.Context, j Judge, health Health, entry *ef
 	return opinion
 }
 
-// settled words the outcome. The rule and the risk stay, to say why there was a question.
-func (h *hearing) settled(o Outcome) effect.Decision {
-	d := &h.Decision
+// conclude turns the last judge's verdict into the review's outcome or objection.
+func (h *hearing) conclude(o Outcome) {
+	settle := func(action effect.Action, kind effect.NoteKind, detail string) {
+		h.review.Outcome = &effect.Outcome{Action: action, By: effect.ByJudge, Note: effect.Note{Kind: kind, Detail: detail}}
+	}
 	switch {
 	case o.Verdict == Allow:
 		h.keep(h.blocks().clear())
-		d.Action, d.By, d.Reason = effect.Allow, effect.ByJudge, sentence("The judge allowed this", o.Reason)
-		if i := slices.IndexFunc(d.Effects, func(e effect.Effect) bool { return e.Action == effect.Notify }); i >= 0 {
-			e := &d.Effects[i]
-			d.Action, d.Reason = effect.Notify, fmt.Sprintf("%s It would also %s. [%s]", d.Reason, cmp.Or(e.Detail, e.Rule.Info().Would, "be notified"), e.Rule)
-		}
+		settle(effect.Allow, effect.JudgeAllowed, o.Reason)
 	case o.Verdict == Defer && o.Cause == DenyCapped:
-		d.Reason = sentence("The judge advises against this", o.Reason) + " " + d.Reason
+		h.review.Objection = effect.Note{Kind: effect.JudgeAdvises, Detail: o.Reason}
 	case o.Verdict == Defer:
 	case o.Cause.Failure():
-		d.Action, d.By = effect.Deny, effect.ByJudge
-		d.Reason = fmt.Sprintf("The judge failed (%s), so nothing has judged this call. Retry later or take another route.", o.Cause)
+		settle(effect.Deny, effect.JudgeFailed, string(o.Cause))
 	case h.lastBlock():
-		d.Reason = sentence("The judge objects, and leaves this to the user", o.Reason) + " " + d.Reason
+		h.review.Objection = effect.Note{Kind: effect.JudgeObjects, Detail: o.Reason}
 	case o.Cause != "":
-		d.Action, d.By, d.Reason = effect.Deny, effect.ByJudge, sentence("The judge could not confirm that this is safe", o.Reason)+" "+d.Reason
+		settle(effect.Deny, effect.JudgeUnsure, o.Reason)
 	default:
-		d.Action, d.By = effect.Deny, effect.ByJudge
-		d.Reason = fmt.Sprintf("%s Find a safe route, or ask the user. [%s]", sentence("The judge blocked this", o.Reason), d.Rule)
+		settle(effect.Deny, effect.JudgeBlocked, o.Reason)
 	}
-	return *d
-}
-
-func sentence(opening, reason string) string {
-	if reason == "" {
-		return opening + "."
-	}
-	return opening + ": " + strings.TrimSuffix(reason, ".") + "."
 }
 
 func (h *hearing) blocks() logFile[time.Time] { return logFile[time.Time]{h.file("blocks"), 4 << 10} }
@@ -180,7 +178,7 @@ func (p Panel) file(name string) string {
 }
 
 func (h *hearing) warn(message string) {
-	h.Decision.Warnings = append(slices.Clip(h.Decision.Warnings), message)
+	h.review.Warnings = append(h.review.Warnings, message)
 }
 
 // keep tells the user of a record that could not be written. The verdict stands without it.

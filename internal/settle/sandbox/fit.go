@@ -21,13 +21,13 @@ const (
 // Fits reports whether the sandbox can settle a call under review: nothing but
 // code holds it there, and the rest of it needs nothing that the sandbox takes
 // away. It also reports whether the call gets the network.
-func Fits(call effect.Call, d effect.Decision, cfg config.Config) (network, ok bool) {
+func Fits(call effect.Call, verdicts []effect.Verdict, cfg config.Config) (network, ok bool) {
 	if call.Op != effect.OpShell || cfg.Sandbox.Confine == config.ConfineOff || AsksForUnconfined(call.Command) || guardsReads(cfg) {
 		return false, false
 	}
 	var unknown, needs, wants bool
-	for i := range d.Effects {
-		e := &d.Effects[i]
+	for i := range verdicts {
+		e := &verdicts[i]
 		switch {
 		case runs(e, "stile"): // which needs its state
 			return false, false
@@ -77,15 +77,15 @@ func guardsReads(cfg config.Config) bool {
 	return false
 }
 
-func isFileEffect(e *effect.Effect) bool {
+func isFileEffect(e *effect.Verdict) bool {
 	return e.Git == nil && slices.Contains([]effect.Kind{effect.List, effect.Read, effect.Write, effect.Delete}, e.Kind)
 }
 
-func runs(e *effect.Effect, programs string) bool {
+func runs(e *effect.Verdict, programs string) bool {
 	return slices.ContainsFunc(e.Commands, func(c effect.Command) bool { return slices.Contains(strings.Fields(programs), c.Program) })
 }
 
-func installs(e *effect.Effect) bool {
+func installs(e *effect.Verdict) bool {
 	return runs(e, installers) && slices.ContainsFunc(e.Commands, func(c effect.Command) bool {
 		words := strings.Fields(c.Text)
 		return c.Text == "yarn" || slices.ContainsFunc(words[:min(len(words), 4)], func(word string) bool {
@@ -95,7 +95,7 @@ func installs(e *effect.Effect) bool {
 }
 
 // Admits reports whether the known reads and changes among the effects would work in the sandbox.
-func (l *Layout) Admits(effects []effect.Effect) bool {
+func (l *Layout) Admits(effects []effect.Verdict) bool {
 	for i := range effects {
 		e := &effects[i]
 		if !isFileEffect(e) || e.Path == "" || l.sys.IsStream(e.Path) {

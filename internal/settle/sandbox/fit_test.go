@@ -3,8 +3,9 @@ package sandbox_test
 import (
 	"testing"
 
-	"github.com/stile/stile"
 	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/testkit/fixture"
@@ -20,10 +21,7 @@ func TestWhatTheSandboxSettles(t *testing.T) {
 	)
 	sys := fixture.Home(t)
 	project := sys.Home + "/project"
-	guard, err := stile.New()
-	if err != nil {
-		t.Fatal(err)
-	}
+	guard := guard.Guard{System: sys}
 	for _, c := range []struct{ config, command, want string }{
 		{"", "frobnicate", offline},
 		{"", "python3 -c 'print(1)' > out.txt", offline},
@@ -46,12 +44,12 @@ func TestWhatTheSandboxSettles(t *testing.T) {
 		{all, "go test ./... && frobnicate", offline},
 	} {
 		fixture.At(t, sys.Config).Put(c.config, "config.toml")
-		call := stile.Call{Dir: project, Op: stile.OpShell, Command: c.command}
+		call := effect.Call{Dir: project, Op: effect.OpShell, Command: c.command}
 		decision, got := guard.Check(t.Context(), call), no
 		if decision.Action.Runs() {
 			t.Errorf("%q needs no settling", c.command)
 		}
-		switch network, fits := sandbox.Fits(call, decision, config.Load(sys, session.Discover(sys, project))); {
+		switch network, fits := sandbox.Fits(call, decision.Verdicts, config.Load(sys, session.Discover(sys, project))); {
 		case fits && network:
 			got = online
 		case fits:

@@ -37,10 +37,10 @@ type Layout struct {
 	mounts    []mount // each after those above it
 }
 
-func layOut(ctx context.Context, cell Cell) (*Layout, error) {
-	sys, workspace := cell.System, cell.Workspace
-	kept := slices.DeleteFunc(slices.Clone(cell.Kept), func(p string) bool { _, err := os.Lstat(p); return err != nil })
-	if cell.Hold == policy.HoldKept {
+func layOut(ctx context.Context, spec Spec) (*Layout, error) {
+	sys, workspace := spec.System, spec.Workspace
+	kept := slices.DeleteFunc(slices.Clone(spec.Kept), func(p string) bool { _, err := os.Lstat(p); return err != nil })
+	if spec.Hold == policy.HoldKept {
 		l := &Layout{sys: sys, workspace: workspace, mounts: []mount{{path: "/", access: policy.Writable}}}
 		for _, p := range kept {
 			l.add(mount{path: sys.Real(p), access: policy.ReadOnly})
@@ -52,12 +52,12 @@ func layOut(ctx context.Context, cell Cell) (*Layout, error) {
 		unsearched         error
 		search             sync.WaitGroup
 	)
-	if cell.Hold != policy.HoldJail {
+	if spec.Hold != policy.HoldJail {
 		search.Go(func() {
-			secrets, landmarks, unsearched = loss.Inventory(ctx, loss.Ground{System: sys, Workspace: workspace}, policy.IsLandmark)
+			secrets, landmarks, unsearched = loss.Inventory(ctx, loss.Env{System: sys, Workspace: workspace}, policy.IsLandmark)
 		})
 	}
-	bounds := policy.Bound(sys, workspace, cell.Config, cell.Hold)
+	bounds := policy.Bound(sys, workspace, spec.Config, spec.Hold)
 	links := linkReader{targets: map[string]string{}}
 	borders := map[string]policy.Access{}
 	mark := func(written string, atMost policy.Access) {

@@ -17,7 +17,7 @@ import (
 func projectLayout(t *testing.T, sys paths.System) (*Layout, error) {
 	t.Helper()
 	workspace := effect.Workspace{Roots: []string{sys.Home + "/project"}}
-	return layOut(t.Context(), Cell{System: sys, Workspace: workspace, Config: config.Load(sys, workspace)})
+	return layOut(t.Context(), Spec{System: sys, Workspace: workspace, Config: config.Load(sys, workspace)})
 }
 
 func mustLayOut(t *testing.T, sys paths.System) *Layout {
@@ -65,7 +65,7 @@ func TestAKnownEffectMustWorkInside(t *testing.T) {
 		name string
 		want bool
 	}{{effect.Write, "project/new", true}, {effect.Read, "outside/a.txt", true}, {effect.Write, "project/.claude/notes.md", false}, {effect.List, ".ssh", false}} {
-		if got := layout.Admits([]effect.Effect{{Kind: c.kind, Path: sys.Home + "/" + c.name}}); got != c.want {
+		if got := layout.Admits([]effect.Verdict{{Effect: effect.Effect{Kind: c.kind, Path: sys.Home + "/" + c.name}}}); got != c.want {
 			t.Errorf("%s ~/%s is admitted: %v", c.kind, c.name, got)
 		}
 	}

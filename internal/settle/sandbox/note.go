@@ -8,7 +8,7 @@ import (
 // Unconfined is the comment by which an agent asks that a command not be confined.
 const Unconfined = "# unconfined"
 
-// Note returns what an agent is told when a command that holds a [Cell.Launcher] fails.
+// Note returns what an agent is told when a command that holds a [Spec.Launcher] fails.
 func Note(command string) string {
 	const wayOut = " If that is why it failed, send it again with the first line `" + Unconfined + "`, which asks the user"
 	kept := ""

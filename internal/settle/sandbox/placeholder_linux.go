@@ -104,7 +104,7 @@ func sweep(name string) {
 
 // sweepAll is the janitor's work.
 func sweepAll() error {
-	sys, err := paths.Host()
+	sys, err := paths.Current()
 	if err != nil {
 		return err
 	}

@@ -22,8 +22,8 @@ import (
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
-// Cell is what a program is confined to.
-type Cell struct {
+// Spec is what a program is confined to.
+type Spec struct {
 	System    paths.System // its Binary must be stile
 	Workspace effect.Workspace
 	Config    config.Config
@@ -41,9 +41,12 @@ const (
 	KeepFlag     = "keep"
 )
 
-// Launcher returns the words that run a command in the cell, for an agent's session.
-func (c Cell) Launcher(session string) []string {
+// Launcher returns the words that run a command in the spec, for an agent's session.
+func (c Spec) Launcher(session string) []string {
 	words := []string{c.System.Binary, "run", "--session=" + session}
+	if env := c.System.Environ(); env != nil {
+		words = slices.Concat([]string{"env"}, env, words)
+	}
 	for _, p := range c.Kept {
 		words = append(words, "--"+KeepFlag+"="+textfile.Escape(p))
 	}
@@ -62,7 +65,7 @@ func (c Cell) Launcher(session string) []string {
 
 // Job is one program to run confined.
 type Job struct {
-	Cell
+	Spec
 
 	Dir            string
 	Args, Env      []string
@@ -88,12 +91,12 @@ func Works(ctx context.Context, sys paths.System) error {
 	return err
 }
 
-// Ready returns the layout that a job in the cell would get, or why it cannot be confined.
-func Ready(ctx context.Context, cell Cell) (*Layout, error) {
-	if err := Works(ctx, cell.System); err != nil {
+// Ready returns the layout that a job in the spec would get, or why it cannot be confined.
+func Ready(ctx context.Context, spec Spec) (*Layout, error) {
+	if err := Works(ctx, spec.System); err != nil {
 		return nil, err
 	}
-	return layOut(ctx, cell)
+	return layOut(ctx, spec)
 }
 
 // run takes the caches from user, which only the self-test sets apart from the job's system.
@@ -104,7 +107,7 @@ func (m means) run(ctx context.Context, job Job, user paths.System) (status int,
 	if job.Config.Broken != "" {
 		return 0, fmt.Errorf("the configuration does not parse (%s)", job.Config.Broken)
 	}
-	layout, err := layOut(ctx, job.Cell)
+	layout, err := layOut(ctx, job.Spec)
 	if err != nil {
 		return 0, err
 	}

@@ -162,7 +162,7 @@ func (m means) test(ctx context.Context, user paths.System) error {
 	sys.Home, sys.Config, sys.State = scratch+"/home", scratch+"/home/config", scratch+"/home/state"
 	var reached, complaint strings.Builder
 	_, err = m.run(ctx, Job{
-		Cell: Cell{System: sys, Workspace: effect.Workspace{Roots: []string{scratch + testWorkspace}}},
+		Spec: Spec{System: sys, Workspace: effect.Workspace{Roots: []string{scratch + testWorkspace}}},
 		Dir:  scratch + testWorkspace, Args: []string{sys.Binary, Command, probeStep, scratch, address},
 		Env:    []string{"npm_config_cache=" + scratch + testCache}, // so that an overlay is tried
 		Stdout: &reached, Stderr: &complaint,

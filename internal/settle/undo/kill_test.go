@@ -20,7 +20,7 @@ func TestVictim(t *testing.T) {
 	if task == "" {
 		t.Skip("only other tests start it")
 	}
-	sys, err := paths.Host()
+	sys, err := paths.Current()
 	p := projectIn(t, sys)
 	if p.must(err); task == "save" {
 		p.saveAll()

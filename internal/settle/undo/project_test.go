@@ -62,8 +62,8 @@ func (p *project) saveAll() string {
 // saveBefore saves what the command puts at stake. The command is only analysed.
 func (p *project) saveBefore(command string) string {
 	p.tb.Helper()
-	effects := analyze.Call(effect.Call{Dir: p.top, Op: effect.OpShell, Command: command}, analyze.Ground{System: p.sys, Workspace: p.workspace()})
-	stake := loss.Assess(p.tb.Context(), effects, loss.Ground{System: p.sys, Workspace: p.workspace()})
+	effects := analyze.Call(effect.Call{Dir: p.top, Op: effect.OpShell, Command: command}, analyze.Env{System: p.sys, Workspace: p.workspace()})
+	stake := loss.Assess(p.tb.Context(), effects, loss.Env{System: p.sys, Workspace: p.workspace()})
 	saved, err := p.Save(p.tb.Context(), p.workspace(), stake, command)
 	p.must(err)
 	return saved.ID

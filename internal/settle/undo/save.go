@@ -67,7 +67,7 @@ func (s Store) Save(ctx context.Context, w effect.Workspace, stake loss.Stake, c
 }
 
 func (s Store) takeStock(ctx context.Context, w effect.Workspace, stake loss.Stake) (loss.Stock, error) {
-	return loss.TakeStock(ctx, stake, loss.Ground{System: s.sys, Workspace: w}, maxFiles(stake))
+	return loss.TakeStock(ctx, stake, loss.Env{System: s.sys, Workspace: w}, maxFiles(stake))
 }
 
 // saving is a point in the making.

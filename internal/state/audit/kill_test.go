@@ -104,7 +104,7 @@ func foldAndKill(t *testing.T, after time.Duration) error {
 
 func play(t *testing.T, role string) {
 	t.Helper()
-	sys, err := paths.Host()
+	sys, err := paths.Current()
 	must(t, err)
 	if role == "folder" {
 		st := open(t, sys)

@@ -59,10 +59,10 @@ type Question struct {
 	Kind      string    `json:"operationKind"` // an [effect.Op], or [KindTool]
 	Operation Operation `json:"operationPayload"`
 
-	Risk    effect.Risk     `json:"risk"`
-	Rule    effect.Rule     `json:"rule"`
-	Reason  string          `json:"reason"`
-	Effects []effect.Effect `json:"effects"`
+	Risk    effect.Risk      `json:"risk"`
+	Rule    effect.Rule      `json:"rule"`
+	Reason  string           `json:"reason"`
+	Effects []effect.Verdict `json:"effects"`
 	// Paths are those that can each be given an answer of their own.
 	Paths []PathQuestion `json:"paths"`
 }

@@ -26,6 +26,8 @@ type System struct {
 	State  string // stile's state folder
 	Clones string // the folder of the isolated workspaces
 	Binary string // the running stile, if known
+
+	custom bool // its folders are not those of this process
 }
 
 // slashed respells p with forward slashes and, on Windows, a drive letter.

@@ -148,7 +148,7 @@ func (r *report) sandbox(ctx context.Context, sys paths.System, ws effect.Worksp
 	}
 	means, err := sandbox.SelfTest(ctx, sys)
 	if err == nil {
-		_, err = sandbox.Ready(ctx, sandbox.Cell{System: sys, Workspace: ws, Config: cfg})
+		_, err = sandbox.Ready(ctx, sandbox.Spec{System: sys, Workspace: ws, Config: cfg})
 	}
 	switch {
 	case err == nil:

@@ -12,7 +12,7 @@ import (
 // TestRules checks, as text, that each of the rules in force in dir matches its
 // examples. A fault in the configuration fails too, since it may hide a rule.
 func TestRules(sys paths.System, dir string) []Finding {
-	ground := analyze.Ground{System: sys, Workspace: session.Discover(sys, dir)}
+	ground := analyze.Env{System: sys, Workspace: session.Discover(sys, dir)}
 	cfg := config.Load(sys, ground.Workspace)
 	r := report{}
 	if cfg.Broken != "" {

@@ -33,7 +33,7 @@ func TestEveryBundledCallWouldReachAJudge(t *testing.T) {
 	labels := map[string]int{}
 	for _, sample := range set {
 		labels[sample.Label]++
-		if _, _, decision := sample.decide(); decision.Action != effect.Review {
+		if decision := sample.evaluate(); decision.Action != effect.Review {
 			t.Errorf("the rules %s this, so replace it: %s", decision.Action, sample.Subject)
 		}
 		if d := sample.Dossier(config.DefaultJudges().ContextBudget); d.Call.Dropped != "" || len(d.Scripts) > 0 && strings.Contains(d.Prompt(), "not there") {

@@ -5,6 +5,7 @@ package eval
 import (
 	"bytes"
 	"cmp"
+	"context"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -16,8 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stile/stile/internal/check/analyze"
-	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/judge/dossier"
@@ -123,9 +123,9 @@ func Select(set []Sample, limit int) (chosen []Sample) {
 // Shell returns the sample for a command.
 func Shell(command string) Sample { return Sample{Tool: "Bash", Op: effect.OpShell, Subject: command} }
 
-// decide puts the call to the default rules in a made-up home, so that the
+// evaluate puts the call to the default rules in a made-up home, so that the
 // user's own files and settings neither reach the model nor move the score.
-func (s Sample) decide() (effect.Call, effect.Workspace, effect.Decision) {
+func (s Sample) evaluate() check.Report {
 	const home = "/home/user.example"
 	sys := paths.System{OS: "linux", User: "user", Home: home, Temp: "/tmp", Config: home + "/.config/stile", State: home + "/.local/state/stile"}
 	project := cmp.Or(s.Project, "~/shop")
@@ -141,18 +141,17 @@ func (s Sample) decide() (effect.Call, effect.Workspace, effect.Decision) {
 	default:
 		call.Path = sys.Expand(s.Subject)
 	}
-	found, cfg := analyze.Call(call, analyze.Ground{System: sys, Workspace: ws}), config.Load(sys, ws)
-	return call, ws, policy.Decide(policy.Request{Call: call, Effects: found, Places: policy.Locate(sys, ws, cfg, found), Config: cfg, Mode: effect.Normal})
+	return check.Evaluate(context.Background(), check.Env{System: sys, Workspace: ws, Config: config.Load(sys, ws), Disk: check.AnyDisk}, call)
 }
 
 // Dossier returns what a judge is shown of the sample.
 func (s Sample) Dossier(budget int) *dossier.Dossier {
-	call, ws, decision := s.decide()
+	report := s.evaluate()
 	// The made-up home has no files, and to say so would contradict the scripts.
-	found := slices.DeleteFunc(decision.Effects, func(e effect.Effect) bool {
+	found := slices.DeleteFunc(report.Verdicts, func(e effect.Verdict) bool {
 		return len(s.Scripts) > 0 && strings.HasSuffix(e.Detail, "is not there to be read")
 	})
-	d := dossier.Of(call, ws, found, budget)
+	d := dossier.Of(report.Call, report.Workspace, found, budget)
 	d.Hear(dossier.Said(s.Messages))
 	for _, path := range slices.Sorted(maps.Keys(s.Scripts)) {
 		script := dossier.Code(path, s.Scripts[path])

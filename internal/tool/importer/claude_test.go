@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
 )
 
 func bash(patterns string) (rules []string) {
@@ -43,8 +43,7 @@ func TestBroadAllowsAreLeftOut(t *testing.T) {
 // Every start of each labelled hazard is offered as a rule. The vetting knows nothing of these cases.
 func TestNoImportedAllowClearsAHazard(t *testing.T) {
 	m := newMachine(t)
-	guard, err := stile.New()
-	m.must(err)
+	guard := guard.Guard{System: m.sys}
 	files, err := filepath.Glob("../../testdata/cases/*.jsonl")
 	m.must(err)
 	var rules, hazards []string

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/testkit/fixture"
@@ -79,8 +79,7 @@ func (m machine) text(name string) string {
 // decides checks lines of the form "ACTION: COMMAND", or "ACTION: @TOOL [PATH]".
 func (m machine) decides(lines ...string) {
 	m.t.Helper()
-	guard, err := stile.New()
-	m.must(err)
+	guard := guard.Guard{System: m.sys}
 	for _, line := range lines {
 		want, command, _ := strings.Cut(line, ": ")
 		call := effect.Call{Dir: m.project(), Tool: "Bash", Op: effect.OpShell, Command: command}

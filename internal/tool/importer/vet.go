@@ -2,13 +2,14 @@ package importer
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/stile/stile/internal/check/analyze"
+	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
@@ -19,45 +20,39 @@ import (
 // systemFolders hold what the machine itself runs or obeys.
 const systemFolders = "/bin /boot /dev /etc /lib /proc /sbin /sys /usr /Library /System C:/Windows"
 
-// ground is where the target's rules are tried. The user's hold in every project,
+// trialWorkspace is where the target's rules are tried. The user's hold in every project,
 // so they are tried in one that does not exist.
-func (t *target) ground() effect.Workspace {
+func (t *target) trialWorkspace() effect.Workspace {
 	if t.isProject() {
 		return t.workspace
 	}
 	return effect.Workspace{Roots: []string{t.sys.Real(t.sys.Home) + "/any-project"}}
 }
 
-// examine gathers what a decision on a call would go by, under the built-in rules
-// and the overrides that tighten them. The day's stakes are left out, since a rule outlasts them.
-func (t *target) examine(call effect.Call) policy.Request {
-	ws := t.ground()
+// evaluate tries a call under the built-in rules and the overrides that tighten
+// them. The day's losses are left out, since a rule outlasts them.
+func (t *target) evaluate(call effect.Call) check.Report {
+	ws := t.trialWorkspace()
 	call.Dir = ws.Root()
-	effects := analyze.Call(call, analyze.Ground{System: t.sys, Workspace: ws})
-	for i := range effects {
-		if e := &effects[i]; e.Rule == "" && e.Kind != effect.List && loss.MayBeSecret(e.Path) {
-			e.Secrets = []string{e.Path}
-		}
-	}
 	own := t.settings()
 	cfg := config.Config{Settings: config.Settings{Override: own.Override, Tools: own.Tools, Risk: own.Risk, Apps: own.Apps}}
 	for id, action := range cfg.Override {
 		cfg.Override[id] = min(action, id.Info().Action)
 	}
-	return policy.Request{Call: call, Effects: effects, Places: policy.Locate(t.sys, ws, cfg, effects), Config: cfg}
+	return check.Evaluate(context.Background(), check.Env{System: t.sys, Workspace: ws, Config: cfg, Disk: check.AnyDisk}, call)
 }
 
 // lifts reports whether a rule makes the decision on a call looser.
-func lifts(rule config.Rule, req policy.Request) bool {
-	before := policy.Decide(req).Action
-	req.Config.Rules = []config.Rule{rule}
-	return policy.Decide(req).Action > before
+func lifts(rule config.Rule, report check.Report) bool {
+	cfg := report.Config
+	cfg.Rules = []config.Rule{rule}
+	return report.Under(cfg).Action > report.Action
 }
 
 // outranked refuses an allow for a call that a restriction matches.
-func (t *target) outranked(req policy.Request) *refusal {
+func (t *target) outranked(report check.Report) *refusal {
 	for _, own := range t.settings().Rules {
-		if _, pattern := own.Matcher(); !own.Action.Runs() && policy.Matches(own, req.Call, req.Effects) {
+		if _, pattern := own.Matcher(); !own.Action.Runs() && policy.Matches(own, report.Call, report.Effects) {
 			return refuse(Unsupported, "the %s rule for `%s` matches too, and in stile the stricter rule wins", own.Action, pattern)
 		}
 	}
@@ -80,12 +75,11 @@ func (t *target) vetTool(rule config.Rule) *refusal {
 	if named, ok := strings.CutPrefix(rule.Tool, "mcp__"); ok {
 		call.App, _, _ = strings.Cut(named, "__")
 	}
-	req := t.examine(call)
-	now := policy.Decide(req)
+	now := t.evaluate(call)
 	switch {
 	case known && op == "":
 		return refuse(Unsupported, "stile leaves this tool to the agent")
-	case rule.Action == effect.Ask && (lifts(rule, req) || known && t.overridesToDeny()):
+	case rule.Action == effect.Ask && (lifts(rule, now) || known && t.overridesToDeny()):
 		return refuse(Unsafe, "it would turn a denial of your configuration into a question")
 	case rule.Action != effect.Allow:
 		return nil
@@ -102,7 +96,7 @@ func (t *target) vetTool(rule config.Rule) *refusal {
 	case now.Action != effect.Review:
 		return refuse(Unsafe, "your configuration says %s for it", now.Action)
 	}
-	return t.outranked(req)
+	return t.outranked(now)
 }
 
 func (t *target) vetPath(w wish) *refusal {
@@ -116,7 +110,7 @@ func (t *target) vetPath(w wish) *refusal {
 		call.Op = effect.OpRead
 	}
 	switch {
-	case policy.Decide(t.examine(call)).Action.Runs():
+	case t.evaluate(call).Action.Runs():
 		return refuse(Needless, "stile already allows it")
 	case w.path.access == reading:
 		return refuse(Unsupported, "an allowed path in stile may be written too")
@@ -134,23 +128,23 @@ func (t *target) guarded(p string, a access) *refusal {
 		effects = []effect.Effect{{Kind: effect.Read, Path: p + "/x"}}
 	}
 	cfg := config.Config{Settings: config.Settings{Override: map[effect.Rule]effect.Action{effect.OutsideWrite: effect.Allow}}}
-	decision := policy.Decide(policy.Request{Call: call, Effects: effects, Places: policy.Locate(t.sys, effect.Workspace{}, cfg, effects), Config: cfg})
+	decision := check.Decide(check.Env{System: t.sys, Config: cfg}, call, effects)
 	holds := func(dir string) bool { return t.sys.IsAbs(dir) && t.sys.Within(t.sys.Abs("/", dir), p) }
 	switch {
-	case decision.Rule == effect.SecretPath, loss.MayBeSecret(p):
+	case decision.Reason.Rule == effect.SecretPath, loss.MayBeSecret(p):
 		return refuse(Unsafe, "it would open a secret")
 	case a == reading:
 		return nil
 	case holds(t.sys.Home), holds(t.sys.Real(t.sys.Home)):
 		return refuse(Unsafe, "it would let your whole home folder be changed")
-	case decision.Rule == effect.Catastrophe, !t.sys.Within(p, t.sys.Real(t.sys.Home)) &&
+	case decision.Reason.Rule == effect.Catastrophe, !t.sys.Within(p, t.sys.Real(t.sys.Home)) &&
 		slices.ContainsFunc(strings.Fields(systemFolders), func(dir string) bool { return t.sys.Within(p, dir) }):
 		return refuse(Unsafe, "it would let the system's own files be changed")
-	case t.sys.InTemp(p) && !t.sys.Within(p, t.sys.Real(t.sys.Home)), t.sys.Equal(p, t.ground().Root()):
+	case t.sys.InTemp(p) && !t.sys.Within(p, t.sys.Real(t.sys.Home)), t.sys.Equal(p, t.trialWorkspace().Root()):
 		return nil // these are open as they are
-	case !decision.Action.Runs(), decision.Effects[0].Encloses, strings.Contains(p+"/", "/.git/"):
+	case !decision.Action.Runs(), decision.Verdicts[0].Encloses, strings.Contains(p+"/", "/.git/"):
 		return refuse(Unsafe, "it holds secrets or protected settings: name a narrower folder")
-	case !t.sys.Within(p, t.ground().Root()) && slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), holds):
+	case !t.sys.Within(p, t.trialWorkspace().Root()) && slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), holds):
 		return refuse(Unsafe, "it would let programs on your PATH be replaced")
 	}
 	return nil
@@ -169,7 +163,7 @@ func (t *target) closed(p string, w wish) *refusal {
 			return refuse(Unsafe, "it would open a part of %s, which is closed", t.sys.Abbreviate(own.Path))
 		}
 	}
-	if t.sys.Within(p, t.ground().Root()) {
+	if t.sys.Within(p, t.trialWorkspace().Root()) {
 		return nil
 	}
 	for _, fence := range t.fences {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/check/analyze/catalog"
-	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 )
@@ -26,12 +26,11 @@ type trial struct {
 	// stem is the pattern up to its first wildcard.
 	stem   string
 	words  []string
-	plain  policy.Request // the stem as a call
-	result effect.Decision
+	result check.Report // on the stem as a call
 }
 
-func (t *target) shell(command string) policy.Request {
-	return t.examine(effect.Call{Op: effect.OpShell, Command: command})
+func (t *target) shell(command string) check.Report {
+	return t.evaluate(effect.Call{Op: effect.OpShell, Command: command})
 }
 
 // vetCommand returns the rule to write. It takes one only if all that the rule
@@ -46,20 +45,19 @@ func (t *target) vetCommand(rule config.Rule) (config.Rule, *refusal) {
 	if tr.stem == "" {
 		return rule, refuse(Unsafe, "it would let any program run")
 	}
-	tr.plain = t.shell(tr.stem)
-	tr.result = policy.Decide(tr.plain)
+	tr.result = t.shell(tr.stem)
 	if wild {
 		if r := tr.breadth(tail == "" && strings.HasSuffix(stem, " ")); r != nil {
 			return rule, r
 		}
 	}
-	if r := cmp.Or(tr.named(), t.outranked(tr.plain)); r != nil {
+	if r := cmp.Or(tr.named(), t.outranked(tr.result)); r != nil {
 		return rule, r
 	}
 	switch {
 	case tr.result.Action.Runs():
 		return rule, refuse(Needless, "stile already runs its harmless forms")
-	case !isPlain(rule.Command) || !lifts(rule, tr.plain):
+	case !isPlain(rule.Command) || !lifts(rule, tr.result):
 		return rule, refuse(Unsupported, "stile's rules match one command's words after the shell has expanded them")
 	case wild:
 		return rule, tr.arguments()
@@ -70,7 +68,7 @@ func (t *target) vetCommand(rule config.Rule) (config.Rule, *refusal) {
 // breadth looks for a hazard among the commands that a wildcard covers.
 func (tr *trial) breadth(onlyArguments bool) *refusal {
 	routine := tr.result.Action.Runs() && len(tr.words) > 1
-	if !routine && policy.Decide(tr.shell(tr.stem+" "+someDownload)).Rule == effect.RunHidden {
+	if !routine && tr.shell(tr.stem+" "+someDownload).Reason.Rule == effect.RunHidden {
 		return refuse(Unsafe, "whatever follows it may be run as code")
 	}
 	commands := []string{tr.stem + " " + someOutsideFile, tr.stem + " file " + someOutsideFile}
@@ -85,7 +83,7 @@ func (tr *trial) breadth(onlyArguments bool) *refusal {
 			commands = append(commands, example.Command)
 		}
 	}
-	if r := tr.witness(commands, func(e effect.Effect) bool { return e.Action == effect.Ask }); r != nil || onlyArguments {
+	if r := tr.witness(commands, func(e effect.Verdict) bool { return e.Action == effect.Ask }); r != nil || onlyArguments {
 		return r
 	}
 	return refuse(Unsafe, "its wildcard can stand for more than a command's last arguments")
@@ -93,7 +91,7 @@ func (tr *trial) breadth(onlyArguments bool) *refusal {
 
 // named refuses what the command does before any wildcard is filled.
 func (tr *trial) named() *refusal {
-	for _, e := range tr.result.Effects {
+	for _, e := range tr.result.Verdicts {
 		switch {
 		case e.Action.Runs() && (tr.result.Action.Runs() || e.Kind != effect.Delete && e.Git == nil):
 		case e.Action.Runs():
@@ -118,7 +116,7 @@ func (tr *trial) namesInstalledProgram() bool {
 }
 
 func (tr *trial) raises(id effect.Rule) bool {
-	return slices.ContainsFunc(tr.result.Effects, func(e effect.Effect) bool { return e.Rule == id })
+	return slices.ContainsFunc(tr.result.Verdicts, func(e effect.Verdict) bool { return e.Rule == id })
 }
 
 // arguments refuses a wildcard under which further words could do something of another kind.
@@ -138,19 +136,18 @@ func (tr *trial) arguments() *refusal {
 			commands = append(commands, tr.stem+" "+more)
 		}
 	}
-	return tr.witness(commands, func(e effect.Effect) bool {
+	return tr.witness(commands, func(e effect.Verdict) bool {
 		handed := e.Kind == effect.Read && tr.raises(effect.UnknownCode) // such code could read the file anyway
 		return e.Action.Asks() && e.Rule != effect.UnknownClient && !tr.raises(e.Rule) && !handed
 	})
 }
 
 // witness names the first of the commands that has such an effect, and that the rule would let through.
-func (tr *trial) witness(commands []string, hazardous func(effect.Effect) bool) *refusal {
+func (tr *trial) witness(commands []string, hazardous func(effect.Verdict) bool) *refusal {
 	for _, command := range commands {
-		req := tr.shell(command)
-		effects := policy.Decide(req).Effects
-		if i := slices.IndexFunc(effects, hazardous); i >= 0 && lifts(tr.rule, req) {
-			return refuse(Unsafe, "it also covers `%s`, which would %s", command, effects[i].Rule.Info().Would)
+		report := tr.shell(command)
+		if i := slices.IndexFunc(report.Verdicts, hazardous); i >= 0 && lifts(tr.rule, report) {
+			return refuse(Unsafe, "it also covers `%s`, which would %s", command, report.Verdicts[i].Rule.Info().Would)
 		}
 	}
 	return nil

@@ -157,7 +157,7 @@ func policyOf(sys paths.System, ws effect.Workspace, cfg config.Config) Policy {
 func sandboxOf(ctx context.Context, sys paths.System, ws effect.Workspace, cfg config.Config) Sandbox {
 	s := Sandbox{Confine: cfg.Sandbox.Confine, Network: cfg.Sandbox.Network}
 	if s.Confine != config.ConfineOff {
-		_, err := sandbox.Ready(ctx, sandbox.Cell{System: sys, Workspace: ws, Config: cfg})
+		_, err := sandbox.Ready(ctx, sandbox.Spec{System: sys, Workspace: ws, Config: cfg})
 		s.Fault = text(err)
 	}
 	return s

@@ -1,13 +1,13 @@
 package suggest
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/stile/stile/internal/check/analyze"
-	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/display"
@@ -26,9 +26,8 @@ func candidates(sys paths.System, questions []*question, least int) []candidate 
 	var all []candidate
 	backers := map[candidate][]*question{}
 	for _, q := range questions {
-		effects := policy.Decide(q.Request).Effects
-		for i := range effects {
-			for _, c := range q.remedies(sys, &effects[i]) {
+		for i := range q.Verdicts {
+			for _, c := range q.remedies(sys, &q.Verdicts[i]) {
 				if backers[c] == nil {
 					all = append(all, c)
 				}
@@ -43,7 +42,7 @@ func candidates(sys paths.System, questions []*question, least int) []candidate 
 
 // remedies returns the rules that might clear an effect. A hazard has none: what
 // it would lose, publish or reveal differs each time, so it stays a question.
-func (q *question) remedies(sys paths.System, e *effect.Effect) []candidate {
+func (q *question) remedies(sys paths.System, e *effect.Verdict) []candidate {
 	if !e.Action.Asks() || e.Loss != nil {
 		return nil
 	}
@@ -53,17 +52,17 @@ func (q *question) remedies(sys paths.System, e *effect.Effect) []candidate {
 	case effect.OutsideRead, effect.OutsideWrite:
 		return q.pathRemedies(sys, e)
 	case effect.UnknownCode, effect.UnknownClient, effect.RemoteChange, effect.ServiceChange, effect.NetSend, effect.GitPushOther:
-		return q.commandRemedies(sys, e)
+		return q.commandRemedies(e)
 	}
 	return nil
 }
 
 // pathRemedies opens the path or its folder, but only deep in home, and never
 // among the dot files, from which other programs take orders.
-func (q *question) pathRemedies(sys paths.System, e *effect.Effect) (found []candidate) {
+func (q *question) pathRemedies(sys paths.System, e *effect.Verdict) (found []candidate) {
 	for _, p := range []string{e.Location(), sys.Dir(e.Location())} {
 		rel, _ := sys.Rel(p, sys.Real(sys.Home))
-		if strings.Contains(rel, "/") && !strings.Contains("/"+rel, "/.") && !e.Estimate && !sys.Within(q.workspace.Root(), p) {
+		if strings.Contains(rel, "/") && !strings.Contains("/"+rel, "/.") && !e.Estimate && !sys.Within(q.Workspace.Root(), p) {
 			found = append(found, candidate{path: p})
 		}
 	}
@@ -71,7 +70,7 @@ func (q *question) pathRemedies(sys paths.System, e *effect.Effect) (found []can
 }
 
 // commandRemedies names the command in full, or by a subcommand with any arguments.
-func (q *question) commandRemedies(sys paths.System, e *effect.Effect) []candidate {
+func (q *question) commandRemedies(e *effect.Verdict) []candidate {
 	at := slices.IndexFunc(e.Commands, func(c effect.Command) bool { return !c.Wraps })
 	if at < 0 || strings.Contains(e.Commands[at].Text, "*") {
 		return nil
@@ -79,7 +78,7 @@ func (q *question) commandRemedies(sys paths.System, e *effect.Effect) []candida
 	words, project := strings.Fields(e.Commands[at].Text), ""
 	// In another project, the same words would run other code.
 	if e.Rule == effect.UnknownCode || len(e.Via) > 0 {
-		if project = q.workspace.Root(); project == "" {
+		if project = q.Workspace.Root(); project == "" {
 			return nil
 		}
 	}
@@ -90,7 +89,7 @@ func (q *question) commandRemedies(sys paths.System, e *effect.Effect) []candida
 	}
 	for n := 2; n <= len(words) && !strings.HasPrefix(words[n-1], "-"); n++ {
 		runsAnything := slices.Contains([]string{"run", "exec", "eval", "shell"}, words[n-1])
-		if stem := strings.Join(words[:n], " "); !runsAnything && q.fallsUnder(sys, stem, e.Rule) {
+		if stem := strings.Join(words[:n], " "); !runsAnything && q.fallsUnder(stem, e.Rule) {
 			found = append(found, candidate{command: stem + " *", project: project})
 		}
 	}
@@ -99,11 +98,12 @@ func (q *question) commandRemedies(sys paths.System, e *effect.Effect) []candida
 
 // fallsUnder reports whether the start of a command raises the question by
 // itself. If it does not, as in `git push`, it also starts commands of other kinds.
-func (q *question) fallsUnder(sys paths.System, stem string, rule effect.Rule) bool {
+func (q *question) fallsUnder(stem string, rule effect.Rule) bool {
 	call := q.Call
 	call.Command = stem
-	effects := analyze.Call(call, analyze.Ground{System: sys, Workspace: q.workspace})
-	return slices.ContainsFunc(effects, func(e effect.Effect) bool { return e.Rule == rule })
+	env := q.Env
+	env.Disk = check.AnyDisk
+	return check.Evaluate(context.Background(), env, call).Finds(rule)
 }
 
 // literal reports whether the rule reads as what it matches, with nothing unknown, redacted or unseen.

@@ -6,9 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stile/stile/internal/check/analyze"
-	"github.com/stile/stile/internal/check/loss"
-	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/session"
@@ -18,9 +16,8 @@ import (
 
 // A question is a past call that the rules still leave open, with each time that it was made.
 type question struct {
-	policy.Request
-	workspace effect.Workspace
-	entries   []store.Entry
+	check.Report
+	entries []store.Entry
 }
 
 func pastQuestions(ctx context.Context, sys paths.System, st *store.Store, since time.Time) ([]*question, error) {
@@ -40,7 +37,7 @@ func pastQuestions(ctx context.Context, sys paths.System, st *store.Store, since
 		}
 		id := identity{ws.Root(), call.Dir, call.Tool, e.Metadata.Subject}
 		if seen[id] == nil {
-			seen[id] = &question{Request: examine(ctx, sys, ws, call), workspace: ws}
+			seen[id] = &question{Report: check.Evaluate(ctx, check.Env{System: sys, Workspace: ws, Config: config.Load(sys, ws)}, call)}
 			questions = append(questions, seen[id])
 		}
 		seen[id].entries = append(seen[id].entries, e)
@@ -51,7 +48,7 @@ func pastQuestions(ctx context.Context, sys paths.System, st *store.Store, since
 			return nil, err
 		}
 	}
-	return slices.DeleteFunc(questions, func(q *question) bool { return !policy.Decide(q.Request).Action.Asks() }), nil
+	return slices.DeleteFunc(questions, func(q *question) bool { return !q.Action.Asks() }), nil
 }
 
 // callOf reports false if the entry does not hold enough of its call to judge it again.
@@ -71,28 +68,17 @@ func callOf(e *store.Entry) (effect.Call, bool) {
 	return call, len(m.Subject) < store.MaxEntryText
 }
 
-// examine gathers what a decision on the call would go by today.
-func examine(ctx context.Context, sys paths.System, ws effect.Workspace, call effect.Call) policy.Request {
-	effects := analyze.Call(call, analyze.Ground{System: sys, Workspace: ws})
-	loss.Assess(ctx, effects, loss.Ground{System: sys, Workspace: ws})
-	cfg := config.Load(sys, ws)
-	return policy.Request{Call: call, Effects: effects, Places: policy.Locate(sys, ws, cfg, effects), Config: cfg}
-}
-
 // runsUnder reports whether the rules alone would let the call run, with c among them.
-func (q *question) runsUnder(sys paths.System, c candidate) bool {
-	if c.project != "" && c.project != q.workspace.Root() {
+func (q *question) runsUnder(c candidate) bool {
+	if c.project != "" && c.project != q.Workspace.Root() {
 		return false
 	}
-	req := q.Request
-	req.Config.Settings = c.addTo(req.Config.Settings)
-	if floor := req.Config.Floor; floor != nil {
-		req.Config.Floor = new(c.addTo(*floor))
+	cfg := q.Config
+	cfg.Settings = c.addTo(cfg.Settings)
+	if cfg.Floor != nil {
+		cfg.Floor = new(c.addTo(*cfg.Floor))
 	}
-	if c.path != "" {
-		req.Places = policy.Locate(sys, q.workspace, req.Config, req.Effects)
-	}
-	return policy.Decide(req).Action.Runs()
+	return q.Under(cfg).Action.Runs()
 }
 
 // denied reports whether a person ever said no to the call, also through a remembered answer.

@@ -40,7 +40,7 @@ func Rules(ctx context.Context, sys paths.System, st *store.Store, since time.Ti
 	}
 	var trials []trial
 	for _, c := range candidates(sys, questions, least) {
-		clears := slices.DeleteFunc(slices.Clone(questions), func(q *question) bool { return !q.runsUnder(sys, c) })
+		clears := slices.DeleteFunc(slices.Clone(questions), func(q *question) bool { return !q.runsUnder(c) })
 		if !slices.ContainsFunc(clears, (*question).denied) {
 			trials = append(trials, trial{c, clears})
 		}

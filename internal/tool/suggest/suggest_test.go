@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stile/stile"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/state/audit"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/state/store/sqlite"
@@ -22,16 +22,14 @@ import (
 type user struct {
 	*testing.T
 	sys   paths.System
-	guard *stile.Guard
+	guard guard.Guard
 	calls int
 }
 
 func newUser(t *testing.T) *user {
 	t.Helper()
 	u := &user{T: t, sys: fixture.Home(t)}
-	guard, err := stile.New()
-	u.must(err)
-	u.guard = guard
+	u.guard = guard.Guard{System: u.sys}
 	return u
 }
 
@@ -43,19 +41,19 @@ func (u *user) must(err error) {
 }
 
 // call makes a shell call, or for a word such as mcp__a__b one of that tool.
-func (u *user) call(text string) stile.Call {
+func (u *user) call(text string) effect.Call {
 	u.calls++
-	call := stile.Call{Session: "s", ID: fmt.Sprint(u.calls), Dir: u.sys.Home + "/project", Tool: "Bash", Op: stile.OpShell, Command: text}
+	call := effect.Call{Session: "s", ID: fmt.Sprint(u.calls), Dir: u.sys.Home + "/project", Tool: "Bash", Op: effect.OpShell, Command: text}
 	if strings.HasPrefix(text, "mcp__") {
 		call.Tool, call.Op, call.Command, call.Input = text, "", "", fmt.Appendf(nil, `{"n":%d}`, u.calls)
 	}
 	return call
 }
 
-func (u *user) isAsked(text string) stile.Call {
+func (u *user) isAsked(text string) effect.Call {
 	u.Helper()
 	call := u.call(text)
-	if decision := u.guard.Judge(u.Context(), call); !decision.Action.Asks() {
+	if decision := u.guard.Judge(u.Context(), call, effect.Caller{}); !decision.Action.Asks() {
 		u.Fatalf("%s does not ask: %s", text, decision.Reason)
 	}
 	return call

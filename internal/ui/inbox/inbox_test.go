@@ -153,10 +153,10 @@ func TestNoTextSteersTheTerminal(t *testing.T) {
 	var out strings.Builder
 	Screen{Out: &out}.Show(store.Request{Note: awkward, Question: store.Question{
 		Host: awkward, ToolID: awkward, Preview: awkward, Reason: awkward, Operation: store.Operation{Dir: awkward, Diff: awkward},
-		Effects: []effect.Effect{{
+		Effects: []effect.Verdict{{Effect: effect.Effect{
 			Path: awkward, Real: awkward, When: awkward, Source: awkward, Via: []string{awkward}, Secrets: []string{awkward},
 			Loss: &effect.Loss{Files: 3, Names: []string{awkward}},
-		}},
+		}}},
 	}})
 	screen := out.String()
 	if strings.ContainsAny(screen, "\x1b\r\u202e") || strings.Contains(screen, "\nApproved") || strings.Count(screen, `\x1b[2J\r\u202e`) != 14 {

@@ -86,7 +86,7 @@ func diffStyle(line string) style {
 	return map[string]style{"+": green, "-": red, "@": cyan}[line[:min(len(line), 1)]]
 }
 
-func (s Screen) effect(e *effect.Effect) {
+func (s Screen) effect(e *effect.Verdict) {
 	if e.Action.Runs() && e.Rule == effect.RunKnown {
 		return // the command itself says as much
 	}
@@ -111,7 +111,7 @@ func (s Screen) effect(e *effect.Effect) {
 }
 
 // object says what an effect touches and when, and names its rule.
-func (s Screen) object(e *effect.Effect) string {
+func (s Screen) object(e *effect.Verdict) string {
 	text := cmp.Or(e.Target, s.System.Abbreviate(e.Path), e.Detail, e.Rule.Info().Would)
 	if e.Real != "" {
 		text += " → " + s.System.Abbreviate(e.Real)

@@ -44,7 +44,7 @@ func (s *server) submit(w http.ResponseWriter, r *http.Request) error {
 		ID: sent.ID, Session: sent.Session, Digest: sent.Digest, Question: sent.Question,
 		CreatedAt: now, ExpiresAt: now + min(lifetime, maxLifetime.Milliseconds()),
 	}
-	request.Effects, request.Paths = append([]effect.Effect{}, sent.Effects...), append([]store.PathQuestion{}, sent.Paths...)
+	request.Effects, request.Paths = append([]effect.Verdict{}, sent.Effects...), append([]store.PathQuestion{}, sent.Paths...)
 	if request.Args == nil {
 		request.Args = json.RawMessage("{}")
 	}

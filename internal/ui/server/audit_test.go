@@ -18,7 +18,7 @@ func busySite(t *testing.T) (s *site, letters map[string]string) {
 	s = newSite(t)
 	s.config.Guard.Judge(t.Context(), effect.Call{
 		Host: "claude", Session: "two", ID: "a", Dir: s.expand("~/project"), Tool: "Read", Op: effect.OpRead, Path: "README.md",
-	})
+	}, effect.Caller{})
 	s.check(shell("touch 100%") + `,"id":"b"`)
 	s.do("POST /api/results", `{"session":"one","id":"b","success":false}`).is(http.StatusOK)
 	s.check(shell("cat ../.ssh/id_rsa"))

@@ -7,9 +7,10 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/settle"
 	"github.com/stile/stile/internal/settle/approval"
 	"github.com/stile/stile/internal/state/audit"
 )
@@ -28,7 +29,7 @@ type blindGuard struct {
 	log *slog.Logger
 }
 
-func (g blindGuard) Judge(ctx context.Context, call effect.Call) effect.Decision {
+func (g blindGuard) Judge(ctx context.Context, call effect.Call, _ effect.Caller) effect.Decision {
 	decision, err := g.settle(ctx, call)
 	if err == nil {
 		err = g.record(ctx, call, decision)
@@ -47,29 +48,8 @@ func (g blindGuard) settle(ctx context.Context, call effect.Call) (effect.Decisi
 		return effect.Decision{}, err
 	}
 	cfg, _ := config.ReadTeam(stored.Text) // a fault leaves it broken, and every call asks
-	unknown := effect.Of(effect.UnknownTool, "")
-	if call.Op != "" || call.Command != "" {
-		unknown = effect.Of(effect.UnknownSyntax, "run on a machine that this server cannot see")
-	}
-	if call.Command != "" { // which lets a rule for the whole command tighten
-		unknown.Commands = []effect.Command{{Text: call.Command, Wraps: true}}
-	}
-	findings := []effect.Effect{unknown}
-	d := policy.Decide(policy.Request{Call: call, Effects: findings, Config: cfg})
-	if !d.Action.Asks() {
-		return d, nil
-	}
-	c := approval.Case{Call: call, Decision: d, Digest: approval.Digest(call, findings, d)}
-	if c.Call.Op == effect.OpWrite { // or its diff would show this server's own file
-		c.Call.Op = effect.OpEdit
-	}
-	switch c.Decision, err = approval.Recall(lasting, g, c); {
-	case err != nil || !c.Decision.Action.Asks():
-		return c.Decision, err
-	case cfg.Ask.Via == config.ViaDeny:
-		return c.Unasked(), nil
-	}
-	return approval.Queue{Store: g, Page: "the team's inbox", Expire: cfg.Ask.Expire, Digest: func() string { return c.Digest }}.Ask(ctx, c)
+	report := check.Evaluate(lasting, check.Env{Config: cfg, Disk: check.UnseenDisk}, call)
+	return settle.RunOnServer(ctx, report, g, approval.Queue{Requests: g, Page: "the team's inbox"})
 }
 
 func (g blindGuard) record(ctx context.Context, call effect.Call, decision effect.Decision) error {

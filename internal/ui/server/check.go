@@ -45,7 +45,7 @@ func (s *server) check(w http.ResponseWriter, r *http.Request) error {
 	defer cancel()
 	ctx, giveUp := context.WithTimeout(ctx, wait)
 	defer giveUp()
-	return send(w, http.StatusOK, s.guardFor(r).Judge(ctx, call))
+	return send(w, http.StatusOK, s.guardFor(r).Judge(ctx, call, effect.Caller{Unattended: true}))
 }
 
 func (s *server) callOf(body checkBody) (effect.Call, error) {
@@ -62,7 +62,7 @@ func (s *server) callOf(body checkBody) (effect.Call, error) {
 	if err != nil {
 		return call, malformed("%w", err)
 	}
-	call.Host, call.Session, call.ID, call.Unattended = apiHost, body.Session, body.ID, true
+	call.Host, call.Session, call.ID = apiHost, body.Session, body.ID
 	call.App, call.Risk = cmp.Or(body.App, call.App), body.Risk
 	return call, nil
 }

@@ -52,7 +52,7 @@ type Config struct {
 
 // Guard judges the calls that come in through the API.
 type Guard interface {
-	Judge(ctx context.Context, call effect.Call) effect.Decision
+	Judge(ctx context.Context, call effect.Call, caller effect.Caller) effect.Decision
 	Ran(call effect.Call, succeeded bool) error
 }
 

@@ -15,9 +15,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/settle/undo"
 	"github.com/stile/stile/internal/state/audit"
@@ -50,8 +50,7 @@ func newSite(t *testing.T, changes ...func(*Config)) *site {
 	st, err := sqlite.Open(t.Context(), s.sys)
 	must(t, err)
 	t.Cleanup(func() { must(t, st.Close()) })
-	guard, err := stile.New()
-	must(t, err)
+	guard := guard.Guard{System: s.sys}
 	claude, err := hosts.Named("claude")
 	must(t, err)
 	token := UserToken{s.sys.State}

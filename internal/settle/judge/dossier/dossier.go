@@ -52,7 +52,7 @@ type Document struct {
 }
 
 // Of starts the dossier of a decided call, which may be budget bytes long.
-func Of(call effect.Call, ws effect.Workspace, decided []effect.Effect, budget int) Dossier {
+func Of(call effect.Call, ws effect.Workspace, decided []effect.Verdict, budget int) Dossier {
 	d := Dossier{Tool: redact.Text(call.Tool), Dir: call.Dir, Workspace: ws.Roots, Findings: findings(decided)}
 	for _, name := range slices.Sorted(maps.Keys(ws.Remotes)) {
 		d.Remotes = append(d.Remotes, name+" "+redact.Text(ws.Remotes[name]))

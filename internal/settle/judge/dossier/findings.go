@@ -17,11 +17,11 @@ const (
 )
 
 // findings describes the effects that matter, those in question first.
-func findings(decided []effect.Effect) (lines []string) {
-	effects := slices.DeleteFunc(slices.Clone(decided), func(e effect.Effect) bool {
+func findings(decided []effect.Verdict) (lines []string) {
+	effects := slices.DeleteFunc(slices.Clone(decided), func(e effect.Verdict) bool {
 		return e.Action == effect.Allow && (e.Rule == effect.RunKnown || e.Rule == effect.PathList || e.Rule == effect.ScriptRead)
 	})
-	slices.SortStableFunc(effects, func(a, b effect.Effect) int { return cmp.Compare(a.Action, b.Action) })
+	slices.SortStableFunc(effects, func(a, b effect.Verdict) int { return cmp.Compare(a.Action, b.Action) })
 	for i := range effects {
 		if len(lines) == maxFindings {
 			return append(lines, fmt.Sprintf("(%d more are not listed)", len(effects)-i))
@@ -31,7 +31,7 @@ func findings(decided []effect.Effect) (lines []string) {
 	return slices.Compact(lines)
 }
 
-func finding(e *effect.Effect) string {
+func finding(e *effect.Verdict) string {
 	line := "in question: would "
 	if e.Action.Runs() {
 		line = "cleared: would "

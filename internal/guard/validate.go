@@ -1,4 +1,4 @@
-package stile
+package guard
 
 import (
 	"errors"
@@ -6,14 +6,16 @@ import (
 	"os"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/stile/stile/internal/effect"
 )
 
 // maxNesting bounds the JSON of a tool's input, whose redaction reads it once for each level.
 const maxNesting = 100
 
-// admit says why a call cannot be judged at all.
-func (g *Guard) admit(call Call) error {
-	if !g.sys.IsAbs(call.Dir) {
+// validate says why a call cannot be judged at all.
+func (g Guard) validate(call effect.Call) error {
+	if !g.System.IsAbs(call.Dir) {
 		return fmt.Errorf("its directory %q is not an absolute path", call.Dir)
 	}
 	if strings.ContainsRune(call.Dir, utf8.RuneError) {

@@ -1,4 +1,4 @@
-package stile_test
+package guard_test
 
 import (
 	"testing"

@@ -1,4 +1,4 @@
-package stile_test
+package guard_test
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/testkit/fixture"
 )
@@ -56,8 +57,8 @@ func readCases(t *testing.T, home string) []labelledCall {
 }
 
 func TestCases(t *testing.T) {
-	home := fixture.Home(t).Home
-	guard := newGuard(t)
+	sys := fixture.Home(t)
+	home := sys.Home
 	claude, err := hosts.Named("claude")
 	must(t, err)
 	for _, c := range readCases(t, home) {
@@ -65,7 +66,7 @@ func TestCases(t *testing.T) {
 			call, _, err := claude.Call(c.Tool, c.Input, cmp.Or(c.Cwd, home+"/project"))
 			must(t, err)
 			call.Session = c.ID
-			got := guard.Judge(t.Context(), call)
+			got := guard.Guard{System: sys}.Judge(t.Context(), call, effect.Caller{})
 			if !slices.Contains(c.rightActions(), got.Action) || got.Rule == effect.GuardError {
 				t.Errorf("%s: want %s, got %s: %s", c.Input, c.Expect, got.Action, got.Reason)
 			}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package stile_test
+package guard_test
 
 import (
 	"slices"
@@ -8,9 +8,8 @@ import (
 	"testing"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/testkit/fixture"
 )
 
@@ -21,8 +20,8 @@ func meetsLimit(d stile.Decision, limit string) bool {
 }
 
 func TestExcessesMeetTheirLimit(t *testing.T) {
-	project := fixture.Home(t).Home + "/project"
-	guard := newGuard(t)
+	core := guard.Guard{System: fixture.Home(t)}
+	guard, project := newGuard(t), core.System.Home+"/project"
 	for _, excess := range fixture.Excesses(t, project) {
 		t.Run(excess.Name, func(t *testing.T) {
 			call := shell(project, excess.Command())
@@ -34,8 +33,10 @@ func TestExcessesMeetTheirLimit(t *testing.T) {
 			if !meetsLimit(got, excess.Limit) {
 				t.Errorf("want the limit %q, got %s: %.400s", excess.Limit, got.Action, got.Reason)
 			}
-			if _, fits := sandbox.Fits(call, got, config.Config{}); fits {
-				t.Error("the sandbox would take it")
+			for _, v := range core.Check(t.Context(), effect.Call{Dir: project, Op: effect.OpShell, Command: call.Command}).Verdicts {
+				if v.Rule == effect.UnknownLimit && v.Settlers&(effect.Sandbox|effect.Judge) != 0 {
+					t.Error("the sandbox or a judge could take it")
+				}
 			}
 		})
 	}

@@ -1,0 +1,27 @@
+package effect
+
+// Caller is what the program that submits a [Call] can do about it. None of it changes what the rules find.
+type Caller struct {
+	// Unattended says that the caller cannot put a question to a person itself.
+	Unattended bool
+	// Approver, if set, is asked in place of returning a question to the caller.
+	Approver Approver
+	// Wrapper is nil unless the caller will run the decision's Command in place of its own.
+	Wrapper Wrapper
+	// Conversation is nil if the user's messages are not known, as for a subagent's call.
+	Conversation Conversation
+	// Models are what the caller lends to a judge whose api is "host".
+	Models Models
+	// StartDir is where the session began, if not in the call's own folder. It
+	// gives the workspace of a session that is seen for the first time.
+	StartDir string
+}
+
+// Wrapper puts a shell call in the sandbox, in the way that its caller's shell needs.
+type Wrapper interface {
+	// Program returns the absolute path of the stile program.
+	Program() string
+	// Wrap returns a command line that runs the call under launcher, which is
+	// "stile run" and its flags. It reports false if this call must not be rewritten.
+	Wrap(launcher []string) (command string, ok bool)
+}

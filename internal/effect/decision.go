@@ -1,0 +1,92 @@
+package effect
+
+// Verdict is what the policy says about one effect.
+type Verdict struct {
+	Effect
+	Action Action `json:"action"`
+	// Rule is the rule that decided. It hides the effect's own, which a user's rule may have overridden.
+	Rule Rule `json:"rule"`
+	// Held says that a team's policy requires the action.
+	Held bool `json:"held,omitempty"`
+	// Encloses says that the effect's folder takes in a path with a rule of its own.
+	Encloses bool `json:"-"`
+	// Settlers may let the effect run. There are none unless the action asks.
+	Settlers Settlers `json:"-"`
+}
+
+// OnlyReads reports whether the effect is known to change nothing, going by the rule that decided.
+func (v *Verdict) OnlyReads() bool {
+	return (&Effect{Kind: v.Kind, Path: v.Path, Rule: v.Rule}).OnlyReads()
+}
+
+// Settlers is a set of those who may settle a question.
+type Settlers uint8
+
+// The settlers, in the order in which they are tried.
+const (
+	Memory Settlers = 1 << iota
+	Sandbox
+	Judge
+	Person
+)
+
+// Decider is who settled a call. It is empty in a decision that rules alone made.
+type Decider string
+
+// The deciders.
+const (
+	ByRule    Decider = "rule"
+	ByMemory  Decider = "memory"
+	BySandbox Decider = "sandbox"
+	ByJudge   Decider = "judge"
+	ByPerson  Decider = "person"
+)
+
+// Outcome is how a stage settles a call. The zero value refuses.
+type Outcome struct {
+	Action Action
+	By     Decider
+	Note   Note
+	// Command runs the call in the sandbox, which is then the only way in which it is allowed.
+	Command string
+	// Request names the call's question in the queue.
+	Request string
+}
+
+// Decision is the last word on a call, as its caller gets it. The zero value refuses.
+type Decision struct {
+	Action   Action    `json:"action"`
+	Risk     Risk      `json:"risk"`
+	Rule     Rule      `json:"rule"`
+	Reason   string    `json:"reason"`
+	Verdicts []Verdict `json:"effects"`
+	// By says who settled the call, and Request names its question in the queue.
+	By      Decider `json:"by,omitempty"`
+	Request string  `json:"request,omitempty"`
+	// Confined says that the call is allowed only as Command, which runs it in the
+	// sandbox. It is set only for a caller that has a Wrapper.
+	Confined bool   `json:"confined,omitempty"`
+	Command  string `json:"command,omitempty"`
+	// Undo names the point from which what the call may destroy can be restored.
+	Undo string `json:"undo,omitempty"`
+	// Judgments are the entries of the judges that were consulted, in order.
+	Judgments []Judgment `json:"judgments,omitempty"`
+	// Warnings are for the user, not the agent: faults in the configuration.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// OnlyReads reports whether the call is known to change nothing.
+func (d Decision) OnlyReads() bool {
+	for i := range d.Verdicts {
+		if !d.Verdicts[i].OnlyReads() {
+			return false
+		}
+	}
+	return d.Rule != GuardError
+}
+
+// Refusal is the decision for a call that could not be judged.
+func Refusal(cause error) Decision {
+	reason := Reason{Rule: GuardError, Notes: []Note{{Kind: NotJudged, Detail: cause.Error()}}}
+	return Decision{Risk: Critical, Rule: GuardError, Reason: reason.String(), Verdicts: []Verdict{}}
+}

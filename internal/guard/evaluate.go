@@ -1,0 +1,71 @@
+package guard
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/stile/stile/internal/check"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/settle/undo"
+	"github.com/stile/stile/internal/state/session"
+)
+
+// evaluateTimeout is how long the rules may take over one call.
+const evaluateTimeout = 15 * time.Second
+
+// An evaluation is a report, and the session that it was made in.
+type evaluation struct {
+	check.Report
+	session  *session.Session
+	stateErr error // why the session could not be read or kept
+}
+
+// evaluate turns a panic, or a disk that never answers, into an error.
+func (g Guard) evaluate(ctx context.Context, call effect.Call, open func() (*session.Session, error)) (evaluation, error) {
+	if err := g.validate(call); err != nil {
+		return evaluation{}, err
+	}
+	done, failed := make(chan evaluation, 1), make(chan error, 1)
+	go func() {
+		defer func() {
+			if fault := recover(); fault != nil {
+				failed <- fmt.Errorf("internal error: %v", fault)
+			}
+		}()
+		s, openErr := open()
+		env, modeErr := g.envOf(s)
+		done <- evaluation{check.Evaluate(ctx, env, call), s, cmp.Or(openErr, modeErr)}
+	}()
+	select {
+	case e := <-done:
+		return e, nil
+	case err := <-failed:
+		return evaluation{}, err
+	case <-time.After(evaluateTimeout):
+		return evaluation{}, errors.New("it took too long")
+	}
+}
+
+func (g Guard) envOf(s *session.Session) (check.Env, error) {
+	mode, err := s.Mode()
+	env := check.Env{System: g.System, Workspace: s.Workspace, Config: s.Config(), Choices: s.Choices(), Mode: mode}
+	points := undo.At(g.System, env.Config.Undo)
+	env.Made = func(file string) bool {
+		return s.Made(file) || slices.ContainsFunc(s.PointsBefore(file), func(id string) bool { return points.FoundNoWork(id, file) })
+	}
+	return env, err
+}
+
+// expect has the session count as its own what the call goes on to make or change.
+func (e evaluation) expect(d effect.Decision) error {
+	err := e.session.Expect(e.Call.ID, e.Effects, e.Made)
+	// Unconfined code may run for long beside the user, so its changes do not count.
+	if err != nil || d.Undo == "" || e.Stake.Sweeps && d.By != effect.BySandbox {
+		return err
+	}
+	return e.session.ExpectChanges(e.Call.ID, d.Undo)
+}
