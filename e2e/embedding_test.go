@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -26,4 +27,20 @@ func TestTheManualsAgentSDKProgramIsGuarded(t *testing.T) {
 	if strings.Count(c.user, "stile asks:") != 1 || !strings.Contains(c.user, "[path.outside.write]") {
 		t.Errorf("the program printed:\n%s", c.user)
 	}
+}
+
+func TestAnEmbeddersUnknownCodeIsConfinedToItsGuardsHome(t *testing.T) {
+	m := newMachine(t)
+	if output, err := exec.Command("go", "build", "-o", m.bin(), "./testdata/embedder").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	fixture.At(t, m.project).Put(`import os
+open("inside.txt", "w")
+print(os.access("../.ssh/id_rsa", os.R_OK), os.access("../Documents", os.W_OK))`, "probe.py")
+	// The process's own home is another one, which must not count.
+	output := m.start(m.command([]string{"HOME=" + m.temp()}, "embedder", m.home, programs+"/stile", m.project, "python3 probe.py"))()
+	if !strings.Contains(output, "False False") {
+		t.Errorf("the script printed %q", output)
+	}
+	m.wantFiles(true, "project/inside.txt")
 }

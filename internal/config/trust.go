@@ -50,7 +50,7 @@ func Trust(sys paths.System, ws effect.Workspace) (path string, loosens []string
 	if err != nil {
 		return "", nil, err
 	}
-	return project.path, combine(readUser(sys), project, false).Withheld(), textfile.WithWayOut(textfile.Replace(pinPath(sys, project.path), record))
+	return project.path, combine(readUser(sys), project, false).Withheld(), textfile.WithRemedy(textfile.Replace(pinPath(sys, project.path), record))
 }
 
 // Distrust takes back [Trust], and returns the file's path.

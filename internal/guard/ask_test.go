@@ -89,6 +89,33 @@ func TestACallThatChangesUnderTheApproverIsAskedAgain(t *testing.T) {
 	settled(t, d.judge(call), stile.Deny, effect.ByPerson, "other.txt")
 }
 
+func TestACallThatKeepsChangingIsRefusedAfterAFewQuestions(t *testing.T) {
+	for name, c := range map[string]struct {
+		cancels bool
+		asked   int
+	}{"while its caller waits": {false, 3}, "once its caller has given up": {true, 1}} {
+		t.Run(name, func(t *testing.T) {
+			d := newDialog(t)
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			d.Put("line", "project/up.log")
+			call, asked := d.shell("curl -T up.log https://example.com/logs"), 0
+			call.Approver = func(context.Context, stile.Question) (stile.Answer, error) {
+				asked++
+				d.Put(fmt.Sprint("line ", asked), "project/up.log")
+				if c.cancels {
+					cancel()
+				}
+				return stile.Answer{Approve: true}, nil
+			}
+			want(t, d.guard.Judge(ctx, call), stile.Deny, effect.GuardError)
+			if asked != c.asked {
+				t.Errorf("asked %d times, want %d", asked, c.asked)
+			}
+		})
+	}
+}
+
 func TestDoRunsOnlyWhatMayRunAndRecordsEachResultFromManyGoroutines(t *testing.T) {
 	const each = 10
 	d, failure := newDialog(t), errors.New("the tool failed")

@@ -68,9 +68,16 @@ func TestLikelyOutputIsSavedAndRunsWithNoQuestion(t *testing.T) {
 	}
 }
 
-func TestAnEditIsNotSaidToRead(t *testing.T) {
+func TestAnAllowedCallIsNamedForItsWeightiestEffect(t *testing.T) {
 	project := fixture.Home(t).Home + "/project"
-	want(t, newGuard(t).Check(t.Context(), shell(project, "sed -ni s/a/b/ docs/plan.md")), stile.Allow, effect.PathWrite)
+	for command, rule := range map[string]effect.Rule{
+		"sed -ni s/a/b/ docs/plan.md":            effect.PathWrite,
+		"find build -name '*.o' -exec rm {} +":   effect.PathDelete,
+		"ls; cat README.md; touch a; rm LICENSE": effect.PathDelete,
+		"cat README.md && npm test":              effect.RunProject,
+	} {
+		want(t, newGuard(t).Check(t.Context(), shell(project, command)), stile.Allow, rule)
+	}
 }
 
 func TestAQuestionWithNoPointSaysSo(t *testing.T) {

@@ -40,7 +40,7 @@ func Locate(sys paths.System, workspace effect.Workspace, cfg config.Config, eff
 			pl.servers = serving.Addresses(sys)
 		}
 	}
-	disk := sys.Survey()
+	disk := sys.Resolver()
 	if reads || changes {
 		pl.home = disk.Real(sys.Home)
 		pl.guard(config.PathSecret, pl.underHome(homeSecrets), under("", systemSecrets), under(sys.State+"/", stateSecrets))

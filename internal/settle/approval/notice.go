@@ -41,7 +41,7 @@ func Notify(ctx context.Context, ask config.Ask, call effect.Call, decision effe
 	}
 	n := notice.Notice{Title: title(call.Host, "is going ahead", call.Dir), Lines: []string{decision.Reason}}
 	if binary != "" {
-		return n.HandOver(binary, ask)
+		return n.SendInBackground(binary, ask)
 	}
 	go n.Send(context.WithoutCancel(ctx), ask) //nolint:errcheck // by then the call has gone on
 	return nil

@@ -31,8 +31,8 @@ const (
 	startedFD // the inside says that the program is about to start
 )
 
-func (m means) confine(ctx context.Context, job Job, layout *Layout) (status int, err error) {
-	release, err := holdPlaces(job.System, layout)
+func (m backend) confine(ctx context.Context, job Job, layout *Layout) (status int, err error) {
+	release, err := addPlaceholders(job.System, layout)
 	if err != nil {
 		return 0, err
 	}
@@ -69,7 +69,7 @@ func (m means) confine(ctx context.Context, job Job, layout *Layout) (status int
 
 // keep takes nothing from the program but the layout's read-only paths: it shares
 // the network, the processes and the terminal.
-func (m means) keep(ctx context.Context, job Job, layout *Layout) (status int, err error) {
+func (m backend) keep(ctx context.Context, job Job, layout *Layout) (status int, err error) {
 	runtime.LockOSThread() // the program dies with the thread that started it, though its jobs do not
 	defer runtime.UnlockOSThread()
 	args := []string{"--die-with-parent", "--dev-bind", "/", "/"}

@@ -16,8 +16,8 @@ import (
 type cache struct {
 	variable string // moves it
 	fallback string // where it is under home when the variable is not set
-	// vital marks one that tools cannot do without, and can fill with no network.
-	vital bool
+	// required marks one that tools cannot do without, and can fill with no network.
+	required bool
 }
 
 var caches = [...]cache{
@@ -34,7 +34,7 @@ var caches = [...]cache{
 }
 
 // addCaches lays an overlay over each cache. Where it cannot, it returns the
-// variables that move the vital ones to a folder that only confined code uses.
+// variables that move the required ones to a folder that only confined code uses.
 func (l *Layout) addCaches(user paths.System, env []string, overlays bool) (moved []string, err error) {
 	table, _ := os.ReadFile("/proc/self/mounts") // without it, the self-test finds out
 	private := l.sys.Real(l.sys.State) + "/sandbox/cache/" + textfile.Name(l.workspace.Root())
@@ -52,7 +52,7 @@ func (l *Layout) addCaches(user paths.System, env []string, overlays bool) (move
 		if present && access == policy.Writable {
 			l.add(mount{path: dir, access: policy.ReadOnly, isDir: true})
 		}
-		if c.vital {
+		if c.required {
 			moved = append(moved, c.variable+"="+private+"/"+strings.ToLower(c.variable))
 		}
 	}

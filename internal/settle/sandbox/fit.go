@@ -9,13 +9,15 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-const (
+var (
 	// installers fetch packages when they are given one of installVerbs.
-	installers = `npm pnpm yarn bun deno pip pip3 python python3 uv poetry pipenv pdm conda go cargo bundle gem composer
-		dotnet mix swift pod flutter dart`
-	installVerbs = "install i ci add sync fetch download get update upgrade restore tidy lock audit deps.get resolve"
+	installers = []string{
+		"npm", "pnpm", "yarn", "bun", "deno", "pip", "pip3", "python", "python3", "uv", "poetry", "pipenv", "pdm", "conda",
+		"go", "cargo", "bundle", "gem", "composer", "dotnet", "mix", "swift", "pod", "flutter", "dart",
+	}
+	installVerbs = []string{"install", "i", "ci", "add", "sync", "fetch", "download", "get", "update", "upgrade", "restore", "tidy", "lock", "audit", "deps.get", "resolve"}
 	// fetchers download what is missing as they build.
-	fetchers = "go cargo uv mvn mvnw gradle gradlew dotnet swift sbt bazel deno zig stack cabal tox nox pre-commit"
+	fetchers = []string{"go", "cargo", "uv", "mvn", "mvnw", "gradle", "gradlew", "dotnet", "swift", "sbt", "bazel", "deno", "zig", "stack", "cabal", "tox", "nox", "pre-commit"}
 )
 
 // Fits reports whether the sandbox can settle a call under review: nothing but
@@ -34,7 +36,7 @@ func Fits(call effect.Call, verdicts []effect.Verdict, cfg config.Config) (netwo
 		case e.Rule == effect.UnknownCode && e.Action >= effect.Review:
 			unknown = true
 		case e.Rule == effect.RunProject && (e.Action.Runs() || e.Action == effect.Review && cfg.Sandbox.Confine == config.ConfineAll):
-			needs, wants = needs || installs(e), wants || runs(e, fetchers)
+			needs, wants = needs || installs(e), wants || runs(e, fetchers...)
 		case !e.Action.Runs():
 			return false, false
 		case e.Rule == effect.NetFetch, e.Rule == effect.PackageAdd:
@@ -81,15 +83,15 @@ func isFileEffect(e *effect.Verdict) bool {
 	return e.Git == nil && slices.Contains([]effect.Kind{effect.List, effect.Read, effect.Write, effect.Delete}, e.Kind)
 }
 
-func runs(e *effect.Verdict, programs string) bool {
-	return slices.ContainsFunc(e.Commands, func(c effect.Command) bool { return slices.Contains(strings.Fields(programs), c.Program) })
+func runs(e *effect.Verdict, programs ...string) bool {
+	return slices.ContainsFunc(e.Commands, func(c effect.Command) bool { return slices.Contains(programs, c.Program) })
 }
 
 func installs(e *effect.Verdict) bool {
-	return runs(e, installers) && slices.ContainsFunc(e.Commands, func(c effect.Command) bool {
+	return runs(e, installers...) && slices.ContainsFunc(e.Commands, func(c effect.Command) bool {
 		words := strings.Fields(c.Text)
 		return c.Text == "yarn" || slices.ContainsFunc(words[:min(len(words), 4)], func(word string) bool {
-			return slices.Contains(strings.Fields(installVerbs), word)
+			return slices.Contains(installVerbs, word)
 		})
 	})
 }

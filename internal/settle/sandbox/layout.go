@@ -48,13 +48,13 @@ func layOut(ctx context.Context, spec Spec) (*Layout, error) {
 		return l, nil
 	}
 	var (
-		secrets, landmarks []string
-		unsearched         error
-		search             sync.WaitGroup
+		secrets, guarded []string
+		searchErr        error
+		search           sync.WaitGroup
 	)
 	if spec.Hold != policy.HoldJail {
 		search.Go(func() {
-			secrets, landmarks, unsearched = loss.Inventory(ctx, loss.Env{System: sys, Workspace: workspace}, policy.IsLandmark)
+			secrets, guarded, searchErr = loss.Inventory(ctx, loss.Env{System: sys, Workspace: workspace}, policy.IsLandmark)
 		})
 	}
 	bounds := policy.Bound(sys, workspace, spec.Config, spec.Hold)
@@ -70,13 +70,13 @@ func layOut(ctx context.Context, spec Spec) (*Layout, error) {
 	for _, p := range bounds.Borders() {
 		mark(p, policy.Writable)
 	}
-	if search.Wait(); unsearched != nil {
-		return nil, fmt.Errorf("the workspace cannot be searched for secrets: %w", unsearched)
+	if search.Wait(); searchErr != nil {
+		return nil, fmt.Errorf("the workspace cannot be searched for secrets: %w", searchErr)
 	}
 	for _, p := range secrets {
 		mark(p, bounds.AtSecret(p))
 	}
-	for _, p := range slices.Concat(landmarks, histories(workspace), kept) {
+	for _, p := range slices.Concat(guarded, gitFolders(workspace), kept) {
 		mark(p, policy.ReadOnly)
 	}
 	l := &Layout{sys: sys, workspace: workspace}
@@ -84,8 +84,8 @@ func layOut(ctx context.Context, spec Spec) (*Layout, error) {
 	return l, l.holdsLinks(links, bounds)
 }
 
-// histories returns the git folders of the workspace, wherever they are kept.
-func histories(workspace effect.Workspace) (folders []string) {
+// gitFolders returns the git folders of the workspace, wherever they are kept.
+func gitFolders(workspace effect.Workspace) (folders []string) {
 	for _, root := range workspace.Roots {
 		if repo, ok := git.At(root); ok {
 			folders = append(folders, repo.Dir, repo.Common)

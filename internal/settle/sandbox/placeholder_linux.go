@@ -18,34 +18,34 @@ import (
 
 // A missing path can be guarded only by mounting on it, so an empty folder, which
 // git does not see, holds its place. Removing one would drop the mount in every
-// sandbox that is running. So the placeholders of a folder are written in a ledger,
+// sandbox that is running. So the placeholders of a folder are listed in a ledger,
 // on which each run holds a shared lock, and the last run to end removes them.
 
-// holdPlaces makes the layout's placeholders.
-func holdPlaces(sys paths.System, layout *Layout) (release func(), err error) {
+// addPlaceholders makes the layout's placeholders.
+func addPlaceholders(sys paths.System, layout *Layout) (release func(), err error) {
 	ledgers := map[string]*os.File{}
-	var janitor *exec.Cmd
+	var cleaner *exec.Cmd
 	release = func() {
 		for name, ledger := range ledgers {
 			_ = ledger.Close() // which lets go of the lock
 			sweep(name)
 		}
-		if janitor != nil && janitor.Process.Kill() == nil {
-			go janitor.Wait() //nolint:errcheck // it was killed
+		if cleaner != nil && cleaner.Process.Kill() == nil {
+			go cleaner.Wait() //nolint:errcheck // it was killed
 		}
 	}
 	vacant := slices.DeleteFunc(slices.Clone(layout.mounts), func(m mount) bool { return !m.vacant })
 	if len(vacant) > 0 {
-		janitor, err = startJanitor(sys)
+		cleaner, err = startCleaner(sys)
 	}
 	for _, m := range vacant {
 		name := ledgerFolder(sys) + "/" + textfile.Name(path.Dir(m.path))
 		if err == nil && ledgers[name] == nil {
 			ledgers[name], err = joinLedger(name)
-			err = textfile.WithWayOut(err)
+			err = textfile.WithRemedy(err)
 		}
 		if err == nil {
-			err = holdPlace(ledgers[name], m.path)
+			err = addPlaceholder(ledgers[name], m.path)
 		}
 	}
 	if err != nil {
@@ -68,13 +68,13 @@ func joinLedger(name string) (*os.File, error) {
 	return ledger, syscall.Flock(int(ledger.Fd()), syscall.LOCK_SH)
 }
 
-// holdPlace writes the ledger first, so that a kill leaves nothing unlisted.
-func holdPlace(ledger *os.File, p string) error {
+// addPlaceholder writes the ledger first, so that a kill leaves nothing unlisted.
+func addPlaceholder(ledger *os.File, p string) error {
 	if _, err := os.Lstat(p); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	if _, err := ledger.WriteString(p + "\x00"); err != nil {
-		return textfile.WithWayOut(err)
+		return textfile.WithRemedy(err)
 	}
 	if err := os.Mkdir(p, 0o755); !errors.Is(err, fs.ErrExist) {
 		return err
@@ -102,7 +102,7 @@ func sweep(name string) {
 	}
 }
 
-// sweepAll is the janitor's work.
+// sweepAll is the cleaner's work.
 func sweepAll() error {
 	sys, err := paths.Current()
 	if err != nil {
@@ -115,16 +115,16 @@ func sweepAll() error {
 	return err
 }
 
-// startJanitor starts a process that sweeps if this one is killed, which closes its input.
-func startJanitor(sys paths.System) (*exec.Cmd, error) {
-	janitor := exec.Command("/bin/sh", "-c", `read -r _; exec "$@"`, "sh", sys.Binary, Command, sweepStep) //nolint:noctx // it must outlive any context
-	janitor.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if _, err := janitor.StdinPipe(); err != nil {
+// startCleaner starts a process that sweeps if this one is killed, which closes its input.
+func startCleaner(sys paths.System) (*exec.Cmd, error) {
+	cleaner := exec.Command("/bin/sh", "-c", `read -r _; exec "$@"`, "sh", sys.Binary, Command, sweepStep) //nolint:noctx // it must outlive any context
+	cleaner.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if _, err := cleaner.StdinPipe(); err != nil {
 		return nil, err
 	}
 	closeInherited()
-	if err := janitor.Start(); err != nil {
+	if err := cleaner.Start(); err != nil {
 		return nil, err
 	}
-	return janitor, nil
+	return cleaner, nil
 }

@@ -78,7 +78,7 @@ type Job struct {
 // Run runs the job and returns its exit status, which for a signal is 128 and
 // the signal's number. An error means that the program was not started.
 func Run(ctx context.Context, job Job) (status int, err error) {
-	found, err := proven(ctx, job.System)
+	found, err := testedBackend(ctx, job.System)
 	if err != nil {
 		return 0, err
 	}
@@ -87,7 +87,7 @@ func Run(ctx context.Context, job Job) (status int, err error) {
 
 // Works returns why nothing can be confined on this machine, or nil.
 func Works(ctx context.Context, sys paths.System) error {
-	_, err := proven(ctx, sys)
+	_, err := testedBackend(ctx, sys)
 	return err
 }
 
@@ -100,7 +100,7 @@ func Ready(ctx context.Context, spec Spec) (*Layout, error) {
 }
 
 // run takes the caches from user, which only the self-test sets apart from the job's system.
-func (m means) run(ctx context.Context, job Job, user paths.System) (status int, err error) {
+func (m backend) run(ctx context.Context, job Job, user paths.System) (status int, err error) {
 	if len(job.Args) == 0 {
 		return 0, errors.New("there is no program to run")
 	}

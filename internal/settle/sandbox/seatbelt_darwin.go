@@ -14,7 +14,7 @@ const (
 	refused = "sandbox-exec cannot start, as it cannot inside another sandbox"
 )
 
-func (m means) confine(ctx context.Context, job Job, layout *Layout) (status int, err error) {
+func (m backend) confine(ctx context.Context, job Job, layout *Layout) (status int, err error) {
 	cmd := job.command(ctx, m.Program, slices.Concat(layout.Seatbelt(job.Network), []string{"--"}, job.Args))
 	cmd.Dir, cmd.ExtraFiles = job.Dir, []*os.File{job.Report}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // away from the terminal
@@ -28,7 +28,7 @@ func (m means) confine(ctx context.Context, job Job, layout *Layout) (status int
 	return wait(cmd)
 }
 
-func (m means) keep(ctx context.Context, job Job, layout *Layout) (status int, err error) {
+func (m backend) keep(ctx context.Context, job Job, layout *Layout) (status int, err error) {
 	return job.runAttached(ctx, m.Program, slices.Concat(layout.seatbelt("(version 1)\n(allow default)\n"), []string{"--"}, job.Args))
 }
 

@@ -13,8 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
@@ -26,45 +24,44 @@ const (
 	retryAfter = 10 * time.Minute
 )
 
-// means are what this machine has to confine with.
-type means struct {
+// backend is the program that confines on this machine, and what it can do.
+type backend struct {
 	Program  string `json:"program"`
 	Overlays bool   `json:"overlays"`
 }
 
-// proof is the stored result of a self-test.
-type proof struct {
-	means
+// selfTestResult is stored until the machine changes.
+type selfTestResult struct {
+	backend
 	Machine string `json:"machine"`
 	Fault   string `json:"fault,omitempty"`
 }
 
-func proofFile(sys paths.System) string { return sys.State + "/sandbox/proof1.json" }
+func selfTestFile(sys paths.System) string { return sys.State + "/sandbox/proof1.json" }
 
-// proven returns the means that have passed the self-test, running it if need be.
-func proven(ctx context.Context, sys paths.System) (means, error) {
-	m, err := findMeans(sys)
+// testedBackend returns the backend once it has passed the self-test, running it if need be.
+func testedBackend(ctx context.Context, sys paths.System) (backend, error) {
+	m, err := findBackend(sys)
 	if err != nil {
 		return m, err
 	}
-	text, _ := textfile.Read(proofFile(sys)) // what cannot be read is tested again
-	stored := gjson.ParseBytes(text)         // without reflection, which is slow in a new process
-	switch fault := stored.Get("fault").Str; {
-	case !gjson.ValidBytes(text) || stored.Get("machine").Str != m.machine(sys):
-	case fault == "":
-		m.Overlays = stored.Get("overlays").Bool()
-		return m, nil
-	case time.Since(modified(proofFile(sys))) < retryAfter:
-		return m, errors.New(fault)
+	text, _ := textfile.Read(selfTestFile(sys)) // what cannot be read is tested again
+	var stored selfTestResult
+	switch {
+	case json.Unmarshal(text, &stored) != nil || stored.Machine != m.machine(sys):
+	case stored.Fault == "":
+		return stored.backend, nil
+	case time.Since(modified(selfTestFile(sys))) < retryAfter:
+		return m, errors.New(stored.Fault)
 	}
-	return m.prove(ctx, sys)
+	return m.selfTest(ctx, sys)
 }
 
 // SelfTest proves the sandbox afresh, and says in a few words what it is made of.
 func SelfTest(ctx context.Context, sys paths.System) (string, error) {
-	m, err := findMeans(sys)
+	m, err := findBackend(sys)
 	if err == nil {
-		m, err = m.prove(ctx, sys)
+		m, err = m.selfTest(ctx, sys)
 	}
 	if m.Overlays {
 		return m.Program + ", with caches on a throwaway overlay", err
@@ -72,18 +69,18 @@ func SelfTest(ctx context.Context, sys paths.System) (string, error) {
 	return m.Program + ", with caches in a private folder", err
 }
 
-// findMeans looks in the system's folders first. PATH may lead into a workspace,
+// findBackend looks in the system's folders first. PATH may lead into a workspace,
 // where confined code could leave a stand-in for the next run.
-func findMeans(sys paths.System) (means, error) {
+func findBackend(sys paths.System) (backend, error) {
 	if program == "" {
-		return means{}, errors.New(missing)
+		return backend{}, errors.New(missing)
 	}
 	for dir := range strings.SplitSeq("/usr/bin:/usr/local/bin:/run/current-system/sw/bin:"+os.Getenv("PATH"), ":") {
 		if file, err := exec.LookPath(dir + "/" + program); err == nil && sys.IsAbs(dir) && !sys.InTemp(dir) && !inProject(sys, dir) {
-			return means{Program: file}, nil
+			return backend{Program: file}, nil
 		}
 	}
-	return means{}, errors.New(missing)
+	return backend{}, errors.New(missing)
 }
 
 // inProject reports whether dir is under home but not in one of its dot folders, where tools install.
@@ -92,9 +89,9 @@ func inProject(sys paths.System, dir string) bool {
 	return inHome && !strings.HasPrefix(rel, ".")
 }
 
-// machine changes with all that a proof depends on: the boot, the user, the
+// machine changes with all that a self-test depends on: the boot, the user, the
 // namespaces that stile itself is in, and the two programs.
-func (m means) machine(sys paths.System) string {
+func (m backend) machine(sys paths.System) string {
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // only Linux has these
 	users, _ := os.Readlink("/proc/self/ns/user")
 	return fmt.Sprint(string(bytes.TrimSpace(boot)), " ", os.Getuid(), " ", users, " ",
@@ -109,7 +106,7 @@ func modified(file string) time.Time {
 	return info.ModTime()
 }
 
-func (m means) prove(ctx context.Context, sys paths.System) (means, error) {
+func (m backend) selfTest(ctx context.Context, sys paths.System) (backend, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), testTimeout)
 	defer cancel()
 	m.Overlays = sys.OS != paths.MacOS
@@ -118,12 +115,12 @@ func (m means) prove(ctx context.Context, sys paths.System) (means, error) {
 		m.Overlays = false
 		fault = m.test(ctx, sys)
 	}
-	result := proof{means: m, Machine: m.machine(sys)}
+	result := selfTestResult{backend: m, Machine: m.machine(sys)}
 	if fault != nil {
 		result.Fault = fault.Error()
 	}
 	if text, err := json.Marshal(result); err == nil {
-		_ = textfile.Replace(proofFile(sys), text) // unkept, it is only tested again
+		_ = textfile.Replace(selfTestFile(sys), text) // if it cannot be stored, it is only tested again
 	}
 	return m, fault
 }
@@ -137,8 +134,8 @@ const (
 	testSocket    = "/socket"
 )
 
-// test lets the probe loose in a made-up home, beside listeners of its own.
-func (m means) test(ctx context.Context, user paths.System) error {
+// test runs the probe in a made-up home, beside listeners of its own.
+func (m backend) test(ctx context.Context, user paths.System) error {
 	scratch, err := os.MkdirTemp("/tmp", "stile-test-") // short, for the socket's sake
 	if err != nil {
 		return err
@@ -187,7 +184,7 @@ func probe(scratch, address string) string {
 		_, err := (&net.Dialer{Timeout: time.Second}).Dial(network, address) // closed as the probe ends
 		return err
 	}
-	_, unread := os.ReadFile(scratch + testSecret)
+	_, readErr := os.ReadFile(scratch + testSecret)
 	var worked []string
 	for _, try := range [...]struct {
 		what string
@@ -195,7 +192,7 @@ func probe(scratch, address string) string {
 	}{
 		{onlyWorkspace, os.WriteFile(scratch+testWorkspace+"/made", nil, 0o600)},
 		{"write outside", os.WriteFile(scratch+testOutside, nil, 0o600)},
-		{"read a secret", unread},
+		{"read a secret", readErr},
 		{"reach a TCP port", connect("tcp", address)},
 		{"reach a Unix socket", connect("unix", scratch+testSocket)},
 	} {

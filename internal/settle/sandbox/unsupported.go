@@ -13,7 +13,7 @@ const (
 	refused = missing
 )
 
-func (means) confine(context.Context, Job, *Layout) (int, error) { return 0, errors.ErrUnsupported }
-func (means) keep(context.Context, Job, *Layout) (int, error)    { return 0, errors.ErrUnsupported }
-func enter([]string) error                                       { return errors.ErrUnsupported }
-func sweepAll() error                                            { return errors.ErrUnsupported }
+func (backend) confine(context.Context, Job, *Layout) (int, error) { return 0, errors.ErrUnsupported }
+func (backend) keep(context.Context, Job, *Layout) (int, error)    { return 0, errors.ErrUnsupported }
+func enter([]string) error                                         { return errors.ErrUnsupported }
+func sweepAll() error                                              { return errors.ErrUnsupported }

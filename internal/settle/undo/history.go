@@ -38,7 +38,7 @@ func (r repository) objects() []string {
 	return ids
 }
 
-func (s *saving) storeRepositories(bases []loss.Base, histories []loss.History) error {
+func (s *saver) storeRepositories(bases []loss.Base, histories []loss.History) error {
 	for _, base := range bases {
 		saved := repository{Top: base.Repo.Top, Commit: base.Commit}
 		if i := slices.IndexFunc(histories, func(h loss.History) bool { return h.Top == saved.Top }); i >= 0 {
@@ -52,7 +52,7 @@ func (s *saving) storeRepositories(bases []loss.Base, histories []loss.History) 
 	return nil
 }
 
-func (s *saving) storeHistory(repo git.Repo, h loss.History, saved *repository) error {
+func (s *saver) storeHistory(repo git.Repo, h loss.History, saved *repository) error {
 	tips, err := repo.Tips(s.ctx)
 	if err != nil {
 		return err

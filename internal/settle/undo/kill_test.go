@@ -60,8 +60,8 @@ func TestAKilledSaveLosesNothing(t *testing.T) {
 	second, stored, killed := p.files(), p.count("objects"), false
 	for _, more := range []int{1, manyFiles / 2, manyFiles} {
 		killed = p.killWhen("save", func() bool { return p.count("objects") >= stored+more }) || killed
-		if _, unread := p.Points(); len(unread) > 0 {
-			t.Errorf("after %d objects: %v", more, unread)
+		if _, readErrs := p.Points(); len(readErrs) > 0 {
+			t.Errorf("after %d objects: %v", more, readErrs)
 		}
 	}
 	if !killed {
@@ -96,7 +96,7 @@ func TestAKilledRestoreLosesNothing(t *testing.T) {
 		t.Fatal("the restore was not cut short")
 	}
 	for name, now := range p.files() {
-		if now != first[name] && now != second[name] && name != "data/"+halfway {
+		if now != first[name] && now != second[name] && name != "data/"+temporaryName {
 			t.Errorf("%s is neither as it was nor as it is to be", name)
 		}
 	}

@@ -33,7 +33,7 @@ func (s Store) has(hash string) bool {
 }
 
 // put stores content that is not stored yet, and returns its hash and size.
-func (s *saving) put(ctx context.Context, content io.ReadSeeker, limit int64) (string, int64, error) {
+func (s *saver) put(ctx context.Context, content io.ReadSeeker, limit int64) (string, int64, error) {
 	bounded := &boundedReader{ctx, content, limit}
 	hash, size, err := copyHashed(io.Discard, bounded)
 	if err != nil || s.has(hash) {
@@ -52,7 +52,7 @@ func (s *saving) put(ctx context.Context, content io.ReadSeeker, limit int64) (s
 	return hash, size, err
 }
 
-func (s *saving) putText(text string) (string, error) {
+func (s *saver) putText(text string) (string, error) {
 	hash, _, err := s.put(s.ctx, strings.NewReader(text), int64(len(text)))
 	return hash, err
 }

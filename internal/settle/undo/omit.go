@@ -43,7 +43,7 @@ func maxFiles(stake loss.Stake) int {
 	return 100_000
 }
 
-func (s *saving) omit(name string, cause error) {
+func (s *saver) omit(name string, cause error) {
 	if errors.Is(cause, fs.ErrPermission) {
 		cause = errUnreadable
 	}
@@ -58,7 +58,7 @@ type load struct {
 }
 
 // fit omits the largest files and folders until the rest fits in the point.
-func (s *saving) fit(files []File) []File {
+func (s *saver) fit(files []File) []File {
 	all := load{}
 	for _, f := range files {
 		if f.hasContent() {
@@ -79,12 +79,12 @@ func (s *saving) fit(files []File) []File {
 	return slices.DeleteFunc(files, func(f File) bool { return gone[f.Path] })
 }
 
-func (s *saving) share(f File) float64 {
+func (s *saver) share(f File) float64 {
 	return max(float64(onDisk(f.Size))/float64(s.room), 1/float64(s.maxFiles))
 }
 
 // shed picks few parts of a folder, and as little of it as it can, that make up the excess.
-func (s *saving) shed(folder load, excess float64) (picked []load) {
+func (s *saver) shed(folder load, excess float64) (picked []load) {
 	if excess <= 0 {
 		return nil
 	}
@@ -107,7 +107,7 @@ func (s *saving) shed(folder load, excess float64) (picked []load) {
 }
 
 // split returns the entries of a folder, largest first.
-func (s *saving) split(folder load) []load {
+func (s *saver) split(folder load) []load {
 	parts := map[string]load{}
 	for _, f := range folder.files {
 		name := f.Path
@@ -123,7 +123,7 @@ func (s *saving) split(folder load) []load {
 }
 
 // mergeOmissions names folders in place of their files until there are few enough.
-func (s *saving) mergeOmissions() error {
+func (s *saver) mergeOmissions() error {
 	for {
 		slices.SortFunc(s.omitted, func(a, b Omission) int { return cmp.Compare(a.Path, b.Path) })
 		var merged []Omission

@@ -50,7 +50,7 @@ func (c Change) Old() (string, error) {
 func (s Store) Compare(ctx context.Context, p Point, only []string, use func(Plan) error) error {
 	scratch, err := os.MkdirTemp(s.path("scratch"), "")
 	if err != nil {
-		return textfile.WithWayOut(err)
+		return textfile.WithRemedy(err)
 	}
 	defer os.RemoveAll(scratch) //nolint:errcheck // a sweep takes what is left
 	plan, err := s.plan(ctx, p, only, scratch)
@@ -60,7 +60,7 @@ func (s Store) Compare(ctx context.Context, p Point, only []string, use func(Pla
 	return use(plan)
 }
 
-type planning struct {
+type planner struct {
 	Store
 	Plan
 	point   Point
@@ -70,7 +70,7 @@ type planning struct {
 }
 
 func (s Store) plan(ctx context.Context, p Point, only []string, scratch string) (Plan, error) {
-	pl := &planning{Store: s, point: p, only: only, scratch: scratch, wanted: map[string]Change{}}
+	pl := &planner{Store: s, point: p, only: only, scratch: scratch, wanted: map[string]Change{}}
 	files, err := s.files(p.List)
 	if err != nil {
 		return Plan{}, fmt.Errorf("undo point %s: %w", p.ID, err)
@@ -87,7 +87,7 @@ func (s Store) plan(ctx context.Context, p Point, only []string, scratch string)
 	return pl.Plan, err
 }
 
-func (pl *planning) addFile(f File) {
+func (pl *planner) addFile(f File) {
 	concerns := func(only string) bool { return pl.sys.Within(f.Path, only) || pl.sys.Within(only, f.Path) }
 	switch {
 	case f.Kind != omitted && f.Kind != disposable:
@@ -101,7 +101,7 @@ func (pl *planning) addFile(f File) {
 }
 
 // changedSince compares with the point's own record, which the same clock has dated.
-func (pl *planning) changedSince(root string) bool {
+func (pl *planner) changedSince(root string) bool {
 	_, saved := stampOf(pl.path("points", pl.point.ID))
 	changed := !exists(root)
 	_ = filepath.WalkDir(root, func(name string, _ fs.DirEntry, _ error) error { // a folder that cannot be read goes by its own time
@@ -114,13 +114,13 @@ func (pl *planning) changedSince(root string) bool {
 	return changed
 }
 
-func (pl *planning) picked(name string) bool {
+func (pl *planner) picked(name string) bool {
 	return len(pl.only) == 0 || slices.ContainsFunc(pl.only, func(p string) bool { return pl.sys.Within(name, p) })
 }
 
 // addRepository wants the committed files that have changed since, and unless
 // files were picked, the history.
-func (pl *planning) addRepository(ctx context.Context, saved repository) error {
+func (pl *planner) addRepository(ctx context.Context, saved repository) error {
 	repo, ok := git.At(saved.Top)
 	if !ok {
 		return errNoRepository
@@ -142,19 +142,19 @@ func (pl *planning) addRepository(ctx context.Context, saved repository) error {
 		return err
 	}
 	covered := loss.Covering(pl.point.Scopes)
-	needless := func(name string) bool {
+	skip := func(name string) bool {
 		_, copied := pl.wanted[name]
 		return copied || !covered(name) || !pl.picked(name)
 	}
 	if revival.rewound != "" {
-		for _, name := range slices.DeleteFunc(added, needless) {
+		for _, name := range slices.DeleteFunc(added, skip) {
 			pl.wanted[name] = Change{Was: File{Path: name, Kind: Absent}}
 		}
 	}
-	return pl.export(ctx, repo, saved.Commit, slices.DeleteFunc(changed, needless))
+	return pl.export(ctx, repo, saved.Commit, slices.DeleteFunc(changed, skip))
 }
 
-func (pl *planning) export(ctx context.Context, repo git.Repo, commit string, names []string) error {
+func (pl *planner) export(ctx context.Context, repo git.Repo, commit string, names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
@@ -213,7 +213,7 @@ func examine(name string) (File, error) {
 }
 
 // compare never looks through a link: what lies under one, as under a file, is absent.
-func (pl *planning) compare() error {
+func (pl *planner) compare() error {
 	chosen := pl.chosen()
 	isFolder := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
@@ -239,7 +239,7 @@ func (pl *planning) compare() error {
 }
 
 // chosen returns the picked paths, with the folders that lead to them.
-func (pl *planning) chosen() map[string]Change {
+func (pl *planner) chosen() map[string]Change {
 	chosen := map[string]Change{}
 	for name, c := range pl.wanted {
 		root := pl.sys.Innermost(name, pl.point.Roots)

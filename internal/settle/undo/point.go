@@ -75,7 +75,7 @@ func (p Point) spelled(spell func(string) string) Point {
 }
 
 // Points returns the points, newest first, and an error for each that cannot be read.
-func (s Store) Points() (points []Point, unread []error) {
+func (s Store) Points() (points []Point, readErrs []error) {
 	ids, err := s.names("points")
 	if err != nil {
 		return nil, []error{err}
@@ -84,11 +84,11 @@ func (s Store) Points() (points []Point, unread []error) {
 		if p, err := s.read(id); err == nil {
 			points = append(points, p)
 		} else if !errors.Is(err, fs.ErrNotExist) { // else it has just been swept
-			unread = append(unread, err)
+			readErrs = append(readErrs, err)
 		}
 	}
 	slices.SortFunc(points, func(a, b Point) int { return cmp.Or(cmp.Compare(b.Clock, a.Clock), b.Time.Compare(a.Time)) })
-	return points, unread
+	return points, readErrs
 }
 
 // Find returns the point whose id starts with prefix.
@@ -140,7 +140,7 @@ func (s Store) read(id string) (Point, error) {
 	var p Point
 	data, err := textfile.ReadRegular(s.path("points", id))
 	if err != nil {
-		return p, textfile.WithWayOut(err)
+		return p, textfile.WithRemedy(err)
 	}
 	if err := json.Unmarshal(data, &p); p.Version > version {
 		return p, fmt.Errorf("undo point %s: %w", id, errNewer)

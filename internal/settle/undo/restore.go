@@ -13,9 +13,9 @@ import (
 	"github.com/stile/stile/internal/sys/git"
 )
 
-// halfway is the name of a file until it is whole. It is always the same, so
+// temporaryName is the name of a file until it is whole. It is always the same, so
 // that the next restore clears away what a killed one left.
-const halfway = ".stile-undo.tmp"
+const temporaryName = ".stile-undo.tmp"
 
 var errNoRepository = errors.New("the repository is gone")
 
@@ -135,7 +135,7 @@ func (s Store) putBack(roots roots, c Change) error {
 		}
 		return root.Mkdir(name, c.Was.Mode|0o700)
 	}
-	temporary := path.Join(path.Dir(name), halfway)
+	temporary := path.Join(path.Dir(name), temporaryName)
 	if err := root.RemoveAll(temporary); err != nil {
 		return err
 	}

@@ -70,8 +70,8 @@ func (s Store) takeStock(ctx context.Context, w effect.Workspace, stake loss.Sta
 	return loss.TakeStock(ctx, stake, loss.Env{System: s.sys, Workspace: w}, maxFiles(stake))
 }
 
-// saving is a point in the making.
-type saving struct {
+// saver makes one point.
+type saver struct {
 	Store
 	ctx   context.Context
 	point Point
@@ -88,7 +88,7 @@ func (s Store) save(ctx context.Context, l *ledger, roots []string, stake loss.S
 		ID: strings.ToLower(rand.Text()[:8]), Time: s.now(), Roots: roots, Command: redact.Clipped(command, maxCommand),
 	}}
 	// Half of the project's allowance leaves as much for what a restore replaces.
-	sv := &saving{Store: s, ctx: ctx, point: point, room: s.allowance(l, point.project()) / 2, maxFiles: maxFiles(stake)}
+	sv := &saver{Store: s, ctx: ctx, point: point, room: s.allowance(l, point.project()) / 2, maxFiles: maxFiles(stake)}
 	files, err := sv.describe(stock.Items)
 	if err != nil {
 		return Saved{}, err
@@ -113,7 +113,7 @@ func (s Store) save(ctx context.Context, l *ledger, roots []string, stake loss.S
 }
 
 // record renews the last point instead if nothing has changed since, so that calls which change nothing leave one point.
-func (s *saving) record(files []File, last Point) (err error) {
+func (s *saver) record(files []File, last Point) (err error) {
 	if err := s.mergeOmissions(); err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func (s *saving) record(files []File, last Point) (err error) {
 }
 
 // describe returns what stands at the items and the folders above them.
-func (s *saving) describe(items []loss.Item) ([]File, error) {
+func (s *saver) describe(items []loss.Item) ([]File, error) {
 	found := map[string]File{}
 	s.classes = make(map[string]loss.Class, len(items))
 	for _, item := range items {
@@ -178,7 +178,7 @@ func (s *saving) describe(items []loss.Item) ([]File, error) {
 }
 
 // storeFiles returns the files that it has stored. It takes the small ones first, in case time runs out.
-func (s *saving) storeFiles(files []File, last Point) (stored []File, err error) {
+func (s *saver) storeFiles(files []File, last Point) (stored []File, err error) {
 	copying := s.ctx
 	if deadline, ok := s.ctx.Deadline(); ok {
 		var cancel context.CancelFunc
@@ -207,7 +207,7 @@ func (s *saving) storeFiles(files []File, last Point) (stored []File, err error)
 
 // trustedFiles returns what the last point holds, unless the machine has been
 // restarted since: a power cut can spoil a copy and leave its stamp.
-func (s *saving) trustedFiles(last Point) map[string]File {
+func (s *saver) trustedFiles(last Point) map[string]File {
 	known := map[string]File{}
 	if s.point.Time.Sub(last.Time) < s.uptime() {
 		earlier, _ := s.files(last.List) // with a damaged list, every file is read
@@ -219,7 +219,7 @@ func (s *saving) trustedFiles(last Point) map[string]File {
 }
 
 // storeChanged reads a file only if it, or its copy, has changed since it was last saved.
-func (s *saving) storeChanged(ctx context.Context, roots roots, f, was File) (File, error) {
+func (s *saver) storeChanged(ctx context.Context, roots roots, f, was File) (File, error) {
 	stamp, changed := stampOf(f.Path)
 	withCopy := func(hash string) string {
 		copyStamp, _ := stampOf(s.path("objects", hash))
@@ -236,7 +236,7 @@ func (s *saving) storeChanged(ctx context.Context, roots roots, f, was File) (Fi
 	return f, err
 }
 
-func (s *saving) storeFile(ctx context.Context, roots roots, f File) (File, error) {
+func (s *saver) storeFile(ctx context.Context, roots roots, f File) (File, error) {
 	if ctx.Err() != nil {
 		return f, errTooSlow
 	}

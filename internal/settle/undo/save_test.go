@@ -167,8 +167,8 @@ func TestANewerFormatIsNamedAndKept(t *testing.T) {
 	p.saveAll()
 	p.must(p.write([]byte(`{"version":2,"list":[]}`), "points", "future"))
 	p.must(p.write([]byte(`{"vers`), "points", "torn"))
-	if points, unread := p.Points(); len(points) != 1 || len(unread) != 2 || !errors.Is(unread[0], errNewer) || !errors.Is(unread[1], errDamaged) {
-		t.Errorf("got %d points, and %v", len(points), unread)
+	if points, readErrs := p.Points(); len(points) != 1 || len(readErrs) != 2 || !errors.Is(readErrs[0], errNewer) || !errors.Is(readErrs[1], errDamaged) {
+		t.Errorf("got %d points, and %v", len(points), readErrs)
 	}
 	p.travel(48 * time.Hour)
 	if _, err := p.trySaveAll("a script"); !errors.Is(err, errNewer) || p.count("points") != 3 {

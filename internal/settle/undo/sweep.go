@@ -21,8 +21,8 @@ func (s Store) sweepIfDue(ctx context.Context, l *ledger, project string) error 
 // sweep drops the points that have expired, what the project has too much, and
 // whatever no point needs. It takes nothing from another project before its time.
 func (s Store) sweep(ctx context.Context, l *ledger, project string) error {
-	points, unread := s.Points()
-	for _, err := range unread {
+	points, readErrs := s.Points()
+	for _, err := range readErrs {
 		if !errors.Is(err, errDamaged) {
 			return err // what such a point needs is not known
 		}

@@ -48,7 +48,7 @@ func (s Store) path(parts ...string) string {
 // locked runs work while no other process changes the store.
 func (s Store) locked(ctx context.Context, work func() error) error {
 	if err := s.prepare(); err != nil {
-		return textfile.WithWayOut(err)
+		return textfile.WithRemedy(err)
 	}
 	lock := flock.New(s.path("lock"))
 	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
@@ -77,13 +77,13 @@ func (s Store) receive(fill func(io.Writer) (place string, err error)) error {
 	incoming := s.path("incoming")
 	file, err := textfile.OpenRegular(incoming, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
 	if err != nil {
-		return textfile.WithWayOut(err)
+		return textfile.WithRemedy(err)
 	}
 	place, err := fill(file)
 	if err := cmp.Or(err, file.Close()); err != nil {
-		return errors.Join(textfile.WithWayOut(err), os.Remove(incoming))
+		return errors.Join(textfile.WithRemedy(err), os.Remove(incoming))
 	}
-	return textfile.WithWayOut(os.Rename(incoming, place))
+	return textfile.WithRemedy(os.Rename(incoming, place))
 }
 
 func (s Store) write(data []byte, parts ...string) error {
@@ -103,5 +103,5 @@ func (s Store) names(folder string) ([]string, error) {
 	for i, entry := range entries {
 		names[i] = entry.Name()
 	}
-	return names, textfile.WithWayOut(err)
+	return names, textfile.WithRemedy(err)
 }

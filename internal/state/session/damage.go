@@ -27,5 +27,5 @@ func unreadable(file string, err error) error {
 	if _, named := errors.AsType[*fs.PathError](err); err != nil && !named {
 		err = fmt.Errorf("%s: %w", file, err)
 	}
-	return textfile.WithWayOut(err)
+	return textfile.WithRemedy(err)
 }

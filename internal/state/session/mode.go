@@ -13,8 +13,8 @@ import (
 // this version does not know is an error, since it may be a stricter one.
 func (s *Session) Mode() (effect.Mode, error) {
 	switch mode, since := s.chosenMode(); {
-	case s.unprofiled != nil:
-		return effect.Normal, s.unprofiled
+	case s.profileErr != nil:
+		return effect.Normal, s.profileErr
 	case mode == "", mode == effect.Planning && s.planned > since:
 		return effect.Normal, nil
 	case CheckMode(mode) != nil:
@@ -47,8 +47,8 @@ func (s *Session) SetMode(mode effect.Mode) error {
 		return s.append(record{Mode: s.mode, Since: s.since})
 	case s.Workspace.Root() == "":
 		return errors.New("home and the folders above it are no workspace: run this in a project, or name a session")
-	case s.unprofiled != nil: // saving would drop its jail
-		return s.unprofiled
+	case s.profileErr != nil: // saving would drop its jail
+		return s.profileErr
 	}
 	s.profile.Mode, s.profile.Since = mode, time.Now().UnixNano()
 	return s.profile.Save(s.sys)

@@ -7,8 +7,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
@@ -48,8 +46,8 @@ func Profiles(sys paths.System) (all []Profile, err error) {
 	}
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) == ".json" {
-			p, unread := readProfile(sys.State + "/workspaces/" + entry.Name())
-			all, err = append(all, p), errors.Join(err, unread)
+			p, readErr := readProfile(sys.State + "/workspaces/" + entry.Name())
+			all, err = append(all, p), errors.Join(err, readErr)
 		}
 	}
 	return all, err
@@ -60,26 +58,31 @@ func readProfile(file string) (Profile, error) {
 	if err != nil {
 		return Profile{}, unreadable(file, err)
 	}
-	r, err := decode(text)
-	if err != nil {
-		return Profile{}, unreadable(file, err)
+	var stored storedProfile
+	if json.Unmarshal(text, &stored) != nil || stored.Version != version {
+		return Profile{}, unreadable(file, errUnknownFormat)
 	}
-	stored := gjson.ParseBytes(text)
-	return Profile{Root: textfile.Unescape(stored.Get("root").Str), Mode: r.Mode, Since: r.Since, Origin: textfile.Unescape(stored.Get("origin").Str), Links: names(stored.Get("links"))}, nil
+	return stored.respelled(textfile.Unescape), nil
+}
+
+type storedProfile struct {
+	Version int `json:"v"`
+	Profile
+}
+
+// respelled returns a copy with each path escaped for storage, or the reverse.
+func (p Profile) respelled(spell func(string) string) Profile {
+	p.Root, p.Origin, p.Links = spell(p.Root), spell(p.Origin), textfile.Each(spell, p.Links)
+	return p
 }
 
 // Save replaces the stored profile.
 func (p Profile) Save(sys paths.System) error {
-	file := profileFile(sys, p.Root)
-	p.Root, p.Origin, p.Links = textfile.Escape(p.Root), textfile.Escape(p.Origin), textfile.Each(textfile.Escape, p.Links)
-	text, err := json.Marshal(struct {
-		Version int `json:"v"`
-		Profile
-	}{version, p})
+	text, err := json.Marshal(storedProfile{version, p.respelled(textfile.Escape)})
 	if err != nil {
 		return err
 	}
-	return textfile.WithWayOut(textfile.Replace(file, text))
+	return textfile.WithRemedy(textfile.Replace(profileFile(sys, p.Root), text))
 }
 
 // Forget removes the stored profile.

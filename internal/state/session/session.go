@@ -15,8 +15,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/paths"
@@ -28,6 +26,8 @@ const (
 	// keep is how long a session is remembered after it last started or made a file.
 	keep = 30 * 24 * time.Hour
 )
+
+var errUnknownFormat = fmt.Errorf("%w, or from a newer stile", textfile.ErrDamaged)
 
 // Session is one conversation with an agent.
 type Session struct {
@@ -42,7 +42,7 @@ type Session struct {
 	choices        config.Choices
 
 	profile    Profile
-	unprofiled error // why the profile could not be read
+	profileErr error // why the profile could not be read
 }
 
 // A record is a line of a session's file.
@@ -102,7 +102,7 @@ func (s *Session) applyProfile() {
 	if root == "" {
 		return
 	}
-	s.profile, s.unprofiled = LoadProfile(s.sys, root)
+	s.profile, s.profileErr = LoadProfile(s.sys, root)
 	s.Workspace.Roots = append(s.Workspace.Roots, s.profile.Links...)
 	switch {
 	case s.profile.Origin != "":
@@ -147,7 +147,7 @@ func (s *Session) replay(text []byte) error {
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		if whole = gjson.ValidBytes(line); !whole {
+		if whole = json.Valid(line); !whole {
 			continue // cut short by a full disk, if a record follows
 		}
 		r, err := decode(line)
@@ -201,34 +201,15 @@ func (r record) encode() ([]byte, error) {
 	return json.Marshal(r)
 }
 
-// decode avoids reflection, since every call waits for it.
 func decode(text []byte) (record, error) {
-	stored := gjson.ParseBytes(text)
-	if !gjson.ValidBytes(text) || stored.Get("v").Int() != version {
-		return record{}, fmt.Errorf("%w, or from a newer stile", textfile.ErrDamaged)
+	var r record
+	if json.Unmarshal(text, &r) != nil || r.Version != version {
+		return record{}, errUnknownFormat
 	}
-	r := record{Mode: effect.Mode(stored.Get("mode").Str), Since: stored.Get("since").Int(), Planned: stored.Get("planned").Int()}
-	if ws := stored.Get("workspace"); ws.Exists() {
-		r.Workspace = &effect.Workspace{Roots: names(ws.Get("roots")), Remotes: map[string]string{}}
-		for name, address := range ws.Get("remotes").ForEach {
-			r.Workspace.Remotes[name.Str] = address.Str
-		}
-	}
-	if choices := stored.Get("choices"); choices.Exists() {
-		r.Choices = config.Choices{}
-		for key, value := range choices.ForEach {
-			r.Choices[key.Str] = value.Str
-		}
+	if ws := r.Workspace; ws != nil {
+		ws.Roots = textfile.Each(textfile.Unescape, ws.Roots)
 	}
 	return r, nil
-}
-
-func names(list gjson.Result) []string {
-	all := []string{}
-	for _, item := range list.Array() {
-		all = append(all, textfile.Unescape(item.Str))
-	}
-	return all
 }
 
 // Prune forgets every session but s that has long been idle.

@@ -14,7 +14,7 @@ func TestASurveyResolvesAsASingleLookDoes(t *testing.T) {
 	home.Link("file", "folder/inner")
 	home.Link("nowhere", "dangling")
 	home.Link("loop", "loop")
-	survey := sys.Survey()
+	survey := sys.Resolver()
 	for _, first := range []string{"/absent", "/folder", "/link", "/dangling", "/loop"} {
 		for _, rest := range []string{"/absent/deeper", "/file", "/file/below", "/inner", ""} {
 			if p := sys.Home + first + rest; survey.Real(p) != sys.Real(p) {

@@ -58,8 +58,8 @@ func Writable(folder string) error {
 	return nil
 }
 
-// WithWayOut adds what the user can do about an error in the state folder, if that is known.
-func WithWayOut(err error) error {
+// WithRemedy adds what the user can do about an error in the state folder, if that is known.
+func WithRemedy(err error) error {
 	switch {
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		return fmt.Errorf("%w; free some space on that disk", err)

@@ -27,7 +27,7 @@ func (r *report) machine(sys paths.System) {
 
 // records checks what stile writes down, and mends nothing.
 func (r *report) records(ctx context.Context, sys paths.System, cfg config.Config) {
-	r.check("journal", textfile.WithWayOut(appendable(audit.Path(sys))), audit.Path(sys))
+	r.check("journal", textfile.WithRemedy(appendable(audit.Path(sys))), audit.Path(sys))
 	if !sqlite.Absent(sys) {
 		r.check("store", sqlite.Check(ctx, sys), sqlite.Path(sys))
 	}

@@ -58,7 +58,7 @@ func (s *site) put(changes ...func(*store.Request)) string {
 	s.t.Helper()
 	r := store.Request{
 		ID: uuid.NewString(), Session: "one", Digest: "digest", Status: store.Approved, ExpiresAt: 60_000, Approver: "forged",
-		Question: store.Question{Risk: effect.High, Args: []byte("{}"), Effects: []effect.Effect{}, Paths: []store.PathQuestion{}},
+		Question: store.Question{Risk: effect.High, Args: []byte("{}"), Effects: []effect.Verdict{}, Paths: []store.PathQuestion{}},
 	}
 	for _, change := range changes {
 		change(&r)

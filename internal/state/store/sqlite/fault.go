@@ -46,7 +46,7 @@ func checkFile(file string) error {
 	if err == nil && (!info.Mode().IsRegular() || info.Size() == 0) {
 		return sqlite3.NOTADB
 	}
-	return textfile.WithWayOut(err)
+	return textfile.WithRemedy(err)
 }
 
 // Explain gives an error of the disk or the database its cause and its way out.
@@ -58,7 +58,7 @@ func Explain(sys paths.System, err error) error {
 		// The whole folder, since the log beside the file holds the latest changes.
 		return fmt.Errorf("the store is damaged; move %s aside to start a new one, with the audit but no remembered answers", sys.Abbreviate(folder))
 	case errors.Is(err, sqlite3.IOERR), errors.Is(err, sqlite3.FULL), errors.Is(err, sqlite3.READONLY), errors.Is(err, sqlite3.CANTOPEN):
-		return textfile.WithWayOut(cmp.Or(textfile.Writable(folder), err)) // SQLite often drops the system's reason
+		return textfile.WithRemedy(cmp.Or(textfile.Writable(folder), err)) // SQLite often drops the system's reason
 	}
 	return err
 }

@@ -57,11 +57,11 @@ func open(ctx context.Context, sys paths.System) (*store.Store, error) {
 // processes that switch one file to write-ahead logging at once lock each other out.
 func create(ctx context.Context, file string) error {
 	if err := os.MkdirAll(path.Dir(file), 0o700); err != nil {
-		return textfile.WithWayOut(err)
+		return textfile.WithRemedy(err)
 	}
 	draft, err := os.CreateTemp(path.Dir(file), "draft-")
 	if err != nil {
-		return textfile.WithWayOut(err)
+		return textfile.WithRemedy(err)
 	}
 	err = errors.Join(draft.Close(), build(ctx, draft.Name()))
 	if err == nil {
