@@ -17,8 +17,8 @@ func (a *analysis) run(outer shell.Command, run catalog.Run) effect.Value {
 	if run.Detached {
 		cmd.Env, cmd.Stdin = nil, nil
 	}
-	if run.Elsewhere {
-		cmd.Dir = ""
+	if run.Elsewhere || run.Dir != "" {
+		cmd.Dir = run.Dir
 	}
 	switch run.Form {
 	case catalog.RunScript:

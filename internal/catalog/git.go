@@ -78,18 +78,34 @@ func (g *gitCall) describe() {
 		g.config()
 	case "symbolic-ref":
 		g.symbolicRef()
-	case "submodule", "filter-branch":
-		g.runsElsewhere()
-	case "add", "stage", "mv", "update-index", "read-tree":
+	case "submodule":
+		g.submodule()
+	case "sparse-checkout":
+		g.sparseCheckout()
+	case "add", "stage", "mv", "update-index":
 		g.stage()
+	case "read-tree":
+		g.readTree()
 	case "commit", "merge", "cherry-pick", "revert", "am":
 		g.commit()
-	case "bisect", "init":
+	case "bisect":
+		g.bisect()
+	case "init":
 		g.act(effect.Git{Act: effect.GitRework, Detach: true})
+	case "subtree", "lfs":
+		if hasWord("add merge pull checkout", g.verb()) {
+			g.act(effect.Git{Act: effect.GitPull, Rewrites: true, NoRecurse: true})
+		}
+	case "update-ref", "replace", "fast-import", "replay", "filter-repo", "filter-branch":
+		g.runsElsewhere()
+		g.act(unfollowed())
 	case "remote":
 		g.remote()
 	default:
 		g.query(name)
+		if name == "reflog" { // the stashes are one
+			g.act(effect.Git{Act: effect.GitDropStash, Refs: []string{git.Stash}})
+		}
 	}
 }
 
@@ -101,9 +117,17 @@ func (g *gitCall) settle(rule effect.Rule, detail string) {
 
 // act describes the command, unless it turned out to be a mere query.
 func (g *gitCall) act(act effect.Git) {
-	if g.rule() != effect.RunKnown {
-		g.plan.Findings[0].Git = &act
+	if g.rule() == effect.RunKnown {
+		return
 	}
+	act.NoRecurse = act.NoRecurse || g.has("--no-recurse-submodules") || g.last("--recurse-submodules") == "no"
+	act.Recurse = g.has("--recurse-submodules", "--recursive") && g.last("--recurse-submodules") != "no"
+	g.plan.Findings[0].Git = &act
+}
+
+// unfollowed is the act of a command that may change anything in the repository.
+func unfollowed() effect.Git {
+	return effect.Git{Act: effect.GitRework, Detach: true, Rewrites: true, Base: effect.Hole, Refs: []string{git.Stash}}
 }
 
 // discard describes the command as one that may lose work.

@@ -105,7 +105,7 @@ func (g *gitCall) checkPlace() {
 	g.plan.Saves = false
 	for i := range g.plan.Findings {
 		if finding := &g.plan.Findings[i]; finding.Git != nil {
-			finding.Git = &effect.Git{Act: effect.GitRework, Detach: true}
+			finding.Git = new(unfollowed())
 		}
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/stile/stile/internal/git"
 )
 
+const upstream = "@{upstream}"
+
 func refsUnder(prefix string, names []effect.Value) []string {
 	refs := textsOf(names)
 	for i, name := range refs {
@@ -125,11 +127,18 @@ func (g *gitCall) push() {
 
 func (g *gitCall) fetch() {
 	g.checkAddresses(g.words)
+	act := effect.Git{Act: effect.GitPull}
 	switch {
 	case g.has("--set-upstream"):
-		g.act(effect.Git{Act: effect.GitRewire})
+		act.Act = effect.GitRewire
 	case g.has("-p", "--prune"):
-		g.act(effect.Git{Act: effect.GitDropRefs, Refs: []string{git.Remotes + "*"}})
+		act.Act, act.Refs = effect.GitDropRefs, []string{git.Remotes + "*"}
+	}
+	if g.subcommands[0] == "pull" {
+		act.Rewrites, act.Base = true, upstream // it may be configured to rebase
+	}
+	if act.Rewrites || act.Act != effect.GitPull {
+		g.act(act)
 	}
 	for _, word := range g.words[min(1, len(g.words)):] {
 		refspec, forced := strings.CutPrefix(word.Text, "+")

@@ -42,8 +42,12 @@ func (g *gitCall) checkout() {
 		act = onPaths(effect.GitCheckout, before)
 		act.Force = force || patch
 	}
-	act.Conflicts = g.has("--ours", "--theirs", "-2", "-3")
+	act.Conflicts = g.choosesInConflict()
 	g.discard("discard changes", act)
+}
+
+func (g *gitCall) choosesInConflict() bool {
+	return g.has("--ours", "--theirs", "-2", "-3", "-m", "--merge", "--conflict")
 }
 
 func (g *gitCall) switchBranch(force bool) {
@@ -83,11 +87,11 @@ func isMagic(pathspec string) bool {
 
 func (g *gitCall) restore() {
 	if g.rule() == effect.GitLocal {
-		g.act(effect.Git{Act: effect.GitStage})
+		g.act(onPaths(effect.GitStage, g.words))
 		return
 	}
 	act := onPaths(effect.GitRestore, g.words)
-	act.Conflicts = g.has("--ours", "--theirs")
+	act.Conflicts = g.choosesInConflict()
 	if act.Revision = g.last("-s", "--source"); act.Revision != "" {
 		g.guardPaths(g.words)
 	} else if g.has("-S", "--staged") {
@@ -100,12 +104,14 @@ func (g *gitCall) reset() {
 	revision := cmp.Or(g.word(0), "HEAD")
 	switch {
 	case g.rule() == effect.GitDiscard:
-		g.discard("discard work", effect.Git{Act: effect.GitReset, Revision: revision, Force: g.has("--hard", "--merge")})
+		g.discard("discard work", effect.Git{Act: effect.GitReset, Revision: revision, Base: revision, Force: g.has("--hard", "--merge")})
 	case revision == "HEAD" || revision == "." || g.dashes == 0:
 		g.act(effect.Git{Act: effect.GitStage})
+	case len(g.words) > 1:
+		g.act(effect.Git{Act: effect.GitRework})
 	default:
 		// The commits that it leaves behind live on only as changes to files.
-		g.act(effect.Git{Act: effect.GitRework})
+		g.act(effect.Git{Act: effect.GitRework, Base: revision})
 	}
 }
 
@@ -126,16 +132,17 @@ func (g *gitCall) clean() {
 }
 
 func (g *gitCall) remove() {
-	switch {
-	case g.rule() == effect.RunKnown || g.has("--cached"):
-		g.act(effect.Git{Act: effect.GitStage})
+	act := onPaths(effect.GitStage, g.words)
+	if g.rule() == effect.RunKnown || g.has("--cached") {
+		g.act(act)
 		return
-	case g.rule() == effect.GitDiscard:
-		act := onPaths(effect.GitRestore, g.words)
-		act.Revision = "HEAD"
+	}
+	act.Removes, act.Rewrites = true, true
+	if g.rule() == effect.GitDiscard {
+		act.Act, act.Revision = effect.GitRestore, "HEAD"
 		g.discard("delete changed files", act)
-	default:
-		g.act(onPaths(effect.GitStage, g.words))
+	} else {
+		g.act(act)
 	}
 	g.guardPaths(g.words)
 }
@@ -146,48 +153,86 @@ func (g *gitCall) applyPatch() {
 	})
 	if g.rule() == effect.GitLocal && g.has("-R", "--reverse") && piped && !g.has("--cached") {
 		// No file keeps the changes that it takes back.
-		g.discard("take back changes", effect.Git{Act: effect.GitRestore, Revision: "HEAD", Paths: []string{":/"}})
+		g.discard("take back changes", effect.Git{Act: effect.GitRestore, Revision: "HEAD", Paths: []string{":/"}, NoRecurse: true})
 		return
 	}
-	g.act(effect.Git{Act: effect.GitRework})
+	g.act(effect.Git{Act: effect.GitRework, Rewrites: !g.has("--cached")})
 }
 
 func (g *gitCall) stage() {
-	if g.has("-f", "--force") || g.subcommands[0] == "read-tree" || g.subcommands[0] == "update-index" {
+	if g.has("-f", "--force") || g.subcommands[0] == "update-index" {
 		g.act(effect.Git{Act: effect.GitRework})
 		return
 	}
-	g.act(effect.Git{Act: effect.GitStage})
+	g.act(onPaths(effect.GitStage, g.words))
+}
+
+func (g *gitCall) readTree() {
+	if g.rule() != effect.GitDiscard {
+		g.act(effect.Git{Act: effect.GitRework, Rewrites: g.has("-u")})
+		return
+	}
+	act := effect.Git{Act: effect.GitRestore, Revision: effect.Hole}
+	if len(g.words) == 1 {
+		act.Revision = g.word(0)
+	}
+	g.act(act)
+}
+
+func (g *gitCall) sparseCheckout() {
+	act := onPaths(effect.GitSparsify, g.words)
+	act.Force, act.Rewrites = g.verb() == "set", true
+	g.act(act)
+}
+
+func (g *gitCall) bisect() {
+	g.act(effect.Git{Act: effect.GitSwitch, Revision: effect.Hole, Rewrites: true, Detach: g.verb() != "reset"})
 }
 
 func (g *gitCall) commit() {
-	switch name := g.subcommands[0]; {
-	case name == "commit" || name == "am":
-		g.act(effect.Git{Act: effect.GitCommit, Saves: g.plan.Saves})
+	switch {
+	case g.subcommands[0] == "commit":
+		act := effect.Git{Act: effect.GitCommit, Paths: textsOf(g.words), Saves: g.plan.Saves}
+		if g.has("--amend") {
+			act.Base = "HEAD~"
+		}
+		g.act(act)
 	case g.has("--abort", "--skip"):
-		g.discard("discard the changes staged during the "+name, effect.Git{Act: effect.GitAbort})
+		g.abort()
 	case g.has("-n", "--no-commit", "--squash"):
-		g.act(effect.Git{Act: effect.GitRework})
+		g.act(effect.Git{Act: effect.GitRework, Rewrites: true, Base: "HEAD"})
+	case g.subcommands[0] == "am": // its operands are files
+		g.act(effect.Git{Act: effect.GitCommit, Rewrites: true, Base: "HEAD"})
 	default:
-		g.act(effect.Git{Act: effect.GitCommit, Refs: textsOf(g.words)})
+		g.act(effect.Git{Act: effect.GitCommit, Refs: textsOf(g.words), Rewrites: true, Base: "HEAD"})
 	}
+}
+
+func (g *gitCall) abort() {
+	name := g.subcommands[0]
+	act := effect.Git{Act: effect.GitAbort, Base: "HEAD", Force: name == "rebase", Detach: name == "rebase"}
+	if g.has("--skip") {
+		act.Revision = "HEAD"
+	}
+	g.discard("discard the work done during the "+name, act)
 }
 
 func (g *gitCall) rebase() {
 	if _, atTop := git.At(g.workDir()); !atTop {
 		g.runsElsewhere()
 	}
-	branch := g.word(1)
+	base, branch := cmp.Or(g.word(0), upstream), g.word(1)
 	if g.has("--root") {
-		branch = g.word(0)
+		base, branch = effect.Hole, g.word(0)
 	}
 	switch {
 	case g.rule() == effect.GitDiscard:
-		g.discard("discard the changes made during the rebase", effect.Git{Act: effect.GitAbort, Force: true, Detach: true})
+		g.abort()
 	case g.has("--continue"):
-		g.act(effect.Git{Act: effect.GitCommit, Revision: effect.Hole})
+		g.act(effect.Git{Act: effect.GitCommit, Revision: effect.Hole, Rewrites: true, Base: "HEAD"})
 	default:
-		g.act(effect.Git{Act: effect.GitCommit, Revision: branch, Refs: textsOf(append(g.values("--onto"), g.words...))})
+		refs := textsOf(append(g.values("--onto"), g.words...))
+		g.act(effect.Git{Act: effect.GitCommit, Revision: branch, Refs: refs, Rewrites: true, Base: cmp.Or(g.last("--onto"), base)})
 	}
 }
 
@@ -198,14 +243,14 @@ func (g *gitCall) stash() {
 	case "clear":
 		g.discard("drop every stash", effect.Git{Act: effect.GitDropStash})
 	case "pop", "apply", "branch":
-		g.act(effect.Git{Act: effect.GitRework, Detach: verb == "branch"})
+		g.act(effect.Git{Act: effect.GitRework, Rewrites: true, Refs: []string{git.Stash}, Detach: verb == "branch"})
 	default:
 		act := effect.Git{Act: effect.GitStash}
 		if verb == "" || verb == "push" { // the operands of save are its message
 			act = onPaths(effect.GitStash, g.words)
 		}
 		g.plan.Saves = g.plan.Saves && g.dashes < 0 && len(act.Paths) == 0
-		act.Saves = g.plan.Saves
+		act.Saves, act.Rewrites, act.NoRecurse = g.plan.Saves, true, true
 		g.act(act)
 	}
 }

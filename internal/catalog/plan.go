@@ -91,6 +91,8 @@ type Run struct {
 	Detached bool
 	// Elsewhere marks a command whose directory is not known.
 	Elsewhere bool
+	// Dir is its directory, if that is known and is not the program's.
+	Dir string
 }
 
 // Text is a script in another language, or the name of a file that holds one.

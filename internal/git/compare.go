@@ -87,6 +87,9 @@ type Commit struct{ ID, Subject string }
 // Beyond returns the commits that the tips reach and the held ones do not,
 // newest first. An id that is empty, or that the repository lacks, reaches nothing.
 func (r Repo) Beyond(ctx context.Context, tips, held []string) ([]Commit, error) {
+	if len(tips) == 0 {
+		return nil, nil
+	}
 	out, err := r.run(ctx, r.Top, revisionRange(tips, held), []string{"rev-list", "--pretty=oneline", "--encoding=UTF-8", "--ignore-missing", "--stdin"})
 	var commits []Commit
 	for _, line := range lines(out) {

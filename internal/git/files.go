@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -46,21 +45,44 @@ func (r Repo) Differs(ctx context.Context, commit, pathspec string) (bool, error
 	return len(files) > 0, err
 }
 
-// Merging returns the files that a stopped merge, pick, revert or rebase was
-// bringing changes to, and whether there is one.
-func (r Repo) Merging(ctx context.Context) (files []string, stopped bool, err error) {
-	ids, err := r.Commits(ctx, "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD")
-	var commits string
-	switch {
-	case ids[0] != "":
-		commits = "HEAD.." + ids[0]
-	case ids[1] != "" || ids[2] != "" || ids[3] != "" && r.rebasing():
-		commits = cmp.Or(ids...) + "^!"
-	default:
-		return nil, r.rebasing(), err
+// Restageable returns the files that match and whose staged version is neither the
+// commit's nor the one on the disk. It reads the disk only if something is staged.
+func (r Repo) Restageable(ctx context.Context, dir string, pathspecs []string) ([]string, error) {
+	staged, err := r.differences(ctx, dir, []string{"--cached", "--diff-filter=AMT", "HEAD"}, pathspecs)
+	if err == nil && len(staged) == 0 { // it fails before the first commit
+		return nil, nil
 	}
-	files, err = r.names(ctx, r.Top, "log", "--format=", "-z", "--name-only", "--no-renames", "--ignore-submodules=all", commits, "--")
-	return files, true, err
+	tracked, err := r.Status(ctx, dir, pathspecs)
+	var files []string
+	for file, state := range tracked {
+		if state&Staged != 0 && state&Edited != 0 {
+			files = append(files, file)
+		}
+	}
+	return files, err
+}
+
+// Cone returns the folders to which a sparse checkout is narrowed, if it is one.
+func (r Repo) Cone(ctx context.Context) []string {
+	out, _ := r.Run(ctx, r.Top, "-c", "core.quotePath=false", "sparse-checkout", "list")
+	folders := lines(out)
+	for i, name := range folders {
+		folders[i] = r.abs(name)
+	}
+	return folders
+}
+
+// entries returns the entries of the index that an option of ls-files lists.
+func (r Repo) entries(ctx context.Context, dir, option string, pathspecs []string) ([]Entry, error) {
+	out, err := r.Run(ctx, dir, append([]string{"ls-files", "-z", "--full-name", option, "--"}, pathspecs...)...)
+	var entries []Entry
+	for _, record := range records(out) {
+		about, name, _ := strings.Cut(record, "\t")
+		if fields := strings.Fields(about); len(fields) == 3 {
+			entries = append(entries, Entry{r.abs(name), fields[0], fields[1]})
+		}
+	}
+	return entries, err
 }
 
 func (r Repo) differences(ctx context.Context, dir string, args, pathspecs []string) ([]string, error) {

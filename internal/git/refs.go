@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -33,6 +34,9 @@ func (r Repo) Head(ctx context.Context) (string, error) {
 
 // Commits returns the id of the commit that each revision names, or "" for none.
 func (r Repo) Commits(ctx context.Context, revisions ...string) ([]string, error) {
+	if strings.Join(revisions, "") == "" {
+		return make([]string, len(revisions)), nil
+	}
 	var input strings.Builder
 	for _, revision := range revisions {
 		if !strings.ContainsAny(revision, "\x00\r\n") {
@@ -71,6 +75,9 @@ func (r Repo) Unheld(ctx context.Context, tips []string, keep string, gone []str
 	if keep != "" {
 		args = append(args, keep)
 	}
+	// The edge of a shallow history came from a remote, often with no ref of its own.
+	shallow, _ := readFile(r.Common + "/shallow")
+	args = append(args, slices.DeleteFunc(lines(shallow), func(line string) bool { return !isID(line) })...)
 	for _, holders := range [...]string{Heads, Tags, Remotes} {
 		for _, ref := range gone {
 			args = append(args, "--exclude="+ref)

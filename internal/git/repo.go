@@ -62,8 +62,10 @@ func At(top string) (Repo, bool) {
 // IsGitDir reports whether dir is a git folder or a bare repository.
 func IsGitDir(dir string) bool {
 	head := firstLine(dir + "/HEAD")
-	return strings.HasPrefix(head, "ref:") || len(head) >= 40 && strings.Trim(head, "0123456789abcdef") == ""
+	return strings.HasPrefix(head, "ref:") || isID(head)
 }
+
+func isID(text string) bool { return len(text) >= 40 && strings.Trim(text, "0123456789abcdef") == "" }
 
 // Worktrees returns the top level of every working tree, starting with r.Top.
 // Another tree counts only if the repository and the tree point at each other,
@@ -90,13 +92,6 @@ func (r Repo) Worktrees() []string {
 		tops = append(tops, main.Top)
 	}
 	return append(tops, slices.Delete(linked, self, self+1)...)
-}
-
-// rebasing reports whether a rebase or `git am` has stopped halfway.
-func (r Repo) rebasing() bool {
-	_, merge := os.Stat(r.Dir + "/rebase-merge")
-	_, apply := os.Stat(r.Dir + "/rebase-apply")
-	return merge == nil || apply == nil
 }
 
 func join(dir, p string) string {

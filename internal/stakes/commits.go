@@ -12,19 +12,19 @@ import (
 
 var errCommitted = errors.New("an earlier step may put commits there")
 
-// orphans returns the commits that nothing holds once the refs are deleted, or
+// orphaned returns the commits that nothing holds once the refs are deleted, or
 // moved to a revision.
-func (l *look) orphans(refs []string, revision string) ([]string, error) {
-	history := l.stakeRefs(refs)
+func (l *look) orphaned(refs []string, revision string) (lost casualties, err error) {
+	l.stakeRefs(refs, revision)
 	heads, err := l.heads()
 	if err != nil {
-		return nil, err
+		return lost, err
 	}
 	var tips, gone []string
 	for _, ref := range refs {
 		ref = refPattern(ref)
 		if l.mayHaveGrown(ref, heads) {
-			return nil, errCommitted
+			return lost, errCommitted
 		}
 		gone = append(gone, ref)
 		if strings.Contains(ref, "*") {
@@ -36,14 +36,15 @@ func (l *look) orphans(refs []string, revision string) ([]string, error) {
 	if revision != "" && !l.movedRefs() && !l.switched() {
 		ids, err := l.repo.Commits(l.ctx, revision)
 		if err != nil {
-			return nil, err
+			return lost, err
 		}
-		keep, history.Kept = ids[0], ids[0]
+		keep = ids[0]
 	}
 	if did(l.earlier, effect.GitReset, effect.GitRework, effect.GitCommit, effect.GitRename, effect.GitAbort) {
 		gone = append(gone, heads...)
 	}
-	return l.repo.Unheld(l.ctx, tips, keep, l.refsGone(gone))
+	lost.commits, err = l.repo.Unheld(l.ctx, tips, keep, l.refsGone(gone))
+	return lost, err
 }
 
 // mayHaveGrown reports whether an earlier step may have made ref hold more than it does.

@@ -29,6 +29,7 @@ func (a *assessor) record(e *effect.Effect) {
 		// Another program that works on the repository, as `gh pr checkout` does.
 		step := *e
 		step.Git = &effect.Git{Act: effect.GitSwitch, Revision: effect.Hole}
+		a.assessGit(&step)
 		a.steps = append(a.steps, &step)
 	case e.Rule == "" && (e.Kind == effect.Write || e.Kind == effect.Delete):
 		a.changes = append(a.changes, e)

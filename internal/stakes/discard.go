@@ -14,11 +14,16 @@ import (
 var (
 	errNoRepository = errors.New("its directory is not in a working tree")
 	errReworked     = errors.New("an earlier step changes what there is to lose")
-	errSubmodules   = errors.New("it also reaches into submodules")
 )
 
 // casualties are what a git command would leave no other copy of.
 type casualties struct{ files, commits, stashes []string }
+
+// add takes in more of them, and passes on the error that came with those.
+func (c *casualties) add(more casualties, err error) error {
+	c.files, c.commits = append(c.files, more.files...), append(c.commits, more.commits...)
+	return err
+}
 
 func (a *assessor) assessGit(e *effect.Effect) {
 	switch {
@@ -34,9 +39,18 @@ func (a *assessor) assessGit(e *effect.Effect) {
 		if e.Loss == nil {
 			e.Kind, e.Detail = effect.Run, ""
 		}
-	case e.Rule == effect.GitLocal:
-		if e.Loss = a.overlookedLoss(e); e.Loss != nil {
-			e.Kind, e.Rule, e.Detail = effect.Delete, effect.GitDiscard, "overwrite files that git does not watch"
+	default:
+		l, ok := a.lookAt(e)
+		if !ok || a.inTemp(l.repo.Top) {
+			return
+		}
+		l.stakeUnasked()
+		if e.Rule != effect.GitLocal {
+			return
+		}
+		if e.Loss = l.lossFrom(l.overlooked()); e.Loss != nil {
+			e.Loss.Bulk = true
+			e.Kind, e.Rule, e.Detail = effect.Delete, effect.GitDiscard, "discard work that git does not watch"
 		}
 	}
 }
@@ -51,20 +65,25 @@ func (a *assessor) gitLoss(e *effect.Effect) *effect.Loss {
 	case !ok:
 		return unsure(errNoRepository)
 	}
-	lost, err := l.casualties()
+	return l.lossFrom(l.casualties())
+}
+
+// lossFrom sums up the casualties, or is nil for none.
+func (l *look) lossFrom(lost casualties, err error) *effect.Loss {
 	if err != nil {
 		return unsure(err)
 	}
-	a.stakeFiles(lost.files...)
+	l.stakeFiles(lost.files...)
 	lost.files = l.withoutOwnEdits(lost.files)
 	history := slices.Concat(lost.stashes, lost.commits)
-	loss := a.lossOf(lost.files, len(history) > 0 || slices.ContainsFunc(lost.files, func(file string) bool { return !l.names(file) }))
+	loss := l.lossOf(lost.files, len(history) > 0 || slices.ContainsFunc(lost.files, func(file string) bool { return !l.names(file) }))
 	if len(history) > 0 {
+		l.atRisk = true
 		loss = cmp.Or(loss, &effect.Loss{Bulk: true})
 		loss.Stashes, loss.Commits = len(lost.stashes), len(lost.commits)
 		loss.Names = append(loss.Names, history[:min(shown-len(loss.Names), len(history))]...)
 	}
-	e.Secrets = a.secretsAmong(lost.files)
+	l.effect.Secrets = l.secretsAmong(lost.files)
 	return loss
 }
 
@@ -85,17 +104,21 @@ func (l *look) casualties() (lost casualties, err error) {
 	case effect.GitSwitch:
 		return l.switchTo(l.Revision)
 	case effect.GitRestore:
-		lost.files, err = l.overwritten(l.Revision, l.Paths)
+		return l.restore(l.Revision, l.Paths)
 	case effect.GitReset:
 		return l.reset()
 	case effect.GitAbort:
-		lost.files, err = l.aborted()
+		return l.aborted()
+	case effect.GitSparsify:
+		lost.files, err = l.sparsified()
+	case effect.GitSubmodules:
+		return l.inSubmodules(l.Revision, l.Paths, l.Force)
 	case effect.GitClean:
 		lost.files, err = l.cleaned()
 	case effect.GitDropRefs:
-		lost.commits, err = l.orphans(l.Refs, l.Revision)
+		return l.orphaned(l.Refs, l.Revision)
 	case effect.GitRename:
-		lost.commits, err = l.orphans(l.Refs, cmp.Or(l.Revision, "HEAD"))
+		return l.orphaned(l.Refs, cmp.Or(l.Revision, "HEAD"))
 	case effect.GitDropStash:
 		lost.stashes, err = l.stashesDropped()
 	case effect.GitRemoveWorktree:
@@ -116,22 +139,41 @@ func (l *look) checkout() (casualties, error) {
 	var lost casualties
 	switch {
 	case len(rest) > 0 && (ids[0] != "" || strings.ContainsAny(first, ":^~"+effect.Hole)):
-		lost.files, err = l.overwritten(first, rest)
-	case len(rest) == 0 && (ids[0] != "" || ids[1] != "" || l.Force || !exists(l.System.Abs(l.dir, first))):
+		lost, err = l.restore(first, rest)
+	case len(rest) == 0 && (ids[0] != "" || ids[1] != "" || l.Force && (!l.Conflicts || len(l.earlier) > 0) || !exists(l.System.Abs(l.dir, first))):
 		// What is not a file may be a revision that an earlier step fetches or makes.
 		lost, err = l.switchToCommit(first, cmp.Or(ids...))
 	case len(rest) > 0:
 		// So may what is not tracked.
 		if tracked, err := l.repo.Tracked(l.ctx, l.dir, l.Paths[:1]); err != nil || len(tracked) == 0 {
-			lost.files, err = l.overwritten(first, rest)
-			return lost, err
+			return l.restore(first, rest)
 		}
 	}
 	if err != nil || ids[0] != "" && !did(l.earlier, effect.GitDropRefs, effect.GitRename) {
 		return lost, err
 	}
-	files, err := l.overwritten("", l.Paths)
-	lost.files = append(lost.files, files...)
+	err = lost.add(l.restore("", l.Paths))
+	return lost, err
+}
+
+// restore weighs replacing the files that match from a revision, or with "" from the index.
+func (l *look) restore(revision string, pathspecs []string) (lost casualties, err error) {
+	l.stakeFilesAt(pathspecs)
+	if lost.files, err = l.overwritten(revision, pathspecs); err == nil {
+		err = lost.add(l.inSubmodules(revision, pathspecs, true))
+	}
+	return lost, err
+}
+
+// replaceTree weighs making the whole working tree that of a revision.
+func (l *look) replaceTree(revision string) (lost casualties, err error) {
+	if l.Force {
+		return l.restore(revision, nil)
+	}
+	l.stakeFilesAt(nil)
+	if lost.files, err = l.ignoredInTheWayOf(revision); err == nil {
+		err = lost.add(l.inSubmodules(revision, nil, false))
+	}
 	return lost, err
 }
 
@@ -149,27 +191,19 @@ func (l *look) switchTo(revision string) (casualties, error) {
 
 // switchToCommit takes "" for a commit that is not known yet.
 func (l *look) switchToCommit(revision, commit string) (lost casualties, err error) {
-	if l.Force {
-		lost.files, err = l.overwritten(cmp.Or(commit, revision), nil)
-	} else {
-		lost.files, err = l.ignoredInTheWay(commit)
-	}
+	lost, err = l.replaceTree(cmp.Or(commit, revision))
 	heads, headsErr := l.heads()
 	if err = cmp.Or(err, headsErr); err == nil && revision != "HEAD" && slices.Contains(heads, git.Detached) {
-		lost.commits, err = l.orphans([]string{git.Detached}, revision)
+		err = lost.add(l.orphaned([]string{git.Detached}, revision))
 	}
 	return lost, err
 }
 
 func (l *look) reset() (lost casualties, err error) {
-	if l.Force {
-		lost.files, err = l.overwritten(l.Revision, nil)
-	} else {
-		lost.files, err = l.ignoredInTheWayOf(l.Revision)
-	}
+	lost, err = l.replaceTree(l.Revision)
 	heads, headsErr := l.heads()
 	if err = cmp.Or(err, headsErr); err == nil && l.Revision != "HEAD" {
-		lost.commits, err = l.orphans(heads, l.Revision)
+		err = lost.add(l.orphaned(heads, l.Revision))
 	}
 	return lost, err
 }
@@ -185,7 +219,7 @@ func (l *look) worktreeRemoved() (lost casualties, err error) {
 			if !ok || !meant || repo.Dir == repo.Common {
 				continue
 			}
-			if err := l.addWorktree(repo, &lost); err != nil {
+			if err := lost.add(l.removeWorktree(repo)); err != nil {
 				return lost, err
 			}
 		}
@@ -198,24 +232,28 @@ func (l *look) worktreeRemoved() (lost casualties, err error) {
 	return lost, nil
 }
 
-func (l *look) addWorktree(repo git.Repo, lost *casualties) error {
+func (l *look) removeWorktree(repo git.Repo) (casualties, error) {
 	l.stakeReach(reach{root: repo.Top})
-	history := l.historyOf(l.repo)
-	history.Heads = append(history.Heads, "worktrees/"+path.Base(repo.Dir)+"/HEAD")
+	l.stakeReach(reach{root: repo.Dir}) // its index, and the history of its submodules
+	l.stakeRefs([]string{"worktrees/" + path.Base(repo.Dir) + "/HEAD"}, "")
 	if len(l.earlier) > len(l.here) {
-		return errReworked
+		return casualties{}, errReworked
 	}
-	commits, err := repo.Unheld(l.ctx, []string{"HEAD"}, "", l.refsGone(nil))
-	lost.commits = append(lost.commits, commits...)
+	return l.checkoutRemoved(repo)
+}
+
+// checkoutRemoved returns what goes with a working tree whose repository stays.
+func (l *look) checkoutRemoved(repo git.Repo) (lost casualties, err error) {
+	lost.commits, err = repo.Unheld(l.ctx, []string{"HEAD"}, "", l.refsGone(nil))
 	if err != nil || l.inTemp(repo.Top) {
-		return err
+		return lost, err
 	}
-	files, err := l.unsaved(reach{root: repo.Top})
-	lost.files = append(lost.files, files...)
-	return err
+	lost.files, err = l.unsaved(reach{root: repo.Top})
+	return lost, err
 }
 
 func (l *look) stashesDropped() ([]string, error) {
+	l.historyOf(l.repo).Stashes = true
 	if did(l.earlier, effect.GitStash) {
 		return nil, errReworked
 	}

@@ -176,14 +176,108 @@ func TestAborting(t *testing.T) {
 			}
 			p.expect(map[string]string{abort: nothing, "git add -A && " + abort: unsure})
 
+			p.expect(map[string]string{"git checkout --theirs .": nothing, "git restore --merge both.txt": nothing})
+			p.Git("checkout", "--ours", "both.txt")
+			p.expect(map[string]string{abort: nothing, "git checkout --theirs .": nothing})
+
 			p.Put("resolved", "both.txt")
+			p.expect(map[string]string{abort: "bulk: both.txt", "git checkout --theirs .": "bulk: both.txt", "git restore --ours both.txt": "both.txt"})
+
 			p.Git("add", "-A")
+			p.expect(map[string]string{"git checkout -m both.txt": "both.txt"})
 			p.Put("edited", "mine.txt")
-			want := "bulk: notes.txt"
+			want := "bulk: both.txt, notes.txt"
 			if operation == "rebase" {
-				want = "bulk: mine.txt, notes.txt"
+				want = "bulk: both.txt, mine.txt, notes.txt"
 			}
 			p.expect(map[string]string{abort: want})
 		})
 	}
+}
+
+func TestCommitsMadeWhileStopped(t *testing.T) {
+	s := scratchOf(t, cleanProject(t, "a.txt"))
+	s.Put("more", "b.txt")
+	s.commit("Second")
+	s.git(s.top, "rebase", "--force-rebase", "--exec", "false", "HEAD~")
+	s.expect(map[string]string{"git rebase --abort": nothing})
+	s.Git("commit", "--allow-empty", "-m", "Meanwhile")
+	s.expect(map[string]string{"git rebase --abort": "bulk: Meanwhile", "git rebase --skip": nothing, "git rebase --quit": nothing})
+
+	s.Git("rebase", "--abort")
+	s.Git("commit", "--allow-empty", "-m", "Third")
+	s.Git("bisect", "start", "HEAD", "HEAD~2")
+	s.expect(map[string]string{"git bisect bad; git bisect reset": nothing})
+	s.Git("commit", "--allow-empty", "-m", "Meanwhile")
+	s.expect(map[string]string{"git bisect reset": "bulk: Meanwhile"})
+}
+
+func TestSubmodules(t *testing.T) {
+	s := scratchOf(t, cleanProject(t, "a.txt"))
+	s.addSubmodules()
+	s.commit("Add a submodule")
+	edits := map[string]string{
+		"git rm -f sub":                                  "bulk: sub/a.txt, sub/inner/local.db",
+		"git submodule deinit --all":                     "bulk: sub/a.txt, sub/inner/local.db",
+		"git submodule update --force":                   "bulk: sub/a.txt",
+		"git submodule update --init --recursive":        nothing,
+		"git pull && git submodule update --recursive":   nothing,
+		"git submodule foreach git reset --hard":         "bulk: sub/a.txt",
+		"git submodule foreach git clean -fx":            nothing,
+		"git submodule foreach --recursive 'rm -f *.db'": "bulk: sub/inner/local.db",
+		"git restore --recurse-submodules .":             "bulk: sub/a.txt",
+		"git reset --hard --recurse-submodules":          "bulk: sub/a.txt",
+		"git reset --hard":                               nothing,
+	}
+	for command := range edits {
+		s.expect(map[string]string{command: nothing})
+	}
+	s.Put("only copy", "sub/a.txt", "sub/inner/local.db")
+	s.expect(edits)
+
+	s.Git("-C", "sub", "restore", ".")
+	s.Git("-C", "sub/inner", "commit", "--allow-empty", "-m", "Adrift")
+	s.Git("config", "submodule.recurse", "true")
+	s.expect(map[string]string{
+		"git submodule update":                     nothing,
+		"git switch main":                          nothing,
+		"git reset --hard --no-recurse-submodules": nothing,
+		"git submodule update --recursive":         "bulk: Adrift",
+		"git reset --hard":                         "bulk: Adrift",
+		"git pull":                                 "bulk: Adrift",
+		"git rm sub":                               "bulk: sub/inner/local.db, Adrift",
+	})
+}
+
+func TestSparseCheckout(t *testing.T) {
+	p := cleanProject(t, "app/a.txt", "lib/one/a.txt", "lib/two/a.txt")
+	p.Put("only copy", "top.db", "data/a.db", "lib/a.db", "lib/two/a.db")
+	p.expect(map[string]string{
+		"git sparse-checkout set lib":           nothing,
+		"git sparse-checkout set lib/two":       nothing,
+		"git sparse-checkout set --no-cone app": nothing,
+		"git sparse-checkout set lib/one":       "bulk: lib/two/a.db",
+		"git sparse-checkout init":              "bulk: lib/a.db, lib/two/a.db",
+	})
+	p.Git("sparse-checkout", "set", "lib")
+	p.expect(map[string]string{"git sparse-checkout reapply": nothing, "git sparse-checkout add app": nothing})
+}
+
+func TestOrdinaryWorkMakesNoPoint(t *testing.T) {
+	s := scratchOf(t, cleanProject(t, "a.txt"))
+	saves := func(want bool, commands ...string) {
+		t.Helper()
+		for _, command := range commands {
+			if point, asks := s.protect(s.top, command); asks || (point != "") != want {
+				t.Errorf("%s: point %q, asking: %t", command, point, asks)
+			}
+		}
+	}
+	s.Put("staged", "a.txt")
+	s.Git("add", "a.txt")
+	saves(false, "git status", "git fetch", "git add -A && git commit -m x", "git commit -am x", "git reset a.txt", "git switch -c topic")
+	saves(true, "git pull", "git commit --amend -m x", "git reset --soft HEAD~", "git rebase main", "git stash", "git stash pop")
+	s.Put("edited", "a.txt")
+	saves(false, "git commit -m x", "git add .gitignore")
+	saves(true, "git add -A", "git commit -am x", "git restore --staged a.txt")
 }

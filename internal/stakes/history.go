@@ -1,7 +1,9 @@
 package stakes
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/git"
@@ -13,39 +15,112 @@ type History struct {
 	Top     string
 	Refs    []string // globs of full names
 	Heads   []string // revisions whose commits may be on no branch
-	Kept    string   // a commit that outlasts the call, if one is known
+	Kept    string   // a revision whose commits outlast the call, if one is known
 	Stashes bool
+	// Submodules adds the HEAD and the index of each repository within Top.
+	Submodules bool
 }
 
+// stakeRepository notes all that a command could touch, if looking has failed.
 func (a *assessor) stakeRepository(e *effect.Effect) {
-	repo, ok := git.Find(a.System.Real(e.Location()))
-	if !ok {
+	l, ok := a.lookAt(e)
+	if !ok || e.Loss.Unsure == "" {
 		return
 	}
-	a.atRisk = true
-	history := a.historyOf(repo)
-	history.Stashes = history.Stashes || e.Git.Act == effect.GitDropStash
-	switch act := e.Git.Act; {
-	case act == effect.GitDropRefs, act == effect.GitRename, act == effect.GitDropStash:
-	case e.Loss.Unsure != "":
-		a.stake.Scopes = append(a.stake.Scopes, Scope{Path: repo.Top, SparesGit: true})
-	case act == effect.GitReset:
-		a.stake.Scopes = append(a.stake.Scopes, Scope{Path: repo.Top, Tree: effect.Tree{Tracked: true}})
+	l.stakeFilesAt(nil)
+	l.historyOf(l.repo).Submodules = true
+	l.stakeRefs([]string{git.Detached}, "")
+	if l.Base != "" || l.Act == effect.GitDropRefs || l.Act == effect.GitRename {
+		l.stakeRefs([]string{anyBranch, git.Tags + "*"}, "")
 	}
 }
 
-// stakeRefs notes refs that are about to be deleted or moved.
-func (l *look) stakeRefs(refs []string) *History {
-	history := l.historyOf(l.repo)
-	history.Kept = ""
-	for _, ref := range refs {
-		if ref == git.Detached {
-			history.Heads = append(history.Heads, ref)
-		} else {
-			history.Refs = append(history.Refs, refPattern(ref))
+// stakeUnasked notes what a command may replace although it is not meant to lose anything.
+func (l *look) stakeUnasked() {
+	if slices.Contains(l.Refs, git.Stash) {
+		stashes, err := l.repo.Stashes(l.ctx)
+		l.historyOf(l.repo).Stashes = true
+		l.atRisk = l.atRisk || err != nil || len(stashes) > 0
+	}
+	switch {
+	// The one operand of a mixed reset may be a file.
+	case l.Base != "" && (l.Rewrites || l.Act != effect.GitRework || !exists(l.System.Abs(l.dir, l.Base))):
+		l.stakeBranch()
+	case l.Act == effect.GitStash, l.Removes:
+		l.stakeFilesAt(l.Paths)
+	case l.Act == effect.GitSwitch:
+		l.stakeFilesAt(nil)
+		l.stakeRefs([]string{git.Detached}, "")
+	case l.Rewrites:
+		l.stakeFilesAt(nil)
+	case l.Act == effect.GitStage, l.Act == effect.GitRework, l.Act == effect.GitCommit && (l.Saves || len(l.Paths) > 0):
+		l.stakeStaged()
+	}
+}
+
+// stakeFilesAt notes the files that the pathspecs may match, or with none the
+// whole working tree. Git's word that a file is unchanged or ignored is no proof
+// that it holds nothing, so they are at risk whatever their state.
+func (l *look) stakeFilesAt(pathspecs []string) {
+	roots := []string{l.repo.Top}
+	if len(pathspecs) > 0 && len(pathspecs) <= maxPathspecs && !strings.ContainsAny(strings.Join(pathspecs, ""), `:*?[\`+effect.Hole) {
+		roots = roots[:0]
+		for _, pathspec := range pathspecs {
+			roots = append(roots, l.System.Abs(l.dir, pathspec))
 		}
 	}
-	return history
+	for _, root := range roots {
+		l.stake.Scopes = append(l.stake.Scopes, Scope{Path: root, SparesGit: true})
+	}
+	history := l.historyOf(l.repo)
+	history.Submodules = history.Submodules || l.recurses()
+	l.atRisk = true
+}
+
+// stakeStaged notes the staged versions that exist nowhere else.
+func (l *look) stakeStaged() {
+	files, err := l.repo.Restageable(l.ctx, l.dir, scope(l.Paths))
+	if err != nil {
+		l.stakeFilesAt(nil)
+	} else if len(files) > 0 {
+		l.stakeFiles(files...)
+		l.historyOf(l.repo)
+	}
+}
+
+// stakeBranch notes the branch that the command moves, and the files that go with it.
+func (l *look) stakeBranch() {
+	l.stakeFilesAt(nil)
+	heads, err := l.heads()
+	if err != nil || l.Act == effect.GitRework && l.Base == effect.Hole {
+		heads = []string{anyBranch, git.Tags + "*", git.Detached}
+	}
+	if l.Act == effect.GitCommit && l.Revision != "" && len(l.Refs) > 0 {
+		heads = append(heads, git.Heads+l.Revision)
+	}
+	from, base := l.repo.Rewriting()
+	if from != "" {
+		heads = append(heads, from)
+	}
+	l.stakeRefs(heads, cmp.Or(base, l.Base))
+}
+
+// stakeRefs notes refs, or heads on no branch, that are about to be deleted or
+// moved. The kept revision may be "".
+func (l *look) stakeRefs(refs []string, kept string) {
+	history := l.historyOf(l.repo)
+	// A revision is resolved before the call runs, and one step cannot vouch for another.
+	if l.movedRefs() || l.switched() || len(history.Refs)+len(history.Heads) > 0 && history.Kept != kept {
+		kept = ""
+	}
+	history.Kept = kept
+	for _, ref := range refs {
+		if strings.HasPrefix(ref, "refs/") {
+			history.Refs = append(history.Refs, refPattern(ref))
+		} else {
+			history.Heads = append(history.Heads, ref)
+		}
+	}
 }
 
 func (a *assessor) historyOf(repo git.Repo) *History {

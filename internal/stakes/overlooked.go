@@ -7,28 +7,22 @@ import (
 	"github.com/stile/stile/internal/git"
 )
 
-// overlookedLoss weighs a command that git itself keeps from losing work, but
-// for the files that its checks do not see.
-func (a *assessor) overlookedLoss(e *effect.Effect) *effect.Loss {
-	var find func(*look) ([]string, error)
-	switch act := e.Git.Act; {
-	case act == effect.GitStash, act == effect.GitStage && len(e.Git.Paths) > 0:
-		find = (*look).unwatched
-	case act == effect.GitCommit && len(e.Git.Refs) > 0:
-		find = func(l *look) ([]string, error) { return l.ignoredInTheWayOf(l.Refs...) }
-	default:
-		return nil
+// overlooked weighs a command that git itself keeps from losing work, but for
+// the places that its checks do not see.
+func (l *look) overlooked() (lost casualties, err error) {
+	switch {
+	case l.Act == effect.GitStash:
+		lost.files, err = l.unwatched()
+	case l.Removes:
+		if lost.files, err = l.unwatched(); err == nil {
+			err = lost.add(l.inSubmodules("", l.Paths, false))
+		}
+	case l.Act == effect.GitCommit && len(l.Refs) > 0:
+		lost.files, err = l.ignoredInTheWayOf(l.Refs...)
+	case l.Act == effect.GitPull:
+		return l.inSubmodules(effect.Hole, nil, false)
 	}
-	l, ok := a.lookAt(e)
-	if !ok || a.inTemp(l.repo.Top) {
-		return nil
-	}
-	files, err := find(l)
-	if err != nil {
-		return unsure(err)
-	}
-	a.stakeFiles(files...)
-	return a.lossOf(files, true)
+	return lost, err
 }
 
 // unwatched returns the files that git assumes to be unchanged, and the
@@ -62,15 +56,10 @@ func (l *look) unwatched() (lost []string, err error) {
 // merge of it, overwrites. Git protects an untracked file from one of the same
 // name, but not an ignored file, nor every file where a folder must go.
 func (l *look) ignoredInTheWayOf(revisions ...string) ([]string, error) {
-	ids, err := l.repo.Commits(l.ctx, revisions...)
+	commits, err := l.repo.Commits(l.ctx, revisions...)
 	if err != nil {
 		return nil, err
 	}
-	return l.ignoredInTheWay(ids...)
-}
-
-// ignoredInTheWay is [look.ignoredInTheWayOf] for ids, of which some may be "".
-func (l *look) ignoredInTheWay(commits ...string) ([]string, error) {
 	var incoming []string
 	for _, commit := range commits {
 		if commit == "" {

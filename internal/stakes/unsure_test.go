@@ -45,7 +45,7 @@ func TestHarmlessCallsStartNoGit(t *testing.T) {
 	}
 	for _, command := range []string{
 		"cat src/a.go", "grep -r TODO .", "sed -i s/a/b/ src/a.go", "echo x > new.txt", "rm -f absent", "mv src/a.go src/b.go",
-		"git status", "git add -A && git commit -m x", "git switch -c topic",
+		"git status", "git commit -m x", "git pull", "git switch -c topic",
 	} {
 		if started(command) {
 			t.Fatalf("%s starts git", command)

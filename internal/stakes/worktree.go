@@ -1,7 +1,6 @@
 package stakes
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -24,8 +23,8 @@ func scope(pathspecs []string) []string {
 // overwritten returns the files that lose work when those that match are
 // replaced from a revision, or with "" from the index.
 func (l *look) overwritten(revision string, pathspecs []string) ([]string, error) {
-	if err := l.checkReach(); err != nil {
-		return nil, err
+	if did(l.here, effect.GitRework) {
+		return nil, errReworked
 	}
 	pathspecs = scope(pathspecs)
 	tracked, err := l.repo.Status(l.ctx, l.dir, pathspecs)
@@ -44,6 +43,13 @@ func (l *look) overwritten(revision string, pathspecs []string) ([]string, error
 		atRisk = git.Assumed | git.Skipped
 	}
 	lost, gone := l.changed(tracked, atRisk)
+	if l.Conflicts {
+		resolved, err := l.resolved(tracked, pathspecs)
+		if err != nil {
+			return nil, err
+		}
+		lost = append(lost, resolved...)
+	}
 	if revision != "" {
 		incoming, err := l.untrackedAtRisk(revision, pathspecs, staging)
 		if err != nil {
@@ -53,21 +59,6 @@ func (l *look) overwritten(revision string, pathspecs []string) ([]string, error
 	}
 	obstacles, err := l.inTheWay(gone)
 	return append(lost, obstacles...), err
-}
-
-// checkReach fails if git may overwrite more than this repository shows now.
-func (l *look) checkReach() error {
-	if did(l.here, effect.GitRework) {
-		return errReworked
-	}
-	if !exists(l.repo.Top + "/.gitmodules") {
-		return nil
-	}
-	config, err := l.repo.Config()
-	if config.MayEnable("submodule.recurse") {
-		return errSubmodules
-	}
-	return err
 }
 
 // changed returns the tracked files that are in a state at risk or that the call
@@ -146,7 +137,10 @@ func (l *look) inTheWay(paths []string) (lost []string, err error) {
 		if slices.ContainsFunc(writes, func(write *effect.Effect) bool { return l.reaches(write, p) || l.System.Within(write.Location(), p) }) {
 			lost = append(lost, p)
 		}
-		obstacles = append(obstacles, reach{root: l.obstacle(p)})
+		obstacle := l.obstacle(p)
+		if info, err := lstat(obstacle); info != nil || err != nil {
+			obstacles = append(obstacles, reach{root: obstacle})
+		}
 	}
 	files, err := l.unsaved(obstacles...)
 	return append(lost, files...), err
@@ -163,30 +157,4 @@ func (l *look) obstacle(p string) string {
 		}
 	}
 	return p
-}
-
-// aborted returns the work that goes with a stopped merge or rebase, besides the
-// changes that it brought and the resolving of their conflicts.
-func (l *look) aborted() ([]string, error) {
-	brought, stopped, err := l.repo.Merging(l.ctx)
-	switch {
-	case err != nil:
-		return nil, err
-	case stopped && did(l.here, effect.GitStage), len(l.here) > 0 && l.here[len(l.here)-1].Act == effect.GitStage:
-		return nil, errReworked
-	case !stopped:
-		return nil, nil // and one that the call starts begins with a clean index
-	}
-	tracked, err := l.repo.Status(l.ctx, l.repo.Top, nil)
-	for _, file := range brought {
-		if state, ok := tracked[file]; ok {
-			tracked[file] = state &^ git.Staged
-		}
-	}
-	atRisk := git.Staged
-	if l.Force {
-		atRisk |= git.Edited | git.Assumed
-	}
-	lost, _ := l.changed(tracked, atRisk)
-	return lost, cmp.Or(l.checkReach(), err)
 }

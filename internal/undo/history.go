@@ -41,15 +41,26 @@ func (r repository) objects() []string {
 func (s *saving) storeRepositories(bases []stakes.Base, histories []stakes.History) error {
 	for _, base := range bases {
 		saved := repository{Top: base.Repo.Top, Commit: base.Commit}
-		if i := slices.IndexFunc(histories, func(h stakes.History) bool { return h.Top == saved.Top }); i >= 0 {
+		if history, ok := s.historyAt(saved.Top, histories); ok {
 			saved.Staged = base.Staged
-			if err := s.storeHistory(base.Repo, histories[i], &saved); err != nil {
+			if err := s.storeHistory(base.Repo, history, &saved); err != nil {
 				return err
 			}
 		}
 		s.point.Repos = append(s.point.Repos, saved)
 	}
 	return nil
+}
+
+// historyAt returns what is at stake in a repository, by itself or as a submodule.
+func (s *saving) historyAt(top string, histories []stakes.History) (history stakes.History, ok bool) {
+	if i := slices.IndexFunc(histories, func(h stakes.History) bool { return h.Top == top }); i >= 0 {
+		history, ok = histories[i], true
+	}
+	if slices.ContainsFunc(histories, func(h stakes.History) bool { return h.Submodules && h.Top != top && s.sys.Within(top, h.Top) }) {
+		history.Heads, ok = append(slices.Clip(history.Heads), git.Detached), true
+	}
+	return history, ok
 }
 
 func (s *saving) storeHistory(repo git.Repo, h stakes.History, saved *repository) error {
@@ -66,16 +77,21 @@ func (s *saving) storeHistory(repo git.Repo, h stakes.History, saved *repository
 			held = append(held, id)
 		}
 	}
-	if h.Kept != "" {
-		held = append(held, h.Kept)
+	kept, _ := repo.Commits(s.ctx, h.Kept) // git fails on the upstream of a branch that has none
+	if kept[0] != "" {
+		held = append(held, kept[0])
 	}
 	heads, err := repo.Commits(s.ctx, h.Heads...)
 	if err != nil {
 		return err
 	}
-	for _, id := range heads {
-		if id != "" && !slices.Contains(held, id) { // it comes back on a branch of its own
-			saved.Refs[git.Heads+"undo-"+id[:8]] = id
+	adrift, err := repo.Beyond(s.ctx, heads, slices.AppendSeq(kept, maps.Values(tips)))
+	if err != nil {
+		return err
+	}
+	for _, commit := range adrift {
+		if slices.Contains(heads, commit.ID) { // it comes back on a branch of its own
+			saved.Refs[git.Heads+"undo-"+commit.ID[:8]] = commit.ID
 		}
 	}
 	if h.Stashes {
