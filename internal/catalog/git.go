@@ -120,8 +120,8 @@ func (g *gitCall) act(act effect.Git) {
 	if g.rule() == effect.RunKnown {
 		return
 	}
-	act.NoRecurse = act.NoRecurse || g.has("--no-recurse-submodules") || g.last("--recurse-submodules") == "no"
-	act.Recurse = g.has("--recurse-submodules", "--recursive") && g.last("--recurse-submodules") != "no"
+	act.NoRecurse = act.NoRecurse || g.has("--no-recurse-submodules")
+	act.Recurse = g.has("--recurse-submodules", "--recursive") && g.last("--recurse-submodules") != "no" || git.Config(g.settings()).All("submodule.recurse") != nil
 	g.plan.Findings[0].Git = &act
 }
 

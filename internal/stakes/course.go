@@ -31,6 +31,8 @@ func (a *assessor) record(e *effect.Effect) {
 		step.Git = &effect.Git{Act: effect.GitSwitch, Revision: effect.Hole}
 		a.assessGit(&step)
 		a.steps = append(a.steps, &step)
+	case e.Rule == effect.GitDiscard:
+		a.stakeEveryHistory()
 	case e.Rule == "" && (e.Kind == effect.Write || e.Kind == effect.Delete):
 		a.changes = append(a.changes, e)
 	}

@@ -35,6 +35,15 @@ func (a *assessor) stakeRepository(e *effect.Effect) {
 	}
 }
 
+// stakeEveryHistory notes all that git could discard in a repository that is not known.
+func (a *assessor) stakeEveryHistory() {
+	for _, root := range a.Workspace.Roots {
+		history := a.historyOf(git.Repo{Top: root})
+		history.Refs, history.Heads = append(history.Refs, anyBranch, git.Tags+"*"), append(history.Heads, git.Detached)
+		history.Kept, history.Stashes, history.Submodules = "", true, true
+	}
+}
+
 // stakeUnasked notes what a command may replace although it is not meant to lose anything.
 func (l *look) stakeUnasked() {
 	if slices.Contains(l.Refs, git.Stash) {
@@ -70,11 +79,10 @@ func (l *look) stakeFilesAt(pathspecs []string) {
 		}
 	}
 	for _, root := range roots {
-		l.stake.Scopes = append(l.stake.Scopes, Scope{Path: root, SparesGit: true})
+		l.stakeScopes(Scope{Path: root, SparesGit: true})
 	}
 	history := l.historyOf(l.repo)
 	history.Submodules = history.Submodules || l.recurses()
-	l.atRisk = true
 }
 
 // stakeStaged notes the staged versions that exist nowhere else.

@@ -87,14 +87,12 @@ func (l *look) removed(sub git.Submodule) (lost casualties, err error) {
 	if !ok || len(inner.here) > 0 {
 		return lost, errReworked
 	}
-	if err := lost.add(l.checkoutRemoved(sub.Repo)); err != nil {
-		return lost, err
+	err = lost.add(l.checkoutRemoved(sub.Repo))
+	lost.files = slices.DeleteFunc(lost.files, func(file string) bool { return path.Base(file) == ".git" })
+	if err == nil {
+		err = lost.add(inner.inSubmodules("", nil, true))
 	}
-	subs, err := sub.Submodules(l.ctx, sub.Top, nil)
-	lost.files = slices.DeleteFunc(lost.files, func(file string) bool {
-		return path.Base(file) == ".git" || slices.ContainsFunc(subs, func(s git.Submodule) bool { return l.System.Within(file, s.Top) })
-	})
-	return lost, cmp.Or(err, lost.add(inner.inSubmodules("", nil, true)))
+	return lost, err
 }
 
 // stakeCheckout notes a working tree that is about to go, with what ties it to its history.
