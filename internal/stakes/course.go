@@ -14,23 +14,34 @@ const anyBranch = git.Heads + "*"
 // course is what the earlier steps of a call may have done. The disk does not
 // show it yet, and any step may also have failed or been skipped.
 type course struct {
-	steps   []*effect.Effect // git's
+	steps   []step
 	changes []*effect.Effect // writes and deletes
 	// reworked reports that "committed and unchanged" no longer proves anything.
 	reworked bool
 }
 
+// step is a git command, with the repository that it was in, if any.
+type step struct {
+	*effect.Git
+	repo git.Repo
+}
+
+func (a *assessor) addStep(e *effect.Effect) {
+	repo, _ := git.Find(a.System.Real(e.Location()))
+	a.steps = append(a.steps, step{e.Git, repo})
+}
+
 func (a *assessor) record(e *effect.Effect) {
 	switch {
 	case e.Git != nil:
-		a.steps = append(a.steps, e)
+		a.addStep(e)
 		a.reworked = a.reworked || e.Git.Act == effect.GitRework && !a.inTemp(e.Location())
 	case e.Rule == effect.GitLocal && len(e.Commands) > 0 && e.Commands[len(e.Commands)-1].Program != "git":
 		// Another program that works on the repository, as `gh pr checkout` does.
-		step := *e
-		step.Git = &effect.Git{Act: effect.GitSwitch, Revision: effect.Hole}
-		a.assessGit(&step)
-		a.steps = append(a.steps, &step)
+		asGit := *e
+		asGit.Git = &effect.Git{Act: effect.GitSwitch, Revision: effect.Hole}
+		a.assessGit(&asGit)
+		a.addStep(&asGit)
 	case e.Rule == effect.GitDiscard:
 		a.stakeEveryHistory()
 	case e.Rule == "" && (e.Kind == effect.Write || e.Kind == effect.Delete):
@@ -76,11 +87,17 @@ func (a *assessor) lookAt(e *effect.Effect) (*look, bool) {
 			return nil, false
 		}
 	}
+	if a.ctx.Err() != nil { // with no time to go through the earlier steps, they may have done anything
+		l.here = []*effect.Git{{Act: effect.GitRework, Detach: true}}
+		l.earlier = l.here
+		return l, true
+	}
+	addsWorktree := a.addsWorktree()
 	for _, step := range a.steps {
-		switch repo, ok := git.Find(a.System.Real(step.Location())); {
-		case repo == l.repo:
+		switch {
+		case step.repo == l.repo:
 			l.earlier, l.here = append(l.earlier, step.Git), append(l.here, step.Git)
-		case repo.Common == l.repo.Common, !ok && a.addsWorktree():
+		case step.repo.Common == l.repo.Common, step.repo.Dir == "" && addsWorktree:
 			l.earlier = append(l.earlier, step.Git)
 		}
 	}
@@ -88,7 +105,7 @@ func (a *assessor) lookAt(e *effect.Effect) (*look, bool) {
 }
 
 func (a *assessor) addsWorktree() bool {
-	return slices.ContainsFunc(a.steps, func(step *effect.Effect) bool { return step.Git.Act == effect.GitAddWorktree })
+	return slices.ContainsFunc(a.steps, func(s step) bool { return s.Act == effect.GitAddWorktree })
 }
 
 // did reports whether any of the steps is one of the acts.
@@ -99,9 +116,7 @@ func did(steps []*effect.Git, acts ...effect.GitAct) bool {
 // saved reports whether the changes to this tree's tracked files are certainly
 // kept. Analysis says only that some step which saves has succeeded.
 func (l *look) saved() bool {
-	return l.Saved && !slices.ContainsFunc(l.steps, func(step *effect.Effect) bool {
-		return step.Git.Saves && !slices.Contains(l.here, step.Git)
-	})
+	return l.Saved && !slices.ContainsFunc(l.steps, func(s step) bool { return s.Saves && s.repo != l.repo })
 }
 
 // heads returns every branch that may be checked out by now, or have been in the

@@ -57,7 +57,7 @@ func (l *look) stakeUnasked() {
 		l.stakeBranch()
 	case l.Act == effect.GitStash, l.Removes:
 		l.stakeFilesAt(l.Paths)
-	case l.Act == effect.GitSwitch:
+	case l.Act == effect.GitSwitch, l.Rewrites && l.Detach:
 		l.stakeFilesAt(nil)
 		l.stakeRefs([]string{git.Detached}, "")
 	case l.Rewrites:
@@ -72,6 +72,9 @@ func (l *look) stakeUnasked() {
 // that it holds nothing, so they are at risk whatever their state.
 func (l *look) stakeFilesAt(pathspecs []string) {
 	roots := []string{l.repo.Top}
+	if !l.inWorkspace(l.repo.Top) { // a home may itself be a repository
+		roots = []string{l.rootOf(l.dir)}
+	}
 	if len(pathspecs) > 0 && len(pathspecs) <= maxPathspecs && !strings.ContainsAny(strings.Join(pathspecs, ""), `:*?[\`+effect.Hole) {
 		roots = roots[:0]
 		for _, pathspec := range pathspecs {

@@ -34,8 +34,8 @@ func (l *look) aborted() (lost casualties, err error) {
 	if l.Force {
 		atRisk |= git.Edited | git.Assumed
 	}
-	changed, _ := l.changed(tracked, atRisk)
-	lost.files = append(changed, resolved...)
+	lost.files, _ = l.changed(tracked, atRisk)
+	lost.files = append(lost.files, resolved...)
 	if err == nil && l.Detach && l.Revision == "" {
 		lost.commits, err = l.madeDuringRebase()
 	}
