@@ -72,7 +72,7 @@ func (g *Guard) hold(ctx context.Context, r ruling, d Decision, omitted []undo.O
 			return g.holdToJail(ctx, r, d, omitted)
 		}
 		if sandbox.AsksForUnconfined(r.call.Command) {
-			return g.withoutUndo(r, d, g.abbreviated(omitted[0]))
+			return g.withoutUndo(r, d, omitted[0].Err(g.sys))
 		}
 		if command, _ := g.wrap(ctx, r, policy.HoldKept, true, omitted); command != "" {
 			d.Confined, d.Command = true, command
@@ -80,7 +80,7 @@ func (g *Guard) hold(ctx context.Context, r ruling, d Decision, omitted []undo.O
 		}
 	}
 	if len(omitted) > 0 {
-		d.Warnings = append(d.Warnings, g.abbreviated(omitted[0]).Error())
+		d.Warnings = append(d.Warnings, omitted[0].Err(g.sys).Error())
 	}
 	return d
 }

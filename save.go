@@ -25,7 +25,7 @@ func (g *Guard) protect(ctx context.Context, r ruling, d Decision) (Decision, []
 	saved, err := g.save(ctx, r, r.stake)
 	d.Undo = saved.ID
 	if i := slices.IndexFunc(saved.Omitted, func(o undo.Omission) bool { return r.stake.Dooms(g.sys, o.Path) }); i >= 0 {
-		err = g.abbreviated(saved.Omitted[i])
+		err = saved.Omitted[i].Err(g.sys)
 	}
 	switch {
 	case err != nil:
@@ -66,11 +66,6 @@ func (g *Guard) escapesUndo(r ruling, d Decision, e Effect) bool {
 	return d.Undo == "" || outside || e.Rule == effect.GitPrune || e.Rule == effect.DataDestroy
 }
 
-func (g *Guard) abbreviated(o undo.Omission) undo.Omission {
-	o.Path = g.sys.Abbreviate(o.Path)
-	return o
-}
-
 func (g *Guard) save(ctx context.Context, r ruling, stake stakes.Stake) (undo.Saved, error) {
 	if len(stake.Scopes)+len(stake.Histories) == 0 {
 		return undo.Saved{}, nil
@@ -92,9 +87,9 @@ func (g *Guard) made(s *session.Session, cfg config.Config) func(file string) bo
 }
 
 // expectChanges has the session count as its own what the call goes on to change within its
-// undo point. Unconfined code may run for long beside the user, so its changes do not count.
+// undo point. Unconfined code may run for long beside the user, and git brings in the user's work, so theirs do not count.
 func (r ruling) expectChanges() error {
-	if r.decision.Undo == "" || r.stake.Sweeps && r.decision.By != effect.BySandbox {
+	if r.decision.Undo == "" || slices.ContainsFunc(r.findings, func(e Effect) bool { return e.Git != nil }) || r.stake.Sweeps && r.decision.By != effect.BySandbox {
 		return nil
 	}
 	return r.session.ExpectChanges(r.call.ID, r.decision.Undo)

@@ -58,6 +58,18 @@ func TestTheOnlyCopyIsSavedBeforeACallIsAllowedOrAskedAbout(t *testing.T) {
 	}
 }
 
+func TestACommitIsSavedOnlyIfAHookCouldChangeFiles(t *testing.T) {
+	sys := fixture.Home(t)
+	commit := shell(sys.Home+"/project", "git commit -m work")
+	if d := newGuard(t).Judge(t.Context(), commit); d.Undo != "" {
+		t.Error("a plain commit made a point")
+	}
+	fixture.At(t, commit.Dir).Put("#!/bin/sh\nformat .", ".git/hooks/pre-commit")
+	if got := bringsBack(t, sys, newGuard(t).Judge(t.Context(), commit).Undo, "docs/plan.md"); got != "only copy" {
+		t.Errorf("restored %q", got)
+	}
+}
+
 func TestLikelyOutputIsSavedAndRunsWithNoQuestion(t *testing.T) {
 	sys := fixture.Home(t)
 	for _, command := range []string{"rm -rf build", "make clean", "find . -name '*.o' -delete"} {
@@ -99,8 +111,13 @@ func TestTheAgentMayTakeBackOnlyItsOwnEdit(t *testing.T) {
 	edit("src/main.go", "the user's, and the agent's")
 	edit("LICENSE", "the agent's")
 	must(t, os.Chtimes(project+"/LICENSE", time.Time{}, time.Now().Add(time.Second))) // as by a later edit of the user's
+	unstash := shell(project, "git checkout stash -- docs/guide.md")
+	guard.Judge(t.Context(), unstash)
+	fixture.At(t, project).Put("the user's, from a stash", "docs/guide.md")
+	must(t, guard.Ran(unstash, true))
 	for command, runs := range map[string]bool{
-		"git checkout -- README.md": true, "git restore '*.md'": true, "rm README.md": true,
+		"git restore docs/guide.md": false,
+		"git checkout -- README.md": true, "git restore 'READ*'": true, "rm README.md": true,
 		"git checkout -- src/main.go": false, "git restore LICENSE": false, "git reset --hard": false,
 	} {
 		if d := guard.Judge(t.Context(), shell(project, command)); d.Action.Runs() != runs || d.Undo == "" {

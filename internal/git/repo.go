@@ -94,6 +94,14 @@ func (r Repo) Worktrees() []string {
 	return append(tops, slices.Delete(linked, self, self+1)...)
 }
 
+// HasHooks reports whether git may run a hook in the repository.
+func (r Repo) HasHooks() bool {
+	config, err := r.Config()
+	hooks, _ := os.ReadDir(r.Common + "/hooks") // it need not be there
+	isLive := func(hook os.DirEntry) bool { return filepath.Ext(hook.Name()) != ".sample" }
+	return err != nil || config.All("core.hookspath") != nil || slices.ContainsFunc(hooks, isLive)
+}
+
 func join(dir, p string) string {
 	if !filepath.IsAbs(p) {
 		p = filepath.Join(dir, p)

@@ -60,7 +60,7 @@ func (l *look) stakeUnasked() {
 	case l.Act == effect.GitSwitch, l.Rewrites && l.Detach:
 		l.stakeFilesAt(nil)
 		l.stakeRefs([]string{git.Detached}, "")
-	case l.Rewrites:
+	case l.Rewrites, l.Act == effect.GitCommit && l.repo.HasHooks(): // which may run a formatter
 		l.stakeFilesAt(nil)
 	case l.Act == effect.GitStage, l.Act == effect.GitRework, l.Act == effect.GitCommit && (l.Saves || len(l.Paths) > 0):
 		l.stakeStaged()

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/stakes"
 )
 
@@ -33,7 +34,10 @@ type Omission struct {
 	Cause   error
 }
 
-func (o Omission) Error() string { return o.Path + " is not saved, since " + o.Cause.Error() }
+// Err says that the path is not saved, and why.
+func (o Omission) Err(sys paths.System) error {
+	return fmt.Errorf("%s is not saved, since %w", sys.Abbreviate(o.Path), o.Cause)
+}
 
 // maxFiles bounds the files of a point. It is lower for the kind that every test run waits for.
 func maxFiles(stake stakes.Stake) int {
@@ -144,7 +148,7 @@ func (s *saving) mergeOmissions() error {
 			}
 		}
 		if !lifted {
-			return fmt.Errorf("%d paths at the top of the workspace cannot be saved: %w", len(merged), merged[0])
+			return fmt.Errorf("%d paths at the top of the workspace cannot be saved: %w", len(merged), merged[0].Err(s.sys))
 		}
 	}
 }

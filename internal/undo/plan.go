@@ -243,7 +243,8 @@ func (pl *planning) chosen() map[string]Change {
 	chosen := map[string]Change{}
 	for name, c := range pl.wanted {
 		root := pl.sys.Innermost(name, pl.point.Roots)
-		if root == "" || root == name || !pl.picked(name) {
+		leadsToAnother := c.Was.Kind == Absent && chosen[name].Was.Kind == Folder
+		if root == "" || root == name || !pl.picked(name) || leadsToAnother {
 			continue
 		}
 		above, reachable := map[string]Change{name: c}, true

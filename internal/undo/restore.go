@@ -85,7 +85,7 @@ func (s Store) saveReplaced(ctx context.Context, l *ledger, p Point, plan Plan) 
 	}
 	saved, err := s.save(ctx, l, p.Roots, stake, stock, "stile undo restore "+p.ID)
 	if err == nil && len(saved.Omitted) > 0 {
-		return "", saved.Omitted[0]
+		return "", saved.Omitted[0].Err(s.sys)
 	}
 	return saved.ID, err
 }

@@ -140,7 +140,7 @@ func (w Workspace) SaveDerived(ctx context.Context, points undo.Store, files []s
 	}
 	saved, err := points.Save(ctx, effect.Workspace{Roots: []string{w.Root}}, stake, "stile workspace rm "+w.Name)
 	if err == nil && len(saved.Omitted) > 0 {
-		return "", saved.Omitted[0]
+		return "", saved.Omitted[0].Err(w.sys)
 	}
 	return saved.ID, err
 }
