@@ -63,8 +63,9 @@ func (g Guard) envOf(s *session.Session) (check.Env, error) {
 // expect has the session count as its own what the call goes on to make or change.
 func (e evaluation) expect(d effect.Decision) error {
 	err := e.session.Expect(e.Call.ID, e.Effects, e.Made)
-	// Unconfined code may run for long beside the user, so its changes do not count.
-	if err != nil || d.Undo == "" || e.Stake.Sweeps && d.By != effect.BySandbox {
+	// Git brings in the user's work, and unconfined code may run for long beside the user.
+	usesGit := slices.ContainsFunc(e.Effects, func(e effect.Effect) bool { return e.Git != nil })
+	if err != nil || d.Undo == "" || usesGit || e.Stake.Sweeps && d.By != effect.BySandbox {
 		return err
 	}
 	return e.session.ExpectChanges(e.Call.ID, d.Undo)

@@ -63,7 +63,7 @@ func (s *settlement) runAllowed(ctx context.Context) (*effect.Outcome, error) {
 	case r.RunsCodeInJail:
 		command = s.holdToJail(ctx, unsaved)
 	case sandbox.AsksForUnconfined(r.Call.Command):
-		s.withoutUndo(s.abbreviated(unsaved[0]))
+		s.withoutUndo(unsaved[0].Err(r.System))
 	default:
 		command, _ = s.wrap(ctx, policy.HoldKept, true, unsaved)
 	}
@@ -71,7 +71,7 @@ func (s *settlement) runAllowed(ctx context.Context) (*effect.Outcome, error) {
 		return nil, nil
 	}
 	if command == "" && len(unsaved) > 0 {
-		s.saveErr = s.abbreviated(unsaved[0])
+		s.saveErr = unsaved[0].Err(r.System)
 	}
 	return &effect.Outcome{Action: s.action, Command: command}, nil
 }

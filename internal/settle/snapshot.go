@@ -38,7 +38,7 @@ func (s *settlement) save(ctx context.Context) {
 	// Saving has a time limit of its own.
 	s.saved, s.saveErr = undo.At(r.System, r.Config.Undo).Save(context.WithoutCancel(ctx), r.Workspace, stake, label)
 	if i := slices.IndexFunc(s.saved.Omitted, func(o undo.Omission) bool { return stake.Dooms(r.System, o.Path) }); i >= 0 {
-		s.saveErr = s.abbreviated(s.saved.Omitted[i])
+		s.saveErr = s.saved.Omitted[i].Err(r.System)
 	}
 }
 
@@ -67,9 +67,4 @@ func (s *settlement) escapesUndo(v effect.Verdict) bool {
 	}
 	outside := v.Path != "" && !s.Report.Workspace.Contains(s.Report.System, v.Location())
 	return s.saved.ID == "" || outside || v.Rule == effect.GitPrune || v.Rule == effect.DataDestroy
-}
-
-func (s *settlement) abbreviated(o undo.Omission) undo.Omission {
-	o.Path = s.Report.System.Abbreviate(o.Path)
-	return o
 }

@@ -62,8 +62,10 @@ func At(top string) (Repo, bool) {
 // IsGitDir reports whether dir is a git folder or a bare repository.
 func IsGitDir(dir string) bool {
 	head := firstLine(dir + "/HEAD")
-	return strings.HasPrefix(head, "ref:") || len(head) >= 40 && strings.Trim(head, "0123456789abcdef") == ""
+	return strings.HasPrefix(head, "ref:") || isID(head)
 }
+
+func isID(text string) bool { return len(text) >= 40 && strings.Trim(text, "0123456789abcdef") == "" }
 
 // Worktrees returns the top level of every working tree, starting with r.Top.
 // Another tree counts only if the repository and the tree point at each other,
@@ -92,11 +94,12 @@ func (r Repo) Worktrees() []string {
 	return append(tops, slices.Delete(linked, self, self+1)...)
 }
 
-// rebasing reports whether a rebase or `git am` has stopped halfway.
-func (r Repo) rebasing() bool {
-	_, merge := os.Stat(r.Dir + "/rebase-merge")
-	_, apply := os.Stat(r.Dir + "/rebase-apply")
-	return merge == nil || apply == nil
+// HasHooks reports whether git may run a hook in the repository.
+func (r Repo) HasHooks() bool {
+	config, err := r.Config()
+	hooks, _ := os.ReadDir(r.Common + "/hooks") // it need not be there
+	isLive := func(hook os.DirEntry) bool { return filepath.Ext(hook.Name()) != ".sample" }
+	return err != nil || config.All("core.hookspath") != nil || slices.ContainsFunc(hooks, isLive)
 }
 
 func join(dir, p string) string {
