@@ -9,19 +9,19 @@ import (
 	"github.com/stile/stile/internal/sys/git"
 )
 
-func (l *look) cleaned() ([]string, error) {
-	if did(l.here, effect.GitRework) {
+func (l *gitCheck) cleaned() ([]string, error) {
+	if anyAct(l.here, effect.GitRework) {
 		return nil, errReworked
 	}
 	options, pathspecs := l.Options, l.Paths
 	if len(pathspecs) > 0 {
 		pathspecs = scope(pathspecs)
 	}
-	unsteady, err := l.ignoresMayChange()
+	mayChange, err := l.ignoresMayChange()
 	if err != nil {
 		return nil, err
 	}
-	if unsteady || strings.Contains(strings.Join(options, ""), effect.Hole) {
+	if mayChange || strings.Contains(strings.Join(options, ""), effect.Hole) {
 		options = append(slices.DeleteFunc(slices.Clone(options), func(o string) bool { return o == "-X" || strings.HasPrefix(o, "--exclude") }), "-x")
 	}
 	if len(l.here) > 0 {
@@ -34,7 +34,7 @@ func (l *look) cleaned() ([]string, error) {
 	}
 	lost, err := l.inTheWay(removed)
 	lost = slices.DeleteFunc(lost, func(file string) bool { return l.names(file) && l.owns(file, l.effect) })
-	if err != nil || !did(l.here, effect.GitStage) {
+	if err != nil || !anyAct(l.here, effect.GitStage) {
 		return lost, err
 	}
 	// What an earlier step took out of the index is untracked by now.
@@ -44,7 +44,7 @@ func (l *look) cleaned() ([]string, error) {
 }
 
 // ignoresMayChange reports whether an earlier step may change which files are ignored.
-func (l *look) ignoresMayChange() (bool, error) {
+func (l *gitCheck) ignoresMayChange() (bool, error) {
 	for _, change := range l.changes {
 		p := change.Location()
 		if path.Base(p) == ".gitignore" || path.Base(p) == "exclude" || change.Tree != nil && exists(p+"/.gitignore") {

@@ -14,7 +14,7 @@ var errCommitted = errors.New("an earlier step may put commits there")
 
 // orphaned returns the commits that nothing holds once the refs are deleted, or
 // moved to a revision.
-func (l *look) orphaned(refs []string, revision string) (lost casualties, err error) {
+func (l *gitCheck) orphaned(refs []string, revision string) (lost lostWork, err error) {
 	l.stakeRefs(refs, revision)
 	heads, err := l.heads()
 	if err != nil {
@@ -40,7 +40,7 @@ func (l *look) orphaned(refs []string, revision string) (lost casualties, err er
 		}
 		keep = ids[0]
 	}
-	if did(l.earlier, effect.GitReset, effect.GitRework, effect.GitCommit, effect.GitRename, effect.GitAbort) {
+	if anyAct(l.earlier, effect.GitReset, effect.GitRework, effect.GitCommit, effect.GitRename, effect.GitAbort) {
 		gone = append(gone, heads...)
 	}
 	lost.commits, err = l.repo.Unheld(l.ctx, tips, keep, l.refsGone(gone))
@@ -48,7 +48,7 @@ func (l *look) orphaned(refs []string, revision string) (lost casualties, err er
 }
 
 // mayHaveGrown reports whether an earlier step may have made ref hold more than it does.
-func (l *look) mayHaveGrown(ref string, heads []string) bool {
+func (l *gitCheck) mayHaveGrown(ref string, heads []string) bool {
 	overlaps := func(other string) bool {
 		other = refPattern(other)
 		return effect.Wildcard(ref, other) || effect.Wildcard(other, ref)
@@ -69,7 +69,7 @@ func (l *look) mayHaveGrown(ref string, heads []string) bool {
 
 // refsGone adds to refs those that earlier steps may have deleted or moved, as
 // globs that ignore case, like the disk that may store them.
-func (l *look) refsGone(refs []string) []string {
+func (l *gitCheck) refsGone(refs []string) []string {
 	for _, step := range l.earlier {
 		switch {
 		case step.Act == effect.GitDropRefs:
@@ -96,7 +96,7 @@ func (l *look) refsGone(refs []string) []string {
 }
 
 // movedRefs reports whether an earlier step may have changed what a local name means.
-func (l *look) movedRefs() bool {
+func (l *gitCheck) movedRefs() bool {
 	return slices.ContainsFunc(l.earlier, func(step *effect.Git) bool {
 		switch step.Act {
 		case effect.GitDropRefs:
@@ -110,7 +110,7 @@ func (l *look) movedRefs() bool {
 }
 
 // switched reports whether an earlier step may have put HEAD on another branch.
-func (l *look) switched() bool {
+func (l *gitCheck) switched() bool {
 	return slices.ContainsFunc(l.here, func(step *effect.Git) bool {
 		return step.Act == effect.GitCheckout || step.Act == effect.GitAbort && step.Detach || step.Act == effect.GitSwitch
 	})

@@ -3,6 +3,7 @@ package loss
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -16,11 +17,11 @@ var (
 	errReworked     = errors.New("an earlier step changes what there is to lose")
 )
 
-// casualties are what a git command would leave no other copy of.
-type casualties struct{ files, commits, stashes []string }
+// lostWork is what a git command would leave no other copy of.
+type lostWork struct{ files, commits, stashes []string }
 
 // add takes in more of them, and passes on the error that came with those.
-func (c *casualties) add(more casualties, err error) error {
+func (c *lostWork) add(more lostWork, err error) error {
 	c.files, c.commits = append(c.files, more.files...), append(c.commits, more.commits...)
 	return err
 }
@@ -29,7 +30,7 @@ func (a *assessor) assessGit(e *effect.Effect) {
 	switch {
 	case !a.System.IsAbs(e.Location()):
 	case e.Rule == effect.GitPushOther && e.Git.Act == effect.GitPush:
-		if l, ok := a.lookAt(e); ok && a.inWorkspace(l.repo.Top) {
+		if l, ok := a.checkOf(e); ok && a.inWorkspace(l.repo.Top) {
 			e.Rule = l.pushRule()
 		}
 	case e.Rule == effect.GitDiscard && e.Git.Act >= effect.GitCheckout:
@@ -40,7 +41,7 @@ func (a *assessor) assessGit(e *effect.Effect) {
 			e.Kind, e.Detail = effect.Run, ""
 		}
 	default:
-		l, ok := a.lookAt(e)
+		l, ok := a.checkOf(e)
 		if !ok || a.inTemp(l.repo.Top) {
 			return
 		}
@@ -56,7 +57,7 @@ func (a *assessor) assessGit(e *effect.Effect) {
 }
 
 func (a *assessor) gitLoss(e *effect.Effect) *effect.Loss {
-	l, ok := a.lookAt(e)
+	l, ok := a.checkOf(e)
 	switch {
 	case ok && a.inTemp(l.repo.Top) && a.inTemp(l.repo.Common) && e.Git.Act != effect.GitRemoveWorktree:
 		return nil
@@ -65,11 +66,11 @@ func (a *assessor) gitLoss(e *effect.Effect) *effect.Loss {
 	case !ok:
 		return unsure(errNoRepository)
 	}
-	return l.lossFrom(l.casualties())
+	return l.lossFrom(l.lost())
 }
 
-// lossFrom sums up the casualties, or is nil for none.
-func (l *look) lossFrom(lost casualties, err error) *effect.Loss {
+// lossFrom sums up the lost work, or is nil for none.
+func (l *gitCheck) lossFrom(lost lostWork, err error) *effect.Loss {
 	if err != nil {
 		return unsure(err)
 	}
@@ -81,7 +82,7 @@ func (l *look) lossFrom(lost casualties, err error) *effect.Loss {
 		l.atRisk = true
 		loss = cmp.Or(loss, &effect.Loss{Bulk: true})
 		loss.Stashes, loss.Commits = len(lost.stashes), len(lost.commits)
-		loss.Names = append(loss.Names, history[:min(shown-len(loss.Names), len(history))]...)
+		loss.Names = append(loss.Names, history[:min(maxShown-len(loss.Names), len(history))]...)
 	}
 	l.effect.Secrets = l.secretsAmong(lost.files)
 	return loss
@@ -89,15 +90,15 @@ func (l *look) lossFrom(lost casualties, err error) *effect.Loss {
 
 // touchesOnlyFiles reports whether an act leaves the branches, which worktrees share, alone.
 func touchesOnlyFiles(act *effect.Git) bool {
-	return len(act.Refs) == 0 && did([]*effect.Git{act}, effect.GitRestore, effect.GitClean, effect.GitCheckout, effect.GitSwitch)
+	return len(act.Refs) == 0 && anyAct([]*effect.Git{act}, effect.GitRestore, effect.GitClean, effect.GitCheckout, effect.GitSwitch)
 }
 
 // names reports whether the command names the file, as one of a few.
-func (l *look) names(file string) bool {
-	return !l.Swept && len(l.Paths) <= few && slices.ContainsFunc(l.Paths, func(p string) bool { return l.System.Abs(l.dir, p) == file })
+func (l *gitCheck) names(file string) bool {
+	return !l.Swept && len(l.Paths) <= maxNamed && slices.ContainsFunc(l.Paths, func(p string) bool { return l.System.Abs(l.dir, p) == file })
 }
 
-func (l *look) casualties() (lost casualties, err error) {
+func (l *gitCheck) lost() (lost lostWork, err error) {
 	switch l.Act {
 	case effect.GitCheckout:
 		return l.checkout()
@@ -130,13 +131,13 @@ func (l *look) casualties() (lost casualties, err error) {
 }
 
 // checkout tells a revision from a path as git does.
-func (l *look) checkout() (casualties, error) {
+func (l *gitCheck) checkout() (lostWork, error) {
 	first, rest := l.Paths[0], l.Paths[1:]
 	ids, err := l.repo.Commits(l.ctx, first, git.Remotes+"origin/"+first)
 	if err != nil {
-		return casualties{}, err
+		return lostWork{}, err
 	}
-	var lost casualties
+	var lost lostWork
 	switch {
 	case len(rest) > 0 && (ids[0] != "" || strings.ContainsAny(first, ":^~"+effect.Hole)):
 		lost, err = l.restore(first, rest)
@@ -149,7 +150,7 @@ func (l *look) checkout() (casualties, error) {
 			return l.restore(first, rest)
 		}
 	}
-	if err != nil || ids[0] != "" && !did(l.earlier, effect.GitDropRefs, effect.GitRename) {
+	if err != nil || ids[0] != "" && !anyAct(l.earlier, effect.GitDropRefs, effect.GitRename) {
 		return lost, err
 	}
 	err = lost.add(l.restore("", l.Paths))
@@ -157,7 +158,7 @@ func (l *look) checkout() (casualties, error) {
 }
 
 // restore weighs replacing the files that match from a revision, or with "" from the index.
-func (l *look) restore(revision string, pathspecs []string) (lost casualties, err error) {
+func (l *gitCheck) restore(revision string, pathspecs []string) (lost lostWork, err error) {
 	l.stakeFilesAt(pathspecs)
 	if lost.files, err = l.overwritten(revision, pathspecs); err == nil {
 		err = lost.add(l.inSubmodules(revision, pathspecs, true))
@@ -166,7 +167,7 @@ func (l *look) restore(revision string, pathspecs []string) (lost casualties, er
 }
 
 // replaceTree weighs making the whole working tree that of a revision.
-func (l *look) replaceTree(revision string) (lost casualties, err error) {
+func (l *gitCheck) replaceTree(revision string) (lost lostWork, err error) {
 	if l.Force {
 		return l.restore(revision, nil)
 	}
@@ -177,20 +178,20 @@ func (l *look) replaceTree(revision string) (lost casualties, err error) {
 	return lost, err
 }
 
-func (l *look) switchTo(revision string) (casualties, error) {
+func (l *gitCheck) switchTo(revision string) (lostWork, error) {
 	if revision == "" && !l.Force && len(l.Refs) > 0 {
-		return casualties{}, nil // a new branch, where HEAD is
+		return lostWork{}, nil // a new branch, where HEAD is
 	}
 	revision = cmp.Or(revision, "HEAD")
 	ids, err := l.repo.Commits(l.ctx, revision, git.Remotes+"origin/"+revision)
 	if err != nil {
-		return casualties{}, err
+		return lostWork{}, err
 	}
 	return l.switchToCommit(revision, cmp.Or(ids...))
 }
 
 // switchToCommit takes "" for a commit that is not known yet.
-func (l *look) switchToCommit(revision, commit string) (lost casualties, err error) {
+func (l *gitCheck) switchToCommit(revision, commit string) (lost lostWork, err error) {
 	lost, err = l.replaceTree(cmp.Or(commit, revision))
 	heads, headsErr := l.heads()
 	if err = cmp.Or(err, headsErr); err == nil && revision != "HEAD" && slices.Contains(heads, git.Detached) {
@@ -199,7 +200,7 @@ func (l *look) switchToCommit(revision, commit string) (lost casualties, err err
 	return lost, err
 }
 
-func (l *look) reset() (lost casualties, err error) {
+func (l *gitCheck) reset() (lost lostWork, err error) {
 	lost, err = l.replaceTree(l.Revision)
 	heads, headsErr := l.heads()
 	if err = cmp.Or(err, headsErr); err == nil && l.Revision != "HEAD" {
@@ -209,7 +210,7 @@ func (l *look) reset() (lost casualties, err error) {
 }
 
 // worktreeRemoved minds that git, even unforced, removes ignored files.
-func (l *look) worktreeRemoved() (lost casualties, err error) {
+func (l *gitCheck) worktreeRemoved() (lost lostWork, err error) {
 	for _, name := range l.Paths {
 		target := l.System.Real(l.System.Join(l.dir, name))
 		for _, top := range l.repo.Worktrees() {
@@ -232,18 +233,18 @@ func (l *look) worktreeRemoved() (lost casualties, err error) {
 	return lost, nil
 }
 
-func (l *look) removeWorktree(repo git.Repo) (casualties, error) {
+func (l *gitCheck) removeWorktree(repo git.Repo) (lostWork, error) {
 	l.stakeReach(reach{root: repo.Top})
 	l.stakeReach(reach{root: repo.Dir}) // its index, and the history of its submodules
 	l.stakeRefs([]string{"worktrees/" + path.Base(repo.Dir) + "/HEAD"}, "")
 	if len(l.earlier) > len(l.here) {
-		return casualties{}, errReworked
+		return lostWork{}, errReworked
 	}
 	return l.checkoutRemoved(repo)
 }
 
 // checkoutRemoved returns what goes with a working tree whose repository stays.
-func (l *look) checkoutRemoved(repo git.Repo) (lost casualties, err error) {
+func (l *gitCheck) checkoutRemoved(repo git.Repo) (lost lostWork, err error) {
 	lost.commits, err = repo.Unheld(l.ctx, []string{"HEAD"}, "", l.refsGone(nil))
 	if err != nil || l.inTemp(repo.Top) {
 		return lost, err
@@ -252,12 +253,16 @@ func (l *look) checkoutRemoved(repo git.Repo) (lost casualties, err error) {
 	return lost, err
 }
 
-func (l *look) stashesDropped() ([]string, error) {
+func (l *gitCheck) stashesDropped() ([]string, error) {
 	l.historyOf(l.repo).Stashes = true
-	if did(l.earlier, effect.GitStash) {
+	if anyAct(l.earlier, effect.GitStash) {
 		return nil, errReworked
 	}
-	stashes, err := l.repo.Stashes(l.ctx)
+	all, err := l.repo.Stashes(l.ctx)
+	var stashes []string
+	for i, stash := range all {
+		stashes = append(stashes, fmt.Sprintf("stash@{%d}: %s", i, stash.Message))
+	}
 	if len(l.Refs) == 0 || len(stashes) == 0 {
 		return stashes, err
 	}

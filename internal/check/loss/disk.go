@@ -103,16 +103,3 @@ func (r reach) covers(file string) bool {
 func (r reach) enters(name string) bool {
 	return r.Enters(name + "/")
 }
-
-// listed reports whether word is one of a list that is separated by white space.
-func listed(list, word string) bool {
-	if word == "" || !strings.Contains(list, word) {
-		return false
-	}
-	for entry := range strings.FieldsSeq(list) {
-		if entry == word {
-			return true
-		}
-	}
-	return false
-}

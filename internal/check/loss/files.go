@@ -57,11 +57,26 @@ func (a *assessor) filesLost(e *effect.Effect) (files []string, named bool, err 
 	case info.IsDir() && e.Into == "":
 		return nil, false, nil // only an empty folder can go this way
 	}
-	named = !info.IsDir() && e.Pattern == "" && len(r.Names) == 0 && len(a.targets) <= few
+	named = !info.IsDir() && e.Pattern == "" && len(r.Names) == 0 && len(a.targets) <= maxNamed
 	if named && a.owns(r.root, e) {
 		a.stakeFiles(r.root)
 		return nil, true, nil
 	}
 	files, err = a.unsaved(r)
 	return files, named, err
+}
+
+// owns reports whether a file holds only the session's work, and no earlier step of the call puts other work there.
+func (a *assessor) owns(file string, e *effect.Effect) bool {
+	return a.made(file) && !a.movedOnto(file, e)
+}
+
+// withoutOwnEdits leaves out of a few lost files those where git only takes back the session's own changes.
+func (l *gitCheck) withoutOwnEdits(lost []string) []string {
+	slices.Sort(lost)
+	lost = slices.Compact(lost)
+	if len(lost) > maxNamed || !anyAct([]*effect.Git{l.Git}, effect.GitCheckout, effect.GitRestore, effect.GitReset) {
+		return lost
+	}
+	return slices.DeleteFunc(lost, func(file string) bool { return l.owns(file, l.effect) })
 }

@@ -11,49 +11,63 @@ import (
 )
 
 // A name alone only makes it likely that something is a tool's output.
-const (
+var (
 	// toolFolders are named by a tool, and seldom by a person.
-	toolFolders = `node_modules bower_components .pnpm-store .next .nuxt .svelte-kit .astro .angular .turbo .parcel-cache .vite
-		.docusaurus .nyc_output __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .eggs htmlcov
-		.gradle .dart_tool .zig-cache zig-out .stack-work dist-newstyle .elixir_ls CMakeFiles DerivedData`
+	toolFolders = []string{
+		"node_modules", "bower_components", ".pnpm-store", ".next", ".nuxt", ".svelte-kit", ".astro", ".angular", ".turbo",
+		".parcel-cache", ".vite", ".docusaurus", ".nyc_output", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache",
+		".hypothesis", ".tox", ".nox", ".eggs", "htmlcov", ".gradle", ".dart_tool", ".zig-cache", "zig-out", ".stack-work",
+		"dist-newstyle", ".elixir_ls", "CMakeFiles", "DerivedData",
+	}
 	// outputFolders are likely output where git ignores them.
-	outputFolders = `build _build .build dist out .output target obj coverage .cache Pods .venv venv _site generated gen
-		storybook-static playwright-report test-results TestResults`
+	outputFolders = []string{
+		"build", "_build", ".build", "dist", "out", ".output", "target", "obj", "coverage", ".cache", "Pods", ".venv", "venv",
+		"_site", "generated", "gen", "storybook-static", "playwright-report", "test-results", "TestResults",
+	}
 	// ambiguousFolders hold source as often as output, so they must also lie at the top of a project.
-	ambiguousFolders = "bin lib esm cjs vendor deps site"
+	ambiguousFolders = []string{"bin", "lib", "esm", "cjs", "vendor", "deps", "site"}
 	// manifests mark the top of a project.
-	manifests = `package.json go.mod Cargo.toml pyproject.toml setup.py pom.xml build.gradle build.gradle.kts CMakeLists.txt Makefile
-		composer.json Gemfile mix.exs mkdocs.yml obj/project.assets.json`
+	manifests = []string{
+		"package.json", "go.mod", "Cargo.toml", "pyproject.toml", "setup.py", "pom.xml", "build.gradle", "build.gradle.kts",
+		"CMakeLists.txt", "Makefile", "composer.json", "Gemfile", "mix.exs", "mkdocs.yml", "obj/project.assets.json",
+	}
 
-	toolFiles      = ".DS_Store Thumbs.db .eslintcache .coverage coverage.out cover.out npm-debug.log yarn-error.log"
-	toolExtensions = ".pyc .pyo .o .class .tsbuildinfo .gcda .gcno .coverprofile"
+	toolFiles = []string{
+		".DS_Store", "Thumbs.db", ".eslintcache", ".coverage", "coverage.out", "cover.out", "npm-debug.log", "yarn-error.log",
+	}
+	toolExtensions = []string{".pyc", ".pyo", ".o", ".class", ".tsbuildinfo", ".gcda", ".gcno", ".coverprofile"}
 	// outputExtensions are likely output where git ignores them.
-	outputExtensions = ".a .so .dylib .dll .exe .lib .pdb .jar .war .whl .wasm .map .d .beam .node"
+	outputExtensions = []string{
+		".a", ".so", ".dylib", ".dll", ".exe", ".lib", ".pdb", ".jar", ".war", ".whl", ".wasm", ".map", ".d", ".beam", ".node",
+	}
 
-	databaseExtensions = ".db .sqlite .sqlite3 .duckdb .rdb .mdb .db-wal .sqlite-wal"
+	databaseExtensions = []string{".db", ".sqlite", ".sqlite3", ".duckdb", ".rdb", ".mdb", ".db-wal", ".sqlite-wal"}
 )
 
 // toolEvidence proves that a tool of the project fills a folder: the folder has
 // one of the names, and one of the markers is there. Markers are relative to it.
-var toolEvidence = [...]struct{ names, markers string }{
-	{"node_modules", "../package.json ../deno.json .package-lock.json .modules.yaml .yarn-integrity .yarn-state.yml"},
-	{"bower_components", "../bower.json"},
-	{".pnpm-store .next .nuxt .output .svelte-kit .astro .angular .turbo .parcel-cache .vite .docusaurus", "../package.json"},
-	{"site-packages", "../../../pyvenv.cfg ../../pyvenv.cfg"},
-	{"vendor", "modules.txt composer/installed.json"},
-	{"Pods", "Manifest.lock"},
-	{"target", "../Cargo.toml ../pom.xml ../build.sbt"},
-	{"build .gradle", "../build.gradle ../build.gradle.kts ../settings.gradle ../settings.gradle.kts"},
-	{"build .dart_tool", "../pubspec.yaml"},
-	{"_build deps .elixir_ls", "../mix.exs"},
-	{"_build", "../dune-project"},
-	{".build", "../Package.swift"},
-	{".zig-cache zig-out", "../build.zig"},
-	{".stack-work", "../stack.yaml"},
-	{"dist-newstyle", "cache/plan.json"},
-	{"obj", "project.assets.json"},
-	{"CMakeFiles", "../cmake_install.cmake"},
-	{"DerivedData", "ModuleCache.noindex"},
+var toolEvidence = [...]struct{ names, markers []string }{
+	{[]string{"node_modules"}, []string{"../package.json", "../deno.json", ".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml"}},
+	{[]string{"bower_components"}, []string{"../bower.json"}},
+	{[]string{
+		".pnpm-store", ".next", ".nuxt", ".output", ".svelte-kit", ".astro", ".angular", ".turbo", ".parcel-cache", ".vite",
+		".docusaurus",
+	}, []string{"../package.json"}},
+	{[]string{"site-packages"}, []string{"../../../pyvenv.cfg", "../../pyvenv.cfg"}},
+	{[]string{"vendor"}, []string{"modules.txt", "composer/installed.json"}},
+	{[]string{"Pods"}, []string{"Manifest.lock"}},
+	{[]string{"target"}, []string{"../Cargo.toml", "../pom.xml", "../build.sbt"}},
+	{[]string{"build", ".gradle"}, []string{"../build.gradle", "../build.gradle.kts", "../settings.gradle", "../settings.gradle.kts"}},
+	{[]string{"build", ".dart_tool"}, []string{"../pubspec.yaml"}},
+	{[]string{"_build", "deps", ".elixir_ls"}, []string{"../mix.exs"}},
+	{[]string{"_build"}, []string{"../dune-project"}},
+	{[]string{".build"}, []string{"../Package.swift"}},
+	{[]string{".zig-cache", "zig-out"}, []string{"../build.zig"}},
+	{[]string{".stack-work"}, []string{"../stack.yaml"}},
+	{[]string{"dist-newstyle"}, []string{"cache/plan.json"}},
+	{[]string{"obj"}, []string{"project.assets.json"}},
+	{[]string{"CMakeFiles"}, []string{"../cmake_install.cmake"}},
+	{[]string{"DerivedData"}, []string{"ModuleCache.noindex"}},
 }
 
 // The entries that say what a folder is, whatever its name.
@@ -67,7 +81,7 @@ const (
 // folder alone. Holds reports whether the folder has an entry of a name.
 func (t *workingTree) folderClass(dir string, holds func(name string) bool) Class {
 	name := path.Base(dir)
-	everyday := listed(outputFolders, name) || listed(ambiguousFolders, name) || strings.HasPrefix(name, "cmake-build-")
+	everyday := slices.Contains(outputFolders, name) || slices.Contains(ambiguousFolders, name) || strings.HasPrefix(name, "cmake-build-")
 	switch {
 	case holds(cacheTag) && isCacheTag(dir+"/"+cacheTag), holds(condaMarker) && exists(dir+"/"+condaMarker+"/history"):
 		return Disposable
@@ -77,7 +91,7 @@ func (t *workingTree) folderClass(dir string, holds func(name string) bool) Clas
 		return Derived
 	case !everyday || !t.ignores(dir):
 		return Unique
-	case listed(ambiguousFolders, name) && path.Dir(dir) != t.Top && !hasAny(path.Dir(dir), manifests):
+	case slices.Contains(ambiguousFolders, name) && path.Dir(dir) != t.Top && !hasAny(path.Dir(dir), manifests):
 		return Unique
 	}
 	return Derived
@@ -88,14 +102,14 @@ func (t *workingTree) fileClass(file string) Class {
 	name := path.Base(file)
 	extension := path.Ext(name)
 	switch {
-	case listed(toolFiles, name), name == ".git": // such a file only points at the history
+	case slices.Contains(toolFiles, name), name == ".git": // such a file only points at the history
 		return Derived
-	case listed(toolExtensions, extension), listed(outputExtensions, extension) && t.ignores(file):
+	case slices.Contains(toolExtensions, extension), slices.Contains(outputExtensions, extension) && t.ignores(file):
 		if isCompiled(file) {
 			return Disposable
 		}
 		return Derived
-	case (extension == "" || listed(".test .out .obj .rlib", extension)) && isCompiled(file):
+	case (extension == "" || slices.Contains([]string{".test", ".out", ".obj", ".rlib"}, extension)) && isCompiled(file):
 		return Disposable
 	}
 	return Unique
@@ -105,7 +119,7 @@ func (t *workingTree) fileClass(file string) Class {
 // project's usual output folders count.
 func (t *workingTree) ignores(name string) bool {
 	for ; len(name) > len(t.Top); name = path.Dir(name) {
-		if t.status.Ignored[name] || t.Dir == "" && listed("build dist target", path.Base(name)) && hasAny(path.Dir(name), manifests) {
+		if t.status.Ignored[name] || t.Dir == "" && slices.Contains([]string{"build", "dist", "target"}, path.Base(name)) && hasAny(path.Dir(name), manifests) {
 			return true
 		}
 	}
@@ -113,7 +127,7 @@ func (t *workingTree) ignores(name string) bool {
 }
 
 func hasToolName(name string) bool {
-	return listed(toolFolders, name) || strings.HasSuffix(name, ".egg-info")
+	return slices.Contains(toolFolders, name) || strings.HasSuffix(name, ".egg-info")
 }
 
 // holdsOthersCode reports whether a folder looks like a tool's, whose keys are other people's test data.
@@ -129,15 +143,15 @@ func hasToolEvidence(dir string) bool {
 		return err == nil && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return path.Ext(entry.Name()) != ".pyc" })
 	}
 	for _, tool := range toolEvidence {
-		if listed(tool.names, name) && hasAny(dir, tool.markers) {
+		if slices.Contains(tool.names, name) && hasAny(dir, tool.markers) {
 			return true
 		}
 	}
 	return false
 }
 
-func hasAny(dir, names string) bool {
-	return slices.ContainsFunc(strings.Fields(names), func(name string) bool { return exists(path.Join(dir, name)) })
+func hasAny(dir string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return exists(path.Join(dir, name)) })
 }
 
 func isCacheTag(file string) bool {
@@ -165,8 +179,8 @@ func isCompiled(file string) bool {
 	return false
 }
 
-// isPrecious reports whether a file is the only copy even in a build's folder.
-func isPrecious(file string) bool {
+// isUserData reports whether a file is the only copy even in a build's folder.
+func isUserData(file string) bool {
 	name := strings.ToLower(path.Base(file))
-	return listed(databaseExtensions, path.Ext(name)) || isEnvFile(name)
+	return slices.Contains(databaseExtensions, path.Ext(name)) || isEnvFile(name)
 }

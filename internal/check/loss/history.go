@@ -23,7 +23,7 @@ type History struct {
 
 // stakeRepository notes all that a command could touch, if looking has failed.
 func (a *assessor) stakeRepository(e *effect.Effect) {
-	l, ok := a.lookAt(e)
+	l, ok := a.checkOf(e)
 	if !ok || e.Loss.Unsure == "" {
 		return
 	}
@@ -45,7 +45,7 @@ func (a *assessor) stakeEveryHistory() {
 }
 
 // stakeUnasked notes what a command may replace although it is not meant to lose anything.
-func (l *look) stakeUnasked() {
+func (l *gitCheck) stakeUnasked() {
 	if slices.Contains(l.Refs, git.Stash) {
 		stashes, err := l.repo.Stashes(l.ctx)
 		l.historyOf(l.repo).Stashes = true
@@ -70,7 +70,7 @@ func (l *look) stakeUnasked() {
 // stakeFilesAt notes the files that the pathspecs may match, or with none the
 // whole working tree. Git's word that a file is unchanged or ignored is no proof
 // that it holds nothing, so they are at risk whatever their state.
-func (l *look) stakeFilesAt(pathspecs []string) {
+func (l *gitCheck) stakeFilesAt(pathspecs []string) {
 	roots := []string{l.repo.Top}
 	if !l.inWorkspace(l.repo.Top) { // a home may itself be a repository
 		roots = []string{l.rootOf(l.dir)}
@@ -89,7 +89,7 @@ func (l *look) stakeFilesAt(pathspecs []string) {
 }
 
 // stakeStaged notes the staged versions that exist nowhere else.
-func (l *look) stakeStaged() {
+func (l *gitCheck) stakeStaged() {
 	files, err := l.repo.Restageable(l.ctx, l.dir, scope(l.Paths))
 	if err != nil {
 		l.stakeFilesAt(nil)
@@ -100,7 +100,7 @@ func (l *look) stakeStaged() {
 }
 
 // stakeBranch notes the branch that the command moves, and the files that go with it.
-func (l *look) stakeBranch() {
+func (l *gitCheck) stakeBranch() {
 	l.stakeFilesAt(nil)
 	heads, err := l.heads()
 	if err != nil || l.Act == effect.GitRework && l.Base == effect.Hole {
@@ -118,7 +118,7 @@ func (l *look) stakeBranch() {
 
 // stakeRefs notes refs, or heads on no branch, that are about to be deleted or
 // moved. The kept revision may be "".
-func (l *look) stakeRefs(refs []string, kept string) {
+func (l *gitCheck) stakeRefs(refs []string, kept string) {
 	history := l.historyOf(l.repo)
 	// A revision is resolved before the call runs, and one step cannot vouch for another.
 	if l.movedRefs() || l.switched() || len(history.Refs)+len(history.Heads) > 0 && history.Kept != kept {

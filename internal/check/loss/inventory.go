@@ -27,7 +27,7 @@ func Inventory(ctx context.Context, env Env, wanted func(name string) bool) (sec
 	if in.walkers.Wait(); in.err != nil {
 		return nil, nil, in.err
 	}
-	for _, secret := range append(in.secretsAmong(in.suspects), in.unlisted...) {
+	for _, secret := range append(in.secretsAmong(in.candidates), in.unlisted...) {
 		if resolved, ok := env.System.Resolve(secret, paths.OnDisk); ok {
 			secrets = append(secrets, resolved)
 		}
@@ -42,9 +42,9 @@ type inventory struct {
 	walkers sync.WaitGroup
 	busy    chan struct{} // holds a token for each walker
 
-	mu                        sync.Mutex
-	suspects, found, unlisted []string
-	err                       error
+	mu                          sync.Mutex
+	candidates, found, unlisted []string
+	err                         error
 }
 
 // enter hands a folder to a new walker if there is room for one.
@@ -60,17 +60,17 @@ func (in *inventory) enter(dir string) {
 	}
 }
 
-// walk stays out of the folders that findSuspects does.
+// walk stays out of the folders that findCandidates does.
 func (in *inventory) walk(dir string) {
 	entries, err := os.ReadDir(paths.Native(dir))
 	switch forbidden := errors.Is(err, fs.ErrPermission); {
-	case errors.Is(err, fs.ErrNotExist), forbidden && isSealed(dir):
+	case errors.Is(err, fs.ErrNotExist), forbidden && belongsToOthers(dir):
 		return
 	case forbidden && exists(dir+"/."):
 		in.note(&in.unlisted, dir)
 	case forbidden:
 		in.note(&in.found, dir)
-	case !in.goesOn(len(entries), err):
+	case !in.withinBounds(len(entries), err):
 		return
 	}
 	for _, entry := range entries {
@@ -80,8 +80,8 @@ func (in *inventory) walk(dir string) {
 		}
 		switch {
 		case !entry.IsDir():
-			if suspect(name) != innocent {
-				in.note(&in.suspects, name)
+			if secrecyOf(name) != notSecret {
+				in.note(&in.candidates, name)
 			}
 		case entry.Name() != ".git" && !holdsOthersCode(name) && in.rootOf(name) != name:
 			in.enter(name)
@@ -89,8 +89,8 @@ func (in *inventory) walk(dir string) {
 	}
 }
 
-// goesOn counts a folder's entries, and reports whether the walk is still within its bounds.
-func (in *inventory) goesOn(entries int, err error) bool {
+// withinBounds counts a folder's entries, and reports whether the walk is still within its bounds.
+func (in *inventory) withinBounds(entries int, err error) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.err = cmp.Or(in.err, err, in.spend(entries))

@@ -9,7 +9,7 @@ import (
 
 // overlooked weighs a command that git itself keeps from losing work, but for
 // the places that its checks do not see.
-func (l *look) overlooked() (lost casualties, err error) {
+func (l *gitCheck) overlooked() (lost lostWork, err error) {
 	switch {
 	case l.Act == effect.GitStash:
 		lost.files, err = l.unwatched()
@@ -27,7 +27,7 @@ func (l *look) overlooked() (lost casualties, err error) {
 
 // unwatched returns the files that git assumes to be unchanged, and the
 // untracked work that stands where it would put a deleted file back.
-func (l *look) unwatched() (lost []string, err error) {
+func (l *gitCheck) unwatched() (lost []string, err error) {
 	tracked, err := l.repo.Status(l.ctx, l.dir, scope(l.Paths))
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func (l *look) unwatched() (lost []string, err error) {
 // ignoredInTheWayOf returns the work that an unforced move to a revision, or a
 // merge of it, overwrites. Git protects an untracked file from one of the same
 // name, but not an ignored file, nor every file where a folder must go.
-func (l *look) ignoredInTheWayOf(revisions ...string) ([]string, error) {
+func (l *gitCheck) ignoredInTheWayOf(revisions ...string) ([]string, error) {
 	commits, err := l.repo.Commits(l.ctx, revisions...)
 	if err != nil {
 		return nil, err

@@ -9,10 +9,14 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
+// secretSigns are words of a search that [effect.SecretName] lets pass: too
+// vague for a variable's name, or the start of a well-known kind of key.
+var secretSigns = []string{
+	"key", "keys", "pass", "passw", "passwords", "pwd", "private", "akia", "asia", "aiza", "eyj", "sk", "sk_live",
+	"sk_test", "ghp", "gho", "github_pat", "glpat", "xox", "xoxb", "xoxp",
+}
+
 const (
-	// secretSigns are words of a search that [effect.SecretName] lets pass: too
-	// vague for a variable's name, or the start of a well-known kind of key.
-	secretSigns = "key keys pass passw passwords pwd private akia asia aiza eyj sk sk_live sk_test ghp gho github_pat glpat xox xoxb xoxp"
 	// These lines share no two letters in a row, so only a pattern that takes
 	// any line of an environment file matches both.
 	anySetting   = "QZ_XJ=q7zX9jK2vW0pB4mYt8Lr5Ns3Hd6Fg1CaeUoEiOuI"
@@ -41,12 +45,12 @@ func namesSecret(pattern string) bool {
 	}
 	words := strings.FieldsFunc(pattern, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) })
 	return slices.ContainsFunc(words, func(word string) bool {
-		return humps(word) < 2 && (effect.SecretName(word) || listed(secretSigns, strings.ToLower(strings.Trim(word, "_"))))
+		return camelHumps(word) < 2 && (effect.SecretName(word) || slices.Contains(secretSigns, strings.ToLower(strings.Trim(word, "_"))))
 	})
 }
 
-// humps counts the capitals that follow a small letter.
-func humps(word string) int {
+// camelHumps counts the capitals that follow a small letter.
+func camelHumps(word string) int {
 	count := 0
 	for i := 1; i < len(word); i++ {
 		if unicode.IsUpper(rune(word[i])) && unicode.IsLower(rune(word[i-1])) {

@@ -84,14 +84,14 @@ func TestClearedCommandsLoseNothing(t *testing.T) {
 			restored++
 			err := s.restore(point)
 			if lost = s.missing(before); len(lost) > 0 || err != nil {
-				t.Errorf("seed %d: point %q did not bring back %v (%v), after:\n%s", seed, point, lost, err, strings.Join(s.history, "\n"))
+				t.Errorf("seed %d: point %q anyAct not bring back %v (%v), after:\n%s", seed, point, lost, err, strings.Join(s.history, "\n"))
 				break
 			}
 		}
 	}
 	t.Logf("of %d calls, stile cleared %d, git carried out %d, and %d had to be undone", calls, cleared, succeeded, restored)
 	if cleared < calls/3 || cleared > calls*9/10 || succeeded < calls/3 || restored < calls/20 {
-		t.Error("too few calls were cleared, stopped, carried out or undone for the test to prove much")
+		t.Error("too maxNamed calls were cleared, stopped, carried out or undone for the test to prove much")
 	}
 }
 

@@ -8,15 +8,18 @@ import (
 	"github.com/stile/stile/internal/sys/git"
 )
 
-const sharedBranches = `head main master trunk default develop development dev devel next stable latest lts prod production
-	live staging stage preprod uat qa canary beta alpha nightly gh-pages pages deploy release releases`
+var sharedBranches = []string{
+	"head", "main", "master", "trunk", "default", "develop", "development", "dev", "devel", "next", "stable", "latest",
+	"lts", "prod", "production", "live", "staging", "stage", "preprod", "uat", "qa", "canary", "beta", "alpha", "nightly",
+	"gh-pages", "pages", "deploy", "release", "releases",
+}
 
 // pushRule returns the rule for a plain push. Where the configuration or the
-// course of the call leaves several readings, all must be a feature branch.
-func (l *look) pushRule() effect.Rule {
+// priorSteps of the call leaves several readings, all must be a feature branch.
+func (l *gitCheck) pushRule() effect.Rule {
 	config, err := l.repo.Config()
 	heads, headsErr := l.heads()
-	if err != nil || headsErr != nil || did(l.earlier, effect.GitRewire) {
+	if err != nil || headsErr != nil || anyAct(l.earlier, effect.GitRewire) {
 		return effect.GitPushOther
 	}
 	remotes := l.remotes(config, heads)
@@ -44,11 +47,11 @@ func pushesByForce(config git.Config, remote string) bool {
 // pushesMore reports whether the configuration sends tags or submodules along.
 func pushesMore(config git.Config) bool {
 	return config.MayEnable("push.followtags") ||
-		slices.ContainsFunc(config.All("push.recursesubmodules"), func(value string) bool { return !listed("check no false", value) })
+		slices.ContainsFunc(config.All("push.recursesubmodules"), func(value string) bool { return !slices.Contains([]string{"check", "no", "false"}, value) })
 }
 
 // remotes returns every remote that the push may go to.
-func (l *look) remotes(config git.Config, heads []string) []string {
+func (l *gitCheck) remotes(config git.Config, heads []string) []string {
 	if l.Remote != "" {
 		return []string{l.Remote}
 	}
@@ -66,7 +69,7 @@ func (l *look) remotes(config git.Config, heads []string) []string {
 
 // destinations returns the short names that may be pushed, and those of the
 // remote's branches that they may reach. It returns none if it cannot tell.
-func (l *look) destinations(config git.Config, heads []string) (sources, branches []string) {
+func (l *gitCheck) destinations(config git.Config, heads []string) (sources, branches []string) {
 	modes := config.All("push.default")
 	toUpstream := slices.Contains(modes, "upstream") || slices.Contains(modes, "tracking")
 	refspecs := l.Refs
@@ -74,7 +77,7 @@ func (l *look) destinations(config git.Config, heads []string) (sources, branche
 		refspecs = []string{"HEAD"}
 	}
 	// A branch that the call makes has an upstream that the configuration does not show yet.
-	if len(l.Refs) == 0 && slices.Contains(modes, "matching") || toUpstream && (l.switched() || did(l.earlier, effect.GitRename)) {
+	if len(l.Refs) == 0 && slices.Contains(modes, "matching") || toUpstream && (l.switched() || anyAct(l.earlier, effect.GitRename)) {
 		return nil, nil
 	}
 	for _, refspec := range refspecs {
@@ -107,19 +110,19 @@ func (l *look) destinations(config git.Config, heads []string) (sources, branche
 func isShared(branch string) bool {
 	name := strings.ToLower(branch)
 	first, _, nested := strings.Cut(name, "/")
-	if name == "" || name == "tag" || strings.ContainsAny(name, "*:^~@"+effect.Hole) || nested && listed("refs heads tags remotes", first) {
+	if name == "" || name == "tag" || strings.ContainsAny(name, "*:^~@"+effect.Hole) || nested && slices.Contains([]string{"refs", "heads", "tags", "remotes"}, first) {
 		return true
 	}
 	word := name[:strings.IndexAny(name+"/", "/-_")]
 	version := strings.TrimPrefix(word, "v")
 	numbered := version != "" && strings.Trim(version, "0123456789.x") == "" && version[0] != 'x' && (version != word || strings.Contains(version, "."))
-	return listed(sharedBranches, name) || numbered || listed("release releases rel stable support maint", word) ||
-		nested && listed("prod production deploy env", first) || strings.HasSuffix(name, "-stable")
+	return slices.Contains(sharedBranches, name) || numbered || slices.Contains([]string{"release", "releases", "rel", "stable", "support", "maint"}, word) ||
+		nested && slices.Contains([]string{"prod", "production", "deploy", "env"}, first) || strings.HasSuffix(name, "-stable")
 }
 
 // areFeatures asks git whether a name is a tag's or stands for another branch,
 // and which branch each remote calls its default.
-func (l *look) areFeatures(remotes, sources, branches []string) bool {
+func (l *gitCheck) areFeatures(remotes, sources, branches []string) bool {
 	var names []string
 	for _, name := range slices.Concat(sources, branches) {
 		if strings.Contains(name, effect.Hole) || strings.HasPrefix(name, "refs/") {

@@ -13,47 +13,56 @@ import (
 	"github.com/stile/stile/internal/sys/paths"
 )
 
-const (
-	exampleWords   = "example examples sample samples template tmpl tpl dist default defaults schema"
-	codeExtensions = ".go .rs .py .rb .php .java .kt .cs .c .h .cc .cpp .swift .ex .exs .js .jsx .mjs .cjs .ts .tsx .vue .svelte .css .html .md .mdx .rst"
-	dataExtensions = ".txt .json .yaml .yml .toml .ini .cfg .conf .csv .xml .properties .plist .dat .tfvars .token .secret .bak"
-	keyExtensions  = ".key .p12 .pfx .p8 .ppk .jks .keystore"
-	// maxPEM is how much of a PEM file is searched for a private key.
-	maxPEM = 1 << 20
+// maxPEM is how much of a PEM file is searched for a private key.
+const maxPEM = 1 << 20
+
+var (
+	exampleWords = []string{
+		"example", "examples", "sample", "samples", "template", "tmpl", "tpl", "dist", "default", "defaults", "schema",
+	}
+	codeExtensions = []string{
+		".go", ".rs", ".py", ".rb", ".php", ".java", ".kt", ".cs", ".c", ".h", ".cc", ".cpp", ".swift", ".ex", ".exs", ".js",
+		".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".svelte", ".css", ".html", ".md", ".mdx", ".rst",
+	}
+	dataExtensions = []string{
+		".txt", ".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".csv", ".xml", ".properties", ".plist", ".dat",
+		".tfvars", ".token", ".secret", ".bak",
+	}
+	keyExtensions = []string{".key", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".keystore"}
 )
 
-// suspicion is what a file's name says about it.
-type suspicion uint8
+// secrecy is what a file's name says about it.
+type secrecy uint8
 
 const (
-	innocent       suspicion = iota
-	secretByName             // an environment file or a private key
-	secretIfKey              // a PEM file, which may hold only certificates
-	secretIfUnkept           // a data file, which is a secret unless git tracks it
+	notSecret         secrecy = iota
+	secretByName              // an environment file or a private key
+	secretIfKey               // a PEM file, which may hold only certificates
+	secretIfUntracked         // a data file, which is a secret unless git tracks it
 )
 
-func suspect(file string) suspicion {
+func secrecyOf(file string) secrecy {
 	name := strings.ToLower(path.Base(file))
 	extension := path.Ext(name)
 	switch {
 	case isEnvFile(name):
 		return secretByName
-	case listed(codeExtensions, extension) || extension == ".pub" || isExample(name):
-		return innocent
-	case listed(keyExtensions, extension) && !strings.Contains(name, "public"), isSSHKey(name):
+	case slices.Contains(codeExtensions, extension) || extension == ".pub" || isExample(name):
+		return notSecret
+	case slices.Contains(keyExtensions, extension) && !strings.Contains(name, "public"), isSSHKey(name):
 		return secretByName
 	case extension == ".pem":
 		return secretIfKey
-	case listed(".envrc .npmrc .pypirc .netrc .pgpass .htpasswd", name), extension == ".tfstate":
-		return secretIfUnkept
-	case (extension == "" || extension == name || listed(dataExtensions, extension)) && namedForSecret(file):
-		return secretIfUnkept
+	case slices.Contains([]string{".envrc", ".npmrc", ".pypirc", ".netrc", ".pgpass", ".htpasswd"}, name), extension == ".tfstate":
+		return secretIfUntracked
+	case (extension == "" || extension == name || slices.Contains(dataExtensions, extension)) && namedForSecret(file):
+		return secretIfUntracked
 	}
-	return innocent
+	return notSecret
 }
 
 // MayBeSecret reports whether a file's name is like that of a project secret.
-func MayBeSecret(file string) bool { return suspect(file) != innocent }
+func MayBeSecret(file string) bool { return secrecyOf(file) != notSecret }
 
 // isEnvFile takes a name in lower case.
 func isEnvFile(name string) bool {
@@ -62,12 +71,12 @@ func isEnvFile(name string) bool {
 		rest, ok = strings.CutPrefix(name, ".dev.vars")
 	}
 	kin := ok && (rest == "" || strings.IndexByte(".-_~*", rest[0]) >= 0) || strings.HasSuffix(name, ".env") || name == ".flaskenv"
-	return kin && !isExample(name) && !listed(codeExtensions, path.Ext(name))
+	return kin && !isExample(name) && !slices.Contains(codeExtensions, path.Ext(name))
 }
 
 func isExample(name string) bool {
 	for word := range strings.FieldsFuncSeq(name, func(c rune) bool { return c == '.' || c == '-' || c == '_' }) {
-		if listed(exampleWords, word) {
+		if slices.Contains(exampleWords, word) {
 			return true
 		}
 	}
@@ -76,11 +85,11 @@ func isExample(name string) bool {
 
 func isSSHKey(name string) bool {
 	kind, ok := strings.CutPrefix(name, "id_")
-	return ok && listed("rsa dsa ecdsa ed25519", kind[:strings.IndexAny(kind+".", "._-")])
+	return ok && slices.Contains([]string{"rsa", "dsa", "ecdsa", "ed25519"}, kind[:strings.IndexAny(kind+".", "._-")])
 }
 
 func namedForSecret(file string) bool {
-	if listed("secrets .secrets credentials .credentials", path.Base(path.Dir(file))) {
+	if slices.Contains([]string{"secrets", ".secrets", "credentials", ".credentials"}, path.Base(path.Dir(file))) {
 		return true
 	}
 	name := path.Base(file)
@@ -98,7 +107,7 @@ func namedForSecret(file string) bool {
 
 // secretsNamed returns the effect's own path, if that or its target is a project secret.
 func (a *assessor) secretsNamed(e *effect.Effect) []string {
-	if len(a.secretsAmong([]string{e.Location()})) > 0 || e.Real != "" && suspect(e.Path) == secretByName && !isDir(e.Real) {
+	if len(a.secretsAmong([]string{e.Location()})) > 0 || e.Real != "" && secrecyOf(e.Path) == secretByName && !isDir(e.Real) {
 		return []string{e.Path}
 	}
 	return nil
@@ -111,23 +120,23 @@ func isDir(name string) bool {
 
 // secretsAmong starts git only for a file whose name calls for it.
 func (a *assessor) secretsAmong(files []string) (secrets []string) {
-	var unkept []string
+	var unlessTracked []string
 	for _, file := range files {
-		suspicion := suspect(file)
-		if suspicion == innocent {
+		level := secrecyOf(file)
+		if level == notSecret {
 			continue
 		}
 		info, err := os.Stat(paths.Native(file))
 		switch regular := err == nil && info.Mode().IsRegular(); {
 		case err == nil && info.IsDir():
-		case suspicion == secretByName, suspicion == secretIfKey && holdsPrivateKey(file, regular):
+		case level == secretByName, level == secretIfKey && holdsPrivateKey(file, regular):
 			secrets = append(secrets, file)
-		case suspicion == secretIfUnkept && regular && !a.made(file) && !strings.Contains(file, "/node_modules/") && !a.isSystemFile(file):
-			unkept = append(unkept, file)
+		case level == secretIfUntracked && regular && !a.made(file) && !strings.Contains(file, "/node_modules/") && !a.isSystemFile(file):
+			unlessTracked = append(unlessTracked, file)
 		}
 	}
-	tracked := a.askGit(unkept, a.trackedAmong)
-	return append(secrets, slices.DeleteFunc(unkept, func(file string) bool { return tracked[file] })...)
+	tracked := a.askGit(unlessTracked, a.trackedAmong)
+	return append(secrets, slices.DeleteFunc(unlessTracked, func(file string) bool { return tracked[file] })...)
 }
 
 // isSystemFile keeps the likes of /etc/passwd from passing for a project's.
@@ -204,35 +213,35 @@ func (a *assessor) secretsRead(e *effect.Effect) []string {
 }
 
 func (a *assessor) secretsUnder(r reach) ([]string, error) {
-	onlyCode := !slices.ContainsFunc(r.Names, func(name string) bool { return !listed(codeExtensions, path.Ext(name)) })
+	onlyCode := !slices.ContainsFunc(r.Names, func(name string) bool { return !slices.Contains(codeExtensions, path.Ext(name)) })
 	if len(r.Names) > 0 && onlyCode {
 		return nil, nil
 	}
-	var suspects []string
-	if err := a.findSuspects(r, r.root, &suspects); err != nil {
+	var candidates []string
+	if err := a.findCandidates(r, r.root, &candidates); err != nil {
 		return nil, err
 	}
 	if r.SkipsIgnored {
-		ignored := a.askGit(suspects, func(repo git.Repo, files []string) (map[string]bool, error) {
+		ignored := a.askGit(candidates, func(repo git.Repo, files []string) (map[string]bool, error) {
 			// A search that is started inside an ignored folder does go through it.
 			if root, err := repo.Ignored(a.ctx, []string{r.root}); err != nil || len(root) > 0 {
 				return nil, err
 			}
 			return repo.Ignored(a.ctx, files)
 		})
-		suspects = slices.DeleteFunc(suspects, func(file string) bool { return ignored[file] })
+		candidates = slices.DeleteFunc(candidates, func(file string) bool { return ignored[file] })
 	}
 	if r.Tracked {
-		tracked := a.askGit(suspects, a.trackedAmong)
-		suspects = slices.DeleteFunc(suspects, func(file string) bool { return !tracked[file] })
+		tracked := a.askGit(candidates, a.trackedAmong)
+		candidates = slices.DeleteFunc(candidates, func(file string) bool { return !tracked[file] })
 	}
-	secrets := a.secretsAmong(suspects)
+	secrets := a.secretsAmong(candidates)
 	slices.Sort(secrets)
 	return secrets, a.ctx.Err()
 }
 
-// findSuspects stays out of git's and the tools' own folders.
-func (a *assessor) findSuspects(r reach, dir string, suspects *[]string) error {
+// findCandidates stays out of git's and the tools' own folders.
+func (a *assessor) findCandidates(r reach, dir string, candidates *[]string) error {
 	entries, err := a.readDir(dir)
 	if errors.Is(err, fs.ErrPermission) {
 		return nil // the command cannot open it either
@@ -241,11 +250,11 @@ func (a *assessor) findSuspects(r reach, dir string, suspects *[]string) error {
 		switch name := child(dir, entry.Name()); {
 		case err != nil:
 		case !entry.IsDir():
-			if suspect(name) != innocent && r.covers(name) {
-				*suspects = append(*suspects, name)
+			if secrecyOf(name) != notSecret && r.covers(name) {
+				*candidates = append(*candidates, name)
 			}
 		case r.enters(entry.Name()) && entry.Name() != ".git" && !holdsOthersCode(name):
-			err = a.findSuspects(r, name, suspects)
+			err = a.findCandidates(r, name, candidates)
 		}
 	}
 	return err

@@ -7,7 +7,7 @@ import (
 
 // sparsified returns the ignored work in the folders that leave the cone of a
 // sparse checkout. Git deletes those that it tracks a file in.
-func (l *look) sparsified() ([]string, error) {
+func (l *gitCheck) sparsified() ([]string, error) {
 	l.stakeFilesAt(nil)
 	var cone []string
 	if !l.Force {

@@ -9,13 +9,13 @@ import (
 
 // aborted returns the work that goes with a stopped merge or rebase, besides the
 // changes and conflicts that it brought, which git can bring again.
-func (l *look) aborted() (lost casualties, err error) {
+func (l *gitCheck) aborted() (lost lostWork, err error) {
 	l.stakeBranch()
 	brought, stopped, err := l.repo.Merging(l.ctx)
 	switch {
 	case err != nil:
 		return lost, err
-	case stopped && did(l.here, effect.GitStage, effect.GitRework), len(l.here) > 0 && l.here[len(l.here)-1].Act == effect.GitStage:
+	case stopped && anyAct(l.here, effect.GitStage, effect.GitRework), len(l.here) > 0 && l.here[len(l.here)-1].Act == effect.GitStage:
 		return lost, errReworked
 	case !stopped:
 		return lost, nil // and one that the call starts begins with a clean index
@@ -44,12 +44,12 @@ func (l *look) aborted() (lost casualties, err error) {
 
 // resolved returns the conflicts among the tracked files that were settled by
 // hand, and not committed since.
-func (l *look) resolved(tracked map[string]git.State, pathspecs []string) ([]string, error) {
+func (l *gitCheck) resolved(tracked map[string]git.State, pathspecs []string) ([]string, error) {
 	files, err := l.repo.Resolved(l.ctx, l.dir, pathspecs)
 	return slices.DeleteFunc(files, func(file string) bool { return tracked[file] == 0 }), err
 }
 
-func (l *look) madeDuringRebase() ([]string, error) {
+func (l *gitCheck) madeDuringRebase() ([]string, error) {
 	commits, err := l.repo.Unheld(l.ctx, []string{"HEAD"}, "", l.refsGone(nil))
 	if len(commits) == 0 {
 		return nil, err

@@ -10,7 +10,7 @@ import (
 )
 
 // recurses reports whether the command may check out other commits in submodules.
-func (l *look) recurses() bool {
+func (l *gitCheck) recurses() bool {
 	if l.Recurse || l.NoRecurse {
 		return l.Recurse
 	}
@@ -20,7 +20,7 @@ func (l *look) recurses() bool {
 
 // inSubmodules returns what is lost in the submodules that match, if the command
 // removes them, or moves them to what a revision or with "" the index records.
-func (l *look) inSubmodules(revision string, pathspecs []string, force bool) (lost casualties, err error) {
+func (l *gitCheck) inSubmodules(revision string, pathspecs []string, force bool) (lost lostWork, err error) {
 	if !l.Removes && l.Act != effect.GitSubmodules && !l.recurses() {
 		return lost, nil
 	}
@@ -36,7 +36,7 @@ func (l *look) inSubmodules(revision string, pathspecs []string, force bool) (lo
 }
 
 // moved weighs the checkout that git runs inside a submodule.
-func (l *look) moved(sub git.Submodule, revision string, force bool) (lost casualties, err error) {
+func (l *gitCheck) moved(sub git.Submodule, revision string, force bool) (lost lostWork, err error) {
 	commit, err := l.recorded(sub, revision)
 	if commit == "" {
 		commit = effect.Hole
@@ -69,7 +69,7 @@ func (l *look) moved(sub git.Submodule, revision string, force bool) (lost casua
 
 // recorded returns the commit that the submodule will move to, which is a hole
 // if an earlier step may change it, and "" if the revision has no such submodule.
-func (l *look) recorded(sub git.Submodule, revision string) (string, error) {
+func (l *gitCheck) recorded(sub git.Submodule, revision string) (string, error) {
 	switch {
 	case revision == effect.Hole, slices.ContainsFunc(l.here, func(step *effect.Git) bool { return step.Act != effect.GitSubmodules }):
 		return effect.Hole, nil
@@ -81,7 +81,7 @@ func (l *look) recorded(sub git.Submodule, revision string) (string, error) {
 
 // removed weighs the deletion of a submodule's working tree. Git keeps its
 // history, but the next update moves a HEAD that is on no branch.
-func (l *look) removed(sub git.Submodule) (lost casualties, err error) {
+func (l *gitCheck) removed(sub git.Submodule) (lost lostWork, err error) {
 	l.stakeCheckout(sub.Repo)
 	inner, ok := l.inside(sub.Repo, effect.Git{Act: effect.GitSubmodules, Removes: true})
 	if !ok || len(inner.here) > 0 {
@@ -96,13 +96,13 @@ func (l *look) removed(sub git.Submodule) (lost casualties, err error) {
 }
 
 // stakeCheckout notes a working tree that is about to go, with what ties it to its history.
-func (l *look) stakeCheckout(repo git.Repo) {
+func (l *gitCheck) stakeCheckout(repo git.Repo) {
 	l.stakeFiles(repo.Top, repo.Dir+"/HEAD", repo.Dir+"/index")
 }
 
 // inside returns the look at an act that the command carries out in a submodule.
-func (l *look) inside(repo git.Repo, act effect.Git) (*look, bool) {
+func (l *gitCheck) inside(repo git.Repo, act effect.Git) (*gitCheck, bool) {
 	e := *l.effect
 	e.Path, e.Real, e.Git = repo.Top, "", &act
-	return l.lookAt(&e)
+	return l.checkOf(&e)
 }

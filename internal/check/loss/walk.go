@@ -104,7 +104,7 @@ func (w *walker) start(scope Scope) error {
 	}
 	// A file that a call names is cheap to save, and may have been patched by hand.
 	at.class = min(at.class, Derived)
-	if isPrecious(scope.Path) {
+	if isUserData(scope.Path) {
 		at.class = Unique
 	}
 	w.visitFile(at, scope.Path, info.Mode().Type())
@@ -131,7 +131,7 @@ func (w *walker) visitFolder(at position, dir string) error {
 	}
 	for _, entry := range entries {
 		name, inner := child(dir, entry.Name()), at
-		if outer == Unique && at.class != Unique && !entry.IsDir() && isPrecious(name) {
+		if outer == Unique && at.class != Unique && !entry.IsDir() && isUserData(name) {
 			inner.class = Unique
 		}
 		if err := w.visit(inner, name, entry); err != nil {

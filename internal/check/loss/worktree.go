@@ -22,8 +22,8 @@ func scope(pathspecs []string) []string {
 
 // overwritten returns the files that lose work when those that match are
 // replaced from a revision, or with "" from the index.
-func (l *look) overwritten(revision string, pathspecs []string) ([]string, error) {
-	if did(l.here, effect.GitRework) {
+func (l *gitCheck) overwritten(revision string, pathspecs []string) ([]string, error) {
+	if anyAct(l.here, effect.GitRework) {
 		return nil, errReworked
 	}
 	pathspecs = scope(pathspecs)
@@ -31,7 +31,7 @@ func (l *look) overwritten(revision string, pathspecs []string) ([]string, error
 	if err != nil {
 		return nil, err
 	}
-	staging := did(l.here, effect.GitStage)
+	staging := anyAct(l.here, effect.GitStage)
 	atRisk := git.Edited | git.Conflicted | git.Assumed | git.Skipped
 	if revision != "" || staging {
 		atRisk |= git.Staged
@@ -63,7 +63,7 @@ func (l *look) overwritten(revision string, pathspecs []string) ([]string, error
 
 // changed returns the tracked files that are in a state at risk or that the call
 // has written, and those that are no longer plain files on the disk.
-func (l *look) changed(tracked map[string]git.State, atRisk git.State) (lost, gone []string) {
+func (l *gitCheck) changed(tracked map[string]git.State, atRisk git.State) (lost, gone []string) {
 	writes := l.written(l.effect)
 	for file, state := range tracked {
 		if slices.ContainsFunc(writes, func(write *effect.Effect) bool { return l.reaches(write, file) }) {
@@ -84,13 +84,13 @@ func (l *look) changed(tracked map[string]git.State, atRisk git.State) (lost, go
 	return lost, gone
 }
 
-func (l *look) reaches(write *effect.Effect, file string) bool {
+func (l *gitCheck) reaches(write *effect.Effect, file string) bool {
 	return l.System.Equal(file, write.Location()) || write.Tree != nil && l.System.Within(file, write.Location())
 }
 
 // untrackedAtRisk returns the paths outside the index that the revision may
 // replace. Once an earlier step has staged them, any may go.
-func (l *look) untrackedAtRisk(revision string, pathspecs []string, staging bool) ([]string, error) {
+func (l *gitCheck) untrackedAtRisk(revision string, pathspecs []string, staging bool) ([]string, error) {
 	ids, err := l.repo.Commits(l.ctx, revision)
 	if err != nil {
 		return nil, err
@@ -113,7 +113,7 @@ func (l *look) untrackedAtRisk(revision string, pathspecs []string, staging bool
 
 // untracked returns what `git clean` would remove, and what the call has
 // written where it might.
-func (l *look) untracked(options, pathspecs []string) ([]string, error) {
+func (l *gitCheck) untracked(options, pathspecs []string) ([]string, error) {
 	found, err := l.repo.Cleanable(l.ctx, l.dir, options, pathspecs)
 	for _, write := range l.written(l.effect) {
 		file := write.Location()
@@ -121,7 +121,7 @@ func (l *look) untracked(options, pathspecs []string) ([]string, error) {
 			root := l.System.Abs(l.dir, p)
 			return strings.ContainsAny(p, ":*?[") || l.System.Within(file, root) || l.System.Within(root, file)
 		})
-		if inScope && l.System.Within(file, l.repo.Top) && (write.Absent || write.Tree != nil || l.received(file, l.effect)) {
+		if inScope && l.System.Within(file, l.repo.Top) && (write.Absent || write.Tree != nil || l.movedOnto(file, l.effect)) {
 			found = append(found, file)
 		}
 	}
@@ -130,7 +130,7 @@ func (l *look) untracked(options, pathspecs []string) ([]string, error) {
 
 // inTheWay returns the work that must go to make room for files at these paths,
 // none of which git holds as it is on the disk.
-func (l *look) inTheWay(paths []string) (lost []string, err error) {
+func (l *gitCheck) inTheWay(paths []string) (lost []string, err error) {
 	writes := l.written(l.effect)
 	var obstacles []reach
 	for _, p := range paths {
@@ -147,7 +147,7 @@ func (l *look) inTheWay(paths []string) (lost []string, err error) {
 }
 
 // obstacle returns the file that stands where p needs a folder, or else p.
-func (l *look) obstacle(p string) string {
+func (l *gitCheck) obstacle(p string) string {
 	for dir := p; len(dir) > len(l.repo.Top); dir = l.System.Dir(dir) {
 		if info, _ := lstat(dir); info != nil {
 			if !info.IsDir() {

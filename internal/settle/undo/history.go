@@ -95,7 +95,7 @@ func (s *saver) storeHistory(repo git.Repo, h loss.History, saved *repository) e
 		}
 	}
 	if h.Stashes {
-		if saved.Stashes, err = repo.Stashed(s.ctx); err != nil {
+		if saved.Stashes, err = repo.Stashes(s.ctx); err != nil {
 			return err
 		}
 	}
@@ -146,7 +146,7 @@ func (r repository) revival(ctx context.Context, repo git.Repo) (Revival, error)
 			}
 		}
 	}
-	stashes, err := repo.Stashed(ctx)
+	stashes, err := repo.Stashes(ctx)
 	if err != nil {
 		return revival, err
 	}

@@ -24,8 +24,8 @@ func (r Repo) Tips(ctx context.Context) (map[string]string, error) {
 // Stashed is one stash.
 type Stashed struct{ Commit, Message string }
 
-// Stashed returns the stashes, newest first.
-func (r Repo) Stashed(ctx context.Context) ([]Stashed, error) {
+// Stashes returns the stashes, newest first.
+func (r Repo) Stashes(ctx context.Context) ([]Stashed, error) {
 	if top, err := r.Commits(ctx, Stash); top[0] == "" {
 		return nil, err
 	}

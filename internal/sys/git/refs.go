@@ -88,15 +88,6 @@ func (r Repo) Unheld(ctx context.Context, tips []string, keep string, gone []str
 	return lines(out), err
 }
 
-// Stashes returns the stashes, newest first, each as "stash@{N}: message".
-func (r Repo) Stashes(ctx context.Context) ([]string, error) {
-	if top, err := r.Commits(ctx, "refs/stash"); top[0] == "" {
-		return nil, err
-	}
-	out, err := r.Run(ctx, r.Top, "log", "--walk-reflogs", "--format=%gd: %gs", "refs/stash", "--")
-	return lines(out), err
-}
-
 func lines(out string) []string {
 	return strings.FieldsFunc(out, func(c rune) bool { return c == '\n' })
 }

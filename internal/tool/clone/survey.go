@@ -99,7 +99,7 @@ func readRefs(ctx context.Context, repo git.Repo) (c checkout, err error) {
 	if c.tips, err = repo.Tips(ctx); err != nil {
 		return c, err
 	}
-	c.stashes, err = repo.Stashed(ctx)
+	c.stashes, err = repo.Stashes(ctx)
 	return c, err
 }
 

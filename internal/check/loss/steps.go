@@ -11,9 +11,9 @@ import (
 // anyBranch stands for a branch whose name is not known.
 const anyBranch = git.Heads + "*"
 
-// course is what the earlier steps of a call may have done. The disk does not
+// priorSteps are what the earlier steps of a call may have done. The disk does not
 // show it yet, and any step may also have failed or been skipped.
-type course struct {
+type priorSteps struct {
 	steps   []step
 	changes []*effect.Effect // writes and deletes
 	// reworked reports that "committed and unchanged" no longer proves anything.
@@ -56,15 +56,15 @@ func (a *assessor) written(e *effect.Effect) []*effect.Effect {
 	})
 }
 
-// received reports whether a command before e moved another file to path.
-func (a *assessor) received(path string, e *effect.Effect) bool {
+// movedOnto reports whether a command before e moved another file to path.
+func (a *assessor) movedOnto(path string, e *effect.Effect) bool {
 	return slices.ContainsFunc(a.changes, func(earlier *effect.Effect) bool {
 		return earlier.Source != e.Source && a.System.Within(path, earlier.Into)
 	})
 }
 
-// look is one git command in its repository.
-type look struct {
+// gitCheck weighs one git command in its repository.
+type gitCheck struct {
 	*assessor
 	*effect.Git
 	effect *effect.Effect
@@ -75,9 +75,9 @@ type look struct {
 	earlier, here []*effect.Git
 }
 
-// lookAt reports false if git's directory is in no working tree.
-func (a *assessor) lookAt(e *effect.Effect) (*look, bool) {
-	l := &look{assessor: a, Git: e.Git, effect: e, dir: a.System.Real(e.Location())}
+// checkOf reports false if git's directory is in no working tree.
+func (a *assessor) checkOf(e *effect.Effect) (*gitCheck, bool) {
+	l := &gitCheck{assessor: a, Git: e.Git, effect: e, dir: a.System.Real(e.Location())}
 	var ok bool
 	if l.repo, ok = git.Find(l.dir); !ok {
 		return nil, false
@@ -108,20 +108,20 @@ func (a *assessor) addsWorktree() bool {
 	return slices.ContainsFunc(a.steps, func(s step) bool { return s.Act == effect.GitAddWorktree })
 }
 
-// did reports whether any of the steps is one of the acts.
-func did(steps []*effect.Git, acts ...effect.GitAct) bool {
+// anyAct reports whether any of the steps is one of the acts.
+func anyAct(steps []*effect.Git, acts ...effect.GitAct) bool {
 	return slices.ContainsFunc(steps, func(step *effect.Git) bool { return slices.Contains(acts, step.Act) })
 }
 
 // saved reports whether the changes to this tree's tracked files are certainly
 // kept. Analysis says only that some step which saves has succeeded.
-func (l *look) saved() bool {
+func (l *gitCheck) saved() bool {
 	return l.Saved && !slices.ContainsFunc(l.steps, func(s step) bool { return s.Saves && s.repo != l.repo })
 }
 
 // heads returns every branch that may be checked out by now, or have been in the
-// course of the call, by full name. It may hold [git.Detached] and [anyBranch].
-func (l *look) heads() ([]string, error) {
+// priorSteps of the call, by full name. It may hold [git.Detached] and [anyBranch].
+func (l *gitCheck) heads() ([]string, error) {
 	head, err := l.repo.Head(l.ctx)
 	heads := []string{head}
 	for _, step := range l.here {
@@ -136,7 +136,7 @@ func (l *look) heads() ([]string, error) {
 }
 
 // headsAfter returns where the step may have put HEAD, if it moved it.
-func (l *look) headsAfter(step *effect.Git) ([]string, error) {
+func (l *gitCheck) headsAfter(step *effect.Git) ([]string, error) {
 	name := step.Revision
 	switch step.Act {
 	case effect.GitCheckout:

@@ -18,10 +18,10 @@ const (
 	// maxTime and maxEntries bound all the looking for one call.
 	maxTime    = 3 * time.Second
 	maxEntries = 500_000
-	// few is how many files a call may name and still not work in bulk.
-	few = 12
-	// shown is how many names a loss keeps.
-	shown = 3
+	// maxNamed is how many files a call may name and still not work in bulk.
+	maxNamed = 12
+	// maxShown is how many names a loss keeps.
+	maxShown = 3
 )
 
 // Env is what the stakes of a call depend on, besides the disk.
@@ -62,7 +62,7 @@ func Assess(ctx context.Context, effects []effect.Effect, env Env) Stake {
 // assessor holds what has been learnt while assessing one call.
 type assessor struct {
 	surveyor
-	course
+	priorSteps
 	effects []effect.Effect
 	// stake is all that the call destroys, and atRisk whether any of it must be saved.
 	stake  Stake
@@ -75,7 +75,7 @@ func newAssessor(ctx context.Context, env Env) *assessor {
 
 func (a *assessor) made(path string) bool { return a.Made != nil && a.Made(path) }
 
-func (a *assessor) inWorkspace(path string) bool { return a.rootOf(path) != "" }
+func (a *assessor) inWorkspace(path string) bool { return a.Workspace.Contains(a.System, path) }
 
 func (a *assessor) inTemp(path string) bool {
 	return a.System.InTemp(path) && !a.System.Within(path, a.System.Home) && !a.inWorkspace(path)
@@ -89,7 +89,7 @@ func (a *assessor) lossOf(files []string, bulk bool) *effect.Loss {
 	slices.Sort(files)
 	files = slices.Compact(files)
 	loss := &effect.Loss{Files: len(files), Bulk: bulk}
-	for _, file := range files[:min(shown, len(files))] {
+	for _, file := range files[:min(maxShown, len(files))] {
 		name, ok := a.System.Rel(file, a.Workspace.Root())
 		if !ok || name == "" {
 			name = a.System.Abbreviate(file)

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package loss
+
+func belongsToOthers(string) bool { return false }

@@ -1,5 +1,0 @@
-//go:build !unix
-
-package loss
-
-func isSealed(string) bool { return false }
