@@ -25,7 +25,11 @@ func Digest(call effect.Call, effects []effect.Effect, decision effect.Decision)
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%q\n", []string{call.Tool, call.App, string(call.Risk), call.Dir, string(call.Op),
 		call.Command, call.Path, call.Glob, call.Pattern, call.URL, meaningfulInput(call)})
-	fmt.Fprintf(sum, "%q\n", call.Changes)
+	texts := make([]struct{ old, new string }, len(call.Changes)) // the input has the rest of each change
+	for i, change := range call.Changes {
+		texts[i].old, texts[i].new = change.Old, change.New
+	}
+	fmt.Fprintf(sum, "%q\n", texts)
 	if call.OpenInput {
 		fmt.Fprintln(sum, "open input")
 	}

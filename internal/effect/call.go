@@ -74,7 +74,11 @@ type Wrapper interface {
 }
 
 // Change replaces one text in a file by another. For a write, Old is empty.
-type Change struct{ Old, New string }
+type Change struct {
+	Old, New string
+	All      bool   // replaces each occurrence of Old
+	Cell     string // the id of the notebook's cell that New replaces, or deletes if it is empty
+}
 
 // Subject returns the call's command, path, address or query, or an unknown tool's input.
 func (c Call) Subject() string {
@@ -100,6 +104,8 @@ type Decision struct {
 	// By says who settled the call, and Request names its question in the queue.
 	By      Decider `json:"by,omitempty"`
 	Request string  `json:"request,omitempty"`
+	// Note is what the agent should hear of a call that runs: the words that came with its approval.
+	Note string `json:"note,omitempty"`
 	// Confined says that the call is allowed only as Command, which runs it in the
 	// sandbox. It is set only for a call that has a Wrapper.
 	Confined bool   `json:"confined,omitempty"`

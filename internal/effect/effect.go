@@ -131,8 +131,23 @@ type Loss struct {
 	Commits int `json:"commits,omitempty"`
 	// Names holds the first few files, stashes or commits.
 	Names []string `json:"names,omitempty"`
+	// More holds the names after those, up to [MaxLossNames] in all.
+	More []string `json:"more,omitempty"`
 	// Bulk is false only when the call names a few files one by one.
 	Bulk bool `json:"bulk,omitempty"`
 	// Unsure says why looking could not finish, so that loss is assumed.
 	Unsure string `json:"unsure,omitempty"`
+}
+
+// MaxLossNames is how many names a loss keeps.
+const MaxLossNames = 200
+
+// Name adds the name of a file, a stash or a commit, if there is room for it.
+func (l *Loss) Name(name string) {
+	const few = 3
+	if len(l.Names) < few {
+		l.Names = append(l.Names, name)
+	} else if few+len(l.More) < MaxLossNames {
+		l.More = append(l.More, name)
+	}
 }

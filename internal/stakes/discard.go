@@ -61,7 +61,9 @@ func (a *assessor) gitLoss(e *effect.Effect) *effect.Loss {
 	if len(history) > 0 {
 		loss = cmp.Or(loss, &effect.Loss{Bulk: true})
 		loss.Stashes, loss.Commits = len(lost.stashes), len(lost.commits)
-		loss.Names = append(loss.Names, history[:min(shown-len(loss.Names), len(history))]...)
+		for _, name := range history {
+			loss.Name(name)
+		}
 	}
 	e.Secrets = a.secretsAmong(lost.files)
 	return loss

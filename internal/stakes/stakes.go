@@ -21,8 +21,6 @@ const (
 	maxEntries = 500_000
 	// few is how many files a call may name and still not work in bulk.
 	few = 12
-	// shown is how many names a loss keeps.
-	shown = 3
 )
 
 // Ground is what the stakes of a call depend on, besides the disk.
@@ -90,12 +88,12 @@ func (a *assessor) lossOf(files []string, bulk bool) *effect.Loss {
 	slices.Sort(files)
 	files = slices.Compact(files)
 	loss := &effect.Loss{Files: len(files), Bulk: bulk}
-	for _, file := range files[:min(shown, len(files))] {
+	for _, file := range files[:min(effect.MaxLossNames, len(files))] {
 		name, ok := a.System.Rel(file, a.Workspace.Root())
 		if !ok || name == "" {
 			name = a.System.Abbreviate(file)
 		}
-		loss.Names = append(loss.Names, name)
+		loss.Name(name)
 	}
 	return loss
 }

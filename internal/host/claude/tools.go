@@ -41,7 +41,7 @@ func (Host) Call(tool string, input json.RawMessage, dir string) (effect.Call, b
 		call.Op, call.Path, call.Changes = effect.OpEdit, in.Path("file_path", host.TrimSpace), changes(in.Get("edits").Array()...)
 	case "NotebookEdit":
 		call.Op, call.Path = effect.OpEdit, in.Path("notebook_path", host.TrimSpace)
-		call.Changes = []effect.Change{{New: in.Get("new_source").Str}}
+		call.Changes = []effect.Change{cellChange(in.Result)}
 	case "Glob":
 		call.Op, call.Path, call.Glob = effect.OpList, folder(in, dir), in.Need("pattern")
 	case "Grep":
@@ -65,9 +65,20 @@ func folder(in *host.Input, dir string) string { return cmp.Or(host.TrimSpace(in
 func changes(edits ...gjson.Result) []effect.Change {
 	all := make([]effect.Change, len(edits))
 	for i, edit := range edits {
-		all[i] = effect.Change{Old: edit.Get("old_string").Str, New: edit.Get("new_string").Str}
+		all[i] = effect.Change{Old: edit.Get("old_string").Str, New: edit.Get("new_string").Str, All: edit.Get("replace_all").Bool()}
 	}
 	return all
+}
+
+func cellChange(edit gjson.Result) effect.Change {
+	change := effect.Change{New: edit.Get("new_source").Str, Cell: edit.Get("cell_id").Str}
+	switch edit.Get("edit_mode").Str {
+	case "insert": // the id is that of the cell before
+		change.Cell = ""
+	case "delete":
+		change.New = ""
+	}
+	return change
 }
 
 // leftToClaude reports whether a tool only keeps the host's books, opens one of

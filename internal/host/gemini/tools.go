@@ -65,7 +65,7 @@ func translate(sys paths.System, call effect.Call) (use, error) {
 		call.Op, call.Path = effect.OpWrite, in.Path("file_path", u.file)
 		call.Changes = []effect.Change{{New: in.Get("content").Str}}
 	case "replace":
-		change := effect.Change{Old: in.Get("old_string").Str, New: in.Get("new_string").Str}
+		change := effect.Change{Old: in.Get("old_string").Str, New: in.Get("new_string").Str, All: in.Get("allow_multiple").Bool() || in.Get("expected_replacements").Int() > 1}
 		resolve := u.editedFile
 		if change.Old == "" { // which creates the file
 			resolve = u.file

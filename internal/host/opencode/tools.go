@@ -130,7 +130,7 @@ func plainHeaders(patch string) error {
 func changes(edits ...gjson.Result) []effect.Change {
 	all := make([]effect.Change, len(edits))
 	for i, edit := range edits {
-		all[i] = effect.Change{Old: edit.Get("oldString").Str, New: edit.Get("newString").Str}
+		all[i] = effect.Change{Old: edit.Get("oldString").Str, New: edit.Get("newString").Str, All: edit.Get("replaceAll").Bool()}
 	}
 	return all
 }
