@@ -99,7 +99,7 @@ func (h Host) Answer(ctx context.Context, data []byte) ([]byte, error) {
 		if e.call.Tool != planTool && leftToClaude(e.call.Tool, gjson.ParseBytes(e.call.Input)) {
 			return nil, nil
 		}
-		return e.confinedNote(), g.Ran(e.call, e.name == postToolUse)
+		return e.toAgent(g.WithNote(e.call, e.confinedNote())), g.Ran(e.call, e.name == postToolUse)
 	case sessionStart:
 		brief, warnings, err := g.Start(ctx, e.call.Session, e.call.Dir, e.resumed)
 		output := host.Object(nil).Text("hookEventName", sessionStart).Text("additionalContext", brief)

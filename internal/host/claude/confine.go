@@ -112,10 +112,17 @@ func leavesSandbox(input json.RawMessage) bool {
 
 // confinedNote tells the agent why a command may have failed. One that ends in a
 // pipe succeeds all the same, so its output is searched too.
-func (e event) confinedNote() []byte {
+func (e event) confinedNote() string {
 	command := gjson.GetBytes(e.call.Input, "command").Str
 	if !strings.HasSuffix(command, followsShell) || e.name == postToolUse && !sandbox.MayHaveHindered(e.output) {
+		return ""
+	}
+	return sandbox.Note(command)
+}
+
+func (e event) toAgent(text string) []byte {
+	if text == "" {
 		return nil
 	}
-	return host.Object(nil).Add("hookSpecificOutput", host.Object(nil).Text("hookEventName", e.name).Text("additionalContext", sandbox.Note(command)))
+	return host.Object(nil).Add("hookSpecificOutput", host.Object(nil).Text("hookEventName", e.name).Text("additionalContext", text))
 }

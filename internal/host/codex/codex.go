@@ -186,7 +186,7 @@ func (e event) ran(g host.Gate) ([]byte, error) {
 	if e.call.Tool == shellTool {
 		status = e.history.exitStatus(e.call.ID)
 	}
-	note := host.Object(nil).Text("additionalContext", e.confinedNote(g.System, command, status))
+	note := host.Object(nil).Text("additionalContext", g.WithNote(e.call, e.confinedNote(g.System, command, status)))
 	return e.reply(note, nil), g.Ran(e.call, status == 0)
 }
 

@@ -163,7 +163,7 @@ func conclude(g host.Gate, e event) (reply []byte, err error) {
 	output := e.response.Get("llmContent").String()
 	failed := e.response.Get("error").IsObject() ||
 		e.call.Tool == shellTool && (strings.Contains(output, "\nExit Code: ") || strings.Contains(output, "\nSignal: "))
-	if note := confinedNote(e.call, output, failed); note != "" {
+	if note := g.WithNote(e.call, confinedNote(e.call, output, failed)); note != "" {
 		reply = toAgent(note)
 	}
 	return reply, g.Ran(e.call, !failed)

@@ -104,7 +104,7 @@ func (Host) Answer(ctx context.Context, data []byte) ([]byte, error) {
 		if leftToOpencode(e.call.Tool) {
 			return message("", nil), nil
 		}
-		return message(e.confinedNote(), nil), g.Ran(e.call, !e.failed)
+		return message(g.WithNote(e.call, e.confinedNote()), nil), g.Ran(e.call, !e.failed)
 	case startEvent:
 		// The plugin cannot tell a resumed session from a new one, which has nothing to forget.
 		brief, warnings, err := g.Start(ctx, e.call.Session, e.call.Dir, true)

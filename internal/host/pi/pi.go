@@ -113,7 +113,7 @@ func (h hook) answer(ctx context.Context) (reply, error) {
 		if leftToPi(h.call.Tool) {
 			return reply{}, nil
 		}
-		return reply{note: h.confinedNote()}, h.Ran(h.call, !h.Get("isError").Bool())
+		return reply{note: h.WithNote(h.call, h.confinedNote())}, h.Ran(h.call, !h.Get("isError").Bool())
 	case sessionStart:
 		return h.start(ctx)
 	case sessionShutdown:
