@@ -38,7 +38,7 @@ func listsRequests(cmd *cobra.Command) *cobra.Command {
 	cmd.Args = cobra.NoArgs
 	asJSON := jsonFlag(cmd)
 	all := cmd.Flags().Bool("all", false, fmt.Sprintf("list the last %d requests, answered or not", latestRequests))
-	return withRecords(cmd, func(ctx context.Context, r records, _ []string) (err error) {
+	return withQueue(cmd, func(ctx context.Context, r records, _ []string) (err error) {
 		var requests []store.Request
 		if *all {
 			requests, err = r.Latest(ctx, latestRequests)
@@ -73,7 +73,7 @@ func showRequestCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	asJSON := jsonFlag(cmd)
-	return withRecords(cmd, func(ctx context.Context, r records, args []string) error {
+	return withQueue(cmd, func(ctx context.Context, r records, args []string) error {
 		id, err := r.RequestID(ctx, args[0])
 		if err != nil {
 			return err
@@ -113,11 +113,11 @@ func denyCommand() *cobra.Command {
 
 func answersRequests(approve bool, cmd *cobra.Command) *cobra.Command {
 	cmd.Args = cobra.MinimumNArgs(1)
-	reason := cmd.Flags().String("reason", "", "on a denial, give the agent this `TEXT`")
+	reason := cmd.Flags().String("reason", "", "give the agent this `TEXT`")
 	scope := cmd.Flags().String("remember", "", "give the same answer from now on in `SCOPE`: session, project or global")
 	wholeTool := cmd.Flags().Bool("whole-tool", false, "with --remember, cover every call of an MCP or other unknown tool")
 	byPath := cmd.Flags().StringArray("path", nil, "answer for one path, as `PATH=ANSWER`: allow, always-allow, deny or always-deny")
-	return withRecords(cmd, func(ctx context.Context, r records, prefixes []string) (err error) {
+	return withQueue(cmd, func(ctx context.Context, r records, prefixes []string) (err error) {
 		reply := approval.Reply{Approve: approve, Reason: *reason}
 		if reply.Paths, err = r.pathReplies(*byPath); err != nil {
 			return err
@@ -178,7 +178,7 @@ func expireCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	age := cmd.Flags().Duration("older-than", 5*time.Minute, "close those that have waited this `long`, or all for 0")
-	return withRecords(cmd, func(ctx context.Context, r records, _ []string) error {
+	return withQueue(cmd, func(ctx context.Context, r records, _ []string) error {
 		if *age < 0 {
 			return usageError{errors.New("--older-than cannot be negative")}
 		}

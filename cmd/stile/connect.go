@@ -53,10 +53,7 @@ agent's token, from STILE_TOKEN or standard input.`,
 		if connection.Token, err = readToken(); err != nil {
 			return err
 		}
-		if before, err := team.Open(sys); err == nil && before.URL != address {
-			sendRest(cmd.Context(), before)
-		}
-		client, err := team.Connect(cmd.Context(), sys, connection)
+		client, err := team.Connect(cmd.Context(), sys, connection, func(before *team.Client) { sendRest(cmd.Context(), before) })
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -17,8 +18,13 @@ import (
 // filterFlags gives cmd the flags that pick entries of the audit.
 func filterFlags(cmd *cobra.Command) *store.Filter {
 	f, flags := &store.Filter{}, cmd.Flags()
-	flags.StringVar(&f.Text, "search", "", "only if the command or path holds `TEXT`, in any case")
+	flags.StringVar(&f.Text, "search", "", "only if the command, path, rule or reason holds each of the `WORDS`, in any case")
 	flags.StringVar(&f.Session, "session", "", "only from the session with this `ID`")
+	flags.Func("project", "only if the call started in or under `DIR`", func(dir string) (err error) {
+		dir, err = filepath.Abs(dir)
+		f.Project = filepath.ToSlash(dir)
+		return err
+	})
 	flags.StringVar(&f.Host, "host", "", "only from the agent with this `NAME`, such as claude")
 	flags.StringVar(&f.Tool, "tool", "", "only for the tool with this `NAME`, such as Bash")
 	flags.StringVar((*string)(&f.Rule), "rule", "", "only under the rule with this `ID`")

@@ -18,13 +18,14 @@ func inboxCommand() *cobra.Command {
 		Long: `Shows each request of all your agents as it arrives, oldest first. While it runs,
 a call that goes to the queue waits for your answer.
 
-  y  approve             a  always: remember the answer
-  n  deny                p  answer path by path
-  r  deny with a reason  s  skip for now        q  quit`,
+  y  approve                 a  always: remember the answer
+  n  deny                    p  answer path by path
+  r  deny with a reason      s  skip for now
+  m  approve with a message  q  quit`,
 		Example: "  stile inbox",
 		Args:    cobra.NoArgs,
 	}
-	return withRecords(cmd, func(ctx context.Context, r records, _ []string) error {
+	return withQueue(cmd, func(ctx context.Context, r records, _ []string) error {
 		keyboard, err := inbox.NewTerminal(os.Stdin)
 		if err != nil {
 			return err

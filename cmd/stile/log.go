@@ -60,6 +60,8 @@ func printEntry(e store.Entry) error {
 	switch {
 	case e.Action == store.ActionAnswer:
 		result = "(answer)"
+	case e.Action != store.ActionCall:
+		result = "(" + strings.TrimPrefix(e.Action, "memory.") + ")"
 	case result == "" || result == store.ResultDenied:
 		result = "-"
 	}

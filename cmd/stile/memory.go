@@ -20,14 +20,14 @@ func memoryCommand() *cobra.Command {
 	})
 	cmd.AddCommand(
 		listsMemories(&cobra.Command{Use: "list", Short: "List the remembered answers", Example: "  stile memory list --json"}),
-		forgetCommand())
+		forgetCommand(), restoreCommand())
 	return cmd
 }
 
 func listsMemories(cmd *cobra.Command) *cobra.Command {
 	cmd.Args = cobra.NoArgs
 	asJSON := jsonFlag(cmd)
-	return withRecords(cmd, func(ctx context.Context, r records, _ []string) error {
+	return withQueue(cmd, func(ctx context.Context, r records, _ []string) error {
 		memories, err := r.Memories(ctx)
 		switch {
 		case err != nil:
@@ -49,8 +49,11 @@ func listsMemories(cmd *cobra.Command) *cobra.Command {
 
 func (r records) describeMemory(m store.Memory) string {
 	text := r.sys.Abbreviate(m.Key)
-	if m.Subject == store.OfCall {
+	switch m.Subject {
+	case store.OfCall:
 		text = display.Clip(m.Preview, 100)
+	case store.OfPath:
+		text += "  (" + m.Access() + ")"
 	}
 	if m.Reason != "" {
 		text += "  (" + m.Reason + ")"
@@ -62,7 +65,7 @@ func forgetCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "forget [ID...]",
 		Short:   "Forget answers, so that their calls ask again",
-		Long:    "Forgets answers. An ID may be any start of a memory's id that no other has.",
+		Long:    "Forgets answers. An ID may be any start of a memory's id that no other has.\n`stile memory restore` takes that back.",
 		Example: "  stile memory forget 8b1e\n  stile memory forget --all",
 	}
 	all := cmd.Flags().Bool("all", false, "forget every answer")
@@ -74,7 +77,7 @@ func forgetCommand() *cobra.Command {
 		}
 		return nil
 	}
-	return withRecords(cmd, func(ctx context.Context, r records, prefixes []string) error {
+	return withQueue(cmd, func(ctx context.Context, r records, prefixes []string) error {
 		named := map[string]bool{}
 		for _, prefix := range prefixes {
 			id, err := r.MemoryID(ctx, prefix)
@@ -99,7 +102,7 @@ func (r records) forget(ctx context.Context, picked func(store.Memory) bool) err
 		if !picked(m) {
 			continue
 		}
-		if err := r.Forget(ctx, m.ID); err != nil {
+		if err := r.Forget(ctx, "", m.ID); err != nil {
 			return err
 		}
 		forgotten = true
@@ -109,4 +112,23 @@ func (r records) forget(ctx context.Context, picked func(store.Memory) bool) err
 		say("There was nothing to forget.")
 	}
 	return nil
+}
+
+func restoreCommand() *cobra.Command {
+	return withQueue(&cobra.Command{
+		Use:     "restore ID",
+		Short:   "Put a forgotten answer back in force",
+		Long:    "Takes back `stile memory forget`, which printed the ID. So does `stile log --search memory`.",
+		Example: "  stile memory restore 8b1e",
+		Args:    cobra.ExactArgs(1),
+	}, func(ctx context.Context, r records, args []string) error {
+		id, err := r.ForgottenID(ctx, args[0])
+		if err == nil {
+			err = r.Restore(ctx, "", id)
+		}
+		if err == nil {
+			say("Restored %s.", store.ShortID(id))
+		}
+		return err
+	})
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile"
-	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host/hosts"
@@ -34,7 +33,7 @@ While it runs, a call that goes to the queue waits for your answer.`,
 	}
 	address := listenFlag(cmd, "listen on `ADDR`, a host and a port")
 	hosts := cmd.Flags().StringArray("allow-host", nil, "also answer to the host `NAME`, as behind a proxy")
-	return withRecords(cmd, func(ctx context.Context, r records, _ []string) error {
+	return withStore(cmd, func(ctx context.Context, r records, _ []string) error {
 		name, _, err := splitAddress(*address)
 		if err != nil {
 			return err
@@ -81,7 +80,7 @@ func serverConfig(r records, names []string) (server.Config, error) {
 	}
 	return server.Config{
 		Store:     r.Store,
-		Fold:      func(ctx context.Context) error { return audit.Fold(ctx, r.sys, r.Store) },
+		Fold:      r.fold,
 		Guard:     guard,
 		Undo:      undo.At(r.sys, config.Load(r.sys, effect.Workspace{}).Undo),
 		Translate: claude.Call,

@@ -18,25 +18,52 @@ type records struct {
 	sys paths.System
 }
 
+func (r records) fold(ctx context.Context) error { return audit.Fold(ctx, r.sys, r.Store) }
+
 // withRecords makes cmd run with the store open and the journal folded into it.
 func withRecords(cmd *cobra.Command, run func(ctx context.Context, r records, args []string) error) *cobra.Command {
+	return withStore(cmd, func(ctx context.Context, r records, args []string) error {
+		r.warnOf(r.fold(ctx))
+		return run(ctx, r, args)
+	})
+}
+
+// withQueue is the same for a command that answers questions, which a large journal must not hold up.
+func withQueue(cmd *cobra.Command, run func(ctx context.Context, r records, args []string) error) *cobra.Command {
+	return withStore(cmd, func(ctx context.Context, r records, args []string) error {
+		r.warnOf(audit.CatchUp(ctx, r.fold))
+		return run(ctx, r, args)
+	})
+}
+
+func withStore(cmd *cobra.Command, run func(ctx context.Context, r records, args []string) error) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		sys, err := paths.Host()
 		if err != nil {
 			return err
 		}
-		return openRecords(cmd.Context(), sys, func(ctx context.Context, r records) error { return run(ctx, r, args) })
+		return openStore(cmd.Context(), sys, func(r records) error { return run(cmd.Context(), r, args) })
 	}
 	return cmd
 }
 
 func openRecords(ctx context.Context, sys paths.System, use func(context.Context, records) error) error {
+	return openStore(ctx, sys, func(r records) error {
+		r.warnOf(r.fold(ctx))
+		return use(ctx, r)
+	})
+}
+
+func openStore(ctx context.Context, sys paths.System, use func(records) error) error {
 	st, err := sqlite.Open(ctx, sys)
 	if err != nil {
 		return err
 	}
-	if err := audit.Fold(ctx, sys, st); err != nil {
-		warn("the audit is not up to date: " + sqlite.Explain(sys, err).Error())
+	return sqlite.Explain(sys, cmp.Or(use(records{st, sys}), st.Close()))
+}
+
+func (r records) warnOf(unfolded error) {
+	if unfolded != nil {
+		warn("the audit is not up to date: " + sqlite.Explain(r.sys, unfolded).Error())
 	}
-	return sqlite.Explain(sys, cmp.Or(use(ctx, records{st, sys}), st.Close()))
 }

@@ -1,13 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"net"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/server"
+	"github.com/stile/stile/internal/serving"
 )
 
 func tokenCommand() *cobra.Command {
@@ -21,15 +21,21 @@ holds it can approve any request, so never give it to an agent.`,
 	}
 	rotate := cmd.Flags().Bool("rotate", false, "replace the token, which signs everybody out")
 	asLink := cmd.Flags().Bool("url", false, "print a link that signs in to the page")
-	address := listenFlag(cmd, "with --url, the `ADDR` that the server listens on")
+	address := listenFlag(cmd, "with --url, the `ADDR` that the server listens on, if none is running")
 	cmd.RunE = func(*cobra.Command, []string) error {
+		sys, err := paths.Host()
+		if err != nil {
+			return err
+		}
+		if running := serving.Addresses(sys); !cmd.Flags().Changed("listen") {
+			*address = running[len(running)-1] // the default comes first
+		}
 		name, port, err := splitAddress(*address)
 		if err != nil {
 			return err
 		}
-		sys, err := paths.Host()
-		if err != nil {
-			return err
+		if name == "" || net.ParseIP(name).IsUnspecified() {
+			name = "localhost"
 		}
 		kept := server.UserToken{State: sys.State}
 		if *rotate {
@@ -42,7 +48,7 @@ holds it can approve any request, so never give it to an agent.`,
 			return err
 		}
 		if *asLink { // a browser sends the fragment to nobody
-			token = "http://" + net.JoinHostPort(cmp.Or(name, "localhost"), port) + "/#token=" + token
+			token = "http://" + net.JoinHostPort(name, port) + "/#token=" + token
 		}
 		say("%s", token)
 		return nil

@@ -19,6 +19,8 @@ type Case struct {
 	Decision  effect.Decision
 	// Digest identifies what an answer to the case is an answer to. See [Digest].
 	Digest string
+	// Remote says that the call is another machine's, so that no file here is one of its own.
+	Remote bool
 }
 
 // Unasked is the refusal for a user who wants no questions.
@@ -32,8 +34,12 @@ func (c *Case) Unreached() effect.Decision {
 }
 
 // approved and denied name the approver where a team's server knows one.
-func (c *Case) approved(approver string) effect.Decision {
-	return c.allowed(effect.ByPerson, cmp.Or(approver, "The user")+" approved this.")
+func (c *Case) approved(approver, note string) effect.Decision {
+	d := c.allowed(effect.ByPerson, saying(cmp.Or(approver, "The user")+" approved this", note))
+	if note != "" {
+		d.Note = d.Reason
+	}
+	return d
 }
 
 func (c *Case) denied(approver, note string) effect.Decision {

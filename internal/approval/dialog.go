@@ -48,5 +48,5 @@ func (d Dialog) Ask(ctx context.Context, c Case) (effect.Decision, error) {
 	case d.Digest() != c.Digest:
 		return effect.Decision{}, ErrChanged
 	}
-	return c.approved(""), nil
+	return c.approved("", answer.Note), nil
 }

@@ -16,7 +16,7 @@ import (
 // PlanDigest ties a plan to its session, so that no other can use its approval.
 func PlanDigest(session, plan string) string { return planPattern(hash(session), hash(plan)) }
 
-func planPattern(session, plan string) string { return "plan-" + session + "-" + plan }
+func planPattern(session, plan string) string { return store.PlanPrefix + session + "-" + plan }
 
 func hash(text string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.TrimSpace(text))))

@@ -20,6 +20,7 @@ type Desk interface {
 	Await(ctx context.Context, id string) (store.Request, error)
 	Claim(ctx context.Context, id, ticket string) (bool, error)
 	Heard(ctx context.Context, id string) error
+	Changed(ctx context.Context, id string) error
 }
 
 // Queue puts questions to a person through a desk.
@@ -53,16 +54,20 @@ func (q Queue) Ask(ctx context.Context, c Case) (effect.Decision, error) {
 			return c.refused(effect.ByRule, fmt.Sprintf("This needs the user's approval, and nobody has answered request %s yet. "+
 				"Once %s, the same call will run once. Go on with other work meanwhile.", r.ID, q.approving(r.ID))), nil
 		case store.Expired:
+			if r.Obsolete != "" {
+				return c.refused(effect.ByRule, fmt.Sprintf("Request %s is closed: %s.", r.ID, r.Obsolete)), nil
+			}
 			return c.refused(effect.ByRule, fmt.Sprintf("This needs the user's approval, and request %s expired with no answer.", r.ID)), nil
 		case store.Denied:
 			return c.denied(r.Approver, r.Note), q.Store.Heard(lasting, r.ID)
 		default:
 			if q.Digest() != c.Digest {
+				_ = q.Store.Changed(lasting, r.ID) // it only tells the person, and the call is judged anew either way
 				return effect.Decision{}, ErrChanged
 			}
 			// If an identical call took the approval, this one needs its own.
 			if claimed, err := q.Store.Claim(lasting, r.ID, uuid.NewString()); claimed || err != nil {
-				return c.approved(r.Approver), err
+				return c.approved(r.Approver, r.Note), err
 			}
 		}
 	}

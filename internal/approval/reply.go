@@ -12,7 +12,6 @@ import (
 
 	"github.com/stile/stile/internal/display"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/redact"
 	"github.com/stile/stile/internal/store"
 )
 
@@ -71,7 +70,7 @@ func (reply Reply) answerTo(r store.Request) (store.Answer, error) {
 	if r.Kind == string(effect.OpPlan) && reply.Remember != nil {
 		return store.Answer{}, errors.New("the answer to a plan cannot be remembered")
 	}
-	reply.Reason = redact.Text(strings.TrimSpace(reply.Reason))
+	reply.Reason = strings.TrimSpace(reply.Reason)
 	answer := store.Answer{Status: store.Denied, Note: reply.Reason, Approver: reply.Approver}
 	var denied []string
 	for _, p := range reply.Paths {

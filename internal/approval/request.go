@@ -8,12 +8,10 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/redact"
 	"github.com/stile/stile/internal/store"
-	"github.com/stile/stile/internal/textfile"
 )
 
 // maxText is how many bytes a request keeps of any one text.
@@ -76,58 +74,3 @@ func withPath(asked []store.PathQuestion, p store.PathQuestion) []store.PathQues
 	}
 	return asked
 }
-
-// diff shows what a file tool would change.
-func (c *Case) diff() string {
-	if c.Call.Op == effect.OpPatch {
-		return c.patchDiff()
-	}
-	var text strings.Builder
-	for _, change := range c.Call.Changes {
-		before := []byte(change.Old)
-		if c.Call.Op == effect.OpWrite {
-			before = c.content(c.System.Expand(c.Call.Path))
-		}
-		text.WriteString(hunks(before, change.New))
-	}
-	return text.String()
-}
-
-// patchDiff adds what a patch leaves unsaid: the content that it overwrites or deletes.
-func (c *Case) patchDiff() string {
-	files, err := effect.ParsePatch(c.Call.Patch)
-	if err != nil {
-		return c.Call.Patch
-	}
-	var text strings.Builder
-	for _, f := range files {
-		text.WriteString("@@ " + f.String() + "\n")
-		if f.Act == effect.PatchUpdate {
-			text.WriteString(strings.Join(f.Lines, "\n") + "\n")
-		} else {
-			text.WriteString(hunks(c.content(f.Name), f.Content()))
-		}
-	}
-	return text.String()
-}
-
-// content is empty for an absent file. It never opens a secret, nor a link that is only removed.
-func (c *Case) content(name string) []byte {
-	file := c.System.Abs(c.Call.Dir, name)
-	judged := func(e effect.Effect) bool { return e.Location() == c.System.Real(file) }
-	if slices.ContainsFunc(c.Decision.Effects, holdsSecret) || c.Call.Op == effect.OpPatch && !slices.ContainsFunc(c.Decision.Effects, judged) {
-		return nil
-	}
-	text, _ := textfile.Read(file)
-	return text
-}
-
-func hunks(before []byte, after string) string {
-	text := string(diff.Diff("", before, "", []byte(after)))
-	if start := strings.Index(text, "@@"); start >= 0 {
-		return strings.ReplaceAll(text[start:], "\\ No newline at end of file\n", "")
-	}
-	return ""
-}
-
-func holdsSecret(e effect.Effect) bool { return len(e.Secrets) > 0 || e.Rule == effect.SecretProject }

@@ -28,8 +28,19 @@ const (
 	maxText = store.MaxEntryText
 )
 
-// Append records a decision.
+// ProbePath returns the file that "stile doctor" has each hook refuse to write.
+func ProbePath(sys paths.System) string { return sys.State + "/doctor-probe" }
+
+// isProbe is never true of an agent's call, which has a session.
+func isProbe(sys paths.System, call effect.Call, d effect.Decision) bool {
+	return call.Session == "" && d.Action == effect.Deny && len(d.Effects) == 1 && d.Effects[0].Path == ProbePath(sys)
+}
+
+// Append records a decision, unless it is on a probe.
 func Append(sys paths.System, call effect.Call, decision effect.Decision, mode effect.Mode) error {
+	if isProbe(sys, call, decision) {
+		return nil
+	}
 	d, err := decided(call, decision, mode)
 	if err != nil {
 		return err

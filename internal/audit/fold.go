@@ -30,7 +30,20 @@ func Fold(ctx context.Context, sys paths.System, st *store.Store) error {
 			faults = append(faults, fmt.Errorf("%s: %w", sys.Abbreviate(file.path), err))
 		}
 	}
-	return errors.Join(append(faults, st.Prune(ctx, oldest))...)
+	return errors.Join(append(faults, st.Prune(ctx, oldest), st.Index(ctx))...)
+}
+
+// patience is how long a person who has other things to do waits for a fold.
+const patience = 2 * time.Second
+
+// CatchUp runs a fold for a moment at most, and leaves the rest of a large journal for later.
+func CatchUp(ctx context.Context, fold func(context.Context) error) error {
+	brief, stop := context.WithTimeout(ctx, patience)
+	defer stop()
+	if err := fold(brief); brief.Err() == nil {
+		return err
+	}
+	return ctx.Err()
 }
 
 func foldFile(ctx context.Context, st *store.Store, s snapshot, oldest time.Time) error {

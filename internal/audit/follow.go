@@ -30,6 +30,7 @@ func Tail(ctx context.Context, st *store.Store, f store.Filter, show func(store.
 		err = st.EachEntry(ctx, f, visit)
 		return rest, err
 	}
+	f.SkipTotal = true
 	page, _, err := st.Entries(ctx, f)
 	for _, e := range slices.Backward(page) {
 		if err == nil {

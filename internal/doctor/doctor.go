@@ -133,7 +133,7 @@ func (r *report) team(ctx context.Context, sys paths.System, cfg config.Config) 
 		r.add(Fail, "team", err.Error())
 		return
 	}
-	_, unheard := client.Identify(ctx)
+	unheard := client.Identify(ctx)
 	backlog, err := client.Backlog()
 	if cfg.Team == nil {
 		err = errors.New("the team's policy is missing: run `stile sync`")

@@ -13,9 +13,12 @@ import (
 	"github.com/stile/stile/internal/store"
 )
 
-// glance is how long a request is on the screen before a key counts. One that
-// comes sooner was meant for the request before.
-const glance = 400 * time.Millisecond
+// A key counts once its question has been on the screen for a glance. After a
+// surprise or a stray key it takes a pause, so that the rest of a sentence answers nothing.
+const (
+	glance = 400 * time.Millisecond
+	pause  = 1500 * time.Millisecond
+)
 
 // escape is the key that leaves a follow-up question.
 const escape = 0x1b
@@ -36,13 +39,26 @@ var (
 	back = choice{escape, "back"}
 )
 
-func (in *Inbox) choose(ctx context.Context, notBefore time.Time, choices ...choice) (byte, error) {
+func (in *Inbox) ignoreKeys(span time.Duration) {
+	if until := time.Now().Add(span); until.After(in.notBefore) {
+		in.notBefore = until
+	}
+}
+
+func (in *Inbox) choose(ctx context.Context, choices ...choice) (byte, error) {
 	in.Screen.offer(choices)
-	for {
-		switch key, err := in.Keyboard.Key(ctx, notBefore); {
+	for told := false; ; {
+		key, err := in.Keyboard.Key(ctx, in.notBefore)
+		offered := slices.ContainsFunc(choices, func(c choice) bool { return c.key == key })
+		switch {
+		case errors.Is(err, ErrTooSoon), err == nil && !offered:
+			in.ignoreKeys(pause)
+			if !told {
+				in.Screen.say(yellow, "That key is ignored, and so is any other until you pause.")
+			}
+			told = true
 		case err != nil:
 			return 0, err
-		case !slices.ContainsFunc(choices, func(c choice) bool { return c.key == key }):
 		case key == quit.key:
 			return 0, ErrQuit
 		case key == back.key:
@@ -55,17 +71,17 @@ func (in *Inbox) choose(ctx context.Context, notBefore time.Time, choices ...cho
 
 // reply asks until the person has given a whole answer.
 func (in *Inbox) reply(ctx context.Context, r store.Request) (approval.Reply, error) {
-	choices := []choice{{'y', "approve"}, {'n', "deny"}, {'r', "deny with a reason"}, {'a', "always…"}}
+	choices := []choice{{'y', "approve"}, {'n', "deny"}, {'r', "deny with a reason"}, {'m', "approve with a message"}, {'a', "always…"}}
 	if len(r.Paths) > 0 {
 		choices = append(choices, choice{'p', "by path"})
 	}
 	choices = append(choices, choice{'s', "skip"}, quit)
-	notBefore := time.Now().Add(glance)
+	in.ignoreKeys(glance)
 	for {
-		key, err := in.choose(ctx, notBefore, choices...)
-		reply := approval.Reply{Approve: key == 'y'}
+		key, err := in.choose(ctx, choices...)
+		reply := approval.Reply{Approve: key == 'y' || key == 'm'}
 		switch key {
-		case 'r':
+		case 'r', 'm':
 			reply.Reason, err = in.reason(ctx)
 		case 'a':
 			reply, err = in.always(ctx, r)
@@ -82,14 +98,16 @@ func (in *Inbox) reply(ctx context.Context, r store.Request) (approval.Reply, er
 
 func (in *Inbox) reason(ctx context.Context) (string, error) {
 	fmt.Fprint(in.Screen.Out, "Reason for the agent (optional): ")
+	in.typing.Store(true)
+	defer in.typing.Store(false)
 	return in.Keyboard.Line(ctx)
 }
 
 func (in *Inbox) always(ctx context.Context, r store.Request) (approval.Reply, error) {
-	key, err := in.choose(ctx, time.Time{}, choice{'y', "always approve"}, choice{'n', "always deny"}, back)
+	key, err := in.choose(ctx, choice{'y', "always approve"}, choice{'n', "always deny"}, back)
 	reply := approval.Reply{Approve: key == 'y', Remember: &approval.Remember{}}
 	if err == nil && r.Kind == store.KindTool {
-		key, err = in.choose(ctx, time.Time{}, choice{'c', "this call only"}, choice{'t', "every call of " + r.ToolName}, back)
+		key, err = in.choose(ctx, choice{'c', "this call only"}, choice{'t', "every call of " + r.ToolName}, back)
 		reply.Remember.WholeTool = key == 't'
 	}
 	if err == nil {
@@ -109,7 +127,7 @@ func (in *Inbox) scope(ctx context.Context, r store.Request) (store.Scope, error
 	if r.InProject {
 		choices = append(choices, choice{'p', "in this project"})
 	}
-	key, err := in.choose(ctx, time.Time{}, append(choices, choice{'e', "everywhere"}, back)...)
+	key, err := in.choose(ctx, append(choices, choice{'e', "everywhere"}, back)...)
 	return map[byte]store.Scope{'s': store.InSession, 'p': store.InProject, 'e': store.Global}[key], err
 }
 
@@ -120,9 +138,12 @@ func (in *Inbox) byPath(ctx context.Context, r store.Request) (reply approval.Re
 		choices = append(choices, choice{'Y', "always allow"}, choice{'N', "always deny (the subtree, this session)"})
 	}
 	reply.Approve = true
-	for _, p := range r.Paths {
+	for i, p := range r.Paths {
+		if i > 0 { // or a key that bounces would answer two paths
+			in.ignoreKeys(glance)
+		}
 		in.Screen.say(bold, "%s [%s]", in.Screen.System.Abbreviate(p.Path), p.Rule)
-		key, err := in.choose(ctx, time.Time{}, append(choices, back)...)
+		key, err := in.choose(ctx, append(choices, back)...)
 		if err != nil {
 			return approval.Reply{}, err
 		}

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/stile/stile/internal/approval"
@@ -16,7 +17,7 @@ const pollEvery = 200 * time.Millisecond
 
 // Keyboard is where answers come from. Its methods return once ctx ends.
 type Keyboard interface {
-	// Key waits for one key, and drops any that is pressed before notBefore.
+	// Key waits for one key. For one that is pressed before notBefore, it returns [ErrTooSoon].
 	Key(ctx context.Context, notBefore time.Time) (byte, error)
 	// Line waits for a line of text.
 	Line(ctx context.Context) (string, error)
@@ -29,10 +30,19 @@ type Inbox struct {
 	Keyboard Keyboard
 
 	skipped []string
+	// notBefore is when keys count again.
+	notBefore time.Time
+	// typing keeps a request on the screen while a reason for it is being typed.
+	typing atomic.Bool
+	// approved is the last approval, until it is known to have had an effect or none.
+	approved string
 }
 
 // ErrQuit is the error by which a person, or their [Keyboard], closes the inbox.
 var ErrQuit = errors.New("the inbox was closed")
+
+// ErrTooSoon is the error for a key that may have been meant for something else.
+var ErrTooSoon = errors.New("the key came too soon")
 
 // errMovedOn ends a wait for a key that the queue has overtaken.
 var errMovedOn = errors.New("the queue has moved on")
@@ -58,6 +68,9 @@ func (in *Inbox) next(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := in.followUp(ctx); err != nil {
+		return err
+	}
 	in.skipped = slices.DeleteFunc(in.skipped, func(id string) bool { return !slices.Contains(pending, id) })
 	unseen := in.unseen(pending)
 	if len(unseen) == 0 {
@@ -72,6 +85,24 @@ func (in *Inbox) next(ctx context.Context) error {
 	return in.answer(ctx, r)
 }
 
+// followUp says so if the last approval came to nothing, before its call asks anew.
+func (in *Inbox) followUp(ctx context.Context) error {
+	if in.approved == "" {
+		return nil
+	}
+	r, err := in.Store.Request(ctx, in.approved)
+	if r.Obsolete != "" {
+		in.Screen.say(yellow, "Your approval of %s had no effect: %s.", store.ShortID(r.ID), r.Obsolete)
+	}
+	if r.Obsolete != "" || r.Status != store.Approved {
+		in.approved = ""
+	}
+	if errors.Is(err, store.ErrNotFound) { // it is past the retention
+		return nil
+	}
+	return err
+}
+
 func (in *Inbox) unseen(pending []string) []string {
 	return slices.DeleteFunc(pending, func(id string) bool { return slices.Contains(in.skipped, id) })
 }
@@ -83,7 +114,7 @@ func (in *Inbox) idle(ctx context.Context) error {
 		choices = []choice{{'s', "show the skipped"}, quit}
 	}
 	err := in.until(ctx, func(pending []string) bool { return len(in.unseen(pending)) > 0 }, func(ctx context.Context) error {
-		_, err := in.choose(ctx, time.Time{}, choices...)
+		_, err := in.choose(ctx, choices...)
 		return err
 	})
 	switch {
@@ -107,9 +138,10 @@ func (in *Inbox) answer(ctx context.Context, r store.Request) error {
 		in.skipped = append(in.skipped, r.ID)
 		return nil
 	case errors.Is(err, errMovedOn):
-		status, err := in.Store.Status(ctx, r.ID)
+		in.ignoreKeys(pause)
+		r, err := in.Store.Request(ctx, r.ID)
 		if err == nil {
-			in.Screen.say(yellow, "Never mind: %s.", &store.SettledError{Status: status})
+			in.Screen.say(yellow, "Never mind: %s.", &store.SettledError{Status: r.Status, Obsolete: r.Obsolete})
 		}
 		return err
 	case err != nil:
@@ -121,6 +153,7 @@ func (in *Inbox) answer(ctx context.Context, r store.Request) error {
 		return nil
 	}
 	if err == nil {
+		in.approved = settled.ID
 		in.Screen.Settled(settled, reply)
 	}
 	return err
@@ -140,7 +173,7 @@ func (in *Inbox) until(ctx context.Context, movedOn func(pending []string) bool,
 			}
 			if pending, err := in.Store.PendingIDs(ctx); err != nil {
 				stop(err)
-			} else if movedOn(pending) {
+			} else if movedOn(pending) && !in.typing.Load() {
 				stop(errMovedOn)
 			}
 		}

@@ -20,6 +20,10 @@ type person struct {
 	store     *store.Store
 	keys      string
 	meanwhile func()
+	// hasty people press their keys with no pause, once the first is down.
+	hasty, begun bool
+	// whileTyping runs before a line is ended.
+	whileTyping func(context.Context)
 }
 
 func newPerson(t *testing.T, keys string) *person {
@@ -39,12 +43,16 @@ func (p *person) must(err error) {
 	}
 }
 
-func (p *person) Key(ctx context.Context, _ time.Time) (byte, error) {
+func (p *person) Key(ctx context.Context, notBefore time.Time) (byte, error) {
 	if p.keys == "" {
 		return 0, ErrQuit
 	}
 	key := p.keys[0]
-	if p.keys = p.keys[1:]; key != '.' {
+	p.keys = p.keys[1:]
+	if p.hasty && p.begun && key != '.' && time.Now().Before(notBefore) {
+		return 0, ErrTooSoon
+	}
+	if p.begun = true; key != '.' {
 		return key, nil
 	}
 	p.meanwhile()
@@ -52,7 +60,12 @@ func (p *person) Key(ctx context.Context, _ time.Time) (byte, error) {
 	return 0, ctx.Err()
 }
 
-func (*person) Line(context.Context) (string, error) { return "Not now", nil }
+func (p *person) Line(ctx context.Context) (string, error) {
+	if p.whileTyping != nil {
+		p.whileTyping(ctx)
+	}
+	return "Not now", ctx.Err()
+}
 
 func (p *person) gets(id string, age time.Duration) {
 	p.t.Helper()
@@ -92,6 +105,7 @@ func TestKeys(t *testing.T) {
 		"y":        "approved",
 		"n":        "denied",
 		"r":        "denied Not now",
+		"m":        "approved Not now",
 		"qy":       "pending",
 		"sy":       "pending",
 		"ssy":      "approved",
@@ -144,6 +158,50 @@ func TestARequestThatIsAnsweredElsewhereLeavesTheScreen(t *testing.T) {
 		p.must(err)
 	}
 	if screen := p.sits(); p.outcome("r") != "denied" || !strings.Contains(screen, "Never mind: the request is already denied.") {
+		t.Error(screen)
+	}
+}
+
+func (p *person) deniesElsewhere(id string) {
+	_, err := p.store.Settle(p.t.Context(), id, store.Answer{Status: store.Denied})
+	p.must(err)
+}
+
+func TestTheRestOfASentenceAnswersNothing(t *testing.T) {
+	for _, keys := range []string{".any", "why not", "nn"} {
+		p := newPerson(t, keys)
+		p.gets("old", time.Minute)
+		p.gets("new", 0)
+		p.hasty, p.meanwhile = true, func() { p.deniesElsewhere("old") }
+		if screen := p.sits(); p.outcome("new") != "pending" || strings.Contains(screen, "Approved") || strings.Count(screen, "is ignored") != 1 {
+			t.Errorf("%q:\n%s", keys, screen)
+		}
+	}
+}
+
+func TestAReasonIsTypedToItsEnd(t *testing.T) {
+	p := newPerson(t, "r")
+	p.gets("r", 0)
+	p.whileTyping = func(ctx context.Context) {
+		p.deniesElsewhere("r")
+		select {
+		case <-ctx.Done():
+		case <-time.After(3 * pollEvery):
+		}
+	}
+	if screen := p.sits(); !strings.Contains(screen, "Not taken: the request is already denied.") {
+		t.Error(screen)
+	}
+}
+
+func TestAnApprovalThatCameToNothingIsToldOf(t *testing.T) {
+	p := newPerson(t, "y.")
+	p.gets("r", 0)
+	p.meanwhile = func() {
+		p.must(p.store.Changed(t.Context(), "r"))
+		p.gets("again", 0)
+	}
+	if screen := p.sits(); !strings.Contains(screen, "Your approval of r had no effect: the call had changed") {
 		t.Error(screen)
 	}
 }

@@ -50,6 +50,9 @@ func (s Screen) say(st style, format string, values ...any) {
 func (s Screen) Show(r store.Request) {
 	s.say(bold, "%s  %s in %s", store.ShortID(r.ID), strings.TrimSpace(r.Host+" "+r.ToolID), s.System.Abbreviate(r.Operation.Dir))
 	s.say(faint, "%s risk, %s", r.Risk, State(r))
+	if r.Session != "" {
+		s.say(faint, "session %s", r.Session)
+	}
 	s.quote(r.Preview, func(string) style { return bold })
 	s.quote(r.Operation.Diff, diffStyle)
 	s.say(plain, "")
@@ -58,6 +61,9 @@ func (s Screen) Show(r store.Request) {
 	}
 	s.say(plain, "")
 	s.say(plain, "%s", r.Reason)
+	if r.Obsolete != "" {
+		s.say(yellow, "An approval has no effect: %s.", r.Obsolete)
+	}
 	if r.Note != "" {
 		s.say(plain, "You told the agent: %s", r.Note)
 	}
@@ -104,6 +110,8 @@ func (s Screen) effect(e *effect.Effect) {
 	}
 	if e.Loss != nil {
 		s.say(red, indent+"%s", describeLoss(*e.Loss))
+	} else if e.Kind == effect.Delete && e.Rule == effect.OutsideWrite {
+		s.say(red, indent+"deletes it with all that it holds, which may be the only copy")
 	}
 	for _, secret := range e.Secrets {
 		s.say(red, indent+"opens the secret %s", s.System.Abbreviate(secret))

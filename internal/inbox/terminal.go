@@ -35,7 +35,7 @@ func NewTerminal(in *os.File) (*Terminal, error) {
 	return &Terminal{in: in}, nil
 }
 
-// Key implements [Keyboard]. Several bytes at once are an arrow key or a paste, and no answer.
+// Key implements [Keyboard]. Several bytes at once are an arrow key or a paste, and come back as 0.
 func (t *Terminal) Key(ctx context.Context, notBefore time.Time) (key byte, err error) {
 	cooked, err := term.MakeRaw(int(t.in.Fd()))
 	if err != nil {
@@ -47,10 +47,13 @@ func (t *Terminal) Key(ctx context.Context, notBefore time.Time) (key byte, err 
 		case err != nil:
 			return 0, err
 		case len(text) != 1:
+			return 0, nil
 		case text[0] == ctrlC || text[0] == ctrlD:
 			return 0, ErrQuit
 		case time.Now().After(notBefore):
 			return text[0], nil
+		default:
+			return 0, ErrTooSoon
 		}
 	}
 }

@@ -37,18 +37,14 @@ func TestWhatCountsAsAKey(t *testing.T) {
 		err    error
 	}{
 		"a key":             {typed: "y", key: 'y'},
-		"a paste":           {typed: "yes", err: context.DeadlineExceeded},
-		"an arrow":          {typed: "\x1b[A", err: context.DeadlineExceeded},
-		"a key too soon":    {typed: "y", glance: time.Hour, err: context.DeadlineExceeded},
+		"a paste":           {typed: "yes"},
+		"an arrow":          {typed: "\x1b[A"},
+		"a key too soon":    {typed: "y", glance: time.Hour, err: ErrTooSoon},
 		"ctrl-c, even then": {typed: "\x03", glance: time.Hour, err: ErrQuit},
 	} {
 		terminal, press := rawTerminal(t)
 		press(c.typed)
-		patience := time.Minute
-		if errors.Is(c.err, context.DeadlineExceeded) {
-			patience = 100 * time.Millisecond
-		}
-		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		if key, err := terminal.Key(ctx, time.Now().Add(c.glance)); key != c.key || !errors.Is(err, c.err) {
 			t.Errorf("%s: got %q, %v", name, key, err)
 		}

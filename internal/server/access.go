@@ -78,8 +78,15 @@ func (s *server) authorize(r *http.Request, needs Rights) (Caller, error) {
 	}
 }
 
-func showCaller(w http.ResponseWriter, r *http.Request) error {
-	return sendData(w, http.StatusOK, callerOf(r))
+func (s *server) showCaller(w http.ResponseWriter, r *http.Request) error {
+	identity, err := s.Store.Identity(r.Context())
+	if err != nil {
+		return err
+	}
+	return sendData(w, http.StatusOK, struct {
+		Caller
+		Server string `json:"server"`
+	}{callerOf(r), identity})
 }
 
 // checkOrigin turns away other sites' pages, also one whose name was pointed at this machine.

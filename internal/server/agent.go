@@ -76,6 +76,10 @@ func (s *server) noteHeard(w http.ResponseWriter, r *http.Request) error {
 	return acknowledge(w, s.ownStore(r).Heard(r.Context(), r.PathValue("id")))
 }
 
+func (s *server) noteChanged(w http.ResponseWriter, r *http.Request) error {
+	return acknowledge(w, s.ownStore(r).Changed(r.Context(), r.PathValue("id")))
+}
+
 func (s *server) recall(w http.ResponseWriter, r *http.Request) error {
 	q := queryOf(r)
 	digest, session, project := q.text("actionDigest"), q.text("runId"), q.text("projectId")

@@ -164,19 +164,28 @@ func (s *server) expireStale(w http.ResponseWriter, r *http.Request) error {
 	return send(w, http.StatusOK, map[string]int{"expired": expired})
 }
 
-func (s *server) listMemories(w http.ResponseWriter, r *http.Request) error {
-	if err := noQuery(r); err != nil {
-		return err
+func listMemories(list func(context.Context) ([]store.Memory, error)) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		if err := noQuery(r); err != nil {
+			return err
+		}
+		memories, err := list(r.Context())
+		if err != nil {
+			return err
+		}
+		return sendData(w, http.StatusOK, memories)
 	}
-	memories, err := s.Store.Memories(r.Context())
-	if err != nil {
-		return err
-	}
-	return sendData(w, http.StatusOK, memories)
 }
 
 func (s *server) forget(w http.ResponseWriter, r *http.Request) error {
-	return acknowledge(w, s.Store.Forget(r.Context(), r.PathValue("id")))
+	return acknowledge(w, s.Store.Forget(r.Context(), callerOf(r).Name, r.PathValue("id")))
+}
+
+func (s *server) restore(w http.ResponseWriter, r *http.Request) error {
+	if err := receive(w, r, &struct{}{}); err != nil {
+		return err
+	}
+	return acknowledge(w, s.Store.Restore(r.Context(), callerOf(r).Name, r.PathValue("id")))
 }
 
 func (s *server) forgetSession(w http.ResponseWriter, r *http.Request) error {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/store"
 )
@@ -15,15 +16,20 @@ const (
 	maxBuckets = 1000
 )
 
-func (s *server) searchAudit(w http.ResponseWriter, r *http.Request) error {
-	q := queryOf(r)
-	filter := store.Filter{
+func filterOf(q *query) store.Filter {
+	return store.Filter{
 		Actor: q.text("actor"), Action: q.text("action"), Permission: q.text("permissionDecision"), Result: q.text("result"),
-		Agent: q.text("agent"), Host: q.text("host"), Session: q.text("session"), Tool: q.text("tool"), Text: q.text("q"),
+		Agent: q.text("agent"), Host: q.text("host"), Session: q.text("session"), Tool: q.text("tool"), Project: q.text("project"), Text: q.text("q"),
 		Risk: q.risk("riskLevel"), Rule: effect.Rule(q.text("rule")), DecidedBy: effect.Decider(q.text("decidedBy")),
 		Since: q.time("since", time.Time{}), Until: q.time("until", time.Time{}),
-		Limit: q.number("limit", 50, 1, maxPage), Offset: q.number("offset", 0, 0, math.MaxInt32),
 	}
+}
+
+func (s *server) searchAudit(w http.ResponseWriter, r *http.Request) error {
+	q := queryOf(r)
+	filter := filterOf(q)
+	filter.Limit, filter.Offset = q.number("limit", 50, 1, maxPage), q.number("offset", 0, 0, math.MaxInt32)
+	filter.Before, filter.SkipTotal = int64(q.number("before", 0, 1, math.MaxInt)), q.number("total", 1, 0, 1) == 0
 	if err := q.finish(); err != nil {
 		return err
 	}
@@ -32,11 +38,29 @@ func (s *server) searchAudit(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return send(w, http.StatusOK, struct {
+	page := struct {
 		Entries []store.Entry `json:"entries"`
-		Total   int           `json:"total"`
+		Total   *int          `json:"total,omitempty"`
 		Count   int           `json:"count"`
-	}{entries, total, len(entries)})
+	}{entries, &total, len(entries)}
+	if filter.SkipTotal {
+		page.Total = nil
+	}
+	return send(w, http.StatusOK, page)
+}
+
+func (s *server) summarize(w http.ResponseWriter, r *http.Request) error {
+	q := queryOf(r)
+	filter := filterOf(q)
+	if err := q.finish(); err != nil {
+		return err
+	}
+	s.catchUp(r.Context())
+	summary, err := s.Store.Summarize(r.Context(), filter)
+	if err != nil {
+		return err
+	}
+	return sendData(w, http.StatusOK, summary)
 }
 
 func (s *server) countDeciders(w http.ResponseWriter, r *http.Request) error {
@@ -61,6 +85,6 @@ func (s *server) countDeciders(w http.ResponseWriter, r *http.Request) error {
 // already holds is still worth reading, and [server.keepFolding] logs the fault.
 func (s *server) catchUp(ctx context.Context) {
 	if s.Team == nil {
-		_ = s.Fold(ctx)
+		_ = audit.CatchUp(ctx, s.Fold)
 	}
 }

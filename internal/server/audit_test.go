@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"net/http"
 	"strconv"
 	"strings"
@@ -46,7 +47,7 @@ func TestAuditFilters(t *testing.T) {
 		"result=success": "e", "result=failure": "b", "result=denied": "c", "result=approved": "d",
 		"decidedBy=person": "ed", "decidedBy=rule": "cba",
 		"rule=secret.path": "c", "host=claude": "a", "session=one": "edcb", "tool=Read": "a",
-		"q=TOUCH": "edb", "q=%25": "b", "q=_": "c", "q=%27%20OR%201%3D1--": "", "q=%00": "", "q=%FF": "",
+		"q=TOUCH+new": "ed", "q=secret.PATH": "c", "q=user+approved": "e", "project=" + s.expand("~/project"): "edcba", "project=" + s.expand("~/proj"): "", "q=%25": "b", "q=_": "c", "q=%27%20OR%201%3D1--": "", "q=%00": "", "q=%FF": "",
 		"since=2020-01-01": "edcba", "since=2020-01-01T00:00:00+02:00": "edcba", "since=" + soon: "", "since=9999-01-01": "",
 		"until=2020-01-01": "", "until=" + soon: "edcba",
 		"actor=rest-api&action=tool.execute&riskLevel=high&since=2020-01-01T00:00:00Z&limit=50": "e",
@@ -67,6 +68,8 @@ func TestAuditPages(t *testing.T) {
 	s.get("/api/audit?limit=2&offset=2").has("total", "5").has("count", "2").
 		has("entries.#.metadata.subject", `["cat ../.ssh/id_rsa","touch 100%"]`)
 	s.get("/api/audit?offset=9").has("total", "5").has("entries", "[]")
+	s.get("/api/audit?limit=1&before=3").has("total", "5").has("entries.#.id", "[2]")
+	s.get("/api/audit?q=touch+new&total=0").has("total", "").has("count", "2")
 	newest := s.get("/api/audit?limit=1").has("entries.0.resource", "tool:Bash").has("entries.0.confirmedByUser", "true")
 	s.get("/api/audit?since="+newest.field("entries.0.createdAt")).has("entries.0.id", newest.field("entries.0.id"))
 	s.get("/api/approvals/"+newest.field("entries.0.metadata.request")).has("data.status", "succeeded")
@@ -79,4 +82,25 @@ func TestDecidersCountCalls(t *testing.T) {
 		has("data.0.counts", "{}").has("data.1.counts", `{"person":1,"rule":3}`)
 	s.get("/api/audit/deciders").mentions("data.#.counts", `"person":1`)
 	s.get("/api/audit/deciders?since=9999-01-01").has("data", "[]")
+}
+
+func TestTheSummarySaysWhatRanWasStoppedAndWasAsked(t *testing.T) {
+	s, _ := busySite(t)
+	s.get("/api/audit/summary?session=one").has("data", `{"calls":3,"ran":2,"unasked":1,`+
+		`"stopped":[{"rule":"secret.path","calls":1,"latest":"cat ../.ssh/id_rsa"}],`+
+		`"asked":[{"rule":"path.outside.write","calls":1,"latest":"touch ../new"}]}`)
+	s.get("/api/audit/summary?since=9999-01-01").has("data", `{"calls":0,"ran":0,"unasked":0,"stopped":[],"asked":[]}`)
+}
+
+func TestAFoldThatNeverEndsHoldsUpNoAnswer(t *testing.T) {
+	s := newSite(t, func(c *Config) {
+		c.Fold = func(ctx context.Context) error {
+			<-ctx.Done()
+			return ctx.Err()
+		}
+	})
+	id := s.leave("touch ../new")
+	s.listen().next("pending").has("0.id", id)
+	s.answer(id, "approve", "").is(http.StatusAccepted)
+	s.get("/api/audit").has("entries.#.action", `["approval.decision"]`)
 }

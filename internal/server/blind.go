@@ -59,10 +59,7 @@ func (g blindGuard) settle(ctx context.Context, call effect.Call) (effect.Decisi
 	if !d.Action.Asks() {
 		return d, nil
 	}
-	c := approval.Case{Call: call, Decision: d, Digest: approval.Digest(call, findings, d)}
-	if c.Call.Op == effect.OpWrite { // or its diff would show this server's own file
-		c.Call.Op = effect.OpEdit
-	}
+	c := approval.Case{Call: call, Decision: d, Digest: approval.Digest(call, findings, d), Remote: true}
 	switch c.Decision, err = approval.Recall(lasting, g, c); {
 	case err != nil || !c.Decision.Action.Asks():
 		return c.Decision, err

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// beatEvery is how often a stream shows that it lives, so that no proxy ends it.
-	beatEvery = 15 * time.Second
+	// beatEvery is how often a stream shows that it lives, so that no proxy ends it and a page can tell a hang.
+	beatEvery = 4 * time.Second
 	// maxBurst is how many entries of the audit one look passes on: the newest.
 	maxBurst = 500
 )
@@ -25,6 +25,8 @@ type stream struct {
 	out       io.Writer
 	pending   []string
 	lastEntry int64
+	// since keeps out what is only now folded in from before the stream began.
+	since time.Time
 }
 
 func (s *server) streamEvents(w http.ResponseWriter, r *http.Request) error {
@@ -35,21 +37,24 @@ func (s *server) streamEvents(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	s.catchUp(ctx)
 	lastEntry, err := s.Store.LastEntryID(ctx)
 	if err != nil {
 		return err
 	}
 	events := &stream{store: s.Store, out: w, lastEntry: lastEntry}
+	if s.Team == nil {
+		events.since = time.Now()
+	}
+	shown := make([]shownRequest, len(pending))
 	for i := range pending {
-		events.pending = append(events.pending, pending[i].ID)
+		events.pending, shown[i] = append(events.pending, pending[i].ID), show(pending[i])
 	}
 
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
 	connection := http.NewResponseController(w)
 	beats := time.Tick(beatEvery)
-	for err = emit(w, "pending", pending); err == nil && connection.Flush() == nil; {
+	for err = emit(w, "pending", shown); err == nil && connection.Flush() == nil; {
 		select {
 		case <-ctx.Done():
 			return nil
@@ -86,7 +91,7 @@ func (s *stream) tellRequests(ctx context.Context) error {
 		if request.Status == store.Pending {
 			event = "request"
 		}
-		if err := emit(s.out, event, request); err != nil {
+		if err := emit(s.out, event, show(request)); err != nil {
 			return err
 		}
 	}
@@ -105,7 +110,7 @@ func without(ids, others []string) []string {
 }
 
 func (s *stream) tellEntries(ctx context.Context) error {
-	entries, _, err := s.store.Entries(ctx, store.Filter{AfterID: s.lastEntry, Limit: maxBurst})
+	entries, _, err := s.store.Entries(ctx, store.Filter{AfterID: s.lastEntry, Since: s.since, Limit: maxBurst, SkipTotal: true})
 	for _, entry := range slices.Backward(entries) {
 		s.lastEntry = max(s.lastEntry, entry.ID)
 		if err := emit(s.out, "entry", entry); err != nil {

@@ -200,6 +200,38 @@ paths:
         "429": {$ref: "#/components/responses/TooMany"}
         "5XX": {$ref: "#/components/responses/Fault"}
 
+  /api/memories/forgotten:
+    get:
+      operationId: listForgotten
+      summary: List the forgotten answers that can be restored, the last forgotten first
+      responses:
+        "200":
+          description: The memories.
+          content:
+            application/json:
+              schema: {type: object, required: [data], properties: {data: {type: array, items: {$ref: "#/components/schemas/Memory"}}}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+
+  /api/memories/{id}/restore:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    post:
+      operationId: restore
+      summary: Put a forgotten answer back in force, unless a newer one has its place
+      responses:
+        "200": {$ref: "#/components/responses/Success"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Taken"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+
   /api/memories/{id}:
     parameters: [{$ref: "#/components/parameters/ID"}]
     delete:
@@ -230,7 +262,7 @@ paths:
       operationId: searchAudit
       summary: Search the audit, newest first
       parameters:
-        - {in: query, name: q, schema: {type: string}, description: "A piece of the command, path, address or input, in any case."}
+        - {in: query, name: q, schema: {type: string}, description: "Words that are each a piece of the subject, the rule or the reason, in any case."}
         - {in: query, name: actor, schema: {type: string}}
         - {in: query, name: action, schema: {type: string}}
         - {in: query, name: riskLevel, schema: {$ref: "#/components/schemas/Risk"}}
@@ -242,9 +274,12 @@ paths:
         - {in: query, name: host, schema: {type: string}}
         - {in: query, name: session, schema: {type: string}}
         - {in: query, name: tool, schema: {type: string}}
+        - {in: query, name: project, schema: {type: string}, description: A folder that the call started in or under.}
         - {in: query, name: since, schema: {type: string}, description: "An RFC 3339 time or a date, inclusive."}
         - {in: query, name: until, schema: {type: string}, description: "The same, exclusive."}
         - {in: query, name: limit, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}}
+        - {in: query, name: before, schema: {type: integer}, description: "The id of the last entry of the page before. Unlike offset, it holds its place while entries arrive."}
+        - {in: query, name: total, schema: {type: integer, enum: [0, 1], default: 1}, description: "0 leaves the total out, which is faster with q or project."}
         - {in: query, name: offset, schema: {type: integer, minimum: 0, default: 0}}
       responses:
         "200":
@@ -253,10 +288,10 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [entries, total, count]
+                required: [entries, count]
                 properties:
                   entries: {type: array, items: {$ref: "#/components/schemas/Entry"}}
-                  total: {type: integer, description: How many match.}
+                  total: {type: integer, description: "How many match on all pages, unless total=0 was asked."}
                   count: {type: integer, description: How many are on this page.}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
@@ -294,6 +329,38 @@ paths:
         "429": {$ref: "#/components/responses/TooMany"}
         "5XX": {$ref: "#/components/responses/Fault"}
 
+  /api/audit/summary:
+    get:
+      operationId: summarize
+      summary: Sum up what became of some calls
+      description: It takes the other filters of /api/audit too.
+      parameters:
+        - {in: query, name: session, schema: {type: string}}
+        - {in: query, name: since, schema: {type: string}}
+      responses:
+        "200":
+          description: The summary.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data]
+                properties:
+                  data:
+                    type: object
+                    required: [calls, ran, unasked, stopped, asked]
+                    properties:
+                      calls: {type: integer}
+                      ran: {type: integer, description: How many were let run.}
+                      unasked: {type: integer, description: How many of those needed no person.}
+                      stopped: {$ref: "#/components/schemas/RuleCounts"}
+                      asked: {$ref: "#/components/schemas/RuleCounts"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+
   /api/undo/{id}:
     parameters: [{$ref: "#/components/parameters/ID"}]
     get:
@@ -324,6 +391,7 @@ paths:
           description: >-
             Server-sent events with JSON data. `pending` comes first, with the list of pending Requests.
             Then `request` has each new Request, `settled` one that is pending no more, and `entry` each new Entry.
+            A pending plan also has `plan`, its Markdown as a tree of `tag`, `text`, `start` and `children`.
           content:
             text/event-stream:
               schema: {type: string}
@@ -414,7 +482,7 @@ paths:
           description: The caller.
           content:
             application/json:
-              schema: {type: object, required: [data], properties: {data: {type: object, properties: {name: {type: string}, role: {type: string}}}}}
+              schema: {type: object, required: [data], properties: {data: {type: object, properties: {name: {type: string}, role: {type: string}, server: {type: string, description: The same at each of its addresses.}}}}}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "429": {$ref: "#/components/responses/TooMany"}
@@ -450,6 +518,19 @@ paths:
       operationId: noteHeard
       tags: [team]
       summary: Say that a denial has reached its agent, so that a retry asks anew
+      responses:
+        "200": {$ref: "#/components/responses/Success"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "5XX": {$ref: "#/components/responses/Fault"}
+
+  /api/approvals/{id}/changed:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    post:
+      operationId: noteChanged
+      tags: [team]
+      summary: Say that an approval went unused, because its call was no longer the same
       responses:
         "200": {$ref: "#/components/responses/Success"}
         "401": {$ref: "#/components/responses/Unauthorized"}
@@ -688,6 +769,12 @@ components:
         role: {$ref: "#/components/schemas/Role"}
         createdAt: {$ref: "#/components/schemas/Millis"}
         revokedAt: {type: integer, format: int64, nullable: true}
+    RuleCounts:
+      type: array
+      description: Most frequent first.
+      items:
+        type: object
+        properties: {rule: {type: string}, calls: {type: integer}, latest: {type: string, description: The subject of the latest call.}}
     Texts: {type: array, items: {type: string}}
     Millis: {type: integer, format: int64, description: Milliseconds since the epoch.}
     Undo: {type: string, description: "The id of an undo point, for `stile undo`."}
@@ -716,6 +803,7 @@ components:
         effects: {type: array, items: {$ref: "#/components/schemas/Effect"}}
         by: {type: string, description: "Who settled a question, such as person or memory."}
         request: {type: string, description: The id of the call's request in the queue.}
+        note: {type: string, description: "For the agent, the words that came with the call's approval."}
         confined: {type: boolean, description: "The call is allowed only as command, which runs it in the sandbox."}
         command: {type: string}
         undo: {$ref: "#/components/schemas/Undo"}
@@ -805,6 +893,7 @@ components:
             stashes: {type: integer}
             commits: {type: integer}
             names: {$ref: "#/components/schemas/Texts"}
+            more: {$ref: "#/components/schemas/Texts"}
             bulk: {type: boolean}
             unsure: {type: string, description: "Why looking could not finish, so that loss is assumed."}
         action: {$ref: "#/components/schemas/Action"}
@@ -823,6 +912,7 @@ components:
         expiresAt: {$ref: "#/components/schemas/Millis"}
         decidedAt: {type: integer, format: int64, nullable: true}
         note: {type: string, description: What the person who answered told the agent.}
+        obsolete: {type: string, description: "Why an approval has had, or would have, no effect."}
         agent: {type: string, description: The name of the token that asked.}
         approver: {type: string, description: The name of the token that answered.}
         source: {type: string, description: "The agent, such as claude, or api."}
@@ -864,6 +954,7 @@ components:
         action: {type: string, enum: [allow, ask, deny]}
         reason: {type: string}
         preview: {type: string}
+        meaning: {type: string, description: "What it does, as a sentence that the preview or the key ends."}
         createdAt: {$ref: "#/components/schemas/Millis"}
 
     Entry:
@@ -873,8 +964,8 @@ components:
         id: {type: integer, format: int64}
         createdAt: {type: string, format: date-time}
         actor: {type: string, enum: [ai, rest-api, user]}
-        action: {type: string, enum: [tool.execute, approval.decision, token.create, token.revoke, policy.update]}
-        resource: {type: string, description: "tool:NAME, token:NAME or policy"}
+        action: {type: string, enum: [tool.execute, approval.decision, memory.forget, memory.restore, token.create, token.revoke, policy.update]}
+        resource: {type: string, description: "tool:NAME, token:NAME, memory or policy"}
         riskLevel: {$ref: "#/components/schemas/Risk"}
         permissionDecision: {type: string, enum: [allow, deny, ask, approve], description: ask was left to the agent's own dialog.}
         confirmedByUser: {type: boolean}

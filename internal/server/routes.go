@@ -24,7 +24,7 @@ type handler func(http.ResponseWriter, *http.Request) error
 
 func (s *server) routes() []route {
 	return append(s.teamRoutes(), []route{
-		{"GET /api/me", AllRights, showCaller},
+		{"GET /api/me", AllRights, s.showCaller},
 		{"GET /api/approvals", MayRead | MaySubmit, s.listRequests},
 		{"GET /api/approvals/{id}", MayRead | MaySubmit, s.showRequest},
 		{"POST /api/approvals/{id}/approve", MayAnswer, s.answerOne(approve)},
@@ -33,11 +33,14 @@ func (s *server) routes() []route {
 		{"POST /api/approvals/batch/approve", MayAnswer, s.answerMany(approve)},
 		{"POST /api/approvals/batch/deny", MayAnswer, s.answerMany(deny)},
 		{"POST /api/approvals/expire-stale", MayAnswer, s.expireStale},
-		{"GET /api/memories", MayRead, s.listMemories},
+		{"GET /api/memories", MayRead, listMemories(s.Store.Memories)},
+		{"GET /api/memories/forgotten", MayRead, listMemories(s.Store.Forgotten)},
 		{"DELETE /api/memories/{id}", MayAnswer, s.forget},
+		{"POST /api/memories/{id}/restore", MayAnswer, s.restore},
 		{"DELETE /api/sessions/{id}/memories", MayAnswer | MaySubmit, s.forgetSession},
 		{"GET /api/audit", MayRead, s.searchAudit},
 		{"GET /api/audit/deciders", MayRead, s.countDeciders},
+		{"GET /api/audit/summary", MayRead, s.summarize},
 		{"GET /api/undo/{id}", MayRead, s.showUndoPoint},
 		{"GET /api/events", MayRead, s.streamEvents},
 		{"POST /api/check", MaySubmit, s.check},

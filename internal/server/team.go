@@ -37,6 +37,7 @@ func (s *server) teamRoutes() []route {
 		{"POST /api/approvals", MaySubmit, s.submit},
 		{"POST /api/approvals/{id}/claim", MaySubmit, s.claim},
 		{"POST /api/approvals/{id}/heard", MaySubmit, s.noteHeard},
+		{"POST /api/approvals/{id}/changed", MaySubmit, s.noteChanged},
 		{"GET /api/recall", MaySubmit, s.recall},
 		{"POST /api/journal", MaySubmit, s.takeJournal},
 		{"GET /api/policy", AllRights, s.showPolicy},

@@ -73,12 +73,13 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 	allowed := map[string]string{
 		"GET /api/me": all, "GET /api/policy": all, "GET /api/openapi.yaml": all, "GET /api/approvals": all, "GET /api/approvals/{id}": all,
 		"GET /api/memories": people, "GET /api/audit": people, "GET /api/audit/deciders": people, "GET /api/undo/{id}": people,
-		"GET /api/events": people, "GET /metrics": people,
+		"GET /api/memories/forgotten": people, "GET /api/audit/summary": people, "GET /api/events": people, "GET /metrics": people,
 		"POST /api/approvals/{id}/approve": "approver", "POST /api/approvals/{id}/deny": "approver", "POST /api/approvals/{id}/remember": "approver",
 		"POST /api/approvals/batch/approve": "approver", "POST /api/approvals/batch/deny": "approver", "POST /api/approvals/expire-stale": "approver",
-		"DELETE /api/memories/{id}": "approver", "DELETE /api/sessions/{id}/memories": "approver agent",
+		"POST /api/memories/{id}/restore": "approver", "DELETE /api/memories/{id}": "approver", "DELETE /api/sessions/{id}/memories": "approver agent",
 		"POST /api/approvals": "agent", "POST /api/approvals/{id}/claim": "agent", "POST /api/approvals/{id}/heard": "agent",
-		"GET /api/recall": "agent", "POST /api/journal": "agent", "POST /api/check": "agent", "POST /api/results": "agent",
+		"POST /api/approvals/{id}/changed": "agent",
+		"GET /api/recall":                  "agent", "POST /api/journal": "agent", "POST /api/check": "agent", "POST /api/results": "agent",
 		"PUT /api/policy": "admin", "GET /api/tokens": "admin", "POST /api/tokens": "admin", "DELETE /api/tokens/{id}": "admin",
 	}
 	c := newCrew(t)
@@ -157,6 +158,22 @@ func TestAJournalArrivesOnceUnderItsSendersName(t *testing.T) {
 	ship(c.agent, "a", 10, 20, result).has("data", "20")
 	c.auditor.get("/api/audit?action=tool.execute").has("entries.#.result", `["success"]`)
 	ship(c.agent, "a", 20, 30, `{"v":2}`+"\n").fails(http.StatusBadRequest, "newer stile")
+}
+
+func TestAnApproverLearnsThatAnApprovalHadNoEffect(t *testing.T) {
+	c := newCrew(t)
+	id := c.agent.put()
+	c.approver.answer(id, "approve", "")
+	c.other.answer(id, "changed", "")
+	c.approver.get("/api/approvals/"+id).has("data.obsolete", "")
+	c.agent.answer(id, "changed", "")
+	c.approver.get("/api/approvals/"+id).mentions("data.obsolete", "had changed")
+
+	id = c.other.put()
+	c.admin.do("DELETE /api/tokens/laptop", "")
+	c.approver.answer(id, "approve", "").mentions("data.obsolete", "revoked")
+	c.admin.do("POST /api/tokens", `{"name":"laptop","role":"agent"}`)
+	c.approver.get("/api/approvals/"+id).has("data.obsolete", "")
 }
 
 // noise is long text that no database can compress.
@@ -265,7 +282,7 @@ func TestATeamsServerClearsNothingThatItCannotSee(t *testing.T) {
 	c.agent.leave("make; rm -rf /")
 	c.agent.check(`"command":"ls","risk":"low","cwd":"/"`).mentions("reason", "nobody has answered")
 	written := c.agent.check(`"tool":"Write","input":{"file_path":"~/project/a.txt","content":"new"},"cwd":"/"`).field("request")
-	c.agent.get("/api/approvals/"+written).has("data.operationPayload.diff", "@@ -0,0 +1,1 @@\n+new\n")
+	c.agent.get("/api/approvals/"+written).has("data.operationPayload.diff", "@@ overwrites all that the file holds, which is not shown\n@@ -0,0 +1,1 @@\n+new\n")
 
 	id, decision := c.agent.suspend(shell("ls") + `,"id":"7"`)
 	c.approver.answer(id, "approve", "")

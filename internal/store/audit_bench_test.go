@@ -10,8 +10,8 @@ import (
 	"github.com/stile/stile/internal/store"
 )
 
-// BenchmarkMillionEntries reads pages of 50, with their totals, from 90 busy
-// days. It takes a few minutes to fill the store, and 1 GB in temp.
+// BenchmarkMillionEntries reads pages of 50 from 90 busy days, with their totals unless it skips them.
+// It takes a few minutes to fill the store, and 1 GB in temp.
 func BenchmarkMillionEntries(b *testing.B) {
 	const entries, span = 1_000_000, 90 * 24 * time.Hour
 	a, random, start := newAuditLog(b), rand.New(rand.NewPCG(1, 2)), time.Now().Add(-span)
@@ -24,6 +24,7 @@ func BenchmarkMillionEntries(b *testing.B) {
 			events = nil
 		}
 	}
+	a.must(a.Index(b.Context()))
 	for _, c := range []struct {
 		name string
 		store.Filter
@@ -39,7 +40,13 @@ func BenchmarkMillionEntries(b *testing.B) {
 		{"news", store.Filter{AfterID: entries - 100}},
 		{"text in a session", store.Filter{Text: "git", Session: sessionOf(entries / 2)}},
 		{"text in a week", store.Filter{Text: "git", Since: time.Now().AddDate(0, 0, -7)}},
-		{"common text", store.Filter{Text: "git"}},
+		{"page 10,000 by cursor", store.Filter{Tool: "Bash", Before: entries / 100}},
+		{"common text", store.Filter{Text: "git", SkipTotal: true}},
+		{"common text with its total", store.Filter{Text: "git"}},
+		{"common text, deep", store.Filter{Text: "git", Before: entries / 100, SkipTotal: true}},
+		{"a rule's words", store.Filter{Text: "sudo vet", SkipTotal: true}},
+		{"old text", store.Filter{Text: "file12", SkipTotal: true}},
+		{"rare words", store.Filter{Text: "service 123456"}},
 		{"rare text", store.Filter{Text: "file123456.go"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {

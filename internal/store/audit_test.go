@@ -68,7 +68,12 @@ func matches(f store.Filter, e store.Entry) bool {
 			return false
 		}
 	}
-	return strings.Contains(strings.ToLower(e.Metadata.Subject), strings.ToLower(f.Text)) && e.ID > f.AfterID &&
+	for word := range strings.FieldsSeq(strings.ToLower(f.Text)) {
+		if !strings.Contains(strings.ToLower(e.Metadata.Subject+" "+string(e.Rule)+" "+e.Metadata.Reason), word) {
+			return false
+		}
+	}
+	return (f.Project == "" || strings.HasPrefix(e.Metadata.Dir+"/", f.Project+"/")) && e.ID > f.AfterID &&
 		!e.CreatedAt.Before(f.Since) && (f.Until.IsZero() || e.CreatedAt.Before(f.Until))
 }
 
@@ -85,6 +90,7 @@ func TestEveryFilterAgreesWithAWalk(t *testing.T) {
 			Rule: oneOf(random, effect.RunKnown, effect.RunSudo), DecidedBy: oneOf(random, effect.ByRule, effect.ByJudge),
 			Metadata: store.Metadata{
 				Host: oneOf(random, "claude", "api"), Session: oneOf(random, "a", "b"), Call: fmt.Sprint(i),
+				Dir: oneOf(random, "/é", "/é/src", "/été"), Reason: oneOf(random, "", "It Would lose work."),
 				Subject: oneOf(random, "echo 100%", "cat a_b", "cat a-b", `ls C:\ÉTÉ`, "echo \x00 hidden", ""),
 			},
 		}
@@ -104,7 +110,7 @@ func TestEveryFilterAgreesWithAWalk(t *testing.T) {
 			Actor: sometimes(random, "ai"), Action: sometimes(random, store.ActionCall), Permission: sometimes(random, "deny"),
 			Result: sometimes(random, "success"), Host: sometimes(random, "api"), Session: sometimes(random, "a"), Tool: sometimes(random, "it's"),
 			Risk: sometimes(random, effect.High), Rule: sometimes(random, effect.RunSudo), DecidedBy: sometimes(random, effect.ByJudge),
-			Text: sometimes(random, "%", "_", `\été`, "CAT", "hidden", "' OR 1 --"), AfterID: sometimes(random, int64(200)),
+			Text: sometimes(random, "%", "_", `\été`, "CAT", "hidden", "would cat", "sudo", "' OR 1 --"), AfterID: sometimes(random, int64(200)), Project: sometimes(random, "/é"),
 			Since: oneOf(random, time.Time{}, moment()), Until: oneOf(random, time.Time{}, moment()),
 			Limit: 1 + random.IntN(3), Offset: sometimes(random, 2, 1000),
 		}
@@ -122,6 +128,97 @@ func TestEveryFilterAgreesWithAWalk(t *testing.T) {
 		if page, total := a.page(f); total != len(want) || !reflect.DeepEqual(page, wantPage) {
 			t.Fatalf("%+v:\ngot  %d, %+v\nwant %d, %+v", f, total, page, len(want), wantPage)
 		}
+	}
+}
+
+// The index holds some of the entries, which did not arrive in the order of their times.
+func TestPagesOfASearchNeitherRepeatNorSkipWhileEntriesArrive(t *testing.T) {
+	a, random, start := newAuditLog(t), rand.New(rand.NewPCG(3, 4)), time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	var all []store.Entry
+	var events []store.Event
+	for i := range 5500 {
+		e := callAt(start.Add(time.Duration(random.IntN(3000))*time.Minute), effect.ByRule)
+		e.Entry.ID, e.Entry.Resource = int64(i+1), store.ToolResource
+		e.Entry.Metadata.Subject = fmt.Sprint(oneOf(random, "git log ", "git diff ", `echo "ÉTÉ" `), i)
+		all, events = append(all, *e.Entry), append(events, e)
+	}
+	a.fold(events...)
+	a.must(a.Index(t.Context()))
+	oldest := start.Add(90 * time.Minute)
+	a.must(a.Prune(t.Context(), oldest))
+	slices.SortStableFunc(all, func(a, b store.Entry) int { return a.CreatedAt.Compare(b.CreatedAt) })
+
+	for _, f := range []store.Filter{
+		{Text: "git"}, {Text: "diff git"}, {Text: `"été" 12`}, {Text: "git 123"}, {Text: "5499"}, {Text: "absent"}, {Text: "g"}, {Text: "git\x00"},
+		{Text: "git", Since: start.Add(5 * time.Hour), Until: start.Add(2830 * time.Minute)}, {Text: "git", Since: start.Add(45 * time.Hour)},
+	} {
+		var got, want []int64
+		for _, e := range slices.Backward(all) {
+			if matches(f, e) && !e.CreatedAt.Before(oldest) {
+				want = append(want, e.ID)
+			}
+		}
+		for f.Limit = 700; ; f.Before = got[len(got)-1] {
+			page, total := a.page(f)
+			if total != len(want) {
+				t.Fatalf("%+v: %d in all, want %d", f, total, len(want))
+			}
+			if len(page) == 0 {
+				break
+			}
+			for _, e := range page {
+				got = append(got, e.ID)
+			}
+			a.fold(callAt(start.Add(100*time.Hour), effect.ByRule))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%+v: the pages hold %d entries, want %d", f, len(got), len(want))
+		}
+	}
+}
+
+func TestForgettingIsAuditedAndCanBeTakenBack(t *testing.T) {
+	a, ctx := newAuditLog(t), t.Context()
+	m := store.Memory{ID: "m", Subject: store.OfPath, Key: "/notes", Rule: effect.OutsideRead, Scope: store.InSession, Owner: "s", Action: effect.Allow}
+	inForce := func(want int) {
+		t.Helper()
+		if memories, err := a.Recall(ctx, "", "s", ""); len(memories) != want || err != nil {
+			t.Errorf("in force: %+v, %v", memories, err)
+		}
+	}
+	a.must(a.Remember(ctx, []store.Memory{m}))
+	a.must(a.Forget(ctx, "dana", "m"))
+	inForce(0)
+	a.must(a.Restore(ctx, "eve", "m"))
+	inForce(1)
+	page, _ := a.page(store.Filter{Text: "allows only reading /notes"})
+	if len(page) != 2 || page[0].Action != store.ActionRestore || page[1].Action != store.ActionForget || page[1].Metadata.Approver != "dana" {
+		t.Errorf("the audit holds %+v", page)
+	}
+
+	a.must(a.Forget(ctx, "", "m"))
+	m.ID, m.Action = "newer", effect.Deny
+	a.must(a.Remember(ctx, []store.Memory{m}))
+	if err := a.Restore(ctx, "", "m"); !errors.Is(err, store.ErrTaken) {
+		t.Errorf("restoring over a newer answer: %v", err)
+	}
+	a.must(a.ForgetSession(ctx, "s"))
+	if err := a.Restore(ctx, "", "m"); !errors.Is(err, store.ErrNotFound) {
+		t.Errorf("restoring after the session's end: %v", err)
+	}
+}
+
+func TestASummaryRanksRules(t *testing.T) {
+	a := newAuditLog(t)
+	for i, rule := range []effect.Rule{effect.RunSudo, effect.SecretPath, effect.SecretPath} {
+		e := callAt(time.Now(), effect.ByRule)
+		e.Entry.Rule, e.Entry.Permission, e.Entry.Metadata.Subject = rule, store.PermissionDeny, fmt.Sprint(i)
+		a.fold(e)
+	}
+	got, err := a.Summarize(t.Context(), store.Filter{Since: time.Now().Add(-time.Hour)})
+	want := []store.RuleCount{{Rule: effect.SecretPath, Calls: 2, Latest: "2"}, {Rule: effect.RunSudo, Calls: 1, Latest: "0"}}
+	if got.Calls != 3 || got.Ran != 0 || !slices.Equal(got.Stopped, want) || err != nil {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 

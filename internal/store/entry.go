@@ -10,8 +10,10 @@ import (
 
 // The actions of an entry.
 const (
-	ActionCall   = "tool.execute"
-	ActionAnswer = "approval.decision"
+	ActionCall    = "tool.execute"
+	ActionAnswer  = "approval.decision"
+	ActionForget  = "memory.forget"
+	ActionRestore = "memory.restore"
 	// An admin's changes on a team's server.
 	ActionIssue  = "token.create"
 	ActionRevoke = "token.revoke"

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/stile/stile/internal/effect"
 )
@@ -15,15 +16,28 @@ type Filter struct {
 	Risk                              effect.Risk
 	Rule                              effect.Rule
 	DecidedBy                         effect.Decider
-	Text                              string    // a piece of the subject, in any case
+	Project                           string    // a folder that the call started in or under
+	Text                              string    // words that are each a piece of the subject, rule or reason, in any case
 	Since, Until                      time.Time // Since is inclusive
 	AfterID                           int64
-	Limit, Offset                     int
+	// Before starts a page after the entry with this id. Unlike Offset, it holds its place while entries arrive.
+	Before        int64
+	Limit, Offset int
+	// SkipTotal saves counting the matches, which for a text or a project may read every entry.
+	SkipTotal bool
+}
+
+// A plan is a filter, and the way to its entries.
+type plan struct {
+	Filter
+	byKind bool // through the index of kinds, and not that of times
+	// among is a JSON list of a few ids that include every match, or nil.
+	among []byte
 }
 
 // byKindAndTime reports whether the tallies know all that the filter looks at.
 func (f *Filter) byKindAndTime() bool {
-	return f.Agent == "" && f.Session == "" && f.Text == "" && f.AfterID == 0
+	return f.Agent == "" && f.Session == "" && f.Project == "" && f.Text == "" && f.AfterID == 0
 }
 
 // arguments are the values of a statement that is being put together.
@@ -55,9 +69,9 @@ func (f *Filter) kinds(args *arguments) (query string, narrows bool) {
 
 // condition returns what a matching row of entries satisfies. Adding 0 to a
 // column keeps a database off its index, where another is known to be better.
-func (f *Filter) condition(args *arguments, useKindIndex bool) string {
+func (f *plan) condition(args *arguments) string {
 	condition := `TRUE`
-	if kinds, narrows := f.kinds(args); narrows && useKindIndex {
+	if kinds, narrows := f.kinds(args); narrows && f.byKind {
 		condition = `kind IN (` + kinds + `)`
 	} else if narrows {
 		condition = `kind + 0 IN (` + kinds + `)`
@@ -68,6 +82,18 @@ func (f *Filter) condition(args *arguments, useKindIndex bool) string {
 	if f.Agent != "" {
 		condition += ` AND agent = ` + args.add(f.Agent)
 	}
+	if f.Project != "" {
+		folder := strings.TrimSuffix(f.Project, "/") + "/"
+		condition += ` AND substr(dir || '/', 1, ` + args.add(utf8.RuneCountInString(folder)) + `) = ` + args.add(folder)
+	}
+	if f.among != nil {
+		condition += ` AND entries.id IN (SELECT value FROM json_each(` + args.add(string(f.among)) + `))`
+	}
+	if f.Before != 0 {
+		id := args.add(f.Before)
+		at := `(SELECT created_at FROM entries WHERE id = ` + id + `)`
+		condition += ` AND ` + f.timeColumn() + ` <= ` + at + ` AND (created_at + 0 < ` + at + ` OR entries.id + 0 < ` + id + `)`
+	}
 	if f.AfterID != 0 {
 		condition += ` AND entries.id > ` + args.add(f.AfterID)
 	}
@@ -77,16 +103,16 @@ func (f *Filter) condition(args *arguments, useKindIndex bool) string {
 	if !f.Until.IsZero() {
 		condition += ` AND ` + f.timeColumn() + ` < ` + args.add(f.Until.UnixMilli())
 	}
-	if f.Text != "" {
-		literal := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(searchable(f.Text))
+	for word := range strings.FieldsSeq(searchable(f.Text)) {
+		literal := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(word)
 		condition += ` AND search LIKE ` + args.add("%"+literal+"%") + ` ESCAPE '\'`
 	}
 	return condition
 }
 
 // timeColumn avoids the index of times for a filter that names few entries.
-func (f *Filter) timeColumn() string {
-	if f.Session != "" || f.AfterID != 0 {
+func (f *plan) timeColumn() string {
+	if f.Session != "" || f.AfterID != 0 || f.among != nil {
 		return `created_at + 0`
 	}
 	return `created_at`

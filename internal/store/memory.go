@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
 
 	"github.com/stile/stile/internal/effect"
 )
@@ -42,9 +41,44 @@ type Memory struct {
 	Reason    string        `json:"reason,omitempty"`
 	Preview   string        `json:"preview"` // the call that was answered
 	CreatedAt int64         `json:"createdAt"`
+	// Meaning is what [Memory.Describe] says, for readers of the JSON. It is not stored.
+	Meaning string `json:"meaning,omitempty"`
 }
 
-const selectMemories = `SELECT id, subject, key, rule, scope, owner, agent, action, reason, preview, created_at FROM memories `
+// Describe says exactly what the memory does, as a sentence that its [Memory.Object] ends.
+func (m Memory) Describe() string {
+	verb := map[effect.Action]string{effect.Allow: "Allows", effect.Ask: "Keeps asking about", effect.Deny: "Denies"}[m.Action]
+	switch {
+	case m.Subject == OfCall:
+		return verb + " exactly this call"
+	case m.Subject == OfTool && m.Action == effect.Allow:
+		return verb + " any input that holds no hazard to the tool"
+	case m.Subject == OfTool:
+		return verb + " every call of the tool"
+	}
+	return verb + " " + m.Access() + " in and under"
+}
+
+// Access says what a path's memory is an answer to.
+func (m Memory) Access() string {
+	if m.Action == effect.Deny || m.Rule == effect.OutsideWrite {
+		return "reading, writing and deleting"
+	}
+	return "only reading"
+}
+
+// Object is the call, the tool or the path that the memory is about.
+func (m Memory) Object() string {
+	if m.Subject == OfCall {
+		return m.Preview
+	}
+	return m.Key
+}
+
+const (
+	memoryColumns  = `id, subject, key, rule, scope, owner, agent, action, reason, preview, created_at`
+	selectMemories = `SELECT ` + memoryColumns + ` FROM memories `
+)
 
 func scanMemory(rows *sql.Rows) (Memory, error) {
 	var m Memory
@@ -53,6 +87,7 @@ func scanMemory(rows *sql.Rows) (Memory, error) {
 		return m, err
 	}
 	err := m.Action.UnmarshalText(action)
+	m.Meaning = m.Describe()
 	return m, err
 }
 
@@ -87,17 +122,12 @@ func (s *Store) Recall(ctx context.Context, digest, session, project string) ([]
 		ORDER BY scope <> 'session', scope <> 'project', subject`, digest, session, project, s.agent)
 }
 
-// Forget removes the memory with the id.
-func (s *Store) Forget(ctx context.Context, id string) error {
-	forgotten, err := change(ctx, s.db, `DELETE FROM memories WHERE id = $1`, id)
-	if err == nil && forgotten == 0 {
-		err = fmt.Errorf("memory %q: %w", id, ErrNotFound)
-	}
-	return err
-}
-
-// ForgetSession removes the memories of one session.
+// ForgetSession removes the memories of one session for good.
 func (s *Store) ForgetSession(ctx context.Context, session string) error {
-	_, err := change(ctx, s.db, `DELETE FROM memories WHERE scope = 'session' AND owner = $1 AND $2 IN ('', agent)`, session, s.agent)
-	return err
+	for _, table := range []string{"forgotten", "memories"} {
+		if _, err := change(ctx, s.db, `DELETE FROM `+table+` WHERE scope = 'session' AND owner = $1 AND $2 IN ('', agent)`, session, s.agent); err != nil {
+			return err
+		}
+	}
+	return nil
 }

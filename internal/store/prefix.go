@@ -19,6 +19,11 @@ func (s *Store) MemoryID(ctx context.Context, prefix string) (string, error) {
 	return s.complete(ctx, "memory", `SELECT id FROM memories`, prefix)
 }
 
+// ForgottenID completes the start of a forgotten memory's id.
+func (s *Store) ForgottenID(ctx context.Context, prefix string) (string, error) {
+	return s.complete(ctx, "forgotten memory", `SELECT id FROM forgotten`, prefix)
+}
+
 func (s *Store) complete(ctx context.Context, noun, selectIDs, prefix string) (string, error) {
 	ids, err := collect(ctx, s.db, scanID, selectIDs+` WHERE substr(id, 1, length($1)) = $1 LIMIT 2`, prefix)
 	switch {

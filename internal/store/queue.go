@@ -7,7 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/stile/stile/internal/effect"
 )
+
+// PlanPrefix starts the digest of a plan, and of nothing else.
+const PlanPrefix = "plan-"
 
 // standsFor picks the requests that stand for a call with digest $1 in session
 // $2 of agent $4 at time $3: an approval that no call has used, a denial that the session has
@@ -40,6 +45,10 @@ func (s *Store) Submit(ctx context.Context, r Request) (standing Request, err er
 			VALUES ($1, $2, $3, 'pending', $4, $5, $6, $7) ON CONFLICT DO NOTHING`, r.ID, r.Session, r.Digest, r.CreatedAt, r.ExpiresAt, s.agent, string(question))
 		if err == nil && stored == 0 {
 			err = fmt.Errorf("the id %q %w", r.ID, ErrTaken)
+		}
+		if err == nil && r.Kind == string(effect.OpPlan) { // only a session's latest plan can take effect
+			_, err = change(ctx, tx, `UPDATE requests SET status = 'expired', obsolete = $1, decided_at = $2 WHERE status IN ('pending', 'approved')
+				AND expires_at > $2 AND session = $3 AND agent = $4 AND id <> $5 AND digest LIKE $6`, superseded, now(), r.Session, s.agent, r.ID, PlanPrefix+"%")
 		}
 		return err
 	})
@@ -86,7 +95,7 @@ func (s *Store) Await(ctx context.Context, id string) (Request, error) {
 
 // Claim uses up an approval. Of all tickets, one gets true, and gets it again if the reply was lost.
 func (s *Store) Claim(ctx context.Context, id, ticket string) (bool, error) {
-	claimed, err := change(ctx, s.db, `UPDATE requests SET status = 'executing', ticket = $1
+	claimed, err := change(ctx, s.db, `UPDATE requests SET status = 'executing', obsolete = '', ticket = $1
 		WHERE id = $2 AND agent = $3 AND (status = 'approved' OR status = 'executing' AND ticket = $1)`, ticket, id, s.agent)
 	return claimed == 1, err
 }
@@ -94,6 +103,12 @@ func (s *Store) Claim(ctx context.Context, id, ticket string) (bool, error) {
 // Heard notes that a denial has reached its agent, so that a retry asks anew.
 func (s *Store) Heard(ctx context.Context, id string) error {
 	_, err := change(ctx, s.db, `UPDATE requests SET heard = TRUE WHERE id = $1 AND agent = $2`, id, s.agent)
+	return err
+}
+
+// Changed notes that an approval went unused, because its call was no longer the same.
+func (s *Store) Changed(ctx context.Context, id string) error {
+	_, err := change(ctx, s.db, `UPDATE requests SET obsolete = $1 WHERE id = $2 AND agent = $3 AND status = 'approved'`, changed, id, s.agent)
 	return err
 }
 
@@ -118,7 +133,7 @@ func (s *Store) Settle(ctx context.Context, id string, answer Answer) (settled R
 			return err
 		}
 		if won == 0 {
-			return &SettledError{settled.Status}
+			return &SettledError{settled.Status, settled.Obsolete}
 		}
 		if err := remember(ctx, tx, answer.Memories); err != nil {
 			return err

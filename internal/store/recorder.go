@@ -57,10 +57,10 @@ func (w *recorder) insert(ctx context.Context, entries []Entry) error {
 		}
 		rows[i] = "(" + strings.Join([]string{
 			args.add(e.CreatedAt.UnixMilli()), args.add(kind), args.add(m.Agent), args.add(m.Session), args.add(m.Call),
-			args.add(searchable(m.Subject)), args.add(string(metadata)),
+			args.add(m.Dir), args.add(searchable(m.Subject + " " + string(e.Rule) + " " + m.Reason)), args.add(string(metadata)),
 		}, ", ") + ")"
 	}
-	_, err := change(ctx, w, `INSERT INTO entries (created_at, kind, agent, session, call, search, metadata) VALUES `+strings.Join(rows, ", "), args...)
+	_, err := change(ctx, w, `INSERT INTO entries (created_at, kind, agent, session, call, dir, search, metadata) VALUES `+strings.Join(rows, ", "), args...)
 	return err
 }
 

@@ -36,13 +36,22 @@ type Request struct {
 	CreatedAt int64  `json:"createdAt"`
 	ExpiresAt int64  `json:"expiresAt"`
 	DecidedAt *int64 `json:"decidedAt"`
-	// Note is what the person who answered told the agent.
+	// Note is what the person who answered told the agent, as typed and not redacted.
 	Note string `json:"note,omitempty"`
 	// Agent and Approver name the tokens that asked and answered, on a team's server.
 	Agent    string `json:"agent,omitempty"`
 	Approver string `json:"approver,omitempty"`
+	// Obsolete says why an approval has had, or would have, no effect.
+	Obsolete string `json:"obsolete,omitempty"`
 	Question
 }
+
+// Why a request is obsolete.
+const (
+	superseded = "the agent has sent a newer plan"
+	changed    = "the call had changed, so it was judged anew"
+	revoked    = "the machine's token is revoked"
+)
 
 // Question is the part of a request that never changes.
 type Question struct {
@@ -83,11 +92,17 @@ type PathQuestion struct {
 }
 
 // SettledError is the error for an answer that came too late.
-type SettledError struct{ Status Status }
+type SettledError struct {
+	Status   Status
+	Obsolete string
+}
 
 func (e *SettledError) Error() string {
 	switch e.Status {
 	case Expired:
+		if e.Obsolete != "" {
+			return e.Obsolete
+		}
 		return "the request has expired"
 	case Denied:
 		return "the request is already denied"
@@ -98,12 +113,12 @@ func (e *SettledError) Error() string {
 
 func now() int64 { return time.Now().UnixMilli() }
 
-const selectRequests = `SELECT id, session, digest, status, created_at, expires_at, decided_at, note, agent, approver, question FROM requests `
+const selectRequests = `SELECT id, session, digest, status, created_at, expires_at, decided_at, note, agent, approver, obsolete, question FROM requests `
 
 func scanRequest(rows *sql.Rows) (Request, error) {
 	var r Request
 	var question []byte
-	if err := rows.Scan(&r.ID, &r.Session, &r.Digest, &r.Status, &r.CreatedAt, &r.ExpiresAt, &r.DecidedAt, &r.Note, &r.Agent, &r.Approver, &question); err != nil {
+	if err := rows.Scan(&r.ID, &r.Session, &r.Digest, &r.Status, &r.CreatedAt, &r.ExpiresAt, &r.DecidedAt, &r.Note, &r.Agent, &r.Approver, &r.Obsolete, &question); err != nil {
 		return r, err
 	}
 	r.Status = statusNow(r.Status, r.ExpiresAt)

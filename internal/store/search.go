@@ -9,30 +9,50 @@ import (
 	"time"
 )
 
-// Entries returns a page of the matching entries, newest first, and how many match.
+// The index of kinds has to sort all that it skips. So past deepOffset, it is
+// faster to walk that of times, provided that many entries match.
+const deepOffset, manyMatches = 1000, 30_000
+
+// Entries returns a page of the matching entries, newest first, and how many match on all pages.
 func (s *Store) Entries(ctx context.Context, f Filter) (page []Entry, total int, err error) {
-	var args arguments
-	limit := cmp.Or(f.Limit, math.MaxInt32)
-	ids := `SELECT id FROM entries WHERE ` + f.condition(&args, f.byKindAndTime()) +
-		` ORDER BY ` + f.timeColumn() + ` DESC, id DESC LIMIT ` + args.add(limit) + ` OFFSET ` + args.add(f.Offset)
-	page, err = collect(ctx, s.db, scanEntry, selectEntries+`entries.id IN (`+ids+`) ORDER BY created_at + 0 DESC, entries.id DESC`, args...)
-	switch {
-	case err != nil:
-	case len(page) < limit && (len(page) > 0 || f.Offset == 0): // the last page
-		total = f.Offset + len(page)
-	case f.byKindAndTime():
-		total, err = s.countByTallies(ctx, f)
-	default:
-		total, err = s.countOneByOne(ctx, f)
+	p := plan{Filter: f, byKind: f.byKindAndTime()}
+	if !f.SkipTotal {
+		if total, err = s.count(ctx, p); err != nil {
+			return nil, 0, err
+		}
 	}
-	return page, total, err
+	p.byKind = p.byKind && (f.Offset < deepOffset || total < manyMatches)
+	parts, err := s.narrow(ctx, p)
+	if err != nil {
+		return nil, 0, err
+	}
+	if f.Offset > 0 && len(parts) > 1 { // it is not known how much of the offset the first part takes
+		parts = []plan{p}
+	}
+	page, limit := []Entry{}, cmp.Or(f.Limit, math.MaxInt32)
+	for i := 0; i < len(parts) && len(page) < limit; i++ {
+		entries, err := s.newest(ctx, parts[i], limit-len(page))
+		if err != nil {
+			return nil, 0, err
+		}
+		page = append(page, entries...)
+	}
+	return page, total, nil
+}
+
+func (s *Store) newest(ctx context.Context, p plan, limit int) ([]Entry, error) {
+	var args arguments
+	ids := `SELECT id FROM entries WHERE ` + p.condition(&args) +
+		` ORDER BY ` + p.timeColumn() + ` DESC, id DESC LIMIT ` + args.add(limit) + ` OFFSET ` + args.add(p.Offset)
+	return collect(ctx, s.db, scanEntry, selectEntries+`entries.id IN (`+ids+`) ORDER BY created_at + 0 DESC, entries.id DESC`, args...)
 }
 
 // EachEntry visits the matching entries, oldest first, without holding them all.
 // It ignores the filter's limit and offset, and stops at the first error.
 func (s *Store) EachEntry(ctx context.Context, f Filter, visit func(Entry) error) error {
 	var args arguments
-	query := selectEntries + f.condition(&args, false) + ` ORDER BY ` + f.timeColumn() + `, entries.id`
+	p := plan{Filter: f}
+	query := selectEntries + p.condition(&args) + ` ORDER BY ` + p.timeColumn() + `, entries.id`
 	rows, err := s.db.QueryContext(ctx, query, storables(args)...)
 	if err != nil {
 		return err
@@ -54,16 +74,30 @@ func (s *Store) LastEntryID(ctx context.Context) (int64, error) {
 	return first(collect(ctx, s.db, scanValue[int64], `SELECT COALESCE(MAX(id), 0) FROM entries`))
 }
 
-func (s *Store) countOneByOne(ctx context.Context, f Filter) (int, error) {
+func (s *Store) count(ctx context.Context, p plan) (int, error) {
+	p.Before = 0
+	if p.byKindAndTime() {
+		return s.countByTallies(ctx, p)
+	}
+	parts, err := s.narrow(ctx, p)
+	total := 0
+	for _, part := range parts {
+		count, failure := s.countOneByOne(ctx, part)
+		total, err = total+count, errors.Join(err, failure)
+	}
+	return total, err
+}
+
+func (s *Store) countOneByOne(ctx context.Context, f plan) (int, error) {
 	var args arguments
-	query := `SELECT COUNT(*) FROM entries WHERE ` + f.condition(&args, f.byKindAndTime())
+	query := `SELECT COUNT(*) FROM entries WHERE ` + f.condition(&args)
 	return first(collect(ctx, s.db, scanValue[int], query, args...))
 }
 
 // countByTallies adds up the whole hours, and counts only the odd minutes at either end.
-func (s *Store) countByTallies(ctx context.Context, f Filter) (int, error) {
+func (s *Store) countByTallies(ctx context.Context, f plan) (int, error) {
 	from, to := int64(0), int64(math.MaxInt64)
-	var ends []Filter
+	var ends []plan
 	if before := f; !f.Since.IsZero() {
 		before.Until = f.Since.Add(time.Hour - 1).Truncate(time.Hour)
 		from, ends = hourOf(before.Until), append(ends, before)

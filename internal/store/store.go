@@ -26,8 +26,8 @@ var ErrTooLong = errors.New("a name, an id or a path is too long to be stored")
 
 // Store is an open database. It is safe for concurrent use, by many processes.
 type Store struct {
-	db   *sql.DB
-	lock string
+	db      *sql.DB
+	dialect Dialect
 	// agent is the name of the token that calls are made with. It is empty in a user's own store.
 	agent string
 }
@@ -39,11 +39,13 @@ type Dialect struct {
 	// Lock begins each transaction, so that only one writes at a time. It is
 	// empty for a database that sees to that itself.
 	Lock string
+	// Trigrams says that the database has a full-text index of that name. See [Store.Index].
+	Trigrams bool
 }
 
 // New brings the database up to date and takes it over.
 func New(ctx context.Context, db *sql.DB, dialect Dialect) (*Store, error) {
-	s := &Store{db: db, lock: dialect.Lock}
+	s := &Store{db: db, dialect: dialect}
 	if err := s.migrate(ctx, dialect.Migrations); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
@@ -52,7 +54,7 @@ func New(ctx context.Context, db *sql.DB, dialect Dialect) (*Store, error) {
 
 // For returns the store as one of a team's agents uses it. Through that, no
 // call meets another agent's requests, memories or entries.
-func (s *Store) For(agent string) *Store { return &Store{s.db, s.lock, agent} }
+func (s *Store) For(agent string) *Store { return &Store{s.db, s.dialect, agent} }
 
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
@@ -100,8 +102,8 @@ func (s *Store) transact(ctx context.Context, work func(*sql.Tx) error) error {
 	if err != nil {
 		return err
 	}
-	if s.lock != "" {
-		_, err = tx.ExecContext(ctx, s.lock)
+	if s.dialect.Lock != "" {
+		_, err = tx.ExecContext(ctx, s.dialect.Lock)
 	}
 	if err == nil {
 		err = work(tx)
@@ -163,10 +165,14 @@ func collect[T any](ctx context.Context, db runner, scan func(*sql.Rows) (T, err
 func storables(args []any) []any {
 	for i, arg := range args {
 		if value := reflect.ValueOf(arg); value.Kind() == reflect.String {
-			args[i] = strings.ToValidUTF8(strings.ReplaceAll(value.String(), "\x00", "\uFFFD"), "\uFFFD")
+			args[i] = storable(value.String())
 		}
 	}
 	return args
+}
+
+func storable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
 }
 
 // first returns the first of some rows, or [ErrNotFound].

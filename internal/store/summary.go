@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/stile/stile/internal/effect"
 )
 
@@ -82,4 +84,59 @@ func (s *Store) SessionCounts(ctx context.Context, session string) (Counts, erro
 		}
 	}
 	return counts, err
+}
+
+// Summary says what became of some calls.
+type Summary struct {
+	Calls int `json:"calls"`
+	// Ran counts those that were let run, and Unasked those of them that needed no person.
+	Ran     int `json:"ran"`
+	Unasked int `json:"unasked"`
+	// Stopped and Asked hold the refusals and the questions by rule, most frequent first.
+	Stopped []RuleCount `json:"stopped"`
+	Asked   []RuleCount `json:"asked"`
+}
+
+// RuleCount is how many calls fell under a rule, and the subject of the latest.
+type RuleCount struct {
+	Rule   effect.Rule `json:"rule"`
+	Calls  int         `json:"calls"`
+	Latest string      `json:"latest"`
+}
+
+// Summarize sums up the calls that match a filter.
+func (s *Store) Summarize(ctx context.Context, f Filter) (Summary, error) {
+	const (
+		ran   = `(permission = 'allow' OR permission = 'ask' AND result <> '')`
+		asked = `(decided_by = 'person' OR result = 'cancelled')`
+	)
+	f.Action = ActionCall
+	var args arguments
+	calls := `(SELECT kind, COUNT(*) AS calls, MAX(id) AS latest FROM entries WHERE ` + (&plan{Filter: f}).condition(&args) + ` GROUP BY kind) AS counted
+		JOIN kinds ON kinds.id = counted.kind`
+	summary, err := first(collect(ctx, s.db, func(rows *sql.Rows) (s Summary, err error) {
+		err = rows.Scan(&s.Calls, &s.Ran, &s.Unasked)
+		return s, err
+	}, `SELECT COALESCE(SUM(calls), 0), COALESCE(SUM(calls) FILTER (WHERE `+ran+`), 0),
+		COALESCE(SUM(calls) FILTER (WHERE `+ran+` AND NOT `+asked+`), 0) FROM `+calls, args...))
+	byRule := func(condition string) ([]RuleCount, error) {
+		return collect(ctx, s.db, scanRuleCount, `SELECT rule, calls, metadata FROM
+			(SELECT rule, SUM(calls) AS calls, MAX(latest) AS latest FROM `+calls+` WHERE `+condition+` GROUP BY rule) AS rules
+			JOIN entries ON entries.id = latest ORDER BY calls DESC, rule`, args...)
+	}
+	if err == nil {
+		summary.Stopped, err = byRule(`permission = 'deny'`)
+	}
+	if err == nil {
+		summary.Asked, err = byRule(asked)
+	}
+	return summary, err
+}
+
+func scanRuleCount(rows *sql.Rows) (RuleCount, error) {
+	var c RuleCount
+	var metadata string
+	err := rows.Scan(&c.Rule, &c.Calls, &metadata)
+	c.Latest = gjson.Get(metadata, "subject").Str
+	return c, err
 }

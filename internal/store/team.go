@@ -40,6 +40,9 @@ func (s *Store) Issue(ctx context.Context, admin, name, role string) (secret str
 		if err == nil && made == 0 {
 			err = fmt.Errorf("the name %q %w: revoke that token first", name, ErrTaken)
 		}
+		if err == nil { // the new token takes over the name's requests
+			err = markObsolete(ctx, tx, name, revoked, "")
+		}
 		if err != nil {
 			return err
 		}
@@ -54,11 +57,25 @@ func (s *Store) Revoke(ctx context.Context, admin, name string) error {
 		if err == nil && ended == 0 {
 			err = fmt.Errorf("token %q: %w", name, ErrNotFound)
 		}
+		if err == nil {
+			err = markObsolete(ctx, tx, name, "", revoked)
+		}
 		if err != nil {
 			return err
 		}
 		return auditChange(ctx, tx, admin, ActionRevoke, "token:"+name, name)
 	})
+}
+
+// markObsolete changes what an agent's open requests say of their use.
+func markObsolete(ctx context.Context, tx *sql.Tx, agent, from, to string) error {
+	_, err := change(ctx, tx, `UPDATE requests SET obsolete = $1 WHERE obsolete = $2 AND agent = $3 AND status IN ('pending', 'approved')`, to, from, agent)
+	return err
+}
+
+// Identity returns a random text that no other database has.
+func (s *Store) Identity(ctx context.Context) (string, error) {
+	return first(collect(ctx, s.db, scanID, `SELECT id FROM identity`))
 }
 
 // Tokens returns every token, by name.

@@ -132,11 +132,15 @@ func (c *Client) try(ctx context.Context, x exchange) ([]byte, error) {
 	return nil, refusedError{fmt.Errorf("%s refused: %w", c.URL, err)}
 }
 
-// Identify returns the token's name, if the server takes it for an agent's.
-func (c *Client) Identify(ctx context.Context) (string, error) {
-	caller, err := call[struct{ Name, Role string }](ctx, c, promptly, exchange{http.MethodGet, "me", nil})
-	if err == nil && caller.Role != "agent" {
-		err = errors.New("this is not an agent's token: a machine where agents run must hold none that can read or approve")
+// Identify learns the names of the token and the server, if that takes the token for an agent's.
+func (c *Client) Identify(ctx context.Context) error {
+	caller, err := call[struct{ Name, Role, Server string }](ctx, c, promptly, exchange{http.MethodGet, "me", nil})
+	if err != nil {
+		return err
 	}
-	return caller.Name, err
+	if caller.Role != "agent" {
+		return errors.New("this is not an agent's token: a machine where agents run must hold none that can read or approve")
+	}
+	c.Name, c.Server = caller.Name, caller.Server
+	return nil
 }

@@ -48,6 +48,8 @@ type Connection struct {
 
 	// Name is the token's. It and the fields below are set by [Connect].
 	Name string `json:"name"`
+	// Server is the same at each of a server's addresses. An older stile has left it empty.
+	Server string `json:"server,omitempty"`
 	// Proxy is fixed on enrolment, since a project can set a hook's variables.
 	Proxy string `json:"proxy,omitempty"`
 	// Enrolment tells this machine's journal from any other's.
@@ -69,8 +71,9 @@ func Address(written string, allowHTTP bool) (string, error) {
 }
 
 // Connect enrols the machine, once the server has taken the token for an agent's.
-// What the journal holds so far stays on the machine.
-func Connect(ctx context.Context, sys paths.System, c Connection) (*Client, error) {
+// What the journal holds so far stays on the machine, unless it was connected to
+// the same server. If it was connected to another, leave is first called for that.
+func Connect(ctx context.Context, sys paths.System, c Connection, leave func(*Client)) (*Client, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.URL, nil)
 	if err != nil {
 		return nil, err
@@ -84,17 +87,24 @@ func Connect(ctx context.Context, sys paths.System, c Connection) (*Client, erro
 	if err != nil {
 		return nil, err
 	}
-	if client.Name, err = client.Identify(ctx); err != nil {
+	if err := client.Identify(ctx); err != nil {
 		return nil, err
 	}
 	policy, err := client.policy(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if before, err := Open(sys); err == nil && before.URL == c.URL { // a new token carries on where the old one was
+	switch before, err := Open(sys); {
+	case err != nil:
+	case before.sameServer(client.Connection): // a new token or address carries on where the old one was
 		client.Enrolment = before.Enrolment
-	} else if client.Enrolment, err = enrol(sys); err != nil {
-		return nil, err
+	default:
+		leave(before)
+	}
+	if client.Enrolment == "" {
+		if client.Enrolment, err = enrol(sys); err != nil {
+			return nil, err
+		}
 	}
 	// The policy comes first, so that no machine is connected without its floor.
 	if err := textfile.Replace(config.TeamPolicyPath(sys), []byte(policy.Text)); err != nil {
@@ -105,6 +115,10 @@ func Connect(ctx context.Context, sys paths.System, c Connection) (*Client, erro
 	}
 	// A shipper that the server turned away has left its file, which would keep the next from starting.
 	return client, os.RemoveAll(file(sys, shipperFile))
+}
+
+func (c Connection) sameServer(other Connection) bool {
+	return c.URL == other.URL || c.Token == other.Token || c.Server != "" && c.Server == other.Server
 }
 
 func enrol(sys paths.System) (enrolment string, err error) {

@@ -78,6 +78,12 @@ func (d *Desk) Heard(ctx context.Context, id string) error {
 	return nil
 }
 
+// Changed tells the approver that their approval went unused.
+func (d *Desk) Changed(ctx context.Context, id string) error {
+	_, err := d.send(ctx, promptly, exchange{http.MethodPost, "approvals/" + url.PathEscape(id) + "/changed", nil})
+	return err
+}
+
 // ForgetSession drops the answers that were given for one session.
 func (c *Client) ForgetSession(ctx context.Context, session string) error {
 	_, err := c.send(ctx, time.Second, exchange{http.MethodDelete, "sessions/" + url.PathEscape(session) + "/memories", nil})

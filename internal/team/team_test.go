@@ -87,7 +87,7 @@ func (g *rig) connect(name string) *Client {
 	g.t.Helper()
 	token, err := g.admin.Issue(g.t.Context(), name, "agent")
 	must(g.t, err)
-	client, err := Connect(g.t.Context(), g.sys, Connection{URL: g.url, Token: token})
+	client, err := Connect(g.t.Context(), g.sys, Connection{URL: g.url, Token: token}, func(*Client) {})
 	must(g.t, err)
 	return client
 }
@@ -197,6 +197,20 @@ func TestNothingIsSentOfATimeAway(t *testing.T) {
 	g.write(0, "b")
 	must(t, client.Sync(t.Context()))
 	g.wantAudit("a", "b")
+}
+
+func TestTheUnsentAuditFollowsItsServerToAnotherAddressAndNoFurther(t *testing.T) {
+	g, _ := newRig(t)
+	g.write(0, "unsent")
+	g.url = strings.Replace(g.url, "127.0.0.1", "localhost", 1)
+	must(t, g.connect("renamed").Sync(t.Context()))
+	g.wantAudit("unsent")
+
+	other, _ := newRig(t)
+	other.sys = g.sys
+	g.write(0, "the first team's")
+	must(t, other.connect("moved").Sync(t.Context()))
+	other.wantAudit()
 }
 
 func TestAnotherServicesReplyLiftsNoFloorAndTakesNoAudit(t *testing.T) {

@@ -19,7 +19,8 @@ var migrations embed.FS
 
 const (
 	// lock makes the writers of all replicas take turns, migrations included. Its key spells "stile".
-	lock = `SELECT pg_advisory_xact_lock(x'7374696c65'::bigint)`
+	// The timeout keeps a replica that freezes from stopping the others. A pooler would refuse it as a start-up parameter.
+	lock = `SELECT set_config('idle_in_transaction_session_timeout', '15s', TRUE), pg_advisory_xact_lock(x'7374696c65'::bigint)`
 
 	connections = 16
 	// quiet is how long a listener hears nothing before it checks that it is still connected.
@@ -33,8 +34,6 @@ func configure(address string) (*pgx.ConnConfig, error) {
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
 	config.RuntimeParams["application_name"] = "stile-server"
-	// A replica that freezes while it holds the lock must not stop the others.
-	config.RuntimeParams["idle_in_transaction_session_timeout"] = "15s"
 	return config, nil
 }
 

@@ -4,8 +4,11 @@ package postgres_test
 
 import (
 	"context"
+	"os"
 	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/stile/stile/internal/store"
 	"github.com/stile/stile/internal/store/postgres"
@@ -46,4 +49,43 @@ func TestOneReplicasRequestAndAnswerWakeAnother(t *testing.T) {
 	wakes(err)
 	_, err = st.Settle(ctx, "r", store.Answer{Status: store.Approved})
 	wakes(err)
+}
+
+func TestADatabaseOfVersion1OpensWhole(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	ctx := t.Context()
+	cluster, err := pgtest.Start("fsync=off")
+	must(err)
+	defer func() { must(cluster.Stop()) }()
+	address, err := cluster.Database(ctx)
+	must(err)
+	schema, err := os.ReadFile("migrations/001_team.sql")
+	must(err)
+	conn, err := pgx.Connect(ctx, address)
+	must(err)
+	_, err = conn.Exec(ctx, string(schema)+`CREATE TABLE migrations (version INTEGER PRIMARY KEY); INSERT INTO migrations VALUES (1);
+		INSERT INTO memories VALUES ('m', 'call', 'digest', '', 'global', '', 'deny', 'why', 'ls', 7, '');
+		INSERT INTO requests (id, agent, session, digest, status, created_at, expires_at, question) VALUES ('r', '', 's', 'digest', 'approved', 1, 2, '{}');
+		INSERT INTO kinds VALUES (DEFAULT, 'ai', 'tool.execute', 'claude', 'tool:Bash', 'low', 'allow', '', 'run.known', 'rule');
+		INSERT INTO entries VALUES (DEFAULT, 1, 1, '', 's', 'c', 'ls', '{"subject":"ls \\u0000","dir":"/p","reason":"It \u0000 Lists."}')`)
+	must(err)
+	must(conn.Close(ctx))
+
+	st, err := postgres.Open(ctx, address)
+	must(err)
+	defer func() { must(st.Close()) }()
+	must(st.Forget(ctx, "", "m"))
+	claimed, err := st.Claim(ctx, "r", "ticket")
+	must(err)
+	_, found, err := st.Entries(ctx, store.Filter{Text: "ls run.known lists", Project: "/p"})
+	must(err)
+	_, tallied, err := st.Entries(ctx, store.Filter{Host: "claude"})
+	if !claimed || found != 1 || tallied != 1 || err != nil {
+		t.Errorf("claimed %v, %d found, %d tallied, %v", claimed, found, tallied, err)
+	}
 }

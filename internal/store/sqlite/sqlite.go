@@ -13,7 +13,8 @@ import (
 	"path"
 	"strings"
 
-	_ "github.com/ncruces/go-sqlite3/driver" // unlike modernc.org/sqlite, it costs a hook nothing to link
+	"github.com/ncruces/go-sqlite3/driver" // unlike modernc.org/sqlite, it costs a hook nothing to link
+	"github.com/ncruces/go-sqlite3/ext/fts5"
 
 	"github.com/stile/stile/internal/paths"
 	"github.com/stile/stile/internal/store"
@@ -85,7 +86,7 @@ func connect(ctx context.Context, file string) (*store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return store.New(ctx, db, store.Dialect{Migrations: migrations})
+	return store.New(ctx, db, store.Dialect{Migrations: migrations, Trigrams: true})
 }
 
 func database(file string) (*sql.DB, error) {
@@ -93,5 +94,5 @@ func database(file string) (*sql.DB, error) {
 		"_pragma": {"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(NORMAL)"},
 		"_txlock": {"immediate"}, // a transaction that reads and then writes cannot be overtaken
 	}.Encode()}
-	return sql.Open("sqlite3", address.String())
+	return driver.Open(address.String(), fts5.Register)
 }
