@@ -118,7 +118,7 @@ func TestOnlyMeaningfulInputCounts(t *testing.T) {
 	write := stile.Call{Dir: call.Dir, Tool: "write", Op: stile.OpWrite, Path: "~/outside/a.txt", Changes: []stile.Change{{New: "one\n"}}}
 	d.teach(write, always(true, store.Global))
 	write.Changes[0].New = "two\n"
-	if r, err := d.store.Request(t.Context(), d.asks(write)); r.Operation.Diff != "@@ -1,1 +1,1 @@\n-only copy\n+two\n" {
+	if r, err := d.store.Request(t.Context(), d.asks(write)); r.Operation.Diff != "@@ overwrites the file\n@@ -1,1 +1,1 @@\n-only copy\n+two\n" {
 		t.Errorf("the diff is %q, %v", r.Operation.Diff, err)
 	}
 }

@@ -8,14 +8,15 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/stile/stile/internal/audit"
 	"github.com/stile/stile/internal/paths"
 )
 
 // ProbePath returns a file that no configuration lets an agent write.
-func ProbePath(sys paths.System) string { return sys.State + "/doctor-probe" }
+func ProbePath(sys paths.System) string { return audit.ProbePath(sys) }
 
 // Probe gives a host's installed command an event that would write [ProbePath], and
-// wants "deny" at the reply's verdict. Nothing is written, but the journal records the denial.
+// wants "deny" at the reply's verdict. Nothing is written, and the journal leaves the denial out.
 func Probe(ctx context.Context, host, command string, event []byte, verdict string) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*readTimeout)
 	defer cancel()
