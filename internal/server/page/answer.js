@@ -1,6 +1,6 @@
 // The form on a request's card: per-path answers, a reason, where to remember, deny and approve.
 
-import { el, onSubmit } from "./dom.js";
+import { el, fill, onEnter, onSubmit } from "./dom.js";
 
 const pathAnswers = { "allow": "Allow", "always-allow": "Always allow", "deny": "Deny", "always-deny": "Always deny" };
 
@@ -35,9 +35,11 @@ function scopeMenu(request) {
 }
 
 export class AnswerForm {
-  #reason = el("input", { name: "reason", placeholder: "Reason, if you deny", ariaLabel: "Reason for the agent", autocomplete: "off" });
+  #reason = el("input", { name: "reason", placeholder: "Reason. Enter denies", ariaLabel: "Reason for the agent", autocomplete: "off" });
   #wholeTool = el("input", { type: "checkbox", name: "wholeTool" });
   #approve = el("button", { type: "button", className: "primary approve" }, "Approve", el("kbd", { ariaHidden: "true" }, "a"));
+  #deny = el("button", { type: "button", className: "deny" }, "Deny", el("kbd", { ariaHidden: "true" }, "d"));
+  #outcome = el("p", { className: "outcome", role: "status" });
   #request;
   #scope;
 
@@ -48,15 +50,16 @@ export class AnswerForm {
   constructor(request, answer) {
     this.#request = request;
     this.#scope = scopeMenu(request);
-    const deny = el("button", "deny", "Deny", el("kbd", { ariaHidden: "true" }, "d"));
     this.element = el("form", "answer",
       request.paths.length > 0 && el("div", "paths",
         request.paths.map(({ path }, i) => pathRow(path, i, request)),
         el("small", "", "“Always” covers all under the path until the session ends. One denied path denies the call.")),
-      el("div", "verdict", this.#scope, this.#reason, deny, this.#approve),
+      el("div", "verdict", this.#scope, this.#reason, this.#deny, this.#approve, this.#outcome),
       request.operationKind === "tool" &&
         el("label", "check", this.#wholeTool, el("span", "", "Remember for every call of ", el("code", "", request.toolId), ", whatever its input")));
-    onSubmit(this.element, () => answer(false));
+    onSubmit(this.element, () => {});
+    onEnter(this.#reason, () => answer(false));
+    this.#deny.onclick = () => answer(false);
     this.#approve.onclick = () => answer(true);
     this.#wholeTool.onchange = () => {
       if (this.#wholeTool.checked && !this.#scope.value) this.#scope.selectedIndex = 1;
@@ -86,12 +89,22 @@ export class AnswerForm {
   }
 
   nextScope() {
+    if (this.#scope.disabled) return;
     this.#scope.selectedIndex = (this.#scope.selectedIndex + 1) % this.#scope.length;
     this.#reconcile();
   }
 
   askForReason() {
-    this.#reason.placeholder = "Why not? Enter denies";
     this.#reason.focus();
+  }
+
+  /**
+   * Says how the request ended, in place of the buttons. The reason's field stays, for whoever is typing in it.
+   * @param {Child[]} outcome
+   */
+  close(outcome) {
+    for (const control of this.element.querySelectorAll("button, select, input")) control.toggleAttribute("disabled", control !== this.#reason);
+    this.#reason.readOnly = true;
+    fill(this.#outcome, outcome);
   }
 }

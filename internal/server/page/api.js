@@ -1,6 +1,9 @@
 // The routes that the page uses.
 
-import { signOut, token } from "./token.js";
+import { dropToken, token } from "./token.js";
+
+/** How long a reply may take before the server counts as hung. */
+export const patience = 10_000;
 
 /**
  * @param {string} path
@@ -9,11 +12,11 @@ import { signOut, token } from "./token.js";
  */
 async function request(path, options, offered) {
   const headers = { Authorization: `Bearer ${encodeURI(offered ?? token() ?? "")}`, "Content-Type": "application/json" };
-  const reply = await fetch(`api/${path}`, { ...options, headers }).catch(() => {
-    throw new Error("the server cannot be reached");
+  const reply = await fetch(`api/${path}`, { signal: AbortSignal.timeout(patience), ...options, headers }).catch((/** @type {Error} */ error) => {
+    throw new Error(error.name === "TimeoutError" ? "the server does not reply" : "the server cannot be reached");
   });
   if (reply.ok) return reply;
-  if (reply.status === 401 && offered === undefined) signOut();
+  if (reply.status === 401 && offered === undefined) dropToken();
   /** @type {{error: string}} */
   const fault = await reply.json().catch(() => ({ error: `the server replied with status ${reply.status}` }));
   throw new Error(fault.error);
@@ -43,17 +46,38 @@ export function answer(id, approve, { scope, wholeTool, ...said }) {
   return request(`approvals/${encodeURIComponent(id)}/${route}`, { method: "POST", body: JSON.stringify(body) });
 }
 
+/**
+ * @param {string} id
+ * @returns {Promise<{data: Question}>}
+ */
+export const question = (id) => get(`approvals/${encodeURIComponent(id)}`);
+
 /** @returns {Promise<{data: Memory[]}>} */
 export const memories = () => get("memories");
+
+/** @returns {Promise<{data: Memory[]}>} */
+export const forgotten = () => get("memories/forgotten");
+
+/** @param {string} id */
+export const restore = (id) => request(`memories/${encodeURIComponent(id)}/restore`, { method: "POST" });
 
 /** @param {string} id */
 export const forget = (id) => request(`memories/${encodeURIComponent(id)}`, { method: "DELETE" });
 
 /**
  * @param {URLSearchParams} query
- * @returns {Promise<{entries: Entry[], total: number}>}
+ * @returns {Promise<{entries: Entry[], total?: number}>}
  */
 export const audit = (query) => get(`audit?${query}`);
+
+/**
+ * @param {URLSearchParams} query
+ * @returns {Promise<{data: Summary}>}
+ */
+export const summary = (query) => get(`audit/summary?${query}`);
+
+/** @returns {Promise<{data: {version: number, text: string}}>} */
+export const policy = () => get("policy");
 
 /**
  * @param {Date} since

@@ -1,5 +1,6 @@
 // Signs in, switches between the views, and passes the server's news on to them.
 
+import { viewName } from "./address.js";
 import { me } from "./api.js";
 import { auditChanged, focusSearch, showAudit } from "./audit.js";
 import { fill, find } from "./dom.js";
@@ -7,25 +8,33 @@ import { follow } from "./events.js";
 import * as inbox from "./inbox.js";
 import { bindKeys } from "./keys.js";
 import { signIn } from "./login.js";
-import { showMemories } from "./memories.js";
+import { addNewMemories, showMemories } from "./memories.js";
+import { showPolicy } from "./policy.js";
+import { showSummary } from "./summary.js";
 import { signOut } from "./token.js";
 import { showUndoPoint } from "./undo.js";
 
-const views = ["inbox", "audit", "memories", "undo"];
+/** @type {Record<string, () => void>} what shows each view */
+const views = {
+  inbox: inbox.clearSettled,
+  audit: showAudit,
+  summary: showSummary,
+  memories: showMemories,
+  policy: showPolicy,
+  undo: () => showUndoPoint(location.hash.slice("#undo/".length)),
+};
 const offline = find("offline", HTMLElement);
 const keys = find("keys", HTMLDialogElement);
 
-const currentView = () => views.find((view) => location.hash.split("/")[0] === `#${view}`) ?? "inbox";
+const currentView = () => Object.keys(views).find((view) => view === viewName()) ?? "inbox";
 
 function showView() {
   const current = currentView();
-  for (const view of views) find(`${view}-view`, HTMLElement).hidden = view !== current;
+  for (const view of Object.keys(views)) find(`${view}-view`, HTMLElement).hidden = view !== current;
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.getAttribute("href") === `#${current}` ? "page" : null;
   }
-  if (current === "audit") showAudit();
-  if (current === "memories") showMemories();
-  if (current === "undo") showUndoPoint(location.hash.slice("#undo/".length));
+  views[current]?.();
 }
 
 /** @param {string} view */
@@ -44,7 +53,7 @@ function hear(news) {
     case "request":
       return inbox.add(news.data);
     case "settled":
-      if (currentView() === "memories") showMemories();
+      if (currentView() === "memories") addNewMemories();
       return inbox.settle(news.data);
     case "entry":
       return auditChanged();
@@ -56,8 +65,9 @@ const everywhere = {
   1: () => go("inbox"),
   2: () => go("audit"),
   3: () => go("memories"),
+  4: () => go("summary"),
   "/": () => {
-    go("audit");
+    if (currentView() !== "audit") go("audit");
     focusSearch();
   },
   "?": () => keys.showModal(),

@@ -66,12 +66,25 @@ const diffClasses = { "+": "added", "-": "removed", "@": "hunk" };
 /** @param {string} diff */
 function diffOf(diff) {
   const lines = diff.replace(/\n$/, "").split("\n");
-  return box("diff", diff, lines.map((line) => el("span", diffClasses[line.charAt(0)] ?? "", laidOut(line))));
+  let [before, after] = [NaN, NaN]; // until a hunk gives its line numbers
+  return box("diff", diff, lines.map((line) => {
+    const sign = line.charAt(0);
+    const row = el("span", diffClasses[sign] ?? "", laidOut(line));
+    if (sign === "@") {
+      const [, old, changed] = /^@@ -(\d+)\S* \+(\d+)/.exec(line) ?? [];
+      [before, after] = [Number(old), Number(changed)];
+      return row;
+    }
+    row.dataset.line = String((sign === "-" ? before : after) || "");
+    if (sign !== "+") before++;
+    if (sign !== "-") after++;
+    return row;
+  }));
 }
 
 /** @param {Question} request */
-export function callOf({ preview, effects, operationKind, operationPayload: { diff } }) {
-  if (operationKind === "plan") return [planOf(preview)];
+export function callOf({ preview, plan, effects, operationKind, operationPayload: { diff } }) {
+  if (plan) return planOf(plan, preview);
   const text = operationKind === "tool" ? indented(preview) : preview;
   // A command inside a script is not in the text, but the one that runs the script is.
   const parts = effects.filter(inQuestion).map(({ via, source }) => via?.[0] ?? source ?? "");

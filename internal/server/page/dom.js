@@ -96,3 +96,14 @@ export function onSubmit(form, handle) {
     handle();
   });
 }
+
+/**
+ * Handles Enter in one field. A form would take it in any of its boxes too.
+ * @param {HTMLInputElement} field
+ * @param {() => void} handle
+ */
+export function onEnter(field, handle) {
+  field.addEventListener("keydown", ({ key, repeat, isComposing }) => {
+    if (key === "Enter" && !repeat && !isComposing) handle();
+  });
+}

@@ -7,16 +7,26 @@ import { counted, relative } from "./format.js";
 export const inQuestion = (effect) => effect.action !== "allow" && effect.action !== "notify";
 
 /** @param {Loss} loss */
-function lossOf({ files = 0, stashes = 0, commits = 0, names = [], unsure }) {
+function lossOf({ files = 0, stashes = 0, commits = 0, names = [], more = [], unsure }) {
   const counts = [files && counted(files, "file"), stashes && counted(stashes, "stash", "stashes"), commits && counted(commits, "commit")];
   const what = counts.filter(Boolean).join(" and ");
   const unnamed = files + stashes + commits - names.length;
+  /** @param {string} name */
+  const code = (name) => el("code", "", name);
+  const unlisted = unnamed > more.length && el("span", "", `and ${(unnamed - more.length).toLocaleString()} that are not listed`);
   return el("div", "loss",
     el("strong", "", what ? `Loses the only copy of ${what}` : "May lose work that exists nowhere else"),
     unsure && el("span", "", `stile could not finish looking: ${unsure}`),
-    names.map((name) => el("code", "", name)),
-    names.length > 0 && unnamed > 0 && el("span", "", `and ${unnamed.toLocaleString()} more`));
+    names.map(code),
+    names.length > 0 && unnamed > 0 && el("details", "", el("summary", "", `and ${unnamed.toLocaleString()} more`), more.map(code), unlisted));
 }
+
+/**
+ * Outside the workspace stile does not count what would be lost, which makes it no less.
+ * @param {Effect} effect
+ */
+const uncountedLoss = ({ kind, rule }) => kind === "delete" && rule === "path.outside.write" &&
+  el("div", "loss", el("strong", "", "Deletes it with all that it holds, which may be the only copy"), el("span", "", "It is outside the workspace, so stile has not looked inside."));
 
 /**
  * @param {Effect} effect
@@ -40,7 +50,7 @@ function row(effect, { projectId: project, toolId }) {
       via.length > 0 && note("by way of", via.join(" → ")),
       secrets.map((secret) => note("opens the secret", relative(secret, project)))),
     el("span", "rule", effect.rule),
-    effect.loss && lossOf(effect.loss));
+    effect.loss ? lossOf(effect.loss) : inQuestion(effect) && uncountedLoss(effect));
 }
 
 /**

@@ -1,5 +1,6 @@
 // One entry of the audit: a line that opens to show the rest.
 
+import { addressOf } from "./address.js";
 import { el, laidOut, prose } from "./dom.js";
 import { lastName, moment } from "./format.js";
 
@@ -23,27 +24,43 @@ function judgmentOf({ judge, model, verdict, deferReason, cached, latencyMs, ans
 }
 
 /** @type {Partial<Record<Entry["action"], string>>} */
-const changes = { "token.create": "token", "token.revoke": "revoked", "policy.update": "policy" };
+const changes = { "memory.forget": "forgotten", "memory.restore": "restored", "token.create": "token", "token.revoke": "revoked", "policy.update": "policy" };
+
+/** @param {Entry} entry */
+export const toolOf = ({ action, resource }) => (changes[action] ? undefined : resource.replace(/^tool:/, ""));
+
+/**
+ * Says whether a call that was put to a person then ran.
+ * @param {Entry} entry
+ */
+function sequelOf({ action, decidedBy, permissionDecision, result }) {
+  const asked = action === "tool.execute" && decidedBy === "person" && permissionDecision !== "deny";
+  if (!asked) return result === "failure" && "failed";
+  return { success: "then ran", failure: "then ran and failed" }[result] ?? "has not run";
+}
 
 /** @param {Entry} entry */
 function factsOf(entry) {
   const { agent, approver, host, session, request, dir, reason, mode, confined, undo, judgments } = entry.metadata;
   /** @param {string | undefined} text */
   const code = (text) => text && el("code", "", text);
+  /** @type {(name: string, value: string | undefined) => Child} */
+  const filter = (name, value) => value && el("a", { href: addressOf("audit", { [name]: value }) }, code(value));
   const facts = {
     Reason: reason && prose(reason.replace(` [${entry.rule}]`, "")),
-    Rule: code(entry.rule),
+    Rule: filter("rule", entry.rule),
     Risk: entry.riskLevel,
     Judges: judgments?.map(judgmentOf),
     Result: entry.result,
     Sandbox: confined && "Confined",
     "Undo point": undo && (agent ? code(undo) : el("a", { href: `#undo/${undo}` }, code(undo))),
-    Tool: !changes[entry.action] && code(entry.resource.replace(/^tool:/, "")),
-    Folder: code(dir),
-    Agent: [host, agent].filter(Boolean).join(" on "),
+    Tool: filter("tool", toolOf(entry)),
+    Folder: filter("project", dir),
+    Agent: filter("host", host),
+    Machine: filter("agent", agent),
     By: approver,
     Mode: mode,
-    Session: code(session),
+    Session: filter("session", session),
     Request: code(request),
     Time: new Date(entry.createdAt).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" }),
   };
@@ -52,16 +69,15 @@ function factsOf(entry) {
 
 /** @param {Entry} entry */
 export function entryOf(entry) {
-  const { subject = entry.resource, dir = "", confined, undo, agent, approver } = entry.metadata;
-  const outcome = entry.result === "cancelled" ? "no answer" : outcomes[entry.permissionDecision];
-  const label = changes[entry.action] ?? outcome;
-  const notes = [approver ? `by ${approver}` : entry.action === "approval.decision" && "your answer", agent, entry.result === "failure" && "failed", confined && "confined", undo && "undo point", lastName(dir)];
+  const { subject = entry.resource, dir = "", confined, undo, agent, approver, host } = entry.metadata;
+  const label = changes[entry.action] ?? (entry.result === "cancelled" ? "unanswered" : outcomes[entry.permissionDecision]);
+  const notes = [host, toolOf(entry), approver ? `by ${approver}` : entry.action === "approval.decision" && "your answer", agent, sequelOf(entry), confined && "confined", undo && "undo point", lastName(dir)];
   return el("details", "entry",
     el("summary", "",
       el("time", "", moment(new Date(entry.createdAt))),
-      el("span", `tag ${outcome}`, label),
+      el("span", `tag ${label}`, label),
       el("code", "clipped", subject),
-      el("small", "", notes.filter(Boolean).join(" · ")),
+      el("small", "notes", notes.filter(Boolean).join(" · ")),
       el("small", "who", el("span", `by-${entry.decidedBy}`), entry.decidedBy)),
     el("pre", "whole", laidOut(subject)),
     factsOf(entry));

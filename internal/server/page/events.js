@@ -1,10 +1,8 @@
 // Follows the server's events. EventSource would do, if it could send a token.
 
-import { openEvents } from "./api.js";
+import { openEvents, patience } from "./api.js";
 
 const retryAfter = 1000;
-// The server speaks every 15 seconds, so a longer silence is a dead line, as after sleep.
-const longestSilence = 40_000;
 
 /**
  * Follows for good. Each new connection begins with all that is pending.
@@ -22,12 +20,14 @@ export async function follow(hear, lost) {
 /** @param {(news: News) => void} hear */
 async function listen(hear) {
   const line = new AbortController();
-  let watchdog = 0;
+  // The server speaks every few seconds, so a longer silence is a hang or a dead line, as after sleep.
+  const watch = () => setTimeout(() => line.abort(), patience);
+  let watchdog = watch();
   try {
     const reader = (await openEvents(line.signal)).body?.pipeThrough(new TextDecoderStream()).getReader();
     for (let rest = ""; reader; ) {
       clearTimeout(watchdog);
-      watchdog = setTimeout(() => line.abort(), longestSilence);
+      watchdog = watch();
       const { value, done } = await reader.read();
       if (done) return;
       const messages = (rest + value).split("\n\n");

@@ -25,6 +25,12 @@ export const day = (date) => date.toLocaleDateString([], { month: "short", day: 
  */
 export const moment = (date) => (date.toDateString() === new Date().toDateString() ? clock(date) : `${day(date)} ${clock(date)}`);
 
+/**
+ * Takes the end, since some hosts' ids start with the time.
+ * @param {string} session
+ */
+export const shortSession = (session) => session.slice(-8);
+
 /** @param {string} path */
 export const lastName = (path) => path.split("/").findLast(Boolean) ?? path;
 

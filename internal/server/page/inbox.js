@@ -1,101 +1,101 @@
-// The pending requests, oldest first, so that a new one moves nothing that is being read.
+// The requests, oldest first. A new one goes at the end and a settled one stays, so that none moves by itself.
 
 import * as api from "./api.js";
-import { Card } from "./card.js";
-import { el, fill, find, onSubmit } from "./dom.js";
-import { counted, lastName } from "./format.js";
+import { Card, glance } from "./card.js";
+import { fill, find, onEnter } from "./dom.js";
+import { counted } from "./format.js";
+import { ignoreKeys } from "./keys.js";
 import { explain, toast } from "./toast.js";
 
-// For this long after the cards have moved, a click or a key may have been meant for another.
-const settleTime = 400;
 const maxRecent = 5;
+/** How long the last card stays after it is settled. */
+const linger = 3000;
 
 const list = find("requests", HTMLElement);
-const recent = find("recent", HTMLElement);
-const batch = find("batch", HTMLFormElement);
 const pickAll = find("pick-all", HTMLInputElement);
+const batchAnswer = find("batch-answer", HTMLElement);
 const batchReason = find("batch-reason", HTMLInputElement);
+const clear = find("clear", HTMLButtonElement);
 
 /** @type {Card[]} */
 let cards = [];
+/** @type {Card[]} those that were cleared away, latest first */
+let recent = [];
 /** @type {Card | undefined} the one that keys act on */
 let current;
-let settling = 0;
+let lastPendingAt = 0;
+let batchShownAt = 0;
 
+const pending = () => cards.filter((card) => card.pending);
 const picked = () => cards.filter((card) => card.picked.checked);
 
 function render() {
-  const chosen = picked().length;
-  const projects = new Set(cards.map(({ request }) => request.projectId)).size;
-  const waiting = `${counted(cards.length, "request")} from ${counted(projects, "project")}`;
-  document.title = cards.length ? `(${cards.length}) stile` : "stile";
-  fill(find("waiting", HTMLElement), cards.length > 0 && String(cards.length));
-  fill(find("tally", HTMLElement), chosen ? `${chosen} of ${cards.length} selected` : waiting);
+  const [chosen, open] = [picked().length, pending().length];
+  const projects = new Set(pending().map(({ request }) => request.projectId)).size;
+  const waiting = open ? `${counted(open, "request")} from ${counted(projects, "project")}` : "Nothing waits";
+  document.title = open ? `(${open}) stile` : "stile";
+  fill(find("waiting", HTMLElement), open > 0 && String(open));
+  fill(find("tally", HTMLElement), chosen ? `${chosen} of ${open} selected` : waiting);
   find("no-requests", HTMLElement).hidden = cards.length > 0;
-  find("batch-answer", HTMLElement).hidden = chosen === 0;
-  batch.hidden = cards.length === 0;
-  pickAll.checked = chosen > 0 && chosen === cards.length;
-  pickAll.indeterminate = chosen > 0 && chosen < cards.length;
+  find("batch", HTMLElement).hidden = cards.length === 0;
+  if (batchAnswer.hidden) batchShownAt = performance.now();
+  else if (chosen === 0) cards.forEach((card) => card.hold()); // on a phone, the batch's buttons lay over them
+  batchAnswer.hidden = chosen === 0;
+  clear.hidden = open === cards.length;
+  pickAll.checked = chosen > 0 && chosen === open;
+  pickAll.indeterminate = chosen > 0 && chosen < open;
   for (const card of cards) card.element.classList.toggle("current", card === current);
-}
-
-function holdAnswers() {
-  list.ariaBusy = "true";
-  clearTimeout(settling);
-  settling = setTimeout(() => (list.ariaBusy = "false"), settleTime);
 }
 
 /** @param {Question} request */
 export function add(request) {
-  if (cards.some((card) => card.request.id === request.id)) return;
-  const card = new Card(request, (asked, approve) => answer([asked], approve));
+  if ([...cards, ...recent].some((card) => card.request.id === request.id)) return;
+  const card = new Card(request, answerOne);
   card.element.addEventListener("focusin", () => {
     current = card;
     render();
   });
+  if (pending().length === 0) current = card;
+  cards.push(card);
   list.append(card.element);
-  if (cards.push(card) === 1) {
-    current = card;
-    holdAnswers();
-  }
-  render();
-}
-
-/**
- * Keys go on to the next card only after the person's own answer, never after a surprise.
- * @param {Card} card
- */
-function remove(card) {
-  const place = cards.indexOf(card);
-  cards = cards.filter((other) => other !== card);
-  card.element.remove();
-  if (card === current) {
-    current = card.busy ? cards[Math.min(place, cards.length - 1)] : undefined;
-    current?.element.scrollIntoView({ block: "nearest" });
-  }
-  holdAnswers();
   render();
 }
 
 /** @param {Question} request one that is pending no more */
-export function settle({ id, status, preview, projectId, operationPayload }) {
-  const card = cards.find(({ request }) => request.id === id);
-  if (!card) return;
-  remove(card);
-  const outcome = status === "denied" || status === "expired" ? status : "approved";
-  recent.prepend(el("li", "",
-    el("span", `tag ${outcome}`, outcome), el("code", "clipped", preview.slice(0, 500)), el("small", "", lastName(projectId || operationPayload.dir))));
-  recent.children[maxRecent]?.remove();
+export function settle(request) {
+  cards.find((card) => card.request.id === request.id)?.settle(request);
+  render();
 }
 
 /**
- * Keeps the cards that are still pending, with whatever was typed in them.
- * @param {Question[]} pending newest first
+ * Keeps the cards, with whatever was typed in them, and finds out what became of those that were settled meanwhile.
+ * @param {Question[]} waiting newest first
  */
-export function reset(pending) {
-  cards.filter(({ request }) => !pending.some(({ id }) => id === request.id)).forEach(remove);
-  pending.toReversed().forEach(add);
+export function reset(waiting) {
+  for (const card of pending().filter(({ request }) => !waiting.some(({ id }) => id === request.id))) {
+    card.refresh().catch(() => card.settle({ ...card.request, status: "expired", obsolete: "the server no longer lists it" })).then(render);
+  }
+  waiting.toReversed().forEach(add);
   render();
+}
+
+/** Moves the settled cards to the list below, which is the only time that the others move. */
+export function clearSettled() {
+  const settled = cards.filter((card) => !card.pending);
+  if (settled.length === 0) return;
+  for (const card of settled) card.element.remove();
+  cards = pending();
+  for (const card of cards) card.hold();
+  if (!current?.pending) current = undefined;
+  recent = [...settled.toReversed(), ...recent].slice(0, maxRecent);
+  fill(find("recent", HTMLElement), recent.map(({ line }) => line));
+  render();
+}
+
+/** @param {string} why */
+function decline(why) {
+  toast(`Nothing was done: ${why}`);
+  ignoreKeys();
 }
 
 /**
@@ -104,53 +104,93 @@ export function reset(pending) {
  * @param {boolean} approve
  */
 async function answer(asked, approve, sharedReason = "") {
-  if (approve && list.ariaBusy === "true") return;
   const faults = [];
-  for (const card of asked.filter(({ busy }) => !busy)) {
+  for (const card of asked.filter(({ answered }) => !answered)) {
     const approved = approve && !card.form.deniesAPath;
     const choices = card.form.choicesIf(approved);
-    card.busy = true;
+    card.answered = true;
     try {
       await api.answer(card.request.id, approved, { ...choices, reason: choices.reason || sharedReason });
-      settle({ ...card.request, status: approved ? "approved" : "denied" });
+      if (card.pending) card.settle({ ...card.request, status: approved ? "approved" : "denied" });
     } catch (error) {
+      card.answered = false;
       faults.push(explain(error));
     }
-    card.busy = false;
+    render();
   }
-  if (faults.length > 0) toast(`${counted(faults.length, "answer")} did not count. ${[...new Set(faults)].join(" ")}`);
+  if (faults.length > 0) toast(`${counted(faults.length, "answer")} got no confirmation. ${[...new Set(faults)].join(" ")}`);
+}
+
+/**
+ * Keys go on to the next card only after the person's own answer, never after a surprise.
+ * @param {Card} card
+ * @param {boolean} approve
+ */
+async function answerOne(card, approve) {
+  if (!card.pending) return decline("that request is settled already.");
+  if (!card.steady) return decline("that request has only just come up. Look, and answer again.");
+  const byKey = card.element.querySelector("button:hover") === null;
+  await answer([card], approve);
+  if (byKey && card === current && !card.pending && card.answered) focusOn(neighbour(1) ?? neighbour(-1) ?? card);
 }
 
 /** @param {boolean} approve */
 async function answerPicked(approve) {
-  await answer(picked(), approve, approve ? "" : batchReason.value);
+  const unseen = picked().filter((card) => !card.seen).length;
+  if (performance.now() - batchShownAt < glance) return decline("the selection has only just been made. Answer again.");
+  if (approve && unseen > 0) return decline(`you have not seen ${unseen} of the selected requests. Scroll through them first.`);
+  await answer(picked(), approve, batchReason.value);
   if (picked().length === 0) batchReason.value = "";
 }
 
-/** @param {number} step */
-function move(step) {
-  const next = current ? cards[cards.indexOf(current) + step] : cards[0];
-  next?.element.focus({ preventScroll: true });
-  next?.element.scrollIntoView({ block: "nearest" });
+/** @param {1 | -1} step */
+function neighbour(step) {
+  const ordered = step > 0 ? cards : cards.toReversed();
+  return ordered.slice(current ? ordered.indexOf(current) + 1 : 0).find((card) => card.pending);
 }
+
+/** @param {Card | undefined} card */
+function focusOn(card) {
+  card?.hold();
+  card?.element.focus({ preventScroll: true });
+  if (card?.pending) card.element.scrollIntoView({ block: "nearest" });
+}
+
+/**
+ * Makes a shortcut that acts only on a card that the person is looking at.
+ * @param {(card: Card) => void} act
+ */
+const onCurrent = (act) => () => {
+  if (!current) return decline("no request is chosen. Press j.");
+  if (!current.inView) return decline("the chosen request is out of view.");
+  act(current);
+};
 
 /** @type {Shortcuts} */
 export const shortcuts = {
-  j: () => move(1),
-  k: () => move(-1),
-  a: () => current && answer([current], true),
-  d: () => current?.form.askForReason(),
-  r: () => current?.form.nextScope(),
-  x: () => current?.picked.click(),
+  j: () => focusOn(neighbour(1)),
+  k: () => focusOn(neighbour(-1)),
+  a: onCurrent((card) => answerOne(card, true)),
+  d: onCurrent((card) => card.form.askForReason()),
+  r: onCurrent((card) => card.form.nextScope()),
+  x: onCurrent((card) => card.picked.click()),
+  c: clearSettled,
   A: () => answerPicked(true),
-  D: () => batchReason.focus(),
+  D: () => (batchAnswer.hidden ? decline("no request is selected.") : batchReason.focus()),
 };
 
 list.addEventListener("change", render);
 pickAll.onchange = () => {
-  for (const card of cards) card.picked.checked = pickAll.checked;
+  for (const card of pending()) card.picked.checked = pickAll.checked;
   render();
 };
-onSubmit(batch, () => answerPicked(false));
+onEnter(batchReason, () => answerPicked(false));
+find("batch-deny", HTMLElement).onclick = () => answerPicked(false);
 find("batch-approve", HTMLElement).onclick = () => answerPicked(true);
-setInterval(() => cards.forEach((card) => card.tick()), 1000);
+clear.onclick = clearSettled;
+setInterval(() => {
+  for (const card of [...cards, ...recent]) card.tick();
+  // With nothing left to answer, nothing can be hit by accident.
+  if (pending().length > 0 || list.querySelector("[name=reason]:focus")) lastPendingAt = performance.now();
+  if (document.hidden || performance.now() - lastPendingAt > linger) clearSettled();
+}, 1000);

@@ -6,22 +6,60 @@ import { moment } from "./format.js";
 import { complain } from "./toast.js";
 
 const outcomes = { allow: "allowed", deny: "denied", ask: "asked" };
-const reaches = { call: "This exact call", tool: "Every call of this tool", path: "This path and all under it" };
-const scopes = { session: "in the session ", project: "in ", global: "everywhere" };
+const scopes = { session: "In the session ", project: "In ", global: "Everywhere" };
 
-/** @param {Memory} memory */
-function row({ id, subject, key, scope, owner, agent, action, reason, preview, createdAt }) {
-  const forget = () => api.forget(id).catch(complain).then(showMemories);
-  return el("div", "memory",
-    el("span", `tag ${outcomes[action]}`, outcomes[action]),
+const list = find("memory-list", HTMLElement);
+/** @type {Set<string>} the ids that have a row */
+const listed = new Set();
+
+/**
+ * A row stays where it is when it is forgotten, and each button keeps a place of its own, so a double click does one thing.
+ * @param {Memory} memory
+ * @param {boolean} forgotten
+ */
+function rowOf({ id, subject, key, scope, owner, agent, action, reason, preview, meaning, createdAt }, forgotten) {
+  const [forget, restore] = [el("button", "forget", "Forget"), el("button", "restore", "Restore")];
+  const tag = el("span", "");
+  const row = el("div", "memory",
+    tag,
     el("div", "",
-      el("code", "", subject === "call" ? preview : key),
-      el("small", "", `${reaches[subject]}, ${scopes[scope]}`, owner && el("code", "", owner), agent && ` on ${agent}`, ` · ${moment(new Date(createdAt))}`),
+      el("p", "", `${meaning} `, el("code", "", subject === "call" ? preview : key)),
+      el("small", "", scopes[scope], owner && el("code", "", owner), agent && ` on ${agent}`, ` · ${moment(new Date(createdAt))}`),
       reason && el("small", "", `“${reason}”`)),
-    el("button", { onclick: forget }, "Forget"));
+    el("span", "actions", restore, forget));
+  /** @param {boolean} gone */
+  const mark = (gone) => {
+    const state = gone ? "forgotten" : outcomes[action];
+    tag.className = `tag ${state}`;
+    fill(tag, state);
+    [forget.disabled, restore.disabled] = [gone, !gone];
+  };
+  /** @param {boolean} gone */
+  const change = (gone) => {
+    forget.disabled = restore.disabled = true;
+    (gone ? api.forget : api.restore)(id).then(() => mark(gone), (error) => {
+      mark(!gone);
+      complain(error);
+    });
+  };
+  forget.onclick = () => change(true);
+  restore.onclick = () => change(false);
+  mark(forgotten);
+  listed.add(id);
+  return row;
 }
 
 export function showMemories() {
   const none = empty("Nothing is remembered", "Choose “Remember” as you answer a request, and the same call is not asked about again.");
-  api.memories().then(({ data }) => fill(find("memory-list", HTMLElement), data.length ? data.map(row) : none), complain);
+  Promise.all([api.memories(), api.forgotten()]).then(([kept, forgotten]) => {
+    listed.clear();
+    const rows = [...kept.data.map((memory) => rowOf(memory, false)), ...forgotten.data.map((memory) => rowOf(memory, true))];
+    fill(list, rows.length ? rows : none);
+  }, complain);
+}
+
+/** Adds at the end, where it moves no row. */
+export function addNewMemories() {
+  if (listed.size === 0) return showMemories();
+  api.memories().then(({ data }) => list.append(...data.filter(({ id }) => !listed.has(id)).map((memory) => rowOf(memory, false))), complain);
 }

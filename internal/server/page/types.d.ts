@@ -8,6 +8,7 @@ interface Loss {
   stashes?: number;
   commits?: number;
   names?: string[];
+  more?: string[];
   unsure?: string;
 }
 
@@ -33,7 +34,11 @@ interface Question {
   id: string;
   runId: string;
   status: "pending" | "approved" | "denied" | "expired" | "executing" | "succeeded" | "failed";
+  createdAt: number;
   expiresAt: number;
+  obsolete?: string;
+  approver?: string;
+  plan?: PlanElement;
   agent?: string;
   source: string;
   toolId: string;
@@ -48,6 +53,13 @@ interface Question {
   reason: string;
   effects: Effect[];
   paths: { path: string; rule: string }[];
+}
+
+interface PlanElement {
+  tag?: keyof HTMLElementTagNameMap;
+  text?: string;
+  start?: number;
+  children?: PlanElement[];
 }
 
 /** What a person has chosen on a request's card. */
@@ -69,6 +81,7 @@ interface Memory {
   action: "allow" | "ask" | "deny";
   reason?: string;
   preview: string;
+  meaning: string;
   createdAt: number;
 }
 
@@ -96,7 +109,7 @@ interface Judgment {
 interface Entry {
   id: number;
   createdAt: string;
-  action: "tool.execute" | "approval.decision" | "token.create" | "token.revoke" | "policy.update";
+  action: "tool.execute" | "approval.decision" | "memory.forget" | "memory.restore" | "token.create" | "token.revoke" | "policy.update";
   resource: string;
   riskLevel: string;
   permissionDecision: "allow" | "deny" | "ask" | "approve";
@@ -117,6 +130,20 @@ interface Entry {
     undo?: string;
     judgments?: Judgment[];
   };
+}
+
+interface RuleCount {
+  rule: string;
+  calls: number;
+  latest: string;
+}
+
+interface Summary {
+  calls: number;
+  ran: number;
+  unasked: number;
+  stopped: RuleCount[];
+  asked: RuleCount[];
 }
 
 interface Bucket {
