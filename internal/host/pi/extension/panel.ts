@@ -1,11 +1,13 @@
-// The review panel: a choice for each row, and then a reason if one denies.
+// The review panel: a choice for each row, and a reason for the agent.
 
 import type { Theme } from "@earendil-works/pi-coding-agent";
-import { type Component, Input, matchesKey, type TUI, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { type Component, Input, isKeyRelease, matchesKey, type TUI, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import type { Review, Row } from "./hook.ts";
 
 /** Keys this soon were meant for the editor that the panel replaced. */
-const deafMilliseconds = 400;
+const glanceMilliseconds = 400;
+/** After such a key, or a letter, it takes this pause for the rest of a sentence to be over. */
+const pauseMilliseconds = 1500;
 
 /** The lines that are left between pi's working indicator and its footer. */
 export function room(tui: TUI): number {
@@ -17,7 +19,11 @@ type Done = (answer: { picked: (string | undefined)[]; reason: string } | undefi
 export class Panel implements Component {
   /** Gives the panel PgUp and PgDn in fullscreen mode. */
   readonly capturesViewportInput = true;
-  private readonly opened = performance.now();
+  private notBefore = performance.now() + glanceMilliseconds;
+  /** Why the last key did nothing. */
+  private notice = "";
+  /** The rows that have been on the screen. */
+  private readonly seen = new Set<number>();
   private readonly picks: number[];
   private readonly reason = new Input({ prompt: "Reason: ", placeholder: "for the agent, optional" });
   private selected = 0;
@@ -37,8 +43,10 @@ export class Panel implements Component {
   }
 
   handleInput(key: string): void {
-    if (performance.now() - this.opened < deafMilliseconds) return;
-    if (this.reason.focused) this.reason.handleInput(key);
+    if (isKeyRelease(key)) return;
+    this.notice = "";
+    if (performance.now() < this.notBefore) this.ignoreTyping();
+    else if (this.reason.focused) this.reason.handleInput(key);
     else if (matchesKey(key, "escape") || matchesKey(key, "ctrl+c")) this.done(undefined);
     else if (matchesKey(key, "up")) this.move(-1);
     else if (matchesKey(key, "down")) this.move(1);
@@ -46,9 +54,20 @@ export class Panel implements Component {
     else if (matchesKey(key, "right") || matchesKey(key, "tab")) this.cycle(1);
     else if (matchesKey(key, "pageUp")) this.scrolled = this.view.top - this.view.height;
     else if (matchesKey(key, "pageDown")) this.scrolled = this.view.top + this.view.height;
-    else if (matchesKey(key, "enter") && this.choices().some((choice) => choice?.denies)) this.reason.focused = true;
+    else if (matchesKey(key, "enter") && this.denies()) this.reason.focused = true;
     else if (matchesKey(key, "enter")) this.submit("");
+    else if (matchesKey(key, "ctrl+r")) this.reason.focused = true;
+    else this.ignoreTyping();
     this.tui.requestRender();
+  }
+
+  private ignoreTyping(): void {
+    this.notBefore = performance.now() + pauseMilliseconds;
+    this.notice = "Keys are ignored until you pause.";
+  }
+
+  private denies(): boolean {
+    return this.choices().some((choice) => choice?.denies);
   }
 
   private move(by: number): void {
@@ -65,7 +84,16 @@ export class Panel implements Component {
     return this.review.rows.map((row, i) => row.choices[this.picks[i] ?? 0]);
   }
 
+  /** Goes to a row that has not been on the screen, rather than allow it. */
   private submit(reason: string): void {
+    const unseen = this.picks.findIndex((_, i) => !this.seen.has(i));
+    if (unseen >= 0 && !this.denies()) {
+      this.move(unseen - this.selected);
+      this.reason.focused = false;
+      this.notBefore = performance.now() + glanceMilliseconds;
+      this.notice = "You had not seen this row.";
+      return;
+    }
     this.done({ picked: this.choices().map((choice) => choice?.value), reason });
   }
 
@@ -74,8 +102,8 @@ export class Panel implements Component {
   render(width: number): string[] {
     const { theme } = this;
     const head = [theme.fg("border", "─".repeat(width)), theme.bold(this.review.title)];
-    const keys = this.reason.focused ? "Enter deny  Esc back" : "↑↓ row  ←→ action  Enter submit  Esc cancel";
-    const foot = [...(this.reason.focused ? this.reason.render(width) : [this.bar(width)]), theme.fg("dim", keys)];
+    const keys = this.reason.focused ? `Enter ${this.denies() ? "deny" : "allow"}  Esc back` : "↑↓ row  ←→ action  Enter submit  Ctrl+R reason  Esc cancel";
+    const foot = [...(this.reason.focused ? this.reason.render(width) : [this.bar(width)]), this.notice ? theme.fg("warning", this.notice) : theme.fg("dim", keys)];
     const blocks = this.review.rows.map((row, i) => this.block(row, i, width));
     const body = this.window(blocks, room(this.tui) - head.length - foot.length);
     return [...head, ...body, ...foot].map((line) => truncateToWidth(line, width, "…"));
@@ -84,13 +112,18 @@ export class Panel implements Component {
   /** Cuts the rows down to a height, and says how much that hides. */
   private window(blocks: string[][], limit: number): string[] {
     const lines = blocks.flat();
-    if (lines.length <= limit) return lines;
+    const rowOfLine = blocks.flatMap((block, row) => block.map(() => row));
+    if (lines.length <= limit) {
+      for (const row of rowOfLine) this.seen.add(row);
+      return lines;
+    }
     const height = Math.max(1, limit - 1);
     const start = blocks.slice(0, this.selected).flat().length;
     const end = start + (blocks[this.selected]?.length ?? 0);
     const following = Math.min(start, Math.max(this.view.top, end - height));
     const top = Math.max(0, Math.min(this.scrolled ?? following, lines.length - height));
     this.view = { top, height };
+    for (const row of rowOfLine.slice(top, top + height)) this.seen.add(row);
     const hidden = `↑ ${top}  ↓ ${lines.length - top - height} more lines: PgUp PgDn`;
     return [...lines.slice(top, top + height), this.theme.fg("warning", hidden)];
   }
