@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"testing"
@@ -104,6 +105,33 @@ func (b browser) press(keys string) {
 			}
 		}
 	}
+}
+
+// doubleClick clicks twice at the place where an element is at first.
+func (b browser) doubleClick(selector string) {
+	b.t.Helper()
+	at := b.places(selector)[0]
+	for range 2 {
+		b.do("click "+selector, chromedp.MouseClickXY(at[0], at[1]))
+		time.Sleep(150 * time.Millisecond) // as a hand does, which leaves the page time to change
+	}
+}
+
+// places returns the middle of each element that matches.
+func (b browser) places(selector string) [][2]float64 {
+	b.t.Helper()
+	places, err := chromedp.Run(b.tab, chromedp.Evaluate[[][2]float64](fmt.Sprintf(
+		`[...document.querySelectorAll(%q)].map((e) => e.getBoundingClientRect()).map((r) => [r.x + r.width / 2, r.y + r.height / 2])`, selector)))
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	return places
+}
+
+// run evaluates JavaScript, and then waits until the page has drawn what it did.
+func (b browser) run(script string) {
+	b.t.Helper()
+	b.until("body", `() => { `+script+`; return new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(() => drawn(true)))) }`, "")
 }
 
 func (b browser) typeIn(selector, text string) {

@@ -47,7 +47,7 @@ func (d *desk) listen() {
 // open signs in to the page as a user would, by a link.
 func (d *desk) open() browser {
 	d.t.Helper()
-	b := openBrowser(d.t, strings.TrimSpace(d.stile("token", "--url", "--listen", d.address)))
+	b := openBrowser(d.t, strings.TrimSpace(d.stile("token", "--url")))
 	b.sees("#no-requests, .card", "")
 	return b
 }
@@ -95,6 +95,12 @@ func (d *desk) wantAnswer(id, status, note string) {
 // awaitCards waits until the inbox shows the calls, joined by "|", and takes answers.
 func (b browser) awaitCards(calls string) {
 	b.t.Helper()
-	b.lists(".card .call", calls)
-	b.until("#requests", `([list]) => list.ariaBusy !== "true"`, "")
+	b.lists(".card:not(.settled) .call", calls)
+	b.glance()
+}
+
+// glance waits until no card is new under the pointer or the keys.
+func (b browser) glance() {
+	b.t.Helper()
+	b.lists(".card[aria-busy=true]", "")
 }

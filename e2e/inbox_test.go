@@ -61,7 +61,7 @@ func TestARememberedAnswerHoldsForTheSameCallOnly(t *testing.T) {
 	b.choose(".card [name=scope]", "project")
 	b.click(".card .approve")
 	b.awaitCards(another)
-	b.click(".card button.deny")
+	b.click(".card:not(.settled) button.deny")
 
 	c := wait()
 	c.ran(0, "made")

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
@@ -16,6 +17,9 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/paths"
 )
+
+// glance is longer than the page waits before it takes an answer to a new selection.
+const glance = 500 * time.Millisecond
 
 func openPage(t *testing.T) (*desk, browser) {
 	t.Helper()
@@ -82,6 +86,7 @@ func TestPageAnswersInBatches(t *testing.T) {
 	b.click(card(1, ".pick"))
 	b.click(card(3, ".pick"))
 	b.click(card(3, "[value=deny]"))
+	time.Sleep(glance)
 	b.click("#batch-approve")
 	b.awaitCards("touch ../b|touch ../d")
 	d.wantAnswer(ids[0], "approved", "")
@@ -101,7 +106,9 @@ func TestPageWorksByKeyboard(t *testing.T) {
 	d, b := openPage(t)
 	ids := []string{d.ask("touch ../a"), d.ask("touch ../b"), d.ask("touch ../c"), d.ask("touch ../d")}
 	b.awaitCards("touch ../a|touch ../b|touch ../c|touch ../d")
-	b.press("jjkra")
+	b.press("jjkr")
+	b.glance()
+	b.press("a")
 	b.awaitCards("touch ../a|touch ../c|touch ../d")
 	d.wantAnswer(ids[1], "approved", "")
 
@@ -115,7 +122,11 @@ func TestPageWorksByKeyboard(t *testing.T) {
 	b.sees(".memory", "touch ../b")
 	d.wantAnswer(ids[3], "pending", "")
 
-	b.press("1xkxA")
+	b.press(kb.Escape + "1k")
+	b.run("")
+	b.press("xjx")
+	time.Sleep(glance)
+	b.press("A")
 	b.sees("#no-requests", "Nothing needs you")
 	d.wantAnswer(ids[0], "approved", "")
 	d.wantAnswer(ids[3], "approved", "")
@@ -127,7 +138,11 @@ func TestPageNeverTurnsAKeyOnAnotherRequest(t *testing.T) {
 	b.awaitCards("touch ../a|touch ../b")
 	d.api(http.MethodPost, "approvals/"+first+"/deny", "")
 	b.awaitCards("touch ../b")
-	b.press("a" + "jd" + "Unread." + kb.Enter)
+	b.press("a")
+	b.sees("#toast", "settled already")
+	b.press(kb.Escape + "j")
+	b.glance()
+	b.press("d" + "Unread." + kb.Enter)
 	b.awaitCards("")
 	d.wantAnswer(second, "denied", "Unread.")
 }
@@ -163,12 +178,13 @@ func TestPageSearchesTheAudit(t *testing.T) {
 	}
 	d.judgeShell("cat ../.ssh/id_rsa")
 	b.press("2")
-	b.lists("#page", "1–50 of 51")
+	b.lists("#page", "50 of 51")
 	b.sees(".legend li", "51rule")
 	b.click("#older")
 	b.lists(".entry summary code", "echo 0")
 
-	b.press("/" + "ECHO 49")
+	b.click("#audit-view h2") // the list holds still under the pointer
+	b.press("/" + "49 ECHO")
 	b.lists(".entry summary code", "echo 49")
 	d.judgeShell("echo 490")
 	b.lists(".entry summary code", "echo 490|echo 49")
@@ -202,7 +218,7 @@ func TestPageLinksACallToItsUndoPoint(t *testing.T) {
 	d.must(os.Remove(d.project + "/docs/plan.md"))
 	b.press("2")
 	b.click(".entry summary")
-	b.click(".entry[open] a")
+	b.click(".entry[open] [href^='#undo']")
 	b.lists("#undo-point pre", "rm docs/plan.md")
 	b.lists("#undo-point .effect", "recreatedocs/plan.md")
 
@@ -217,12 +233,12 @@ func TestPageRemembersAToolAndForgetsIt(t *testing.T) {
 	b.click("[name=wholeTool]")
 	b.click(".approve")
 	b.click("[href='#memories']")
-	b.sees(".memory", "Every call of this tool")
+	b.sees(".memory", "Allows any input that holds no hazard to the tool mcp__notes__add")
 	if got := d.judge("mcp__notes__add", `{"text":"b"}`); got.Get("action").Str != "allow" {
 		t.Errorf("the remembered tool gets %s", got)
 	}
-	b.click(".memory button")
-	b.sees("#memory-list", "Nothing is remembered")
+	b.click(".memory .forget")
+	b.lists(".memory .tag", "forgotten")
 	d.judge("mcp__notes__add", `{"text":"c"}`)
 	b.lists("#waiting", "1")
 }
@@ -230,11 +246,12 @@ func TestPageRemembersAToolAndForgetsIt(t *testing.T) {
 func TestPageKeepsWhatWasTypedWhileTheServerRestarts(t *testing.T) {
 	d, b := openPage(t)
 	id := d.ask("touch ../a")
+	b.awaitCards("touch ../a")
 	b.typeIn(".card [name=reason]", "Later.")
 	d.stop()
 	b.sees("#offline", "No connection")
 	b.press(kb.Enter)
-	b.sees("#toast", "did not count")
+	b.sees("#toast", "got no confirmation")
 
 	d.listen()
 	d.ask("touch ../b")
@@ -257,7 +274,7 @@ func TestPageFitsAPhoneInTheDark(t *testing.T) {
 	long := fmt.Sprintf("touch ../%0200d", 0)
 	d.api(http.MethodPost, "approvals/"+d.ask(long+"1")+"/remember", `{"decision":"deny"}`)
 	d.ask(long)
-	for _, view := range [][2]string{{"1", ".card"}, {"2", ".entry"}, {"3", ".memory"}} {
+	for _, view := range [][2]string{{"1", ".card"}, {"2", ".entry"}, {"3", ".memory"}, {"4", ".ranking"}} {
 		b.press(view[0])
 		b.sees(view[1], long)
 		b.until("button, select, a, pre, .panel", `(all) => all.every((e) => e.getBoundingClientRect().right <= innerWidth)`, "")

@@ -131,6 +131,27 @@ func TestPiPanel(t *testing.T) {
 	p.quit()
 }
 
+func TestPiPanelAnswersNothingByAccident(t *testing.T) {
+	p := piClient().guarded(t).piInTerminal(piBash("touch ../outside/{1..30}.txt"))
+	p.enter(prompt)
+	p.panel("› ~/outside/1.txt", "more lines")
+	p.press("and so on", "Enter")
+	p.sees("Keys are ignored until you pause.")
+	time.Sleep(2 * time.Second)
+	p.press("Enter")
+	p.panel("You had not seen this row.")
+	p.wantFiles(false, "outside/1.txt")
+
+	p.tmux("resize-window", "-x", "100", "-y", "90")
+	p.sees("~/outside/1.txt", "~/outside/30.txt")
+	p.press("C-r")
+	p.sees("Enter allow")
+	p.press("Only these.", "Enter")
+	p.sees(" done ")
+	p.conversation(p.model, "").ran(0, "Only these.")
+	p.quit()
+}
+
 func TestPiMenu(t *testing.T) {
 	p := piClient().guarded(t).piInTerminal()
 	p.press("/stile ju")

@@ -82,6 +82,9 @@ func (a client) decides(t *testing.T) {
 		t.Errorf("the audit lacks a result:\n%s", log)
 	}
 	m.stile("doctor")
+	if after := m.stile("log", "--json"); after != log {
+		t.Errorf("doctor added to the audit:\n%s", strings.TrimPrefix(after, log))
+	}
 }
 
 func (a client) asks(t *testing.T) {
@@ -89,11 +92,15 @@ func (a client) asks(t *testing.T) {
 	next := m.webhook("ask.via = 'queue'")
 	wait := a.start(m, a.shell("touch ../outside/yes.txt"), a.shell("touch ../outside/no.txt"))
 	next()
-	m.stile("approvals", "approve", m.request())
+	m.stile("approvals", "approve", m.request(), "--reason", "Next time, the token: ask me.")
 	next()
 	m.stile("approvals", "deny", m.request(), "--reason", "Keep it in the project.")
 
-	wait().told(1, "Keep it in the project.")
+	c := wait()
+	c.told(1, "Keep it in the project.")
+	if !strings.Contains(c.model, "Next time, the token: ask me.") {
+		t.Error("the model did not hear the approval's reason as it was typed")
+	}
 	m.wantFiles(true, "outside/yes.txt")
 	m.wantFiles(false, "outside/no.txt")
 }

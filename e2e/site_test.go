@@ -4,10 +4,12 @@ package e2e
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"strings"
@@ -17,6 +19,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/stile/stile/internal/fixture"
 	"github.com/stile/stile/internal/store/postgres/pgtest"
 )
 
@@ -67,6 +70,33 @@ func newSite(t *testing.T) *site {
 
 func (s *site) server(args ...string) *exec.Cmd {
 	return s.command([]string{"STILE_DATABASE=" + s.database}, programs+"/stile-server", args...)
+}
+
+// pool starts PgBouncer in session mode, and returns the database's address through it.
+func (s *site) pool() string {
+	s.t.Helper()
+	program, err := exec.LookPath("pgbouncer")
+	if err != nil {
+		program = "/usr/sbin/pgbouncer" // where Debian keeps it
+	}
+	database, err := url.Parse(s.database)
+	s.must(err)
+	files := fixture.At(s.t, s.project)
+	files.Put(`"stile" ""`, "users.txt")
+	files.Put(fmt.Sprintf("[databases]\n* = host=127.0.0.1 port=%s\n[pgbouncer]\npool_mode = session\nauth_type = trust\nauth_file = users.txt\nunix_socket_dir = %s\n",
+		database.Port(), s.temp()), "pgbouncer.ini")
+	pooler := s.command(nil, program, "pgbouncer.ini")
+	logged, err := pooler.StderrPipe()
+	s.must(err)
+	s.must(pooler.Start())
+	s.t.Cleanup(func() { replica{process: pooler}.kill() })
+	for lines := bufio.NewScanner(logged); !strings.Contains(lines.Text(), "process up"); {
+		if !lines.Scan() {
+			s.t.Fatal("PgBouncer did not start")
+		}
+	}
+	go io.Copy(io.Discard, logged) //nolint:errcheck // it ends with the process
+	return "postgres://stile@" + database.Path + "?port=6432&host=" + s.temp()
 }
 
 func (s *site) token(name, role string) string {

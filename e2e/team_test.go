@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp"
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/fixture"
@@ -77,19 +78,19 @@ func TestTheTeamsAnswersReachTheAgentAndLastWhereThePolicyLets(t *testing.T) {
 		t.Helper()
 		wait := m.hook(command, "default", command)
 		page.awaitCards(command)
-		page.choose(".card select", scope)
-		page.typeIn(".card [name=reason]", "Not there.")
-		page.click(".card button." + button)
+		page.choose(".card:not(.settled) select", scope)
+		page.typeIn(".card:not(.settled) [name=reason]", "Not there.")
+		page.click(".card:not(.settled) button." + button)
 		if got, why := wait(); got != verdict || !strings.Contains(why, reason) {
 			t.Errorf("%s: got %s: %s; want %s with %q", command, got, why, verdict, reason)
 		}
 		page.awaitCards("")
 	}
-	answer(m, free, "global", "approve", "allow", "dana approved this.")
+	answer(m, free, "global", "approve", "allow", `dana approved this, saying: "Not there."`)
 	m.wantVerdict("default", free, "allow", "allowed this before")
 	answer(other, free, "", "deny", "deny", `dana denied this, saying: "Not there."`)
 
-	answer(m, held, "global", "approve", "allow", "dana approved this.")
+	answer(m, held, "global", "approve", "allow", "dana approved this")
 	s.await("/api/memories", "data.#", "1")
 	answer(m, held, "global", "deny", "deny", "Not there.")
 	m.wantVerdict("default", held, "deny", `for good, saying: "Not there."`)
@@ -236,6 +237,54 @@ func TestConnectWantsTLSAndAnAgentsToken(t *testing.T) {
 		}
 	}
 	s.stile("disconnect")
+}
+
+func TestEachRoleReadsThePageOnAPhone(t *testing.T) {
+	s := newSite(t)
+	s.setPolicy("# <b>No</b> folders.")
+	m := s.enrol("laptop", s.url)
+	m.configure("ask.expire = '1s'")
+	m.wantVerdict("dontAsk", outside, "deny", "expired")
+	s.await("/api/audit?result=cancelled", "total", "1")
+	for _, role := range []string{"approver", "auditor", "admin"} {
+		page := openBrowser(t, s.url+"/#token="+s.token("somebody.with.a.long.name@"+role+".example.com", role))
+		page.sees("#me", role)
+		page.click("[href='#audit']")
+		page.lists(".entry .tag.unanswered", "unanswered")
+		page.until(".entry:has(.unanswered) summary code", `([code]) => code.scrollWidth <= code.clientWidth`, "")
+		page.do("become a phone", chromedp.EmulateViewport(320, 640))
+		page.click("[href='#policy']")
+		page.sees("#policy-view pre", "# <b>No</b> folders.")
+		page.until("#top :is(h1, a, small, button)", `(all) => all.map((e) => e.getBoundingClientRect()).every((a, i, boxes) => a.right <= innerWidth &&
+			boxes.slice(0, i).every((b) => a.left >= b.right - 1 || b.left >= a.right - 1 || a.top >= b.bottom - 1 || b.top >= a.bottom - 1))`, "")
+	}
+}
+
+func TestThePageSaysThatARevokedMachineCannotUseAnApproval(t *testing.T) {
+	s := newSite(t)
+	wait := s.enrol("laptop", s.url).hook("1", "dontAsk", outside)
+	page := openBrowser(t, s.url+"/#token="+s.approver)
+	page.awaitCards(outside)
+	s.start(s.server("token", "revoke", "laptop"))()
+	page.click(".card .approve")
+	page.sees(".outcome, #recent", "The approval had no effect: the machine's token is revoked.")
+	if verdict, reason := wait(); verdict != "deny" {
+		t.Errorf("the call got %s: %s", verdict, reason)
+	}
+}
+
+func TestAReplicaWorksThroughPgBouncer(t *testing.T) {
+	s := newSite(t)
+	s.database = s.pool()
+	for index := range s.replicas {
+		s.replicas[index].kill()
+		s.replace(index)
+	}
+	wait := s.enrol("laptop", s.url).hook("1", "dontAsk", outside)
+	s.ask(0, http.MethodPost, "/api/approvals/"+s.await("/api/approvals", "data.#", "1").Get("data.0.id").Str+"/approve")
+	if verdict, reason := wait(); verdict != "allow" {
+		t.Errorf("the call got %s: %s", verdict, reason)
+	}
 }
 
 func TestStileLinksNoServerLibrary(t *testing.T) {
