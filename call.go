@@ -56,10 +56,14 @@ func (c Call) Subject() string { return c.internal().Subject() }
 func (c Call) Label() string { return c.internal().Label() }
 
 func (c Call) internal() effect.Call {
+	var changes []effect.Change
+	for _, change := range c.Changes {
+		changes = append(changes, effect.Change{Old: change.Old, New: change.New})
+	}
 	return effect.Call{
 		Host: c.Host, Session: c.Session, ID: c.ID, Dir: c.Dir, Tool: c.Tool, Input: c.Input, Op: c.Op, App: c.App, Risk: c.Risk,
 		Command: c.Command, Path: c.Path, Glob: c.Glob, Pattern: c.Pattern, URL: c.URL, Plan: c.Plan, Patch: c.Patch,
-		OpenInput: c.OpenInput, Changes: c.Changes,
+		OpenInput: c.OpenInput, Changes: changes,
 	}
 }
 
@@ -79,8 +83,8 @@ func (c Call) caller() effect.Caller {
 	return caller
 }
 
-// Change replaces the text Old in a file by New. For a write, Old is empty.
-type Change = effect.Change
+// Change replaces one text in a file by another. For a write, Old is empty.
+type Change struct{ Old, New string }
 
 // Op is what a tool does, whatever its agent calls it.
 type Op = effect.Op

@@ -13,6 +13,8 @@ type Decision struct {
 	// By says who settled the call, and Request names its question in the queue.
 	By      Decider `json:"by,omitempty"`
 	Request string  `json:"request,omitempty"`
+	// Note is what the agent should hear of a call that runs: the words that came with its approval.
+	Note string `json:"note,omitempty"`
 	// Confined says that the call is allowed only as Command, which runs it in the
 	// sandbox. It is set only for a call that has a Wrapper.
 	Confined bool   `json:"confined,omitempty"`
@@ -111,7 +113,7 @@ const (
 func decisionOf(d effect.Decision) Decision {
 	return Decision{
 		Action: d.Action, Risk: d.Risk, Rule: d.Rule, Reason: d.Reason, Effects: effectsOf(d.Verdicts), By: d.By, Request: d.Request,
-		Confined: d.Confined, Command: d.Command, Undo: d.Undo, Judgments: d.Judgments, Warnings: d.Warnings,
+		Note: d.Note, Confined: d.Confined, Command: d.Command, Undo: d.Undo, Judgments: d.Judgments, Warnings: d.Warnings,
 	}
 }
 

@@ -22,7 +22,7 @@ var (
 	_ func(*stile.Guard, context.Context, stile.Call, func(stile.Decision) error) error = (*stile.Guard).Do
 
 	_ = stile.Answer{Paths: []stile.PathReply{{Path: "/a", Answer: "always-allow"}}}
-	_ = stile.Call{Changes: []stile.Change{{Old: "a", New: "b"}}, Models: stile.Models{ChatModel: "m"}, Courier: "/bin/stile"}
+	_ = stile.Call{Changes: []stile.Change{struct{ Old, New string }{"a", "b"}}, Models: stile.Models{ChatModel: "m"}, Courier: "/bin/stile"}
 )
 
 func mustNew(t *testing.T, options ...stile.Option) *stile.Guard {

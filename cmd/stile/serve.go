@@ -17,7 +17,6 @@ import (
 	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/settle/undo"
-	"github.com/stile/stile/internal/state/audit"
 	"github.com/stile/stile/internal/state/serving"
 	"github.com/stile/stile/internal/ui/server"
 )
@@ -34,7 +33,7 @@ While it runs, a call that goes to the queue waits for your answer.`,
 	}
 	address := listenFlag(cmd, "listen on `ADDR`, a host and a port")
 	hosts := cmd.Flags().StringArray("allow-host", nil, "also answer to the host `NAME`, as behind a proxy")
-	return withRecords(cmd, func(ctx context.Context, r records, _ []string) error {
+	return withStore(cmd, func(ctx context.Context, r records, _ []string) error {
 		name, _, err := splitAddress(*address)
 		if err != nil {
 			return err
@@ -77,7 +76,7 @@ func serverConfig(r records, names []string) (server.Config, error) {
 	}
 	return server.Config{
 		Store:     r.Store,
-		Fold:      func(ctx context.Context) error { return audit.Fold(ctx, r.sys, r.Store) },
+		Fold:      r.fold,
 		Guard:     guard.Guard{System: r.sys},
 		Undo:      undo.At(r.sys, config.Load(r.sys, effect.Workspace{}).Undo),
 		Translate: claude.Call,

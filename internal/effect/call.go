@@ -52,7 +52,11 @@ type Call struct {
 }
 
 // Change replaces one text in a file by another. For a write, Old is empty.
-type Change struct{ Old, New string }
+type Change struct {
+	Old, New string
+	All      bool   // replaces each occurrence of Old
+	Cell     string // the id of the notebook's cell that New replaces, or deletes if it is empty
+}
 
 // Subject returns the call's command, path, address or query, or an unknown tool's input.
 func (c Call) Subject() string {

@@ -63,6 +63,8 @@ type Decision struct {
 	// By says who settled the call, and Request names its question in the queue.
 	By      Decider `json:"by,omitempty"`
 	Request string  `json:"request,omitempty"`
+	// Note is what the agent should hear of a call that runs: the words that came with its approval.
+	Note string `json:"note,omitempty"`
 	// Confined says that the call is allowed only as Command, which runs it in the
 	// sandbox. It is set only for a caller that has a Wrapper.
 	Confined bool   `json:"confined,omitempty"`

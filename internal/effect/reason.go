@@ -152,6 +152,9 @@ func (n Note) sentences() string {
 		}
 		return needsApproval + "nobody has answered request " + n.Request + " yet. Once " + approval + ", the same call will run once. Go on with other work meanwhile."
 	case Expired:
+		if n.Detail != "" {
+			return "Request " + n.Request + " is closed: " + n.Detail + "."
+		}
 		return needsApproval + "request " + n.Request + " expired with no answer."
 
 	case JudgeAllowed:

@@ -94,7 +94,7 @@ func (g Guard) openTeam(impatient bool) (settle.Team, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	return &team.Desk{Client: client, Impatient: impatient}, client.URL, nil
+	return &team.Queue{Client: client, Impatient: impatient}, client.URL, nil
 }
 
 // Ran records the result of a judged call that has run. Only its Session and ID

@@ -139,9 +139,6 @@ func RunOnServer(ctx context.Context, r check.Report, memories approval.Memories
 		func(s *settlement, ctx context.Context) (*effect.Outcome, error) {
 			c := s.asCase()
 			c.Expire, c.Redigest = r.Config.Ask.Expire, func() string { return digest(r) }
-			if c.Call.Op == effect.OpWrite { // or its diff would show this server's own file
-				c.Call.Op = effect.OpEdit
-			}
 			return s.recallOrQueue(ctx, c, memories, queue)
 		},
 	})
@@ -149,7 +146,9 @@ func RunOnServer(ctx context.Context, r check.Report, memories approval.Memories
 
 func (s *settlement) asCase() approval.Case {
 	r := s.Report
-	return approval.Case{System: r.System, Workspace: r.Workspace, Mode: r.Mode, Call: r.Call, Decision: s.question(), Digest: digest(r)}
+	return approval.Case{
+		System: r.System, Workspace: r.Workspace, Mode: r.Mode, Call: r.Call, Decision: s.question(), Digest: digest(r), Remote: r.Disk == check.UnseenDisk,
+	}
 }
 
 // digest is empty for a call that the rules deny, which no answer can lift.

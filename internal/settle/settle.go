@@ -152,8 +152,12 @@ func (s *settlement) decision(o effect.Outcome) effect.Decision {
 	if s.saveErr != nil && unseen {
 		warnings = append(slices.Clip(warnings), "this call cannot be undone: "+s.saveErr.Error())
 	}
+	told := ""
+	if o.Note.Kind == effect.Approved && o.Note.Detail != "" {
+		told = reason.String()
+	}
 	return effect.Decision{
-		Action: o.Action, Risk: s.risk, Rule: reason.Rule, Reason: reason.String(), Verdicts: s.verdicts,
+		Note: told, Action: o.Action, Risk: s.risk, Rule: reason.Rule, Reason: reason.String(), Verdicts: s.verdicts,
 		By: o.By, Request: o.Request, Confined: o.Command != "", Command: o.Command,
 		Undo: s.saved.ID, Judgments: s.judgments, Warnings: warnings,
 	}

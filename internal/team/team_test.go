@@ -87,7 +87,7 @@ func (g *rig) connect(name string) *Client {
 	g.t.Helper()
 	token, err := g.admin.Issue(g.t.Context(), name, "agent")
 	must(g.t, err)
-	client, err := Connect(g.t.Context(), g.sys, Connection{URL: g.url, Token: token})
+	client, err := Connect(g.t.Context(), g.sys, Connection{URL: g.url, Token: token}, func(*Client) {})
 	must(g.t, err)
 	return client
 }
@@ -199,6 +199,20 @@ func TestNothingIsSentOfATimeAway(t *testing.T) {
 	g.wantAudit("a", "b")
 }
 
+func TestTheUnsentAuditFollowsItsServerToAnotherAddressAndNoFurther(t *testing.T) {
+	g, _ := newRig(t)
+	g.write(0, "unsent")
+	g.url = strings.Replace(g.url, "127.0.0.1", "localhost", 1)
+	must(t, g.connect("renamed").Sync(t.Context()))
+	g.wantAudit("unsent")
+
+	other, _ := newRig(t)
+	other.sys = g.sys
+	g.write(0, "the first team's")
+	must(t, other.connect("moved").Sync(t.Context()))
+	other.wantAudit()
+}
+
 func TestAnotherServicesReplyLiftsNoFloorAndTakesNoAudit(t *testing.T) {
 	g, client := newRig(t)
 	_, err := g.admin.SetPolicy(t.Context(), []byte("preset = 'jail'"))
@@ -269,7 +283,7 @@ func question() store.Request {
 func TestLostRepliesNeitherLoseNorDoubleAnApproval(t *testing.T) {
 	g, client := newRig(t)
 	g.loseEveryOtherReply()
-	ctx, desk := t.Context(), &Desk{Client: client}
+	ctx, desk := t.Context(), &Queue{Client: client}
 	r, err := desk.Submit(ctx, question())
 	must(t, err)
 	_, err = g.admin.Store.Settle(ctx, r.ID, store.Answer{Status: store.Approved, Approver: "dana"})
@@ -301,7 +315,7 @@ func TestNoQuestionHangsOnASilentServer(t *testing.T) {
 				t.Errorf("got %v after %v", err, time.Since(start))
 			}
 		}
-		desk := &Desk{Client: client, Impatient: true}
+		desk := &Queue{Client: client, Impatient: true}
 		givesUp(3*time.Second, 3*time.Second, func() (store.Request, error) { return desk.Submit(t.Context(), question()) })
 
 		desk.request.Status = store.Pending

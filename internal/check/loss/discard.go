@@ -82,7 +82,9 @@ func (l *gitCheck) lossFrom(lost lostWork, err error) *effect.Loss {
 		l.atRisk = true
 		loss = cmp.Or(loss, &effect.Loss{Bulk: true})
 		loss.Stashes, loss.Commits = len(lost.stashes), len(lost.commits)
-		loss.Names = append(loss.Names, history[:min(maxShown-len(loss.Names), len(history))]...)
+		for _, name := range history {
+			loss.Name(name)
+		}
 	}
 	l.effect.Secrets = l.secretsAmong(lost.files)
 	return loss

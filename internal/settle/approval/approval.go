@@ -19,6 +19,8 @@ type Case struct {
 	Decision  effect.Decision
 	// Digest identifies what an answer to the case is an answer to. See [Digest].
 	Digest string
+	// Remote says that the call is for another machine, whose files cannot be shown.
+	Remote bool
 	// Redigest works the digest out anew, since the disk may change during a wait.
 	Redigest func() string
 	// Expire is how long its request waits in a queue.

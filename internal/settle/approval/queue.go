@@ -17,6 +17,7 @@ type Requests interface {
 	Await(ctx context.Context, id string) (store.Request, error)
 	Claim(ctx context.Context, id, ticket string) (bool, error)
 	Heard(ctx context.Context, id string) error
+	Changed(ctx context.Context, id string) error
 }
 
 // Queue puts questions to a person who answers them elsewhere.
@@ -50,10 +51,12 @@ func (q Queue) Ask(ctx context.Context, c Case) (*effect.Outcome, error) {
 			outcome = Refused(effect.Unanswered)
 		case store.Expired:
 			outcome = Refused(effect.Expired)
+			outcome.Note.Detail = r.Obsolete
 		case store.Denied:
 			err = q.Requests.Heard(lasting, r.ID)
 		default:
 			if c.Redigest() != c.Digest {
+				_ = q.Requests.Changed(lasting, r.ID) // it only tells the person, and the call is judged anew either way
 				return nil, ErrChanged
 			}
 			var claimed bool

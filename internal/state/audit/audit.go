@@ -6,10 +6,7 @@ package audit
 
 import (
 	"encoding/json"
-	"strconv"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/store"
@@ -28,52 +25,49 @@ const (
 	maxText = store.MaxEntryText
 )
 
-// Append records a decision.
+// ProbePath returns the file that "stile doctor" has each hook refuse to write.
+func ProbePath(sys paths.System) string { return sys.State + "/doctor-probe" }
+
+// isProbe is never true of an agent's call, which has a session.
+func isProbe(sys paths.System, call effect.Call, d effect.Decision) bool {
+	return call.Session == "" && d.Action == effect.Deny && len(d.Verdicts) == 1 && d.Verdicts[0].Path == ProbePath(sys)
+}
+
+// Append records a decision, unless it is on a probe.
 func Append(sys paths.System, call effect.Call, decision effect.Decision, mode effect.Mode) error {
-	d, err := decided(call, decision, mode)
+	if isProbe(sys, call, decision) {
+		return nil
+	}
+	l, err := lineOf(call, decision, mode)
 	if err != nil {
 		return err
 	}
-	return d.write(sys)
+	return write(sys, l.Time, l)
 }
 
 // Event returns the entry for a decision that goes through no journal.
 func Event(call effect.Call, decision effect.Decision) (store.Event, error) {
-	d, err := decided(call, decision, "")
-	if err != nil {
-		return store.Event{}, err
-	}
-	var l line
-	err = json.Unmarshal(append(d.encoded, '}'), &l)
+	l, err := lineOf(call, decision, "")
 	return l.event(), err
 }
 
-func decided(call effect.Call, decision effect.Decision, mode effect.Mode) (*draft, error) {
-	d := newDraft(call)
-	d.text("host", clipName(call.Host))
-	d.text("dir", display.Clip(call.Dir, maxText))
-	d.text("tool", clipName(call.Tool))
-	d.text("op", string(call.Op))
-	d.text("subject", scrub(call.Label()))
-	d.text("action", decision.Action.String())
-	d.text("risk", string(decision.Risk))
-	d.text("rule", string(decision.Rule))
-	d.text("reason", scrub(decision.Reason))
-	d.text("mode", string(mode))
-	d.text("by", string(decision.By))
-	d.text("request", decision.Request)
-	d.text("undo", decision.Undo)
-	if decision.Confined {
-		d.add("confined", []byte("true"))
+func lineOf(call effect.Call, d effect.Decision, mode effect.Mode) (*line, error) {
+	l := &line{
+		Version: version, Time: time.Now().UTC(), Tool: clipName(call.Tool), Action: d.Action, Risk: d.Risk, Rule: d.Rule, By: d.By,
+		Metadata: store.Metadata{
+			Host: clipName(call.Host), Session: clipName(call.Session), Call: clipName(call.ID), Request: d.Request,
+			Dir: display.Clip(call.Dir, maxText), Op: call.Op, Subject: scrub(call.Label()), Verdict: d.Action, Reason: scrub(d.Reason),
+			Mode: mode, Confined: d.Confined, Undo: d.Undo,
+		},
 	}
-	if len(decision.Judgments) > 0 {
-		judgments, err := json.Marshal(decision.Judgments)
-		if err != nil {
-			return nil, err
-		}
-		d.add("judgments", redact.JSON(judgments, scrub))
+	if len(d.Judgments) == 0 {
+		return l, nil
 	}
-	return d, nil
+	judgments, err := json.Marshal(d.Judgments)
+	if err != nil {
+		return l, err
+	}
+	return l, json.Unmarshal(redact.JSON(judgments, scrub), &l.Judgments)
 }
 
 // AppendResult records how a call that ran came out. A call with no id has no
@@ -82,40 +76,25 @@ func AppendResult(sys paths.System, call effect.Call, succeeded bool) error {
 	if call.ID == "" {
 		return nil
 	}
-	d := newDraft(call)
-	d.add("succeeded", strconv.AppendBool(nil, succeeded))
-	return d.write(sys)
+	result := resultLine{version, time.Now().UTC(), clipName(call.Session), clipName(call.ID), succeeded}
+	return write(sys, result.Time, result)
 }
 
-// A draft is a [line] that is spelled out piece by piece, because every call
-// waits for it and reflection is slow in a new process.
-type draft struct {
-	at      time.Time
-	encoded []byte
+// resultLine is the part of a [line] that a call's result fills in.
+type resultLine struct {
+	Version   int       `json:"v"`
+	Time      time.Time `json:"time"`
+	Session   string    `json:"session,omitempty"`
+	Call      string    `json:"call"`
+	Succeeded bool      `json:"succeeded"`
 }
 
-func newDraft(call effect.Call) *draft {
-	d := &draft{time.Now().UTC(), strconv.AppendInt(append(make([]byte, 0, 1024), lineStart...), version, 10)}
-	d.text("time", d.at.Format(time.RFC3339Nano))
-	d.text("session", clipName(call.Session))
-	d.text("call", clipName(call.ID))
-	return d
-}
-
-func (d *draft) add(key string, value []byte) {
-	d.encoded = append(append(append(append(d.encoded, `,"`...), key...), `":`...), value...)
-}
-
-// text adds a string, unless it is empty.
-func (d *draft) text(key, value string) {
-	if value != "" {
-		d.add(key, nil)
-		d.encoded = gjson.AppendJSONString(d.encoded, value)
+func write[L *line | resultLine](sys paths.System, at time.Time, l L) error {
+	encoded, err := json.Marshal(l)
+	if err != nil {
+		return err
 	}
-}
-
-func (d *draft) write(sys paths.System) error {
-	return textfile.Append(dayFile(sys, d.at), append(d.encoded, "}\n"...))
+	return textfile.Append(dayFile(sys, at), append(encoded, '\n'))
 }
 
 func scrub(text string) string { return redact.Clipped(text, maxText) }

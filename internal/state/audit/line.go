@@ -18,12 +18,12 @@ type line struct {
 	Version int       `json:"v"`
 	Time    time.Time `json:"time"`
 	store.Metadata
-	Tool      string         `json:"tool"`
+	Tool      string         `json:"tool,omitempty"`
 	Action    effect.Action  `json:"action"`
-	Risk      effect.Risk    `json:"risk"`
-	Rule      effect.Rule    `json:"rule"`
-	By        effect.Decider `json:"by"`
-	Succeeded *bool          `json:"succeeded"`
+	Risk      effect.Risk    `json:"risk,omitempty"`
+	Rule      effect.Rule    `json:"rule,omitempty"`
+	By        effect.Decider `json:"by,omitempty"`
+	Succeeded *bool          `json:"succeeded,omitempty"`
 }
 
 var errNewer = errors.New("it has lines from a newer stile, which are left for that one")

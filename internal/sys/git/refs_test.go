@@ -63,5 +63,5 @@ func TestStashes(t *testing.T) {
 	}
 	stashes, err = repo.Stashes(t.Context())
 	must(t, err)
-	equal(t, "the stashes", stashes, []string{"stash@{0}: On main: newer", "stash@{1}: On main: older"})
+	equal(t, "the stashes", []string{stashes[0].Message, stashes[1].Message}, []string{"On main: newer", "On main: older"})
 }

@@ -19,13 +19,13 @@ func (s *server) guardFor(r *http.Request) Guard {
 	if s.Team == nil {
 		return s.Guard
 	}
-	return blindGuard{desk{s.ownStore(r), s.lookout}, s.Log}
+	return blindGuard{queue{s.ownStore(r), s.watcher}, s.Log}
 }
 
 // A blindGuard judges calls on a team's server, which cannot see the caller's
 // disk. So it clears nothing by analysis: to it, every tool is an unknown one.
 type blindGuard struct {
-	desk
+	queue
 	log *slog.Logger
 }
 

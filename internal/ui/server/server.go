@@ -60,7 +60,7 @@ type server struct {
 	Config
 	// running ends when the server is told to stop.
 	running context.Context
-	lookout *lookout
+	watcher *watcher
 
 	bucketsMu sync.Mutex
 	buckets   map[string]*rate.Limiter // by the token's name
@@ -81,7 +81,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 		defer leave()
 	}
 
-	s := &server{Config: config, running: ctx, lookout: newLookout(config.Store), buckets: map[string]*rate.Limiter{}}
+	s := &server{Config: config, running: ctx, watcher: newWatcher(config.Store), buckets: map[string]*rate.Limiter{}}
 	web := &http.Server{
 		Handler:           s.handler(),
 		ReadHeaderTimeout: 10 * time.Second,
@@ -91,11 +91,11 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	}
 	if s.Team == nil {
 		background.Go(s.keepFolding)
-		background.Go(func() { s.lookout.run(ctx, lookEvery) }) // other processes write to the store, and do not say so
+		background.Go(func() { s.watcher.run(ctx, lookEvery) }) // other processes write to the store, and do not say so
 	} else {
 		background.Go(s.keepListening)
 		background.Go(s.keepPruning)
-		background.Go(func() { s.lookout.run(ctx, s.Team.Sweep) })
+		background.Go(func() { s.watcher.run(ctx, s.Team.Sweep) })
 	}
 	background.Go(func() {
 		<-ctx.Done()

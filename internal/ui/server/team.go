@@ -37,6 +37,7 @@ func (s *server) teamRoutes() []route {
 		{"POST /api/approvals", MaySubmit, s.submit},
 		{"POST /api/approvals/{id}/claim", MaySubmit, s.claim},
 		{"POST /api/approvals/{id}/heard", MaySubmit, s.noteHeard},
+		{"POST /api/approvals/{id}/changed", MaySubmit, s.noteChanged},
 		{"GET /api/recall", MaySubmit, s.recall},
 		{"POST /api/journal", MaySubmit, s.takeJournal},
 		{"GET /api/policy", AllRights, s.showPolicy},
@@ -50,7 +51,7 @@ func (s *server) teamRoutes() []route {
 
 func (s *server) keepListening() {
 	s.repeat(relistenAfter, "the other replicas are not heard, so answers arrive late", func(ctx context.Context) error {
-		return s.Team.Listen(ctx, s.lookout.wake)
+		return s.Team.Listen(ctx, s.watcher.wake)
 	})
 }
 

@@ -12,10 +12,10 @@ import (
 // restTime lets a burst of notices become one look.
 const restTime = 20 * time.Millisecond
 
-// A lookout watches the store for all who wait on this server, so that a
+// A watcher watches the store for all who wait on this server, so that a
 // thousand of them cost one query. It looks when it is woken and at intervals,
 // so a notice that goes missing costs only time.
-type lookout struct {
+type watcher struct {
 	store *store.Store
 	woken chan struct{}
 
@@ -25,18 +25,18 @@ type lookout struct {
 	looked  chan struct{}
 }
 
-func newLookout(st *store.Store) *lookout {
-	return &lookout{store: st, woken: make(chan struct{}, 1), waiting: map[string]chan struct{}{}, looked: make(chan struct{})}
+func newWatcher(st *store.Store) *watcher {
+	return &watcher{store: st, woken: make(chan struct{}, 1), waiting: map[string]chan struct{}{}, looked: make(chan struct{})}
 }
 
-func (l *lookout) wake() {
+func (l *watcher) wake() {
 	select {
 	case l.woken <- struct{}{}:
 	default:
 	}
 }
 
-func (l *lookout) run(ctx context.Context, every time.Duration) {
+func (l *watcher) run(ctx context.Context, every time.Duration) {
 	for ticks := time.Tick(every); ; time.Sleep(restTime) {
 		select {
 		case <-ctx.Done():
@@ -48,7 +48,7 @@ func (l *lookout) run(ctx context.Context, every time.Duration) {
 	}
 }
 
-func (l *lookout) look(ctx context.Context) {
+func (l *watcher) look(ctx context.Context) {
 	l.mu.Lock()
 	close(l.looked)
 	l.looked = make(chan struct{})
@@ -73,13 +73,13 @@ func (l *lookout) look(ctx context.Context) {
 }
 
 // next returns a channel that closes when the store may have changed.
-func (l *lookout) next() <-chan struct{} {
+func (l *watcher) next() <-chan struct{} {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.looked
 }
 
-func (l *lookout) settled(id string) <-chan struct{} {
+func (l *watcher) settled(id string) <-chan struct{} {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.waiting[id] == nil {
@@ -88,20 +88,20 @@ func (l *lookout) settled(id string) <-chan struct{} {
 	return l.waiting[id]
 }
 
-// A desk is a store whose waits go through the lookout.
-type desk struct {
+// A queue is a store whose waits go through the watcher.
+type queue struct {
 	*store.Store
-	lookout *lookout
+	watcher *watcher
 }
 
 // Attended is true of a server that is up.
-func (desk) Attended(context.Context) (bool, error) { return true, nil }
+func (queue) Attended(context.Context) (bool, error) { return true, nil }
 
 // Await implements [approval.Desk].
-func (d desk) Await(ctx context.Context, id string) (store.Request, error) {
+func (d queue) Await(ctx context.Context, id string) (store.Request, error) {
 	lasting := context.WithoutCancel(ctx)
 	for {
-		settled := d.lookout.settled(id) // first, or an answer could slip between the reading and the wait
+		settled := d.watcher.settled(id) // first, or an answer could slip between the reading and the wait
 		if r, err := d.Request(lasting, id); err != nil || r.Status != store.Pending || ctx.Err() != nil {
 			return r, err
 		}
