@@ -12,8 +12,8 @@ import (
 
 // Judge is the guard's, and keeps the decision's note until the call has run.
 // Every host passes words on to its agent then, and not all of them do before.
-func (g Gate) Judge(ctx context.Context, call effect.Call) effect.Decision {
-	decision := g.Guard.Judge(ctx, call)
+func (g Gate) Judge(ctx context.Context, call effect.Call, caller effect.Caller) effect.Decision {
+	decision := g.Guard.Judge(ctx, call, caller)
 	if decision.Note != "" && os.WriteFile(g.noteFile(call), []byte(decision.Note), 0o600) != nil {
 		decision.Warnings = append(decision.Warnings, "the agent will not hear the reason for this approval")
 	}
