@@ -5,6 +5,34 @@ import (
 	"strings"
 )
 
+var (
+	// secretWords name a credential.
+	secretWords = []string{
+		"PAT", "JWT", "DSN", "BEARER", "CREDS", "COOKIE", "MNEMONIC", "WEBHOOK", "SSHPASS", "AUTHORIZATION",
+	}
+	// secretSuffixes name a credential at the end of a word.
+	secretSuffixes = []string{
+		"TOKEN", "SECRET", "SECRETS", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "CREDENTIALS", "APIKEY",
+		"ACCESSKEY", "SECRETKEY", "PRIVATEKEY", "AUTHKEY", "CONNECTIONSTRING",
+	}
+	// metadataWords end a name that tells a fact about a secret, such as where it is kept.
+	metadataWords = []string{
+		"FILE", "PATH", "DIR", "NAME", "TYPE", "SOCK", "HELPER", "ENDPOINT", "LIMIT", "COUNT", "LENGTH", "SIZE", "TTL",
+		"TIMEOUT", "EXPIRY", "EXPIRATION", "ENABLED", "PREFIX", "BUDGET", "USAGE", "ALGORITHM", "ARN",
+	}
+	// switchWords start the name of a switch or a limit.
+	switchWords = []string{"USE", "NO", "SKIP", "ENABLE", "DISABLE", "HAS", "REQUIRE", "MAX", "MIN", "NUM"}
+	// passwordServices have addresses that usually hold a password.
+	passwordServices = []string{
+		"DATABASE", "DB", "POSTGRES", "POSTGRESQL", "PG", "MYSQL", "MARIADB", "MONGO", "MONGODB", "REDIS", "AMQP",
+		"RABBITMQ", "BROKER", "SMTP", "JDBC", "CONNECTION", "CONN", "WEBHOOK", "CLOUDINARY",
+	}
+	// harmlessKeyKinds stand before a KEY that is no credential.
+	harmlessKeyKinds = []string{
+		"PUBLIC", "PUB", "PUBLISHABLE", "CACHE", "SORT", "PRIMARY", "FOREIGN", "PARTITION", "ISSUE", "PROJECT", "CONFIG",
+	}
+)
+
 // SecretName reports whether an environment variable's name looks like a
 // credential. It goes by words, so GITHUB_TOKEN is one and MAX_TOKENS is not.
 func SecretName(name string) bool {
@@ -14,20 +42,21 @@ func SecretName(name string) bool {
 	}
 	last := words[len(words)-1]
 	switch {
-	case describesSecret(last):
+	case slices.Contains(metadataWords, last):
 		return false
 	case last == "URL" || last == "URI" || last == "STRING" || last == "CONN":
-		return slices.ContainsFunc(words, addressHoldsPassword)
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(passwordServices, word) })
 	case last == "AUTH" || last == "PWD" || last == "PASS" || last == "PW":
-		return len(words) > 1 && !isSwitch(words[0])
-	case isSwitch(words[0]):
+		return len(words) > 1 && !slices.Contains(switchWords, words[0])
+	case slices.Contains(switchWords, words[0]):
 		return false
 	}
 	for i, word := range words {
-		if secretWord(word) {
+		endsIn := func(suffix string) bool { return strings.HasSuffix(word, suffix) }
+		if slices.Contains(secretWords, word) || slices.ContainsFunc(secretSuffixes, endsIn) {
 			return true
 		}
-		if (word == "KEY" || word == "KEYS") && i > 0 && !harmlessKey(words[i-1]) {
+		if (word == "KEY" || word == "KEYS") && i > 0 && !slices.Contains(harmlessKeyKinds, words[i-1]) {
 			return true
 		}
 	}
@@ -49,56 +78,4 @@ func nameWords(name string) []string {
 		afterLower = lower
 	}
 	return strings.Fields(strings.ToUpper(spaced.String()))
-}
-
-func secretWord(word string) bool {
-	switch word {
-	case "PAT", "JWT", "DSN", "BEARER", "CREDS", "COOKIE", "MNEMONIC", "WEBHOOK", "SSHPASS", "AUTHORIZATION":
-		return true
-	}
-	for _, suffix := range [...]string{
-		"TOKEN", "SECRET", "SECRETS", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "CREDENTIALS",
-		"APIKEY", "ACCESSKEY", "SECRETKEY", "PRIVATEKEY", "AUTHKEY", "CONNECTIONSTRING",
-	} {
-		if strings.HasSuffix(word, suffix) {
-			return true
-		}
-	}
-	return false
-}
-
-// describesSecret reports whether a last word makes the name a fact about a
-// secret, such as where it is kept, and not the secret itself.
-func describesSecret(last string) bool {
-	switch last {
-	case "FILE", "PATH", "DIR", "NAME", "TYPE", "SOCK", "HELPER", "ENDPOINT", "LIMIT", "COUNT", "LENGTH", "SIZE",
-		"TTL", "TIMEOUT", "EXPIRY", "EXPIRATION", "ENABLED", "PREFIX", "BUDGET", "USAGE", "ALGORITHM", "ARN":
-		return true
-	}
-	return false
-}
-
-func isSwitch(first string) bool {
-	switch first {
-	case "USE", "NO", "SKIP", "ENABLE", "DISABLE", "HAS", "REQUIRE", "MAX", "MIN", "NUM":
-		return true
-	}
-	return false
-}
-
-func addressHoldsPassword(word string) bool {
-	switch word {
-	case "DATABASE", "DB", "POSTGRES", "POSTGRESQL", "PG", "MYSQL", "MARIADB", "MONGO", "MONGODB", "REDIS",
-		"AMQP", "RABBITMQ", "BROKER", "SMTP", "JDBC", "CONNECTION", "CONN", "WEBHOOK", "CLOUDINARY":
-		return true
-	}
-	return false
-}
-
-func harmlessKey(before string) bool {
-	switch before {
-	case "PUBLIC", "PUB", "PUBLISHABLE", "CACHE", "SORT", "PRIMARY", "FOREIGN", "PARTITION", "ISSUE", "PROJECT", "CONFIG":
-		return true
-	}
-	return false
 }

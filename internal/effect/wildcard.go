@@ -1,5 +1,7 @@
 package effect
 
+import "slices"
+
 // Wildcard reports whether all of text matches pattern, in which * stands for
 // any run of characters, slashes and newlines included.
 func Wildcard(pattern, text string) bool {
@@ -23,4 +25,9 @@ func Wildcard(pattern, text string) bool {
 		p++
 	}
 	return p == len(pattern)
+}
+
+// WildcardAny reports whether text matches one of the patterns, as in [Wildcard].
+func WildcardAny(text string, patterns ...string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return Wildcard(pattern, text) })
 }

@@ -236,13 +236,3 @@ func (a *analysis) enterBody(at shell.Site) { a.via = append(slices.Clip(a.via),
 func (a *analysis) inWorkspace(p string) bool {
 	return slices.ContainsFunc(a.Workspace.Roots, func(root string) bool { return a.System.Within(p, root) })
 }
-
-// among reports whether text matches a pattern in a list parted by white space.
-func among(text, patterns string) bool {
-	for pattern := range strings.FieldsSeq(patterns) {
-		if effect.Wildcard(pattern, text) {
-			return true
-		}
-	}
-	return false
-}

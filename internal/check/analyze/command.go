@@ -13,13 +13,16 @@ import (
 	"github.com/stile/stile/internal/sys/git"
 )
 
+// silentBuiltins do not print the values that they are given.
+var silentBuiltins = []string{"test", "[", ":", "true", "export", "local", "declare", "typeset", "readonly"}
+
 // Note implements [shell.Host].
 func (a *analysis) Note(cmd shell.Command) {
 	defer a.restore(a.trail)
 	name := cmd.Words[0].Text
 	a.enter(name, cmd.Words)
 	a.report(cmd.Site, effect.RunKnown, "")
-	if shell.Origins(cmd.Words...)&effect.FromSecret != 0 && !among(name, "test [ : true export local declare typeset readonly") {
+	if shell.Origins(cmd.Words...)&effect.FromSecret != 0 && !slices.Contains(silentBuiltins, name) {
 		a.report(cmd.Site, effect.SecretPrint, "print a secret variable")
 	}
 }

@@ -67,6 +67,9 @@ func (d *disk) resolve(p string) (resolved []string, known bool) {
 	return resolved, true
 }
 
+// processLinks lead somewhere else for each process.
+var processLinks = []string{"/proc/*/cwd", "/proc/*/root", "/proc/*/exe", "/proc/*/fd/*", "/proc/*/map_files/*"}
+
 // readLink takes the first n grafts as made.
 func (d *disk) readLink(p string, n int) (target string, ok bool) {
 	for _, i := range slices.Backward(d.graftsOver(p, n)) {
@@ -78,7 +81,7 @@ func (d *disk) readLink(p string, n int) (target string, ok bool) {
 		}
 	}
 	switch {
-	case strings.HasPrefix(p, "/proc/") && among(p, "/proc/*/cwd /proc/*/root /proc/*/exe /proc/*/fd/* /proc/*/map_files/*"):
+	case strings.HasPrefix(p, "/proc/") && effect.WildcardAny(p, processLinks...):
 		return effect.Hole, true // it depends on the process that asks
 	case strings.HasPrefix(p, "/dev/") && d.sys.IsStream(p), p == "/dev/fd", p == "/proc/self", p == "/proc/thread-self":
 		return "", false

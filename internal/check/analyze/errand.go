@@ -132,7 +132,7 @@ func (a *analysis) leadsElsewhere(dir, name string) bool {
 	case a.inWorkspace(p):
 		return false
 	case a.System.InTemp(p) && !a.System.Within(p, a.System.Home):
-		return a.mayExist(p) && !among(p, "*.log *.out *.txt") || among(path.Base(p), codeFiles)
+		return a.mayExist(p) && !effect.WildcardAny(p, "*.log", "*.out", "*.txt") || effect.WildcardAny(path.Base(p), codeFiles...)
 	}
 	return !strings.HasPrefix(p, "/") || a.mayExist("/"+top)
 }
@@ -143,11 +143,11 @@ func (a *analysis) checkToolchains(e *errand, name string) {
 	for _, v := range slices.Concat(e.cmd.Env, e.Vars) {
 		var program string
 		switch {
-		case among(v.Name, "GO*"):
+		case strings.HasPrefix(v.Name, "GO"):
 			program = "go"
-		case among(v.Name, "RUST* CARGO*"):
+		case strings.HasPrefix(v.Name, "RUST"), strings.HasPrefix(v.Name, "CARGO"):
 			program = "cargo"
-		case among(v.Name, "PYTEST*"):
+		case strings.HasPrefix(v.Name, "PYTEST"):
 			program = "pytest"
 		default:
 			continue

@@ -170,8 +170,8 @@ func (a *analysis) showsEnvironment(p string, tree *effect.Tree) bool {
 		return false
 	}
 	process, below, _ := strings.Cut(rel, "/")
-	ofProcess := among(process, "self thread-self") || strings.Trim(process, "0123456789*") == ""
-	return among(p, "/proc/*/environ /proc/*/mem") ||
+	ofProcess := slices.Contains([]string{"self", "thread-self"}, process) || strings.Trim(process, "0123456789*") == ""
+	return effect.WildcardAny(p, "/proc/*/environ", "/proc/*/mem") ||
 		ofProcess && tree != nil && tree.Covers("environ") && (below == "" || strings.HasPrefix(below, "task"))
 }
 

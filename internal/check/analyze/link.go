@@ -16,7 +16,7 @@ func (a *analysis) followLinks(at shell.Site, root place, e effect.Effect) {
 	tree.FollowsLinks = false
 	e.Tree, e.Real = &tree, ""
 	for walked, i := []string{root.real}, 0; i < len(walked); i++ {
-		links, complete := a.disk.links(walked[i], &tree, "")
+		links, complete := a.disk.links(walked[i], &tree)
 		if !complete {
 			a.report(at, effect.UnknownLimit, tooManyEntries)
 			return
@@ -41,7 +41,7 @@ func (a *analysis) waysOut(root string, tree *effect.Tree, after string) []strin
 	names := a.disk.madeLinks(root, tree)
 	picks := slices.ContainsFunc(tree.Names, func(name string) bool { return !strings.HasPrefix(name, "*.") && name != "*" })
 	if picks || after != "" && tree.Shallow {
-		more, _ := a.disk.links(root, tree, ".git node_modules target vendor *venv*")
+		more, _ := a.disk.links(root, tree, ".git", "node_modules", "target", "vendor", "*venv*")
 		names = append(names, more...)
 	}
 	names = slices.DeleteFunc(names, func(link string) bool { return !tree.Covers(path.Base(link)) || after != "" && a.disk.isFile(link) })
@@ -52,7 +52,7 @@ func (a *analysis) waysOut(root string, tree *effect.Tree, after string) []strin
 }
 
 // links returns the links on the disk in a tree, leaving out the skipped folders.
-func (d *disk) links(root string, tree *effect.Tree, skipped string) (links []string, complete bool) {
+func (d *disk) links(root string, tree *effect.Tree, skipped ...string) (links []string, complete bool) {
 	for queue := []string{root}; len(queue) > 0; queue = queue[1:] {
 		entries, ok := d.list(queue[0])
 		if !ok {
@@ -61,7 +61,7 @@ func (d *disk) links(root string, tree *effect.Tree, skipped string) (links []st
 		for _, entry := range entries {
 			switch name := entry.Name(); {
 			case !tree.Enters(name):
-			case entry.IsDir() && !tree.Shallow && !among(name, skipped):
+			case entry.IsDir() && !tree.Shallow && !effect.WildcardAny(name, skipped...):
 				queue = append(queue, path.Join(queue[0], name))
 			case entry.Type()&fs.ModeSymlink != 0:
 				links = append(links, path.Join(queue[0], name))

@@ -105,7 +105,7 @@ func (o *overlay) open(v version) *version {
 		folder := o.mark(above)
 		folder.made = append(folder.made, path.Base(p))
 	}
-	if among(path.Dir(v.path), dependencyFolders) {
+	if effect.WildcardAny(path.Dir(v.path), dependencyFolders...) {
 		o.programs = append(o.programs, v.path)
 	}
 	o.misleads = o.misleads || slices.ContainsFunc(strings.Fields(v.path)[1:], func(word string) bool { return word[0] == '/' || climbs(word) })

@@ -12,24 +12,38 @@ import (
 )
 
 // The folders whose programs are taken to be what their names say.
-const (
-	systemFolders = `/bin /sbin /usr/bin /usr/sbin /usr/local/bin /usr/local/sbin /usr/local/*/bin /usr/lib/*/bin /snap/bin
-		/opt/*/bin /opt/homebrew/sbin /home/linuxbrew/.linuxbrew/bin /nix/store/*/bin /run/current-system/sw/bin
-		/Library/Developer/*/bin /Applications/Xcode.app/*/bin C:/Program?Files/* C:/Windows/System32`
+var (
+	systemFolders = []string{
+		"/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/usr/local/sbin", "/usr/local/*/bin",
+		"/usr/lib/*/bin", "/snap/bin", "/opt/*/bin", "/opt/homebrew/sbin", "/home/linuxbrew/.linuxbrew/bin",
+		"/nix/store/*/bin", "/run/current-system/sw/bin", "/Library/Developer/*/bin", "/Applications/Xcode.app/*/bin",
+		"C:/Program?Files/*", "C:/Windows/System32",
+	}
 	// toolchainFolders are under home.
-	toolchainFolders = `.local/bin .cargo/bin .rustup/*/bin go/bin sdk/*/bin .bun/bin .deno/bin .dotnet .dotnet/tools
-		.nvm/*/bin .volta/bin .npm-global/bin .yarn/bin .local/share/pnpm Library/pnpm .pyenv/shims .pyenv/*/bin
-		.rbenv/shims .rbenv/*/bin .asdf/shims .asdf/*/bin .local/share/mise/shims .local/share/mise/*/bin .sdkman/*/bin .nix-profile/bin`
+	toolchainFolders = []string{
+		".local/bin", ".cargo/bin", ".rustup/*/bin", "go/bin", "sdk/*/bin", ".bun/bin", ".deno/bin", ".dotnet",
+		".dotnet/tools", ".nvm/*/bin", ".volta/bin", ".npm-global/bin", ".yarn/bin", ".local/share/pnpm", "Library/pnpm",
+		".pyenv/shims", ".pyenv/*/bin", ".rbenv/shims", ".rbenv/*/bin", ".asdf/shims", ".asdf/*/bin",
+		".local/share/mise/shims", ".local/share/mise/*/bin", ".sdkman/*/bin", ".nix-profile/bin",
+	}
 	// dependencyFolders and projectWrappers are in the workspace.
-	dependencyFolders = `*/node_modules/.bin */vendor/bin */*venv*/bin */env/bin */*venv*/Scripts`
-	projectWrappers   = `*/gradlew */mvnw */manage.py */artisan */bin/rails */bin/rake */bin/bundle */bin/rspec */bin/rubocop */bin/phpunit`
+	dependencyFolders = []string{
+		"*/node_modules/.bin", "*/vendor/bin", "*/*venv*/bin", "*/env/bin", "*/*venv*/Scripts",
+	}
+	projectWrappers = []string{
+		"*/gradlew", "*/mvnw", "*/manage.py", "*/artisan", "*/bin/rails", "*/bin/rake", "*/bin/bundle", "*/bin/rspec",
+		"*/bin/rubocop", "*/bin/phpunit",
+	}
 )
 
 // The files that a project's tools may run, and the folders in which they do not look.
-const (
-	codeFiles = `*.go *.rs *.py *.pth *.rb *.php *.java *.kt *.kts *.gradle *.cs *.c *.cc *.cpp *.swift *.ex *.exs
-		*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.sh *.mk *.cmake CMakeLists.txt Rakefile Gemfile pom.xml *.csproj`
-	dataFolders = `*/testdata/* */fixtures/* */data/* */public/* */static/* */assets/*`
+var (
+	codeFiles = []string{
+		"*.go", "*.rs", "*.py", "*.pth", "*.rb", "*.php", "*.java", "*.kt", "*.kts", "*.gradle", "*.cs", "*.c", "*.cc",
+		"*.cpp", "*.swift", "*.ex", "*.exs", "*.js", "*.jsx", "*.mjs", "*.cjs", "*.ts", "*.tsx", "*.mts", "*.sh", "*.mk",
+		"*.cmake", "CMakeLists.txt", "Rakefile", "Gemfile", "pom.xml", "*.csproj",
+	}
+	dataFolders = []string{"*/testdata/*", "*/fixtures/*", "*/data/*", "*/public/*", "*/static/*", "*/assets/*"}
 )
 
 // knownAs returns the name by which the catalog may be asked about a program.
@@ -48,7 +62,7 @@ func (a *analysis) knownAs(dir, program string) (string, bool) {
 	through, _ := path.Split(file) // path.Dir would clean away a ".." that follows a link
 	folder := a.folder("", effect.Literal(through))
 	file = a.System.Abs("/", file)
-	known := a.isProgramFolder(dir, path.Dir(program)) && folder == a.folder(dir, effect.Literal(path.Dir(program))) || a.inWorkspace(folder) && among(file, projectWrappers)
+	known := a.isProgramFolder(dir, path.Dir(program)) && folder == a.folder(dir, effect.Literal(path.Dir(program))) || a.inWorkspace(folder) && effect.WildcardAny(file, projectWrappers...)
 	return name, known && !a.disk.rewritten(path.Join(folder, path.Base(file)))
 }
 
@@ -59,10 +73,10 @@ func (a *analysis) isProgramFolder(dir, folder string) bool {
 	}
 	written := a.System.Abs(dir, folder)
 	if a.inWorkspace(resolved) {
-		return among(written, dependencyFolders)
+		return effect.WildcardAny(written, dependencyFolders...)
 	}
 	inHome, _ := a.System.Rel(written, a.System.Home)
-	return !climbs(folder) && (among(strings.ReplaceAll(written, " ", "?"), systemFolders) || among(inHome, toolchainFolders))
+	return !climbs(folder) && (effect.WildcardAny(strings.ReplaceAll(written, " ", "?"), systemFolders...) || effect.WildcardAny(inHome, toolchainFolders...))
 }
 
 // searchesElsewhere reports whether the call has put a folder on PATH in which
@@ -124,8 +138,8 @@ func (a *analysis) checkFetchedCode(at shell.Site, dir string) {
 			continue
 		}
 		rel, below := a.System.Rel(v.path, dir)
-		code := among(path.Base(rel), codeFiles) || v.tree != nil
-		if a.System.Within(dir, v.path) || below && code && !among("/"+rel+"/", dataFolders) {
+		code := effect.WildcardAny(path.Base(rel), codeFiles...) || v.tree != nil
+		if a.System.Within(dir, v.path) || below && code && !effect.WildcardAny("/"+rel+"/", dataFolders...) {
 			a.report(at, effect.RunHidden, "run the project's tools over "+path.Base(v.path)+", which the call downloads or decodes")
 		}
 	}
@@ -133,8 +147,8 @@ func (a *analysis) checkFetchedCode(at shell.Site, dir string) {
 
 // unwrapped names the framework whose entry point an interpreter is given.
 func unwrapped(name string, args []effect.Value) (string, []effect.Value) {
-	if len(args) > 0 && (among(name, "python python3 python3.*") && among(args[0].Text, "manage.py ./manage.py") ||
-		name == "php" && among(args[0].Text, "artisan ./artisan")) {
+	if len(args) > 0 && (effect.WildcardAny(name, "python", "python3", "python3.*") && slices.Contains([]string{"manage.py", "./manage.py"}, args[0].Text) ||
+		name == "php" && slices.Contains([]string{"artisan", "./artisan"}, args[0].Text)) {
 		name, args = path.Base(args[0].Text), args[1:]
 	}
 	if name == "manage.py" {

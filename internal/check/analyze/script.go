@@ -10,8 +10,10 @@ import (
 )
 
 // setUpFiles, under home, are the user's own way to prepare a shell.
-const setUpFiles = `.profile .bashrc .bash_profile .zshrc .zprofile .zshenv .cargo/env .local/bin/env .nvm/nvm.sh
-	.asdf/asdf.sh .sdkman/bin/sdkman-init.sh .rvm/scripts/rvm .deno/env`
+var setUpFiles = []string{
+	".profile", ".bashrc", ".bash_profile", ".zshrc", ".zprofile", ".zshenv", ".cargo/env", ".local/bin/env",
+	".nvm/nvm.sh", ".asdf/asdf.sh", ".sdkman/bin/sdkman-init.sh", ".rvm/scripts/rvm", ".deno/env",
+}
 
 // script follows text in a shell of its own, and returns its output.
 func (a *analysis) script(cmd shell.Command, text effect.Value) effect.Value {
@@ -76,10 +78,10 @@ func (a *analysis) setsUp(file string) bool {
 		return false
 	}
 	file = a.System.Abs("/", file)
-	if inHome, _ := a.System.Rel(file, a.System.Home); among(inHome, setUpFiles) || file == "/etc/profile" {
+	if inHome, _ := a.System.Rel(file, a.System.Home); effect.WildcardAny(inHome, setUpFiles...) || file == "/etc/profile" {
 		return true
 	}
-	if !among(file, "*/bin/activate */Scripts/activate") {
+	if !effect.WildcardAny(file, "*/bin/activate", "*/Scripts/activate") {
 		return false
 	}
 	texts, _ := a.disk.contents(file)

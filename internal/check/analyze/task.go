@@ -85,11 +85,11 @@ func (a *analysis) taskTexts(at shell.Site, file string) []effect.Value {
 // fallBack follows a runner to the tool or file that it runs for want of a task.
 func (a *analysis) fallBack(cmd shell.Command, name effect.Value, args []effect.Value) bool {
 	switch {
-	case among(name.Text, "*.js *.mjs *.cjs *.jsx *.ts *.mts *.tsx"):
+	case effect.WildcardAny(name.Text, "*.js", "*.mjs", "*.cjs", "*.jsx", "*.ts", "*.mts", "*.tsx"):
 		a.text(cmd, catalog.Text{Language: catalog.Code, Value: name, InFile: true}, effect.UnknownCode)
-	case among(name.Text, "*.sh"):
+	case path.Ext(name.Text) == ".sh":
 		a.run(cmd, catalog.Run{Form: catalog.RunScript, Words: slices.Concat([]effect.Value{name}, args)})
-	case a.catalog.Knows(name.Text) && !among(name.Text, "test format reset"): // those are tasks far more often
+	case a.catalog.Knows(name.Text) && !slices.Contains([]string{"test", "format", "reset"}, name.Text): // those are tasks far more often
 		a.run(cmd, catalog.Run{Words: slices.Concat([]effect.Value{name}, args)})
 	default:
 		return false

@@ -217,7 +217,8 @@ func (m *match) give(name string, set flagSet, value effect.Value, rest []effect
 func (m *match) tests(name string) bool {
 	return slices.ContainsFunc(m.blocks, func(b *block) bool {
 		return slices.ContainsFunc(b.whens, func(s section) bool {
-			return hasWord(s.args, name) || strings.Contains(s.args, name+"=") || strings.Contains(s.args, name+"!=") || strings.Contains(s.body, name)
+			return slices.Contains(strings.Fields(s.args), name) || strings.Contains(s.args, name+"=") ||
+				strings.Contains(s.args, name+"!=") || strings.Contains(s.body, name)
 		})
 	})
 }
@@ -225,7 +226,7 @@ func (m *match) tests(name string) bool {
 func (m *match) lookup(name string) (flagSet, bool) {
 	for i, b := range slices.Backward(m.blocks) {
 		for _, set := range b.flags {
-			if (!set.leading || i == len(m.blocks)-1) && hasWord(set.names, name) {
+			if (!set.leading || i == len(m.blocks)-1) && slices.Contains(set.names, name) {
 				return set, true
 			}
 		}
@@ -246,7 +247,7 @@ func (m *match) abbreviates(name string) bool {
 	}
 	for i, b := range m.blocks {
 		for _, set := range b.flags {
-			for full := range strings.FieldsSeq(set.names) {
+			for _, full := range set.names {
 				if strings.HasPrefix(full, name) && (!set.leading || i == len(m.blocks)-1) && (!set.role.inert() || m.tests(full)) {
 					return true
 				}

@@ -34,7 +34,7 @@ type behaviour struct {
 
 // flagSet is one flags or env line.
 type flagSet struct {
-	names    string
+	names    []string
 	role     role
 	named    bool // a name comes before the value, as in jq --arg
 	optional bool // the value can only be attached
@@ -142,7 +142,7 @@ func (b *block) parseFlags(line section) (err error) {
 	}
 	set := flagSet{leading: line.keyword == "leading"}
 	names, value, hasValue := strings.Cut(line.args, " =")
-	set.names = names
+	set.names = strings.Fields(names)
 	if hasValue || line.keyword == "env" {
 		value, set.optional = strings.CutPrefix(value, "?")
 		value, set.named = strings.CutPrefix(value, " NAME ")
@@ -203,19 +203,4 @@ func (b *block) parseTraits(line section) error {
 		}
 	}
 	return nil
-}
-
-// hasWord reports whether list, which is separated by spaces, contains word.
-func hasWord(list, word string) bool {
-	for start := 0; word != ""; start++ {
-		i := strings.Index(list[start:], word)
-		if i < 0 {
-			break
-		}
-		start += i
-		if end := start + len(word); (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
-			return true
-		}
-	}
-	return false
 }

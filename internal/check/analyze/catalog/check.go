@@ -49,7 +49,7 @@ func checkBlock(s section, declared []flagSet) (errs []error) {
 		errs = append(errs, s.errorf("command, env and `flags any` cannot depend on a test"))
 	}
 	for line := range s.children() {
-		if line.body != "" && !hasWord("command when unless", line.keyword) {
+		if line.body != "" && !slices.Contains([]string{"command", "when", "unless"}, line.keyword) {
 			for range line.children() {
 				errs = append(errs, line.errorf("nothing can be nested under %s", line.keyword))
 				break
@@ -72,7 +72,7 @@ func checkTests(when section, declared []flagSet) (errs []error) {
 	for test := range strings.FieldsSeq(when.args) {
 		name, _, _ := strings.Cut(test, "=")
 		name = strings.TrimSuffix(name, "!")
-		if _, isOperand := operandTest(name); name != "stdin" && !isOperand && !slices.ContainsFunc(declared, func(set flagSet) bool { return hasWord(set.names, name) }) {
+		if _, isOperand := operandTest(name); name != "stdin" && !isOperand && !slices.ContainsFunc(declared, func(set flagSet) bool { return slices.Contains(set.names, name) }) {
 			errs = append(errs, when.errorf("%s is tested but not declared", name))
 		}
 	}

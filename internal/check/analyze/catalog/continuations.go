@@ -30,7 +30,7 @@ func (c *Catalog) Continuations(words []string, value string) []string {
 
 func (b *block) options(value string) (all []string) {
 	for _, set := range b.flags {
-		for name := range strings.FieldsSeq(set.names) {
+		for _, name := range set.names {
 			switch {
 			case set.optional:
 				name += "=" + value

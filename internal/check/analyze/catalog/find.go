@@ -7,13 +7,19 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-const (
-	findOptions = "-H -L -P -E -X -d -s -x -O0 -O1 -O2 -O3"
-	findNullary = "-print -print0 -ls -prune -quit -true -false -empty -depth -xdev -mount -noleaf -follow -daystart " +
-		"-readable -writable -executable -nouser -nogroup -warn -nowarn -ignore_readdir_race -a -and"
-	findUnary = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname -type -xtype " +
-		"-size -perm -user -group -uid -gid -links -inum -samefile -fstype -used -maxdepth -mindepth -printf " +
-		"-mtime -atime -ctime -Btime -mmin -amin -cmin -Bmin -anewer -cnewer -flags"
+var (
+	findOptions = []string{"-H", "-L", "-P", "-E", "-X", "-d", "-s", "-x", "-O0", "-O1", "-O2", "-O3"}
+	findNullary = []string{
+		"-print", "-print0", "-ls", "-prune", "-quit", "-true", "-false", "-empty", "-depth", "-xdev", "-mount",
+		"-noleaf", "-follow", "-daystart", "-readable", "-writable", "-executable", "-nouser", "-nogroup", "-warn",
+		"-nowarn", "-ignore_readdir_race", "-a", "-and",
+	}
+	findUnary = []string{
+		"-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename", "-regex", "-iregex", "-regextype", "-lname",
+		"-ilname", "-type", "-xtype", "-size", "-perm", "-user", "-group", "-uid", "-gid", "-links", "-inum",
+		"-samefile", "-fstype", "-used", "-maxdepth", "-mindepth", "-printf", "-mtime", "-atime", "-ctime", "-Btime",
+		"-mmin", "-amin", "-cmin", "-Bmin", "-anewer", "-cnewer", "-flags",
+	}
 )
 
 // findReader walks a find expression. Of its tests it keeps only the names that
@@ -52,7 +58,7 @@ func planFind(m *match, p *Plan) {
 }
 
 func (f *findReader) readRoots() {
-	for len(f.args) > 0 && hasWord(findOptions, f.args[0].Text) {
+	for len(f.args) > 0 && slices.Contains(findOptions, f.args[0].Text) {
 		f.tree.FollowsLinks = f.tree.FollowsLinks || f.args[0].Text == "-L" || f.args[0].Text == "-H"
 		f.args = f.args[1:]
 	}
@@ -130,18 +136,18 @@ func (f *findReader) readPrimary(arg effect.Value, names []string) {
 	case name == "-delete":
 		f.acted = true
 		f.plan.Files = append(f.plan.Files, File{Name: f.found(names), Kind: effect.Delete})
-	case hasWord("-exec -ok -execdir -okdir", name):
+	case slices.Contains([]string{"-exec", "-ok", "-execdir", "-okdir"}, name):
 		f.readExec(f.found(names), strings.HasSuffix(name, "dir"))
-	case hasWord("-fprint -fprint0 -fls -fprintf", name):
+	case slices.Contains([]string{"-fprint", "-fprint0", "-fls", "-fprintf"}, name):
 		f.plan.Files = append(f.plan.Files, File{Name: f.next(), Kind: effect.Write, Replaces: true})
 		if name == "-fprintf" {
 			f.next()
 		}
-	case hasWord(findUnary, name) || strings.HasPrefix(name, "-newer"):
+	case slices.Contains(findUnary, name) || strings.HasPrefix(name, "-newer"):
 		if value := f.next(); value.Splits && !value.Tame() {
 			f.doubt("with an argument that cannot be worked out")
 		}
-	case !hasWord(findNullary, name):
+	case !slices.Contains(findNullary, name):
 		f.doubt("with the unknown test " + arg.String())
 	}
 }

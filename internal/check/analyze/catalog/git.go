@@ -37,7 +37,7 @@ func planGit(m *match, p *Plan) {
 
 func (g *gitCall) splitLeading() {
 	for ; g.at < len(g.Args)-1 && isFlag(g.Args[g.at]); g.at++ {
-		if hasWord("-c -C --git-dir --work-tree", g.Args[g.at].Text) {
+		if slices.Contains([]string{"-c", "-C", "--git-dir", "--work-tree"}, g.Args[g.at].Text) {
 			g.at++
 		}
 	}

@@ -9,28 +9,32 @@ import (
 )
 
 // harmlessGitKeys run nothing, and change neither what is lost nor what is pushed.
-const harmlessGitKeys = `user.name user.email user.useconfigonly author.* committer.* color.* advice.* column.* i18n.* log.date
-	log.decorate log.follow log.abbrevcommit format.pretty pretty.* status.short status.branch status.showuntrackedfiles
-	init.defaultbranch commit.gpgsign commit.verbose commit.cleanup tag.gpgsign tag.sort branch.sort grep.* blame.date
-	core.quotepath core.autocrlf core.eol core.safecrlf core.filemode core.abbrev core.whitespace core.longpaths
-	core.commentchar core.compression core.preloadindex core.untrackedcache
-	diff.renames diff.renamelimit diff.algorithm diff.context diff.noprefix diff.mnemonicprefix diff.colormoved
-	merge.conflictstyle merge.ff merge.renamelimit pull.rebase pull.ff rebase.autosquash rebase.autostash rerere.*
-	fetch.parallel push.autosetupremote gc.auto maintenance.auto pack.threads protocol.version
-	http.postbuffer http.version http.lowspeedlimit http.lowspeedtime branch.*.description`
+var harmlessGitKeys = []string{
+	"user.name", "user.email", "user.useconfigonly", "author.*", "committer.*", "color.*", "advice.*", "column.*",
+	"i18n.*", "log.date", "log.decorate", "log.follow", "log.abbrevcommit", "format.pretty", "pretty.*",
+	"status.short", "status.branch", "status.showuntrackedfiles", "init.defaultbranch", "commit.gpgsign",
+	"commit.verbose", "commit.cleanup", "tag.gpgsign", "tag.sort", "branch.sort", "grep.*", "blame.date",
+	"core.quotepath", "core.autocrlf", "core.eol", "core.safecrlf", "core.filemode", "core.abbrev",
+	"core.whitespace", "core.longpaths", "core.commentchar", "core.compression", "core.preloadindex",
+	"core.untrackedcache", "diff.renames", "diff.renamelimit", "diff.algorithm", "diff.context", "diff.noprefix",
+	"diff.mnemonicprefix", "diff.colormoved", "merge.conflictstyle", "merge.ff", "merge.renamelimit", "pull.rebase",
+	"pull.ff", "rebase.autosquash", "rebase.autostash", "rerere.*", "fetch.parallel", "push.autosetupremote",
+	"gc.auto", "maintenance.auto", "pack.threads", "protocol.version", "http.postbuffer", "http.version",
+	"http.lowspeedlimit", "http.lowspeedtime", "branch.*.description",
+}
 
 func harmlessGitSetting(s git.Setting) bool {
 	switch {
 	case strings.Contains(s.Key, effect.Hole):
 		return false
 	case s.Key == "core.pager" || strings.HasPrefix(s.Key, "pager."):
-		return s.Value == "" || hasWord("cat less false", s.Value)
+		return s.Value == "" || slices.Contains([]string{"cat", "less", "false"}, s.Value)
 	case s.Key == "core.editor" || s.Key == "sequence.editor":
-		return hasWord("true : cat", s.Value)
+		return slices.Contains([]string{"true", ":", "cat"}, s.Value)
 	case s.Key == "core.fsmonitor" || s.Key == "credential.helper" || s.Key == "diff.external":
 		return s.Value == "" || s.Value == "false"
 	}
-	return slices.ContainsFunc(strings.Fields(harmlessGitKeys), func(pattern string) bool { return effect.Wildcard(pattern, s.Key) })
+	return effect.WildcardAny(s.Key, harmlessGitKeys...)
 }
 
 // settings returns what -c sets.
@@ -66,13 +70,13 @@ func (g *gitCall) checkVariables() {
 	for _, a := range g.given {
 		switch a.name {
 		case "HUSKY", "LEFTHOOK":
-			if !hasWord("1 true", a.value.Text) {
+			if !slices.Contains([]string{"1", "true"}, a.value.Text) {
 				g.skipsHooks()
 			}
 		case "HUSKY_SKIP_HOOKS", "LEFTHOOK_EXCLUDE", "SKIP", "OVERCOMMIT_DISABLE", "SKIP_SIMPLE_GIT_HOOKS":
 			g.skipsHooks()
 		case "GIT_EDITOR", "EDITOR", "VISUAL":
-			if g.subcommands[0] == "rebase" && g.has("-i", "--interactive") && !hasWord("true : cat", a.value.Text) {
+			if g.subcommands[0] == "rebase" && g.has("-i", "--interactive") && !slices.Contains([]string{"true", ":", "cat"}, a.value.Text) {
 				g.doubt("with an editor that can add commands to the rebase")
 			}
 		}
@@ -80,7 +84,7 @@ func (g *gitCall) checkVariables() {
 }
 
 func (g *gitCall) skipsHooks() {
-	if hasWord("commit merge push pull rebase am cherry-pick revert", g.subcommands[0]) {
+	if slices.Contains([]string{"commit", "merge", "push", "pull", "rebase", "am", "cherry-pick", "revert"}, g.subcommands[0]) {
 		g.plan.add(effect.GitSkipHooks, "")
 	}
 }
@@ -112,7 +116,7 @@ func (g *gitCall) checkPlace() {
 
 func (g *gitCall) config() {
 	words, verb := g.words, ""
-	if hasWord("get list set unset edit rename-section remove-section", g.word(0)) {
+	if slices.Contains([]string{"get", "list", "set", "unset", "edit", "rename-section", "remove-section"}, g.word(0)) {
 		verb, words = g.word(0), words[1:]
 	}
 	var s git.Setting

@@ -14,7 +14,7 @@ func (g *gitCall) query(name string) {
 	case "diff", "diff-index", "diff-files", "diff-tree":
 		g.diff()
 	case "show", "cat-file", "blame", "annotate", "archive":
-		g.showsFiles(!g.summarises() && !g.onlyFlags("-t -s -e", 1))
+		g.showsFiles(!g.summarises() && !g.onlyFlags(1, "-t", "-s", "-e"))
 	case "log", "whatchanged", "rev-list":
 		g.log()
 	case "grep":
@@ -25,13 +25,13 @@ func (g *gitCall) query(name string) {
 		g.revParse()
 	case "for-each-ref":
 		format := slices.ContainsFunc(g.Args, func(arg effect.Value) bool { return strings.HasPrefix(arg.Text, "--format=") })
-		if format && g.onlyFlags("--format=%(refname) --format=%(refname:short) --sort=* --count=* --merged* --no-merged*", 1) {
+		if format && g.onlyFlags(1, "--format=%(refname)", "--format=%(refname:short)", "--sort=*", "--count=*", "--merged*", "--no-merged*") {
 			g.printsBranch()
 		}
 	case "merge-base":
 		g.plan.Output = Plain
 	case "describe":
-		if g.onlyFlags("--tags --always --long --dirty --exact-match --abbrev=0", 0) {
+		if g.onlyFlags(0, "--tags", "--always", "--long", "--dirty", "--exact-match", "--abbrev=0") {
 			g.printsBranch()
 		}
 	}
@@ -39,13 +39,13 @@ func (g *gitCall) query(name string) {
 
 // onlyFlags reports whether the subcommand has at least that many flags, all of
 // them in the list. It goes by the words, since `flags any` records none.
-func (g *gitCall) onlyFlags(list string, atLeast int) bool {
+func (g *gitCall) onlyFlags(atLeast int, patterns ...string) bool {
 	for _, arg := range g.Args[g.at+1:] {
 		switch {
 		case arg.Text == "--":
 			return atLeast <= 0
 		case !isFlag(arg):
-		case !slices.ContainsFunc(strings.Fields(list), func(flag string) bool { return effect.Wildcard(flag, arg.Text) }):
+		case !effect.WildcardAny(arg.Text, patterns...):
 			return false
 		default:
 			atLeast--
@@ -103,7 +103,7 @@ func (g *gitCall) diff() {
 		return
 	}
 	g.showsFiles(!g.summarises())
-	if g.has("--name-only") && g.onlyFlags("--name-only --cached --staged --relative --diff-filter=* --no-renames --no-color --merge-base -z -r --no-commit-id", 1) {
+	if g.has("--name-only") && g.onlyFlags(1, "--name-only", "--cached", "--staged", "--relative", "--diff-filter=*", "--no-renames", "--no-color", "--merge-base", "-z", "-r", "--no-commit-id") {
 		g.printsNames(effect.Tree{Tracked: true}, g.pathspecs())
 	}
 }
@@ -125,11 +125,14 @@ func (g *gitCall) log() {
 			g.readFile(lines.Text[strings.LastIndexByte(lines.Text, ':')+1:])
 		}
 	}
-	const selection = "-1* -2* -3* -4* -5* -6* -7* -8* -9* -n* --max-count=* --skip=* --since=* --until=* --author=* --grep=* " +
-		"--all --reverse --merges --no-merges --first-parent --count --max-parents=* "
+	selection := []string{
+		"-1*", "-2*", "-3*", "-4*", "-5*", "-6*", "-7*", "-8*", "-9*", "-n*", "--max-count=*", "--skip=*", "--since=*",
+		"--until=*", "--author=*", "--grep=*", "--all", "--reverse", "--merges", "--no-merges", "--first-parent",
+		"--count", "--max-parents=*",
+	}
 	format := strings.TrimPrefix(strings.TrimPrefix(g.last("--format", "--pretty"), "t"), "format:")
-	if g.subcommands[0] == "rev-list" && g.onlyFlags(selection, 0) ||
-		hasWord("%H %h %ct %at", format) && g.onlyFlags(selection+"--format=* --pretty=*", 1) {
+	if g.subcommands[0] == "rev-list" && g.onlyFlags(0, selection...) ||
+		slices.Contains([]string{"%H", "%h", "%ct", "%at"}, format) && g.onlyFlags(1, append(selection, "--format=*", "--pretty=*")...) {
 		g.plan.Output = Plain
 	}
 }
@@ -148,7 +151,7 @@ func (g *gitCall) grep() {
 			f.Search = search
 		}
 	}
-	if g.has("-l", "--name-only", "--files-with-matches") && g.onlyFlags("-l -z -i -w -E -F -P -I -e -il -li -lz -lE --name-only --files-with-matches", 1) {
+	if g.has("-l", "--name-only", "--files-with-matches") && g.onlyFlags(1, "-l", "-z", "-i", "-w", "-E", "-F", "-P", "-I", "-e", "-il", "-li", "-lz", "-lE", "--name-only", "--files-with-matches") {
 		// With a revision, each name would start with it.
 		if operands := len(g.words) - len(g.pathspecs()); operands == 0 || operands == 1 && !g.has("-e") {
 			g.printsNames(effect.Tree{Tracked: true}, g.pathspecs())
@@ -157,11 +160,14 @@ func (g *gitCall) grep() {
 }
 
 func (g *gitCall) listFiles() {
-	const tracked = "-z -c --cached -m --modified -d --deleted --deduplicate --full-name --error-unmatch --exclude-standard "
+	tracked := []string{
+		"-z", "-c", "--cached", "-m", "--modified", "-d", "--deleted", "--deduplicate", "--full-name", "--error-unmatch",
+		"--exclude-standard",
+	}
 	switch {
-	case g.onlyFlags(tracked, 0):
+	case g.onlyFlags(0, tracked...):
 		g.printsNames(effect.Tree{Tracked: true}, g.words)
-	case g.onlyFlags(tracked+"-o --others -co -mo -om --directory", 0):
+	case g.onlyFlags(0, append(tracked, "-o", "--others", "-co", "-mo", "-om", "--directory")...):
 		g.printsNames(effect.Tree{SkipsIgnored: slices.Contains(textsOf(g.Args[:len(g.Args)-len(g.words)]), "--exclude-standard")}, g.words)
 	}
 }
@@ -198,10 +204,10 @@ func (g *gitCall) printsBranch() {
 func (g *gitCall) revParse() {
 	switch {
 	case g.redirected() || slices.ContainsFunc(g.words, func(v effect.Value) bool { return !v.Known() || leavesDir(v) || strings.Contains("/"+v.Text, "/.") }):
-	case len(g.words) == 0 && g.onlyFlags("--show-toplevel", 1):
+	case len(g.words) == 0 && g.onlyFlags(1, "--show-toplevel"):
 		g.plan.Output = Toplevel
-	case !g.onlyFlags("--verify -q --quiet --short --short=* --abbrev-ref --is-inside-work-tree", 0):
-	case g.onlyFlags("--verify -q --quiet --short --short=* --is-inside-work-tree", 0) && !strings.Contains(effect.Join(g.words, "").Text, "/"):
+	case !g.onlyFlags(0, "--verify", "-q", "--quiet", "--short", "--short=*", "--abbrev-ref", "--is-inside-work-tree"):
+	case g.onlyFlags(0, "--verify", "-q", "--quiet", "--short", "--short=*", "--is-inside-work-tree") && !strings.Contains(effect.Join(g.words, "").Text, "/"):
 		g.plan.Output = Plain
 	default:
 		g.printsBranch()

@@ -107,7 +107,7 @@ func (m *match) applyWhens(b *block) error {
 		m.apply(inner)
 		for _, set := range inner.flags {
 			for i := range m.given {
-				if hasWord(set.names, m.given[i].name) {
+				if slices.Contains(set.names, m.given[i].name) {
 					m.given[i].role = set.role
 				}
 			}
@@ -167,7 +167,7 @@ func operandTest(name string) (place int, ok bool) {
 // anyDiffers reports whether a value may match none of the patterns, which bars part.
 func anyDiffers(patterns string, values []effect.Value) bool {
 	return slices.ContainsFunc(values, func(v effect.Value) bool {
-		return !slices.ContainsFunc(strings.Split(patterns, "|"), func(pattern string) bool { return effect.Wildcard(pattern, v.Text) })
+		return !effect.WildcardAny(v.Text, strings.Split(patterns, "|")...)
 	})
 }
 
@@ -229,7 +229,7 @@ func harmlessFlags(sets []flagSet, v effect.Var) bool {
 }
 
 func (set flagSet) covers(v effect.Var) bool {
-	for word := range strings.FieldsSeq(set.names) {
+	for _, word := range set.names {
 		name, pattern, hasValue := strings.Cut(word, "=")
 		if effect.Wildcard(name, v.Name) && (!hasValue || isOneWord(v.Value) && effect.Wildcard(pattern, v.Value.Text)) {
 			return true

@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
@@ -102,7 +103,7 @@ func servesCredentials(host string) bool {
 	if ip, ok := parseIP(host); ok {
 		return ip.Is4() && ip.IsLinkLocalUnicast() || ip.String() == "100.100.100.200" || strings.HasPrefix(ip.String(), "fd00:ec2:")
 	}
-	return hasWord("metadata metadata.google.internal metadata.goog instance-data instance-data.ec2.internal", host)
+	return slices.Contains([]string{"metadata", "metadata.google.internal", "metadata.goog", "instance-data", "instance-data.ec2.internal"}, host)
 }
 
 // savedName returns the name under which a download of host/path is kept.
@@ -172,5 +173,5 @@ func isLocalPackage(spec string) bool {
 	if strings.HasPrefix(spec, ".") || strings.HasPrefix(spec, "/") || strings.HasPrefix(spec, "file:") {
 		return true
 	}
-	return !strings.Contains(spec, ":") && hasWord(".whl .tgz .gz .zip .gem", path.Ext(spec))
+	return !strings.Contains(spec, ":") && slices.Contains([]string{".whl", ".tgz", ".gz", ".zip", ".gem"}, path.Ext(spec))
 }

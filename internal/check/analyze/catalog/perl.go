@@ -10,7 +10,9 @@ import (
 // planPerl clears a one-liner that only does what sed's s command does.
 func planPerl(m *match, p *Plan) {
 	scripts := m.values("-e", "-E")
-	otherFlags := slices.ContainsFunc(m.given, func(a argument) bool { return !hasWord("-e -E -p -i -l -w -0 -7", a.name) })
+	otherFlags := slices.ContainsFunc(m.given, func(a argument) bool {
+		return !slices.Contains([]string{"-e", "-E", "-p", "-i", "-l", "-w", "-0", "-7"}, a.name)
+	})
 	// Unless it edits in place, perl takes a name such as "command|" for a command.
 	opensCommand := slices.ContainsFunc(m.words, func(name effect.Value) bool {
 		return strings.ContainsAny(name.Text, "|<>") || name.Text != strings.TrimSpace(name.Text) || !name.Known() && !m.has("-i")

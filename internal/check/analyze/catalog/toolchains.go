@@ -81,7 +81,7 @@ func planPytest(m *match, p *Plan) {
 	for _, report := range m.values("--cov-report") {
 		format, name, ok := strings.Cut(report.Text, ":")
 		if ok && !strings.HasPrefix(format, "term") {
-			p.Files = append(p.Files, File{Name: report.With(m.system.Expand(name)), Kind: effect.Write, Replaces: !hasWord("html annotate", format)})
+			p.Files = append(p.Files, File{Name: report.With(m.system.Expand(name)), Kind: effect.Write, Replaces: !slices.Contains([]string{"html", "annotate"}, format)})
 		} else if !report.Known() {
 			m.doubt("with a report that cannot be worked out")
 		}
@@ -91,18 +91,21 @@ func planPytest(m *match, p *Plan) {
 // planMSBuild lets a property pass if it is a switch, or a simple word under a
 // name that suggests neither a command nor a place.
 func planMSBuild(m *match, _ *Plan) {
-	const (
-		sending = "deploy publishprofile push upload"
-		placing = "event command cmd exec exe tool target props import path dir file folder root out source feed url task script args"
+	var (
+		sending = []string{"deploy", "publishprofile", "push", "upload"}
+		placing = []string{
+			"event", "command", "cmd", "exec", "exe", "tool", "target", "props", "import", "path", "dir", "file", "folder",
+			"root", "out", "source", "feed", "url", "task", "script", "args",
+		}
 	)
 	for _, list := range m.values("-p", "--property") {
 		for property := range strings.FieldsFuncSeq(strings.ToLower(list.Text), func(c rune) bool { return c == ';' || c == ',' }) {
 			name, value, _ := strings.Cut(property, "=")
-			suggests := func(words string) bool {
-				return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.Contains(name, word) })
+			suggests := func(words []string) bool {
+				return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
 			}
 			simple := strings.Trim(value, "abcdefghijklmnopqrstuvwxyz0123456789.-+_") == "" && !strings.HasPrefix(value, ".")
-			harmless := hasWord("true false", value) || strings.HasSuffix(name, "format") || strings.HasSuffix(name, "targetframework")
+			harmless := slices.Contains([]string{"true", "false"}, value) || strings.HasSuffix(name, "format") || strings.HasSuffix(name, "targetframework")
 			if !list.Known() || !simple || suggests(sending) || suggests(placing) && !harmless {
 				m.doubt("with a property that may make it run or write something else")
 			}

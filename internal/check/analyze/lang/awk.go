@@ -34,7 +34,7 @@ type awkReader struct {
 // brackets of their own statement.
 type awkLevel struct{ printing, getting bool }
 
-const awkStatementEnds = "; } " + awkNewline
+var awkStatementEnds = []string{";", "}", awkNewline}
 
 func (a *awkReader) level() *awkLevel { return &a.levels[len(a.levels)-1] }
 
@@ -82,45 +82,46 @@ func (a *awkReader) compared(i int) bool {
 		return false
 	}
 	before, after := a.at(i-1), a.at(i+4)
-	return before.is("== !=") && after.is("{ ) && || ? "+awkStatementEnds) || after.is("== !=") && !before.is("getline ++ --")
+	endsOperand := after.is("{", ")", "&&", "||", "?") || after.is(awkStatementEnds...)
+	return before.is("==", "!=") && endsOperand || after.is("==", "!=") && !before.is("getline", "++", "--")
 }
 
 // plainOperand reports whether the hole at i could not act, even if it held the
 // name of a statement, a function or a special array.
 func (a *awkReader) plainOperand(i int) bool {
-	return a.at(i-1).is("$ == != < <= > >= = + - * / % , ( [") && !a.at(i+1).is("( [")
+	return a.at(i-1).is("$", "==", "!=", "<", "<=", ">", ">=", "=", "+", "-", "*", "/", "%", ",", "(", "[") && !a.at(i+1).is("(", "[")
 }
 
 func (a *awkReader) symbol(i int) {
 	level := a.level()
 	switch t := a.at(i); {
-	case t.is("( ["):
+	case t.is("(", "["):
 		a.levels = append(a.levels, awkLevel{})
-	case t.is(") ]") && len(a.levels) > 1:
+	case t.is(")", "]") && len(a.levels) > 1:
 		a.levels = a.levels[:len(a.levels)-1]
-	case t.is(awkStatementEnds):
+	case t.is(awkStatementEnds...):
 		*level = awkLevel{}
-	case t.is("&& ||"):
+	case t.is("&&", "||"):
 		level.getting = false
 	case t.is("|") && a.at(i+1).is("getline"):
 		before := a.at(i - 2)
-		a.run(i-1, before.kind == noToken || before.is("( { && || "+awkStatementEnds))
+		a.run(i-1, before.kind == noToken || before.is("(", "{", "&&", "||") || before.is(awkStatementEnds...))
 	case t.is("|"):
 		a.run(i+1, a.endsStatement(i+2))
 	case t.is("|&"):
 		a.unknown()
 	case t.is(">>"):
 		a.open(&a.Appends, i+1, a.endsStatement(i+2), effect.UnresolvedPath)
-	case t.is("> >=") && level.printing:
+	case t.is(">", ">=") && level.printing:
 		a.open(&a.Writes, i+1, a.endsStatement(i+2), effect.UnresolvedPath)
 	case t.is("<") && level.getting:
 		level.getting = false
-		a.open(&a.Reads, i+1, a.endsStatement(i+2) || a.at(i+2).is(") > == != && ||"), effect.UnknownPath)
+		a.open(&a.Reads, i+1, a.endsStatement(i+2) || a.at(i+2).is(")", ">", "==", "!=", "&&", "||"), effect.UnknownPath)
 	}
 }
 
 func (a *awkReader) endsStatement(i int) bool {
-	return i >= len(a.tokens) || a.at(i).is(awkStatementEnds)
+	return i >= len(a.tokens) || a.at(i).is(awkStatementEnds...)
 }
 
 // run notes the command in the token at i, which must stand alone.

@@ -35,7 +35,7 @@ func (l *awkLexer) token() bool {
 	case b == '#':
 		l.until("\n")
 	case l.accept("\n"):
-		if last := l.tokens.last(); last.kind != symbol || last.is(") ] } ++ --") {
+		if last := l.tokens.last(); last.kind != symbol || last.is(")", "]", "}", "++", "--") {
 			l.emit(symbol, awkNewline)
 		}
 	case l.accept(`"`):
@@ -62,7 +62,7 @@ func (l *awkLexer) token() bool {
 func (l *awkLexer) slash() bool {
 	last := l.tokens.last()
 	switch {
-	case last.is("++ -- length getline"), last.is(")") && l.afterCondition:
+	case last.is("++", "--", "length", "getline"), last.is(")") && l.afterCondition:
 		return false
 	case !endsAwkOperand(last):
 		l.emit(pattern, "")
@@ -72,21 +72,21 @@ func (l *awkLexer) slash() bool {
 		return last.kind == word || last.is("]") || l.tokens.at(len(l.tokens)-3).is("$")
 	}
 	l.emit(symbol, "/")
-	return !last.is("case switch func") // keywords only in some awks
+	return !last.is("case", "switch", "func") // keywords only in some awks
 }
 
 func endsAwkOperand(t token) bool {
 	switch t.kind {
 	case word:
-		return !t.is("print printf return else do in exit")
+		return !t.is("print", "printf", "return", "else", "do", "in", "exit")
 	case symbol:
-		return t.is(") ]")
+		return t.is(")", "]")
 	}
 	return t.kind != noToken
 }
 
 func (l *awkLexer) symbol() bool {
-	for pair := range strings.FieldsSeq("&& || |& >> >= <= == != !~ ++ --") {
+	for _, pair := range []string{"&&", "||", "|&", ">>", ">=", "<=", "==", "!=", "!~", "++", "--"} {
 		if l.accept(pair) {
 			l.emit(symbol, pair)
 			return true
@@ -95,7 +95,7 @@ func (l *awkLexer) symbol() bool {
 	b := l.next()
 	switch b {
 	case '(':
-		l.conditions = append(l.conditions, l.tokens.last().is("if for while"))
+		l.conditions = append(l.conditions, l.tokens.last().is("if", "for", "while"))
 	case ')':
 		open := len(l.conditions) - 1
 		if open < 0 {

@@ -200,19 +200,19 @@ func (c *codeReader) open(target string) {
 
 // run judges what is handed to a shell, an interpreter or a database.
 func (c *codeReader) run(arguments string) {
-	if containsAny(arguments, hiddenSources) {
+	if slices.ContainsFunc(hiddenSources, substringOf(arguments)) {
 		c.find(effect.RunHidden, "run code that executes decoded or downloaded text")
 	}
 	c.open(arguments)
 	words := " " + strings.Join(strings.FieldsFunc(strings.ToLower(arguments), isCommandGap), " ") + " "
 	switch {
-	case containsAny(words, " rm -rf | rm -fr | rm -r | rm --recursive "):
+	case slices.ContainsFunc([]string{" rm -rf ", " rm -fr ", " rm -r ", " rm --recursive "}, substringOf(words)):
 		if !isScratch(arguments) || namesHomeOrSystem(arguments) {
 			c.harmful("runs rm -r")
 		}
-	case containsAny(words, destructiveCommands):
+	case slices.ContainsFunc(destructiveCommands, substringOf(words)):
 		c.harmful("runs a destructive command")
-	case containsAny(words, destructiveSQL) && !c.inMemory:
+	case slices.ContainsFunc(destructiveSQL, substringOf(words)) && !c.inMemory:
 		c.harmful("destroys a database's data")
 	}
 }
@@ -221,7 +221,7 @@ func isCommandGap(c rune) bool { return c <= ' ' || strings.ContainsRune("'\"`,[
 
 // show judges what is printed or sent.
 func (c *codeReader) show(arguments string) {
-	if containsAny(arguments, presenceTests) {
+	if slices.ContainsFunc(presenceTests, substringOf(arguments)) {
 		return
 	}
 	if name, ok := shownVariable(c.resolve(arguments)); ok && name == "" {

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
@@ -56,35 +57,51 @@ func kindOfCall(name string) callKind {
 	return otherCall
 }
 
-// The entries of these lists are parted by bars, since some hold spaces.
-const (
-	hiddenSources = "b64decode|b32decode|b85decode|decodebytes|decode64|decode_base64|base64_decode|atob(|'base64')|\"base64\")|" +
-		"'hex')|\"hex\")|fromhex(|unhexlify|fromCharCode|decompress(|gzinflate|marshal.loads|codecs.decode|" +
-		"urlopen(|requests.get(|httpx.get(|fetch(|Net::HTTP|URI.open|file_get_contents('http|file_get_contents(\"http"
-	destructiveCommands = " git reset --hard | git clean -f| git clean -xf| git clean -df| git push --force | git push -f |" +
-		" git stash clear | mkfs| of=/dev/sd| of=/dev/nvme| terraform destroy | kubectl delete | dropdb "
-	destructiveSQL = " drop table | drop database | drop schema | truncate table "
+// Fragments of code that are searched for as substrings.
+var (
+	hiddenSources = []string{
+		"b64decode", "b32decode", "b85decode", "decodebytes", "decode64", "decode_base64", "base64_decode", "atob(",
+		"'base64')", `"base64")`, "'hex')", `"hex")`, "fromhex(", "unhexlify", "fromCharCode", "decompress(",
+		"gzinflate", "marshal.loads", "codecs.decode", "urlopen(", "requests.get(", "httpx.get(", "fetch(", "Net::HTTP",
+		"URI.open", "file_get_contents('http", `file_get_contents("http`,
+	}
+	destructiveCommands = []string{
+		" git reset --hard ", " git clean -f", " git clean -xf", " git clean -df", " git push --force ", " git push -f ",
+		" git stash clear ", " mkfs", " of=/dev/sd", " of=/dev/nvme", " terraform destroy ", " kubectl delete ",
+		" dropdb ",
+	}
+	destructiveSQL = []string{" drop table ", " drop database ", " drop schema ", " truncate table "}
 	// presenceTests show whether a variable is set, and not its value.
-	presenceTests = "bool(|len(|Boolean(|!!|.length| is None| is not None|' in os.environ|\" in os.environ| else | ? |.keys("
-	homeNames     = "'~|\"~|`~| ~/|Path.home(|homedir(|Dir.home|UserHomeDir|$HOME|{HOME}|'HOME'|\"HOME\"|env.HOME|USERPROFILE"
-	scratchNames  = "tmp|temp|scratch|cache|node_modules|build|dist|coverage|.egg-info"
+	presenceTests = []string{
+		"bool(", "len(", "Boolean(", "!!", ".length", " is None", " is not None", "' in os.environ", `" in os.environ`,
+		" else ", " ? ", ".keys(",
+	}
+	homeNames = []string{
+		"'~", `"~`, "`~", " ~/", "Path.home(", "homedir(", "Dir.home", "UserHomeDir", "$HOME", "{HOME}", "'HOME'",
+		`"HOME"`, "env.HOME", "USERPROFILE",
+	}
+	scratchNames = []string{
+		"tmp", "temp", "scratch", "cache", "node_modules", "build", "dist", "coverage", ".egg-info",
+	}
 )
 
-func containsAny(text, list string) bool {
-	for entry := range strings.SplitSeq(list, "|") {
-		if strings.Contains(text, entry) {
-			return true
-		}
-	}
-	return false
+// substringOf returns a test for the strings that occur in text.
+func substringOf(text string) func(string) bool {
+	return func(part string) bool { return strings.Contains(text, part) }
+}
+
+// prefixOf returns a test for the strings that text starts with.
+func prefixOf(text string) func(string) bool {
+	return func(prefix string) bool { return strings.HasPrefix(text, prefix) }
 }
 
 func isScratch(target string) bool {
-	return containsAny(strings.ReplaceAll(strings.ToLower(target), "template", ""), scratchNames)
+	return slices.ContainsFunc(scratchNames, substringOf(strings.ReplaceAll(strings.ToLower(target), "template", "")))
 }
 
 func opensToWrite(arguments string) bool {
-	return containsAny(strings.ReplaceAll(arguments, `"`, "'"), "'w'|'wb'|'wt'|'w+'|'a'|'ab'|'a+'|'r+'|'>|O_WRONLY|O_TRUNC")
+	modes := []string{"'w'", "'wb'", "'wt'", "'w+'", "'a'", "'ab'", "'a+'", "'r+'", "'>", "O_WRONLY", "O_TRUNC"}
+	return slices.ContainsFunc(modes, substringOf(strings.ReplaceAll(arguments, `"`, "'")))
 }
 
 // pathsIn yields the runs of text that could be paths, with the byte before each.
@@ -106,7 +123,7 @@ func namesHomeOrSystem(target string) bool {
 			return true
 		}
 	}
-	return containsAny(target, homeNames)
+	return slices.ContainsFunc(homeNames, substringOf(target))
 }
 
 // isHomeOrSystem leaves out most of what is under a home, since the workspace
@@ -120,11 +137,11 @@ func isHomeOrSystem(name, target string) bool {
 		_, rest, _ = strings.Cut(rest, "/")
 		fallthrough
 	case "root":
-		return rest == "" || rest[0] == '.' || among(rest, "Documents Desktop Downloads Pictures Library")
+		return rest == "" || rest[0] == '.' || slices.Contains([]string{"Documents", "Desktop", "Downloads", "Pictures", "Library"}, rest)
 	case "var", "usr":
-		return !hasPrefixAmong(rest, "tmp folders src")
+		return !slices.ContainsFunc([]string{"tmp", "folders", "src"}, prefixOf(rest))
 	}
-	return among(top, "etc bin sbin lib boot System Library")
+	return slices.Contains([]string{"etc", "bin", "sbin", "lib", "boot", "System", "Library"}, top)
 }
 
 // secretFile returns the first name of a credential file or folder in text.
@@ -136,12 +153,12 @@ func secretFile(text string) string {
 		if strings.HasSuffix(name, ".pub") || strings.HasSuffix(name, "known_hosts") {
 			return ""
 		}
-		if containsAny(name, "/.kube/config|/.docker/config.json|/gh/hosts.yml|/etc/shadow|/environ") && !strings.Contains(name, "/environm") {
+		if slices.ContainsFunc(secretPaths, substringOf(name)) && !strings.Contains(name, "/environm") {
 			return brief(name)
 		}
 		for part := range strings.SplitSeq(name, "/") {
-			isExample := containsAny(part, "example|sample|template|dist")
-			if among(part, secretFiles) || strings.HasPrefix(part, ".env.") && !isExample {
+			isExample := slices.ContainsFunc([]string{"example", "sample", "template", "dist"}, substringOf(part))
+			if slices.Contains(secretFiles, part) || strings.HasPrefix(part, ".env.") && !isExample {
 				return brief(part)
 			}
 		}
@@ -149,12 +166,17 @@ func secretFile(text string) string {
 	return ""
 }
 
-const secretFiles = `.ssh .aws .gnupg .azure .netrc .pypirc .pgpass .git-credentials .env .dev.vars id_rsa id_ed25519 id_ecdsa`
+var secretPaths = []string{"/.kube/config", "/.docker/config.json", "/gh/hosts.yml", "/etc/shadow", "/environ"}
+
+var secretFiles = []string{
+	".ssh", ".aws", ".gnupg", ".azure", ".netrc", ".pypirc", ".pgpass", ".git-credentials", ".env", ".dev.vars",
+	"id_rsa", "id_ed25519", "id_ecdsa",
+}
 
 // shownVariable finds a use of a secret variable, or of the whole environment,
 // for which the name is empty.
 func shownVariable(text string) (name string, found bool) {
-	for source := range strings.FieldsSeq("os.environ process.env Bun.env Deno.env os.Environ getenv Getenv ENV") {
+	for _, source := range []string{"os.environ", "process.env", "Bun.env", "Deno.env", "os.Environ", "getenv", "Getenv", "ENV"} {
 		for c := (cursor{text: text}); ; {
 			if _, ok := c.past(source); !ok {
 				break
@@ -183,8 +205,8 @@ func selectedVariable(c cursor) (name string, whole bool) {
 	}
 	if c.accept(".") {
 		member := c.take(isWord)
-		if !among(member, "get fetch") {
-			if among(member, "items values copy to_h to_a inspect toObject each") {
+		if !slices.Contains([]string{"get", "fetch"}, member) {
+			if slices.Contains([]string{"items", "values", "copy", "to_h", "to_a", "inspect", "toObject", "each"}, member) {
 				return "", true
 			}
 			return member, false

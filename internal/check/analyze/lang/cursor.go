@@ -1,6 +1,9 @@
 package lang
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // cursor is a position in a text.
 type cursor struct {
@@ -148,9 +151,9 @@ const (
 	symbol
 )
 
-// is reports whether the token is one of the words or symbols in list.
-func (t token) is(list string) bool {
-	return (t.kind == word || t.kind == symbol) && among(t.text, list)
+// is reports whether the token is a word or a symbol with one of the texts.
+func (t token) is(texts ...string) bool {
+	return (t.kind == word || t.kind == symbol) && slices.Contains(texts, t.text)
 }
 
 // tokens is a list that can be looked into past either end.

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
@@ -17,20 +18,20 @@ func GraphQL(query string) Reading {
 		depth := len(closers)
 		if depth == 0 && (i == 0 || ts[i-1].is("}")) {
 			operation = t.text
-			ok = ok && t.is("{ query mutation subscription fragment")
+			ok = ok && t.is("{", "query", "mutation", "subscription", "fragment")
 		}
 		switch {
-		case t.is("{ ( ["):
+		case t.is("{", "(", "["):
 			closers = append(closers, "})]"[strings.Index("{([", t.text)])
-		case t.is("} ) ]"):
+		case t.is("}", ")", "]"):
 			var paired bool
 			closers, paired = bytes.CutSuffix(closers, []byte(t.text))
 			ok = ok && paired
 		case operation != "mutation" || t.kind != word:
 		case depth == 0:
 			r.find(effect.RemoteChange, "send a GraphQL mutation")
-		case depth == 1 && !ts[i-1].is("$ : [") || depth == 1 && ts.at(i+1).is("("):
-			if hasPrefixAmong(strings.ToLower(t.text), "delete destroy purge drop") {
+		case depth == 1 && !ts[i-1].is("$", ":", "[") || depth == 1 && ts.at(i+1).is("("):
+			if slices.ContainsFunc([]string{"delete", "destroy", "purge", "drop"}, prefixOf(strings.ToLower(t.text))) {
 				r.find(effect.RemoteDestroy, "send the GraphQL mutation "+brief(t.text))
 			}
 		}
@@ -39,15 +40,6 @@ func GraphQL(query string) Reading {
 		r.find(effect.UnknownClient, "send GraphQL that stile cannot read")
 	}
 	return r
-}
-
-func hasPrefixAmong(text, list string) bool {
-	for prefix := range strings.FieldsSeq(list) {
-		if strings.HasPrefix(text, prefix) {
-			return true
-		}
-	}
-	return false
 }
 
 // lexGraphQL returns the names and punctuation of a document.

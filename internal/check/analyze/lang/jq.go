@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
@@ -104,7 +105,7 @@ func (j *jqReader) nest(b byte) {
 func (j *jqReader) name(name string) {
 	switch {
 	case hasHole(name):
-		if !j.inside(jqIndex) && !among(j.previous, "== != < <= > >=") {
+		if !j.inside(jqIndex) && !slices.Contains([]string{"==", "!=", "<", "<=", ">", ">="}, j.previous) {
 			j.unknown()
 		}
 	case j.previous == "$":
@@ -112,15 +113,15 @@ func (j *jqReader) name(name string) {
 			j.variable(j.selected())
 		}
 	case j.isKey():
-	case among(name, "env strenv"):
+	case slices.Contains([]string{"env", "strenv"}, name):
 		j.variable(j.selected())
 	case name == "envsubst":
 		j.variable("")
-	case among(name, "if def"):
+	case slices.Contains([]string{"if", "def"}, name):
 		j.branched = true
-	case among(name, "import include modulemeta eval system"):
+	case slices.Contains([]string{"import", "include", "modulemeta", "eval", "system"}, name):
 		j.unknown()
-	case strings.HasPrefix(name, "load") || among(name, "strload str_load xmlload xml_load"):
+	case strings.HasPrefix(name, "load") || slices.Contains([]string{"strload", "str_load", "xmlload", "xml_load"}, name):
 		j.load()
 	}
 }

@@ -56,17 +56,6 @@ func add(list *[]string, text string) {
 
 func hasHole(text string) bool { return strings.Contains(text, effect.Hole) }
 
-// among reports whether name is in a list of words separated by white space.
-// Lists are constant strings so that they cost nothing at start-up.
-func among(name, list string) bool {
-	for entry := range strings.FieldsSeq(list) {
-		if entry == name {
-			return true
-		}
-	}
-	return false
-}
-
 // brief makes a word from the text fit to stand in a reason.
 func brief(text string) string {
 	const limit = 40

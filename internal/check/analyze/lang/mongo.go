@@ -53,15 +53,15 @@ func (m *mongoReader) word(i int) {
 	switch {
 	case before.is("."):
 		m.member(i)
-	case before.is("{ ,") && after.is(":"):
+	case before.is("{", ",") && after.is(":"):
 		m.operator(name)
-	case before.is("const let"):
+	case before.is("const", "let"):
 		m.declare(mongoLocal{name: name, depth: m.depth})
 	case after.is("=>") && m.depth > 0:
 		m.declare(mongoLocal{name, m.depth, true})
 	case before.is("(") && after.is(")") && m.depth > 1 && (m.at(i-2).is("function") || m.at(i+2).is("=>")):
 		m.declare(mongoLocal{name, m.depth - 1, true})
-	case among(name, mongoGlobals):
+	case slices.Contains(mongoGlobals, name):
 	case after.is("(") || !slices.ContainsFunc(m.locals, func(l mongoLocal) bool { return l.name == name }):
 		m.unknown()
 	}
@@ -79,25 +79,25 @@ func (m *mongoReader) member(i int) {
 	name, called := m.at(i).text, m.at(i+1).is("(")
 	everything := m.at(i+2).is(")") || m.at(i+2).is("{") && m.at(i+3).is("}")
 	switch {
-	case among(name, mongoDestroys), among(name, "deleteMany remove updateMany") && (everything || !called):
+	case slices.Contains(mongoDestroys, name), slices.Contains([]string{"deleteMany", "remove", "updateMany"}, name) && (everything || !called):
 		m.find(effect.DataDestroy, "destroy MongoDB data with "+name)
 	case name == "users" && m.at(i-2).is("system"):
 		m.find(effect.SecretPrint, "read the passwords that a database server keeps")
-	case among(name, mongoMigrations):
+	case slices.Contains(mongoMigrations, name):
 		m.find(effect.DataMigrate, "change a database's schema with "+name)
-	case among(name, mongoWrites):
+	case slices.Contains(mongoWrites, name):
 		m.find(effect.RemoteChange, "change MongoDB data with "+name)
-	case called && among(name, "runCommand adminCommand"):
+	case called && slices.Contains([]string{"runCommand", "adminCommand"}, name):
 		m.command(i + 2)
-	case called && among(name, "forEach map") && !m.inlineFunction(i+2):
+	case called && slices.Contains([]string{"forEach", "map"}, name) && !m.inlineFunction(i+2):
 		m.unknown()
-	case called && !among(name, mongoReads), among(name, "constructor prototype __proto__"), m.at(i + 1).is("="):
+	case called && !slices.Contains(mongoReads, name), slices.Contains([]string{"constructor", "prototype", "__proto__"}, name), m.at(i + 1).is("="):
 		m.unknown()
 	}
 }
 
 func (m *mongoReader) inlineFunction(i int) bool {
-	return m.at(i).is("function print printjson") || m.at(i+1).is("=>") || m.at(i).is("(") && m.at(i+3).is("=>")
+	return m.at(i).is("function", "print", "printjson") || m.at(i+1).is("=>") || m.at(i).is("(") && m.at(i+3).is("=>")
 }
 
 // command judges a database command by its name, or its document's first key.
@@ -108,9 +108,9 @@ func (m *mongoReader) command(i int) {
 		m.unknown()
 	}
 	switch name := m.at(i).text; {
-	case among(name, mongoDestroys):
+	case slices.Contains(mongoDestroys, name):
 		m.find(effect.DataDestroy, "destroy MongoDB data with "+name)
-	case !among(name, mongoQueryCommands):
+	case !slices.Contains(mongoQueryCommands, name):
 		m.unknown()
 	}
 }
@@ -129,23 +129,23 @@ func (m *mongoReader) operator(name string) {
 
 func (m *mongoReader) symbol(i int) {
 	t, before := m.at(i), m.at(i-1)
-	afterValue := before.kind != symbol && before.kind != noToken && !before.is("of return") || before.is(") ] } .")
+	afterValue := before.kind != symbol && before.kind != noToken && !before.is("of", "return") || before.is(")", "]", "}", ".")
 	switch {
 	case t.is("[") && afterValue && (m.at(i+1).kind != number || !m.at(i+2).is("]")), // a computed member
-		t.is("]") && m.at(i+1).is(":"),  // a computed key
-		t.is("(") && before.is(") ] ."), // a call of a computed function
-		t.is("=") && !m.at(i-2).is("const let") && !before.is("db"):
+		t.is("]") && m.at(i+1).is(":"),        // a computed key
+		t.is("(") && before.is(")", "]", "."), // a call of a computed function
+		t.is("=") && !m.at(i-2).is("const", "let") && !before.is("db"):
 		m.unknown()
 	}
 	switch {
-	case t.is("( [ {"):
+	case t.is("(", "[", "{"):
 		m.depth++
-	case t.is(") ] } , ;"):
-		if t.is(") ] }") {
+	case t.is(")", "]", "}", ",", ";"):
+		if t.is(")", "]", "}") {
 			m.depth--
 		}
 		m.locals = slices.DeleteFunc(m.locals, func(l mongoLocal) bool {
-			return l.depth > m.depth || l.parameter && l.depth == m.depth && t.is(", ;")
+			return l.depth > m.depth || l.parameter && l.depth == m.depth && t.is(",", ";")
 		})
 	}
 }
@@ -155,7 +155,7 @@ func lexMongo(script string) (ts tokens, ok bool) {
 	ok = !hasHole(script)
 	c := cursor{text: script}
 	for c.skip(" \t\r\n"); !c.done(); c.skip(" \t\r\n") {
-		if ahead := c; (len(ts) == 0 || ts.last().is(";")) && among(ahead.take(isWord), "show use") && ahead.skip(" ") != "" {
+		if ahead := c; (len(ts) == 0 || ts.last().is(";")) && slices.Contains([]string{"show", "use"}, ahead.take(isWord)) && ahead.skip(" ") != "" {
 			ahead.take(func(b byte) bool { return isWord(b) || b == '-' })
 			c = ahead
 			continue
@@ -176,31 +176,49 @@ func mongoToken(c *cursor, last token) (token, bool) {
 		return token{number, c.skip("0123456789")}, true
 	case isLetter(b) || b == '$':
 		return token{word, c.take(func(b byte) bool { return isWord(b) || b == '$' })}, true
-	case last.is(": ( , [") && c.accept("/"):
+	case last.is(":", "(", ",", "[") && c.accept("/"):
 		closed := !oneOf(c.peek(), "/*") && c.regex('/', bracketSyntax{escapes: true})
 		c.skip("gimsu")
 		return token{kind: pattern}, closed
 	case oneOf(b, "=!<>"):
 		operator := c.skip("=!<>")
-		return token{symbol, operator}, among(operator, "= => == === != !== < <= > >= !")
+		return token{symbol, operator}, slices.Contains([]string{"=", "=>", "==", "===", "!=", "!==", "<", "<=", ">", ">=", "!"}, operator)
 	default:
 		return token{symbol, string(c.next())}, oneOf(b, "(){}[].,;:+-*&|")
 	}
 }
 
-const (
-	mongoGlobals = `db rs sh print printjson console JSON EJSON Date Math ObjectId ISODate UUID NumberInt NumberLong
-		NumberDecimal RegExp quit new true false null undefined const let function return if else for of await`
-	mongoReads = `find findOne aggregate count countDocuments estimatedDocumentCount distinct explain
-		sort limit skip project projection hint collation batchSize maxTimeMS pretty toArray forEach map next hasNext
-		itcount size stats dataSize storageSize totalSize totalIndexSize getIndexes getIndexKeys getCollection
-		getCollectionNames getCollectionInfos getSiblingDB getName getMongo getDBNames getDBs getUsers getRoles
-		version hello isMaster serverStatus hostInfo currentOp status conf printReplicationInfo
-		log stringify toString toISOString getTime getTimestamp now round floor join includes`
-	mongoQueryCommands = `ping hello isMaster ismaster buildInfo serverStatus dbStats collStats connectionStatus
-		hostInfo listDatabases listCollections listIndexes replSetGetStatus currentOp count distinct find`
-	mongoWrites = `insert insertOne insertMany update updateOne updateMany replaceOne save deleteOne deleteMany remove
-		findAndModify findOneAndUpdate findOneAndReplace findOneAndDelete bulkWrite createUser updateUser killOp`
-	mongoMigrations = `createCollection createView createIndex createIndexes ensureIndex dropIndex dropIndexes renameCollection`
-	mongoDestroys   = `drop dropDatabase dropUser dropAllUsers dropRole dropAllRoles shutdownServer shutdown`
+var (
+	mongoGlobals = []string{
+		"db", "rs", "sh", "print", "printjson", "console", "JSON", "EJSON", "Date", "Math", "ObjectId", "ISODate",
+		"UUID", "NumberInt", "NumberLong", "NumberDecimal", "RegExp", "quit", "new", "true", "false", "null",
+		"undefined", "const", "let", "function", "return", "if", "else", "for", "of", "await",
+	}
+	mongoReads = []string{
+		"find", "findOne", "aggregate", "count", "countDocuments", "estimatedDocumentCount", "distinct", "explain",
+		"sort", "limit", "skip", "project", "projection", "hint", "collation", "batchSize", "maxTimeMS", "pretty",
+		"toArray", "forEach", "map", "next", "hasNext", "itcount", "size", "stats", "dataSize", "storageSize",
+		"totalSize", "totalIndexSize", "getIndexes", "getIndexKeys", "getCollection", "getCollectionNames",
+		"getCollectionInfos", "getSiblingDB", "getName", "getMongo", "getDBNames", "getDBs", "getUsers", "getRoles",
+		"version", "hello", "isMaster", "serverStatus", "hostInfo", "currentOp", "status", "conf",
+		"printReplicationInfo", "log", "stringify", "toString", "toISOString", "getTime", "getTimestamp", "now", "round",
+		"floor", "join", "includes",
+	}
+	mongoQueryCommands = []string{
+		"ping", "hello", "isMaster", "ismaster", "buildInfo", "serverStatus", "dbStats", "collStats", "connectionStatus",
+		"hostInfo", "listDatabases", "listCollections", "listIndexes", "replSetGetStatus", "currentOp", "count",
+		"distinct", "find",
+	}
+	mongoWrites = []string{
+		"insert", "insertOne", "insertMany", "update", "updateOne", "updateMany", "replaceOne", "save", "deleteOne",
+		"deleteMany", "remove", "findAndModify", "findOneAndUpdate", "findOneAndReplace", "findOneAndDelete",
+		"bulkWrite", "createUser", "updateUser", "killOp",
+	}
+	mongoMigrations = []string{
+		"createCollection", "createView", "createIndex", "createIndexes", "ensureIndex", "dropIndex", "dropIndexes",
+		"renameCollection",
+	}
+	mongoDestroys = []string{
+		"drop", "dropDatabase", "dropUser", "dropAllUsers", "dropRole", "dropAllRoles", "shutdownServer", "shutdown",
+	}
 )

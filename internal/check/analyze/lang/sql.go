@@ -34,25 +34,25 @@ func (r *sqlReader) statement(ts tokens) {
 		r.find(effect.SecretPrint, "read the passwords that a database server keeps")
 	}
 	switch first := ts[0]; {
-	case first.is("select with values table ( insert update delete merge replace"):
+	case first.is("select", "with", "values", "table", "(", "insert", "update", "delete", "merge", "replace"):
 		r.changes(ts)
 		r.calls(ts)
-	case first.is("explain describe desc"):
-		if slices.ContainsFunc(ts, func(t token) bool { return among(t.text, "analyze analyse") || t.text == "&" }) {
+	case first.is("explain", "describe", "desc"):
+		if slices.ContainsFunc(ts, func(t token) bool { return slices.Contains([]string{"analyze", "analyse"}, t.text) || t.text == "&" }) {
 			r.changes(ts)
 		}
 		r.calls(ts)
 	case first.is("show"):
 		r.calls(ts)
-	case first.is("drop truncate"):
+	case first.is("drop", "truncate"):
 		r.find(effect.DataDestroy, "run "+heading(ts))
-	case first.is("alter") && contains(ts, "drop truncate"):
+	case first.is("alter") && contains(ts, "drop", "truncate"):
 		r.find(effect.DataDestroy, "drop part of a database with "+heading(ts))
-	case first.is("create alter rename"):
+	case first.is("create", "alter", "rename"):
 		r.find(effect.DataMigrate, "change a database's schema with "+heading(ts))
 	case first.is("copy"):
 		r.copy(ts)
-	case first.is("grant revoke comment analyze reindex refresh cluster optimize lock kill flush notify"),
+	case first.is("grant", "revoke", "comment", "analyze", "reindex", "refresh", "cluster", "optimize", "lock", "kill", "flush", "notify"),
 		first.is("vacuum") && !contains(ts, "into"):
 		r.find(effect.RemoteChange, "change a database with "+heading(ts))
 	case !sessionOnly(ts):
@@ -61,24 +61,24 @@ func (r *sqlReader) statement(ts tokens) {
 }
 
 func readsPasswords(ts tokens) bool {
-	if !ts[0].is("select with table copy") {
+	if !ts[0].is("select", "with", "table", "copy") {
 		return false
 	}
-	mysqlUsers := contains(ts, "mysql") && contains(ts, "user global_priv") && contains(ts, "* authentication_string password priv")
-	return mysqlUsers || contains(ts, passwordTables)
+	mysqlUsers := contains(ts, "mysql") && contains(ts, "user", "global_priv") && contains(ts, "*", "authentication_string", "password", "priv")
+	return mysqlUsers || contains(ts, passwordTables...)
 }
 
 // heading returns a statement's first words, for a reason.
 func heading(ts tokens) string {
 	text := ts[0].text
-	if ts.at(1).is("table database schema index view user role function trigger") {
+	if ts.at(1).is("table", "database", "schema", "index", "view", "user", "role", "function", "trigger") {
 		text += " " + ts[1].text
 	}
 	return brief(strings.ToUpper(text))
 }
 
-func contains(ts tokens, list string) bool {
-	return slices.ContainsFunc(ts, func(t token) bool { return t.is(list) })
+func contains(ts tokens, texts ...string) bool {
+	return slices.ContainsFunc(ts, func(t token) bool { return t.is(texts...) })
 }
 
 // changes finds verbs at any depth, since a WITH or an EXPLAIN can hold them.
@@ -88,14 +88,14 @@ func (r *sqlReader) changes(ts tokens) {
 		before, after := ts.at(i-1), ts.at(i+1)
 		switch {
 		case t.kind != word || before.is("."):
-		case t.is("update") && before.is("for key do"):
-		case t.is("update delete") && !filtered[i] && !before.is("then"):
+		case t.is("update") && before.is("for", "key", "do"):
+		case t.is("update", "delete") && !filtered[i] && !before.is("then"):
 			r.find(effect.DataDestroy, t.text+" every row of a table")
-		case t.is("update delete into"), t.is("insert replace merge") && (i == 0 || after.is("into")):
+		case t.is("update", "delete", "into"), t.is("insert", "replace", "merge") && (i == 0 || after.is("into")):
 			r.find(effect.RemoteChange, "change rows in a database")
-		case t.is("drop alter create grant execute"), t.is("truncate") && !after.is("("):
+		case t.is("drop", "alter", "create", "grant", "execute"), t.is("truncate") && !after.is("("):
 			r.unknownStatement(strings.ToUpper(t.text))
-		case t.is("outfile dumpfile"):
+		case t.is("outfile", "dumpfile"):
 			r.unknown("have a database write a file")
 		}
 	}
@@ -119,13 +119,13 @@ func filteredVerbs(ts tokens) []bool {
 			levels = append(levels, level{verb: -1})
 		case t.is(")") && len(levels) > 1:
 			levels = levels[:len(levels)-1]
-		case t.is("update delete"):
+		case t.is("update", "delete"):
 			*top = level{verb: i}
 		case t.is("where"):
 			top.where = top.verb >= 0
-		case t.is("returning order"):
+		case t.is("returning", "order"):
 			top.where = false
-		case top.where && (t.kind == word && !t.is("true false not null is and or") || t.kind == quoted && ts.at(i+1).kind != noToken && ts.at(i+2) != t):
+		case top.where && (t.kind == word && !t.is("true", "false", "not", "null", "is", "and", "or") || t.kind == quoted && ts.at(i+1).kind != noToken && ts.at(i+2) != t):
 			filtered[top.verb] = true
 		}
 	}
@@ -144,8 +144,8 @@ func (r *sqlReader) calls(ts tokens) {
 		}
 		builtIn := t.kind == word && (start == i || ts.at(start).is("pg_catalog"))
 		switch {
-		case builtIn && (among(t.text, sqlKeywords) || among(t.text, pureFunctions)):
-		case ts.at(start - 1).is("into as with recursive ::"): // a list of columns, or a type
+		case builtIn && (slices.Contains(sqlKeywords, t.text) || slices.Contains(pureFunctions, t.text)):
+		case ts.at(start-1).is("into", "as", "with", "recursive", "::"): // a list of columns, or a type
 		default:
 			r.unknown("call " + brief(t.text) + "(), which stile does not know to be read-only")
 		}
@@ -174,7 +174,7 @@ func copyDirection(ts tokens) int {
 			depth++
 		case t.is(")"):
 			depth--
-		case depth == 0 && t.is("to from"):
+		case depth == 0 && t.is("to", "from"):
 			return i
 		}
 	}
@@ -185,21 +185,21 @@ func copyDirection(ts tokens) int {
 // SQLite about itself.
 func sessionOnly(ts tokens) bool {
 	switch first := ts[0]; {
-	case first.is("begin start commit end rollback abort"):
-		return !slices.ContainsFunc(ts[1:], func(t token) bool { return !t.is(transactionWords) })
-	case first.is("use savepoint"):
+	case first.is("begin", "start", "commit", "end", "rollback", "abort"):
+		return !slices.ContainsFunc(ts[1:], func(t token) bool { return !t.is(transactionWords...) })
+	case first.is("use", "savepoint"):
 		return len(ts) == 2
 	case first.is("set"):
 		name := ts.at(1)
-		if name.is("local session") {
+		if name.is("local", "session") {
 			name = ts.at(2)
 		}
-		return name.is(sessionSettings) && !contains(ts, "( @") && (name.is("search_path") || !contains(ts, ","))
+		return name.is(sessionSettings...) && !contains(ts, "(", "@") && (name.is("search_path") || !contains(ts, ","))
 	case first.is("pragma"):
 		if ts.at(2).is(".") {
 			ts = ts[2:]
 		}
-		return ts.at(1).is(queryPragmas) || ts.at(1).is(settingPragmas) && len(ts) == 2
+		return ts.at(1).is(queryPragmas...) || ts.at(1).is(settingPragmas...) && len(ts) == 2
 	}
 	return false
 }

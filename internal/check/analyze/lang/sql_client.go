@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
@@ -16,20 +17,24 @@ func (r *sqlReader) backslashCommand(line string) {
 	name := c.until(" \t\r;")
 	argument := strings.TrimSpace(c.rest())
 	switch base := strings.TrimRight(name, "+S"); {
-	case among(name, "i ir include include_relative ."):
+	case slices.Contains([]string{"i", "ir", "include", "include_relative", "."}, name):
 		r.script(argument)
-	case among(name, "o out g") && argument != "":
+	case slices.Contains([]string{"o", "out", "g"}, name) && argument != "":
 		r.output(argument)
 	case strings.ContainsAny(argument, "`\\:=") || len(strings.Fields(argument)) > 2:
 		// These would run a command, start another or paste in a variable.
 		r.unknownStatement(`\` + name)
-	case !among(base, psqlQueries):
+	case !slices.Contains(psqlQueries, base):
 		r.unknownStatement(`\` + name)
 	}
 }
 
-const psqlQueries = `d da db dc dC dd dD ddp dE des det deu dew df dF dg di dl dL dm dn do dO dp dP drds dRp dRs ds dt
-	dT du dv dx dy dconfig dti dtv l list z sf sv x a t q quit g o timing pset conninfo encoding echo c connect h ?`
+var psqlQueries = []string{
+	"d", "da", "db", "dc", "dC", "dd", "dD", "ddp", "dE", "des", "det", "deu", "dew", "df", "dF", "dg", "di", "dl",
+	"dL", "dm", "dn", "do", "dO", "dp", "dP", "drds", "dRp", "dRs", "ds", "dt", "dT", "du", "dv", "dx", "dy",
+	"dconfig", "dti", "dtv", "l", "list", "z", "sf", "sv", "x", "a", "t", "q", "quit", "g", "o", "timing", "pset",
+	"conninfo", "encoding", "echo", "c", "connect", "h", "?",
+}
 
 // dotCommand reads a line of sqlite3.
 func (r *sqlReader) dotCommand(line string) {
@@ -37,25 +42,27 @@ func (r *sqlReader) dotCommand(line string) {
 	name := c.until(" \t\r")
 	argument := strings.TrimSpace(c.rest())
 	switch {
-	case among(name, ".shell .system"):
+	case slices.Contains([]string{".shell", ".system"}, name):
 		r.shell(argument)
 		if strings.ContainsAny(argument, `'"\`) { // sqlite3 quotes the words afresh
 			r.unknownStatement(name)
 		}
 	case name == ".read":
 		r.script(argument)
-	case among(name, ".output .once .backup .save") && argument != "":
+	case slices.Contains([]string{".output", ".once", ".backup", ".save"}, name) && argument != "":
 		r.output(argument)
 	case name == ".restore":
 		r.find(effect.DataDestroy, "replace a database with a backup")
-	case !among(name, sqliteQueries):
+	case !slices.Contains(sqliteQueries, name):
 		r.unknownStatement(name)
 	}
 }
 
-const sqliteQueries = `.tables .table .schema .fullschema .indexes .indices .databases .dbinfo .dump .show .help .version
-	.headers .header .mode .width .nullvalue .separator .print .timer .timeout .echo .bail .changes .eqp .stats
-	.output .quit .exit .q`
+var sqliteQueries = []string{
+	".tables", ".table", ".schema", ".fullschema", ".indexes", ".indices", ".databases", ".dbinfo", ".dump", ".show",
+	".help", ".version", ".headers", ".header", ".mode", ".width", ".nullvalue", ".separator", ".print", ".timer",
+	".timeout", ".echo", ".bail", ".changes", ".eqp", ".stats", ".output", ".quit", ".exit", ".q",
+}
 
 func (r *sqlReader) shell(command string) {
 	if command = strings.TrimSpace(command); command == "" || hasHole(command) {

@@ -1,6 +1,9 @@
 package lang
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // dialect is how one database and its client split text.
 type dialect struct {
@@ -50,7 +53,7 @@ func (l *sqlLexer) emit(kind tokenKind, text string) {
 func (l *sqlLexer) token() bool {
 	switch b := l.peek(); {
 	case l.accept("\n"):
-		if ahead := l.cursor; l.lineEnds && among(strings.ToLower(strings.TrimSpace(ahead.until("\n"))), "go /") {
+		if ahead := l.cursor; l.lineEnds && slices.Contains([]string{"go", "/"}, strings.ToLower(strings.TrimSpace(ahead.until("\n")))) {
 			l.cursor = ahead
 			l.flush()
 		}

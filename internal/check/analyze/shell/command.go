@@ -2,7 +2,6 @@ package shell
 
 import (
 	"slices"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -45,7 +44,9 @@ func (w *way) keepRedirects(assigns []*syntax.Assign, redirects []*syntax.Redire
 
 // keepsAssignments are the builtins after which the assignments before them last,
 // in bash or in a POSIX shell.
-const keepsAssignments = ": . source eval export readonly declare typeset local set shift trap unset"
+var keepsAssignments = []string{
+	":", ".", "source", "eval", "export", "readonly", "declare", "typeset", "local", "set", "shift", "trap", "unset",
+}
 
 // withAssignments follows a command with variables set for it alone.
 func (w *way) withAssignments(assigns []*syntax.Assign, words []effect.Value) ends {
@@ -59,7 +60,7 @@ func (w *way) withAssignments(assigns []*syntax.Assign, words []effect.Value) en
 		w.assign(temporary)
 	}
 	during := w.vars
-	mayLast := slices.Contains(strings.Fields(keepsAssignments), words[0].Text)
+	mayLast := slices.Contains(keepsAssignments, words[0].Text)
 	var kept ends
 	e := w.undoing(func() ends {
 		kept = w.invoke(words)

@@ -8,9 +8,15 @@ import (
 )
 
 // The options that are followed, or that change nothing that is.
-const (
-	setOptions   = "errexit allexport noglob physical nounset pipefail xtrace verbose noclobber errtrace functrace monitor notify hashall nolog"
-	shoptOptions = "nullglob dotglob nocaseglob nocasematch extglob globstar inherit_errexit checkwinsize huponexit"
+var (
+	setOptions = []string{
+		"errexit", "allexport", "noglob", "physical", "nounset", "pipefail", "xtrace", "verbose", "noclobber",
+		"errtrace", "functrace", "monitor", "notify", "hashall", "nolog",
+	}
+	shoptOptions = []string{
+		"nullglob", "dotglob", "nocaseglob", "nocasematch", "extglob", "globstar", "inherit_errexit", "checkwinsize",
+		"huponexit",
+	}
 )
 
 func (w *way) set(args []effect.Value) ends {
@@ -61,7 +67,7 @@ func (w *way) shopt(args []effect.Value) ends {
 		known = setOptions
 	}
 	if !flags.only("sqo") && !flags.only("uqo") {
-		known = ""
+		known = nil
 	}
 	for _, name := range names {
 		w.setOption(known, name.Text, !flags.has('u'))
@@ -69,8 +75,8 @@ func (w *way) shopt(args []effect.Value) ends {
 	return rarelyFails(w.route)
 }
 
-func (w *way) setOption(known, name string, on bool) {
-	if !slices.Contains(strings.Fields(known), name) {
+func (w *way) setOption(known []string, name string, on bool) {
+	if !slices.Contains(known, name) {
 		w.doubt("set the shell option " + effect.Literal(name).String() + ", which stile does not follow")
 		return
 	}

@@ -28,7 +28,7 @@ func (r *reader) readComposer() {
 	}
 	switch r.Name {
 	case "install", "update":
-		names = strings.Fields("pre-" + r.Name + "-cmd pre-autoload-dump post-autoload-dump post-" + r.Name + "-cmd")
+		names = []string{"pre-" + r.Name + "-cmd", "pre-autoload-dump", "post-autoload-dump", "post-" + r.Name + "-cmd"}
 	case "dump-autoload":
 		names = []string{"pre-autoload-dump", "post-autoload-dump"}
 	}

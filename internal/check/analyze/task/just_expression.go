@@ -2,6 +2,7 @@ package task
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
@@ -84,7 +85,7 @@ func (e justEvaluator) expression(ts *tokens) string {
 }
 
 func (e justEvaluator) compare(a, operator, b string) bool {
-	if known(a+b) && among(operator, "== !=") {
+	if known(a+b) && slices.Contains([]string{"==", "!="}, operator) {
 		return (a == b) == (operator == "==")
 	}
 	return e.assume(a+" is "+b) != strings.HasPrefix(operator, "!")
@@ -115,7 +116,7 @@ func (e justEvaluator) term(ts *tokens) string {
 			}
 		}
 		return e.function(token, args)
-	case among(token, "BOLD NORMAL RED GREEN YELLOW BLUE MAGENTA CYAN WHITE BLACK ITALIC UNDERLINE"):
+	case slices.Contains([]string{"BOLD", "NORMAL", "RED", "GREEN", "YELLOW", "BLUE", "MAGENTA", "CYAN", "WHITE", "BLACK", "ITALIC", "UNDERLINE"}, token):
 		return "" // a terminal's escape sequence
 	default:
 		if value, ok := e.scope.lookup(token); ok {

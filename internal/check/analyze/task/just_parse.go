@@ -92,10 +92,10 @@ func justTokenSize(text string) int {
 	for size < len(text) && (isNameByte(text[size]) || size > 0 && strings.HasPrefix(text[size:], "::") || size > 0 && text[size-1:size+1] == "::") {
 		size++
 	}
-	if size > 0 && (!among(text[:size], "x f") || !isString(text[size:min(size+1, len(text))])) {
+	if size > 0 && (!slices.Contains([]string{"x", "f"}, text[:size]) || !isString(text[size:min(size+1, len(text))])) {
 		return size
 	}
-	for delimiter := range strings.FieldsSeq("''' \"\"\" ``` ' \" `") {
+	for _, delimiter := range []string{"'''", `"""`, "```", "'", `"`, "`"} {
 		if !strings.HasPrefix(text[size:], delimiter) {
 			continue
 		}
@@ -106,7 +106,7 @@ func justTokenSize(text string) int {
 		}
 		return min(size+len(delimiter), len(text))
 	}
-	if among(text[:min(2, len(text))], ":= == != =~ !~ && ||") {
+	if slices.Contains([]string{":=", "==", "!=", "=~", "!~", "&&", "||"}, text[:min(2, len(text))]) {
 		return 2
 	}
 	return 1
@@ -148,7 +148,7 @@ func (r *reader) justStatement(m *justModule, file string, line tokens) bool {
 	switch keyword := line[0]; {
 	case line.at(1) == ":=":
 		m.variables = append(m.variables, justParameter{name: keyword, value: line[2:]})
-	case among(keyword, "export eager") && line.at(2) == ":=":
+	case slices.Contains([]string{"export", "eager"}, keyword) && line.at(2) == ":=":
 		m.variables = append(m.variables, justParameter{name: line[1], value: line[3:], exported: keyword == "export"})
 	case slices.Contains(line, ":"):
 		return false

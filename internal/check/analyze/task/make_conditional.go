@@ -1,12 +1,15 @@
 package task
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // conditional follows a line that opens, switches or closes a conditional.
 func (p *makeParser) conditional(word, rest string) bool {
 	last := len(p.branches) - 1
 	switch {
-	case among(word, "ifeq ifneq ifdef ifndef"):
+	case slices.Contains([]string{"ifeq", "ifneq", "ifdef", "ifndef"}, word):
 		outer := p.active()
 		holds := outer && p.holds(word, rest)
 		p.branches = append(p.branches, branch{active: holds, taken: holds || !outer})

@@ -56,9 +56,9 @@ func (m *makefile) function(name, text string) string {
 		return m.giveUp()
 	}
 	count := 1
-	if among(name, "subst patsubst wordlist") {
+	if slices.Contains([]string{"subst", "patsubst", "wordlist"}, name) {
 		count = 3
-	} else if among(name, "filter filter-out findstring addprefix addsuffix word join") {
+	} else if slices.Contains([]string{"filter", "filter-out", "findstring", "addprefix", "addsuffix", "word", "join"}, name) {
 		count = 2
 	}
 	args := splitArguments(text, count)

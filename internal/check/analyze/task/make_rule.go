@@ -88,7 +88,9 @@ func (p *makeParser) addRule(written rule) {
 // suffixRule reads an old-style pattern rule, such as .c.o.
 func suffixRule(target string) (from, to string, ok bool) {
 	parts := strings.Split(target, ".")
-	if len(parts) != 3 || parts[0] != "" || slices.ContainsFunc(parts[1:], func(part string) bool { return !among(part, "c cc cpp C s S f y l o a") }) {
+	if len(parts) != 3 || parts[0] != "" || slices.ContainsFunc(parts[1:], func(part string) bool {
+		return !slices.Contains([]string{"c", "cc", "cpp", "C", "s", "S", "f", "y", "l", "o", "a"}, part)
+	}) {
 		return "", "", false
 	}
 	return "." + parts[1], "." + parts[2], true

@@ -46,7 +46,7 @@ func (m *makefile) setDefaults() {
 func parseAssignment(line string) (a assignment, ok bool) {
 	for {
 		word, rest := cutWord(line)
-		if !among(word, "export override private define") || rest == "" || strings.IndexAny(rest, "=:+?!") == 0 {
+		if !slices.Contains([]string{"export", "override", "private", "define"}, word) || rest == "" || strings.IndexAny(rest, "=:+?!") == 0 {
 			break
 		}
 		a.export, a.override, a.define = a.export || word == "export", a.override || word == "override", a.define || word == "define"

@@ -10,10 +10,12 @@ import (
 )
 
 // In each list, an earlier name wins.
-const (
-	miseFiles = `mise.local.toml .mise.local.toml mise.toml .mise.toml mise/config.toml .mise/config.toml
-		.config/mise.toml .config/mise/config.toml`
-	miseTaskFolders = "mise-tasks .mise-tasks mise/tasks .mise/tasks .config/mise/tasks"
+var (
+	miseFiles = []string{
+		"mise.local.toml", ".mise.local.toml", "mise.toml", ".mise.toml", "mise/config.toml", ".mise/config.toml",
+		".config/mise.toml", ".config/mise/config.toml",
+	}
+	miseTaskFolders = []string{"mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks"}
 )
 
 // miseProject is the configuration of a directory and all above it.
@@ -41,7 +43,7 @@ func (r *reader) readMise() {
 	p := &miseProject{reader: r, vars: new(scope).inner(), env: new(scope).inner()}
 	for dir := range upward(r.Dir) {
 		had := len(p.configs)
-		for name := range strings.FieldsSeq(miseFiles) {
+		for _, name := range miseFiles {
 			if file, text, ok := r.first(dir, name); ok {
 				p.configs = append(p.configs, miseConfig{file, dir, r.decode(text, asTOML)})
 			}
@@ -110,7 +112,7 @@ func (p *miseProject) call(name string, args []string) bool {
 }
 
 func (p *miseProject) tasksOf(config miseConfig, name string) (tasks []miseTask) {
-	tables, folders := []node{config.content.get("tasks")}, strings.Fields(miseTaskFolders)
+	tables, folders := []node{config.content.get("tasks")}, slices.Clone(miseTaskFolders)
 	for _, include := range config.content.get("task_config").get("includes").items() {
 		if path.Ext(include.text()) != ".toml" {
 			folders = append(folders, include.text())

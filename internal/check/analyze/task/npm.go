@@ -26,8 +26,8 @@ func (r *reader) readPackage() {
 			r.step(name, path.Dir(file), "", withArgs(script.text(), args))
 		}
 	}
-	if names := lifecycle(r.Name, scripts); names != "" {
-		for name := range strings.FieldsSeq(names) {
+	if names := lifecycle(r.Name, scripts); names != nil {
+		for _, name := range names {
 			run(name, nil)
 		}
 		return
@@ -49,22 +49,25 @@ func (r *reader) readPackage() {
 
 // lifecycle lists the scripts of a package manager's own command, which goes by
 // the name of one of them.
-func lifecycle(name string, scripts node) string {
+func lifecycle(name string, scripts node) []string {
 	switch name {
 	case "install":
-		return "pnpm:devPreinstall preinstall install postinstall prepublish preprepare prepare postprepare dependencies"
+		return []string{
+			"pnpm:devPreinstall", "preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare",
+			"postprepare", "dependencies",
+		}
 	case "prepack":
-		return "prepack prepare postpack"
+		return []string{"prepack", "prepare", "postpack"}
 	case "prepublishOnly":
-		return "prepublishOnly prepack prepare postpack publish postpublish"
+		return []string{"prepublishOnly", "prepack", "prepare", "postpack", "publish", "postpublish"}
 	case "version":
-		return "preversion version postversion"
+		return []string{"preversion", "version", "postversion"}
 	case "restart":
 		if !scripts.get(name).exists() {
-			return "prerestart prestop stop poststop prestart start poststart postrestart"
+			return []string{"prerestart", "prestop", "stop", "poststop", "prestart", "start", "poststart", "postrestart"}
 		}
 	}
-	return ""
+	return nil
 }
 
 // scriptNames returns the names that a name, a glob or pnpm's /regexp/ selects.

@@ -16,40 +16,49 @@ const (
 	Risky           // deploying, releasing, publishing, resetting, migrating
 )
 
-const (
-	routineWords = `build builds rebuild compile bundle assemble transpile all dist package
-		test tests unit unittest integration e2e spec specs smoke cover coverage cov bench benchmark benchmarks fuzz
-		check checks typecheck typechecks types tsc verify validate vet analyze analyse audit ci qa commit
-		lint linter linters fmt format formatting style tidy
-		generate gen codegen docs doc proto mocks
-		dev serve server start watch preview storybook help
-		pytest jest vitest mocha rspec eslint prettier biome ruff mypy clippy gofmt`
+var (
+	routineWords = []string{
+		"build", "builds", "rebuild", "compile", "bundle", "assemble", "transpile", "all", "dist", "package", "test",
+		"tests", "unit", "unittest", "integration", "e2e", "spec", "specs", "smoke", "cover", "coverage", "cov", "bench",
+		"benchmark", "benchmarks", "fuzz", "check", "checks", "typecheck", "typechecks", "types", "tsc", "verify",
+		"validate", "vet", "analyze", "analyse", "audit", "ci", "qa", "commit", "lint", "linter", "linters", "fmt",
+		"format", "formatting", "style", "tidy", "generate", "gen", "codegen", "docs", "doc", "proto", "mocks", "dev",
+		"serve", "server", "start", "watch", "preview", "storybook", "help", "pytest", "jest", "vitest", "mocha",
+		"rspec", "eslint", "prettier", "biome", "ruff", "mypy", "clippy", "gofmt",
+	}
 	// riskyActs are only ever verbs, so they count wherever they stand.
-	riskyActs = `deploy redeploy undeploy publish unpublish ship promote rollout rollback provision deprovision
-		reset destroy drop wipe nuke purge truncate teardown migrate seed reseed push upload apply`
+	riskyActs = []string{
+		"deploy", "redeploy", "undeploy", "publish", "unpublish", "ship", "promote", "rollout", "rollback", "provision",
+		"deprovision", "reset", "destroy", "drop", "wipe", "nuke", "purge", "truncate", "teardown", "migrate", "seed",
+		"reseed", "push", "upload", "apply",
+	}
 	// riskyThings may be what another verb works on, as in build:release.
-	riskyThings = `release releases deployment deployments migration migrations seeds restore`
+	riskyThings = []string{
+		"release", "releases", "deployment", "deployments", "migration", "migrations", "seeds", "restore",
+	}
+	// chainingWords say that a risky thing is carried out as well, as in build-and-release.
+	chainingWords = []string{"and", "then", "run", "up", "down", "dev", "start", "ci", "all"}
 	// inspectingWords look at their object without carrying it out.
-	inspectingWords = `lint fmt format typecheck check validate verify`
-	liveWords       = `prod production staging live`
-	buildingWords   = `build compile bundle assemble dist package`
+	inspectingWords = []string{"lint", "fmt", "format", "typecheck", "check", "validate", "verify"}
+	liveWords       = []string{"prod", "production", "staging", "live"}
+	buildingWords   = []string{"build", "compile", "bundle", "assemble", "dist", "package"}
 )
 
 // PurposeOf judges a task by the words of its name. A risky word wins, unless
 // it is only the object of a routine one, as in build:release.
 func PurposeOf(name string) Purpose {
 	words := nameWords(name)
-	has := func(list string) bool {
+	has := func(list []string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return meansOneOf(word, list) })
 	}
 	switch {
 	case len(words) == 0:
 		return Other
-	case len(words) == 2 && among(words[0], inspectingWords):
+	case len(words) == 2 && slices.Contains(inspectingWords, words[0]):
 		return Routine
 	case has(riskyActs):
 		return Risky
-	case has(riskyThings) && (!meansOneOf(words[0], routineWords) || has("and then run up down dev start ci all")):
+	case has(riskyThings) && (!meansOneOf(words[0], routineWords) || has(chainingWords)):
 		return Risky
 	case has(liveWords) && !has(buildingWords):
 		return Other
@@ -60,8 +69,9 @@ func PurposeOf(name string) Purpose {
 }
 
 // meansOneOf also accepts the hooks around a word, such as prebuild.
-func meansOneOf(word, list string) bool {
-	return among(word, list) || among(strings.TrimPrefix(word, "pre"), list) || among(strings.TrimPrefix(word, "post"), list)
+func meansOneOf(word string, list []string) bool {
+	return slices.Contains(list, word) || slices.Contains(list, strings.TrimPrefix(word, "pre")) ||
+		slices.Contains(list, strings.TrimPrefix(word, "post"))
 }
 
 // nameWords splits a name at punctuation and at the humps of camelCase.
@@ -79,14 +89,4 @@ func nameWords(name string) []string {
 		afterLower = unicode.IsLower(c)
 	}
 	return strings.Fields(spaced.String())
-}
-
-// among reports whether word is in a list of words separated by white space.
-func among(word, list string) bool {
-	for entry := range strings.FieldsSeq(list) {
-		if entry == word {
-			return true
-		}
-	}
-	return false
 }

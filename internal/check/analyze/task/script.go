@@ -163,15 +163,15 @@ func fed(interpreter []string, script string, args []string) string {
 }
 
 func isShell(words []string) bool {
-	if len(words) > 1 && among(words[0], "env /usr/bin/env") {
+	if len(words) > 1 && slices.Contains([]string{"env", "/usr/bin/env"}, words[0]) {
 		words = words[1:]
 		if len(words) > 1 && words[0] == "-S" {
 			words = words[1:]
 		}
 	}
 	dir, name := path.Split(words[0])
-	return among(name, "sh bash dash ash zsh ksh") && (dir == "" || among(dir, "/bin/ /usr/bin/ /usr/local/bin/ /opt/homebrew/bin/")) &&
+	return slices.Contains([]string{"sh", "bash", "dash", "ash", "zsh", "ksh"}, name) && (dir == "" || slices.Contains([]string{"/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/"}, dir)) &&
 		!slices.ContainsFunc(words[1:], func(word string) bool {
-			return !among(word, "pipefail errexit nounset errtrace --noprofile --norc") && strings.Trim(word, "ceEuxvlo") != "-"
+			return !slices.Contains([]string{"pipefail", "errexit", "nounset", "errtrace", "--noprofile", "--norc"}, word) && strings.Trim(word, "ceEuxvlo") != "-"
 		})
 }

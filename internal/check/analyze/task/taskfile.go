@@ -10,8 +10,9 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-func taskfileNames() []string {
-	return strings.Fields("Taskfile.yml taskfile.yml Taskfile.yaml taskfile.yaml Taskfile.dist.yml taskfile.dist.yml Taskfile.dist.yaml taskfile.dist.yaml")
+var taskfileNames = []string{
+	"Taskfile.yml", "taskfile.yml", "Taskfile.yaml", "taskfile.yaml", "Taskfile.dist.yml", "taskfile.dist.yml",
+	"Taskfile.dist.yaml", "taskfile.dist.yaml",
 }
 
 // taskfile is one of Task's files, as the root or as included.
@@ -27,7 +28,7 @@ type taskfile struct {
 }
 
 func (r *reader) readTaskfile() {
-	file, text, ok := r.nearest(taskfileNames()...)
+	file, text, ok := r.nearest(taskfileNames...)
 	if !ok {
 		return
 	}
@@ -119,7 +120,7 @@ func (t *taskfile) include(key string, include node) *taskfile {
 	}
 	t.included[key] = nil
 	place := join(path.Dir(t.file), t.expand(include.or("taskfile"), t.vars))
-	file, text, ok := t.first(place, append([]string{place}, taskfileNames()...)...)
+	file, text, ok := t.first(place, append([]string{place}, taskfileNames...)...)
 	if !ok {
 		t.body.Partial = t.body.Partial || !include.get("optional").isTrue() || !known(place)
 		return nil

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,9 +18,9 @@ func (t *taskfile) expand(template node, vars *scope) string {
 			return t.orDefault(words[2], words[1], vars)
 		case len(words) == 3 && words[1] == "default" && piped:
 			return t.orDefault(words[0], words[2], vars)
-		case len(words) == 2 && piped && among(words[1], "shellQuote q"):
+		case len(words) == 2 && piped && slices.Contains([]string{"shellQuote", "q"}, words[1]):
 			return quote(t.operand(words[0], vars))
-		case len(words) == 2 && among(words[0], "shellQuote q"):
+		case len(words) == 2 && slices.Contains([]string{"shellQuote", "q"}, words[0]):
 			return quote(t.operand(words[1], vars))
 		case len(words) == 1:
 			return t.operand(words[0], vars)

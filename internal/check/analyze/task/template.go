@@ -29,13 +29,13 @@ func (r *reader) fill(text string, evaluate func(expression string) string) stri
 		case word == "if":
 			taken := active && holds(rest)
 			branches = append(branches, branch{active: taken, taken: taken || !active})
-		case among(word, "else elif") && last >= 0:
+		case slices.Contains([]string{"else", "elif"}, word) && last >= 0:
 			b := &branches[last]
 			b.active = !b.taken && (rest == "" || holds(strings.TrimPrefix(rest, "if ")))
 			b.taken = b.taken || b.active
 		case strings.HasPrefix(word, "end") && last >= 0:
 			branches = branches[:last]
-		case among(word, "range with for raw filter"):
+		case slices.Contains([]string{"range", "with", "for", "raw", "filter"}, word):
 			r.giveUp()
 			branches = append(branches, branch{active: active && !r.assume(action), taken: !active || !r.assume(action)})
 		case active && word != "" && !strings.HasPrefix(word, "/*"):
