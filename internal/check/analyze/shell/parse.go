@@ -1,10 +1,13 @@
 package shell
 
 import (
-	"cmp"
 	"errors"
 	"io"
+	"reflect"
 	"runtime"
+	"strings"
+	"sync"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -26,7 +29,7 @@ func (s *Shell) parse(source string) ([]*syntax.Stmt, error) {
 		s.parser = syntax.NewParser(syntax.KeepComments(true))
 	}
 	for mends := 0; s.budget.Spend(Step + len(source)); mends++ {
-		file, err := s.parser.Parse(&feed{rest: source}, "")
+		file, err := s.parser.Parse(&boundedReader{parser: s.parser, text: source}, "")
 		if err != nil {
 			file = s.beforeError(source)
 		}
@@ -52,7 +55,7 @@ func (s *Shell) parse(source string) ([]*syntax.Stmt, error) {
 func (s *Shell) beforeError(source string) *syntax.File {
 	file, failed := &syntax.File{}, false
 	// The parser yields again after an error, so the loop must not be left early.
-	for stmt, err := range s.parser.StmtsSeq(&feed{rest: source}) {
+	for stmt, err := range s.parser.StmtsSeq(&boundedReader{parser: s.parser, text: source}) {
 		if failed = failed || err != nil; !failed {
 			file.Stmts = append(file.Stmts, stmt)
 		}
@@ -60,36 +63,81 @@ func (s *Shell) beforeError(source string) *syntax.File {
 	return file
 }
 
-// feed hands the parser its text a little at a time. It stops it before the stack
-// overflows, which cannot be recovered from, and before its tree fills the memory.
-// Length says nothing of either: a long here-document is one node.
-type feed struct {
-	rest      string
-	reads     int
-	allocated uint64 // by the process, when it was first measured
+// Estimates of the syntax tree, in bytes, and the bounds on parsing one text.
+const (
+	statementSize = 300 // for a character that can start a statement or an expansion
+	wordSize      = 100 // for any other that can end a word
+	maxTreeSize   = 32 << 20
+	maxFrames     = 10_000
+	unmeasured    = 64 << 10 // so that an ordinary command pays nothing for the estimate
+	minChunk      = 16       // more than the parser looks ahead
+	maxChunk      = 1 << 10
+)
+
+// boundedReader hands the parser its text in chunks. It stops the parser before
+// the stack overflows, which cannot be recovered from, and before the tree fills
+// the memory. Length says nothing of either: a long here-document is one node.
+type boundedReader struct {
+	parser   *syntax.Parser
+	text     string
+	offset   int
+	chunk    string // the last one handed out, if it is to be measured
+	treeSize int
 }
 
-func (f *feed) Read(p []byte) (int, error) {
-	const (
-		portion      = 1 << 10
-		maxFrames    = 10_000
-		measureEvery = 64 // portions, so that an ordinary command is never measured
-		maxTree      = 32 << 20
-	)
-	if f.rest == "" {
+func (r *boundedReader) Read(p []byte) (int, error) {
+	if r.offset == len(r.text) {
 		return 0, io.EOF
 	}
-	if f.reads++; f.reads > 1 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+	if r.chunk != "" {
+		r.treeSize += estimateTree(r.chunk[:max(0, len(r.chunk)-openLiteral(r.parser))])
+	}
+	if r.treeSize > maxTreeSize {
+		return 0, errTooDense
+	}
+	chunk := r.text[r.offset:min(len(r.text), r.offset+len(p), r.offset+maxChunk)]
+	if r.offset >= unmeasured {
+		// Stopping short of whatever may end a literal lets the next call see that it was one.
+		if end := strings.IndexAny(chunk[min(minChunk, len(chunk)):], "\n$`'\""); end >= 0 {
+			chunk = chunk[:minChunk+end]
+		}
+		r.chunk = chunk
+	}
+	checksStack := r.offset > 0 && r.offset%maxChunk+len(chunk) >= maxChunk // once for each kilobyte
+	r.offset += len(chunk)
+	if checksStack && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
 		return 0, errTooDeep
 	}
-	if f.reads%measureEvery == 0 {
-		var stats runtime.MemStats
-		runtime.ReadMemStats(&stats)
-		if f.allocated = cmp.Or(f.allocated, stats.TotalAlloc); stats.TotalAlloc-f.allocated > maxTree {
-			return 0, errTooDense
-		}
-	}
-	n := copy(p[:min(len(p), portion)], f.rest)
-	f.rest = f.rest[n:]
-	return n, nil
+	return copy(p, chunk), nil
 }
+
+// estimateTree returns about how much memory the nodes for some shell code take.
+func estimateTree(code string) (size int) {
+	previous := rune(0)
+	for _, c := range code {
+		switch {
+		case strings.ContainsRune(";&|(\n$`", c):
+			size += statementSize
+		case c < utf8.RuneSelf && !inName(c) && (c != previous || c != ' ' && c != '\t'):
+			size += wordSize
+		}
+		previous = c
+	}
+	return size
+}
+
+// openLiteral returns how much the parser has read of the word, quoted text,
+// comment or here-document that it is in. Those bytes make no nodes. Only the
+// parser knows where a literal starts, and it has no method that tells. Should
+// its field go, every byte counts as code, and the tests of long texts fail.
+func openLiteral(parser *syntax.Parser) int {
+	if field := literalField(); field != nil {
+		return reflect.ValueOf(parser).Elem().FieldByIndex(field).Len()
+	}
+	return 0
+}
+
+var literalField = sync.OnceValue(func() []int {
+	field, _ := reflect.TypeFor[syntax.Parser]().FieldByName("litBs")
+	return field.Index
+})
