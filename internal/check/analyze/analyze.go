@@ -91,6 +91,7 @@ type trailStep struct {
 
 func newAnalysis(env Env, programs *catalog.Catalog, budget *shell.Budget) *analysis {
 	a := &analysis{Env: env, catalog: programs, budget: budget, disk: newDisk(env.System, budget)}
+	a.seen, a.trails = map[sameness]*finding{}, map[trailStep]int{}
 	a.shell = shell.New(a, env.System, budget)
 	return a
 }
@@ -128,21 +129,32 @@ func (a *analysis) Report(at shell.Site, e effect.Effect) {
 			return
 		}
 	}
-	if a.reported++; a.reported > maxEffects {
+	a.reported++
+	if a.reported > maxEffects {
 		a.budget.Spend(shell.MaxSteps * shell.Step)
 	}
 	if !a.budget.Spend(shell.Item + len(e.Path)) {
 		return // and a half-expanded command is no evidence
 	}
-	if a.seen == nil {
-		a.seen = map[sameness]*finding{}
-	}
+
 	if e.Kind == effect.Delete && e.Path != "" {
 		a.disk.remove(e.Location(), e.Tree)
 	}
 	f := &finding{e, at.Visit, []int{at.Way}, slices.Clone(at.When), a.seen[key]}
 	a.seen[key], a.found = f, append(a.found, f)
 }
+
+// collect returns the findings that follow makes, and leaves them out of the
+// result. The caller hands those that stand to keep.
+func (a *analysis) collect(follow func()) []*finding {
+	outer := a.found
+	defer func() { a.found = outer }()
+	a.found = nil
+	follow()
+	return a.found
+}
+
+func (a *analysis) keep(found []*finding) { a.found = append(a.found, found...) }
 
 // abridged keeps a command that names thousands of files from being repeated in
 // full with each. The digest still tells it from any other.
@@ -212,13 +224,10 @@ func (a *analysis) enter(program string, words []effect.Value) {
 
 func (a *analysis) renumber(command effect.Command) {
 	step := trailStep{a.number, command}
-	if a.number = a.trails[step]; a.number == 0 {
-		if a.trails == nil {
-			a.trails = map[trailStep]int{}
-		}
-		a.number = len(a.trails) + 1
-		a.trails[step] = a.number
+	if a.trails[step] == 0 {
+		a.trails[step] = len(a.trails) + 1
 	}
+	a.number = a.trails[step]
 }
 
 // enterArguments marks what follows as spelled out by the command at hand.

@@ -28,17 +28,27 @@ func (a *analysis) Note(cmd shell.Command) {
 }
 
 // Run implements [shell.Host].
-func (a *analysis) Run(cmd shell.Command) shell.Result {
+func (a *analysis) Run(cmd shell.Command) (result shell.Result) {
 	defer a.restore(a.trail)
 	program := cmd.Words[0]
 	name, known := a.knownAs(cmd.Dir, program.Text)
-	if known = known && program.Known(); known {
+	known = known && program.Known()
+	if known {
 		a.enter(name, slices.Concat([]effect.Value{effect.Literal(name)}, cmd.Words[1:]))
 	} else {
 		a.enter(path.Base(program.String()), cmd.Words)
 	}
-	defer a.checkHandedFiles(cmd, len(a.found))
-	switch {
+	found := a.collect(func() { result = a.runProgram(cmd, name, known) })
+	a.keep(found)
+	if slices.ContainsFunc(found, func(f *finding) bool { return f.Rule == effect.UnknownCode && len(f.Commands) == len(a.commands) }) {
+		a.checkHandedFiles(cmd)
+	}
+	return result
+}
+
+// runProgram follows a program: by its catalog entry if known is set, and else as a script.
+func (a *analysis) runProgram(cmd shell.Command, name string, known bool) shell.Result {
+	switch program := cmd.Words[0]; {
 	case !a.budget.Spend(price(cmd)):
 	case len(a.commands) > maxDepth:
 		a.report(cmd.Site, effect.UnknownLimit, "run commands within commands past the limit of 32 levels")
@@ -63,7 +73,7 @@ func (a *analysis) Run(cmd shell.Command) shell.Result {
 		name, args := unwrapped(name, cmd.Words[1:])
 		return a.follow(cmd, a.catalog.Explain(catalog.Command{Name: name, Args: args, Env: cmd.Env, Dir: cmd.Dir, Stdin: cmd.Stdin, OpenInput: a.openInput}))
 	}
-	return shell.Result{Output: garbled(cmd.Words...)}
+	return shell.Result{Output: shell.OpaqueOutput(cmd.Words...)}
 }
 
 // price is that of asking the catalog about a command, and of following its answer.
@@ -105,7 +115,7 @@ func (a *analysis) follow(cmd shell.Command, plan *catalog.Plan) (result shell.R
 	}
 	result.Output = a.output(cmd, plan, inputs, printed)
 	if result.Output.Among != nil && cmd.Dir != started {
-		result.Output = garbled(result.Output) // its names are relative to another folder
+		result.Output = shell.OpaqueOutput(result.Output) // its names are relative to another folder
 	}
 	return result
 }

@@ -30,7 +30,8 @@ type sight struct {
 const tooManyEntries = "look through more than the limit of 100,000 names in folders"
 
 func newDisk(sys paths.System, budget *shell.Budget) disk {
-	return disk{overlay: overlay{sys: sys, budget: budget}}
+	changes := overlay{sys: sys, budget: budget, spots: map[string]*spot{}, ran: map[string]bool{}}
+	return disk{overlay: changes, seen: map[string]sight{}}
 }
 
 // resolve returns each place that an absolute path may lead to, and false if
@@ -99,14 +100,13 @@ func (d *disk) look(p string) sight {
 	if looked {
 		return s
 	}
-	if s.absent = d.seen[p[:max(0, strings.LastIndexByte(p, '/'))]].absent; !s.absent {
+	s.absent = d.seen[p[:max(0, strings.LastIndexByte(p, '/'))]].absent
+	if !s.absent {
 		d.budget.Spend(shell.Item)
 		target, err := os.Readlink(paths.Native(p))
 		s = sight{target, os.IsNotExist(err)}
 	}
-	if d.seen == nil {
-		d.seen = map[string]sight{}
-	}
+
 	d.seen[p] = s
 	return s
 }
@@ -248,7 +248,8 @@ func (d *disk) list(dir string) ([]fs.DirEntry, bool) {
 	}
 	defer folder.Close() //nolint:errcheck // only read
 	entries, _ := folder.ReadDir(max(1, maxEntries-d.entries))
-	if d.entries += len(entries); d.entries >= maxEntries {
+	d.entries += len(entries)
+	if d.entries >= maxEntries {
 		d.limit = tooManyEntries
 	}
 	return entries, d.budget.Spend(shell.Step/2+shell.Item/2*len(entries)) && d.entries < maxEntries

@@ -39,16 +39,16 @@ func (e *errand) handed() []effect.Value {
 	return values
 }
 
-// excuse drops the findings from start on that only say the project's own code is not understood.
-func (a *analysis) excuse(e *errand, start int) {
+// excuse returns a step's findings without those that only say that the project's
+// own text is not understood. An unknown that the call's inputs bring in stays.
+func (a *analysis) excuse(e *errand, found []*finding) []*finding {
 	if a.strict {
-		return
+		return found
 	}
-	untouched := len(e.handed())+len(e.cmd.Env)+len(a.disk.versions) == 0
-	kept := slices.DeleteFunc(a.found[start:], func(f *finding) bool {
-		return isUnread(f) && (untouched || a.ownDoubts(e)[a.doubt(f)])
+	noInputs := len(e.handed())+len(e.cmd.Env)+len(a.disk.versions) == 0
+	return slices.DeleteFunc(found, func(f *finding) bool {
+		return isUnread(f) && (noInputs || a.ownDoubts(e)[a.doubt(f)])
 	})
-	a.found = a.found[:start+len(kept)]
 }
 
 // ownDoubts follows the task as it lies on the disk, with nothing handed in.
@@ -80,19 +80,16 @@ func (a *analysis) doubt(f *finding) string {
 	return fmt.Sprintln(f.Rule, program, f.Detail)
 }
 
-// isUnread reports whether a finding is code not being understood.
+// isUnread reports whether a finding only says that some code is not understood.
 func isUnread(f *finding) bool {
-	switch f.Rule {
-	case effect.UnknownCode, effect.UnknownPath, effect.UnknownSyntax:
-		return true
-	default:
-		return f.Rule == effect.UnresolvedPath && f.Kind == effect.Write
-	}
+	return f.Rule == effect.UnknownCode || f.Rule == effect.UnknownPath || f.Rule == effect.UnknownSyntax ||
+		f.Rule == effect.UnresolvedPath && f.Kind == effect.Write
 }
 
 func (a *analysis) judgeByName(e *errand, name, file string, purpose task.Purpose) {
 	at := e.cmd.Site
-	switch name = strings.TrimSpace("the task " + name); purpose {
+	name = strings.TrimSpace("the task " + name)
+	switch purpose {
 	case task.Routine:
 		project := effect.Of(effect.RunProject, "run "+name)
 		if file != "" {

@@ -150,7 +150,6 @@ func (a *analysis) touch(at shell.Site, p place, e effect.Effect) {
 		}
 	case effect.Write:
 		e.Absent = a.disk.look(p.real).absent || slices.Contains(at.Facts, vacated(p.real))
-	default:
 	}
 	a.Report(at, e)
 	if e.Destroys() || e.Kind == effect.Read && e.Tree != nil {

@@ -25,7 +25,7 @@ func (a *analysis) output(cmd shell.Command, plan *catalog.Plan, inputs, printed
 
 // product is text that a program makes of all it is given, in a way that is not followed.
 func product(cmd shell.Command, plan *catalog.Plan, inputs []effect.Value) effect.Value {
-	text := garbled(cmd.Words...)
+	text := shell.OpaqueOutput(cmd.Words...)
 	text.From |= shell.Origins(inputs...)
 	if plan.Client || has(plan, effect.NetFetch, effect.RemoteRead) {
 		text.From |= effect.FromNetwork
@@ -34,10 +34,6 @@ func product(cmd shell.Command, plan *catalog.Plan, inputs []effect.Value) effec
 		text.From |= effect.FromDecoding
 	}
 	return text
-}
-
-func garbled(values ...effect.Value) effect.Value {
-	return effect.Opaque(shell.Origins(values...) | effect.FromOutput)
 }
 
 func line(v effect.Value) effect.Value { return v.Append(effect.Literal("\n")) }
@@ -76,7 +72,6 @@ func (a *analysis) formed(dir string, plan *catalog.Plan, inputs []effect.Value)
 			repo, ok := git.Find(a.disk.real(dir))
 			return line(effect.Literal(repo.Top)), ok
 		}
-	default:
 	}
 	return effect.Value{}, false
 }

@@ -70,9 +70,7 @@ func (o *overlay) at(p string) spot {
 // mark returns the spot at p, to be changed.
 func (o *overlay) mark(p string) *spot {
 	key := o.sys.Key(p)
-	if o.spots == nil {
-		o.spots = map[string]*spot{}
-	}
+
 	if o.spots[key] == nil {
 		o.spots[key] = &spot{}
 	}
@@ -115,13 +113,6 @@ func (o *overlay) open(v version) *version {
 func (o *overlay) write(v *version, text effect.Value) {
 	v.pieces, v.from = append(v.pieces, text), v.from|text.From
 	o.holdsHidden = o.holdsHidden || text.Hidden()
-}
-
-func (o *overlay) run(file string) {
-	if o.ran == nil {
-		o.ran = map[string]bool{}
-	}
-	o.ran[file] = true
 }
 
 func (o *overlay) graft(g graft) {

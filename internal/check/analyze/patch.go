@@ -39,7 +39,7 @@ func (a *analysis) applyPatch(at shell.Site, patch effect.Value) {
 					a.moveAndEdit(at, name, target)
 				}
 			case f.Act == effect.PatchUpdate:
-				a.edit(at, name, garbled(patch))
+				a.edit(at, name, shell.OpaqueOutput(patch))
 			case a.isLink(at.Dir, name) || lastAdded[f.Name] <= i: // which is how models rewrite a file
 				a.use(at, catalog.File{Name: name, Kind: effect.Delete})
 			}
@@ -72,10 +72,10 @@ func (a *analysis) edit(at shell.Site, name, content effect.Value) {
 // old one. That is a rename, unless a link is involved or the two are the same.
 func (a *analysis) moveAndEdit(at shell.Site, from, to effect.Value) {
 	if a.isLink(at.Dir, from) || a.isLink(at.Dir, to) || a.folder(at.Dir, from) == a.folder(at.Dir, to) {
-		a.Write(at, to, false)(garbled(a.Read(at, from)))
+		a.Write(at, to, false)(shell.OpaqueOutput(a.Read(at, from)))
 		a.use(at, catalog.File{Name: from, Kind: effect.Delete})
 		return
 	}
 	a.transfer(at, &catalog.Transfer{Way: catalog.Moving, Sources: []effect.Value{from}, Target: to, Onto: true})
-	a.edit(at, to, garbled())
+	a.edit(at, to, shell.OpaqueOutput())
 }

@@ -103,17 +103,11 @@ func (a *analysis) planted(name string) (files []string) {
 	return slices.Compact(files)
 }
 
-// checkHandedFiles takes unknown code, if the command has been found to be that
-// since start, to read each file that an argument names.
-func (a *analysis) checkHandedFiles(cmd shell.Command, start int) {
-	if cmd.Dir == "" || !slices.ContainsFunc(a.found[min(start, len(a.found)):], func(f *finding) bool {
-		return f.Rule == effect.UnknownCode && len(f.Commands) == len(a.commands)
-	}) {
-		return
-	}
+// checkHandedFiles assumes that unknown code reads each file that an argument names.
+func (a *analysis) checkHandedFiles(cmd shell.Command) {
 	for _, word := range cmd.Words[1:] {
 		name := word.Text[strings.LastIndex(word.Text, "=")+1:]
-		if word.Known() && name != "" && a.disk.stat(a.System.Abs(cmd.Dir, name)) != nil {
+		if cmd.Dir != "" && word.Known() && name != "" && a.disk.stat(a.System.Abs(cmd.Dir, name)) != nil {
 			a.use(cmd.Site, catalog.File{Name: effect.Literal(name), Kind: effect.Read})
 		}
 	}

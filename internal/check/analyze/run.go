@@ -25,7 +25,7 @@ func (a *analysis) run(outer shell.Command, run catalog.Run) effect.Value {
 		return a.script(cmd, a.Read(cmd.Site, run.Words[0]))
 	case catalog.RunShell:
 		if cmd.Stdin != nil && *cmd.Stdin == run.Words[0] {
-			cmd.Stdin = new(garbled(*cmd.Stdin)) // what is left of the script
+			cmd.Stdin = new(shell.OpaqueOutput(*cmd.Stdin)) // what is left of the script
 		}
 		cmd.Words = run.Words[1:]
 		return a.script(cmd, run.Words[0])
@@ -34,7 +34,6 @@ func (a *analysis) run(outer shell.Command, run catalog.Run) effect.Value {
 		return effect.Opaque(effect.FromNetwork)
 	case catalog.RunTool:
 		cmd.Words = slices.Concat([]effect.Value{a.fetchTool(cmd.Site, run.Words[0])}, run.Words[1:])
-	default:
 	}
 	a.enterArguments()
 	return a.Run(cmd).Output

@@ -24,7 +24,7 @@ func (a *analysis) script(cmd shell.Command, text effect.Value) effect.Value {
 	if len(printed) == 1 && text.File == "" {
 		return printed[0]
 	}
-	return garbled(printed...)
+	return shell.OpaqueOutput(printed...)
 }
 
 // Load implements [shell.Host].
@@ -36,9 +36,7 @@ func (a *analysis) Load(cmd shell.Command, text effect.Value, run func(effect.Va
 		a.load(cmd, text, run)
 	case path.Base(text.File) == "activate":
 		// It is searched for hazards, but what it does to PATH is trusted.
-		start := len(a.found)
-		a.script(cmd, text)
-		a.found = a.found[:start+len(slices.DeleteFunc(a.found[start:], isUnread))]
+		a.keep(slices.DeleteFunc(a.collect(func() { a.script(cmd, text) }), isUnread))
 	}
 }
 
@@ -112,8 +110,9 @@ func (a *analysis) textsOf(at shell.Site, file string, unknown effect.Rule) (tex
 // source is [disk.contents] for a file that says what will run. It is reported,
 // so that an answer about the call holds only while the file stays the same.
 func (a *analysis) source(at shell.Site, file string) (texts []effect.Value, exact bool) {
-	a.disk.run(file)
-	if texts, exact = a.disk.contents(file); len(texts) > 0 {
+	a.disk.ran[file] = true
+	texts, exact = a.disk.contents(file)
+	if len(texts) > 0 {
 		a.Report(at, effect.Effect{Kind: effect.Read, Rule: effect.ScriptRead, Path: file})
 	}
 	return texts, exact
@@ -124,13 +123,14 @@ func (a *analysis) execute(cmd shell.Command) effect.Value {
 	file := a.Read(cmd.Site, cmd.Words[0])
 	if file.File == "" {
 		a.report(cmd.Site, effect.UnknownCode, "run a program that cannot be found")
-		return garbled()
+		return shell.OpaqueOutput()
 	}
 	var interpreters []string
 	for _, text := range append(a.textsOf(cmd.Site, file.File, effect.UnknownCode), a.disk.opening(file.File)...) {
 		first, _, _ := strings.Cut(text.Text, "\n")
 		interpreter, ok := strings.CutPrefix(first, "#!")
-		if interpreter = strings.TrimSpace(interpreter); !ok || interpreter == "" || strings.Contains(interpreter, effect.Hole) {
+		interpreter = strings.TrimSpace(interpreter)
+		if !ok || interpreter == "" || strings.Contains(interpreter, effect.Hole) {
 			interpreter = "sh"
 		}
 		interpreters = append(interpreters, interpreter)
@@ -145,7 +145,7 @@ func (a *analysis) execute(cmd shell.Command) effect.Value {
 		inner.Words = append(inner.Words, cmd.Words...)
 		printed = append(printed, a.interpret(inner))
 	}
-	return garbled(printed...)
+	return shell.OpaqueOutput(printed...)
 }
 
 // interpret runs the interpreter that a script names, as a part of that script.

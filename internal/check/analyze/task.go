@@ -100,9 +100,10 @@ func (a *analysis) fallBack(cmd shell.Command, name effect.Value, args []effect.
 // followBody follows each step. Where one is not understood, the task's name decides.
 func (a *analysis) followBody(e *errand, body task.Body) {
 	for _, step := range body.Steps {
-		start := len(a.found)
-		understood := a.followStep(e, step, body.Partial)
-		if understood && !slices.ContainsFunc(a.found[start:], isUnread) {
+		text := e.stepText(step, body.Partial)
+		found := a.collect(func() { a.followStep(e.cmd, step.Dir, text) })
+		if text.Tame() && !slices.ContainsFunc(found, isUnread) {
+			a.keep(found)
 			continue
 		}
 		purpose := e.purpose()
@@ -110,8 +111,9 @@ func (a *analysis) followBody(e *errand, body task.Body) {
 			purpose = task.Risky
 		}
 		if purpose == task.Routine {
-			a.excuse(e, start)
+			found = a.excuse(e, found)
 		}
+		a.keep(found)
 		a.judgeByName(e, step.Task, body.File, purpose)
 	}
 	if body.Found && body.Partial || !body.Found && !e.Optional {
@@ -119,27 +121,25 @@ func (a *analysis) followBody(e *errand, body task.Body) {
 	}
 }
 
-// followStep reports whether the step's text is all known.
-func (a *analysis) followStep(e *errand, step task.Step, partial bool) bool {
-	defer a.restore(a.trail)
-	cmd := e.cmd
-	a.enterBody(cmd.Site)
-	text := garbled(e.handed()...)
+// stepText returns a step's script, whose holes have the origins of the task's inputs.
+func (e *errand) stepText(step task.Step, partial bool) effect.Value {
+	text := shell.OpaqueOutput(e.handed()...)
 	if from := shell.Origins(e.handed()...); from != 0 && !partial {
 		text.From = from
 	}
-	for _, v := range cmd.Env {
+	for _, v := range e.cmd.Env {
 		if v.Value.Hidden() {
 			text.From |= v.Value.From
 		}
 	}
-	text = text.With(step.Script)
-	cmd.Words, cmd.Dir = nil, a.folder("", effect.Opaque(effect.FromOutput).With(step.Dir))
-	start := len(a.found)
-	a.shell.Run(shell.Script{Command: cmd, Text: text, Own: true})
-	// The shell first reports the holes as hidden text, but here they are the runner's variables.
-	if !text.Tame() && !text.Hidden() && len(a.found) > start && a.found[start].Rule == effect.RunHidden {
-		a.found = slices.Delete(a.found, start, start+1)
-	}
-	return text.Tame()
+	return text.With(step.Script)
+}
+
+func (a *analysis) followStep(cmd shell.Command, dir string, text effect.Value) {
+	defer a.restore(a.trail)
+	a.enterBody(cmd.Site)
+	cmd.Words, cmd.Dir = nil, a.folder("", shell.OpaqueOutput().With(dir))
+	// Such holes are the runner's variables, for which followBody asks the task's name.
+	skips := !text.Tame() && !text.Hidden()
+	a.shell.Run(shell.Script{Command: cmd, Text: text, Own: true, SkipsHoleCheck: skips})
 }

@@ -23,7 +23,6 @@ func (a *analysis) text(cmd shell.Command, t catalog.Text, unknown effect.Rule) 
 		return
 	case catalog.Code:
 		a.report(cmd.Site, unknown, "run code that stile cannot read")
-	default:
 	}
 	texts := []effect.Value{text}
 	if text.File != "" {
@@ -61,31 +60,20 @@ func (a *analysis) propose(at shell.Site, text effect.Value) {
 	a.Report(at, submission)
 }
 
+// readers read the languages whose text is one program.
+var readers = map[catalog.Language]func(string) lang.Reading{
+	catalog.Code: lang.Code, catalog.Sed: lang.Sed, catalog.Awk: lang.Awk, catalog.JQ: lang.JQ,
+	catalog.SQL: lang.SQL, catalog.Mongo: lang.Mongo, catalog.GraphQL: lang.GraphQL, catalog.Patch: lang.Patch,
+}
+
 func readings(language catalog.Language, text string) (all []lang.Reading) {
-	read := lang.Code
-	switch language {
-	case catalog.Sed:
-		read = lang.Sed
-	case catalog.Awk:
-		read = lang.Awk
-	case catalog.JQ:
-		read = lang.JQ
-	case catalog.SQL:
-		read = lang.SQL
-	case catalog.Mongo:
-		read = lang.Mongo
-	case catalog.GraphQL:
-		read = lang.GraphQL
-	case catalog.Patch:
-		read = lang.Patch
-	case catalog.Redis:
-		for command := range strings.Lines(text) {
-			all = append(all, lang.Redis(strings.Fields(command)))
-		}
-		return all
-	case catalog.Code, catalog.Proposal, catalog.ApplyPatch:
+	if language != catalog.Redis {
+		return []lang.Reading{readers[language](text)}
 	}
-	return []lang.Reading{read(text)}
+	for command := range strings.Lines(text) {
+		all = append(all, lang.Redis(strings.Fields(command)))
+	}
+	return all
 }
 
 func (a *analysis) apply(cmd shell.Command, reading lang.Reading) {
@@ -97,12 +85,12 @@ func (a *analysis) apply(cmd shell.Command, reading lang.Reading) {
 		a.Read(cmd.Site, value(name))
 	}
 	for _, name := range reading.Writes {
-		a.Write(cmd.Site, value(name), false)(garbled())
+		a.Write(cmd.Site, value(name), false)(shell.OpaqueOutput())
 	}
 	for _, name := range reading.Appends {
-		a.Write(cmd.Site, value(name), true)(garbled())
+		a.Write(cmd.Site, value(name), true)(shell.OpaqueOutput())
 	}
-	cmd.Words, cmd.Stdin = nil, new(garbled())
+	cmd.Words, cmd.Stdin = nil, new(shell.OpaqueOutput())
 	for _, text := range reading.Shell {
 		a.report(cmd.Site, effect.UnknownCode, "run shell commands from inside another language")
 		a.script(cmd, value(text))

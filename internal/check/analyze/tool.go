@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -9,48 +10,39 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
+// tool reports the effects of the call's operation.
 func (a *analysis) tool(at shell.Site, call *effect.Call) {
-	file := catalog.File{Name: effect.Literal(a.System.Expand(call.Path))}
+	name := effect.Literal(cmp.Or(a.System.Expand(call.Path), "."))
 	switch call.Op {
 	case effect.OpShell:
 		at.Source, a.openInput = call.Command, call.OpenInput
 		if strings.Contains(call.Command, effect.Hole) {
 			a.report(at, effect.UnknownSyntax, "run text that holds a NUL byte")
 		}
-		// Shells drop a NUL byte, or stop at it.
-		a.shell.Run(shell.Script{Command: shell.Command{Site: at}, Text: effect.Literal(strings.ReplaceAll(call.Command, effect.Hole, ""))})
-		return
+		text := strings.ReplaceAll(call.Command, effect.Hole, "") // shells drop a NUL byte, or stop at it
+		a.shell.Run(shell.Script{Command: shell.Command{Site: at}, Text: effect.Literal(text)})
 	case effect.OpPowerShell:
 		a.report(at, effect.UnknownSyntax, "run PowerShell, which stile cannot read")
-		return
 	case effect.OpFetch:
 		a.follow(shell.Command{Site: at}, catalog.Fetch(call.URL))
-		return
 	case effect.OpLookup:
 		a.report(at, effect.NetFetch, "search the web")
-		return
 	case effect.OpPlan:
 		a.propose(at, effect.Literal(call.Plan))
-		return
 	case effect.OpPatch:
 		a.applyPatch(at, effect.Literal(call.Patch))
-		return
 	case effect.OpRead:
-		file.Kind = effect.Read
+		a.use(at, catalog.File{Name: name, Kind: effect.Read})
 	case effect.OpWrite, effect.OpEdit:
-		file.Kind = effect.Write
+		a.use(at, catalog.File{Name: name, Kind: effect.Write})
 	case effect.OpList:
-		file.Kind = effect.List
+		a.List(at, name)
 	case effect.OpSearch:
-		file.Kind, file.Tree, file.Search = effect.Read, searchedTree(call.Glob), &effect.Search{Patterns: []string{call.Pattern}}
+		search := &effect.Search{Patterns: []string{call.Pattern}}
+		a.use(at, catalog.File{Name: name, Kind: effect.Read, Tree: searchedTree(call.Glob), Search: search})
 	default:
 		a.report(at, effect.UnknownTool, "")
-		return
 	}
-	if file.Name.Text == "" {
-		file.Name.Text = "."
-	}
-	a.use(at, file)
 }
 
 // searchedTree follows ripgrep, for which a glob overrides what git ignores.

@@ -46,7 +46,6 @@ func (a *analysis) sources(at shell.Site, t *catalog.Transfer, source effect.Val
 		return nil
 	case catalog.Linking: // the new name writes the old file too
 		a.use(at, catalog.File{Name: source, Kind: effect.Write, Tree: f.Tree})
-	default:
 	}
 	return a.use(at, f)
 }
@@ -88,7 +87,7 @@ func (a *analysis) deliver(at shell.Site, t *catalog.Transfer, source effect.Val
 	piped, _ := a.stream(at, source)
 	traced := len(from) > 0 && to.listed == nil && from[0].listed == nil && piped == nil
 	content := a.disk.open(version{path: to.real, tree: arrival.Tree, intact: traced || t.Way == catalog.Symlinking})
-	a.disk.write(content, *cmp.Or(piped, new(garbled())))
+	a.disk.write(content, *cmp.Or(piped, new(shell.OpaqueOutput())))
 	if t.Way == catalog.Symlinking {
 		if !source.Known() {
 			source.Text = effect.Hole

@@ -118,7 +118,8 @@ func (b *block) parseLine(line section) (err error) {
 	case "trait":
 		return b.parseTraits(line)
 	case "output":
-		if b.output = Form(line.args); !slices.Contains(forms[:], b.output) {
+		b.output = Form(line.args)
+		if !slices.Contains(forms, b.output) {
 			return line.errorf("unknown output form %q", line.args)
 		}
 	case "runner":
@@ -126,7 +127,8 @@ func (b *block) parseLine(line section) (err error) {
 	case "task":
 		b.task = line.args
 	case "handler":
-		if b.handler = line.args; handler(b.handler) == nil {
+		b.handler = line.args
+		if handlers[b.handler] == nil {
 			return line.errorf("unknown handler %q", line.args)
 		}
 	default:
@@ -192,7 +194,7 @@ func parseFinding(line section) (effect.Effect, error) {
 func (b *block) parseTraits(line section) error {
 	for word := range strings.FieldsSeq(line.args) {
 		name, cleared := strings.CutPrefix(word, "-")
-		i := slices.Index(traitNames[:], name)
+		i := slices.Index(traitNames, name)
 		switch {
 		case i < 0:
 			return line.errorf("unknown trait %q", name)

@@ -44,20 +44,12 @@ func indexed(name string) (fileName string, exact bool) {
 	if strings.ContainsAny(name, " \n") {
 		return "", false
 	}
-	gap := strings.LastIndex(index, "\n\n")
-	for lines := index[strings.IndexByte(index, '\n')+1 : gap+1]; lines != ""; { // a binary search
-		start := strings.LastIndexByte(lines[:len(lines)/2], '\n') + 1
-		line, after, _ := strings.Cut(lines[start:], "\n")
-		switch program, fileName, _ := strings.Cut(line, " "); {
-		case program == name:
-			return fileName, true
-		case program < name:
-			lines = after
-		default:
-			lines = lines[:start]
-		}
+	names, patterns, _ := strings.Cut(index, "\n\n")
+	if _, rest, ok := strings.Cut(names, "\n"+name+" "); ok {
+		fileName, _, _ = strings.Cut(rest, "\n")
+		return fileName, true
 	}
-	for line := range strings.Lines(index[gap+2:]) {
+	for line := range strings.Lines(patterns) {
 		if pattern, fileName, _ := strings.Cut(strings.TrimSpace(line), " "); effect.Wildcard(pattern, name) {
 			return fileName, false
 		}

@@ -57,7 +57,8 @@ func (c *Catalog) Explain(cmd Command) *Plan {
 	}
 	m := &match{Command: cmd, system: c.system}
 	err := m.read(program)
-	if m.Env = m.variables(); err == nil && len(m.Env) > 0 {
+	m.Env = m.variables()
+	if err == nil && len(m.Env) > 0 {
 		common, _ := c.find(everyProgram)
 		err = m.readEnv(common)
 	}

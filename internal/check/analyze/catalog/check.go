@@ -90,17 +90,18 @@ type Example struct {
 // Examples returns the examples of the built-in files.
 func Examples() []Example {
 	var examples []Example
-	var collect func(section)
-	collect = func(s section) {
-		for child := range s.children() {
-			if want, command, _ := strings.Cut(child.args, ": "); child.keyword == "example" {
-				examples = append(examples, Example{s.file.name, child.line, want, command})
-			}
-			collect(child)
-		}
-	}
 	for _, f := range builtInFiles() {
-		collect(f.top())
+		examples = f.top().appendExamples(examples)
+	}
+	return examples
+}
+
+func (s section) appendExamples(examples []Example) []Example {
+	for child := range s.children() {
+		if want, command, _ := strings.Cut(child.args, ": "); child.keyword == "example" {
+			examples = append(examples, Example{s.file.name, child.line, want, command})
+		}
+		examples = child.appendExamples(examples)
 	}
 	return examples
 }

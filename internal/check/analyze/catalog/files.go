@@ -82,7 +82,6 @@ func (m *match) useFile(p *Plan, a argument) {
 		f.Replaces, f.Tree = !m.is(traitNoClobber), &effect.Tree{}
 	case roleDelete:
 		f.Kind = effect.Delete
-	default:
 	}
 	p.Files = append(p.Files, f)
 }
@@ -98,7 +97,6 @@ func (m *match) planTransfer(p *Plan, all []argument) {
 			t.Sources = append(t.Sources, a.value)
 		case roleTarget:
 			t.Target = a.value
-		default:
 		}
 	}
 	switch {

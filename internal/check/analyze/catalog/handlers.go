@@ -7,52 +7,30 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// handler returns the Go code that completes the plan of a program with a
-// language of its own, or nil.
-func handler(name string) func(*match, *Plan) {
-	switch name {
-	case "find":
-		return planFind
-	case "git":
-		return planGit
-	case "xargs":
-		return planXargs
-	case "fd":
-		return planFd
-	case "sed":
-		return planSed
-	case "sort":
-		return planSort
-	case "yq":
-		return planYq
-	case "dd":
-		return planDD
-	case "compressor":
-		return planCompressor
-	case "mktemp":
-		return planMktemp
-	case "date":
-		return planDate
-	case "perl":
-		return planPerl
-	case "make":
-		return planMake
-	case "go-env":
-		return planGoEnv
-	case "docker-inspect":
-		return planDockerInspect
-	case "pytest":
-		return planPytest
-	case "msbuild":
-		return planMSBuild
-	case "grep":
-		return planGrep
-	case "which":
-		return planWhich
-	case "dirname", "basename":
-		return planPathPart
-	}
-	return nil
+// handlers complete the plans of programs that have a language of their own.
+// An entry names one in its handler line.
+var handlers = map[string]func(*match, *Plan){
+	"basename":       planPathPart,
+	"compressor":     planCompressor,
+	"date":           planDate,
+	"dd":             planDD,
+	"dirname":        planPathPart,
+	"docker-inspect": planDockerInspect,
+	"fd":             planFd,
+	"find":           planFind,
+	"git":            planGit,
+	"go-env":         planGoEnv,
+	"grep":           planGrep,
+	"make":           planMake,
+	"mktemp":         planMktemp,
+	"msbuild":        planMSBuild,
+	"perl":           planPerl,
+	"pytest":         planPytest,
+	"sed":            planSed,
+	"sort":           planSort,
+	"which":          planWhich,
+	"xargs":          planXargs,
+	"yq":             planYq,
 }
 
 func planDD(m *match, p *Plan) {

@@ -24,7 +24,8 @@ func (m *match) useURL(p *Plan, address effect.Value) {
 	}
 	host := hostOf(rest)
 	finding := effect.Of(effect.NetFetch, "")
-	switch scheme = strings.ToLower(scheme); {
+	scheme = strings.ToLower(scheme)
+	switch {
 	case scheme == "file":
 		useFileURL(p, address.With(rest))
 		return

@@ -25,7 +25,8 @@ func planPerl(m *match, p *Plan) {
 // onlySubstitutes reports whether a script is s/a/b/ statements that evaluate nothing.
 func onlySubstitutes(script string) bool {
 	for {
-		if script = strings.TrimLeft(script, " \t\n;"); script == "" {
+		script = strings.TrimLeft(script, " \t\n;")
+		if script == "" {
 			return true
 		}
 		if len(script) < 2 || script[0] != 's' || !strings.ContainsAny(script[1:2], "/|#!,") {
@@ -81,9 +82,10 @@ func isGroupOrAnchor(text string) bool {
 		return text == ""
 	}
 	if braced {
-		if rest, braced = strings.CutPrefix(rest, "}"); !braced {
+		if !strings.HasPrefix(rest, "}") {
 			return false
 		}
+		rest = rest[1:]
 	}
 	// A subscript is an expression.
 	rest = strings.TrimLeft(rest, "0123456789 \t\n")

@@ -140,7 +140,7 @@ func (m *match) plan() *Plan {
 	m.planTransfer(p, all)
 	m.planTasks(p, all)
 	if m.handler != "" {
-		handler(m.handler)(m, p)
+		handlers[m.handler](m, p)
 	}
 	for _, doubt := range m.doubts {
 		p.add(p.Unknown(), "run `"+m.title()+"` "+doubt)
@@ -209,7 +209,8 @@ func (m *match) useRun(p *Plan, a argument) {
 	run := Run{Words: append([]effect.Value{a.value}, a.rest...)}
 	switch a.role {
 	case roleTool:
-		run.Form, run.Words[0] = RunTool, a.value.With(programOf(a.value.Text))
+		program := cmp.Or(packagePrograms[strings.TrimSuffix(a.value.Text, "@latest")], a.value.Text)
+		run.Form, run.Words[0] = RunTool, a.value.With(program)
 	case roleRemoteCommand:
 		run.Form = RunRemote
 	case roleShell:
@@ -217,7 +218,6 @@ func (m *match) useRun(p *Plan, a argument) {
 		run.Form, run.Detached = RunShell, a.name != "" && a.name != "stdin" && a.name != "-c"
 	case roleScript:
 		run.Form = RunScript
-	default:
 	}
 	for m.is(traitAssigns) && run.Form <= RunTool && len(run.Words) > 0 {
 		v, ok := assignment(run.Words[0])

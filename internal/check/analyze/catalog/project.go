@@ -9,7 +9,7 @@ import (
 )
 
 // installedFolders hold the machine's own toolchains and libraries.
-var installedFolders = [...]string{"/usr/", "/bin/", "/lib/", "/opt/", "/nix/store/", "/Library/", "/Applications/"}
+var installedFolders = []string{"/usr/", "/bin/", "/lib/", "/opt/", "/nix/store/", "/Library/", "/Applications/"}
 
 // confineToProject keeps a project's tool from being pointed elsewhere. Such a
 // tool runs the tests and settings that it is given, and a path after a flag
@@ -41,7 +41,7 @@ func (m *match) useProject(p *Plan, a argument) {
 		m.doubt("with a value of " + a.name + " that cannot be worked out")
 	}
 	for _, name := range leavingPaths(m.system, a.value) {
-		installed := slices.ContainsFunc(installedFolders[:], func(folder string) bool { return strings.HasPrefix(name+"/", folder) })
+		installed := slices.ContainsFunc(installedFolders, func(folder string) bool { return strings.HasPrefix(name+"/", folder) })
 		if !installed || strings.Contains(name, "..") {
 			p.runsProject(name)
 		}

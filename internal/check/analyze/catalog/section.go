@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"strings"
-	"unsafe"
 
 	"github.com/stile/stile/internal/effect"
 )
@@ -17,9 +16,8 @@ type file struct {
 	blocks memo[[2]int, *block]
 }
 
-// newFile takes text over, since a copy would cost a hook more than its parsing.
 func newFile(name string, text []byte) *file {
-	return &file{name: name, text: strings.TrimPrefix(unsafe.String(unsafe.SliceData(text), len(text)), "\uFEFF")}
+	return &file{name: name, text: strings.TrimPrefix(string(text), "\uFEFF")}
 }
 
 // section is one line and the unparsed lines indented under it.

@@ -55,25 +55,15 @@ func planMake(m *match, p *Plan) {
 	}
 }
 
-// programOf returns the program of an npm package that is named otherwise, or the package itself.
-func programOf(spec string) string {
-	switch strings.TrimSuffix(spec, "@latest") {
-	case "@biomejs/biome":
-		return "biome"
-	case "@playwright/test":
-		return "playwright"
-	case "@angular/cli":
-		return "ng"
-	case "@nestjs/cli":
-		return "nest"
-	case "@changesets/cli":
-		return "changeset"
-	case "@redocly/cli":
-		return "redocly"
-	case "@tailwindcss/cli":
-		return "tailwindcss"
-	}
-	return spec
+// packagePrograms are the programs of the npm packages that are named otherwise.
+var packagePrograms = map[string]string{
+	"@biomejs/biome":   "biome",
+	"@playwright/test": "playwright",
+	"@angular/cli":     "ng",
+	"@nestjs/cli":      "nest",
+	"@changesets/cli":  "changeset",
+	"@redocly/cli":     "redocly",
+	"@tailwindcss/cli": "tailwindcss",
 }
 
 // planPytest finds the path in a report given as FORMAT:PATH.

@@ -42,7 +42,7 @@ const (
 	roleCodeFile      role = "code-file"
 )
 
-var roles = [...]role{
+var roles = []role{
 	roleText, roleList, roleCount, roleRead, roleTouch, roleWrite, roleReplace, roleDelete, roleUnpack,
 	roleSource, roleTarget, roleDir, rolePattern, roleInclude, roleURL, roleSent, rolePackage,
 	roleCommand, roleTool, roleRemoteCommand, roleShell, roleScript, roleProgram, roleProject, roleOptions,
@@ -51,7 +51,7 @@ var roles = [...]role{
 
 func (r role) valid() bool {
 	_, _, isLanguage := r.language()
-	return isLanguage || slices.Contains(roles[:], r)
+	return isLanguage || slices.Contains(roles, r)
 }
 
 // takesRest reports whether all later arguments belong to the value.
@@ -64,7 +64,7 @@ func (r role) inert() bool { return r == "" || r == roleText || r == roleList ||
 
 func (r role) language() (language Language, inFile, ok bool) {
 	name, inFile := strings.CutSuffix(string(r), "-file")
-	return Language(name), inFile, slices.Contains(languages[:], Language(name))
+	return Language(name), inFile, slices.Contains(languages, Language(name))
 }
 
 // Language is a notation that a program takes as an argument.
@@ -85,7 +85,7 @@ const (
 	Proposal   Language = "plan"        // an agent's plan, for a person to read
 )
 
-var languages = [...]Language{Code, Sed, Awk, JQ, SQL, Redis, Mongo, GraphQL, Patch, ApplyPatch, Proposal}
+var languages = []Language{Code, Sed, Awk, JQ, SQL, Redis, Mongo, GraphQL, Patch, ApplyPatch, Proposal}
 
 // trait is a set of a program's habits.
 type trait uint32
@@ -124,7 +124,7 @@ const (
 )
 
 // traitNames is in the order of the constants.
-var traitNames = [...]string{
+var traitNames = []string{
 	"client", "single-dash", "dashless", "stop", "raw", "assigns",
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
@@ -150,4 +150,4 @@ const (
 	Toplevel Form = "toplevel"
 )
 
-var forms = [...]Form{Opaque, Copy, Lines, Part, Names, Entries, Plain, Flags, Decoded, Absolute, Toplevel}
+var forms = []Form{Opaque, Copy, Lines, Part, Names, Entries, Plain, Flags, Decoded, Absolute, Toplevel}

@@ -20,15 +20,14 @@ func planXargs(m *match, p *Plan) {
 	replaces := m.has("-I", "-J", "-i", "--replace")
 	items := m.xargsItems(replaces)
 	p.Runs = nil
-	if !replaces && !m.has("-n", "--max-args", "-L", "-l", "--max-lines") {
+	if !replaces {
 		p.Runs = []Run{{Words: slices.Concat(template.Words, items)}}
-		return
+		// Batches may be of any size, so their items are also taken each alone.
+		if !m.has("-n", "--max-args", "-L", "-l", "--max-lines") {
+			return
+		}
 	}
 	mark := cmp.Or(effect.Join(m.values("-I", "-J", "-i", "--replace"), "").Text, "{}")
-	if !replaces {
-		// Batches may be of any size, so take them all at once and each alone.
-		p.Runs = []Run{{Words: slices.Concat(template.Words, items)}}
-	}
 	for _, item := range items {
 		words := append(slices.Clone(template.Words), item)
 		if replaces {

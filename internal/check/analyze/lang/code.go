@@ -43,7 +43,8 @@ type codeReader struct {
 func (c *codeReader) skipToName() {
 	for !c.done() && !isWord(c.peek()) {
 		if ahead := c.cursor; c.pos == 0 || c.text[c.pos-1] == '\n' {
-			if ahead.skip(" \t"); ahead.at("#") || ahead.at("//") {
+			ahead.skip(" \t")
+			if ahead.at("#") || ahead.at("//") {
 				c.until("\n")
 			}
 		}

@@ -216,7 +216,8 @@ func selectedVariable(c cursor) (name string, whole bool) {
 		return "", true
 	}
 	quote := c.skip(`'"`)
-	if name = c.take(isWord); quote == "" && name != strings.ToUpper(name) {
+	name = c.take(isWord)
+	if quote == "" && name != strings.ToUpper(name) {
 		return "", false // a variable holds the name
 	}
 	return name, false

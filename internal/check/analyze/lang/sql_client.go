@@ -65,7 +65,8 @@ var sqliteQueries = []string{
 }
 
 func (r *sqlReader) shell(command string) {
-	if command = strings.TrimSpace(command); command == "" || hasHole(command) {
+	command = strings.TrimSpace(command)
+	if command == "" || hasHole(command) {
 		r.unknown("start a shell from a database client")
 		return
 	}

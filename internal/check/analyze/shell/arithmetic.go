@@ -26,22 +26,19 @@ func (w *way) arithmetic(exprs ...syntax.ArithmExpr) {
 			if word, ok := expr.X.(*syntax.Word); !ok || expr.Op != syntax.Assgn || word.Lit() == "" {
 				w.arithmetic(expr.X)
 			}
-			if op := expr.Op.String(); op == "&&" || op == "||" || op == "?" {
+			op := expr.Op.String()
+			if op == "&&" || op == "||" || op == "?" {
 				w.tentative = true
 			}
 			w.arithmetic(expr.Y)
-			if divisor, _ := constant(expr.Y); divisor == 0 && divides(expr.Op.String()) {
+			if divisor, _ := constant(expr.Y); divisor == 0 && (strings.ContainsAny(op, "/%") || strings.Contains(op, "**")) {
 				w.miscalculate()
 			}
-			if assigns(expr.Op.String()) {
+			if assigns(op) {
 				w.assignNumber(expr.X)
 			}
 		}
 	}
-}
-
-func divides(text string) bool {
-	return strings.ContainsAny(text, "/%") || strings.Contains(text, "**")
 }
 
 // miscalculate notes that the expression may end in an error.

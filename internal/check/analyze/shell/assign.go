@@ -79,7 +79,7 @@ func (w *way) assign(a assignment) {
 	v := variable{value: a.value, list: a.list, attributes: old.attributes, guessed: w.guessed}
 	switch {
 	case a.partly || old.keyed || len(a.list) > maxBraces:
-		v.value, v.list = garble(slices.Concat(old.elements(), a.list, []effect.Value{a.value})...), nil
+		v.value, v.list = OpaqueOutput(slices.Concat(old.elements(), a.list, []effect.Value{a.value})...), nil
 	case a.appends && a.list != nil:
 		v.list, v.guessed = slices.Concat(old.elements(), a.list), v.guessed || old.guessed
 	case a.appends:
@@ -95,7 +95,7 @@ func (w *way) assign(a assignment) {
 		v.value, v.list = number(), nil
 	}
 	if old.recased {
-		v.value, v.list = garble(v.elements()...), nil
+		v.value, v.list = OpaqueOutput(v.elements()...), nil
 	}
 	v.unset, v.assigned, v.exported = false, true, old.exported || a.exports || w.options.allExport
 	v.indexed = old.indexed || a.partly || a.list != nil

@@ -59,7 +59,8 @@ func (w *way) manyBraces(split *syntax.Word, first []*syntax.Word) []*syntax.Wor
 			continue
 		}
 		split.Parts[i] = &syntax.ParamExp{Param: &syntax.Lit{Value: "?"}}
-		if numbers *= span(brace); numbers > maxRange {
+		numbers *= span(brace)
+		if numbers > maxRange {
 			w.report(effect.UnknownLimit, tooManyWords)
 			return first
 		}

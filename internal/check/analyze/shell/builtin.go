@@ -119,7 +119,8 @@ func leadingOptions(args []effect.Value, valued string) (given, []effect.Value) 
 	flags := given{}
 	for len(args) > 0 && isOption(args[0]) {
 		word := args[0]
-		if args = args[1:]; word.Text == "--" {
+		args = args[1:]
+		if word.Text == "--" {
 			break
 		}
 		for i := 1; i < len(word.Text); i++ {
@@ -142,7 +143,8 @@ func leadingOptions(args []effect.Value, valued string) (given, []effect.Value) 
 // prefixed follows the command after command, builtin or exec.
 func (w *way) prefixed(name string, args []effect.Value) ends {
 	flags, words := leadingOptions(args, "a")
-	switch w.nesting++; {
+	w.nesting++
+	switch {
 	case w.nesting > maxNesting:
 		w.report(effect.UnknownLimit, string(errTooDeep))
 		return mayFail(w.route)
@@ -154,7 +156,7 @@ func (w *way) prefixed(name string, args []effect.Value) ends {
 	case len(words) == 0:
 		return mayFail(w.route)
 	case (flags.has('v') || flags.has('V')) && !flags.has(0):
-		w.printTo(1, garble())
+		w.printTo(1, OpaqueOutput())
 		return mayFail(w.route)
 	case name == "builtin" && !flags.only(""), name == "command" && !flags.only("p"), !flags.only("pcl"):
 		w.doubt("use an option of " + name + " that stile does not follow")
@@ -170,7 +172,7 @@ func (w *way) prefixed(name string, args []effect.Value) ends {
 // query follows a builtin that only reports, or changes nothing that matters here.
 func (w *way) query(name string, args []effect.Value) ends {
 	flags, operands := leadingOptions(args, "")
-	output := garble()
+	output := OpaqueOutput()
 	switch {
 	case name == "jobs" && flags.has('x'), (name == "hash" || name == "wait") && flags.has('p'), name == "dirs" && flags.has('c'):
 		w.report(effect.UnknownCode, "use "+name+" in a way that stile does not follow")

@@ -14,7 +14,7 @@ func (w *way) cd(name string, args []effect.Value) ends {
 	var target effect.Value
 	switch {
 	case !flags.only("LPe") || flags.has('L') && physical || len(operands) > 1 || name == "pushd" && (len(flags) > 0 || len(operands) == 0 || strings.HasPrefix(operands[0].Text, "+")):
-		target = garble() // an error in bash, a rotation, or a substitution in zsh
+		target = OpaqueOutput() // an error in bash, a rotation, or a substitution in zsh
 		w.stack = make([]string, len(w.stack))
 	case len(operands) == 0:
 		target = w.variable("HOME").scalar()
@@ -36,7 +36,7 @@ func (w *way) cd(name string, args []effect.Value) ends {
 		}
 		if name == "pushd" || len(operands) > 0 && operands[0].Text == "-" {
 			printing := *w
-			printing.printTo(1, garble())
+			printing.printTo(1, OpaqueOutput())
 			moved.out = printing.out
 		}
 		e.failed[0].unlikely = e.failed[0].unlikely || w.isFolder(dir)
@@ -90,7 +90,7 @@ func (w *way) movedTo(dir string) route {
 	r := w.route
 	place := variable{value: effect.Literal(dir), guessed: true}
 	if dir == "" {
-		place.value = garble()
+		place.value = OpaqueOutput()
 	}
 	r.dir = dir
 	r.vars = r.vars.with("OLDPWD", variable{value: r.vars.get("PWD").scalar(), guessed: true}).with("PWD", place)
@@ -98,7 +98,7 @@ func (w *way) movedTo(dir string) route {
 }
 
 func (w *way) popd(args []effect.Value) ends {
-	w.printTo(1, garble())
+	w.printTo(1, OpaqueOutput())
 	if len(args) > 0 || len(w.stack) == 0 {
 		w.stack = make([]string, len(w.stack))
 		if len(args) == 0 {
@@ -120,7 +120,7 @@ func (w *way) pwd(args []effect.Value) ends {
 		dir, _ = w.host.Folder(dir)
 	}
 	if dir == "" {
-		return w.prints(garble())
+		return w.prints(OpaqueOutput())
 	}
 	return w.prints(effect.Literal(dir + "\n"))
 }

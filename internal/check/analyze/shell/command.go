@@ -114,7 +114,7 @@ func (w *way) program(words []effect.Value) ends {
 	cmd.Stdin = w.streams.get(0).input.take(w.node)
 	result := w.host.Run(cmd)
 	if w.streams.get(2).sink != nil {
-		w.printTo(2, garble()) // its complaints
+		w.printTo(2, OpaqueOutput()) // its complaints
 	}
 	e := w.prints(result.Output)
 	if result.Output.Text == "" || !result.Output.Known() {

@@ -70,14 +70,16 @@ func (w *way) test(expr syntax.TestExpr) truth {
 			continue
 		}
 		chain, chained := expr.(*syntax.BinaryTest)
-		if chained = chained && (chain.Op == syntax.AndTest || chain.Op == syntax.OrTest); chained {
+		chained = chained && (chain.Op == syntax.AndTest || chain.Op == syntax.OrTest)
+		if chained {
 			expr = chain.X
 		}
 		term := w.term(expr)
 		if negated {
 			term = term.not()
 		}
-		if both = min(both, term); !chained {
+		both = min(both, term)
+		if !chained {
 			return max(either, both)
 		}
 		if chain.Op == syntax.OrTest {

@@ -27,7 +27,7 @@ func (w *way) declClause(clause *syntax.DeclClause) ends {
 		}
 		a := w.assignment(node)
 		if node.Value != nil && len(w.braces(node.Value)) > 1 {
-			a.value = garble(a.value) // it is assigned once for each word
+			a.value = OpaqueOutput(a.value) // it is assigned once for each word
 		}
 		all, words = append(all, a), append(words, effect.Literal(a.name))
 		if !a.bare {
@@ -171,7 +171,7 @@ func (w *way) unset(args []effect.Value) ends {
 			// A program must be told only of the loss of what stile takes as given.
 			gone := variable{attributes: attributes{unset: true, assigned: base == "PATH" || base == "HOME" || base == "TMPDIR"}}
 			if len(w.calls) > 0 && !w.isLocal(base) {
-				gone.unset, gone.value = false, garble(old.value) // a caller's local may have hidden another value
+				gone.unset, gone.value = false, OpaqueOutput(old.value) // a caller's local may have hidden another value
 			}
 			w.vars = w.vars.with(base, gone)
 		}

@@ -28,9 +28,10 @@ func (w *way) slice(p *syntax.ParamExp, values []effect.Value, listed bool) []ef
 	whole := effect.Join(values, "")
 	switch {
 	case !known || !sized || start < 0 || !whole.Known() || !listed && !isASCII(whole.Text):
-		part := garble(whole)
+		part := OpaqueOutput(whole)
 		if whole.Text == effect.Hole && whole.From == effect.FromPlain {
-			if part = whole; !known || start != 0 || !sized || size == 0 {
+			part = whole
+			if !known || start != 0 || !sized || size == 0 {
 				part = orEmpty(whole)
 			}
 		}
@@ -88,7 +89,7 @@ func (w *way) replacer(r *syntax.Replace) func(effect.Value) effect.Value {
 	return func(v effect.Value) effect.Value {
 		if re == nil || special || !v.Known() || !with.Known() || len(v.Text)*len(with.Text) > MaxText ||
 			!w.budget.Spend(len(v.Text)*(Glance*len(old.pattern)+len(with.Text))) {
-			return garble(v, with)
+			return OpaqueOutput(v, with)
 		}
 		if r.All {
 			return w.bounded(effect.Literal(re.ReplaceAllLiteralString(v.Text, with.Text)))
@@ -115,7 +116,7 @@ func (w *way) editor(e *syntax.Expansion) func(effect.Value) effect.Value {
 			v.Among = &effect.Listing{Roots: v.Among.Roots} // a name near a listed one
 			return v
 		case !v.Known() || re == nil || len(v.Text) > maxTrimmed || !w.budget.Spend(len(v.Text)*len(v.Text)*len(affix.pattern)/2):
-			return garble(v)
+			return OpaqueOutput(v)
 		case op[0] == '#' || op[0] == '%':
 			return effect.Literal(trim(v.Text, re, op[0] == '%', len(op) == 2))
 		case op == "^^" && e.Word == nil:
@@ -123,7 +124,7 @@ func (w *way) editor(e *syntax.Expansion) func(effect.Value) effect.Value {
 		case op == ",," && e.Word == nil:
 			return effect.Literal(strings.ToLower(v.Text))
 		}
-		return garble(v)
+		return OpaqueOutput(v)
 	}
 }
 

@@ -54,7 +54,7 @@ func (w *way) split(pieces []piece) []field {
 		}
 		ifs := w.separators()
 		if !ifs.Known() || !isASCII(ifs.Text) || !p.Known() && strings.Trim(ifs.Text, blanks) != "" {
-			p.Value, ifs = garble(p.Value), effect.Value{}
+			p.Value, ifs = OpaqueOutput(p.Value), effect.Value{}
 		}
 		ended := false // blanks have just ended a word, so a separator starts no empty one
 		for rest := p.Text; rest != "" && w.budget.Spend(Item+len(ifs.Text)); {
@@ -106,7 +106,7 @@ func (w *way) glob(f field) []effect.Value {
 	if w.options.nullGlob { // a match may yet be made, so the pattern also stays
 		i, ok := w.choose(2)
 		if !ok {
-			f.value = garble()
+			f.value = OpaqueOutput()
 		} else if i == 1 {
 			return nil
 		}

@@ -55,7 +55,7 @@ func (w *way) setFunction(name string, f *function) {
 
 // callBlind follows a function that something unseen may call.
 func (w *way) callBlind(name string) {
-	anything := garble()
+	anything := OpaqueOutput()
 	anything.Splits = true
 	w.subshell([]route{w.route}, func(in interpreter, _ route) ends {
 		blind := *w

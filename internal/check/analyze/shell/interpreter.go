@@ -35,7 +35,8 @@ func (in interpreter) list(stmts []*syntax.Stmt, routes []route) ends {
 
 func (in interpreter) stmt(s *syntax.Stmt, routes []route) ends {
 	routes = merge(routes)
-	switch in.nesting++; {
+	in.nesting++
+	switch {
 	case len(routes) == 0, in.budget.Spent():
 		return ends{}
 	case in.nesting > maxNesting:

@@ -41,7 +41,7 @@ func (in interpreter) repeat(routes []route, turn func([]route) []route) []route
 		routes = slices.DeleteFunc(routes, func(r route) bool {
 			i := slices.IndexFunc(seen, func(old route) bool { return old.covers(&r) })
 			if i >= 0 && seen[i].out != r.out {
-				seen[i].out = garble(seen[i].out, r.out)
+				seen[i].out = OpaqueOutput(seen[i].out, r.out)
 			}
 			return i >= 0
 		})
@@ -54,7 +54,7 @@ func (in interpreter) repeat(routes []route, turn func([]route) []route) []route
 func afterLoop(left, begun []route) ends {
 	e := ends{left, left}
 	if i := slices.IndexFunc(begun, func(r route) bool { return !r.out.Known() }); i >= 0 {
-		return e.each(func(r *route) { r.out = garble(r.out, begun[i].out) })
+		return e.each(func(r *route) { r.out = OpaqueOutput(r.out, begun[i].out) })
 	}
 	return e
 }
@@ -115,8 +115,8 @@ func (w *way) forWords(clause *syntax.ForClause, header *syntax.WordIter) ends {
 		items[0].Splits = true
 	}
 	if clause.Select {
-		w.assign(assignment{name: "REPLY", value: garble()})
-		items = []effect.Value{garble(items...)}
+		w.assign(assignment{name: "REPLY", value: OpaqueOutput()})
+		items = []effect.Value{OpaqueOutput(items...)}
 		items[0].Splits = true
 	}
 	routes := []route{w.route}

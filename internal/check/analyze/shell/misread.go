@@ -45,7 +45,8 @@ func (p *proofreader) read(node syntax.Node) {
 			p.depth--
 			return true
 		}
-		if p.tooDeep = p.tooDeep || p.depth > maxNodes; p.tooDeep || !p.visit(node) {
+		p.tooDeep = p.tooDeep || p.depth > maxNodes
+		if p.tooDeep || !p.visit(node) {
 			return false
 		}
 		p.depth++

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ func (w *way) set(args []effect.Value) ends {
 		word := args[0].Text
 		args = args[1:]
 		for _, letter := range word[1:] {
-			name := optionNamed(letter)
+			name := cmp.Or(optionLetters[letter], string(letter))
 			if letter == 'o' && len(args) > 0 {
 				name, args = args[0].Text, args[1:]
 			} else if letter == 'o' {
@@ -46,20 +47,16 @@ func (w *way) set(args []effect.Value) ends {
 	return rarelyFails(w.route)
 }
 
-func optionNamed(letter rune) string {
-	names := [...]string{
-		"errexit", "allexport", "noglob", "physical", "nounset", "xtrace", "verbose", "noclobber", "errtrace", "functrace", "monitor", "notify", "hashall",
-	}
-	if i := strings.IndexRune("eafPuxvCETmbh", letter); i >= 0 {
-		return names[i]
-	}
-	return string(letter)
+// optionLetters are the short forms of the options of set.
+var optionLetters = map[rune]string{
+	'e': "errexit", 'a': "allexport", 'f': "noglob", 'P': "physical", 'u': "nounset", 'x': "xtrace", 'v': "verbose",
+	'C': "noclobber", 'E': "errtrace", 'T': "functrace", 'm': "monitor", 'b': "notify", 'h': "hashall",
 }
 
 func (w *way) shopt(args []effect.Value) ends {
 	flags, names := leadingOptions(args, "")
 	if !flags.has('s') && !flags.has('u') && !flags.has(0) {
-		w.printTo(1, garble())
+		w.printTo(1, OpaqueOutput())
 		return mayFail(w.route)
 	}
 	known := shoptOptions

@@ -14,7 +14,7 @@ func (w *way) variable(name string) variable {
 	v := w.vars.get(name)
 	switch {
 	case !w.budget.Spend(Glance + v.size()):
-		return variable{value: garble()}
+		return variable{value: OpaqueOutput()}
 	case name == "!" && w.jobs > 0:
 		v.value = effect.Opaque(effect.FromJob)
 	case name == "TMPDIR" && v.value.Text == "/tmp" && !v.assigned: // which is also what temp is without it
@@ -29,7 +29,7 @@ func (w *way) variable(name string) variable {
 func (w *way) parameter(p *syntax.ParamExp, quoted bool) []piece {
 	if p.Param == nil {
 		w.doubt("")
-		return expansion(quoted, garble())
+		return expansion(quoted, OpaqueOutput())
 	}
 	if p.Excl {
 		return expansion(quoted, w.indirect(p))
@@ -140,7 +140,7 @@ func (w *way) indirect(p *syntax.ParamExp) effect.Value {
 	if p.Names != 0 || isIndex(p.Index, "@") || isIndex(p.Index, "*") {
 		names := number()
 		if p.Names != 0 || w.variable(p.Param.Value).keyed {
-			names = garble()
+			names = OpaqueOutput()
 		}
 		names.Splits = true
 		return names
@@ -161,7 +161,7 @@ func (w *way) fallback(p *syntax.ParamExp, values []effect.Value, set, quoted bo
 	if value.Text != "" && strings.Trim(value.Text, effect.Hole) == "" {
 		i, ok := w.choose(2)
 		if !ok {
-			return expansion(quoted, garble(value, w.joined(w.fallbackWord(p, quoted)))), true
+			return expansion(quoted, OpaqueOutput(value, w.joined(w.fallbackWord(p, quoted)))), true
 		}
 		present = i == 0
 	}
@@ -197,7 +197,7 @@ func (w *way) fallbackWord(p *syntax.ParamExp, quoted bool) []piece {
 	for i := range pieces {
 		pieces[i].expanded = !pieces[i].quoted
 		if misread {
-			pieces[i].Value = garble(pieces[i].Value)
+			pieces[i].Value = OpaqueOutput(pieces[i].Value)
 		}
 	}
 	return pieces

@@ -34,7 +34,8 @@ func (s *Shell) parse(source string) ([]*syntax.Stmt, error) {
 			file = s.beforeError(source)
 		}
 		stmts, p := file.Stmts, proofreader{source: source, budget: s.budget}
-		switch p.read(file); {
+		p.read(file)
+		switch {
 		case p.tooDeep:
 			return nil, errTooDeep
 		case err != nil:
@@ -56,7 +57,8 @@ func (s *Shell) beforeError(source string) *syntax.File {
 	file, failed := &syntax.File{}, false
 	// The parser yields again after an error, so the loop must not be left early.
 	for stmt, err := range s.parser.StmtsSeq(&boundedReader{parser: s.parser, text: source}) {
-		if failed = failed || err != nil; !failed {
+		failed = failed || err != nil
+		if !failed {
 			file.Stmts = append(file.Stmts, stmt)
 		}
 	}

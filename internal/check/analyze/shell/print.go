@@ -19,11 +19,11 @@ func (w *way) echo(args []effect.Value) ends {
 	text := effect.Join(args, " ")
 	switch {
 	case escapesAny(text.Text, numericEscapes):
-		text = garble(text, effect.Opaque(effect.FromDecoding))
+		text = OpaqueOutput(text, effect.Opaque(effect.FromDecoding))
 	case strings.Contains(flags, "e") && !strings.Contains(flags, "E"):
 		text = w.format("%b", []effect.Value{text})
 	case escapesAny(text.Text, `abcefnrtv\`): // some shells read these without -e
-		text = garble(text)
+		text = OpaqueOutput(text)
 	}
 	if !strings.Contains(flags, "n") {
 		text = text.Append(effect.Literal("\n"))
@@ -37,7 +37,7 @@ func (w *way) printf(args []effect.Value) ends {
 	if len(operands) == 0 || !flags.only("v"+effect.Hole) {
 		return mayFail(w.route)
 	}
-	text := garble(operands...)
+	text := OpaqueOutput(operands...)
 	switch first := operands[0]; {
 	case flags.has(0), strings.HasPrefix(first.Text, effect.Hole) && !first.Tame() && (len(operands) > 1 || first.Splits):
 		w.report(effect.UnknownCode, "run printf with what may be an option")
@@ -74,9 +74,9 @@ func (w *way) format(layout string, values []effect.Value) effect.Value {
 	onlyText := !strings.Contains(strings.NewReplacer("%s", "", "%b", "", "%%", "").Replace(layout), "%")
 	switch {
 	case escapesAny(escaped, numericEscapes):
-		return garble(all, effect.Opaque(effect.FromDecoding))
+		return OpaqueOutput(all, effect.Opaque(effect.FromDecoding))
 	case !onlyText || escapesAny(escaped, `c'"?`) || !all.Known() && strings.Contains(layout, "%b"):
-		return garble(all)
+		return OpaqueOutput(all)
 	}
 	args := make([]string, len(values))
 	for i, v := range values {
@@ -86,10 +86,11 @@ func (w *way) format(layout string, values []effect.Value) effect.Value {
 	for b.Len() <= MaxText && w.budget.Spend(Item+len(layout)) {
 		text, used, err := expand.Format(&expand.Config{}, layout, args)
 		if err != nil {
-			return garble(all)
+			return OpaqueOutput(all)
 		}
 		b.WriteString(text)
-		if args = args[used:]; used == 0 || len(args) == 0 {
+		args = args[used:]
+		if used == 0 || len(args) == 0 {
 			break
 		}
 	}

@@ -17,7 +17,7 @@ func (w *way) read(name string, args []effect.Value) ends {
 	if !flags.only("adeinNprstuO") || flags['t'].Text == "0" {
 		w.report(effect.UnknownCode, "use "+name+" in a way that stile does not follow")
 	}
-	content, first := garble(), false
+	content, first := OpaqueOutput(), false
 	if fd, ok := count(flags['u']); ok || !flags.has('u') {
 		if in := w.streams.get(fd).input; in != nil {
 			in.lineRead = cmp.Or(in.lineRead, w.visit)
@@ -30,14 +30,14 @@ func (w *way) read(name string, args []effect.Value) ends {
 		names = []effect.Value{effect.Literal(fallback)}
 	}
 	w.guessed = true
-	line := garble(content)
+	line := OpaqueOutput(content)
 	if len(names) == 1 && !flags.has('n') && !flags.has('N') && (content.Among != nil || !flags.has('a') && name == "read" && !flags.has('d')) {
 		line = w.anyLine(content)
 	}
 	atEnd := *w
 	for _, target := range names {
 		// At the end of the input the variable is emptied, or takes an unfinished line.
-		atEnd.assign(assignment{name: target.Text, value: garble(content)})
+		atEnd.assign(assignment{name: target.Text, value: OpaqueOutput(content)})
 		w.assign(assignment{name: target.Text, value: line})
 		if name != "read" || flags.has('a') {
 			array := w.vars.get(target.Text)
@@ -59,14 +59,14 @@ func (w *way) read(name string, args []effect.Value) ends {
 
 func (w *way) anyLine(content effect.Value) effect.Value {
 	if strings.Contains(content.Text, `\`) || content.File != "" || !w.budget.Spend(len(content.Text)) {
-		return garble(content)
+		return OpaqueOutput(content)
 	}
 	var lines []effect.Value
 	trimmed := blanks + w.separators().Text
 	for line := range strings.Lines(content.Text) {
 		line = strings.TrimSuffix(line, "\n")
 		if line != strings.Trim(line, trimmed) && line != effect.Hole { // it may be trimmed
-			return garble(content)
+			return OpaqueOutput(content)
 		}
 		if len(lines) > maxWays { // they will be blurred in the end
 			lines[0] = blur(lines[0], content.With(line))
@@ -88,12 +88,12 @@ func (w *way) getopts(args []effect.Value) ends {
 	if len(args) > 2 {
 		params = args[2:]
 	}
-	w.assign(assignment{name: args[1].Text, value: garble()})
+	w.assign(assignment{name: args[1].Text, value: OpaqueOutput()})
 	if len(params) == 0 && !w.guessed {
 		w.assign(assignment{name: "OPTIND", value: effect.Literal("1")})
 		return fails(w.route)
 	}
 	w.assign(assignment{name: "OPTIND", value: number()})
-	w.assign(assignment{name: "OPTARG", value: garble(params...)})
+	w.assign(assignment{name: "OPTARG", value: OpaqueOutput(params...)})
 	return mayFail(w.route)
 }

@@ -59,7 +59,6 @@ func (w *way) redirect(redirects []*syntax.Redirect) (mayFail bool) {
 		case syntax.WordHdoc:
 			w.streams = w.streams.with(fd, stream{input: &input{content: w.word(r.Word).Append(effect.Literal("\n"))}})
 			continue
-		default:
 		}
 		names := w.fields(r.Word)
 		mayFail = mayFail || len(names) != 1 || !w.certainlyOpens(r, names[0].Text)
@@ -156,7 +155,7 @@ func (w *way) hereDocument(r *syntax.Redirect) effect.Value {
 			more = unmarked(unescape(lit.Value, "$`\\"))
 		}
 		if !w.budget.Spend(len(more.Text) / Glance) {
-			return garble()
+			return OpaqueOutput()
 		}
 		text = long.append(text, more)
 	}

@@ -84,6 +84,8 @@ type Script struct {
 	// Own is set for a shell of its own. An agent's command has none: its host
 	// may run it inside a list, where set -e does nothing.
 	Own bool
+	// SkipsHoleCheck leaves it to the caller to report the holes in Text.
+	SkipsHoleCheck bool
 }
 
 // The limits, which docs/limits.md states.
@@ -118,6 +120,9 @@ func (s *Shell) Unordered() bool { return s.jobs > 0 || s.loops }
 func (s *Shell) Run(script Script) effect.Value {
 	in := interpreter{Shell: s, hosted: !script.Own}
 	return blur(outputs(in.captured(s.start(script), func(in interpreter, r route) ends {
+		if script.SkipsHoleCheck {
+			return in.parseAndFollow(script.Site, script.Text, r)
+		}
 		return in.text(script.Site, script.Text, r)
 	}))...)
 }

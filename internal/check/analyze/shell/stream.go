@@ -79,7 +79,7 @@ func (in *input) take(reader syntax.Node) *effect.Value {
 	if in.reader == reader || in.content.Among != nil {
 		return new(in.content)
 	}
-	return new(garble(in.content))
+	return new(OpaqueOutput(in.content))
 }
 
 // sink is a file being written or, with no write, a substitution or pipe.
@@ -97,19 +97,19 @@ func (s *sink) put(text effect.Value) {
 	case s.write != nil:
 		s.write(text)
 	default:
-		s.strayed |= garble(text).From
+		s.strayed |= OpaqueOutput(text).From
 	}
 }
 
 func (s stream) join(other stream) stream {
 	s.closed = s.closed || other.closed
-	if s.input != other.input && (s.input == nil || s.input.content != garble(s.input.content)) {
-		s.input = &input{content: garble()}
+	if s.input != other.input && (s.input == nil || s.input.content != OpaqueOutput(s.input.content)) {
+		s.input = &input{content: OpaqueOutput()}
 	}
 	if first, second := s.sink, other.sink; first != second && (first == nil || !first.blurred) {
 		s.sink = &sink{blurred: true, write: func(text effect.Value) {
-			first.put(garble(text))
-			second.put(garble(text))
+			first.put(OpaqueOutput(text))
+			second.put(OpaqueOutput(text))
 		}}
 	}
 	return s
@@ -158,10 +158,8 @@ func descriptor(name string) (int, bool) {
 	}
 	switch dir, base := path.Split(path.Clean(name)); dir {
 	case "/dev/":
-		for fd, standard := range [...]string{"stdin", "stdout", "stderr"} {
-			if base == standard {
-				return fd, true
-			}
+		if fd := slices.Index([]string{"stdin", "stdout", "stderr"}, base); fd >= 0 {
+			return fd, true
 		}
 	case "/dev/fd/", "/proc/self/fd/", "/proc/thread-self/fd/":
 		return count(effect.Literal(base))

@@ -31,7 +31,7 @@ func (in interpreter) forked(r route, run body) ends {
 	}
 	return e.each(func(r *route) {
 		if r.hasTraps() { // they may print, and may change the status
-			r.out = garble(r.out)
+			r.out = OpaqueOutput(r.out)
 		}
 	}).unsure()
 }
@@ -79,7 +79,7 @@ func (in interpreter) background(routes []route, run body) ends {
 	for _, r := range routes {
 		for _, job := range in.subshell([]route{r}, run).all() {
 			if job.out != r.out {
-				r.out = garble(r.out, job.out)
+				r.out = OpaqueOutput(r.out, job.out)
 			}
 		}
 		after.ok = append(after.ok, r)
@@ -114,14 +114,14 @@ func (in interpreter) captured(r route, run body) []printed {
 			continue
 		}
 		if in.capture.strayed != 0 {
-			end.out = garble(end.out, effect.Opaque(in.capture.strayed))
+			end.out = OpaqueOutput(end.out, effect.Opaque(in.capture.strayed))
 		}
 		if !slices.ContainsFunc(all, func(p printed) bool { return same(p.output, end.out) }) {
 			all = append(all, printed{end.out, i < len(e.ok) || rarelySucceeds})
 		}
 	}
 	if len(all) == 0 {
-		return []printed{{garble(), true}}
+		return []printed{{OpaqueOutput(), true}}
 	}
 	return all
 }
@@ -165,13 +165,17 @@ func (w *way) substitute(node *syntax.CmdSubst) effect.Value {
 		r := w.route
 		r.options.errExit = false
 		all = w.captured(r, func(in interpreter, r route) ends { return in.list(node.Stmts, []route{r}) })
-		w.picks.remember(node, substitution{w.route, all})
+		if w.picks.printed == nil {
+			w.picks.printed = map[*syntax.CmdSubst]substitution{}
+		}
+		w.picks.printed[node] = substitution{w.route, all}
 	}
 	w.guessed = true
 	output := blur(outputs(all)...)
 	w.substituted = maybe
 	if i, ok := w.choose(len(all)); ok {
-		if output = all[i].output; !all[i].maySucceed {
+		output = all[i].output
+		if !all[i].maySucceed {
 			w.substituted = no
 		}
 	}
@@ -186,7 +190,7 @@ func (w *way) processFile(node *syntax.ProcSubst) effect.Value {
 	in.forks++
 	run := func(in interpreter, r route) ends { return in.list(node.Stmts, []route{r}) }
 	if node.Op == syntax.CmdOut {
-		r.streams = r.streams.with(0, stream{input: &input{content: garble()}})
+		r.streams = r.streams.with(0, stream{input: &input{content: OpaqueOutput()}})
 		w.out = in.background([]route{r}, run).ok[0].out
 		return w.openSpare(stream{})
 	}

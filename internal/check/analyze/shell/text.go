@@ -11,7 +11,7 @@ import (
 	"github.com/stile/stile/internal/sys/paths"
 )
 
-// text parses and follows shell text. What precedes a syntax error still runs.
+// text follows shell text, and reports the holes in it that could hold commands.
 func (in interpreter) text(at Site, text effect.Value, r route) ends {
 	switch {
 	case !text.Tame() || namesVariable(text.Text):
@@ -19,6 +19,11 @@ func (in interpreter) text(at Site, text effect.Value, r route) ends {
 	case !text.Known() && text.From&effect.FromListing != 0:
 		in.host.Report(at, effect.Of(effect.UnknownCode, "run file names as shell text"))
 	}
+	return in.parseAndFollow(at, text, r)
+}
+
+// parseAndFollow follows what precedes a syntax error too, since bash runs it.
+func (in interpreter) parseAndFollow(at Site, text effect.Value, r route) ends {
 	if in.depth >= maxDepth {
 		in.host.Report(at, effect.Of(effect.UnknownLimit, "nest scripts past the limit of 24 levels"))
 		return mayFail(r)

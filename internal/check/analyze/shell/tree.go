@@ -34,13 +34,15 @@ func (t *tree[V]) with(name string, value *V) *tree[V] {
 	case name == t.name:
 		top.value = value
 	case name < t.name:
-		if top.left = t.left.with(name, value); top.left.rank > top.rank {
+		top.left = t.left.with(name, value)
+		if top.left.rank > top.rank {
 			risen := top.left
 			top.left, risen.right = risen.right, &top
 			return risen
 		}
 	default:
-		if top.right = t.right.with(name, value); top.right.rank > top.rank {
+		top.right = t.right.with(name, value)
+		if top.right.rank > top.rank {
 			risen := top.right
 			top.right, risen.left = risen.left, &top
 			return risen

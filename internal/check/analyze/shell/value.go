@@ -50,8 +50,8 @@ func orEmpty(v effect.Value) effect.Value {
 	return v
 }
 
-// garble returns a value made from the given ones in a way that is not followed.
-func garble(values ...effect.Value) effect.Value {
+// OpaqueOutput returns a value made from the given ones in a way that is not followed.
+func OpaqueOutput(values ...effect.Value) effect.Value {
 	return effect.Opaque(Origins(values...) | effect.FromOutput)
 }
 
@@ -80,7 +80,8 @@ func (a *appender) append(v, w effect.Value) effect.Value {
 		a.holed = !v.Known()
 	}
 	a.text.WriteString(w.Text)
-	if v.Text = " "; a.holed { // all that Append needs to know of it
+	v.Text = " "
+	if a.holed { // all that Append needs to know of it
 		v.Text = effect.Hole
 	}
 	v = v.Append(w)

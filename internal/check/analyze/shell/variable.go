@@ -67,7 +67,7 @@ func (vars variables) get(name string) variable {
 	case "?", "#", "$", "-", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "PPID", "BASHPID", "UID", "EUID", "EPOCHSECONDS", "PIPESTATUS":
 		return variable{value: number()}
 	case "_", "BASH_REMATCH", "BASH_COMMAND", "BASH_EXECUTION_STRING", "BASH_ARGV", "BASH_LINENO", "BASH_SUBSHELL", "EPOCHREALTIME", "FUNCNAME", "DIRSTACK":
-		return variable{value: garble()}
+		return variable{value: OpaqueOutput()}
 	}
 	if v := vars.all.get(name); v != nil {
 		return *v

@@ -42,17 +42,11 @@ type substitution struct {
 
 type wheel struct{ at, size int }
 
-func (p *picks) remember(node *syntax.CmdSubst, done substitution) {
-	if p.printed == nil {
-		p.printed = map[*syntax.CmdSubst]substitution{}
-	}
-	p.printed[node] = done
-}
-
 func (p *picks) advance() bool {
 	p.used = 0
 	for last := len(p.wheels) - 1; last >= 0; last-- {
-		if p.wheels[last].at++; p.wheels[last].at < p.wheels[last].size {
+		p.wheels[last].at++
+		if p.wheels[last].at < p.wheels[last].size {
 			p.wheels = p.wheels[:last+1]
 			return true
 		}
@@ -142,7 +136,7 @@ func (w *way) bounded(v effect.Value) effect.Value {
 		return v
 	}
 	w.report(effect.UnknownLimit, "expand a value past the limit of 4 MB")
-	return garble(v)
+	return OpaqueOutput(v)
 }
 
 func (w *way) report(rule effect.Rule, detail string) {

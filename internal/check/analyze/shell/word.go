@@ -29,7 +29,7 @@ func (w *way) fields(words ...*syntax.Word) []effect.Value {
 		for _, each := range w.braces(word) {
 			for _, f := range w.split(w.pieces(each.Parts, false)) {
 				if !w.budget.Spend(Item + len(f.pattern)) {
-					return append(all, garble())
+					return append(all, OpaqueOutput())
 				}
 				all = append(all, w.glob(f)...)
 			}
@@ -63,7 +63,7 @@ func (w *way) joined(pieces []piece) effect.Value {
 	var long appender
 	for _, p := range pieces {
 		if !w.budget.Spend(Glance + len(p.Text)) {
-			return garble()
+			return OpaqueOutput()
 		}
 		if p.breaks {
 			v = long.append(v, p.glue)
@@ -78,7 +78,7 @@ func (w *way) pieces(parts []syntax.WordPart, quoted bool) []piece {
 	var all []piece
 	for i, part := range parts {
 		if !w.budget.Spend(Item) {
-			return expansion(true, garble())
+			return expansion(true, OpaqueOutput())
 		}
 		switch part := part.(type) {
 		case *syntax.Lit:
@@ -110,7 +110,7 @@ func (w *way) pieces(parts []syntax.WordPart, quoted bool) []piece {
 			all = append(all, piece{Value: effect.Literal(part.Op.String() + part.Pattern.Value + ")")})
 		default:
 			w.doubt("")
-			all = append(all, piece{Value: garble()})
+			all = append(all, piece{Value: OpaqueOutput()})
 		}
 	}
 	return all
@@ -119,7 +119,7 @@ func (w *way) pieces(parts []syntax.WordPart, quoted bool) []piece {
 // paid charges for an expansion, since one can double with each command.
 func (w *way) paid(pieces []piece) []piece {
 	if !w.budget.Spend(Item * len(pieces)) {
-		return expansion(true, garble())
+		return expansion(true, OpaqueOutput())
 	}
 	return pieces
 }
@@ -188,7 +188,7 @@ func (w *way) home(user string) (effect.Value, bool) {
 	case user == "-":
 		return w.variable("OLDPWD").scalar(), true
 	case isNumber(strings.TrimLeft(user, "+-")): // an entry of the directory stack
-		return garble(), true
+		return OpaqueOutput(), true
 	case strings.ContainsAny(user, `\*?[:`):
 		return effect.Value{}, false
 	case user == "root" && w.sys.User != user:
@@ -239,10 +239,12 @@ func (w *way) singleQuoted(part *syntax.SglQuoted, inDouble bool) effect.Value {
 // escapesAny reports whether a backslash in text is followed by one of the characters.
 func escapesAny(text, characters string) bool {
 	for i := 0; i+1 < len(text); i++ {
-		if text[i] == '\\' {
-			if i++; strings.IndexByte(characters, text[i]) >= 0 {
-				return true
-			}
+		if text[i] != '\\' {
+			continue
+		}
+		i++
+		if strings.IndexByte(characters, text[i]) >= 0 {
+			return true
 		}
 	}
 	return false

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"encoding/json"
 	"path"
 	"strings"
 )
@@ -18,7 +19,7 @@ func (r *reader) readComposer() {
 		return
 	}
 	r.body.File = file
-	root := r.decode(text, asJSON)
+	root := r.decode(text, json.Unmarshal)
 	c := composerFile{reader: r, scripts: root.get("scripts")}
 	names := []string{r.Name}
 	for name, aliases := range root.get("scripts-aliases").entries() {

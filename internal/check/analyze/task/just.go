@@ -51,7 +51,8 @@ func (j justRun) module(file, text string, overrides map[string]string) *justMod
 	if j.loaded[file] != nil {
 		return j.loaded[file]
 	}
-	m := j.loadJust(file, text)
+	m := &justModule{file: file, settings: map[string]tokens{}, aliases: map[string]string{}, modules: map[string][]string{}}
+	j.parseJust(m, file, text)
 	j.loaded[file], m.scope = m, new(scope).inner()
 	for _, v := range m.variables {
 		m.scope.define(v.name, func() string {

@@ -25,12 +25,14 @@ func (e justEvaluator) interpolate(text string) string {
 		if !ok {
 			return filled.String()
 		}
-		if text, ok = strings.CutPrefix(after, "{{"); ok {
+		text, ok = strings.CutPrefix(after, "{{")
+		if ok {
 			filled.WriteString("{{")
 			continue
 		}
 		ts, rest, ended := lexJust(after, "}}")
-		if text = rest; !ended {
+		text = rest
+		if !ended {
 			return filled.String() + e.giveUp()
 		}
 		filled.WriteString(e.evaluate(ts))
@@ -155,7 +157,8 @@ func (r *reader) justString(token string) string {
 
 func (e justEvaluator) function(name string, args []string) string {
 	first := tokens(args).at(0)
-	switch name = strings.TrimSuffix(strings.TrimSuffix(name, "_native"), "ectory"); name {
+	name = strings.TrimSuffix(strings.TrimSuffix(name, "_native"), "ectory")
+	switch name {
 	case "env", "env_var", "env_var_or_default":
 		if _, set := e.Env[first]; !set && len(args) == 2 {
 			return args[1]

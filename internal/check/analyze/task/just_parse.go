@@ -112,12 +112,6 @@ func justTokenSize(text string) int {
 	return 1
 }
 
-func (r *reader) loadJust(file, text string) *justModule {
-	m := &justModule{file: file, settings: map[string]tokens{}, aliases: map[string]string{}, modules: map[string][]string{}}
-	r.parseJust(m, file, text)
-	return m
-}
-
 func (r *reader) parseJust(m *justModule, file, text string) {
 	if !r.begin(m.file, file) {
 		return
@@ -126,7 +120,8 @@ func (r *reader) parseJust(m *justModule, file, text string) {
 	var attributes tokens
 	for text += "\n"; text != ""; {
 		line, rest, ended := lexJust(text, "\n")
-		if text = rest; !ended { // an open bracket or quote has swallowed the rest
+		text = rest
+		if !ended { // an open bracket or quote has swallowed the rest
 			r.giveUp()
 		}
 		if line.at(0) == "[" {
@@ -198,7 +193,8 @@ func justHeader(line tokens) *justRecipe {
 		case "$":
 			p.exported = true
 		default:
-			if p.name = token; line.at(0) == "=" {
+			p.name = token
+			if line.at(0) == "=" {
 				size := line[1:].term()
 				p.value, line = line[1:1+size], line[1+size:]
 			}

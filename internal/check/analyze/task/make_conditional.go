@@ -37,7 +37,8 @@ func (p *makeParser) holds(test, arguments string) bool {
 	arguments = strings.TrimSpace(arguments)
 	var sides []string
 	if inner, ok := strings.CutPrefix(arguments, "("); ok {
-		if sides = splitArguments(strings.TrimSuffix(inner, ")"), 2); len(sides) == 2 {
+		sides = splitArguments(strings.TrimSuffix(inner, ")"), 2)
+		if len(sides) == 2 {
 			sides = []string{strings.TrimRight(sides[0], " \t"), strings.TrimLeft(sides[1], " \t")}
 		}
 	} else {

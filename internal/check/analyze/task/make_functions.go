@@ -150,7 +150,8 @@ func (m *makefile) fileFunction(argument string) string {
 func eachWord(text string, change func(string) string) string {
 	var words []string
 	for word := range strings.FieldsSeq(text) {
-		if word = change(word); word != "" {
+		word = change(word)
+		if word != "" {
 			words = append(words, word)
 		}
 	}
@@ -161,7 +162,8 @@ func eachWord(text string, change func(string) string) string {
 func (m *makefile) mapWords(text string, change func(string) string) string {
 	return eachWord(text, func(word string) string {
 		if m.fuel >= 0 {
-			if word = change(word); m.spend(word) {
+			word = change(word)
+			if m.spend(word) {
 				return word
 			}
 		}
@@ -198,7 +200,8 @@ func (m *makefile) textFunction(name string, args []string) string {
 		if first == "" {
 			return last + args[1]
 		}
-		if m.fuel -= strings.Count(last, first) * len(args[1]); !m.spend("") {
+		m.fuel -= strings.Count(last, first) * len(args[1])
+		if !m.spend("") {
 			return effect.Hole
 		}
 		return strings.ReplaceAll(last, first, args[1])
@@ -228,7 +231,8 @@ func selectWords(name string, args []string) string {
 		from, _ = strconv.Atoi(strings.TrimSpace(args[0])) // make stops at a bad number
 		to, _ = strconv.Atoi(strings.TrimSpace(args[len(args)-2]))
 	}
-	if to = min(to, len(words)); from < 1 || from > to {
+	to = min(to, len(words))
+	if from < 1 || from > to {
 		return ""
 	}
 	return strings.Join(words[from-1:to], " ")

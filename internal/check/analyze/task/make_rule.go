@@ -14,7 +14,8 @@ func (p *makeParser) rule(raw string) {
 	head = withoutComment(head)
 	if indexOutside(head, ":") < 0 {
 		// A line of functions, which may also spell a rule.
-		if head = p.expand(head); strings.TrimSpace(head) == "" {
+		head = p.expand(head)
+		if strings.TrimSpace(head) == "" {
 			return
 		}
 		head = strings.ReplaceAll(head, "$", "$$")

@@ -139,7 +139,8 @@ func referenceSize(text string) int {
 		case text[1]:
 			depth++
 		case closer:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}
@@ -188,7 +189,8 @@ func (m *makefile) reference(text string) string {
 	if !substitutes {
 		return m.value(m.expand(inner))
 	}
-	if from, to = m.expand(from), m.expand(to); !strings.Contains(from, "%") {
+	from, to = m.expand(from), m.expand(to)
+	if !strings.Contains(from, "%") {
 		from, to = "%"+from, "%"+to
 	}
 	return m.textFunction("patsubst", []string{from, to, m.value(m.expand(name))})

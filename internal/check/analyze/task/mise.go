@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"github.com/stile/stile/internal/effect"
 )
 
@@ -45,7 +47,7 @@ func (r *reader) readMise() {
 		had := len(p.configs)
 		for _, name := range miseFiles {
 			if file, text, ok := r.first(dir, name); ok {
-				p.configs = append(p.configs, miseConfig{file, dir, r.decode(text, asTOML)})
+				p.configs = append(p.configs, miseConfig{file, dir, r.decode(text, toml.Unmarshal)})
 			}
 		}
 		if len(p.configs) == had {
@@ -117,7 +119,7 @@ func (p *miseProject) tasksOf(config miseConfig, name string) (tasks []miseTask)
 		if path.Ext(include.text()) != ".toml" {
 			folders = append(folders, include.text())
 		} else if _, text, ok := p.first(config.root, include.text()); ok {
-			tables = append(tables, p.decode(text, asTOML))
+			tables = append(tables, p.decode(text, toml.Unmarshal))
 		}
 	}
 	for _, table := range tables {
@@ -148,7 +150,7 @@ func (p *miseProject) scriptTable(script string) node {
 			}
 		}
 	}
-	return p.decode(table.String(), asTOML)
+	return p.decode(table.String(), toml.Unmarshal)
 }
 
 func (p *miseProject) run(task miseTask, args []string) {

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/goccy/go-yaml"
-	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 
 	"github.com/stile/stile/internal/effect"
@@ -36,7 +35,8 @@ func checkNesting(text []byte) error {
 	for _, b := range text {
 		switch b {
 		case '[', '{':
-			if depth++; depth > maxNesting {
+			depth++
+			if depth > maxNesting {
 				return fmt.Errorf("brackets nest more than %d deep", maxNesting)
 			}
 		case ']', '}':
@@ -45,9 +45,6 @@ func checkNesting(text []byte) error {
 	}
 	return nil
 }
-
-func asJSON(text []byte, into any) error { return json.Unmarshal(text, into) }
-func asTOML(text []byte, into any) error { return toml.Unmarshal(text, into) }
 
 func asJSONWithComments(text []byte, into any) error {
 	if err := checkNesting(text); err != nil {

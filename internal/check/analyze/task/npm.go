@@ -1,6 +1,7 @@
 package task
 
 import (
+	"encoding/json"
 	"path"
 	"regexp"
 	"strings"
@@ -15,7 +16,7 @@ func (r *reader) readPackage() {
 		return
 	}
 	r.body.File = file
-	scripts := r.decode(text, asJSON).get("scripts")
+	scripts := r.decode(text, json.Unmarshal).get("scripts")
 	if r.Name == "" {
 		r.body.Found = true // the runner only lists them
 		return

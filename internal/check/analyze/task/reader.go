@@ -53,7 +53,8 @@ func (r *reader) assume(condition string) bool {
 
 // spend reports whether there is fuel for text.
 func (r *reader) spend(text string) bool {
-	if r.fuel -= len(text) + callFuel; r.fuel < 0 {
+	r.fuel -= len(text) + callFuel
+	if r.fuel < 0 {
 		r.giveUp()
 	}
 	return r.fuel >= 0
@@ -118,7 +119,8 @@ func (r *reader) nearest(names ...string) (file, text string, ok bool) {
 		return r.first(r.Dir, r.File)
 	}
 	for dir := range upward(r.Dir) {
-		if file, text, ok = r.first(dir, names...); ok {
+		file, text, ok = r.first(dir, names...)
+		if ok {
 			break
 		}
 	}

@@ -37,7 +37,8 @@ func known(text string) bool {
 func (r *reader) later(expansion string) string {
 	i := slices.Index(r.late, expansion)
 	if i < 0 {
-		if i = len(r.late); i == maxMarks {
+		i = len(r.late)
+		if i == maxMarks {
 			return r.giveUp()
 		}
 		r.late = append(r.late, expansion)
