@@ -140,8 +140,8 @@ func (p *patchParser) header(marker string) bool {
 	return false
 }
 
-// name faults one that agents read differently: Codex keeps its padding but drops
-// its tabs, and opencode does the reverse.
+// name returns a header's file name. Padding or a tab in it is an error, because agents read those
+// differently: Codex keeps padding but drops tabs, and opencode does the reverse.
 func (p *patchParser) name(written string) string {
 	name := strings.TrimFunc(written, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
 	if name == "" || written != " "+name || strings.ContainsFunc(name, unicode.IsControl) {

@@ -26,8 +26,8 @@ const (
 type Value struct {
 	Text string
 	From Origin
-	// Among is set when the value is a file name out of a listing.
-	Among *Listing
+	// Listing is set when the value is one of the file names in a listing.
+	Listing *Listing
 	// Splits is set when a hole was unquoted and may become several words.
 	Splits bool
 	// Pattern is the absolute glob that produced Text, if any.
@@ -36,7 +36,7 @@ type Value struct {
 	File string
 }
 
-// Listing is a set of file names too large, or too late, to enumerate.
+// Listing stands for file names that are not enumerated: there are too many, or they exist only at run time.
 type Listing struct {
 	Roots []string // absolute
 	Tree  Tree
@@ -53,13 +53,13 @@ func Opaque(from Origin) Value { return Value{Text: Hole, From: from} }
 // Known reports whether the value has no holes.
 func (v Value) Known() bool { return !strings.Contains(v.Text, Hole) }
 
-// Tame reports whether the holes, if any, hold only numbers and file names.
-func (v Value) Tame() bool {
+// OnlyNamesOrNumbers reports whether the holes, if any, hold only numbers and file names.
+func (v Value) OnlyNamesOrNumbers() bool {
 	return v.Known() || v.From != 0 && v.From&^(FromPlain|FromJob|FromListing) == 0
 }
 
-// Hidden reports whether the value may hold downloaded or decoded text.
-func (v Value) Hidden() bool { return v.From&(FromNetwork|FromDecoding) != 0 }
+// FetchedOrDecoded reports whether the value may hold downloaded or decoded text.
+func (v Value) FetchedOrDecoded() bool { return v.From&(FromNetwork|FromDecoding) != 0 }
 
 // With returns a value with other text and the same origin.
 func (v Value) With(text string) Value {
@@ -82,9 +82,9 @@ func (v Value) Append(w Value) Value {
 	}
 	joined := Value{Text: v.Text + w.Text, From: v.From | w.From, Splits: v.Splits || w.Splits}
 	if v.Known() {
-		joined.Among = w.Among
+		joined.Listing = w.Listing
 	} else if w.Known() {
-		joined.Among = v.Among
+		joined.Listing = v.Listing
 	}
 	return joined
 }

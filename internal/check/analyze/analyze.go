@@ -39,13 +39,13 @@ type Env struct {
 func Call(call effect.Call, env Env) []effect.Effect {
 	a := newAnalysis(env, catalog.New(env.System), &shell.Budget{})
 	if env.OnlyBuiltIn {
-		a.catalog.LeaveOutUsers()
+		a.catalog.SkipUserFiles()
 	}
 	at := shell.Site{Dir: env.System.Abs("/", call.Dir)}
 	a.tool(at, &call)
 	if a.shell.Unordered() && !a.budget.Spent() {
 		again := newAnalysis(env, a.catalog, &shell.Budget{})
-		if a.disk.overtake(&again.disk.overlay) {
+		if a.disk.hoistWrites(&again.disk.overlay) {
 			a = again
 			a.tool(at, &call)
 		}
@@ -57,90 +57,90 @@ func Call(call effect.Call, env Env) []effect.Effect {
 	return a.effects()
 }
 
-// analysis is the state of one call, and the shell's [shell.Host].
+// analysis is the state of one call, and the shell's [shell.Backend].
 type analysis struct {
 	Env
 	budget  *shell.Budget
 	shell   *shell.Shell
 	catalog *catalog.Catalog
 	disk    disk
-	trail
+	callChain
 	found    []*finding
-	seen     map[sameness]*finding
-	reported int // findings, with those that were taken back
-	// trails numbers each way inwards, so that an effect need not be compared by its long texts.
-	trails                  map[trailStep]int
-	longSource, shortSource string // the last that was abridged
-	// strict keeps the name of a task from excusing anything.
-	strict bool
+	seen     map[findingKey]*finding
+	reported int // the findings so far, with those that were dropped
+	// chainIDs numbers each chain of commands, so that findings are compared by an id and not by long texts.
+	chainIDs                map[chainLink]int
+	longSource, shortSource string // the last command that was shortened, and its short form
+	// keepsUnknowns turns off dropUnknowns.
+	keepsUnknowns bool
 	// openInput says that the agent can go on to type into the command, unseen.
 	openInput bool
 }
 
-// trail is the way from the call to the command at hand.
-type trail struct {
+// callChain is the commands and scripts that lead from the call to the current command.
+type callChain struct {
 	via      []string
 	commands []effect.Command
-	number   int // the same for the same commands
+	chainID  int // equal for equal chains of commands
 }
 
-type trailStep struct {
+type chainLink struct {
 	from    int
 	command effect.Command
 }
 
 func newAnalysis(env Env, programs *catalog.Catalog, budget *shell.Budget) *analysis {
 	a := &analysis{Env: env, catalog: programs, budget: budget, disk: newDisk(env.System, budget)}
-	a.seen, a.trails = map[sameness]*finding{}, map[trailStep]int{}
+	a.seen, a.chainIDs = map[findingKey]*finding{}, map[chainLink]int{}
 	a.shell = shell.New(a, env.System, budget)
 	return a
 }
 
-// finding is an effect with the routes that lead to it.
+// finding is an effect with the evaluations of its command that lead to it.
 type finding struct {
 	effect.Effect
-	visit *shell.Visit
-	ways  []int
-	when  []string // the conditions that all those ways share
-	alike *finding // an earlier one of the same sameness
+	visit       *shell.Visit
+	evaluations []int
+	when        []string // the conditions that all those evaluations share
+	previous    *finding // the previous finding with the same key
 }
 
-// sameness is shared by an effect and its repeat on another route.
-type sameness struct {
-	visit *shell.Visit
-	trail int
-	path  string
+// findingKey is equal for an effect and its duplicate on another route.
+type findingKey struct {
+	visit   *shell.Visit
+	chainID int
+	path    string
 }
 
-// Report implements [shell.Host].
+// Report implements [shell.Backend].
 func (a *analysis) Report(at shell.Site, e effect.Effect) {
 	e.Source, e.Via, e.Commands = at.Source, a.via, a.commands
 	if e.Rule == effect.UnknownLimit {
 		e.Commands = nil // a rule that allows one command cannot speak for what went unseen
 	}
 	if e.Rule == "" {
-		e.Source = a.abridged(e.Source)
+		e.Source = a.shortenSource(e.Source)
 	}
-	key := sameness{at.Visit, a.number, e.Path}
-	for f := a.seen[key]; f != nil && a.budget.Spend(shell.Glance); f = f.alike {
-		if repeats(&e, &f.Effect) {
-			f.ways = append(f.ways, at.Way)
+	key := findingKey{at.Visit, a.chainID, e.Path}
+	for f := a.seen[key]; f != nil && a.budget.Spend(shell.CostLookup); f = f.previous {
+		if sameEffect(&e, &f.Effect) {
+			f.evaluations = append(f.evaluations, at.Evaluation)
 			f.when = slices.DeleteFunc(f.when, func(condition string) bool { return !slices.Contains(at.When, condition) })
 			return
 		}
 	}
 	a.reported++
 	if a.reported > maxEffects {
-		a.budget.Spend(shell.MaxSteps * shell.Step)
+		a.budget.Spend(shell.MaxSteps * shell.CostStep)
 	}
-	if !a.budget.Spend(shell.Item + len(e.Path)) {
-		return // and a half-expanded command is no evidence
+	if !a.budget.Spend(shell.CostItem + len(e.Path)) {
+		return // the budget is spent, so the command may be only half expanded
 	}
 
 	if e.Kind == effect.Delete && e.Path != "" {
 		a.disk.remove(e.Location(), e.Tree)
 	}
-	f := &finding{e, at.Visit, []int{at.Way}, slices.Clone(at.When), a.seen[key]}
+	f := &finding{e, at.Visit, []int{at.Evaluation}, slices.Clone(at.When), a.seen[key]}
 	a.seen[key], a.found = f, append(a.found, f)
 }
 
@@ -156,9 +156,9 @@ func (a *analysis) collect(follow func()) []*finding {
 
 func (a *analysis) keep(found []*finding) { a.found = append(a.found, found...) }
 
-// abridged keeps a command that names thousands of files from being repeated in
-// full with each. The digest still tells it from any other.
-func (a *analysis) abridged(source string) string {
+// shortenSource truncates a long command, which would otherwise be repeated in full with each of its
+// files. A digest keeps it distinct from any other.
+func (a *analysis) shortenSource(source string) string {
 	const maxSource = 1 << 10
 	if len(source) <= maxSource {
 		return source
@@ -166,20 +166,20 @@ func (a *analysis) abridged(source string) string {
 	if source != a.longSource {
 		digest := sha256.Sum256([]byte(source))
 		a.longSource, a.shortSource = source, fmt.Sprintf("%s … (%x)", strings.ToValidUTF8(source[:maxSource], ""), digest[:16])
-		a.budget.Spend(len(source) / shell.Glance)
+		a.budget.Spend(len(source) / shell.CostLookup)
 	}
 	return a.shortSource
 }
 
-func repeats(e, earlier *effect.Effect) bool {
+func sameEffect(e, earlier *effect.Effect) bool {
 	return e.Kind == earlier.Kind && e.Rule == earlier.Rule && e.Real == earlier.Real && e.Into == earlier.Into &&
 		e.Detail == earlier.Detail && e.Source == earlier.Source &&
 		e.Replaces == earlier.Replaces && e.Preserves == earlier.Preserves && e.Absent == earlier.Absent &&
 		reflect.DeepEqual(e.Tree, earlier.Tree) && reflect.DeepEqual(e.Search, earlier.Search) && reflect.DeepEqual(e.Git, earlier.Git)
 }
 
-// reportLimits reports the limit that cut the whole analysis short, if one did.
-// It comes last, so that nothing takes it back.
+// reportLimits reports the limit that cut the whole analysis short, if one did. It bypasses Report,
+// which accepts nothing once the budget is spent.
 func (a *analysis) reportLimits() {
 	limit := a.disk.limit
 	switch {
@@ -200,10 +200,10 @@ func (a *analysis) report(at shell.Site, rule effect.Rule, detail string) {
 func (a *analysis) effects() []effect.Effect {
 	effects := make([]effect.Effect, len(a.found))
 	for i, f := range a.found {
-		slices.Sort(f.ways)
-		someWays := f.visit != nil && len(slices.Compact(f.ways)) < f.visit.Ways
-		f.Estimate = f.Path != "" && (f.Estimate || someWays)
-		if someWays {
+		slices.Sort(f.evaluations)
+		onSomeRoutes := f.visit != nil && len(slices.Compact(f.evaluations)) < f.visit.Evaluations
+		f.Estimate = f.Path != "" && (f.Estimate || onSomeRoutes)
+		if onSomeRoutes {
 			f.When = strings.Join(f.when, " and ")
 		}
 		effects[i] = f.Effect
@@ -211,35 +211,35 @@ func (a *analysis) effects() []effect.Effect {
 	return effects
 }
 
-// restore is deferred with the trail as it was before a step inwards.
-func (a *analysis) restore(before trail) { a.trail = before }
+// restore puts back the call chain. Whatever extends the chain defers it.
+func (a *analysis) restore(before callChain) { a.callChain = before }
 
-// enter puts a command on the trail.
+// enter adds a command to the call chain.
 func (a *analysis) enter(program string, words []effect.Value) {
 	command := effect.Command{Program: program, Text: effect.Join(words, " ").String()}
-	a.budget.Spend(shell.Glance*len(words) + len(command.Text))
+	a.budget.Spend(shell.CostLookup*len(words) + len(command.Text))
 	a.commands = append(slices.Clip(a.commands), command)
-	a.renumber(command)
+	a.extendChainID(command)
 }
 
-func (a *analysis) renumber(command effect.Command) {
-	step := trailStep{a.number, command}
-	if a.trails[step] == 0 {
-		a.trails[step] = len(a.trails) + 1
+func (a *analysis) extendChainID(command effect.Command) {
+	step := chainLink{a.chainID, command}
+	if a.chainIDs[step] == 0 {
+		a.chainIDs[step] = len(a.chainIDs) + 1
 	}
-	a.number = a.trails[step]
+	a.chainID = a.chainIDs[step]
 }
 
-// enterArguments marks what follows as spelled out by the command at hand.
+// enterArguments records that the current command spells out the next one in its arguments, as sudo does.
 func (a *analysis) enterArguments() {
 	if n := len(a.commands); n > 0 {
 		a.commands = slices.Clone(a.commands)
 		a.commands[n-1].Wraps = true
-		a.renumber(effect.Command{Wraps: true})
+		a.extendChainID(effect.Command{Wraps: true})
 	}
 }
 
-// enterBody marks what follows as read from a script or task that at runs.
+// enterBody records that the next commands come from a script or task that the command at the site runs.
 func (a *analysis) enterBody(at shell.Site) { a.via = append(slices.Clip(a.via), at.Source) }
 
 func (a *analysis) inWorkspace(p string) bool {

@@ -16,9 +16,9 @@ import (
 // silentBuiltins do not print the values that they are given.
 var silentBuiltins = []string{"test", "[", ":", "true", "export", "local", "declare", "typeset", "readonly"}
 
-// Note implements [shell.Host].
-func (a *analysis) Note(cmd shell.Command) {
-	defer a.restore(a.trail)
+// NoteBuiltin implements [shell.Backend].
+func (a *analysis) NoteBuiltin(cmd shell.Command) {
+	defer a.restore(a.callChain)
 	name := cmd.Words[0].Text
 	a.enter(name, cmd.Words)
 	a.report(cmd.Site, effect.RunKnown, "")
@@ -27,11 +27,11 @@ func (a *analysis) Note(cmd shell.Command) {
 	}
 }
 
-// Run implements [shell.Host].
+// Run implements [shell.Backend].
 func (a *analysis) Run(cmd shell.Command) (result shell.Result) {
-	defer a.restore(a.trail)
+	defer a.restore(a.callChain)
 	program := cmd.Words[0]
-	name, known := a.knownAs(cmd.Dir, program.Text)
+	name, known := a.catalogName(cmd.Dir, program.Text)
 	known = known && program.Known()
 	if known {
 		a.enter(name, slices.Concat([]effect.Value{effect.Literal(name)}, cmd.Words[1:]))
@@ -41,7 +41,7 @@ func (a *analysis) Run(cmd shell.Command) (result shell.Result) {
 	found := a.collect(func() { result = a.runProgram(cmd, name, known) })
 	a.keep(found)
 	if slices.ContainsFunc(found, func(f *finding) bool { return f.Rule == effect.UnknownCode && len(f.Commands) == len(a.commands) }) {
-		a.checkHandedFiles(cmd)
+		a.readArgumentFiles(cmd)
 	}
 	return result
 }
@@ -49,10 +49,10 @@ func (a *analysis) Run(cmd shell.Command) (result shell.Result) {
 // runProgram follows a program: by its catalog entry if known is set, and else as a script.
 func (a *analysis) runProgram(cmd shell.Command, name string, known bool) shell.Result {
 	switch program := cmd.Words[0]; {
-	case !a.budget.Spend(price(cmd)):
+	case !a.budget.Spend(commandCost(cmd)):
 	case len(a.commands) > maxDepth:
 		a.report(cmd.Site, effect.UnknownLimit, "run commands within commands past the limit of 32 levels")
-	case !program.Tame() && program.From&^effect.FromEnv != 0:
+	case !program.OnlyNamesOrNumbers() && program.From&^effect.FromEnv != 0:
 		a.report(cmd.Site, effect.RunHidden, "run a command that is put together as it runs")
 	case !program.Known():
 		a.report(cmd.Site, effect.UnknownCode, "run a program whose name cannot be worked out")
@@ -62,27 +62,27 @@ func (a *analysis) runProgram(cmd shell.Command, name string, known bool) shell.
 		}
 		return shell.Result{Output: a.execute(cmd)}
 	default:
-		if program.Text == name && a.searchesElsewhere(cmd) {
+		if program.Text == name && a.hasUntrustedPath(cmd) {
 			a.report(cmd.Site, effect.UnknownCode, "run whatever a changed PATH finds under the name "+name)
 		}
-		for _, file := range a.planted(program.Text) {
-			planted := cmd
-			planted.Words = slices.Concat([]effect.Value{effect.Literal(file)}, cmd.Words[1:])
-			a.execute(planted)
+		for _, file := range a.writtenPrograms(program.Text) {
+			written := cmd
+			written.Words = slices.Concat([]effect.Value{effect.Literal(file)}, cmd.Words[1:])
+			a.execute(written)
 		}
-		name, args := unwrapped(name, cmd.Words[1:])
+		name, args := frameworkCommand(name, cmd.Words[1:])
 		return a.follow(cmd, a.catalog.Explain(catalog.Command{Name: name, Args: args, Env: cmd.Env, Dir: cmd.Dir, Stdin: cmd.Stdin, OpenInput: a.openInput}))
 	}
 	return shell.Result{Output: shell.OpaqueOutput(cmd.Words...)}
 }
 
-// price is that of asking the catalog about a command, and of following its answer.
-func price(cmd shell.Command) int {
-	price := shell.Step + shell.Item*(len(cmd.Words)+len(cmd.Env))
+// commandCost is the cost of asking the catalog about a command, and of following its plan.
+func commandCost(cmd shell.Command) int {
+	cost := shell.CostStep + shell.CostItem*(len(cmd.Words)+len(cmd.Env))
 	if cmd.Stdin != nil {
-		price += len(cmd.Stdin.Text)
+		cost += len(cmd.Stdin.Text)
 	}
-	return price
+	return cost
 }
 
 // follow reports all that a plan does.
@@ -90,18 +90,18 @@ func (a *analysis) follow(cmd shell.Command, plan *catalog.Plan) (result shell.R
 	anchorListings(plan, cmd.Dir)
 	started := cmd.Dir
 	for _, dir := range plan.Dirs {
-		cmd.Dir = a.folder(cmd.Dir, dir)
+		cmd.Dir = a.resolveDir(cmd.Dir, dir)
 	}
 	for _, e := range plan.Findings {
-		a.find(cmd.Site, e)
+		a.reportFinding(cmd.Site, e)
 	}
 	a.checkSecrets(cmd, plan)
 	inputs := a.useFiles(cmd, plan)
 	if plan.Transfer != nil {
-		result.Proves = a.transfer(cmd.Site, plan.Transfer)
+		result.Facts = a.transfer(cmd.Site, plan.Transfer)
 	}
 	if plan.Saves {
-		result.Proves = append(result.Proves, saved(cmd.Dir))
+		result.Facts = append(result.Facts, savedFact(cmd.Dir))
 	}
 	for _, text := range plan.Texts {
 		a.text(cmd, text, plan.Unknown())
@@ -114,17 +114,17 @@ func (a *analysis) follow(cmd shell.Command, plan *catalog.Plan) (result shell.R
 		a.tasks(cmd, plan.Tasks)
 	}
 	result.Output = a.output(cmd, plan, inputs, printed)
-	if result.Output.Among != nil && cmd.Dir != started {
+	if result.Output.Listing != nil && cmd.Dir != started {
 		result.Output = shell.OpaqueOutput(result.Output) // its names are relative to another folder
 	}
 	return result
 }
 
-// anchorListings records where the plan's own listings are made.
+// anchorListings sets the directory of each listing that the plan makes.
 func anchorListings(plan *catalog.Plan, dir string) {
 	anchor := func(v effect.Value) {
-		if v.Among != nil {
-			v.Among.Dir = cmp.Or(v.Among.Dir, dir)
+		if v.Listing != nil {
+			v.Listing.Dir = cmp.Or(v.Listing.Dir, dir)
 		}
 	}
 	if plan.Prints != nil {
@@ -140,19 +140,19 @@ func anchorListings(plan *catalog.Plan, dir string) {
 	}
 }
 
-// saved is the fact that the changes in dir's repository are stashed or committed.
-func saved(dir string) string {
+// savedFact says that the changes in dir's repository are stashed or committed.
+func savedFact(dir string) string {
 	repo, _ := git.Find(dir)
 	return "saved " + repo.Top
 }
 
-// find reports a finding, placing one that works on a directory.
-func (a *analysis) find(at shell.Site, e effect.Effect) {
+// reportFinding reports one of a plan's findings. If it acts on a directory, that is resolved first.
+func (a *analysis) reportFinding(at shell.Site, e effect.Effect) {
 	if e.Git == nil && e.Rule != effect.RunProject && e.Rule != effect.GitLocal {
 		a.Report(at, e)
 		return
 	}
-	e.Path = a.folder(at.Dir, effect.Literal(cmp.Or(e.Path, ".")))
+	e.Path = a.resolveDir(at.Dir, effect.Literal(cmp.Or(e.Path, ".")))
 	switch {
 	case e.Path == "" && e.Rule == effect.RunProject:
 		e = effect.Of(effect.UnknownCode, "run the code of a folder that cannot be worked out")
@@ -162,13 +162,13 @@ func (a *analysis) find(at shell.Site, e effect.Effect) {
 	case e.Rule == effect.RunProject:
 		a.checkFetchedCode(at, e.Path)
 	case e.Git != nil && len(at.Facts) > 0:
-		e.Git.Saved = slices.Contains(at.Facts, saved(e.Path))
+		e.Git.Saved = slices.Contains(at.Facts, savedFact(e.Path))
 	}
 	a.Report(at, e)
 }
 
-// checkSecrets reports a secret variable in the hands of a program, which may
-// show it in any message. A wrapper's words are checked in the command they make.
+// checkSecrets reports a secret variable that is passed to a program, which may show it in any
+// message. A wrapper's arguments are checked in the command that it runs.
 func (a *analysis) checkSecrets(cmd shell.Command, plan *catalog.Plan) {
 	from := shell.Origins(cmd.Words...)
 	if cmd.Stdin != nil {
@@ -176,11 +176,11 @@ func (a *analysis) checkSecrets(cmd shell.Command, plan *catalog.Plan) {
 	}
 	for _, v := range cmd.Env {
 		if v.Value.From&effect.FromSecret != 0 && !effect.SecretName(v.Name) && len(plan.Runs) == 0 && mentions(cmd.Words, v.Name) {
-			from |= effect.FromSecret // under a name that gives nothing away
+			from |= effect.FromSecret // a secret, copied to a variable with a harmless name
 		}
 	}
 	switch {
-	case from&effect.FromSecret == 0, has(plan, effect.NetSend):
+	case from&effect.FromSecret == 0, hasRule(plan, effect.NetSend):
 	case plan.Client:
 		a.report(cmd.Site, effect.NetSend, "hand a secret variable to a service")
 	case len(plan.Runs) == 0:
@@ -195,7 +195,7 @@ func mentions(words []effect.Value, name string) bool {
 	}), name)
 }
 
-func has(plan *catalog.Plan, rules ...effect.Rule) bool {
+func hasRule(plan *catalog.Plan, rules ...effect.Rule) bool {
 	return slices.ContainsFunc(plan.Findings, func(e effect.Effect) bool { return slices.Contains(rules, e.Rule) })
 }
 
@@ -209,7 +209,7 @@ func (a *analysis) useFiles(cmd shell.Command, plan *catalog.Plan) (inputs []eff
 	if cmd.Stdin != nil && (len(inputs) == 0 || slices.Contains(cmd.Words, effect.Literal("-"))) {
 		inputs = append(inputs, *cmd.Stdin)
 	}
-	written := product(cmd, plan, inputs)
+	written := opaqueResult(cmd, plan, inputs)
 	for _, f := range plan.Files {
 		switch {
 		case f.Kind == effect.Write && plan.Output == catalog.Copy && len(inputs) == 1:
@@ -217,7 +217,7 @@ func (a *analysis) useFiles(cmd shell.Command, plan *catalog.Plan) (inputs []eff
 		case f.Kind == effect.Write:
 			a.write(cmd.Site, f)(written)
 		case f.Kind != effect.Read:
-			a.use(cmd.Site, f)
+			a.useFile(cmd.Site, f)
 		}
 	}
 	return inputs

@@ -16,13 +16,13 @@ import (
 // disk is the real disk with the call's own changes laid over it.
 type disk struct {
 	overlay
-	seen    map[string]sight
+	seen    map[string]linkInfo
 	entries int    // names read from folders so far
-	limit   string // one that a look has met
+	limit   string // the limit that a lookup has reached, if any
 }
 
-// sight is what the real disk said about a path, which is asked only once.
-type sight struct {
+// linkInfo is the cached result of readlink on the real disk.
+type linkInfo struct {
 	target string // of a link
 	absent bool
 }
@@ -30,26 +30,26 @@ type sight struct {
 const tooManyEntries = "look through more than the limit of 100,000 names in folders"
 
 func newDisk(sys paths.System, budget *shell.Budget) disk {
-	changes := overlay{sys: sys, budget: budget, spots: map[string]*spot{}, ran: map[string]bool{}}
-	return disk{overlay: changes, seen: map[string]sight{}}
+	changes := overlay{sys: sys, budget: budget, states: map[string]*pathState{}, ran: map[string]bool{}}
+	return disk{overlay: changes, seen: map[string]linkInfo{}}
 }
 
-// resolve returns each place that an absolute path may lead to, and false if
+// resolve returns each path that an absolute path may lead to, and false if
 // one of them cannot be known.
 func (d *disk) resolve(p string) (resolved []string, known bool) {
 	if len(p) > maxPath {
 		d.limit = "use a path past the limit of 8 KB"
 		return nil, false
 	}
-	// With each graft that lies on its way, the path may lead somewhere new.
-	for n := 0; n <= len(d.grafts); {
-		next, unknownLink := len(d.grafts), false
+	// Each alias on the path may send it somewhere new, so it is resolved before and after each.
+	for n := 0; n <= len(d.aliases); {
+		next, unknownLink := len(d.aliases), false
 		end, ok := d.sys.Resolve(p, func(p string) (string, bool) {
-			if !d.budget.Spend(shell.Glance + len(p)) {
+			if !d.budget.Spend(shell.CostLookup + len(p)) {
 				unknownLink = true
 				return p, true // a loop, which ends the walk
 			}
-			over := d.graftsOver(p, len(d.grafts))
+			over := d.aliasesOver(p, len(d.aliases))
 			if i, _ := slices.BinarySearch(over, n); i < len(over) {
 				next = min(next, over[i])
 			}
@@ -71,13 +71,13 @@ func (d *disk) resolve(p string) (resolved []string, known bool) {
 // processLinks lead somewhere else for each process.
 var processLinks = []string{"/proc/*/cwd", "/proc/*/root", "/proc/*/exe", "/proc/*/fd/*", "/proc/*/map_files/*"}
 
-// readLink takes the first n grafts as made.
+// readLink returns the target of a link at p, as it would be after the first n aliases.
 func (d *disk) readLink(p string, n int) (target string, ok bool) {
-	for _, i := range slices.Backward(d.graftsOver(p, n)) {
-		switch g, exactly := d.grafts[i], d.sys.Equal(p, d.grafts[i].path); {
-		case g.symlink && exactly:
-			return g.from, true
-		case !g.symlink && (!exactly || g.moved != nil):
+	for _, i := range slices.Backward(d.aliasesOver(p, n)) {
+		switch al, exactly := d.aliases[i], d.sys.Equal(p, d.aliases[i].path); {
+		case al.symlink && exactly:
+			return al.from, true
+		case !al.symlink && (!exactly || al.moved != nil):
 			return d.readLink(d.before(p, i), i)
 		}
 	}
@@ -91,29 +91,29 @@ func (d *disk) readLink(p string, n int) (target string, ok bool) {
 }
 
 func (d *disk) linkOnDisk(p string) (target string, ok bool) {
-	target = d.look(p).target
+	target = d.linkInfo(p).target
 	return target, target != ""
 }
 
-func (d *disk) look(p string) sight {
+func (d *disk) linkInfo(p string) linkInfo {
 	s, looked := d.seen[p]
 	if looked {
 		return s
 	}
 	s.absent = d.seen[p[:max(0, strings.LastIndexByte(p, '/'))]].absent
 	if !s.absent {
-		d.budget.Spend(shell.Item)
+		d.budget.Spend(shell.CostItem)
 		target, err := os.Readlink(paths.Native(p))
-		s = sight{target, os.IsNotExist(err)}
+		s = linkInfo{target, os.IsNotExist(err)}
 	}
 
 	d.seen[p] = s
 	return s
 }
 
-// real is [paths.System.Real], which leaves out the call's own links.
+// real is [paths.System.Real]: it follows the links on the disk, and not those that the call makes.
 func (d *disk) real(p string) string {
-	if len(p) > maxPath || !d.budget.Spend(len(p)*strings.Count(p, "/")/shell.Glance) {
+	if len(p) > maxPath || !d.budget.Spend(len(p)*strings.Count(p, "/")/shell.CostLookup) {
 		return p
 	}
 	if resolved, ok := d.sys.Resolve(p, d.linkOnDisk); ok {
@@ -127,10 +127,10 @@ func (d *disk) onDisk(p string) []effect.Value {
 	if d.seen[p].absent {
 		return nil
 	}
-	d.budget.Spend(shell.Step)
+	d.budget.Spend(shell.CostStep)
 	data, err := textfile.Read(paths.Native(p))
 	switch {
-	case err == nil && d.budget.Spend(len(data)/shell.Glance) && !slices.Contains(data, 0):
+	case err == nil && d.budget.Spend(len(data)/shell.CostLookup) && !slices.Contains(data, 0):
 		d.budget.Spend(len(data))
 		return []effect.Value{effect.Literal(string(data))}
 	case d.stat(p) != nil:
@@ -139,19 +139,18 @@ func (d *disk) onDisk(p string) []effect.Value {
 	return nil
 }
 
-// contents returns the texts that the file may hold, the latest last. They are
-// all that it may hold only if exact.
+// contents returns the texts that the file may hold, the latest last. Unless exact is set, it may hold others too.
 func (d *disk) contents(p string) (texts []effect.Value, exact bool) {
-	return d.contentsAfter(p, len(d.grafts))
+	return d.contentsAfter(p, len(d.aliases))
 }
 
-func (d *disk) contentsAfter(p string, grafts int) (texts []effect.Value, exact bool) {
-	if !d.budget.Spend(shell.Item) {
+func (d *disk) contentsAfter(p string, aliases int) (texts []effect.Value, exact bool) {
+	if !d.budget.Spend(shell.CostItem) {
 		return nil, false
 	}
 	texts, exact = d.onDisk(p), true
-	for _, i := range d.graftsOver(p, grafts) {
-		if !d.grafts[i].symlink && len(texts) < maxVersions {
+	for _, i := range d.aliasesOver(p, aliases) {
+		if !d.aliases[i].symlink && len(texts) < maxVersions {
 			more, ok := d.contentsAfter(d.before(p, i), i)
 			texts, exact = append(texts, more...), exact && ok && len(more) > 0
 		}
@@ -161,7 +160,7 @@ func (d *disk) contentsAfter(p string, grafts int) (texts []effect.Value, exact 
 		if v.appends && len(texts) > 0 {
 			texts, text, exact = append(texts, text), texts[len(texts)-1].Append(text), false
 		}
-		if !d.budget.Spend(shell.Item + len(text.Text)) {
+		if !d.budget.Spend(shell.CostItem + len(text.Text)) {
 			return nil, false
 		}
 		texts, exact = append(texts, text), exact && len(v.pieces) <= 1
@@ -172,8 +171,8 @@ func (d *disk) contentsAfter(p string, grafts int) (texts []effect.Value, exact 
 // maxVersions bounds the texts that are followed for one file.
 const maxVersions = 16
 
-// opening returns the start of a text that is too long to read, which names its interpreter.
-func (d *disk) opening(p string) []effect.Value {
+// head returns the start of a script that is too long to read, for its #! line.
+func (d *disk) head(p string) []effect.Value {
 	if info := d.stat(p); info == nil || !info.Mode().IsRegular() || info.Size() <= shell.MaxText {
 		return nil
 	}
@@ -191,7 +190,7 @@ func (d *disk) opening(p string) []effect.Value {
 
 // names returns all that may be in a folder, and false once the call has read too many.
 func (d *disk) names(dir string) (names []string, complete bool) {
-	folders := d.appendCopied(nil, dir, len(d.grafts))
+	folders := d.appendCopied(nil, dir, len(d.aliases))
 	complete = len(folders) < maxVersions
 	for _, folder := range folders {
 		entries, ok := d.list(folder)
@@ -203,11 +202,11 @@ func (d *disk) names(dir string) (names []string, complete bool) {
 	return names, complete
 }
 
-// appendCopied adds dir, and the folders that the first n grafts copy or move to it.
+// appendCopied adds dir, and the folders that the first n aliases copy or move to it.
 func (d *disk) appendCopied(folders []string, dir string, n int) []string {
 	folders = append(folders, dir)
-	for _, i := range d.graftsOver(dir, n) {
-		if !d.grafts[i].symlink && len(folders) < maxVersions {
+	for _, i := range d.aliasesOver(dir, n) {
+		if !d.aliases[i].symlink && len(folders) < maxVersions {
 			folders = d.appendCopied(folders, d.before(dir, i), i)
 		}
 	}
@@ -216,10 +215,10 @@ func (d *disk) appendCopied(folders []string, dir string, n int) []string {
 
 // stat follows links, and returns nil if nothing is there.
 func (d *disk) stat(p string) fs.FileInfo {
-	if d.seen[p].absent || !d.budget.Spend(shell.Item) {
+	if d.seen[p].absent || !d.budget.Spend(shell.CostItem) {
 		return nil
 	}
-	info, _ := os.Stat(paths.Native(p)) // what cannot be seen cannot be relied on either
+	info, _ := os.Stat(paths.Native(p)) // a path that cannot be examined counts as absent
 	return info
 }
 
@@ -252,5 +251,5 @@ func (d *disk) list(dir string) ([]fs.DirEntry, bool) {
 	if d.entries >= maxEntries {
 		d.limit = tooManyEntries
 	}
-	return entries, d.budget.Spend(shell.Step/2+shell.Item/2*len(entries)) && d.entries < maxEntries
+	return entries, d.budget.Spend(shell.CostStep/2+shell.CostItem/2*len(entries)) && d.entries < maxEntries
 }

@@ -12,64 +12,63 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// errand is one task with all that the call hands to it. A routine name vouches
-// for the project's own text, and never for what is handed in.
-type errand struct {
+// taskCall is one task with its inputs: the arguments and variables that the call passes to it. A
+// routine name, such as test, clears unknown code in the project's own text, but never in the inputs.
+type taskCall struct {
 	*catalog.Tasks
 	cmd  shell.Command
 	name string
-	// own is what is not understood in the task with nothing handed in, once it is needed.
-	own map[string]bool
+	// baseline holds the keys of the task's unknowns when it has no inputs. It is filled on demand.
+	baseline map[string]bool
 }
 
-func (e *errand) purpose() task.Purpose {
-	purpose := task.PurposeOf(e.name)
-	if e.name == "" || e.Optional && purpose == task.Other {
+func (call *taskCall) purpose() task.Purpose {
+	purpose := task.PurposeOf(call.name)
+	if call.name == "" || call.Optional && purpose == task.Other {
 		return task.Routine // the default build, or a step of installing
 	}
 	return purpose
 }
 
-// handed returns the arguments and the values of the command line's variables.
-func (e *errand) handed() []effect.Value {
-	values := slices.Clone(e.Args)
-	for _, v := range e.Vars {
+// inputs returns the arguments and the values of the command line's variables.
+func (call *taskCall) inputs() []effect.Value {
+	values := slices.Clone(call.Args)
+	for _, v := range call.Vars {
 		values = append(values, v.Value)
 	}
 	return values
 }
 
-// excuse returns a step's findings without those that only say that the project's
+// dropUnknowns returns a step's findings without those that only say that the project's
 // own text is not understood. An unknown that the call's inputs bring in stays.
-func (a *analysis) excuse(e *errand, found []*finding) []*finding {
-	if a.strict {
+func (a *analysis) dropUnknowns(call *taskCall, found []*finding) []*finding {
+	if a.keepsUnknowns {
 		return found
 	}
-	noInputs := len(e.handed())+len(e.cmd.Env)+len(a.disk.versions) == 0
+	noInputs := len(call.inputs())+len(call.cmd.Env)+len(a.disk.versions) == 0
 	return slices.DeleteFunc(found, func(f *finding) bool {
-		return isUnread(f) && (noInputs || a.ownDoubts(e)[a.doubt(f)])
+		return isUnknown(f) && (noInputs || a.baselineUnknowns(call)[a.unknownKey(f)])
 	})
 }
 
-// ownDoubts follows the task as it lies on the disk, with nothing handed in.
-func (a *analysis) ownDoubts(e *errand) map[string]bool {
-	if e.own != nil {
-		return e.own
+// baselineUnknowns analyses the task as it is on the disk, with no inputs, and returns the keys of its findings.
+func (a *analysis) baselineUnknowns(call *taskCall) map[string]bool {
+	if call.baseline != nil {
+		return call.baseline
 	}
-	bare, tasks := newAnalysis(a.Env, a.catalog, a.budget), *e.Tasks
-	bare.strict, bare.via, bare.commands = true, a.via, a.commands
-	tasks.Names, tasks.Args, tasks.Vars = []effect.Value{effect.Literal(e.name)}, nil, nil
-	bare.tasks(shell.Command{Site: shell.Site{Dir: e.cmd.Dir}}, &tasks)
-	e.own = map[string]bool{}
+	bare, tasks := newAnalysis(a.Env, a.catalog, a.budget), *call.Tasks
+	bare.keepsUnknowns, bare.via, bare.commands = true, a.via, a.commands
+	tasks.Names, tasks.Args, tasks.Vars = []effect.Value{effect.Literal(call.name)}, nil, nil
+	bare.tasks(shell.Command{Site: shell.Site{Dir: call.cmd.Dir}}, &tasks)
+	call.baseline = map[string]bool{}
 	for _, f := range bare.found {
-		e.own[a.doubt(f)] = true
+		call.baseline[a.unknownKey(f)] = true
 	}
-	return e.own
+	return call.baseline
 }
 
-// doubt tells one thing that is not understood from another. Of a program that
-// is unknown as a whole, only the name counts.
-func (a *analysis) doubt(f *finding) string {
+// unknownKey identifies a finding across two analyses. For a program that the catalog lacks, only the name counts.
+func (a *analysis) unknownKey(f *finding) string {
 	program := ""
 	if n := len(f.Commands); n > 0 {
 		program, _, _ = strings.Cut(f.Commands[n-1].Text, " ")
@@ -80,14 +79,14 @@ func (a *analysis) doubt(f *finding) string {
 	return fmt.Sprintln(f.Rule, program, f.Detail)
 }
 
-// isUnread reports whether a finding only says that some code is not understood.
-func isUnread(f *finding) bool {
+// isUnknown reports whether a finding only says that some code is not understood.
+func isUnknown(f *finding) bool {
 	return f.Rule == effect.UnknownCode || f.Rule == effect.UnknownPath || f.Rule == effect.UnknownSyntax ||
 		f.Rule == effect.UnresolvedPath && f.Kind == effect.Write
 }
 
-func (a *analysis) judgeByName(e *errand, name, file string, purpose task.Purpose) {
-	at := e.cmd.Site
+func (a *analysis) reportByName(call *taskCall, name, file string, purpose task.Purpose) {
+	at := call.cmd.Site
 	name = strings.TrimSpace("the task " + name)
 	switch purpose {
 	case task.Routine:
@@ -95,9 +94,9 @@ func (a *analysis) judgeByName(e *errand, name, file string, purpose task.Purpos
 		if file != "" {
 			project.Path = path.Dir(file)
 		}
-		a.find(at, project)
-		a.checkHanded(e, name)
-		a.checkToolchains(e, name)
+		a.reportFinding(at, project)
+		a.checkTaskInputs(call, name)
+		a.checkToolchains(call, name)
 	case task.Risky:
 		a.report(at, effect.TaskRisky, "run "+name+", which is named for deploying, releasing, resetting or migrating")
 	case task.Other:
@@ -105,23 +104,24 @@ func (a *analysis) judgeByName(e *errand, name, file string, purpose task.Purpos
 	}
 }
 
-// checkHanded reports what is handed to code that was not read, and may lead it elsewhere.
-func (a *analysis) checkHanded(e *errand, name string) {
-	for _, value := range e.handed() {
+// checkTaskInputs reports the inputs that may redirect a task whose code was not read.
+func (a *analysis) checkTaskInputs(call *taskCall, name string) {
+	for _, value := range call.inputs() {
 		switch {
-		case value.Hidden():
-			a.report(e.cmd.Site, effect.RunHidden, "hand downloaded or decoded text to "+name)
-		case !value.Tame():
-			a.report(e.cmd.Site, effect.UnknownCode, "hand text that cannot be worked out to "+name)
-		case slices.ContainsFunc(a.catalog.PathsIn(value), func(p string) bool { return a.leadsElsewhere(e.cmd.Dir, p) }):
-			a.report(e.cmd.Site, effect.UnknownCode, "hand a path outside the workspace to "+name+", which stile cannot read in full")
+		case value.FetchedOrDecoded():
+			a.report(call.cmd.Site, effect.RunHidden, "hand downloaded or decoded text to "+name)
+		case !value.OnlyNamesOrNumbers():
+			a.report(call.cmd.Site, effect.UnknownCode, "hand text that cannot be worked out to "+name)
+		case slices.ContainsFunc(a.catalog.PathsIn(value), func(p string) bool { return a.leavesWorkspace(call.cmd.Dir, p) }):
+			a.report(call.cmd.Site, effect.UnknownCode, "hand a path outside the workspace to "+name+", which stile cannot read in full")
 		}
 	}
 }
 
-// leadsElsewhere spares what is no path at all, such as /login, and a new place in temp for results.
-func (a *analysis) leadsElsewhere(dir, name string) bool {
-	p := a.folder(dir, effect.Literal(name))
+// leavesWorkspace reports whether an argument names something outside the workspace. Text that only
+// looks like a path, such as /login, does not, and nor does a new place in temp for results.
+func (a *analysis) leavesWorkspace(dir, name string) bool {
+	p := a.resolveDir(dir, effect.Literal(name))
 	top, _, _ := strings.Cut(strings.TrimPrefix(p, "/"), "/")
 	switch {
 	case p == "":
@@ -136,8 +136,8 @@ func (a *analysis) leadsElsewhere(dir, name string) bool {
 
 // checkToolchains reports a variable that would change what a toolchain runs,
 // since code that was not read may start that toolchain.
-func (a *analysis) checkToolchains(e *errand, name string) {
-	for _, v := range slices.Concat(e.cmd.Env, e.Vars) {
+func (a *analysis) checkToolchains(call *taskCall, name string) {
+	for _, v := range slices.Concat(call.cmd.Env, call.Vars) {
 		var program string
 		switch {
 		case strings.HasPrefix(v.Name, "GO"):
@@ -149,9 +149,9 @@ func (a *analysis) checkToolchains(e *errand, name string) {
 		default:
 			continue
 		}
-		test := catalog.Command{Name: program, Args: []effect.Value{effect.Literal("test")}, Env: []effect.Var{v}, Dir: e.cmd.Dir}
-		if plan := a.catalog.Explain(test); has(plan, effect.UnknownCode) || len(plan.Runs) > 0 {
-			a.report(e.cmd.Site, effect.UnknownCode, "run "+name+" with "+v.Name+", which can make it run other code")
+		test := catalog.Command{Name: program, Args: []effect.Value{effect.Literal("test")}, Env: []effect.Var{v}, Dir: call.cmd.Dir}
+		if plan := a.catalog.Explain(test); hasRule(plan, effect.UnknownCode) || len(plan.Runs) > 0 {
+			a.report(call.cmd.Site, effect.UnknownCode, "run "+name+" with "+v.Name+", which can make it run other code")
 		}
 	}
 }

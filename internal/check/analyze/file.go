@@ -11,29 +11,29 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// List implements [shell.Host].
+// List implements [shell.Backend].
 func (a *analysis) List(at shell.Site, name effect.Value) {
-	a.use(at, catalog.File{Name: name, Kind: effect.List})
+	a.useFile(at, catalog.File{Name: name, Kind: effect.List})
 }
 
-// Read implements [shell.Host].
+// Read implements [shell.Backend].
 func (a *analysis) Read(at shell.Site, name effect.Value) effect.Value {
 	if name.From&effect.FromSecret != 0 {
 		a.report(at, effect.SecretPrint, "show a secret variable in an error message")
 	}
-	if a.disk.isDir(a.folder(at.Dir, name)) {
+	if a.disk.isDir(a.resolveDir(at.Dir, name)) {
 		a.report(at, effect.UnknownPath, "open a folder, whose files then have other names")
 	}
 	return a.read(at, catalog.File{Name: name, Kind: effect.Read})
 }
 
-// read returns a hole for the file's content, which says where it can be found.
+// read reports the reading of a file. It returns a hole for the content, with the file's path if that is known.
 func (a *analysis) read(at shell.Site, f catalog.File) effect.Value {
 	piped, isStream := a.stream(at, f.Name)
 	if piped != nil {
 		return *piped
 	}
-	found := a.use(at, f)
+	found := a.useFile(at, f)
 	content := effect.Opaque(effect.FromOutput)
 	for _, p := range found {
 		content.From |= a.disk.origin(p.real)
@@ -41,7 +41,7 @@ func (a *analysis) read(at shell.Site, f catalog.File) effect.Value {
 	switch {
 	case len(found) == 1 && found[0].real == "/dev/null":
 		return effect.Value{}
-	case isStream: // on the disk that name is stile's own input
+	case isStream: // opening that path here would read stile's own input
 	case len(found) > 0 && f.Name.Known() && f.Tree == nil:
 		content.File = a.System.Join(at.Dir, f.Name.Text)
 	}
@@ -52,16 +52,16 @@ func (a *analysis) stream(at shell.Site, name effect.Value) (*effect.Value, bool
 	return at.Stream(a.System.Abs(at.Dir, name.Text))
 }
 
-// Write implements [shell.Host].
+// Write implements [shell.Backend].
 func (a *analysis) Write(at shell.Site, name effect.Value, appends bool) func(effect.Value) {
 	return a.write(at, catalog.File{Name: name, Kind: effect.Write, Replaces: !appends, Appends: appends})
 }
 
 func (a *analysis) write(at shell.Site, f catalog.File) func(effect.Value) {
 	var opened []*version
-	for _, p := range a.use(at, f) {
+	for _, p := range a.useFile(at, f) {
 		if !a.System.IsStream(p.real) {
-			opened = append(opened, a.disk.open(version{path: p.real, tree: reach(f, p), appends: !f.Replaces, intact: f.Intact}))
+			opened = append(opened, a.disk.open(version{path: p.real, tree: affectedTree(f, p), appends: !f.Replaces, intact: f.Intact}))
 		}
 	}
 	return func(text effect.Value) {
@@ -71,23 +71,23 @@ func (a *analysis) write(at shell.Site, f catalog.File) func(effect.Value) {
 	}
 }
 
-// use reports the effect on each place that the file may be, and returns those.
-func (a *analysis) use(at shell.Site, f catalog.File) []place {
+// useFile reports the effect on each location that the file may be, and returns those.
+func (a *analysis) useFile(at shell.Site, f catalog.File) []location {
 	found := a.locate(at, f.Name, f.Kind, f.Kind != effect.Delete)
 	for _, p := range found {
-		a.touch(at, p, effect.Effect{Kind: f.Kind, Replaces: f.Replaces, Preserves: f.Appends || f.Intact, Search: f.Search, Tree: reach(f, p)})
+		a.reportFile(at, p, effect.Effect{Kind: f.Kind, Replaces: f.Replaces, Preserves: f.Appends || f.Intact, Search: f.Search, Tree: affectedTree(f, p)})
 	}
 	return found
 }
 
-// locate reports a name that cannot be worked out, and returns what is known of it.
-func (a *analysis) locate(at shell.Site, name effect.Value, kind effect.Kind, follows bool) []place {
-	if name.Text == "" || !a.budget.Spend(shell.Item) {
+// locate returns the locations that a name may mean, and reports a name that cannot be worked out.
+func (a *analysis) locate(at shell.Site, name effect.Value, kind effect.Kind, follows bool) []location {
+	if name.Text == "" || !a.budget.Spend(shell.CostItem) {
 		return nil
 	}
-	found, known := a.places(at.Dir, name, follows)
+	found, known := a.locations(at.Dir, name, follows)
 	if kind == effect.Write {
-		found, known = a.reopened(at, name, found, known)
+		found, known = a.behindDescriptors(at, name, found, known)
 	}
 	unresolved := effect.Effect{Kind: kind, Rule: effect.UnresolvedPath, Target: name.String()}
 	switch {
@@ -102,27 +102,27 @@ func (a *analysis) locate(at shell.Site, name effect.Value, kind effect.Kind, fo
 	return found
 }
 
-// reopened puts the file behind a descriptor in place of that descriptor's name.
-func (a *analysis) reopened(at shell.Site, name effect.Value, found []place, known bool) (places []place, ok bool) {
+// behindDescriptors replaces a location such as /dev/fd/3 by the file that the descriptor is open on.
+func (a *analysis) behindDescriptors(at shell.Site, name effect.Value, found []location, known bool) (locations []location, ok bool) {
 	if shell.IsDescriptor(a.System.Abs(at.Dir, name.Text)) {
-		found, known = []place{{real: a.System.Abs(at.Dir, name.Text)}}, true
+		found, known = []location{{real: a.System.Abs(at.Dir, name.Text)}}, true
 	}
 	for _, p := range found {
 		switch content, isStream := at.Stream(p.real); {
 		case !isStream:
-			places = append(places, p)
+			locations = append(locations, p)
 		case content == nil || content.File == "":
-			places = append(places, place{written: "/dev/stdout", real: "/dev/stdout"})
+			locations = append(locations, location{written: "/dev/stdout", real: "/dev/stdout"})
 		default:
 			behind, ok := a.resolve(content.File, true)
-			places, known = append(places, behind...), known && ok
+			locations, known = append(locations, behind...), known && ok
 		}
 	}
-	return places, known
+	return locations, known
 }
 
-// reach returns the files under a place that a use of it takes in, or nil.
-func reach(f catalog.File, p place) *effect.Tree {
+// affectedTree returns the files under a location that a use of it affects, or nil for the path alone.
+func affectedTree(f catalog.File, p location) *effect.Tree {
 	if p.listed == nil || f.Tree == nil {
 		return cmp.Or(p.listed, f.Tree)
 	}
@@ -134,8 +134,8 @@ func reach(f catalog.File, p place) *effect.Tree {
 	return &tree
 }
 
-// touch reports a file effect at one place.
-func (a *analysis) touch(at shell.Site, p place, e effect.Effect) {
+// reportFile reports a file effect at one location.
+func (a *analysis) reportFile(at shell.Site, p location, e effect.Effect) {
 	e.Path, e.Pattern, e.Estimate = p.written, p.pattern, p.estimate
 	if p.real != p.written {
 		e.Real = p.real
@@ -144,24 +144,24 @@ func (a *analysis) touch(at shell.Site, p place, e effect.Effect) {
 	case effect.List:
 		e.Tree = nil
 	case effect.Read:
-		a.disk.mark(p.real).read = true
+		a.disk.edit(p.real).read = true
 		if a.showsEnvironment(p.real, e.Tree) {
 			a.report(at, effect.SecretPrint, "print the environment of a process")
 		}
 	case effect.Write:
-		e.Absent = a.disk.look(p.real).absent || slices.Contains(at.Facts, vacated(p.real))
+		e.Absent = a.disk.linkInfo(p.real).absent || slices.Contains(at.Facts, movedAwayFact(p.real))
 	}
 	a.Report(at, e)
 	if e.Destroys() || e.Kind == effect.Read && e.Tree != nil {
-		a.traceMoved(at, &e, len(a.disk.grafts))
+		a.traceMoved(at, &e, len(a.disk.aliases))
 	}
 	if e.Tree != nil && e.Tree.FollowsLinks {
 		a.followLinks(at, p, e)
 	}
 }
 
-// vacated is the fact that what was at p has been moved away.
-func vacated(p string) string { return "vacated " + p }
+// movedAwayFact says that what was at p has been moved away.
+func movedAwayFact(p string) string { return "vacated " + p }
 
 func (a *analysis) showsEnvironment(p string, tree *effect.Tree) bool {
 	rel, inProc := a.System.Rel(p, "/proc")
@@ -174,32 +174,32 @@ func (a *analysis) showsEnvironment(p string, tree *effect.Tree) bool {
 		ofProcess && tree != nil && tree.Covers("environ") && (below == "" || strings.HasPrefix(below, "task"))
 }
 
-// traceMoved repeats a loss, or the reading of a tree, where its files were
-// before the first n grafts moved them.
+// traceMoved reports a deletion, or the reading of a tree, again at the paths that its files had
+// before the first n aliases moved them.
 func (a *analysis) traceMoved(at shell.Site, e *effect.Effect, n int) {
-	near := a.disk.graftsOver(e.Location(), n)
-	near = append(near, a.disk.at(e.Location()).graftsBelow...)
+	near := a.disk.aliasesOver(e.Location(), n)
+	near = append(near, a.disk.at(e.Location()).aliasesBelow...)
 	slices.Sort(near)
 	for _, i := range near {
-		g := a.disk.grafts[i]
-		if !a.budget.Spend(shell.Item) || i >= n || g.moved == nil {
+		al := a.disk.aliases[i]
+		if !a.budget.Spend(shell.CostItem) || i >= n || al.moved == nil {
 			continue
 		}
 		was := effect.Effect{Kind: effect.Delete, Into: e.Into, Pattern: e.Pattern}
 		if e.Kind == effect.Read {
 			was.Kind, was.Search = effect.Read, e.Search
 		}
-		rel, inside := a.System.Rel(e.Location(), g.path)
-		_, holds := a.System.Rel(g.path, e.Location())
+		rel, inside := a.System.Rel(e.Location(), al.path)
+		_, holds := a.System.Rel(al.path, e.Location())
 		switch {
-		case inside && rel != "" && g.listed:
-			was.Path, was.Tree = g.from, &effect.Tree{Names: []string{path.Base(rel)}}
+		case inside && rel != "" && al.listed:
+			was.Path, was.Tree = al.from, &effect.Tree{Names: []string{path.Base(rel)}}
 		case inside && rel != "":
-			was.Path, was.Tree = path.Join(g.from, rel), e.Tree
-		case holds && e.Kind == effect.Read, inside && !g.listed && e.Tree != nil:
-			was.Path, was.Tree = g.from, e.Tree
+			was.Path, was.Tree = path.Join(al.from, rel), e.Tree
+		case holds && e.Kind == effect.Read, inside && !al.listed && e.Tree != nil:
+			was.Path, was.Tree = al.from, e.Tree
 		case inside || holds && e.Tree != nil:
-			was.Path, was.Tree = g.from, g.moved
+			was.Path, was.Tree = al.from, al.moved
 		default:
 			continue
 		}

@@ -14,7 +14,7 @@ import (
 // maxMatches is how many names a pattern is followed into one by one.
 const maxMatches = 256
 
-// Glob implements [shell.Host].
+// Glob implements [shell.Backend].
 func (a *analysis) Glob(at shell.Site, glob string, options shell.GlobOptions) []effect.Value {
 	if at.Dir == "" && !a.System.IsAbs(glob) {
 		return nil
@@ -22,24 +22,24 @@ func (a *analysis) Glob(at shell.Site, glob string, options shell.GlobOptions) [
 	parts := strings.Split(glob, "/")
 	words := []string{""}
 	for i, part := range parts {
-		if !a.budget.Spend(len(words) * (shell.Glance + len(glob))) {
+		if !a.budget.Spend(len(words) * (shell.CostLookup + len(glob))) {
 			return nil
 		}
 		complete := true
 		if i > 0 {
-			words = eachWith(words, "/")
+			words = appendToEach(words, "/")
 		}
 		if isGlob(part) {
 			words, complete = a.matches(at.Dir, words, part, options, i+1 < len(parts) && parts[i+1] != "")
 		} else {
-			words = eachWith(words, unquoteGlob(part))
+			words = appendToEach(words, unquoteGlob(part))
 		}
 		if !complete || part == "**" { // which zsh, and bash on request, take to any depth
 			return []effect.Value{a.globListing(at.Dir, parts, options)}
 		}
 	}
 	var values []effect.Value
-	a.budget.Spend(shell.Item * len(words))
+	a.budget.Spend(shell.CostItem * len(words))
 	for _, word := range words {
 		if isGlob(parts[len(parts)-1]) || a.mayExist(a.System.Join(at.Dir, word)) {
 			values = append(values, effect.Value{Text: word, Pattern: a.System.Abs(at.Dir, glob)})
@@ -48,7 +48,7 @@ func (a *analysis) Glob(at shell.Site, glob string, options shell.GlobOptions) [
 	return values
 }
 
-func eachWith(words []string, suffix string) []string {
+func appendToEach(words []string, suffix string) []string {
 	for i := range words {
 		words[i] += suffix
 	}
@@ -75,7 +75,7 @@ func (a *analysis) matches(dir string, folders []string, part string, options sh
 		if passesThrough && strings.HasPrefix(part, ".") {
 			names = append(names, "..") // as in dash, and bash before 5.2
 		}
-		if !a.budget.Spend(shell.Item*len(part) + shell.Glance*len(part)*len(names)) {
+		if !a.budget.Spend(shell.CostItem*len(part) + shell.CostLookup*len(part)*len(names)) {
 			return nil, false
 		}
 		slices.Sort(names)
@@ -91,7 +91,8 @@ func (a *analysis) matches(dir string, folders []string, part string, options sh
 	return words, true
 }
 
-// matcher takes a pattern that it cannot read, such as !(a), to match any name.
+// matcher returns the test for one part of a glob. A pattern that it cannot compile, such as !(a),
+// matches any name.
 func matcher(part string, options shell.GlobOptions) func(name string) bool {
 	mode := pattern.EntireString | pattern.ExtendedOperators
 	if options.AnyCase {
@@ -129,7 +130,7 @@ func (a *analysis) globListing(dir string, parts []string, options shell.GlobOpt
 	}
 	root := a.System.Join(dir, unquoteGlob(strings.Join(append(parts[:first:first], "."), "/")))
 	listing := &effect.Listing{Roots: []string{root}, Tree: tree, Dir: dir}
-	return effect.Value{Text: effect.Hole, From: effect.FromListing, Among: listing, Splits: true}
+	return effect.Value{Text: effect.Hole, From: effect.FromListing, Listing: listing, Splits: true}
 }
 
 func isGlob(part string) bool {

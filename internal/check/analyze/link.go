@@ -11,7 +11,7 @@ import (
 )
 
 // followLinks repeats a tree's effect at each link in it that leads out of it.
-func (a *analysis) followLinks(at shell.Site, root place, e effect.Effect) {
+func (a *analysis) followLinks(at shell.Site, root location, e effect.Effect) {
 	tree := *e.Tree
 	tree.FollowsLinks = false
 	e.Tree, e.Real = &tree, ""
@@ -23,10 +23,10 @@ func (a *analysis) followLinks(at shell.Site, root place, e effect.Effect) {
 		}
 		for _, link := range append(links, a.disk.madeLinks(walked[i], &tree)...) {
 			for _, target := range estimates(a.locate(at, effect.Literal(link), e.Kind, true)) {
-				a.budget.Spend(shell.Glance * len(walked))
+				a.budget.Spend(shell.CostLookup * len(walked))
 				seen := slices.ContainsFunc(walked, func(dir string) bool { return a.System.Within(target.real, dir) })
 				if !seen && (a.disk.isDir(target.real) || tree.Covers(path.Base(link))) {
-					a.touch(at, target, e)
+					a.reportFile(at, target, e)
 					walked = append(walked, target.real)
 				}
 			}
@@ -34,10 +34,10 @@ func (a *analysis) followLinks(at shell.Site, root place, e effect.Effect) {
 	}
 }
 
-// waysOut returns the names in a listing of root that, with after added, may lead
-// where its tree does not say. The disk is searched for links only if the listing
-// picks files by more than their kind, or is short and its names are passed through.
-func (a *analysis) waysOut(root string, tree *effect.Tree, after string) []string {
+// escapingLinks returns the names in a listing of root that, with after appended, may lead out of its
+// tree. The disk is searched for links only if the listing selects files by more than their extension,
+// or is shallow and its names are used as folders.
+func (a *analysis) escapingLinks(root string, tree *effect.Tree, after string) []string {
 	names := a.disk.madeLinks(root, tree)
 	picks := slices.ContainsFunc(tree.Names, func(name string) bool { return !strings.HasPrefix(name, "*.") && name != "*" })
 	if picks || after != "" && tree.Shallow {
@@ -73,10 +73,10 @@ func (d *disk) links(root string, tree *effect.Tree, skipped ...string) (links [
 
 // madeLinks returns the links that the call may have made in a tree.
 func (d *disk) madeLinks(root string, tree *effect.Tree) (links []string) {
-	for _, i := range d.at(root).graftsBelow {
-		g := d.grafts[i]
-		if rel, _ := d.sys.Rel(g.path, root); d.budget.Spend(shell.Glance) && g.symlink && rel != "" && tree.Enters(rel) {
-			links = append(links, g.path)
+	for _, i := range d.at(root).aliasesBelow {
+		al := d.aliases[i]
+		if rel, _ := d.sys.Rel(al.path, root); d.budget.Spend(shell.CostLookup) && al.symlink && rel != "" && tree.Enters(rel) {
+			links = append(links, al.path)
 		}
 	}
 	return links
@@ -84,9 +84,9 @@ func (d *disk) madeLinks(root string, tree *effect.Tree) (links []string) {
 
 // isLink reports whether a word may name a link itself.
 func (a *analysis) isLink(dir string, name effect.Value) bool {
-	found, _ := a.places(dir, name, false)
-	return slices.ContainsFunc(found, func(p place) bool {
-		_, isLink := a.disk.readLink(p.real, len(a.disk.grafts))
+	found, _ := a.locations(dir, name, false)
+	return slices.ContainsFunc(found, func(p location) bool {
+		_, isLink := a.disk.readLink(p.real, len(a.disk.aliases))
 		return isLink
 	})
 }

@@ -11,23 +11,23 @@ import (
 
 // output is what a program prints, given its inputs and the output of the commands it runs.
 func (a *analysis) output(cmd shell.Command, plan *catalog.Plan, inputs, printed []effect.Value) effect.Value {
-	known, ok := a.formed(cmd.Dir, plan, inputs)
+	known, ok := a.outputByForm(cmd.Dir, plan, inputs)
 	switch {
 	case plan.Prints != nil:
-		return line(*plan.Prints)
+		return withNewline(*plan.Prints)
 	case len(printed) == 1 && len(plan.Findings) == 1 && plan.Findings[0].Rule == effect.RunKnown && len(plan.Files) == 0:
 		return printed[0] // a plain wrapper
 	case ok && len(printed) == 0:
 		return known
 	}
-	return product(cmd, plan, slices.Concat(inputs, printed))
+	return opaqueResult(cmd, plan, slices.Concat(inputs, printed))
 }
 
-// product is text that a program makes of all it is given, in a way that is not followed.
-func product(cmd shell.Command, plan *catalog.Plan, inputs []effect.Value) effect.Value {
+// opaqueResult is a program's output where nothing but its origins is known.
+func opaqueResult(cmd shell.Command, plan *catalog.Plan, inputs []effect.Value) effect.Value {
 	text := shell.OpaqueOutput(cmd.Words...)
 	text.From |= shell.Origins(inputs...)
-	if plan.Client || has(plan, effect.NetFetch, effect.RemoteRead) {
+	if plan.Client || hasRule(plan, effect.NetFetch, effect.RemoteRead) {
 		text.From |= effect.FromNetwork
 	}
 	if plan.Output == catalog.Decoded {
@@ -36,10 +36,10 @@ func product(cmd shell.Command, plan *catalog.Plan, inputs []effect.Value) effec
 	return text
 }
 
-func line(v effect.Value) effect.Value { return v.Append(effect.Literal("\n")) }
+func withNewline(v effect.Value) effect.Value { return v.Append(effect.Literal("\n")) }
 
-// formed returns the output where its form says something about it.
-func (a *analysis) formed(dir string, plan *catalog.Plan, inputs []effect.Value) (effect.Value, bool) {
+// outputByForm returns a program's output if the plan's output form says something about it.
+func (a *analysis) outputByForm(dir string, plan *catalog.Plan, inputs []effect.Value) (effect.Value, bool) {
 	var input effect.Value
 	if len(inputs) == 1 {
 		input = inputs[0]
@@ -48,29 +48,29 @@ func (a *analysis) formed(dir string, plan *catalog.Plan, inputs []effect.Value)
 	case catalog.Copy:
 		return input, len(inputs) == 1
 	case catalog.Lines:
-		if input.Among != nil && plan.Selects != nil {
-			narrowed := *input.Among
-			narrowed.Tree.Names, input.Among = plan.Selects, &narrowed
+		if input.Listing != nil && plan.Selects != nil {
+			narrowed := *input.Listing
+			narrowed.Tree.Names, input.Listing = plan.Selects, &narrowed
 		}
-		return input, input.Tame() && len(input.Text) <= 2 && !input.Known()
+		return input, input.OnlyNamesOrNumbers() && len(input.Text) <= 2 && !input.Known()
 	case catalog.Part:
-		return line(effect.Opaque(effect.FromPlain)), input.From == effect.FromPlain && len(input.Text) <= 2
+		return withNewline(effect.Opaque(effect.FromPlain)), input.From == effect.FromPlain && len(input.Text) <= 2
 	case catalog.Plain:
-		return line(effect.Opaque(effect.FromPlain)), true
+		return withNewline(effect.Opaque(effect.FromPlain)), true
 	case catalog.Flags:
-		return line(effect.Opaque(effect.FromPlain).With("-I" + effect.Hole)), true
+		return withNewline(effect.Opaque(effect.FromPlain).With("-I" + effect.Hole)), true
 	case catalog.Names, catalog.Entries:
 		listing := a.listing(dir, plan)
-		return line(effect.Value{Text: effect.Hole, From: effect.FromListing, Among: listing}), listing != nil
+		return withNewline(effect.Value{Text: effect.Hole, From: effect.FromListing, Listing: listing}), listing != nil
 	case catalog.Absolute:
 		if len(plan.Files) == 1 {
-			resolved := a.folder(dir, plan.Files[0].Name)
-			return line(effect.Literal(resolved)), resolved != ""
+			resolved := a.resolveDir(dir, plan.Files[0].Name)
+			return withNewline(effect.Literal(resolved)), resolved != ""
 		}
 	case catalog.Toplevel:
 		if dir != "" {
 			repo, ok := git.Find(a.disk.real(dir))
-			return line(effect.Literal(repo.Top)), ok
+			return withNewline(effect.Literal(repo.Top)), ok
 		}
 	}
 	return effect.Value{}, false
@@ -84,14 +84,14 @@ func (a *analysis) listing(dir string, plan *catalog.Plan) *effect.Listing {
 	listing := &effect.Listing{Tree: plan.Reach, Dir: dir}
 	for _, f := range plan.Files {
 		operand := a.System.Join(dir, f.Name.Text)
-		switch inner := f.Name.Among; {
+		switch inner := f.Name.Listing; {
 		case inner != nil && f.Name.Text == effect.Hole && len(plan.Files) == 1 && plan.Output == catalog.Names && f.Tree == nil:
 			return inner
 		case !f.Name.Known():
 			return nil
 		case plan.Output == catalog.Names:
 			listing.Roots = append(listing.Roots, operand)
-		case a.disk.isDir(operand): // its bare names are taken from dir
+		case a.disk.isDir(operand): // the bare names that it prints are later resolved against dir
 			listing.Roots = append(listing.Roots, dir)
 		case a.disk.isFile(operand) || f.Name.Pattern != "" && !a.mayExist(operand):
 			listing.Roots = append(listing.Roots, operand)

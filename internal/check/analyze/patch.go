@@ -40,8 +40,8 @@ func (a *analysis) applyPatch(at shell.Site, patch effect.Value) {
 				}
 			case f.Act == effect.PatchUpdate:
 				a.edit(at, name, shell.OpaqueOutput(patch))
-			case a.isLink(at.Dir, name) || lastAdded[f.Name] <= i: // which is how models rewrite a file
-				a.use(at, catalog.File{Name: name, Kind: effect.Delete})
+			case a.isLink(at.Dir, name) || lastAdded[f.Name] <= i: // a delete and then an add is how models rewrite a file
+				a.useFile(at, catalog.File{Name: name, Kind: effect.Delete})
 			}
 		}
 	}
@@ -54,7 +54,7 @@ func (a *analysis) patchedPaths(dir string, name effect.Value) []effect.Value {
 		return []effect.Value{name}
 	}
 	written := a.System.Abs(dir, name.Text)
-	if resolved := a.folder("", effect.Literal(dir)); resolved != "" && resolved != dir && !a.System.Within(written, dir) {
+	if resolved := a.resolveDir("", effect.Literal(dir)); resolved != "" && resolved != dir && !a.System.Within(written, dir) {
 		return slices.Compact([]effect.Value{effect.Literal(written), effect.Literal(a.System.Abs(resolved, name.Text))})
 	}
 	return []effect.Value{effect.Literal(written)}
@@ -63,7 +63,7 @@ func (a *analysis) patchedPaths(dir string, name effect.Value) []effect.Value {
 // edit reports a change to part or the whole of a file, after which it holds content.
 func (a *analysis) edit(at shell.Site, name, content effect.Value) {
 	for _, p := range a.locate(at, name, effect.Write, true) {
-		a.touch(at, p, effect.Effect{Kind: effect.Write, Tree: p.listed})
+		a.reportFile(at, p, effect.Effect{Kind: effect.Write, Tree: p.listed})
 		a.disk.write(a.disk.open(version{path: p.real, tree: p.listed}), content)
 	}
 }
@@ -71,11 +71,11 @@ func (a *analysis) edit(at shell.Site, name, content effect.Value) {
 // moveAndEdit follows a patch's move, which writes the new file and then removes the
 // old one. That is a rename, unless a link is involved or the two are the same.
 func (a *analysis) moveAndEdit(at shell.Site, from, to effect.Value) {
-	if a.isLink(at.Dir, from) || a.isLink(at.Dir, to) || a.folder(at.Dir, from) == a.folder(at.Dir, to) {
+	if a.isLink(at.Dir, from) || a.isLink(at.Dir, to) || a.resolveDir(at.Dir, from) == a.resolveDir(at.Dir, to) {
 		a.Write(at, to, false)(shell.OpaqueOutput(a.Read(at, from)))
-		a.use(at, catalog.File{Name: from, Kind: effect.Delete})
+		a.useFile(at, catalog.File{Name: from, Kind: effect.Delete})
 		return
 	}
-	a.transfer(at, &catalog.Transfer{Way: catalog.Moving, Sources: []effect.Value{from}, Target: to, Onto: true})
+	a.transfer(at, &catalog.Transfer{Kind: catalog.Moving, Sources: []effect.Value{from}, Target: to, Onto: true})
 	a.edit(at, to, shell.OpaqueOutput())
 }

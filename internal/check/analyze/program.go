@@ -46,8 +46,8 @@ var (
 	dataFolders = []string{"*/testdata/*", "*/fixtures/*", "*/data/*", "*/public/*", "*/static/*", "*/assets/*"}
 )
 
-// knownAs returns the name by which the catalog may be asked about a program.
-func (a *analysis) knownAs(dir, program string) (string, bool) {
+// catalogName returns the name by which the catalog may be asked about a program.
+func (a *analysis) catalogName(dir, program string) (string, bool) {
 	name := path.Base(program)
 	if a.System.OS == paths.Windows {
 		name = strings.TrimSuffix(strings.ToLower(path.Base(a.System.Join("/", program))), ".exe")
@@ -60,14 +60,14 @@ func (a *analysis) knownAs(dir, program string) (string, bool) {
 	}
 	file := a.System.Join(dir, program)
 	through, _ := path.Split(file) // path.Dir would clean away a ".." that follows a link
-	folder := a.folder("", effect.Literal(through))
+	folder := a.resolveDir("", effect.Literal(through))
 	file = a.System.Abs("/", file)
-	known := a.isProgramFolder(dir, path.Dir(program)) && folder == a.folder(dir, effect.Literal(path.Dir(program))) || a.inWorkspace(folder) && effect.WildcardAny(file, projectWrappers...)
+	known := a.isProgramFolder(dir, path.Dir(program)) && folder == a.resolveDir(dir, effect.Literal(path.Dir(program))) || a.inWorkspace(folder) && effect.WildcardAny(file, projectWrappers...)
 	return name, known && !a.disk.rewritten(path.Join(folder, path.Base(file)))
 }
 
 func (a *analysis) isProgramFolder(dir, folder string) bool {
-	resolved := a.folder(dir, effect.Literal(folder))
+	resolved := a.resolveDir(dir, effect.Literal(folder))
 	if resolved == "" {
 		return false
 	}
@@ -76,12 +76,12 @@ func (a *analysis) isProgramFolder(dir, folder string) bool {
 		return effect.WildcardAny(written, dependencyFolders...)
 	}
 	inHome, _ := a.System.Rel(written, a.System.Home)
-	return !climbs(folder) && (effect.WildcardAny(strings.ReplaceAll(written, " ", "?"), systemFolders...) || effect.WildcardAny(inHome, toolchainFolders...))
+	return !hasDotDot(folder) && (effect.WildcardAny(strings.ReplaceAll(written, " ", "?"), systemFolders...) || effect.WildcardAny(inHome, toolchainFolders...))
 }
 
-// searchesElsewhere reports whether the call has put a folder on PATH in which
-// a familiar name may be another program.
-func (a *analysis) searchesElsewhere(cmd shell.Command) bool {
+// hasUntrustedPath reports whether the call has put a folder on PATH in which a familiar name may be
+// another program.
+func (a *analysis) hasUntrustedPath(cmd shell.Command) bool {
 	for _, v := range slices.Backward(cmd.Env) {
 		if v.Name == "PATH" {
 			return !v.Value.Known() || slices.ContainsFunc(strings.Split(v.Value.Text, ":"), func(folder string) bool {
@@ -92,32 +92,32 @@ func (a *analysis) searchesElsewhere(cmd shell.Command) bool {
 	return false
 }
 
-// planted returns the programs of that name that the call has put among the
+// writtenPrograms returns the programs of that name that the call has put among the
 // project's dependencies, which a runner or an active environment finds first.
-func (a *analysis) planted(name string) (files []string) {
+func (a *analysis) writtenPrograms(name string) (files []string) {
 	for _, file := range a.disk.programs {
-		if a.budget.Spend(shell.Glance) && path.Base(file) == name && a.disk.rewritten(file) {
+		if a.budget.Spend(shell.CostLookup) && path.Base(file) == name && a.disk.rewritten(file) {
 			files = append(files, file)
 		}
 	}
 	return slices.Compact(files)
 }
 
-// checkHandedFiles assumes that unknown code reads each file that an argument names.
-func (a *analysis) checkHandedFiles(cmd shell.Command) {
+// readArgumentFiles assumes that unknown code reads each file that an argument names.
+func (a *analysis) readArgumentFiles(cmd shell.Command) {
 	for _, word := range cmd.Words[1:] {
 		name := word.Text[strings.LastIndex(word.Text, "=")+1:]
 		if cmd.Dir != "" && word.Known() && name != "" && a.disk.stat(a.System.Abs(cmd.Dir, name)) != nil {
-			a.use(cmd.Site, catalog.File{Name: effect.Literal(name), Kind: effect.Read})
+			a.useFile(cmd.Site, catalog.File{Name: effect.Literal(name), Kind: effect.Read})
 		}
 	}
 }
 
-// checkTampering holds a copy of stile in an unusual folder to what the installed one may not do.
+// checkTampering applies the tampering rules of the installed stile to a copy of it in an unusual folder.
 func (a *analysis) checkTampering(cmd shell.Command) {
 	for _, e := range a.catalog.Explain(catalog.Command{Name: "stile", Args: cmd.Words[1:], Dir: cmd.Dir}).Findings {
 		if e.Rule == effect.GuardTamper {
-			a.find(cmd.Site, e)
+			a.reportFinding(cmd.Site, e)
 		}
 	}
 }
@@ -125,10 +125,10 @@ func (a *analysis) checkTampering(cmd shell.Command) {
 // checkFetchedCode reports downloaded code that a project's tool may pick up in dir.
 func (a *analysis) checkFetchedCode(at shell.Site, dir string) {
 	for _, v := range a.disk.versions {
-		if !a.disk.holdsHidden || !a.budget.Spend(shell.Item) {
+		if !a.disk.holdsFetched || !a.budget.Spend(shell.CostItem) {
 			return
 		}
-		if !a.inWorkspace(v.path) || !effect.Opaque(a.disk.origin(v.path)).Hidden() {
+		if !a.inWorkspace(v.path) || !effect.Opaque(a.disk.origin(v.path)).FetchedOrDecoded() {
 			continue
 		}
 		rel, below := a.System.Rel(v.path, dir)
@@ -139,8 +139,8 @@ func (a *analysis) checkFetchedCode(at shell.Site, dir string) {
 	}
 }
 
-// unwrapped names the framework whose entry point an interpreter is given.
-func unwrapped(name string, args []effect.Value) (string, []effect.Value) {
+// frameworkCommand turns "python manage.py …" and "php artisan …" into the framework's own command.
+func frameworkCommand(name string, args []effect.Value) (string, []effect.Value) {
 	if len(args) > 0 && (effect.WildcardAny(name, "python", "python3", "python3.*") && slices.Contains([]string{"manage.py", "./manage.py"}, args[0].Text) ||
 		name == "php" && slices.Contains([]string{"artisan", "./artisan"}, args[0].Text)) {
 		name, args = path.Base(args[0].Text), args[1:]

@@ -11,7 +11,7 @@ import (
 
 // run follows a command that another starts, and returns its output.
 func (a *analysis) run(outer shell.Command, run catalog.Run) effect.Value {
-	defer a.restore(a.trail)
+	defer a.restore(a.callChain)
 	cmd := outer
 	cmd.Words, cmd.Env = run.Words, slices.Concat(outer.Env, run.Env)
 	if run.Detached {
@@ -57,15 +57,15 @@ func (a *analysis) fetchTool(at shell.Site, spec effect.Value) effect.Value {
 	return effect.Literal(name)
 }
 
-// remote looks for hazards in a command for another machine. Nothing is known
-// of that machine, so nothing in the command can clear it.
+// remote looks for hazards in a command for another machine. That machine is unknown, so the command
+// is always reported as unknown too.
 func (a *analysis) remote(cmd shell.Command) {
 	a.report(cmd.Site, effect.UnknownClient, "run a command on another machine or in a container")
 	there := newAnalysis(a.Env, a.catalog, a.budget)
 	there.via, there.commands = a.via, a.commands
 	site := shell.Site{Source: cmd.Source}
 	// ssh joins the words for a shell; docker and kubectl run them as they are.
-	there.shell.Run(shell.Script{Command: shell.Command{Site: site, Stdin: cmd.Stdin}, Text: effect.Join(cmd.Words, " "), Own: true})
+	there.shell.Run(shell.Script{Command: shell.Command{Site: site, Stdin: cmd.Stdin}, Text: effect.Join(cmd.Words, " "), OwnProcess: true})
 	there.Run(shell.Command{Site: site, Words: cmd.Words, Stdin: cmd.Stdin})
 	for _, f := range there.found {
 		switch {

@@ -9,8 +9,8 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// setUpFiles, under home, are the user's own way to prepare a shell.
-var setUpFiles = []string{
+// setupFiles, under home, are the user's own way to prepare a shell.
+var setupFiles = []string{
 	".profile", ".bashrc", ".bash_profile", ".zshrc", ".zprofile", ".zshenv", ".cargo/env", ".local/bin/env",
 	".nvm/nvm.sh", ".asdf/asdf.sh", ".sdkman/bin/sdkman-init.sh", ".rvm/scripts/rvm", ".deno/env",
 }
@@ -19,7 +19,7 @@ var setUpFiles = []string{
 func (a *analysis) script(cmd shell.Command, text effect.Value) effect.Value {
 	var printed []effect.Value
 	a.load(cmd, text, func(text effect.Value) {
-		printed = append(printed, a.shell.Run(shell.Script{Command: cmd, Text: text, Own: true}))
+		printed = append(printed, a.shell.Run(shell.Script{Command: cmd, Text: text, OwnProcess: true}))
 	})
 	if len(printed) == 1 && text.File == "" {
 		return printed[0]
@@ -27,27 +27,27 @@ func (a *analysis) script(cmd shell.Command, text effect.Value) effect.Value {
 	return shell.OpaqueOutput(printed...)
 }
 
-// Load implements [shell.Host].
+// Load implements [shell.Backend].
 func (a *analysis) Load(cmd shell.Command, text effect.Value, run func(effect.Value)) {
-	defer a.restore(a.trail)
+	defer a.restore(a.callChain)
 	a.enter(cmd.Words[0].Text, cmd.Words)
 	switch {
-	case !a.setsUp(text.File):
+	case !a.isSetupScript(text.File):
 		a.load(cmd, text, run)
 	case path.Base(text.File) == "activate":
 		// It is searched for hazards, but what it does to PATH is trusted.
-		a.keep(slices.DeleteFunc(a.collect(func() { a.script(cmd, text) }), isUnread))
+		a.keep(slices.DeleteFunc(a.collect(func() { a.script(cmd, text) }), isUnknown))
 	}
 }
 
 func (a *analysis) load(cmd shell.Command, text effect.Value, run func(effect.Value)) {
-	defer a.restore(a.trail)
+	defer a.restore(a.callChain)
 	if text.File == "" {
 		a.enterArguments()
 		run(text)
 		return
 	}
-	a.overlong(cmd.Site, text.File)
+	a.reportTooLong(cmd.Site, text.File)
 	texts := a.textsOf(cmd.Site, text.File, effect.UnknownCode)
 	a.enterBody(cmd.Site)
 	for _, text := range texts {
@@ -55,8 +55,8 @@ func (a *analysis) load(cmd shell.Command, text effect.Value, run func(effect.Va
 	}
 }
 
-// overlong reports a script that is too long to read, or may have no end.
-func (a *analysis) overlong(at shell.Site, file string) bool {
+// reportTooLong reports a script that is too long to read, or may have no end.
+func (a *analysis) reportTooLong(at shell.Site, file string) bool {
 	switch info := a.disk.stat(file); {
 	case info == nil || info.IsDir():
 		return false
@@ -70,13 +70,13 @@ func (a *analysis) overlong(at shell.Site, file string) bool {
 	return true
 }
 
-// setsUp reports whether a sourced file only makes a toolchain available.
-func (a *analysis) setsUp(file string) bool {
+// isSetupScript reports whether a sourced file only makes a toolchain available.
+func (a *analysis) isSetupScript(file string) bool {
 	if file == "" || a.disk.rewritten(a.disk.real(file)) {
 		return false
 	}
 	file = a.System.Abs("/", file)
-	if inHome, _ := a.System.Rel(file, a.System.Home); effect.WildcardAny(inHome, setUpFiles...) || file == "/etc/profile" {
+	if inHome, _ := a.System.Rel(file, a.System.Home); effect.WildcardAny(inHome, setupFiles...) || file == "/etc/profile" {
 		return true
 	}
 	if !effect.WildcardAny(file, "*/bin/activate", "*/Scripts/activate") {
@@ -86,8 +86,8 @@ func (a *analysis) setsUp(file string) bool {
 	return len(texts) == 0 || strings.Contains(texts[0].Text, "VIRTUAL_ENV")
 }
 
-// textsOf returns the texts that a file about to be run may hold, and reports
-// under the rule unknown whatever else it may.
+// textsOf returns the texts that a file about to be run may hold. If it may hold others, that is
+// reported under the rule unknown.
 func (a *analysis) textsOf(at shell.Site, file string, unknown effect.Rule) (texts []effect.Value) {
 	found, complete := a.resolve(file, true)
 	for _, p := range found {
@@ -97,7 +97,7 @@ func (a *analysis) textsOf(at shell.Site, file string, unknown effect.Rule) (tex
 	name := path.Base(file)
 	readable := slices.DeleteFunc(slices.Clone(texts), func(text effect.Value) bool { return strings.Trim(text.Text, "\n") == effect.Hole })
 	switch {
-	case slices.ContainsFunc(texts, effect.Value.Hidden):
+	case slices.ContainsFunc(texts, effect.Value.FetchedOrDecoded):
 		a.report(at, effect.RunHidden, "run "+name+", which the call downloads or decodes")
 	case len(texts) == 0:
 		a.report(at, unknown, "run "+name+", which is not there to be read")
@@ -107,8 +107,8 @@ func (a *analysis) textsOf(at shell.Site, file string, unknown effect.Rule) (tex
 	return readable
 }
 
-// source is [disk.contents] for a file that says what will run. It is reported,
-// so that an answer about the call holds only while the file stays the same.
+// source is [disk.contents] for a script or task file. The read is reported, so that an approval of
+// the call holds only while the file stays the same.
 func (a *analysis) source(at shell.Site, file string) (texts []effect.Value, exact bool) {
 	a.disk.ran[file] = true
 	texts, exact = a.disk.contents(file)
@@ -126,7 +126,7 @@ func (a *analysis) execute(cmd shell.Command) effect.Value {
 		return shell.OpaqueOutput()
 	}
 	var interpreters []string
-	for _, text := range append(a.textsOf(cmd.Site, file.File, effect.UnknownCode), a.disk.opening(file.File)...) {
+	for _, text := range append(a.textsOf(cmd.Site, file.File, effect.UnknownCode), a.disk.head(file.File)...) {
 		first, _, _ := strings.Cut(text.Text, "\n")
 		interpreter, ok := strings.CutPrefix(first, "#!")
 		interpreter = strings.TrimSpace(interpreter)

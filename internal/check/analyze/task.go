@@ -19,7 +19,7 @@ func (a *analysis) tasks(cmd shell.Command, tasks *catalog.Tasks) {
 		}
 		for _, body := range a.bodies(cmd, tasks, name.Text) {
 			if body.Found || !tasks.FallsBack || !a.fallBack(cmd, name, tasks.Args) {
-				a.followBody(&errand{cmd: cmd, Tasks: tasks, name: name.Text}, body)
+				a.followBody(&taskCall{cmd: cmd, Tasks: tasks, name: name.Text}, body)
 			}
 		}
 	}
@@ -30,7 +30,7 @@ func (a *analysis) bodies(cmd shell.Command, tasks *catalog.Tasks, name string) 
 	if tasks.Unread {
 		return []task.Body{{Partial: true}}
 	}
-	for age, oldest := 0, 0; age <= oldest && a.budget.Spend(shell.Step); age++ {
+	for age, oldest := 0, 0; age <= oldest && a.budget.Spend(shell.CostStep); age++ {
 		body := task.Read(a.request(cmd, tasks, name), func(file string) (string, bool) {
 			texts := a.taskTexts(cmd.Site, file)
 			if len(texts) == 0 {
@@ -69,14 +69,14 @@ func textsByName(vars []effect.Var) map[string]string {
 func (a *analysis) taskTexts(at shell.Site, file string) []effect.Value {
 	file = a.disk.real(file)
 	texts, _ := a.source(at, file)
-	// What works on a whole tree, as a formatter does, is not aimed at the tasks.
+	// A write to a whole tree, such as a formatter's, does not count as an edit of the task file.
 	edited := slices.ContainsFunc(a.disk.writesTo(file), func(v *version) bool { return v.tree == nil }) ||
-		len(a.disk.at(file).grafts) > 0
+		len(a.disk.at(file).aliases) > 0
 	switch {
-	case a.overlong(at, file):
-	case slices.ContainsFunc(texts, effect.Value.Hidden):
+	case a.reportTooLong(at, file):
+	case slices.ContainsFunc(texts, effect.Value.FetchedOrDecoded):
 		a.report(at, effect.RunHidden, "run a task from "+path.Base(file)+", which the call downloads or decodes")
-	case edited && slices.ContainsFunc(texts, func(text effect.Value) bool { return !text.Tame() }):
+	case edited && slices.ContainsFunc(texts, func(text effect.Value) bool { return !text.OnlyNamesOrNumbers() }):
 		a.report(at, effect.UnknownCode, "run a task from "+path.Base(file)+", which the call changes first")
 	}
 	return slices.DeleteFunc(texts, func(text effect.Value) bool { return text.Text == effect.Hole })
@@ -98,37 +98,37 @@ func (a *analysis) fallBack(cmd shell.Command, name effect.Value, args []effect.
 }
 
 // followBody follows each step. Where one is not understood, the task's name decides.
-func (a *analysis) followBody(e *errand, body task.Body) {
+func (a *analysis) followBody(call *taskCall, body task.Body) {
 	for _, step := range body.Steps {
-		text := e.stepText(step, body.Partial)
-		found := a.collect(func() { a.followStep(e.cmd, step.Dir, text) })
-		if text.Tame() && !slices.ContainsFunc(found, isUnread) {
+		text := call.stepText(step, body.Partial)
+		found := a.collect(func() { a.followStep(call.cmd, step.Dir, text) })
+		if text.OnlyNamesOrNumbers() && !slices.ContainsFunc(found, isUnknown) {
 			a.keep(found)
 			continue
 		}
-		purpose := e.purpose()
+		purpose := call.purpose()
 		if task.PurposeOf(step.Task) == task.Risky {
 			purpose = task.Risky
 		}
 		if purpose == task.Routine {
-			found = a.excuse(e, found)
+			found = a.dropUnknowns(call, found)
 		}
 		a.keep(found)
-		a.judgeByName(e, step.Task, body.File, purpose)
+		a.reportByName(call, step.Task, body.File, purpose)
 	}
-	if body.Found && body.Partial || !body.Found && !e.Optional {
-		a.judgeByName(e, e.name, body.File, e.purpose())
+	if body.Found && body.Partial || !body.Found && !call.Optional {
+		a.reportByName(call, call.name, body.File, call.purpose())
 	}
 }
 
 // stepText returns a step's script, whose holes have the origins of the task's inputs.
-func (e *errand) stepText(step task.Step, partial bool) effect.Value {
-	text := shell.OpaqueOutput(e.handed()...)
-	if from := shell.Origins(e.handed()...); from != 0 && !partial {
+func (call *taskCall) stepText(step task.Step, partial bool) effect.Value {
+	text := shell.OpaqueOutput(call.inputs()...)
+	if from := shell.Origins(call.inputs()...); from != 0 && !partial {
 		text.From = from
 	}
-	for _, v := range e.cmd.Env {
-		if v.Value.Hidden() {
+	for _, v := range call.cmd.Env {
+		if v.Value.FetchedOrDecoded() {
 			text.From |= v.Value.From
 		}
 	}
@@ -136,10 +136,10 @@ func (e *errand) stepText(step task.Step, partial bool) effect.Value {
 }
 
 func (a *analysis) followStep(cmd shell.Command, dir string, text effect.Value) {
-	defer a.restore(a.trail)
+	defer a.restore(a.callChain)
 	a.enterBody(cmd.Site)
-	cmd.Words, cmd.Dir = nil, a.folder("", shell.OpaqueOutput().With(dir))
+	cmd.Words, cmd.Dir = nil, a.resolveDir("", shell.OpaqueOutput().With(dir))
 	// Such holes are the runner's variables, for which followBody asks the task's name.
-	skips := !text.Tame() && !text.Hidden()
-	a.shell.Run(shell.Script{Command: cmd, Text: text, Own: true, SkipsHoleCheck: skips})
+	skips := !text.OnlyNamesOrNumbers() && !text.FetchedOrDecoded()
+	a.shell.Run(shell.Script{Command: cmd, Text: text, OwnProcess: true, SkipsHoleCheck: skips})
 }

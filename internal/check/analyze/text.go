@@ -19,7 +19,7 @@ func (a *analysis) text(cmd shell.Command, t catalog.Text, unknown effect.Rule) 
 	}
 	switch t.Language {
 	case catalog.Proposal:
-		a.propose(cmd.Site, text)
+		a.submitPlan(cmd.Site, text)
 		return
 	case catalog.Code:
 		a.report(cmd.Site, unknown, "run code that stile cannot read")
@@ -30,24 +30,24 @@ func (a *analysis) text(cmd shell.Command, t catalog.Text, unknown effect.Rule) 
 	}
 	for _, text := range texts {
 		switch {
-		case !a.budget.Spend(shell.Glance * len(text.Text)):
+		case !a.budget.Spend(shell.CostLookup * len(text.Text)):
 			return
 		case t.Language == catalog.ApplyPatch:
 			a.applyPatch(cmd.Site, text)
 			continue
-		case text.Hidden() && t.Language == catalog.Code:
+		case text.FetchedOrDecoded() && t.Language == catalog.Code:
 			a.report(cmd.Site, effect.RunHidden, "")
-		case !text.Tame() || text.From&effect.FromListing != 0:
+		case !text.OnlyNamesOrNumbers() || text.From&effect.FromListing != 0:
 			a.report(cmd.Site, unknown, "run "+string(t.Language)+" text that cannot be worked out")
 		}
 		for _, reading := range readings(t.Language, text.Text) {
-			a.apply(cmd, reading)
+			a.applyReading(cmd, reading)
 		}
 	}
 }
 
-// propose reports a plan, with its text if that is known for certain.
-func (a *analysis) propose(at shell.Site, text effect.Value) {
+// submitPlan reports a plan, with its text if that is known for certain.
+func (a *analysis) submitPlan(at shell.Site, text effect.Value) {
 	if text.File != "" {
 		if texts, exact := a.disk.contents(a.disk.real(text.File)); exact && len(texts) == 1 {
 			text = texts[0]
@@ -76,7 +76,7 @@ func readings(language catalog.Language, text string) (all []lang.Reading) {
 	return all
 }
 
-func (a *analysis) apply(cmd shell.Command, reading lang.Reading) {
+func (a *analysis) applyReading(cmd shell.Command, reading lang.Reading) {
 	value := effect.Opaque(effect.FromOutput).With
 	for _, e := range reading.Findings {
 		a.Report(cmd.Site, e)

@@ -28,18 +28,18 @@ func (a *analysis) tool(at shell.Site, call *effect.Call) {
 	case effect.OpLookup:
 		a.report(at, effect.NetFetch, "search the web")
 	case effect.OpPlan:
-		a.propose(at, effect.Literal(call.Plan))
+		a.submitPlan(at, effect.Literal(call.Plan))
 	case effect.OpPatch:
 		a.applyPatch(at, effect.Literal(call.Patch))
 	case effect.OpRead:
-		a.use(at, catalog.File{Name: name, Kind: effect.Read})
+		a.useFile(at, catalog.File{Name: name, Kind: effect.Read})
 	case effect.OpWrite, effect.OpEdit:
-		a.use(at, catalog.File{Name: name, Kind: effect.Write})
+		a.useFile(at, catalog.File{Name: name, Kind: effect.Write})
 	case effect.OpList:
 		a.List(at, name)
 	case effect.OpSearch:
 		search := &effect.Search{Patterns: []string{call.Pattern}}
-		a.use(at, catalog.File{Name: name, Kind: effect.Read, Tree: searchedTree(call.Glob), Search: search})
+		a.useFile(at, catalog.File{Name: name, Kind: effect.Read, Tree: searchedTree(call.Glob), Search: search})
 	default:
 		a.report(at, effect.UnknownTool, "")
 	}

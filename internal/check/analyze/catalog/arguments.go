@@ -18,7 +18,7 @@ func (m *match) read(program section) error {
 		args = m.readDashless(args[0].Text, args[1:])
 	}
 	for len(args) > 0 {
-		arg := m.dashed(args[0])
+		arg := m.normalizeSlashFlag(args[0])
 		args = args[1:]
 		switch {
 		case len(args) == 0 && len(m.words)+len(m.given) == 0 && (arg.Text == "--help" || arg.Text == "--version"):
@@ -36,8 +36,8 @@ func (m *match) read(program section) error {
 	return nil
 }
 
-// dashed turns /name:value into -name:value for a program that takes both.
-func (m *match) dashed(arg effect.Value) effect.Value {
+// normalizeSlashFlag turns /name:value into -name:value for a program that takes both.
+func (m *match) normalizeSlashFlag(arg effect.Value) effect.Value {
 	name, _, hasValue := strings.Cut(arg.Text, ":")
 	if m.is(traitSlashFlags) && hasValue && strings.LastIndexByte(name, '/') == 0 {
 		return arg.With("-" + arg.Text[1:])
@@ -65,7 +65,7 @@ func (m *match) readWord(arg effect.Value) (done bool, err error) {
 			m.subcommands = append(m.subcommands, arg.Text)
 			return false, m.enter(current.commands[i])
 		case current.operands.roles == nil || !arg.Known():
-			m.doubt("with the unknown subcommand " + arg.String())
+			m.addUnknown("with the unknown subcommand " + arg.String())
 			return true, nil
 		}
 	}
@@ -76,9 +76,9 @@ func (m *match) readWord(arg effect.Value) (done bool, err error) {
 	return false, nil
 }
 
-// mayHideFlag notes an unknown word, unless no flag could make a difference.
+// mayHideFlag records a word with holes that could expand to a flag, unless no flag would change the plan.
 func (m *match) mayHideFlag(arg effect.Value) {
-	if arg.Tame() {
+	if arg.OnlyNamesOrNumbers() {
 		return
 	}
 	harmless := m.allowsAnyFlag() && !slices.ContainsFunc(m.blocks, func(b *block) bool {
@@ -86,15 +86,16 @@ func (m *match) mayHideFlag(arg effect.Value) {
 			slices.ContainsFunc(b.whens, m.addsEffects)
 	})
 	if !harmless {
-		m.vague = append(m.vague, arg)
+		m.mayBeFlags = append(m.mayBeFlags, arg)
 	}
 }
 
-// doubtVague lets one word from a service's reply pass where the entry says that it can.
-func (m *match) doubtVague() {
-	passes := m.is(traitAnyWord) && len(m.vague) == 1 && !m.vague[0].Splits && m.vague[0].From&effect.FromNetwork != 0
-	if len(m.vague) > 0 && !passes {
-		m.doubt("with an argument that cannot be worked out")
+// checkHiddenFlags reports the words that may hide a flag. The trait any-word exempts a single one
+// that comes from a service's reply.
+func (m *match) checkHiddenFlags() {
+	passes := m.is(traitAnyWord) && len(m.mayBeFlags) == 1 && !m.mayBeFlags[0].Splits && m.mayBeFlags[0].From&effect.FromNetwork != 0
+	if len(m.mayBeFlags) > 0 && !passes {
+		m.addUnknown("with an argument that cannot be worked out")
 	}
 }
 
@@ -121,7 +122,7 @@ func (m *match) readFlag(arg effect.Value, rest []effect.Value) []effect.Value {
 		m.mayHideFlag(arg)
 	}
 	name, attached, hasValue := strings.Cut(arg.Text, "=")
-	if strings.Trim(arg.Text[1:], "0123456789") == "" || arg.Text[1:] == effect.Hole && arg.Tame() {
+	if strings.Trim(arg.Text[1:], "0123456789") == "" || arg.Text[1:] == effect.Hole && arg.OnlyNamesOrNumbers() {
 		if _, ok := m.lookup("-NUM"); ok {
 			m.given = append(m.given, argument{name: "-NUM", value: arg.With(arg.Text[1:])})
 			return rest
@@ -138,12 +139,12 @@ func (m *match) readFlag(arg effect.Value, rest []effect.Value) []effect.Value {
 		return m.readCluster(arg, rest)
 	case !ok:
 		m.undeclared(name)
-		m.unlisted = append(m.unlisted, arg)
+		m.undeclaredFlags = append(m.undeclaredFlags, arg)
 		return rest
 	case hasValue:
-		return m.give(name, set, arg.With(attached), rest)
+		return m.recordFlag(name, set, arg.With(attached), rest)
 	}
-	return m.giveNext(name, set, rest)
+	return m.recordBareFlag(name, set, rest)
 }
 
 func otherDashes(name string) string {
@@ -161,12 +162,12 @@ func (m *match) readCluster(arg effect.Value, rest []effect.Value) []effect.Valu
 		case !ok:
 			m.undeclared(name)
 			if name == "-/" {
-				m.unlisted = append(m.unlisted, arg)
+				m.undeclaredFlags = append(m.undeclaredFlags, arg)
 			}
 		case set.role != "" && i+1 < len(arg.Text):
-			return m.give(name, set, arg.With(arg.Text[i+1:]), rest)
+			return m.recordFlag(name, set, arg.With(arg.Text[i+1:]), rest)
 		default:
-			rest = m.giveNext(name, set, rest)
+			rest = m.recordBareFlag(name, set, rest)
 		}
 	}
 	return rest
@@ -180,11 +181,11 @@ func (m *match) readDashless(letters string, rest []effect.Value) []effect.Value
 	return rest
 }
 
-// giveNext records a flag that has no value attached.
-func (m *match) giveNext(name string, set flagSet, rest []effect.Value) []effect.Value {
+// recordBareFlag records a flag that has no value attached.
+func (m *match) recordBareFlag(name string, set flagSet, rest []effect.Value) []effect.Value {
 	if set.role == "" || set.optional || len(rest) == 0 {
 		bare := argument{name: name}
-		if set.role == roleProgram { // which is as unknown without a value
+		if set.role == roleProgram { // such a flag makes the command unknown even without a value
 			bare.role = roleProgram
 		}
 		m.given = append(m.given, bare)
@@ -195,17 +196,17 @@ func (m *match) giveNext(name string, set flagSet, rest []effect.Value) []effect
 	}
 	if set.named {
 		set.named = false
-		return m.giveNext(name, set, rest[1:])
+		return m.recordBareFlag(name, set, rest[1:])
 	}
-	return m.give(name, set, rest[0], rest[1:])
+	return m.recordFlag(name, set, rest[0], rest[1:])
 }
 
-func (m *match) give(name string, set flagSet, value effect.Value, rest []effect.Value) []effect.Value {
+func (m *match) recordFlag(name string, set flagSet, value effect.Value, rest []effect.Value) []effect.Value {
 	a := argument{name: name, role: set.role, value: value}
 	switch {
-	case set.role == "" && value.Text != "true" && m.tests(name):
+	case set.role == "" && value.Text != "true" && m.isTested(name):
 		// --dry-run=false must not pass for --dry-run.
-		m.doubt("with the unknown flag " + name + "=" + value.String())
+		m.addUnknown("with the unknown flag " + name + "=" + value.String())
 	case set.role == roleCommand || set.role == roleTool:
 		a.rest, rest = rest, nil
 	}
@@ -213,8 +214,8 @@ func (m *match) give(name string, set flagSet, value effect.Value, rest []effect
 	return rest
 }
 
-// tests reports whether a when block could depend on the flag.
-func (m *match) tests(name string) bool {
+// isTested reports whether a when block could depend on the flag.
+func (m *match) isTested(name string) bool {
 	return slices.ContainsFunc(m.blocks, func(b *block) bool {
 		return slices.ContainsFunc(b.whens, func(s section) bool {
 			return slices.Contains(strings.Fields(s.args), name) || strings.Contains(s.args, name+"=") ||
@@ -236,7 +237,7 @@ func (m *match) lookup(name string) (flagSet, bool) {
 
 func (m *match) undeclared(name string) {
 	if !m.allowsAnyFlag() || strings.Contains(name, effect.Hole) || m.abbreviates(name) {
-		m.doubt("with the unknown flag " + effect.Literal(name).String())
+		m.addUnknown("with the unknown flag " + effect.Literal(name).String())
 	}
 }
 
@@ -248,7 +249,7 @@ func (m *match) abbreviates(name string) bool {
 	for i, b := range m.blocks {
 		for _, set := range b.flags {
 			for _, full := range set.names {
-				if strings.HasPrefix(full, name) && (!set.leading || i == len(m.blocks)-1) && (!set.role.inert() || m.tests(full)) {
+				if strings.HasPrefix(full, name) && (!set.leading || i == len(m.blocks)-1) && (!set.role.inert() || m.isTested(full)) {
 					return true
 				}
 			}
@@ -267,7 +268,7 @@ func (m *match) arguments() []argument {
 	for i, word := range words {
 		a := argument{role: m.operands.at(i, len(words)), value: word}
 		if a.role == "" {
-			m.doubt("with the unexpected operand " + word.String())
+			m.addUnknown("with the unexpected operand " + word.String())
 		}
 		if i == m.operands.repeats && (a.role == roleShell || a.role == role(Redis)) {
 			a.value = effect.Join(words[i:], " ")

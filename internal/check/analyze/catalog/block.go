@@ -19,7 +19,7 @@ type block struct {
 	cleared  trait
 }
 
-// behaviour is what later blocks override or add to.
+// behaviour is the part of a block that nested blocks override or add to.
 type behaviour struct {
 	operands operandRoles
 	fallback string

@@ -16,22 +16,22 @@ var (
 	//go:embed index.txt
 	index string
 
-	openedFiles   memo[string, *file]
-	foundPrograms memo[string, section]
+	openedFiles   cache[string, *file]
+	foundPrograms cache[string, section]
 )
 
-// builtInProgram has no file if the catalog lacks the program.
+// builtInProgram returns a program's section, whose file is nil if the catalog lacks the program.
 func builtInProgram(name string) section {
 	return foundPrograms.get(name, func() (s section, keep bool) {
 		fileName, exact := indexed(name)
 		if fileName != "" {
 			s, _ = builtInFile(fileName).section("program", name)
 		}
-		return s, exact // or the names that agents make up would fill the memory
+		return s, exact // caching other names would let made-up ones fill the memory
 	})
 }
 
-// builtInFile is empty if there is none of that name.
+// builtInFile returns the embedded file of that name, or an empty one.
 func builtInFile(name string) *file {
 	return openedFiles.get(name, func() (*file, bool) {
 		text, err := builtIn.ReadFile("programs/" + name)
@@ -39,7 +39,7 @@ func builtInFile(name string) *file {
 	})
 }
 
-// indexed returns the built-in file that describes a program, or "", and whether it does so by that very name.
+// indexed returns the built-in file that describes a program, or "". Exact is false if only a pattern matches.
 func indexed(name string) (fileName string, exact bool) {
 	if strings.ContainsAny(name, " \n") {
 		return "", false

@@ -19,9 +19,9 @@ const everyProgram = "*"
 
 // Catalog is the built-in programs and the user's. It is not safe for concurrent use.
 type Catalog struct {
-	system paths.System
-	user   []*file
-	listed bool // user has been filled
+	system     paths.System
+	user       []*file
+	userLoaded bool
 }
 
 // New returns the catalog of the system's user.
@@ -29,8 +29,8 @@ func New(system paths.System) *Catalog {
 	return &Catalog{system: system}
 }
 
-// LeaveOutUsers keeps a new catalog to the built-in programs.
-func (c *Catalog) LeaveOutUsers() { c.listed = true }
+// SkipUserFiles limits a new catalog to the built-in programs.
+func (c *Catalog) SkipUserFiles() { c.userLoaded = true }
 
 // Command is a program about to run.
 type Command struct {
@@ -63,7 +63,7 @@ func (c *Catalog) Explain(cmd Command) *Plan {
 		err = m.readEnv(common)
 	}
 	if err == nil {
-		err = m.settle()
+		err = m.applyConditions()
 	}
 	if err != nil {
 		return unknownPlan("run " + cmd.Name + ", whose catalog entry is faulty (" + err.Error() + ")")
@@ -79,10 +79,10 @@ func (c *Catalog) find(name string) (section, bool) {
 	if s := builtInProgram(name); s.file != nil {
 		return s, true
 	}
-	if !c.listed {
+	if !c.userLoaded {
 		// A file that cannot be read leaves its programs unknown; Check reports it.
 		c.user, _ = readFiles(os.DirFS(paths.Native(c.system.Config + "/programs")))
-		c.listed = true
+		c.userLoaded = true
 	}
 	for _, f := range c.user {
 		if s, ok := f.section("program", name); ok {
@@ -105,7 +105,7 @@ func readFiles(dir fs.FS) (files []*file, errs []error) {
 	return files, errs
 }
 
-// readText reads a file in any encoding that the configuration may have, and waits on no pipe.
+// readText reads a file in any encoding that the configuration may have. It refuses a pipe, which would block.
 func readText(dir fs.FS, name string) ([]byte, error) {
 	if info, err := fs.Stat(dir, name); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", name)

@@ -8,7 +8,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// planDockerInspect clears templates that name only fields which hold no secret.
+// planDockerInspect makes the command a plain read if its templates name only fields that hold no secret.
 func planDockerInspect(m *match, p *Plan) {
 	templates := m.values("-f", "--format")
 	if len(templates) > 0 && !slices.ContainsFunc(templates, mayShowEnvironment) {

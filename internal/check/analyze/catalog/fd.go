@@ -32,7 +32,7 @@ func planFd(m *match, p *Plan) {
 	run := &p.Runs[0]
 	if end := slices.Index(run.Words, effect.Literal(";")); end > 0 {
 		if end < len(run.Words)-1 {
-			m.doubt("with more arguments after its command")
+			m.addUnknown("with more arguments after its command")
 		}
 		run.Words = run.Words[:end]
 	}

@@ -40,7 +40,7 @@ func (m *match) search(all []argument) *effect.Search {
 	var patterns []string
 	for _, a := range all {
 		if a.role == rolePattern {
-			if !a.value.Tame() {
+			if !a.value.OnlyNamesOrNumbers() {
 				return nil
 			}
 			patterns = append(patterns, a.value.String())
@@ -69,7 +69,7 @@ func (m *match) useFile(p *Plan, a argument) {
 	case roleRead:
 		f.Kind = effect.Read
 		if operand {
-			f.Search = m.shows
+			f.Search = m.searched
 		}
 		if operand && m.is(traitInPlace) {
 			p.Files = append(p.Files, File{Name: f.Name, Kind: effect.Write, Tree: f.Tree})
@@ -103,13 +103,13 @@ func (m *match) planTransfer(p *Plan, all []argument) {
 	case len(t.Sources) == 0:
 		return
 	case m.is(traitSymlink):
-		t.Way = Symlinking
+		t.Kind = Symlinking
 	case m.is(traitLink):
-		t.Way = Linking
+		t.Kind = Linking
 	case m.is(traitMove):
-		t.Way, t.Recursive = Moving, true
+		t.Kind, t.Recursive = Moving, true
 	case !m.is(traitCopy):
-		m.doubt("with sources, but its entry says neither copy, move nor link")
+		m.addUnknown("with sources, but its entry says neither copy, move nor link")
 	}
 	p.Transfer = &t
 }

@@ -44,7 +44,7 @@ func planFind(m *match, p *Plan) {
 	}
 	names := f.readAlternatives(nil)
 	if len(f.args) > 0 {
-		m.doubt("with an unmatched )")
+		m.addUnknown("with an unmatched )")
 	}
 	if !f.acted {
 		f.printed = append(f.printed, names)
@@ -64,8 +64,8 @@ func (f *findReader) readRoots() {
 	}
 	for len(f.args) > 0 && !isFlag(f.args[0]) && f.args[0].Text != "(" && f.args[0].Text != "!" {
 		root := f.next()
-		if !root.Tame() {
-			f.doubt("with an argument that cannot be worked out")
+		if !root.OnlyNamesOrNumbers() {
+			f.addUnknown("with an argument that cannot be worked out")
 		}
 		f.roots = append(f.roots, root)
 	}
@@ -144,11 +144,11 @@ func (f *findReader) readPrimary(arg effect.Value, names []string) {
 			f.next()
 		}
 	case slices.Contains(findUnary, name) || strings.HasPrefix(name, "-newer"):
-		if value := f.next(); value.Splits && !value.Tame() {
-			f.doubt("with an argument that cannot be worked out")
+		if value := f.next(); value.Splits && !value.OnlyNamesOrNumbers() {
+			f.addUnknown("with an argument that cannot be worked out")
 		}
 	case !slices.Contains(findNullary, name):
-		f.doubt("with the unknown test " + arg.String())
+		f.addUnknown("with the unknown test " + arg.String())
 	}
 }
 
@@ -173,8 +173,8 @@ func (f *findReader) found(names []string) effect.Value {
 	listing.Tree.Names = names
 	for _, root := range f.roots {
 		switch {
-		case root.Among != nil && root.Text == effect.Hole:
-			listing.Roots = append(listing.Roots, root.Among.Roots...)
+		case root.Listing != nil && root.Text == effect.Hole:
+			listing.Roots = append(listing.Roots, root.Listing.Roots...)
 			listing.Tree.Shallow = false
 		case root.Known() && (f.Dir != "" || f.system.IsAbs(root.Text)):
 			listing.Roots = append(listing.Roots, f.system.Join(f.Dir, root.Text))
@@ -182,7 +182,7 @@ func (f *findReader) found(names []string) effect.Value {
 			return effect.Opaque(effect.FromListing)
 		}
 	}
-	return effect.Value{Text: effect.Hole, From: effect.FromListing, Among: listing}
+	return effect.Value{Text: effect.Hole, From: effect.FromListing, Listing: listing}
 }
 
 // substitute puts item in place of each mark in word.

@@ -16,7 +16,7 @@ func FuzzArguments(f *testing.F) {
 		f.Add(strings.NewReplacer(`"`, "", "'", "").Replace(example.Command), uint8(i))
 	}
 	c := New(paths.System{Home: "/home/dev", Temp: "/tmp"})
-	c.LeaveOutUsers()
+	c.SkipUserFiles()
 	f.Fuzz(func(t *testing.T, line string, place uint8) {
 		cmd := commandOf(line)
 		plan := c.Explain(cmd)
@@ -64,7 +64,7 @@ func (c *Catalog) withUnknownFlag(cmd Command, at int) (Command, bool) {
 	cmd.Args = slices.Insert(slices.Clone(cmd.Args), at, flag)
 	program, ok := c.find(cmd.Name)
 	m := &match{Command: cmd, system: c.system}
-	return cmd, ok && m.read(program) == nil && slices.Contains(m.unlisted, flag) && (at > 0 || !m.is(traitDashless))
+	return cmd, ok && m.read(program) == nil && slices.Contains(m.undeclaredFlags, flag) && (at > 0 || !m.is(traitDashless))
 }
 
 func strictest(p *Plan) effect.Action {

@@ -196,7 +196,7 @@ func (g *gitCall) expandAlias() {
 		}
 	}
 	if len(definitions) == 0 {
-		g.doubt("which is neither a subcommand that stile knows nor an alias")
+		g.addUnknown("which is neither a subcommand that stile knows nor an alias")
 	}
 	for _, definition := range definitions {
 		g.runAlias(definition, repo.Top)
@@ -210,7 +210,7 @@ func (g *gitCall) runAlias(definition, top string) {
 	words := g.words
 	if !isShell {
 		if strings.ContainsAny(unquotedPart(text), "$`;&|<>(){}*?[#\\\n") {
-			g.doubt("as an alias that cannot be followed")
+			g.addUnknown("as an alias that cannot be followed")
 			return
 		}
 		text = "git " + text

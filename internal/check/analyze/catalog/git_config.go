@@ -59,7 +59,7 @@ func (g *gitCall) checkSettings() {
 		case strings.HasPrefix(s.Key, "gc.") && strings.Contains(s.Key, "expire"):
 			g.plan.add(effect.GitPrune, "")
 		default:
-			g.doubt("with the setting " + effect.Literal(s.Key).String() + ", which may run other code or change what it does")
+			g.addUnknown("with the setting " + effect.Literal(s.Key).String() + ", which may run other code or change what it does")
 		}
 	}
 }
@@ -77,7 +77,7 @@ func (g *gitCall) checkVariables() {
 			g.skipsHooks()
 		case "GIT_EDITOR", "EDITOR", "VISUAL":
 			if g.subcommands[0] == "rebase" && g.has("-i", "--interactive") && !slices.Contains([]string{"true", ":", "cat"}, a.value.Text) {
-				g.doubt("with an editor that can add commands to the rebase")
+				g.addUnknown("with an editor that can add commands to the rebase")
 			}
 		}
 	}
@@ -102,7 +102,7 @@ func (g *gitCall) checkPlace() {
 	case g.redirected() && changes:
 		g.plan.add(effect.GitInternals, "change a repository or working tree other than that of its directory")
 	case g.leads("--work-tree") || g.has("GIT_WORK_TREE"):
-		g.doubt("on another working tree")
+		g.addUnknown("on another working tree")
 	case !g.leads("--literal-pathspecs") && !g.has("GIT_INDEX_FILE", "GIT_CEILING_DIRECTORIES", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"):
 		return
 	}
@@ -136,7 +136,7 @@ func (g *gitCall) config() {
 		if effect.SecretName(s.Key) || strings.Contains(s.Key, "extraheader") {
 			g.settle(effect.SecretPrint, "print a credential from git's configuration")
 		} else if strings.Contains(s.Key[strings.LastIndexByte(s.Key, '.')+1:], effect.Hole) {
-			g.doubt("for a setting that cannot be worked out")
+			g.addUnknown("for a setting that cannot be worked out")
 		}
 	case g.has("--global", "--system"):
 		g.settle(effect.ProtectedShell, "change git's configuration for every repository")

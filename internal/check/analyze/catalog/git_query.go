@@ -189,14 +189,14 @@ func (g *gitCall) printsNames(tree effect.Tree, pathspecs []effect.Value) {
 		}
 		tree.Names = append(tree.Names, name)
 	}
-	g.plan.Prints = &effect.Value{Text: effect.Hole, From: effect.FromListing, Among: &effect.Listing{Roots: []string{g.Dir}, Tree: tree}}
+	g.plan.Prints = &effect.Value{Text: effect.Hole, From: effect.FromListing, Listing: &effect.Listing{Roots: []string{g.Dir}, Tree: tree}}
 }
 
 // printsBranch says that the output is a ref's name. That may hold slashes, so
 // as a path it is anything under the directory, but for a dot file.
 func (g *gitCall) printsBranch() {
 	if g.Dir != "" {
-		g.plan.Prints = &effect.Value{Text: effect.Hole, From: effect.FromListing, Among: &effect.Listing{Roots: []string{g.Dir}, Tree: effect.Tree{SkipsHidden: true}}}
+		g.plan.Prints = &effect.Value{Text: effect.Hole, From: effect.FromListing, Listing: &effect.Listing{Roots: []string{g.Dir}, Tree: effect.Tree{SkipsHidden: true}}}
 	}
 }
 

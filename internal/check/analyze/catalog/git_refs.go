@@ -174,8 +174,8 @@ func (g *gitCall) checkAddresses(words []effect.Value) {
 	for _, word := range words {
 		switch helper, _, isHelper := strings.Cut(word.Text, "::"); {
 		case isHelper && !strings.Contains(helper, "["): // not an IPv6 address
-			g.doubt("through a remote helper, which can run other code")
-		case !word.Tame() && carriesData(word):
+			g.addUnknown("through a remote helper, which can run other code")
+		case !word.OnlyNamesOrNumbers() && carriesData(word):
 			g.plan.add(effect.NetSend, "put a file's content, a command's output or a secret in an address")
 		}
 	}

@@ -43,12 +43,13 @@ func planDD(m *match, p *Plan) {
 			p.Files = append(p.Files, File{Name: word.With(value), Kind: effect.Write, Replaces: true})
 		case "bs", "ibs", "obs", "cbs", "count", "skip", "seek", "conv", "iflag", "oflag", "status":
 		default:
-			m.doubt("with the unknown operand " + word.String())
+			m.addUnknown("with the unknown operand " + word.String())
 		}
 	}
 }
 
-// planCompressor moves a file to its packed name, so that deleting that is a loss.
+// planCompressor treats packing a file as a move to the packed name, so that deleting the packed file
+// counts as a loss.
 func planCompressor(m *match, p *Plan) {
 	if len(m.words) != 1 || !m.is(traitInPlace) || m.is(traitRecursive) || m.has("-k", "--keep", "-d", "--decompress", "--uncompress") {
 		return
@@ -62,10 +63,10 @@ func planCompressor(m *match, p *Plan) {
 	case "lzip":
 		suffix = ".lz"
 	}
-	p.Transfer = &Transfer{Way: Moving, Sources: m.words, Target: m.words[0].Append(effect.Literal(suffix)), Onto: true, NoClobber: true}
+	p.Transfer = &Transfer{Kind: Moving, Sources: m.words, Target: m.words[0].Append(effect.Literal(suffix)), Onto: true, NoClobber: true}
 }
 
-// planMktemp prints the template itself: a name that is new, in the right folder.
+// planMktemp takes the template itself as the output: it is a new name, in the right folder.
 func planMktemp(m *match, p *Plan) {
 	name, inTemp := effect.Literal("tmp.XXXXXXXXXX"), len(m.words) == 0 || m.has("-t", "--tmpdir")
 	if len(m.words) > 0 {
@@ -87,7 +88,7 @@ func planMktemp(m *match, p *Plan) {
 	p.Prints = &name
 }
 
-// planDate keeps a format's own text, which may spell a path.
+// planDate keeps the literal text of a format in the output, since it may spell a path.
 func planDate(m *match, p *Plan) {
 	for _, word := range m.words {
 		format, ok := strings.CutPrefix(word.Text, "+")
@@ -107,14 +108,14 @@ func planDate(m *match, p *Plan) {
 }
 
 func planPathPart(m *match, p *Plan) {
-	if len(m.words) == 0 || len(m.given) > 0 || !m.words[0].Tame() {
+	if len(m.words) == 0 || len(m.given) > 0 || !m.words[0].OnlyNamesOrNumbers() {
 		return
 	}
 	name := m.words[0]
 	switch {
-	case m.handler == "basename" && name.Among != nil:
+	case m.handler == "basename" && name.Listing != nil:
 		// Any entry of the directory, dot files included if the listing has them.
-		name.Among = &effect.Listing{Roots: []string{m.Dir}, Tree: name.Among.Tree}
+		name.Listing = &effect.Listing{Roots: []string{m.Dir}, Tree: name.Listing.Tree}
 		name.Text = effect.Hole
 	case m.handler == "basename":
 		base := path.Base(name.Text)
@@ -122,7 +123,7 @@ func planPathPart(m *match, p *Plan) {
 			base = strings.TrimSuffix(base, m.words[1].Text)
 		}
 		name = name.With(base)
-	case name.Among != nil:
+	case name.Listing != nil:
 		return
 	default:
 		// Not path.Dir, which would clean away a ".." that follows a symlink.

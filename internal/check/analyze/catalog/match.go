@@ -9,24 +9,24 @@ import (
 	"github.com/stile/stile/internal/sys/paths"
 )
 
-// match is a command held against its catalog entry.
+// match is a command being matched against its catalog entry.
 type match struct {
 	Command
 	behaviour
 	system paths.System
 	traits trait
 
-	blocks      []*block // the program's, then each subcommand's
-	subcommands []string
-	given       []argument // flags and variables, in order
-	early       int        // how many of given come before the first subcommand
-	words       []effect.Value
-	unlisted    []effect.Value // the flags that only `flags any` covers
-	vague       []effect.Value // the words that may hide a flag that matters
-	dashes      int            // the number of operands before "--", or -1
-	shows       *effect.Search // of each file that it reads
-	doubts      []string
-	help        bool
+	blocks          []*block // the program's, then each subcommand's
+	subcommands     []string
+	given           []argument // flags and variables, in order
+	early           int        // how many of given come before the first subcommand
+	words           []effect.Value
+	undeclaredFlags []effect.Value // the flags that only `flags any` covers
+	mayBeFlags      []effect.Value // the words that may hide a flag that matters
+	dashes          int            // the number of operands before "--", or -1
+	searched        *effect.Search // of each file that it reads
+	unknowns        []string
+	help            bool
 }
 
 // argument is a flag, variable or operand with its role.
@@ -42,8 +42,8 @@ func (m *match) is(t trait) bool { return m.traits&t != 0 }
 // title is the program and its subcommands, for reasons.
 func (m *match) title() string { return strings.Join(append([]string{m.Name}, m.subcommands...), " ") }
 
-// doubt records something that the entry does not cover.
-func (m *match) doubt(what string) { m.doubts = append(m.doubts, what) }
+// addUnknown records a part of the command that the entry does not cover.
+func (m *match) addUnknown(what string) { m.unknowns = append(m.unknowns, what) }
 
 // has reports whether one of the flags was given.
 func (m *match) has(flags ...string) bool {
@@ -85,8 +85,8 @@ func (m *match) apply(b *block) {
 	m.traits = m.traits&^b.cleared | b.set
 }
 
-// settle applies the when and unless blocks whose tests hold, outermost first.
-func (m *match) settle() error {
+// applyConditions applies the when and unless blocks whose tests hold, outermost first.
+func (m *match) applyConditions() error {
 	for _, b := range m.blocks {
 		if err := m.applyWhens(b); err != nil {
 			return err
@@ -164,14 +164,15 @@ func operandTest(name string) (place int, ok bool) {
 	return place, ok && (digit == "" || len(digit) == 1 && place > 0)
 }
 
-// anyDiffers reports whether a value may match none of the patterns, which bars part.
+// anyDiffers reports whether a value may match none of the patterns, which are separated by "|".
 func anyDiffers(patterns string, values []effect.Value) bool {
 	return slices.ContainsFunc(values, func(v effect.Value) bool {
 		return !effect.WildcardAny(v.Text, strings.Split(patterns, "|")...)
 	})
 }
 
-// anyMatches doubts a value that matches or not depending on what fills its hole.
+// anyMatches reports whether a value matches the pattern. One that could match through its hole is
+// recorded as unknown.
 func (m *match) anyMatches(pattern string, values []effect.Value) bool {
 	for _, v := range values {
 		if effect.Wildcard(pattern, v.Text) || m.is(traitAnyCase) && effect.Wildcard(pattern, strings.ToLower(v.Text)) {
@@ -179,14 +180,14 @@ func (m *match) anyMatches(pattern string, values []effect.Value) bool {
 		}
 		known, _, _ := strings.Cut(v.Text, effect.Hole)
 		fixed, _, _ := strings.Cut(pattern, "*")
-		if !v.Tame() && (strings.HasPrefix(fixed, known) || strings.HasPrefix(known, fixed)) {
-			m.doubt("with an argument that cannot be worked out")
+		if !v.OnlyNamesOrNumbers() && (strings.HasPrefix(fixed, known) || strings.HasPrefix(known, fixed)) {
+			m.addUnknown("with an argument that cannot be worked out")
 		}
 	}
 	return false
 }
 
-// variables adds those among a runner's tasks, which it passes on to their commands.
+// variables returns the environment, with the NAME=value operands that a runner passes on to its commands.
 func (m *match) variables() []effect.Var {
 	vars := slices.Clip(m.Env)
 	for _, word := range m.words {
@@ -238,7 +239,9 @@ func (set flagSet) covers(v effect.Var) bool {
 	return false
 }
 
-func isOneWord(v effect.Value) bool { return v.Tame() && !strings.ContainsAny(v.Text, " \t\n") }
+func isOneWord(v effect.Value) bool {
+	return v.OnlyNamesOrNumbers() && !strings.ContainsAny(v.Text, " \t\n")
+}
 
 func (m *match) readOptions(v effect.Var) {
 	var args []effect.Value
@@ -247,7 +250,7 @@ func (m *match) readOptions(v effect.Var) {
 	}
 	for len(args) > 0 {
 		if !v.Value.Known() || !isFlag(args[0]) {
-			m.doubt("with " + v.Name + " set to more than flags")
+			m.addUnknown("with " + v.Name + " set to more than flags")
 			return
 		}
 		args = m.readFlag(args[0], args[1:])

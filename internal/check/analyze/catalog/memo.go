@@ -2,14 +2,15 @@ package catalog
 
 import "sync"
 
-// A memo keeps what has been worked out. The zero value is empty, and it is safe for concurrent use.
-type memo[K comparable, V any] struct {
+// A cache keeps computed values. The zero value is empty, and it is safe for concurrent use.
+type cache[K comparable, V any] struct {
 	mu    sync.RWMutex
 	known map[K]V
 }
 
-// get keeps only what work reports as worth it. Work may call get.
-func (m *memo[K, V]) get(key K, work func() (value V, keep bool)) V {
+// get returns the value for key. On a miss it calls work, which may call get, and stores the result if
+// keep is set.
+func (m *cache[K, V]) get(key K, work func() (value V, keep bool)) V {
 	m.mu.RLock()
 	value, known := m.known[key]
 	m.mu.RUnlock()

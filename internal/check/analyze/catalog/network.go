@@ -31,7 +31,7 @@ func (m *match) useURL(p *Plan, address effect.Value) {
 		return
 	case carriesData(address):
 		finding = effect.Of(effect.NetSend, "put a file's content, a command's output or a secret in an address")
-	case !address.Tame() && (address.From == 0 || strings.Contains(scheme+host, effect.Hole)), isDisguised(host):
+	case !address.OnlyNamesOrNumbers() && (address.From == 0 || strings.Contains(scheme+host, effect.Hole)), isDisguised(host):
 		finding = effect.Of(effect.UnknownClient, "fetch an address that cannot be worked out")
 	case scheme != "http" && scheme != "https" && scheme != "ftp" && scheme != "ftps":
 		finding = effect.Of(effect.NetSend, "talk "+scheme+" to a server")
@@ -149,7 +149,7 @@ func (m *match) usePackage(p *Plan, spec effect.Value) {
 	finding := effect.Of(effect.PackageAdd, "add "+spec.String())
 	switch {
 	case !spec.Known():
-		m.doubt("with a package that cannot be worked out")
+		m.addUnknown("with a package that cannot be worked out")
 		return
 	case isLocalPackage(name):
 		finding = effect.Of(effect.RunProject, "")

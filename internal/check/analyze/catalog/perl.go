@@ -7,7 +7,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// planPerl clears a one-liner that only does what sed's s command does.
+// planPerl treats a one-liner as understood if it only does what sed's s command does.
 func planPerl(m *match, p *Plan) {
 	scripts := m.values("-e", "-E")
 	otherFlags := slices.ContainsFunc(m.given, func(a argument) bool {
@@ -74,7 +74,7 @@ func evaluates(text string) bool {
 	return false
 }
 
-// isGroupOrAnchor judges what follows a dollar sign.
+// isGroupOrAnchor reports whether the text after a dollar sign makes it a captured group or an anchor.
 func isGroupOrAnchor(text string) bool {
 	name, braced := strings.CutPrefix(text, "{")
 	rest := strings.TrimLeft(name, "123456789")

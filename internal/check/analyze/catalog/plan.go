@@ -45,12 +45,12 @@ type File struct {
 	Search *effect.Search
 }
 
-// Way is how a [Transfer] gets each source to its target.
-type Way uint8
+// TransferKind is how a [Transfer] gets each source to its target.
+type TransferKind uint8
 
-// The ways.
+// The kinds of transfer.
 const (
-	Copying Way = iota
+	Copying TransferKind = iota
 	Moving
 	Linking
 	Symlinking
@@ -58,7 +58,7 @@ const (
 
 // Transfer is a copy, move or link.
 type Transfer struct {
-	Way     Way
+	Kind    TransferKind
 	Sources []effect.Value
 	Target  effect.Value
 	// Into and Onto say that the target is, or is not, a folder to put the
@@ -117,7 +117,7 @@ func (p *Plan) add(rule effect.Rule, detail string) {
 	p.Findings = append(p.Findings, effect.Of(rule, detail))
 }
 
-// plan turns the settled match into a plan.
+// plan turns the finished match into a plan.
 func (m *match) plan() *Plan {
 	p := &Plan{}
 	if m.help {
@@ -125,14 +125,14 @@ func (m *match) plan() *Plan {
 		return p
 	}
 	all := m.arguments()
-	m.shows = m.search(all)
-	m.doubtVague()
+	m.searched = m.search(all)
+	m.checkHiddenFlags()
 	p.Output, p.Reach, p.Saves, p.Client = m.output, m.reach(all), m.is(traitSaves), m.is(traitClient)
 	if m.does.Rule == "" {
 		m.does = effect.Of(effect.RunKnown, "")
 	}
 	p.Findings = append(append(p.Findings, m.does), m.also...)
-	m.confineToProject(p, all)
+	m.checkProjectPaths(p, all)
 	for _, a := range all {
 		m.use(p, a)
 	}
@@ -142,8 +142,8 @@ func (m *match) plan() *Plan {
 	if m.handler != "" {
 		handlers[m.handler](m, p)
 	}
-	for _, doubt := range m.doubts {
-		p.add(p.Unknown(), "run `"+m.title()+"` "+doubt)
+	for _, what := range m.unknowns {
+		p.add(p.Unknown(), "run `"+m.title()+"` "+what)
 		p.Output, p.Prints, p.Saves = Opaque, nil, false
 	}
 	return p
@@ -172,7 +172,7 @@ func (m *match) use(p *Plan, a argument) {
 	case roleCommand, roleTool, roleRemoteCommand, roleShell, roleScript:
 		m.useRun(p, a)
 	case roleProgram:
-		m.doubt("with " + cmp.Or(a.name, "an operand") + ", which can make it run other code")
+		m.addUnknown("with " + cmp.Or(a.name, "an operand") + ", which can make it run other code")
 	case roleProject:
 		m.useProject(p, a)
 	case roleText:
@@ -194,12 +194,12 @@ func (m *match) use(p *Plan, a argument) {
 
 func (m *match) useStdin(p *Plan) {
 	if m.OpenInput && m.is(traitInteractive) {
-		m.doubt("where it may take commands that stile does not see")
+		m.addUnknown("where it may take commands that stile does not see")
 	}
 	switch {
 	case m.stdin == "":
 	case m.Stdin == nil:
-		m.doubt("interactively, where its input is not seen")
+		m.addUnknown("interactively, where its input is not seen")
 	default:
 		m.use(p, argument{name: "stdin", role: m.stdin, value: *m.Stdin})
 	}
@@ -238,7 +238,7 @@ func assignment(word effect.Value) (effect.Var, bool) {
 	return effect.Var{Name: name, Value: word.With(value), Exported: true}, ok && !strings.Contains(name, effect.Hole)
 }
 
-// usePID lets a call signal only its own jobs.
+// usePID reports a signal to any process but the call's own jobs.
 func usePID(p *Plan, pid effect.Value) {
 	ownJob := pid.Known() && strings.HasPrefix(pid.Text, "%") || pid.From == effect.FromJob && strings.TrimPrefix(pid.Text, "-") == effect.Hole
 	if !ownJob {

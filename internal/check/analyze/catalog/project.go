@@ -11,25 +11,25 @@ import (
 // installedFolders hold the machine's own toolchains and libraries.
 var installedFolders = []string{"/usr/", "/bin/", "/lib/", "/opt/", "/nix/store/", "/Library/", "/Applications/"}
 
-// confineToProject keeps a project's tool from being pointed elsewhere. Such a
-// tool runs the tests and settings that it is given, and a path after a flag
-// that the entry leaves out may be one that it writes.
-func (m *match) confineToProject(p *Plan, all []argument) {
+// checkProjectPaths reports the paths that may point a project's tool outside the project. Such a tool
+// runs the tests and settings that it is given, and may write to a path after a flag that the entry
+// leaves out.
+func (m *match) checkProjectPaths(p *Plan, all []argument) {
 	if !slices.ContainsFunc(p.Findings, func(e effect.Effect) bool { return e.Rule == effect.RunProject }) {
 		return
 	}
-	values := slices.Clone(m.unlisted)
+	values := slices.Clone(m.undeclaredFlags)
 	for _, a := range all {
 		operand := a.name == ""
 		if a.role == roleRead || a.role == roleList || a.role == roleTaskFile || a.role == roleText && operand {
 			values = append(values, a.value)
 		}
 		if operand && a.role == roleRead && strings.HasPrefix(a.value.Text, "@") {
-			m.doubt("with more flags from a file")
+			m.addUnknown("with more flags from a file")
 		}
 	}
 	for _, value := range values {
-		for _, name := range leavingPaths(m.system, value) {
+		for _, name := range outsidePaths(m.system, value) {
 			p.runsProject(name)
 		}
 	}
@@ -37,10 +37,10 @@ func (m *match) confineToProject(p *Plan, all []argument) {
 
 // useProject takes a value that says where code is loaded from.
 func (m *match) useProject(p *Plan, a argument) {
-	if !a.value.Tame() && a.value.From != effect.FromEnv {
-		m.doubt("with a value of " + a.name + " that cannot be worked out")
+	if !a.value.OnlyNamesOrNumbers() && a.value.From != effect.FromEnv {
+		m.addUnknown("with a value of " + a.name + " that cannot be worked out")
 	}
-	for _, name := range leavingPaths(m.system, a.value) {
+	for _, name := range outsidePaths(m.system, a.value) {
 		installed := slices.ContainsFunc(installedFolders, func(folder string) bool { return strings.HasPrefix(name+"/", folder) })
 		if !installed || strings.Contains(name, "..") {
 			p.runsProject(name)
@@ -55,11 +55,11 @@ func (p *Plan) runsProject(name string) {
 }
 
 // PathsIn returns the paths in a value that may lead out of the working directory.
-func (c *Catalog) PathsIn(value effect.Value) []string { return leavingPaths(c.system, value) }
+func (c *Catalog) PathsIn(value effect.Value) []string { return outsidePaths(c.system, value) }
 
-func leavingPaths(system paths.System, value effect.Value) (names []string) {
-	if value.Among != nil {
-		return value.Among.Roots
+func outsidePaths(system paths.System, value effect.Value) (names []string) {
+	if value.Listing != nil {
+		return value.Listing.Roots
 	}
 	for _, name := range pieces(system, value.Text) {
 		if name == "~" || strings.HasPrefix(name, "~/") { // many tools expand it themselves

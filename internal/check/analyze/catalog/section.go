@@ -13,7 +13,7 @@ type file struct {
 	name string
 	text string
 	// blocks are by a section's line and size, since sections that follow "=>" share a line.
-	blocks memo[[2]int, *block]
+	blocks cache[[2]int, *block]
 }
 
 func newFile(name string, text []byte) *file {

@@ -26,7 +26,7 @@ func planGoEnv(m *match, p *Plan) {
 	}
 }
 
-// planWhich looks the program up, since for a missing one which prints nothing.
+// planWhich looks the program up, because the output is empty if it is missing.
 func planWhich(m *match, p *Plan) {
 	changed := slices.ContainsFunc(m.Env, func(v effect.Var) bool { return v.Name == "PATH" })
 	if len(m.Args) != 1 || len(m.words) != 1 || strings.ContainsAny(m.words[0].Text, `/\`+effect.Hole) || changed {
@@ -73,7 +73,7 @@ func planPytest(m *match, p *Plan) {
 		if ok && !strings.HasPrefix(format, "term") {
 			p.Files = append(p.Files, File{Name: report.With(m.system.Expand(name)), Kind: effect.Write, Replaces: !slices.Contains([]string{"html", "annotate"}, format)})
 		} else if !report.Known() {
-			m.doubt("with a report that cannot be worked out")
+			m.addUnknown("with a report that cannot be worked out")
 		}
 	}
 }
@@ -97,7 +97,7 @@ func planMSBuild(m *match, _ *Plan) {
 			simple := strings.Trim(value, "abcdefghijklmnopqrstuvwxyz0123456789.-+_") == "" && !strings.HasPrefix(value, ".")
 			harmless := slices.Contains([]string{"true", "false"}, value) || strings.HasSuffix(name, "format") || strings.HasSuffix(name, "targetframework")
 			if !list.Known() || !simple || suggests(sending) || suggests(placing) && !harmless {
-				m.doubt("with a property that may make it run or write something else")
+				m.addUnknown("with a property that may make it run or write something else")
 			}
 		}
 	}

@@ -87,7 +87,7 @@ const (
 
 var languages = []Language{Code, Sed, Awk, JQ, SQL, Redis, Mongo, GraphQL, Patch, ApplyPatch, Proposal}
 
-// trait is a set of a program's habits.
+// trait is a set of the properties that a trait line gives a program.
 type trait uint32
 
 const (

@@ -114,7 +114,7 @@ func (c *codeReader) receiver(start int) string {
 	return before[strings.LastIndexAny(before, ";\n")+1:]
 }
 
-// resolve follows an expression with the values of the names in it, and theirs.
+// resolve returns an expression with the values of its names appended, and of the names in those.
 func (c *codeReader) resolve(text string) string {
 	seen := map[string]bool{}
 	scan := cursor{text: text}
@@ -228,6 +228,6 @@ func (c *codeReader) show(arguments string) {
 	if name, ok := shownVariable(c.resolve(arguments)); ok && name == "" {
 		c.harmful("prints the whole environment")
 	} else if ok {
-		c.harmful("prints $" + brief(name))
+		c.harmful("prints $" + shorten(name))
 	}
 }

@@ -126,8 +126,8 @@ func namesHomeOrSystem(target string) bool {
 	return slices.ContainsFunc(homeNames, substringOf(target))
 }
 
-// isHomeOrSystem leaves out most of what is under a home, since the workspace
-// is usually there.
+// isHomeOrSystem reports whether a path is a system folder, a home, or a dot file or standard folder
+// in one. The rest of a home does not count, since the workspace is usually there.
 func isHomeOrSystem(name, target string) bool {
 	top, rest, _ := strings.Cut(strings.Trim(name, "/"), "/")
 	switch top {
@@ -154,12 +154,12 @@ func secretFile(text string) string {
 			return ""
 		}
 		if slices.ContainsFunc(secretPaths, substringOf(name)) && !strings.Contains(name, "/environm") {
-			return brief(name)
+			return shorten(name)
 		}
 		for part := range strings.SplitSeq(name, "/") {
 			isExample := slices.ContainsFunc([]string{"example", "sample", "template", "dist"}, substringOf(part))
 			if slices.Contains(secretFiles, part) || strings.HasPrefix(part, ".env.") && !isExample {
-				return brief(part)
+				return shorten(part)
 			}
 		}
 	}

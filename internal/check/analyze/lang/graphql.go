@@ -32,7 +32,7 @@ func GraphQL(query string) Reading {
 			r.find(effect.RemoteChange, "send a GraphQL mutation")
 		case depth == 1 && !ts[i-1].is("$", ":", "[") || depth == 1 && ts.at(i+1).is("("):
 			if slices.ContainsFunc([]string{"delete", "destroy", "purge", "drop"}, prefixOf(strings.ToLower(t.text))) {
-				r.find(effect.RemoteDestroy, "send the GraphQL mutation "+brief(t.text))
+				r.find(effect.RemoteDestroy, "send the GraphQL mutation "+shorten(t.text))
 			}
 		}
 	}

@@ -42,7 +42,7 @@ func (r *Reading) variable(name string) {
 	case name == "" || hasHole(name):
 		r.find(effect.SecretPrint, "print the environment")
 	case effect.SecretName(name):
-		r.find(effect.SecretPrint, "print $"+brief(name))
+		r.find(effect.SecretPrint, "print $"+shorten(name))
 	}
 }
 
@@ -56,8 +56,8 @@ func add(list *[]string, text string) {
 
 func hasHole(text string) bool { return strings.Contains(text, effect.Hole) }
 
-// brief makes a word from the text fit to stand in a reason.
-func brief(text string) string {
+// shorten truncates a word from the text for use in a reason.
+func shorten(text string) string {
 	const limit = 40
 	if len(text) > limit {
 		text = text[:limit] + "…"

@@ -18,7 +18,7 @@ func Redis(words []string) Reading {
 	if len(words) > 1 && slices.Contains(redisContainers, name) {
 		name += "|" + strings.ToUpper(words[1])
 	}
-	shown := brief(strings.Replace(name, "|", " ", 1))
+	shown := shorten(strings.Replace(name, "|", " ", 1))
 	switch {
 	case name == "CONFIG|GET" && revealsPassword(words[2:]):
 		r.find(effect.SecretPrint, "print a Redis server's password")

@@ -66,14 +66,13 @@ func (s *sedScanner) address() bool {
 }
 
 func (s *sedScanner) addressRegex(delimiter byte) bool {
-	ok := s.usable(delimiter) && s.regex(delimiter, bracketSyntax{posix: true})
+	ok := s.isSafeDelimiter(delimiter) && s.regex(delimiter, bracketSyntax{posix: true})
 	s.skip("IM" + sedBlanks)
 	return ok
 }
 
-// usable rules out a delimiter that a hole could hold, and those that
-// implementations treat differently.
-func (s *sedScanner) usable(delimiter byte) bool {
+// isSafeDelimiter rules out a delimiter that a hole could hold, and those that implementations treat differently.
+func (s *sedScanner) isSafeDelimiter(delimiter byte) bool {
 	if isWord(delimiter) || oneOf(delimiter, ".-") {
 		return !s.holes
 	}
@@ -109,7 +108,7 @@ func (s *sedScanner) command() bool {
 		return s.substitution()
 	case 'y':
 		delimiter := s.next()
-		return s.usable(delimiter) && s.replacement(delimiter) && s.replacement(delimiter) && s.endOfCommand()
+		return s.isSafeDelimiter(delimiter) && s.replacement(delimiter) && s.replacement(delimiter) && s.endOfCommand()
 	default:
 		return false
 	}
@@ -144,7 +143,7 @@ func (s *sedScanner) execute() {
 
 func (s *sedScanner) substitution() bool {
 	delimiter := s.next()
-	if !s.usable(delimiter) || !s.regex(delimiter, bracketSyntax{posix: true}) || !s.replacement(delimiter) {
+	if !s.isSafeDelimiter(delimiter) || !s.regex(delimiter, bracketSyntax{posix: true}) || !s.replacement(delimiter) {
 		return false
 	}
 	if strings.Contains(s.skip("0123456789gpiImMe"+sedBlanks), "e") {

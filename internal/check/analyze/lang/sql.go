@@ -26,7 +26,7 @@ type sqlReader struct{ Reading }
 func (r *sqlReader) unknown(detail string) { r.find(effect.UnknownClient, detail) }
 
 func (r *sqlReader) unknownStatement(name string) {
-	r.unknown("run " + brief(name) + ", which stile does not know to be read-only")
+	r.unknown("run " + shorten(name) + ", which stile does not know to be read-only")
 }
 
 func (r *sqlReader) statement(ts tokens) {
@@ -74,7 +74,7 @@ func heading(ts tokens) string {
 	if ts.at(1).is("table", "database", "schema", "index", "view", "user", "role", "function", "trigger") {
 		text += " " + ts[1].text
 	}
-	return brief(strings.ToUpper(text))
+	return shorten(strings.ToUpper(text))
 }
 
 func contains(ts tokens, texts ...string) bool {
@@ -147,7 +147,7 @@ func (r *sqlReader) calls(ts tokens) {
 		case builtIn && (slices.Contains(sqlKeywords, t.text) || slices.Contains(pureFunctions, t.text)):
 		case ts.at(start-1).is("into", "as", "with", "recursive", "::"): // a list of columns, or a type
 		default:
-			r.unknown("call " + brief(t.text) + "(), which stile does not know to be read-only")
+			r.unknown("call " + shorten(t.text) + "(), which stile does not know to be read-only")
 		}
 	}
 }

@@ -28,11 +28,11 @@ const (
 // variable is ever empty, and none can climb as far as the tree is deep.
 type generator struct {
 	*rand.Rand
-	names  int
-	climbs int
-	turns  int // how often the current command can run
-	inLoop bool
-	funcs  []string
+	names      int
+	climbs     int
+	iterations int // how often the current command can run
+	inLoop     bool
+	funcs      []string
 }
 
 // maxCalls bounds the turns of a function's body.
@@ -46,8 +46,8 @@ func (g *generator) name(prefix string) string {
 }
 
 func (g *generator) folder() string {
-	if g.IntN(6) == 0 && g.climbs+g.turns <= maxClimbs {
-		g.climbs += g.turns
+	if g.IntN(6) == 0 && g.climbs+g.iterations <= maxClimbs {
+		g.climbs += g.iterations
 		return g.pick("..", "../a", "link/..")
 	}
 	return g.pick("a", "b", "a/b", "gone", "link", ".", "./$x", `"./$y"`, "~", "~/a", "./${x%/b}", "./${z:-b}")
@@ -67,7 +67,7 @@ func (g *generator) simple() string {
 		}
 		return "{ cd " + g.folder() + " || exit; }"
 	case 6:
-		if len(g.funcs) > 0 && g.turns == 1 {
+		if len(g.funcs) > 0 && g.iterations == 1 {
 			f := g.funcs[0]
 			g.funcs = g.funcs[1:]
 			return f + " " + g.pick("a", "b")
@@ -110,16 +110,16 @@ func (g *generator) command(depth int) string {
 
 // body is that of a loop with two turns.
 func (g *generator) body(depth int) string {
-	defer func(turns int, inLoop bool) { g.turns, g.inLoop = turns, inLoop }(g.turns, g.inLoop)
-	g.turns, g.inLoop = 2*g.turns, true
+	defer func(iterations int, inLoop bool) { g.iterations, g.inLoop = iterations, inLoop }(g.iterations, g.inLoop)
+	g.iterations, g.inLoop = 2*g.iterations, true
 	return g.list(depth)
 }
 
 func (g *generator) script() string {
-	g.turns = maxCalls
+	g.iterations = maxCalls
 	text := "x=a y=b; unset z; " + g.pick("", "", "", "set -e; ") +
 		"f() { " + g.pick("", "local x=$1; ", "y=$1; ", "cd ./$1 || return; ") + g.list(1) + "; }\n"
-	g.turns, g.funcs = 1, slices.Repeat([]string{"f"}, maxCalls)
+	g.iterations, g.funcs = 1, slices.Repeat([]string{"f"}, maxCalls)
 	return text + g.list(2) + "\ntouch ./" + g.name("f")
 }
 
@@ -168,10 +168,10 @@ func predict(text, start string) (files, unplaced, findings []string) {
 	sys := paths.System{OS: "linux", User: "me", Home: start + "/home"}
 	h := newRecorder(sys)
 	h.link, h.target = start+"/link", "a/b"
-	h.shell.Run(Script{Command: Command{Site: Site{Dir: start}}, Text: effect.Literal(text), Own: true})
+	h.shell.Run(Script{Command: Command{Site: Site{Dir: start}}, Text: effect.Literal(text), OwnProcess: true})
 	for _, cmd := range h.commands {
 		if file := cmd.Words[1]; file.Known() && (cmd.Dir != "" || sys.IsAbs(file.Text)) {
-			resolved, _ := h.Folder(sys.Join(cmd.Dir, file.Text))
+			resolved, _ := h.ResolveDir(sys.Join(cmd.Dir, file.Text))
 			files = append(files, resolved)
 		} else {
 			unplaced = union(unplaced, []string{filepath.Base(file.Text)})

@@ -18,7 +18,7 @@ const (
 	maxRange = 1_000_000
 )
 
-func (w *way) braces(word *syntax.Word) []*syntax.Word {
+func (ev *evaluation) braces(word *syntax.Word) []*syntax.Word {
 	var braces, commas, size int
 	for _, part := range word.Parts {
 		if lit, ok := part.(*syntax.Lit); ok {
@@ -26,9 +26,9 @@ func (w *way) braces(word *syntax.Word) []*syntax.Word {
 		}
 	}
 	if braces > maxBraces {
-		w.report(effect.UnknownLimit, tooManyWords)
+		ev.report(effect.UnknownLimit, tooManyWords)
 	}
-	if braces == 0 || braces > maxBraces || !w.budget.Spend(2*Item*commas) {
+	if braces == 0 || braces > maxBraces || !ev.budget.Spend(2*CostItem*commas) {
 		return []*syntax.Word{word}
 	}
 	split := *word
@@ -38,10 +38,10 @@ func (w *way) braces(word *syntax.Word) []*syntax.Word {
 	var words []*syntax.Word
 	for each, err := range expand.BracesSeq(nil, &split) {
 		if err != nil || len(words) == maxBraces {
-			return w.manyBraces(&split, words)
+			return ev.manyBraces(&split, words)
 		}
-		words = append(words, w.rejoined(each))
-		if !w.budget.Spend(Item*(braces+len(each.Parts)) + size) {
+		words = append(words, ev.rejoined(each))
+		if !ev.budget.Spend(CostItem*(braces+len(each.Parts)) + size) {
 			break
 		}
 	}
@@ -51,7 +51,7 @@ func (w *way) braces(word *syntax.Word) []*syntax.Word {
 const tooManyWords = "expand braces past the limit of 256 words, or of a million numbers"
 
 // manyBraces takes a long range of numbers, as in {1..1000}, for any number.
-func (w *way) manyBraces(split *syntax.Word, first []*syntax.Word) []*syntax.Word {
+func (ev *evaluation) manyBraces(split *syntax.Word, first []*syntax.Word) []*syntax.Word {
 	numbers := 1.0
 	for i, part := range split.Parts {
 		brace, ok := part.(*syntax.BraceExp)
@@ -61,7 +61,7 @@ func (w *way) manyBraces(split *syntax.Word, first []*syntax.Word) []*syntax.Wor
 		split.Parts[i] = &syntax.ParamExp{Param: &syntax.Lit{Value: "?"}}
 		numbers *= span(brace)
 		if numbers > maxRange {
-			w.report(effect.UnknownLimit, tooManyWords)
+			ev.report(effect.UnknownLimit, tooManyWords)
 			return first
 		}
 	}
@@ -83,7 +83,7 @@ func span(brace *syntax.BraceExp) float64 {
 
 // rejoined reads the parts of an expanded word as one text, as bash does: that
 // can complete a tilde, but also a variable's name or a substitution.
-func (w *way) rejoined(word *syntax.Word) *syntax.Word {
+func (ev *evaluation) rejoined(word *syntax.Word) *syntax.Word {
 	var parts []syntax.WordPart
 	for _, part := range word.Parts {
 		lit, isLit := part.(*syntax.Lit)
@@ -91,7 +91,7 @@ func (w *way) rejoined(word *syntax.Word) *syntax.Word {
 			continue
 		}
 		if isLit && (lit.Value == `\` || lit.Value == "`") { // as in {Z..a}
-			w.doubt("make an expansion out of braces")
+			ev.reportUnknown("make an expansion out of braces")
 		}
 		if len(parts) == 0 {
 			parts = append(parts, part)
@@ -100,7 +100,7 @@ func (w *way) rejoined(word *syntax.Word) *syntax.Word {
 		switch last := parts[len(parts)-1].(type) {
 		case *syntax.Lit:
 			if strings.HasSuffix(last.Value, "$") {
-				w.doubt("make an expansion out of braces")
+				ev.reportUnknown("make an expansion out of braces")
 			}
 			if isLit {
 				parts[len(parts)-1] = &syntax.Lit{Value: last.Value + lit.Value}
@@ -108,7 +108,7 @@ func (w *way) rejoined(word *syntax.Word) *syntax.Word {
 			}
 		case *syntax.ParamExp:
 			if isLit && last.Short && syntax.ValidName(last.Param.Value) && inName(rune(lit.Value[0])) {
-				w.doubt("make a variable's name out of braces")
+				ev.reportUnknown("make a variable's name out of braces")
 			}
 		}
 		parts = append(parts, part)

@@ -1,11 +1,11 @@
 package shell
 
-// The prices of work. A byte of text costs 1.
+// The costs of work. A byte of text costs 1.
 const (
-	Step = 1024 // a command, on one route
-	Item = 128  // a word, a variable, a name on the disk
-	// Glance is a look at something that is already at hand.
-	Glance = 8
+	CostStep = 1024 // a command, on one route
+	CostItem = 128  // a word, a variable, a name on the disk
+	// CostLookup is for a value that is already in memory.
+	CostLookup = 8
 )
 
 // MaxSteps is all the work that one call may take, with its scripts and tasks.
@@ -16,10 +16,10 @@ const MaxSteps = 30_000
 type Budget struct{ used int }
 
 // Spend reports whether the budget covers the price.
-func (b *Budget) Spend(price int) bool {
-	b.used = min(b.used+price, MaxSteps*Step)
+func (b *Budget) Spend(cost int) bool {
+	b.used = min(b.used+cost, MaxSteps*CostStep)
 	return !b.Spent()
 }
 
 // Spent reports whether nothing is left.
-func (b *Budget) Spent() bool { return b.used == MaxSteps*Step }
+func (b *Budget) Spent() bool { return b.used == MaxSteps*CostStep }

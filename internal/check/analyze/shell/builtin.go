@@ -6,103 +6,103 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-func (w *way) builtinOrProgram(words []effect.Value) ends {
-	follow := w.builtin(words[0].Text)
+func (ev *evaluation) builtinOrProgram(words []effect.Value) outcomes {
+	follow := ev.builtin(words[0].Text)
 	if follow == nil {
-		return w.program(words)
+		return ev.program(words)
 	}
-	w.note(words)
+	ev.noteBuiltin(words)
 	return follow(words[1:])
 }
 
 // builtin returns what follows the named builtin, or nil for a program.
-func (w *way) builtin(name string) func(args []effect.Value) ends {
+func (ev *evaluation) builtin(name string) func(args []effect.Value) outcomes {
 	switch name {
 	case ":", "true":
-		return func([]effect.Value) ends { return succeeds(w.route) }
+		return func([]effect.Value) outcomes { return succeeds(ev.route) }
 	case "false":
-		return func([]effect.Value) ends { return fails(w.route) }
+		return func([]effect.Value) outcomes { return fails(ev.route) }
 	case "test", "[":
-		return func(args []effect.Value) ends {
+		return func(args []effect.Value) outcomes {
 			if name == "[" {
 				if len(args) == 0 || args[len(args)-1].Text != "]" {
-					return mayFail(w.route)
+					return mayFail(ev.route)
 				}
 				args = args[:len(args)-1]
 			}
-			return w.testWords(args).ends(w)
+			return ev.testWords(args).outcomes(ev)
 		}
 	case "export", "declare", "typeset", "local", "readonly":
-		return func(args []effect.Value) ends {
+		return func(args []effect.Value) outcomes {
 			flags, all := declarations("", nil, args)
-			return w.declare(name, flags, all)
+			return ev.declare(name, flags, all)
 		}
 	case "break", "continue":
-		return func(args []effect.Value) ends { return w.leave(name, args) }
+		return func(args []effect.Value) outcomes { return ev.breakOrContinue(name, args) }
 	case "exit", "return":
-		return func(args []effect.Value) ends { return w.finish(name, args) }
+		return func(args []effect.Value) outcomes { return ev.exitOrReturn(name, args) }
 	case "command", "builtin", "exec":
-		return func(args []effect.Value) ends { return w.prefixed(name, args) }
+		return func(args []effect.Value) outcomes { return ev.prefixed(name, args) }
 	case "cd", "pushd":
-		return func(args []effect.Value) ends { return w.cd(name, args) }
+		return func(args []effect.Value) outcomes { return ev.cd(name, args) }
 	case "read", "mapfile", "readarray":
-		return func(args []effect.Value) ends { return w.read(name, args) }
+		return func(args []effect.Value) outcomes { return ev.read(name, args) }
 	case "type", "dirs", "jobs", "wait", "disown", "umask", "ulimit", "times", "help", "unalias", "hash", "alias", "fg", "bg":
-		return func(args []effect.Value) ends { return w.query(name, args) }
+		return func(args []effect.Value) outcomes { return ev.query(name, args) }
 	case "enable", "fc", "history", "bind", "complete", "compgen", "setopt", "unsetopt", "emulate", "autoload", "zmodload":
-		return func([]effect.Value) ends {
-			w.report(effect.UnknownCode, "use the builtin "+name+", which stile does not follow")
-			return mayFail(w.route)
+		return func([]effect.Value) outcomes {
+			ev.report(effect.UnknownCode, "use the builtin "+name+", which stile does not follow")
+			return mayFail(ev.route)
 		}
 	}
-	return w.plainBuiltin(name)
+	return ev.plainBuiltin(name)
 }
 
-func (w *way) plainBuiltin(name string) func(args []effect.Value) ends {
+func (ev *evaluation) plainBuiltin(name string) func(args []effect.Value) outcomes {
 	switch name {
 	case "echo":
-		return w.echo
+		return ev.echo
 	case "printf":
-		return w.printf
+		return ev.printf
 	case "pwd":
-		return w.pwd
+		return ev.pwd
 	case "popd":
-		return w.popd
+		return ev.popd
 	case "set":
-		return w.set
+		return ev.set
 	case "shopt":
-		return w.shopt
+		return ev.shopt
 	case "shift":
-		return w.shift
+		return ev.shift
 	case "unset":
-		return w.unset
+		return ev.unset
 	case "getopts":
-		return w.getopts
+		return ev.getopts
 	case "eval":
-		return w.eval
+		return ev.eval
 	case "source", ".":
-		return w.include
+		return ev.sourceFile
 	case "trap":
-		return w.trap
+		return ev.trap
 	case "let":
-		return func(args []effect.Value) ends {
-			w.evaluate(effect.Join(args, " "), 0)
-			return mayFail(w.route)
+		return func(args []effect.Value) outcomes {
+			ev.evaluate(effect.Join(args, " "), 0)
+			return mayFail(ev.route)
 		}
 	}
 	return nil
 }
 
-// given maps a builtin's option letters to their values.
-type given map[byte]effect.Value
+// builtinFlags maps a builtin's option letters to their values.
+type builtinFlags map[byte]effect.Value
 
-func (g given) has(letter byte) bool {
+func (g builtinFlags) has(letter byte) bool {
 	_, ok := g[letter]
 	return ok
 }
 
 // only reports whether no option but those listed is given.
-func (g given) only(letters string) bool {
+func (g builtinFlags) only(letters string) bool {
 	for letter := range g {
 		if strings.IndexByte(letters, letter) < 0 {
 			return false
@@ -113,10 +113,9 @@ func (g given) only(letters string) bool {
 
 func isOption(v effect.Value) bool { return len(v.Text) > 1 && v.Text[0] == '-' }
 
-// leadingOptions parts a builtin's options from its operands. The letters in
-// valued take a value.
-func leadingOptions(args []effect.Value, valued string) (given, []effect.Value) {
-	flags := given{}
+// leadingOptions separates a builtin's options from its operands. The letters in valued take a value.
+func leadingOptions(args []effect.Value, valued string) (builtinFlags, []effect.Value) {
+	flags := builtinFlags{}
 	for len(args) > 0 && isOption(args[0]) {
 		word := args[0]
 		args = args[1:]
@@ -141,51 +140,51 @@ func leadingOptions(args []effect.Value, valued string) (given, []effect.Value) 
 }
 
 // prefixed follows the command after command, builtin or exec.
-func (w *way) prefixed(name string, args []effect.Value) ends {
+func (ev *evaluation) prefixed(name string, args []effect.Value) outcomes {
 	flags, words := leadingOptions(args, "a")
-	w.nesting++
+	ev.nesting++
 	switch {
-	case w.nesting > maxNesting:
-		w.report(effect.UnknownLimit, string(errTooDeep))
-		return mayFail(w.route)
-	case !w.budget.Spend(Glance * len(words)):
-		return ends{}
+	case ev.nesting > maxNesting:
+		ev.report(effect.UnknownLimit, string(errTooDeep))
+		return mayFail(ev.route)
+	case !ev.budget.Spend(CostLookup * len(words)):
+		return outcomes{}
 	case len(words) == 0 && name == "exec":
-		w.doubt("keep redirections open in a way that stile does not follow")
-		return mayFail(w.route)
+		ev.reportUnknown("keep redirections open in a way that stile does not follow")
+		return mayFail(ev.route)
 	case len(words) == 0:
-		return mayFail(w.route)
+		return mayFail(ev.route)
 	case (flags.has('v') || flags.has('V')) && !flags.has(0):
-		w.printTo(1, OpaqueOutput())
-		return mayFail(w.route)
+		ev.printTo(1, OpaqueOutput())
+		return mayFail(ev.route)
 	case name == "builtin" && !flags.only(""), name == "command" && !flags.only("p"), !flags.only("pcl"):
-		w.doubt("use an option of " + name + " that stile does not follow")
+		ev.reportUnknown("use an option of " + name + " that stile does not follow")
 	}
 	if name != "exec" {
-		return w.builtinOrProgram(words)
+		return ev.builtinOrProgram(words)
 	}
-	w.exits.add(w.program(words))
-	w.unlikely = true
-	return fails(w.route) // an interactive shell outlives a failed exec
+	ev.exits.add(ev.program(words))
+	ev.unlikely = true
+	return fails(ev.route) // an interactive shell outlives a failed exec
 }
 
 // query follows a builtin that only reports, or changes nothing that matters here.
-func (w *way) query(name string, args []effect.Value) ends {
+func (ev *evaluation) query(name string, args []effect.Value) outcomes {
 	flags, operands := leadingOptions(args, "")
 	output := OpaqueOutput()
 	switch {
 	case name == "jobs" && flags.has('x'), (name == "hash" || name == "wait") && flags.has('p'), name == "dirs" && flags.has('c'):
-		w.report(effect.UnknownCode, "use "+name+" in a way that stile does not follow")
+		ev.report(effect.UnknownCode, "use "+name+" in a way that stile does not follow")
 	case name == "jobs" && flags.has('p'):
 		output = effect.Opaque(effect.FromJob)
 	case name == "alias":
 		for _, operand := range operands {
 			if _, text, defines := strings.Cut(operand.Text, "="); defines || !operand.Known() {
-				w.doubt("define an alias, which changes what later commands mean")
-				w.subshell([]route{w.route}, func(in interpreter, r route) ends { return in.text(w.site(), operand.With(text), r) })
+				ev.reportUnknown("define an alias, which changes what later commands mean")
+				ev.subshell([]route{ev.route}, func(in interpreter, r route) outcomes { return in.text(ev.site(), operand.With(text), r) })
 			}
 		}
 	}
-	w.printTo(1, output)
-	return mayFail(w.route)
+	ev.printTo(1, output)
+	return mayFail(ev.route)
 }

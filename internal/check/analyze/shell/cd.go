@@ -8,75 +8,75 @@ import (
 )
 
 // cd follows cd and pushd. The move may fail even where the folder exists now.
-func (w *way) cd(name string, args []effect.Value) ends {
+func (ev *evaluation) cd(name string, args []effect.Value) outcomes {
 	flags, operands := leadingOptions(args, "")
-	physical := flags.has('P') || w.options.physical
+	physical := flags.has('P') || ev.options.physical
 	var target effect.Value
 	switch {
 	case !flags.only("LPe") || flags.has('L') && physical || len(operands) > 1 || name == "pushd" && (len(flags) > 0 || len(operands) == 0 || strings.HasPrefix(operands[0].Text, "+")):
 		target = OpaqueOutput() // an error in bash, a rotation, or a substitution in zsh
-		w.stack = make([]string, len(w.stack))
+		ev.stack = make([]string, len(ev.stack))
 	case len(operands) == 0:
-		target = w.variable("HOME").scalar()
+		target = ev.variable("HOME").scalar()
 	case operands[0].Text == "-":
-		target = w.variable("OLDPWD").scalar()
+		target = ev.variable("OLDPWD").scalar()
 	default:
 		target = operands[0]
 	}
-	w.host.List(w.site(), target)
-	failed := w.route
-	failed.when = latest(w.when, w.spelling+" fails")
+	ev.backend.List(ev.site(), target)
+	failed := ev.route
+	failed.when = appendRecent(ev.when, ev.sourceText+" fails")
 	e := fails(failed)
-	for _, dir := range w.destinations(target, physical) {
-		moved := w.movedTo(dir)
-		moved.when = latest(w.when, w.spelling+" succeeds")
+	for _, dir := range ev.destinations(target, physical) {
+		moved := ev.movedTo(dir)
+		moved.when = appendRecent(ev.when, ev.sourceText+" succeeds")
 		if name == "pushd" {
-			w.budget.Spend(Glance * len(w.stack))
-			moved.stack = append(slices.Clip(w.stack), w.dir)
+			ev.budget.Spend(CostLookup * len(ev.stack))
+			moved.stack = append(slices.Clip(ev.stack), ev.dir)
 		}
 		if name == "pushd" || len(operands) > 0 && operands[0].Text == "-" {
-			printing := *w
+			printing := *ev
 			printing.printTo(1, OpaqueOutput())
 			moved.out = printing.out
 		}
-		e.failed[0].unlikely = e.failed[0].unlikely || w.isFolder(dir)
+		e.failed[0].unlikely = e.failed[0].unlikely || ev.isFolder(dir)
 		e.ok = append(e.ok, moved)
 	}
 	return e
 }
 
-func (w *way) isFolder(dir string) bool {
+func (ev *evaluation) isFolder(dir string) bool {
 	if dir == "" {
 		return false
 	}
-	_, exists := w.host.Folder(dir)
+	_, exists := ev.backend.ResolveDir(dir)
 	return exists
 }
 
 // destinations returns every directory that cd may end in, with "" for unknown.
-func (w *way) destinations(target effect.Value, physical bool) []string {
+func (ev *evaluation) destinations(target effect.Value, physical bool) []string {
 	first, _, _ := strings.Cut(target.Text, "/")
-	search := w.variable("CDPATH").scalar()
-	if w.sys.IsAbs(target.Text) || first == "." || first == ".." {
+	search := ev.variable("CDPATH").scalar()
+	if ev.sys.IsAbs(target.Text) || first == "." || first == ".." {
 		search = effect.Value{}
 	}
-	if !target.Known() || !search.Known() || w.dir == "" && !w.sys.IsAbs(target.Text) {
+	if !target.Known() || !search.Known() || ev.dir == "" && !ev.sys.IsAbs(target.Text) {
 		return []string{""}
 	}
 	var dirs []string
 	for base := range strings.SplitSeq(search.Text+":", ":") {
-		if !w.budget.Spend(Item*(1+len(dirs)) + len(w.dir) + len(target.Text)) {
+		if !ev.budget.Spend(CostItem*(1+len(dirs)) + len(ev.dir) + len(target.Text)) {
 			break
 		}
-		written := w.sys.Join(w.sys.Join(w.dir, base), target.Text)
-		logical := w.sys.Abs("", written)
+		written := ev.sys.Join(ev.sys.Join(ev.dir, base), target.Text)
+		logical := ev.sys.Abs("", written)
 		if !physical && !strings.Contains(written, "..") {
 			dirs = union(dirs, []string{logical})
 			continue
 		}
 		// Where ".." read as text leads nowhere, bash lets the kernel read it.
-		resolved, _ := w.host.Folder(written)
-		if viaText, _ := w.host.Folder(logical); physical || resolved != viaText {
+		resolved, _ := ev.backend.ResolveDir(written)
+		if viaText, _ := ev.backend.ResolveDir(logical); physical || resolved != viaText {
 			dirs = union(dirs, []string{resolved})
 		}
 		if !physical {
@@ -86,8 +86,8 @@ func (w *way) destinations(target effect.Value, physical bool) []string {
 	return dirs
 }
 
-func (w *way) movedTo(dir string) route {
-	r := w.route
+func (ev *evaluation) movedTo(dir string) route {
+	r := ev.route
 	place := variable{value: effect.Literal(dir), guessed: true}
 	if dir == "" {
 		place.value = OpaqueOutput()
@@ -97,30 +97,30 @@ func (w *way) movedTo(dir string) route {
 	return r
 }
 
-func (w *way) popd(args []effect.Value) ends {
-	w.printTo(1, OpaqueOutput())
-	if len(args) > 0 || len(w.stack) == 0 {
-		w.stack = make([]string, len(w.stack))
+func (ev *evaluation) popd(args []effect.Value) outcomes {
+	ev.printTo(1, OpaqueOutput())
+	if len(args) > 0 || len(ev.stack) == 0 {
+		ev.stack = make([]string, len(ev.stack))
 		if len(args) == 0 {
-			return fails(w.route)
+			return fails(ev.route)
 		}
-		return mayFail(w.movedTo(""))
+		return mayFail(ev.movedTo(""))
 	}
-	moved := w.movedTo(w.stack[len(w.stack)-1])
-	moved.stack = w.stack[:len(w.stack)-1]
-	if !w.isFolder(moved.dir) {
-		return succeeds(moved).plus(fails(w.route))
+	moved := ev.movedTo(ev.stack[len(ev.stack)-1])
+	moved.stack = ev.stack[:len(ev.stack)-1]
+	if !ev.isFolder(moved.dir) {
+		return succeeds(moved).plus(fails(ev.route))
 	}
 	return rarelyFails(moved)
 }
 
-func (w *way) pwd(args []effect.Value) ends {
-	dir := w.dir
-	if flags, _ := leadingOptions(args, ""); dir != "" && (flags.has('P') || w.options.physical) {
-		dir, _ = w.host.Folder(dir)
+func (ev *evaluation) pwd(args []effect.Value) outcomes {
+	dir := ev.dir
+	if flags, _ := leadingOptions(args, ""); dir != "" && (flags.has('P') || ev.options.physical) {
+		dir, _ = ev.backend.ResolveDir(dir)
 	}
 	if dir == "" {
-		return w.prints(OpaqueOutput())
+		return ev.prints(OpaqueOutput())
 	}
-	return w.prints(effect.Literal(dir + "\n"))
+	return ev.prints(effect.Literal(dir + "\n"))
 }

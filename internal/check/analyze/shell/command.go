@@ -9,35 +9,35 @@ import (
 )
 
 // simple follows assignments, words and redirections.
-func (w *way) simple(cmd *syntax.CallExpr, redirects []*syntax.Redirect) ends {
-	words := w.fields(cmd.Args...)
+func (ev *evaluation) simple(cmd *syntax.CallExpr, redirects []*syntax.Redirect) outcomes {
+	words := ev.fields(cmd.Args...)
 	if len(words) == 0 {
 		for _, a := range cmd.Assigns {
-			w.assign(w.assignment(a))
+			ev.assign(ev.assignment(a))
 		}
-		return w.withRedirects(redirects, func() ends {
-			if w.substituted == yes {
-				return rarelyFails(w.route)
+		return ev.withRedirects(redirects, func() outcomes {
+			if ev.substituted == yes {
+				return rarelyFails(ev.route)
 			}
-			return w.substituted.ends(w)
+			return ev.substituted.outcomes(ev)
 		})
 	}
 	if words[0].Text == "exec" && len(words) == 1 {
-		return w.keepRedirects(cmd.Assigns, redirects)
+		return ev.keepRedirects(cmd.Assigns, redirects)
 	}
-	return w.withRedirects(redirects, func() ends { return w.withAssignments(cmd.Assigns, words) })
+	return ev.withRedirects(redirects, func() outcomes { return ev.withAssignments(cmd.Assigns, words) })
 }
 
 // keepRedirects is exec with no command.
-func (w *way) keepRedirects(assigns []*syntax.Assign, redirects []*syntax.Redirect) ends {
-	var e ends
-	if unopened := w.route; w.redirect(redirects) {
+func (ev *evaluation) keepRedirects(assigns []*syntax.Assign, redirects []*syntax.Redirect) outcomes {
+	var e outcomes
+	if unopened := ev.route; ev.redirect(redirects) {
 		e = fails(unopened)
 	}
-	e.add(succeeds(w.route))
+	e.add(succeeds(ev.route))
 	for _, a := range assigns { // they last only in a POSIX shell
-		w.assign(w.assignment(a))
-		e.add(succeeds(w.route))
+		ev.assign(ev.assignment(a))
+		e.add(succeeds(ev.route))
 	}
 	return e
 }
@@ -49,21 +49,21 @@ var keepsAssignments = []string{
 }
 
 // withAssignments follows a command with variables set for it alone.
-func (w *way) withAssignments(assigns []*syntax.Assign, words []effect.Value) ends {
+func (ev *evaluation) withAssignments(assigns []*syntax.Assign, words []effect.Value) outcomes {
 	if len(assigns) == 0 {
-		return w.invoke(words)
+		return ev.invoke(words)
 	}
-	before := w.vars
+	before := ev.vars
 	for _, a := range assigns {
-		temporary := w.assignment(a)
+		temporary := ev.assignment(a)
 		temporary.exports = true
-		w.assign(temporary)
+		ev.assign(temporary)
 	}
-	during := w.vars
+	during := ev.vars
 	mayLast := slices.Contains(keepsAssignments, words[0].Text)
-	var kept ends
-	e := w.undoing(func() ends {
-		kept = w.invoke(words)
+	var kept outcomes
+	e := ev.withCleanup(func() outcomes {
+		kept = ev.invoke(words)
 		return kept
 	}, func(r *route) {
 		for _, a := range assigns {
@@ -79,17 +79,17 @@ func (w *way) withAssignments(assigns []*syntax.Assign, words []effect.Value) en
 }
 
 // invoke follows a function, a builtin or a program.
-func (w *way) invoke(words []effect.Value) ends {
-	if w.budget.Spent() {
-		return ends{}
+func (ev *evaluation) invoke(words []effect.Value) outcomes {
+	if ev.budget.Spent() {
+		return outcomes{}
 	}
-	if w.funcs.get(words[0].Text) == nil {
-		each := *w
+	if ev.funcs.get(words[0].Text) == nil {
+		each := *ev
 		return each.builtinOrProgram(words)
 	}
-	var all ends
-	for _, f := range w.defined(words[0].Text) {
-		each := *w
+	var all outcomes
+	for _, f := range ev.defined(words[0].Text) {
+		each := *ev
 		if f == nil {
 			all = all.plus(each.builtinOrProgram(words))
 		} else {
@@ -99,27 +99,29 @@ func (w *way) invoke(words []effect.Value) ends {
 	return all
 }
 
-func (w *way) command(words []effect.Value) Command {
-	env := w.vars.passedOn()
+func (ev *evaluation) command(words []effect.Value) Command {
+	env := ev.vars.passedOn()
 	for _, v := range env {
-		w.budget.Spend(Item + len(v.Value.Text))
+		ev.budget.Spend(CostItem + len(v.Value.Text))
 	}
-	return Command{Site: w.site(), Words: words, Env: env}
+	return Command{Site: ev.site(), Words: words, Env: env}
 }
 
-func (w *way) note(words []effect.Value) { w.host.Note(Command{Site: w.site(), Words: words}) }
+func (ev *evaluation) noteBuiltin(words []effect.Value) {
+	ev.backend.NoteBuiltin(Command{Site: ev.site(), Words: words})
+}
 
-func (w *way) program(words []effect.Value) ends {
-	cmd := w.command(words)
-	cmd.Stdin = w.streams.get(0).input.take(w.node)
-	result := w.host.Run(cmd)
-	if w.streams.get(2).sink != nil {
-		w.printTo(2, OpaqueOutput()) // its complaints
+func (ev *evaluation) program(words []effect.Value) outcomes {
+	cmd := ev.command(words)
+	cmd.Stdin = ev.streams.get(0).input.take(ev.node)
+	result := ev.backend.Run(cmd)
+	if ev.streams.get(2).sink != nil {
+		ev.printTo(2, OpaqueOutput()) // its complaints
 	}
-	e := w.prints(result.Output)
+	e := ev.prints(result.Output)
 	if result.Output.Text == "" || !result.Output.Known() {
-		e.failed[0] = w.route
+		e.failed[0] = ev.route
 	}
-	e.ok[0].facts = latest(w.facts, result.Proves...)
+	e.ok[0].facts = appendRecent(ev.facts, result.Facts...)
 	return e
 }

@@ -9,24 +9,24 @@ import (
 )
 
 // declClause follows export, declare, local and their kin.
-func (w *way) declClause(clause *syntax.DeclClause) ends {
+func (ev *evaluation) declClause(clause *syntax.DeclClause) outcomes {
 	words := []effect.Value{effect.Literal(clause.Variant.Value)}
 	var flags string
 	var all []assignment
 	for _, node := range clause.Args {
 		if node.Name == nil {
-			fields := w.fields(node.Value)
+			fields := ev.fields(node.Value)
 			words = append(words, fields...)
 			flags, all = declarations(flags, all, fields)
 			continue
 		}
 		if strings.Contains(flags, "A") { // its subscripts are keys from here on
-			old := w.vars.get(node.Name.Value)
+			old := ev.vars.get(node.Name.Value)
 			old.keyed = true
-			w.vars = w.vars.with(node.Name.Value, old)
+			ev.vars = ev.vars.with(node.Name.Value, old)
 		}
-		a := w.assignment(node)
-		if node.Value != nil && len(w.braces(node.Value)) > 1 {
+		a := ev.assignment(node)
+		if node.Value != nil && len(ev.braces(node.Value)) > 1 {
 			a.value = OpaqueOutput(a.value) // it is assigned once for each word
 		}
 		all, words = append(all, a), append(words, effect.Literal(a.name))
@@ -34,13 +34,13 @@ func (w *way) declClause(clause *syntax.DeclClause) ends {
 			words[len(words)-1].Text += "=" + a.value.String()
 		}
 	}
-	w.note(words)
-	return w.declare(clause.Variant.Value, flags, all)
+	ev.noteBuiltin(words)
+	return ev.declare(clause.Variant.Value, flags, all)
 }
 
 // declarations adds expanded words to the flags and assignments of a declare.
 func declarations(flags string, all []assignment, words []effect.Value) (string, []assignment) {
-	const maxFlags = 64 // far more than it has, so some are doubted
+	const maxFlags = 64 // far more than declare has, so a full list is reported as unknown
 	for _, word := range words {
 		if isOption(word) || strings.HasPrefix(word.Text, "+") {
 			for _, letter := range word.Text {
@@ -60,60 +60,60 @@ func declarations(flags string, all []assignment, words []effect.Value) (string,
 	return flags, all
 }
 
-func (w *way) declare(builtin, flags string, all []assignment) ends {
+func (ev *evaluation) declare(builtin, flags string, all []assignment) outcomes {
 	has := func(letters string) bool { return strings.ContainsAny(flags, letters) }
 	switch {
 	case has("fF"):
 		if builtin == "readonly" || has("r") {
-			w.doubt("make a function read-only")
+			ev.reportUnknown("make a function read-only")
 		}
-		w.declareFunctions(builtin == "export" || has("x"), all)
-		return mayFail(w.route)
+		ev.declareFunctions(builtin == "export" || has("x"), all)
+		return mayFail(ev.route)
 	case len(all) == 0 && builtin != "local":
-		w.report(effect.SecretPrint, "print the environment")
-	case !w.followsDeclare(builtin, flags, all):
-		w.doubt("declare a variable in a way that stile does not follow")
+		ev.report(effect.SecretPrint, "print the environment")
+	case !ev.followsDeclare(builtin, flags, all):
+		ev.reportUnknown("declare a variable in a way that stile does not follow")
 	}
 	for _, a := range all {
-		if !w.checkName(effect.Literal(a.name)) {
+		if !ev.checkName(effect.Literal(a.name)) {
 			continue
 		}
 		if has("p") && a.bare && builtin != "export" {
-			w.note([]effect.Value{effect.Literal("echo"), effect.Join(w.variable(a.name).elements(), " ")})
+			ev.noteBuiltin([]effect.Value{effect.Literal("echo"), effect.Join(ev.variable(a.name).elements(), " ")})
 			continue
 		}
-		if builtin == "local" && len(w.calls) == 0 {
-			return fails(w.route)
+		if builtin == "local" && len(ev.calls) == 0 {
+			return fails(ev.route)
 		}
-		w.declareOne(builtin, flags, a)
+		ev.declareOne(builtin, flags, a)
 	}
-	return rarelyFails(w.route)
+	return rarelyFails(ev.route)
 }
 
-func (w *way) declareOne(builtin, flags string, a assignment) {
+func (ev *evaluation) declareOne(builtin, flags string, a assignment) {
 	has := func(letters string) bool { return strings.ContainsAny(flags, letters) }
-	if len(w.calls) > 0 && builtin != "export" && builtin != "readonly" && !has("g") {
-		w.makeLocal(a.name)
+	if len(ev.calls) > 0 && builtin != "export" && builtin != "readonly" && !has("g") {
+		ev.makeLocal(a.name)
 	}
-	v := w.vars.get(a.name)
+	v := ev.vars.get(a.name)
 	v.integer, v.recased, v.keyed = v.integer || has("i"), v.recased || has("luc"), v.keyed || has("A")
 	v.indexed = v.indexed || has("a")
 	v.exported = v.exported || builtin == "export" || has("x")
-	w.vars = w.vars.with(a.name, v)
+	ev.vars = ev.vars.with(a.name, v)
 	if (v.indexed || v.keyed) && a.list == nil && strings.ContainsAny(a.value.Text, "("+effect.Hole) {
-		w.doubt("declare an array from text, which can run commands")
+		ev.reportUnknown("declare an array from text, which can run commands")
 	}
 	if !a.bare {
-		w.assign(a)
+		ev.assign(a)
 	}
 	if builtin == "readonly" || has("r") {
-		v = w.vars.get(a.name)
+		v = ev.vars.get(a.name)
 		v.readOnly = true
-		w.vars = w.vars.with(a.name, v)
+		ev.vars = ev.vars.with(a.name, v)
 	}
 }
 
-func (w *way) followsDeclare(builtin, flags string, all []assignment) bool {
+func (ev *evaluation) followsDeclare(builtin, flags string, all []assignment) bool {
 	known := "-aAgilprtux"
 	switch builtin {
 	case "nameref":
@@ -124,57 +124,59 @@ func (w *way) followsDeclare(builtin, flags string, all []assignment) bool {
 		known = "-aAp"
 	}
 	for _, a := range all {
-		hidden := w.isLocal(a.name)
-		if strings.Contains(flags, "p") && !a.bare || strings.Contains(flags, "g") && (hidden || len(w.calls) > 1) {
+		hidden := ev.isLocal(a.name)
+		if strings.Contains(flags, "p") && !a.bare || strings.Contains(flags, "g") && (hidden || len(ev.calls) > 1) {
 			return false
 		}
 	}
 	return strings.Trim(flags, known) == ""
 }
 
-func (w *way) declareFunctions(exports bool, all []assignment) {
+func (ev *evaluation) declareFunctions(exports bool, all []assignment) {
 	for _, a := range all {
 		if exports {
-			w.report(effect.UnknownCode, "hand a function to other programs")
-			w.callBlind(a.name)
+			ev.report(effect.UnknownCode, "hand a function to other programs")
+			ev.callWithUnknownArgs(a.name)
 		}
 	}
 }
 
-func (w *way) isLocal(name string) bool { return w.vars.all.get(w.shadowPrefix()+name) != nil }
+func (ev *evaluation) isLocal(name string) bool {
+	return ev.vars.all.get(ev.shadowPrefix()+name) != nil
+}
 
-func (w *way) makeLocal(name string) {
-	outer := w.vars.get(name)
-	if !w.isLocal(name) && !outer.readOnly {
+func (ev *evaluation) makeLocal(name string) {
+	outer := ev.vars.get(name)
+	if !ev.isLocal(name) && !outer.readOnly {
 		local := variable{attributes: attributes{unset: true, exported: outer.exported, keyed: outer.keyed}}
-		w.vars = w.vars.with(w.shadowPrefix()+name, outer).with(name, local)
+		ev.vars = ev.vars.with(ev.shadowPrefix()+name, outer).with(name, local)
 	}
 }
 
-func (w *way) unset(args []effect.Value) ends {
+func (ev *evaluation) unset(args []effect.Value) outcomes {
 	flags, names := leadingOptions(args, "")
 	if !flags.only("f") && !flags.only("v") {
-		w.doubt("use an option of unset that stile does not follow")
+		ev.reportUnknown("use an option of unset that stile does not follow")
 	}
 	for _, name := range names {
 		base, index, _ := strings.Cut(name.Text, "[")
-		switch old := w.vars.get(base); {
-		case flags.has('f') || !flags.has('v') && w.defined(base)[0] != nil:
-			w.setFunction(base, nil)
+		switch old := ev.vars.get(base); {
+		case flags.has('f') || !flags.has('v') && ev.defined(base)[0] != nil:
+			ev.setFunction(base, nil)
 			if !flags.has('f') {
-				w.doubt("unset what may be a variable or a function")
+				ev.reportUnknown("unset what may be a variable or a function")
 			}
 		case index != "":
-			w.evaluate(name.With(index), 1)
-			w.assign(assignment{name: base, partly: true})
-		case w.checkName(name) && !old.readOnly:
-			// A program must be told only of the loss of what stile takes as given.
+			ev.evaluate(name.With(index), 1)
+			ev.assign(assignment{name: base, partly: true})
+		case ev.checkName(name) && !old.readOnly:
+			// Programs are told of an unset only for the variables whose values stile assumes.
 			gone := variable{attributes: attributes{unset: true, assigned: base == "PATH" || base == "HOME" || base == "TMPDIR"}}
-			if len(w.calls) > 0 && !w.isLocal(base) {
+			if len(ev.calls) > 0 && !ev.isLocal(base) {
 				gone.unset, gone.value = false, OpaqueOutput(old.value) // a caller's local may have hidden another value
 			}
-			w.vars = w.vars.with(base, gone)
+			ev.vars = ev.vars.with(base, gone)
 		}
 	}
-	return rarelyFails(w.route)
+	return rarelyFails(ev.route)
 }

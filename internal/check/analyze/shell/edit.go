@@ -11,8 +11,8 @@ import (
 )
 
 // slice expands ${name:offset:length}.
-func (w *way) slice(p *syntax.ParamExp, values []effect.Value, listed bool) []effect.Value {
-	w.arithmetic(p.Slice.Offset, p.Slice.Length)
+func (ev *evaluation) slice(p *syntax.ParamExp, values []effect.Value, listed bool) []effect.Value {
+	ev.arithmetic(p.Slice.Offset, p.Slice.Length)
 	start, known := constant(p.Slice.Offset)
 	known = known || p.Slice.Offset == nil
 	size, sized := constant(p.Slice.Length)
@@ -20,7 +20,7 @@ func (w *way) slice(p *syntax.ParamExp, values []effect.Value, listed bool) []ef
 		size, sized = MaxText, true
 	}
 	if !sized {
-		w.abort() // a negative length may end before the start
+		ev.abort() // a negative length may end before the start
 	}
 	if listed && p.Index == nil {
 		start-- // $0 comes first
@@ -57,12 +57,12 @@ func mapValues(values []effect.Value, change func(effect.Value) effect.Value) []
 }
 
 // pattern expands a word as a pattern.
-func (w *way) pattern(word *syntax.Word) field {
+func (ev *evaluation) pattern(word *syntax.Word) field {
 	if word == nil {
 		return field{}
 	}
-	f := newField(w.pieces(word.Parts, false))
-	w.budget.Spend(len(f.pattern))
+	f := newField(ev.pieces(word.Parts, false))
+	ev.budget.Spend(len(f.pattern))
 	return f
 }
 
@@ -70,8 +70,8 @@ func (w *way) pattern(word *syntax.Word) field {
 const MaxPattern = 1024
 
 // compile returns nil for a pattern that is not followed.
-func (w *way) compile(f field, mode pattern.Mode) *regexp.Regexp {
-	if f.grouped || !f.value.Known() || len(f.pattern) > MaxPattern || !w.budget.Spend(Item*len(f.pattern)) {
+func (ev *evaluation) compile(f field, mode pattern.Mode) *regexp.Regexp {
+	if f.grouped || !f.value.Known() || len(f.pattern) > MaxPattern || !ev.budget.Spend(CostItem*len(f.pattern)) {
 		return nil
 	}
 	expr, err := pattern.Regexp(f.pattern, mode)
@@ -82,17 +82,17 @@ func (w *way) compile(f field, mode pattern.Mode) *regexp.Regexp {
 	return re
 }
 
-func (w *way) replacer(r *syntax.Replace) func(effect.Value) effect.Value {
-	old, with := w.pattern(r.Orig), w.word(r.With)
-	re := w.compile(old, 0)
-	special := old.pattern == "" || w.options.AnyCase || strings.ContainsAny(old.pattern[:1], "#%") || strings.Contains(with.Text, "&")
+func (ev *evaluation) replacer(r *syntax.Replace) func(effect.Value) effect.Value {
+	old, with := ev.pattern(r.Orig), ev.word(r.With)
+	re := ev.compile(old, 0)
+	special := old.pattern == "" || ev.options.AnyCase || strings.ContainsAny(old.pattern[:1], "#%") || strings.Contains(with.Text, "&")
 	return func(v effect.Value) effect.Value {
 		if re == nil || special || !v.Known() || !with.Known() || len(v.Text)*len(with.Text) > MaxText ||
-			!w.budget.Spend(len(v.Text)*(Glance*len(old.pattern)+len(with.Text))) {
+			!ev.budget.Spend(len(v.Text)*(CostLookup*len(old.pattern)+len(with.Text))) {
 			return OpaqueOutput(v, with)
 		}
 		if r.All {
-			return w.bounded(effect.Literal(re.ReplaceAllLiteralString(v.Text, with.Text)))
+			return ev.bounded(effect.Literal(re.ReplaceAllLiteralString(v.Text, with.Text)))
 		}
 		if at := re.FindStringIndex(v.Text); at != nil {
 			return effect.Literal(v.Text[:at[0]] + with.Text + v.Text[at[1]:])
@@ -102,20 +102,20 @@ func (w *way) replacer(r *syntax.Replace) func(effect.Value) effect.Value {
 }
 
 // editor returns what trims a value or changes its case.
-func (w *way) editor(e *syntax.Expansion) func(effect.Value) effect.Value {
-	affix := w.pattern(e.Word)
+func (ev *evaluation) editor(e *syntax.Expansion) func(effect.Value) effect.Value {
+	affix := ev.pattern(e.Word)
 	if e.Op == syntax.OtherParamOps && affix.pattern == "P" {
-		w.doubt("expand a variable as a prompt, which can run commands")
+		ev.reportUnknown("expand a variable as a prompt, which can run commands")
 	}
-	re := w.compile(affix, pattern.EntireString)
+	re := ev.compile(affix, pattern.EntireString)
 	return func(v effect.Value) effect.Value {
 		switch op := e.Op.String(); {
 		case v.Text == effect.Hole && v.From == effect.FromPlain && e.Op != syntax.OtherParamOps:
 			return orEmpty(v)
-		case v.Among != nil && op == "%" && strings.HasPrefix(affix.pattern, ".") && !strings.Contains(affix.pattern, "/"):
-			v.Among = &effect.Listing{Roots: v.Among.Roots} // a name near a listed one
+		case v.Listing != nil && op == "%" && strings.HasPrefix(affix.pattern, ".") && !strings.Contains(affix.pattern, "/"):
+			v.Listing = &effect.Listing{Roots: v.Listing.Roots} // a name near a listed one
 			return v
-		case !v.Known() || re == nil || len(v.Text) > maxTrimmed || !w.budget.Spend(len(v.Text)*len(v.Text)*len(affix.pattern)/2):
+		case !v.Known() || re == nil || len(v.Text) > maxTrimmed || !ev.budget.Spend(len(v.Text)*len(v.Text)*len(affix.pattern)/2):
 			return OpaqueOutput(v)
 		case op[0] == '#' || op[0] == '%':
 			return effect.Literal(trim(v.Text, re, op[0] == '%', len(op) == 2))

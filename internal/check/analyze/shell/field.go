@@ -33,8 +33,8 @@ func newField(pieces []piece) field {
 
 func (f *field) isPattern() bool { return f.grouped || pattern.HasMeta(f.pattern, 0) }
 
-// split joins pieces into words, and parts them where IFS says.
-func (w *way) split(pieces []piece) []field {
+// split joins pieces into words, and splits them where IFS says.
+func (ev *evaluation) split(pieces []piece) []field {
 	var all []field
 	current := make([]piece, 0, 4)
 	exists := false // even if it is empty
@@ -52,12 +52,12 @@ func (w *way) split(pieces []piece) []field {
 			current, exists = append(current, p), exists || p.quoted || p.Text != ""
 			continue
 		}
-		ifs := w.separators()
+		ifs := ev.separators()
 		if !ifs.Known() || !isASCII(ifs.Text) || !p.Known() && strings.Trim(ifs.Text, blanks) != "" {
 			p.Value, ifs = OpaqueOutput(p.Value), effect.Value{}
 		}
 		ended := false // blanks have just ended a word, so a separator starts no empty one
-		for rest := p.Text; rest != "" && w.budget.Spend(Item+len(ifs.Text)); {
+		for rest := p.Text; rest != "" && ev.budget.Spend(CostItem+len(ifs.Text)); {
 			end := strings.IndexAny(rest, ifs.Text)
 			if end < 0 {
 				end = len(rest)
@@ -80,39 +80,39 @@ func (w *way) split(pieces []piece) []field {
 
 const blanks = " \t\n"
 
-func (w *way) separators() effect.Value {
-	if ifs := w.variable("IFS"); !ifs.unset {
+func (ev *evaluation) separators() effect.Value {
+	if ifs := ev.variable("IFS"); !ifs.unset {
 		return ifs.scalar()
 	}
 	return effect.Literal(blanks)
 }
 
 // glob replaces a pattern by the names that it matches.
-func (w *way) glob(f field) []effect.Value {
-	f.value = w.bounded(f.value)
-	if w.options.noGlob || !f.isPattern() {
+func (ev *evaluation) glob(f field) []effect.Value {
+	f.value = ev.bounded(f.value)
+	if ev.options.noGlob || !f.isPattern() {
 		return []effect.Value{f.value}
 	}
-	w.guessed = true
+	ev.guessed = true
 	if !f.value.Known() {
 		f.value.Splits = true
 		return []effect.Value{f.value}
 	}
-	options := w.options.GlobOptions
-	options.Hidden = options.Hidden || w.vars.stored("GLOBIGNORE").assigned
-	if matches := w.host.Glob(w.site(), f.pattern, options); len(matches) > 0 {
+	options := ev.options.GlobOptions
+	options.Hidden = options.Hidden || ev.vars.stored("GLOBIGNORE").assigned
+	if matches := ev.backend.Glob(ev.site(), f.pattern, options); len(matches) > 0 {
 		return matches
 	}
-	if w.options.nullGlob { // a match may yet be made, so the pattern also stays
-		i, ok := w.choose(2)
+	if ev.options.nullGlob { // a match may yet be made, so the pattern also stays
+		i, ok := ev.choose(2)
 		if !ok {
 			f.value = OpaqueOutput()
 		} else if i == 1 {
 			return nil
 		}
 	}
-	if w.dir != "" || w.sys.IsAbs(f.value.Text) {
-		f.value.Pattern = w.sys.Abs(w.dir, f.value.Text)
+	if ev.dir != "" || ev.sys.IsAbs(f.value.Text) {
+		f.value.Pattern = ev.sys.Abs(ev.dir, f.value.Text)
 	}
 	return []effect.Value{f.value}
 }

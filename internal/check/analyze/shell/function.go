@@ -29,56 +29,56 @@ func (r *route) defined(name string) []*function {
 	return []*function{nil}
 }
 
-func (w *way) define(decl *syntax.FuncDecl) ends {
+func (ev *evaluation) define(decl *syntax.FuncDecl) outcomes {
 	if decl.Name == nil {
-		w.doubt("")
-		return mayFail(w.route)
+		ev.reportUnknown("")
+		return mayFail(ev.route)
 	}
-	f := &function{decl.Body, w.source}
-	if old := w.defined(decl.Name.Value)[0]; old != nil && old.body == f.body {
-		f = old // so that a definition in a loop settles
+	f := &function{decl.Body, ev.source}
+	if old := ev.defined(decl.Name.Value)[0]; old != nil && old.body == f.body {
+		f = old // so that a loop with a definition reaches a fixed point
 	}
-	w.setFunction(decl.Name.Value, f)
+	ev.setFunction(decl.Name.Value, f)
 	switch name := decl.Name.Value; name {
 	case "export", "declare", "typeset", "local", "readonly", "nameref", "let", "exec":
-		w.doubt("replace the builtin " + name)
-		w.callBlind(name)
+		ev.reportUnknown("replace the builtin " + name)
+		ev.callWithUnknownArgs(name)
 	case "command_not_found_handle", "command_not_found_handler":
-		w.callBlind(name)
+		ev.callWithUnknownArgs(name)
 	}
-	return succeeds(w.route)
+	return succeeds(ev.route)
 }
 
-func (w *way) setFunction(name string, f *function) {
-	w.funcs = w.funcs.with(name, &[]*function{f})
+func (ev *evaluation) setFunction(name string, f *function) {
+	ev.funcs = ev.funcs.with(name, &[]*function{f})
 }
 
-// callBlind follows a function that something unseen may call.
-func (w *way) callBlind(name string) {
+// callWithUnknownArgs follows a function that code which stile does not see may call.
+func (ev *evaluation) callWithUnknownArgs(name string) {
 	anything := OpaqueOutput()
 	anything.Splits = true
-	w.subshell([]route{w.route}, func(in interpreter, _ route) ends {
-		blind := *w
-		blind.interpreter = in
-		return blind.invoke([]effect.Value{effect.Literal(name), anything})
+	ev.subshell([]route{ev.route}, func(in interpreter, _ route) outcomes {
+		caller := *ev
+		caller.interpreter = in
+		return caller.invoke([]effect.Value{effect.Literal(name), anything})
 	})
 }
 
-func (w *way) call(f *function, words []effect.Value) ends {
-	if i := slices.IndexFunc(w.calls, func(c call) bool { return c.function == f }); i >= 0 {
-		if w.forks > w.calls[i].forks {
-			w.report(effect.Catastrophe, "start processes until the machine stalls")
+func (ev *evaluation) call(f *function, words []effect.Value) outcomes {
+	if i := slices.IndexFunc(ev.calls, func(c call) bool { return c.function == f }); i >= 0 {
+		if ev.forks > ev.calls[i].forks {
+			ev.report(effect.Catastrophe, "start processes until the machine stalls")
 		} else {
-			w.report(effect.UnknownLimit, "call a function from itself, which may nest past any limit")
+			ev.report(effect.UnknownLimit, "call a function from itself, which may nest past any limit")
 		}
-		return mayFail(w.route)
+		return mayFail(ev.route)
 	}
-	in, before := w.interpreter, w.vars
-	in.source, in.returns, in.loop = f.source, &ends{}, nil
+	in, before := ev.interpreter, ev.vars
+	in.source, in.returns, in.loop = f.source, &outcomes{}, nil
 	in.calls = append(slices.Clip(in.calls), call{f, in.forks})
-	w.vars = w.vars.with(positional, variable{list: words[1:], guessed: w.guessed})
-	return w.undoing(func() ends {
-		e := in.stmt(f.body, []route{w.route})
+	ev.vars = ev.vars.with(positional, variable{list: words[1:], guessed: ev.guessed})
+	return ev.withCleanup(func() outcomes {
+		e := in.stmt(f.body, []route{ev.route})
 		return e.plus(*in.returns)
 	}, func(r *route) {
 		r.vars = r.vars.restored(positional, before)
@@ -88,7 +88,7 @@ func (w *way) call(f *function, words []effect.Value) ends {
 			if hidden {
 				r.vars = r.vars.set(name, outer).set(key, nil)
 			}
-			return hidden && in.budget.Spend(Item)
+			return hidden && in.budget.Spend(CostItem)
 		})
 	})
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/stile/stile/internal/sys/paths"
 )
 
-// recorder is a Host with a small imaginary disk. It runs nothing.
+// recorder is a Backend with a small imaginary disk. It runs nothing.
 type recorder struct {
 	shell    *Shell
 	commands []Command
@@ -40,7 +40,7 @@ func linux() paths.System {
 // follow analyses text as a script of its own, started in /work.
 func follow(text string) *recorder {
 	h := newRecorder(linux())
-	h.shell.Run(Script{Command: Command{Site: Site{Dir: "/work"}}, Text: effect.Literal(text), Own: true})
+	h.shell.Run(Script{Command: Command{Site: Site{Dir: "/work"}}, Text: effect.Literal(text), OwnProcess: true})
 	if h.shell.budget.Spent() {
 		h.record("!unknown.limit")
 	}
@@ -49,10 +49,10 @@ func follow(text string) *recorder {
 
 func (h *recorder) record(event string) { h.events = union(h.events, []string{event}) }
 
-// spelled shows a word with # for a tame hole and … for any other.
+// spelled shows a word with # for a hole that holds a name or a number, and … for any other.
 func spelled(v effect.Value) string {
 	text := v.String()
-	if v.Tame() {
+	if v.OnlyNamesOrNumbers() {
 		text = strings.ReplaceAll(v.Text, effect.Hole, "#")
 	}
 	if text == "" || strings.ContainsAny(text, " \n\t") {
@@ -78,7 +78,7 @@ func (h *recorder) Run(cmd Command) Result {
 	case name == "sh" && len(cmd.Words) > 2:
 		text := cmd.Words[2]
 		cmd.Words = cmd.Words[3:]
-		return Result{Output: h.shell.Run(Script{Command: cmd, Text: text, Own: true})}
+		return Result{Output: h.shell.Run(Script{Command: cmd, Text: text, OwnProcess: true})}
 	case name == "cat" && cmd.Stdin != nil:
 		return Result{Output: *cmd.Stdin}
 	case name == "stdin" && cmd.Stdin != nil:
@@ -88,17 +88,17 @@ func (h *recorder) Run(cmd Command) Result {
 	case name == "output":
 		return Result{Output: effect.Opaque(effect.FromOutput)}
 	case name == "count":
-		return Result{Output: number()}
+		return Result{Output: anyNumber()}
 	case name == "listing":
-		return Result{Output: effect.Value{Text: effect.Hole, From: effect.FromListing, Among: &effect.Listing{Roots: []string{cmd.Dir}}}}
+		return Result{Output: effect.Value{Text: effect.Hole, From: effect.FromListing, Listing: &effect.Listing{Roots: []string{cmd.Dir}}}}
 	case name == "prove":
-		return Result{Proves: []string{"proved"}}
+		return Result{Facts: []string{"proved"}}
 	}
 	h.record(line(cmd))
 	return Result{Output: effect.Opaque(effect.FromOutput)}
 }
 
-func (h *recorder) Note(cmd Command) { h.notes = append(h.notes, line(cmd)) }
+func (h *recorder) NoteBuiltin(cmd Command) { h.notes = append(h.notes, line(cmd)) }
 
 func (h *recorder) Report(_ Site, finding effect.Effect) { h.record("!" + string(finding.Rule)) }
 
@@ -136,7 +136,7 @@ func (h *recorder) Glob(at Site, pattern string, options GlobOptions) []effect.V
 	return names
 }
 
-func (h *recorder) Folder(dir string) (string, bool) {
+func (h *recorder) ResolveDir(dir string) (string, bool) {
 	resolved, _ := h.shell.sys.Resolve(dir, func(p string) (string, bool) { return h.target, p == h.link })
 	return resolved, slices.Contains([]string{"/work", "/work/src", "/far/away"}, resolved)
 }

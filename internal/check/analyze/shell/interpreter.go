@@ -12,45 +12,45 @@ import (
 // change to it lasts for one construct.
 type interpreter struct {
 	*Shell
-	source  string
-	exits   *ends    // where exit leads
-	returns *ends    // where return leads; nil outside a function or sourced file
-	aborts  *[]route // where a failed expansion leads; nil in a subshell
-	loop    *loop
-	capture *sink // the substitution or pipe whose text is route.out
-	lenient bool  // set -e does not apply here
-	hosted  bool  // the text may stand in a list of the host's, so set -e may not apply
-	nesting int
-	calls   []call
-	forks   int // enclosing pipelines and background jobs
+	source         string
+	exits          *outcomes // where exit leads
+	returns        *outcomes // where return leads; nil outside a function or sourced file
+	aborts         *[]route  // where a failed expansion leads; nil in a subshell
+	loop           *loop
+	capture        *sink // the substitution or pipe whose text is route.out
+	ignoresErrExit bool  // set -e does not apply here
+	inAgentList    bool  // the agent may run the text inside a list, so set -e may not apply
+	nesting        int
+	calls          []call
+	forks          int // enclosing pipelines and background jobs
 }
 
-func (in interpreter) list(stmts []*syntax.Stmt, routes []route) ends {
-	e := ends{ok: routes}
+func (in interpreter) list(stmts []*syntax.Stmt, routes []route) outcomes {
+	e := outcomes{ok: routes}
 	for _, stmt := range stmts {
 		e = in.stmt(stmt, e.all())
 	}
 	return e
 }
 
-func (in interpreter) stmt(s *syntax.Stmt, routes []route) ends {
+func (in interpreter) stmt(s *syntax.Stmt, routes []route) outcomes {
 	routes = merge(routes)
 	in.nesting++
 	switch {
 	case len(routes) == 0, in.budget.Spent():
-		return ends{}
+		return outcomes{}
 	case in.nesting > maxNesting:
-		return in.ways(s, routes, func(w *way) ends {
-			w.report(effect.UnknownLimit, string(errTooDeep))
-			return mayFail(w.route)
+		return in.eachEvaluation(s, routes, func(ev *evaluation) outcomes {
+			ev.report(effect.UnknownLimit, string(errTooDeep))
+			return mayFail(ev.route)
 		})
 	case s.Background:
-		return in.background(routes, func(in interpreter, r route) ends { return in.redirected(s, []route{r}) })
+		return in.background(routes, func(in interpreter, r route) outcomes { return in.redirected(s, []route{r}) })
 	case s.Negated:
-		return in.tested().redirected(s, routes).bounded().negated()
+		return in.asCondition().redirected(s, routes).bounded().negated()
 	}
 	e := in.redirected(s, routes).bounded()
-	if in.lenient || !stopsOnError(s.Cmd) {
+	if in.ignoresErrExit || !stopsOnError(s.Cmd) {
 		return e
 	}
 	in.interrupt(e.failed)
@@ -63,16 +63,16 @@ func (in interpreter) stmt(s *syntax.Stmt, routes []route) ends {
 		if r.options.errExit {
 			in.exits.add(fails(r))
 		}
-		if !r.options.errExit || in.hosted {
+		if !r.options.errExit || in.inAgentList {
 			e.failed = append(e.failed, r)
 		}
 	}
 	return e
 }
 
-// tested returns the context of a command whose failure is expected.
-func (in interpreter) tested() interpreter {
-	in.lenient = true
+// asCondition returns the context of a command whose status is tested, so that set -e does not apply.
+func (in interpreter) asCondition() interpreter {
+	in.ignoresErrExit = true
 	return in
 }
 
@@ -86,27 +86,27 @@ func stopsOnError(cmd syntax.Command) bool {
 	return false
 }
 
-func (in interpreter) redirected(s *syntax.Stmt, routes []route) ends {
+func (in interpreter) redirected(s *syntax.Stmt, routes []route) outcomes {
 	switch cmd := s.Cmd.(type) {
 	case nil:
-		return in.ways(s, routes, func(w *way) ends { return w.bareRedirects(s.Redirs) })
+		return in.eachEvaluation(s, routes, func(ev *evaluation) outcomes { return ev.bareRedirects(s.Redirs) })
 	case *syntax.CallExpr:
-		return in.ways(s, routes, func(w *way) ends { return w.simple(cmd, s.Redirs) })
+		return in.eachEvaluation(s, routes, func(ev *evaluation) outcomes { return ev.simple(cmd, s.Redirs) })
 	}
 	if len(s.Redirs) == 0 {
 		return in.compound(s.Cmd, routes)
 	}
-	return in.ways(s, routes, func(w *way) ends {
-		return w.withRedirects(s.Redirs, func() ends { return in.compound(s.Cmd, []route{w.route}) })
+	return in.eachEvaluation(s, routes, func(ev *evaluation) outcomes {
+		return ev.withRedirects(s.Redirs, func() outcomes { return in.compound(s.Cmd, []route{ev.route}) })
 	})
 }
 
-func (in interpreter) compound(cmd syntax.Command, routes []route) ends {
+func (in interpreter) compound(cmd syntax.Command, routes []route) outcomes {
 	switch cmd := cmd.(type) {
 	case *syntax.Block:
 		return in.list(cmd.Stmts, routes)
 	case *syntax.Subshell:
-		return in.subshell(routes, func(in interpreter, r route) ends { return in.list(cmd.Stmts, []route{r}) })
+		return in.subshell(routes, func(in interpreter, r route) outcomes { return in.list(cmd.Stmts, []route{r}) })
 	case *syntax.BinaryCmd:
 		if isPipe(cmd) {
 			return in.pipeline(chain(cmd), routes)
@@ -118,37 +118,37 @@ func (in interpreter) compound(cmd syntax.Command, routes []route) ends {
 		return in.whileClause(cmd, routes)
 	case *syntax.TimeClause:
 		if cmd.Stmt == nil {
-			return ends{ok: routes}
+			return outcomes{ok: routes}
 		}
 		return in.stmt(cmd.Stmt, routes)
 	}
-	return in.ways(cmd, routes, func(w *way) ends { return w.clause(cmd) })
+	return in.eachEvaluation(cmd, routes, func(ev *evaluation) outcomes { return ev.clause(cmd) })
 }
 
 // clause follows a compound command that expands words of its own.
-func (w *way) clause(cmd syntax.Command) ends {
+func (ev *evaluation) clause(cmd syntax.Command) outcomes {
 	switch cmd := cmd.(type) {
 	case *syntax.ForClause:
-		return w.forClause(cmd)
+		return ev.forClause(cmd)
 	case *syntax.CaseClause:
-		return w.caseClause(cmd)
+		return ev.caseClause(cmd)
 	case *syntax.DeclClause:
-		return w.declClause(cmd)
+		return ev.declClause(cmd)
 	case *syntax.FuncDecl:
-		return w.define(cmd)
+		return ev.define(cmd)
 	case *syntax.TestClause:
-		return w.test(cmd.X).ends(w)
+		return ev.test(cmd.X).outcomes(ev)
 	case *syntax.ArithmCmd:
-		w.arithmetic(cmd.X)
+		ev.arithmetic(cmd.X)
 	case *syntax.LetClause:
-		w.arithmetic(cmd.Exprs...)
+		ev.arithmetic(cmd.Exprs...)
 	case *syntax.CoprocClause:
-		w.doubt("start a coprocess, whose input stile cannot follow")
-		return w.background([]route{w.route}, func(in interpreter, r route) ends { return in.stmt(cmd.Stmt, []route{r}) })
+		ev.reportUnknown("start a coprocess, whose input stile cannot follow")
+		return ev.background([]route{ev.route}, func(in interpreter, r route) outcomes { return in.stmt(cmd.Stmt, []route{r}) })
 	default:
-		w.doubt("")
+		ev.reportUnknown("")
 	}
-	return mayFail(w.route)
+	return mayFail(ev.route)
 }
 
 // chain returns the links of a pipeline, or of a list of && and ||, in order. The
@@ -168,43 +168,43 @@ func chain(last *syntax.BinaryCmd) []*syntax.BinaryCmd {
 
 func isPipe(cmd *syntax.BinaryCmd) bool { return cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll }
 
-func (in interpreter) andOr(links []*syntax.BinaryCmd, routes []route) ends {
-	e := in.tested().stmt(links[0].X, routes)
+func (in interpreter) andOr(links []*syntax.BinaryCmd, routes []route) outcomes {
+	e := in.asCondition().stmt(links[0].X, routes)
 	for i, link := range links {
 		next := in
 		if i < len(links)-1 {
-			next = in.tested()
+			next = in.asCondition()
 		}
 		if link.Op == syntax.AndStmt {
-			e = next.stmt(link.Y, e.ok).plus(ends{failed: merge(e.failed)}).bounded()
+			e = next.stmt(link.Y, e.ok).plus(outcomes{failed: merge(e.failed)}).bounded()
 		} else {
-			e = ends{ok: merge(e.ok)}.plus(next.stmt(link.Y, e.failed)).bounded()
+			e = outcomes{ok: merge(e.ok)}.plus(next.stmt(link.Y, e.failed)).bounded()
 		}
 	}
 	return e
 }
 
-func (in interpreter) ifClause(clause *syntax.IfClause, routes []route) ends {
+func (in interpreter) ifClause(clause *syntax.IfClause, routes []route) outcomes {
 	if len(clause.Cond) == 0 { // else
 		return in.list(clause.Then, routes)
 	}
-	cond := in.tested().list(clause.Cond, routes)
+	cond := in.asCondition().list(clause.Cond, routes)
 	then := in.list(clause.Then, cond.ok)
 	if clause.Else == nil {
-		return then.plus(ends{ok: cond.failed})
+		return then.plus(outcomes{ok: cond.failed})
 	}
 	return then.plus(in.ifClause(clause.Else, cond.failed)).bounded()
 }
 
-func (w *way) caseClause(clause *syntax.CaseClause) ends {
-	subject := w.word(clause.Word)
-	var done ends
+func (ev *evaluation) caseClause(clause *syntax.CaseClause) outcomes {
+	subject := ev.word(clause.Word)
+	var done outcomes
 	var falling []route
-	unmatched, before := []route{w.route}, w.vars
+	unmatched, before := []route{ev.route}, ev.vars
 	for _, item := range clause.Items {
 		matched := no
 		for _, pattern := range item.Patterns {
-			matched = max(matched, w.matches(subject, pattern))
+			matched = max(matched, ev.matches(subject, pattern))
 		}
 		if matched != no {
 			falling = slices.Concat(falling, unmatched)
@@ -212,7 +212,7 @@ func (w *way) caseClause(clause *syntax.CaseClause) ends {
 		if matched == yes {
 			unmatched = nil
 		}
-		e := w.list(item.Stmts, falling)
+		e := ev.list(item.Stmts, falling)
 		falling = nil
 		switch item.Op {
 		case syntax.Break:
@@ -223,12 +223,12 @@ func (w *way) caseClause(clause *syntax.CaseClause) ends {
 			unmatched = merge(slices.Concat(unmatched, e.all()))
 		}
 	}
-	if !before.equal(w.vars) {
-		w.doubt("set a variable inside a pattern")
+	if !before.equal(ev.vars) {
+		ev.reportUnknown("set a variable inside a pattern")
 	}
 	rest := slices.Concat(falling, unmatched)
 	if len(clause.Items) > 0 && clause.Items[len(clause.Items)-1].Op != syntax.Break {
-		done = done.plus(ends{failed: rest})
+		done = done.plus(outcomes{failed: rest})
 	}
-	return done.plus(ends{ok: rest})
+	return done.plus(outcomes{ok: rest})
 }

@@ -4,13 +4,13 @@ import "github.com/stile/stile/internal/effect"
 
 // abort notes that an expansion may fail here. Bash then drops the rest of the
 // line and goes on with the next, or ends the process if it is a subshell.
-func (w *way) abort() {
-	if !w.budget.Spend(Step) {
+func (ev *evaluation) abort() {
+	if !ev.budget.Spend(CostStep) {
 		return
 	}
-	w.exits.add(fails(w.route))
-	if w.aborts != nil {
-		*w.aborts = append(*w.aborts, w.route)
+	ev.exits.add(fails(ev.route))
+	if ev.aborts != nil {
+		*ev.aborts = append(*ev.aborts, ev.route)
 	}
 }
 
@@ -25,82 +25,82 @@ func (in interpreter) interrupt(routes []route) {
 	}
 }
 
-// undoing follows run, and applies undo to every route that leaves it: at its
-// end, or by return, break, continue or an abort.
-func (in interpreter) undoing(run func() ends, undo func(*route)) ends {
-	var landings []*[]route
+// withCleanup follows run, and applies undo to every route that leaves it: at its end, or by return,
+// break, continue or an abort.
+func (in interpreter) withCleanup(run func() outcomes, undo func(*route)) outcomes {
+	var jumpTargets []*[]route
 	if in.returns != nil && in.returns != in.exits {
-		landings = append(landings, &in.returns.ok, &in.returns.failed)
+		jumpTargets = append(jumpTargets, &in.returns.ok, &in.returns.failed)
 	}
 	if in.aborts != nil {
-		landings = append(landings, in.aborts)
+		jumpTargets = append(jumpTargets, in.aborts)
 	}
 	for l := in.loop; l != nil; l = l.outer {
-		landings = append(landings, &l.broken, &l.continued)
+		jumpTargets = append(jumpTargets, &l.broken, &l.continued)
 	}
-	earlier := make([]int, len(landings))
-	for i, landed := range landings {
-		earlier[i] = len(*landed)
+	earlier := make([]int, len(jumpTargets))
+	for i, arrived := range jumpTargets {
+		earlier[i] = len(*arrived)
 	}
 	e := run()
-	for i, landed := range landings {
-		for j := earlier[i]; j < len(*landed); j++ {
-			undo(&(*landed)[j])
+	for i, arrived := range jumpTargets {
+		for j := earlier[i]; j < len(*arrived); j++ {
+			undo(&(*arrived)[j])
 		}
 	}
 	return e.each(undo)
 }
 
-// finish is exit and return.
-func (w *way) finish(name string, args []effect.Value) ends {
-	target := w.exits
+// exitOrReturn follows those two builtins.
+func (ev *evaluation) exitOrReturn(name string, args []effect.Value) outcomes {
+	target := ev.exits
 	if name == "return" {
-		target = w.returns
+		target = ev.returns
 	}
 	if target == nil { // an error, after which bash carries on
-		return mayFail(w.route)
+		return mayFail(ev.route)
 	}
-	e := mayFail(w.route)
+	e := mayFail(ev.route)
 	if len(args) == 1 {
 		if status, ok := decimal(args[0].Text); ok {
-			e = w.certainly(status%256 == 0).ends(w)
+			e = ev.truthOf(status%256 == 0).outcomes(ev)
 		}
 	}
 	target.add(e)
-	return w.refused(args)
+	return ev.badOperands(args)
 }
 
-// refused returns the route on which a jump does not take its operands.
-func (w *way) refused(args []effect.Value) ends {
-	if len(args) == 0 || len(args) == 1 && args[0].Tame() && !isOption(args[0]) {
-		return ends{}
+// badOperands returns the routes on which exit, return, break or continue rejects its operands and does not jump.
+func (ev *evaluation) badOperands(args []effect.Value) outcomes {
+	if len(args) == 0 || len(args) == 1 && args[0].OnlyNamesOrNumbers() && !isOption(args[0]) {
+		return outcomes{}
 	}
-	w.abort()
-	return mayFail(w.route)
+	ev.abort()
+	return mayFail(ev.route)
 }
 
-// leave is break and continue.
-func (w *way) leave(name string, args []effect.Value) ends {
-	if w.loop == nil {
-		return mayFail(w.route)
+// breakOrContinue follows those two builtins.
+func (ev *evaluation) breakOrContinue(name string, args []effect.Value) outcomes {
+	if ev.loop == nil {
+		return mayFail(ev.route)
 	}
 	levels, exact := 1, true
 	if len(args) > 0 {
-		levels, exact = count(args[0])
+		levels, exact = integer(args[0])
 	}
-	for l, level := w.loop, 1; l != nil; l, level = l.outer, level+1 {
+	for l, level := ev.loop, 1; l != nil; l, level = l.outer, level+1 {
 		switch {
 		case exact && level < levels && l.outer != nil:
 			continue
 		case name == "break" || !exact || levels < 1:
-			l.broken = append(l.broken, w.route)
+			l.broken = append(l.broken, ev.route)
 		}
 		if name == "continue" {
-			l.continued = append(l.continued, w.route)
+			l.continued = append(l.continued, ev.route)
 		}
 		if exact && levels >= 1 {
 			break
 		}
 	}
-	return w.refused(args)
+	return ev.badOperands(args)
 }

@@ -7,14 +7,14 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// proofreader looks for the spellings that the parser accepts but reads
+// misparseChecker looks for the spellings that the parser accepts but reads
 // otherwise than bash. Each of them could hide a command.
-type proofreader struct {
-	source  string
-	budget  *Budget
-	depth   int
-	tooDeep bool
-	misread string // what was found
+type misparseChecker struct {
+	source   string
+	budget   *Budget
+	depth    int
+	tooDeep  bool
+	misparse string // what was found
 	// continued is the offset of the first backslash that ends a comment, or 0.
 	// The parser joins the next line to the command, and bash does not.
 	continued int
@@ -22,23 +22,23 @@ type proofreader struct {
 	substitutionEnd, backquoteEnd uint
 }
 
-func (p *proofreader) between(start, end uint) string {
+func (p *misparseChecker) between(start, end uint) string {
 	end = min(end, uint(len(p.source)))
 	return p.source[min(start, end):end]
 }
 
-func (p *proofreader) text(node syntax.Node) string {
+func (p *misparseChecker) text(node syntax.Node) string {
 	return p.between(node.Pos().Offset(), node.End().Offset())
 }
 
-func (p *proofreader) flag(found bool, what string) {
+func (p *misparseChecker) flag(found bool, what string) {
 	if found {
-		p.misread = what
+		p.misparse = what
 	}
 }
 
-// read also bounds the depth of the tree, which the parser's own does not: it reads 1+1+1 in a loop.
-func (p *proofreader) read(node syntax.Node) {
+// read checks a tree. It also bounds the depth, which the parser's stack does not: 1+1+1 is parsed in a loop.
+func (p *misparseChecker) read(node syntax.Node) {
 	const maxNodes = 20 * maxNesting
 	syntax.Walk(node, func(node syntax.Node) bool {
 		if node == nil {
@@ -54,7 +54,7 @@ func (p *proofreader) read(node syntax.Node) {
 	})
 }
 
-func (p *proofreader) visit(node syntax.Node) bool {
+func (p *misparseChecker) visit(node syntax.Node) bool {
 	switch node := node.(type) {
 	case *syntax.BinaryCmd:
 		links := chain(node)
@@ -109,7 +109,7 @@ func hasShellOperator(expr syntax.ArithmExpr) bool {
 }
 
 // substitution checks backquotes, which end at the next one even inside quotes.
-func (p *proofreader) substitution(node *syntax.CmdSubst) {
+func (p *misparseChecker) substitution(node *syntax.CmdSubst) {
 	p.substitutionEnd = max(p.substitutionEnd, node.End().Offset())
 	if node.Backquotes && node.Pos().Offset() >= p.backquoteEnd {
 		p.backquoteEnd = node.End().Offset()
@@ -119,7 +119,7 @@ func (p *proofreader) substitution(node *syntax.CmdSubst) {
 }
 
 // plainWords checks words in which the parser does not look for <(…).
-func (p *proofreader) plainWords(words ...*syntax.Word) {
+func (p *misparseChecker) plainWords(words ...*syntax.Word) {
 	for _, word := range words {
 		p.flag(word != nil && slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
 			lit, ok := part.(*syntax.Lit)
@@ -130,7 +130,7 @@ func (p *proofreader) plainWords(words ...*syntax.Word) {
 
 // hereDocument checks that bash would not end the text sooner, and reports
 // whether the text is expanded.
-func (p *proofreader) hereDocument(r *syntax.Redirect) bool {
+func (p *misparseChecker) hereDocument(r *syntax.Redirect) bool {
 	written := p.text(r.Word)
 	quoted := strings.ContainsAny(written, `'"\`)
 	delimiter := strings.TrimPrefix(strings.Trim(written, `'"`), `\`)

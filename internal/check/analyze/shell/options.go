@@ -20,10 +20,10 @@ var (
 	}
 )
 
-func (w *way) set(args []effect.Value) ends {
+func (ev *evaluation) set(args []effect.Value) outcomes {
 	if len(args) == 0 {
-		w.report(effect.SecretPrint, "print the environment")
-		return mayFail(w.route)
+		ev.report(effect.SecretPrint, "print the environment")
+		return mayFail(ev.route)
 	}
 	for len(args) > 0 && len(args[0].Text) > 1 && strings.ContainsAny(args[0].Text[:1], "-+") && args[0].Text != "--" {
 		word := args[0].Text
@@ -35,16 +35,16 @@ func (w *way) set(args []effect.Value) ends {
 			} else if letter == 'o' {
 				continue // lists them
 			}
-			w.setOption(setOptions, name, word[0] == '-')
+			ev.setOption(setOptions, name, word[0] == '-')
 		}
 	}
 	if len(args) > 1 || len(args) == 1 && args[0].Text != "-" {
 		if args[0].Text == "--" || args[0].Text == "-" {
 			args = args[1:]
 		}
-		w.vars = w.vars.with(positional, variable{list: args, guessed: w.guessed})
+		ev.vars = ev.vars.with(positional, variable{list: args, guessed: ev.guessed})
 	}
-	return rarelyFails(w.route)
+	return rarelyFails(ev.route)
 }
 
 // optionLetters are the short forms of the options of set.
@@ -53,11 +53,11 @@ var optionLetters = map[rune]string{
 	'C': "noclobber", 'E': "errtrace", 'T': "functrace", 'm': "monitor", 'b': "notify", 'h': "hashall",
 }
 
-func (w *way) shopt(args []effect.Value) ends {
+func (ev *evaluation) shopt(args []effect.Value) outcomes {
 	flags, names := leadingOptions(args, "")
 	if !flags.has('s') && !flags.has('u') && !flags.has(0) {
-		w.printTo(1, OpaqueOutput())
-		return mayFail(w.route)
+		ev.printTo(1, OpaqueOutput())
+		return mayFail(ev.route)
 	}
 	known := shoptOptions
 	if flags.has('o') {
@@ -67,17 +67,17 @@ func (w *way) shopt(args []effect.Value) ends {
 		known = nil
 	}
 	for _, name := range names {
-		w.setOption(known, name.Text, !flags.has('u'))
+		ev.setOption(known, name.Text, !flags.has('u'))
 	}
-	return rarelyFails(w.route)
+	return rarelyFails(ev.route)
 }
 
-func (w *way) setOption(known []string, name string, on bool) {
+func (ev *evaluation) setOption(known []string, name string, on bool) {
 	if !slices.Contains(known, name) {
-		w.doubt("set the shell option " + effect.Literal(name).String() + ", which stile does not follow")
+		ev.reportUnknown("set the shell option " + effect.Literal(name).String() + ", which stile does not follow")
 		return
 	}
-	switch o := &w.options; name {
+	switch o := &ev.options; name {
 	case "errexit":
 		o.errExit = on
 	case "allexport":
@@ -95,29 +95,29 @@ func (w *way) setOption(known []string, name string, on bool) {
 	}
 }
 
-func (w *way) shift(args []effect.Value) ends {
+func (ev *evaluation) shift(args []effect.Value) outcomes {
 	n, known := 1, true
 	if len(args) > 0 {
 		n, known = decimal(args[0].Text)
 	}
 	if len(args) > 1 {
-		w.abort()
+		ev.abort()
 		known = false
 	}
-	params := w.variable(positional)
+	params := ev.variable(positional)
 	all := params.elements()
 	switch {
 	case !known || slices.ContainsFunc(all[:max(0, min(n, len(all)))], func(v effect.Value) bool { return v.Splits }):
-		rest := effect.Opaque(origin(blur(all...)) | effect.FromPlain)
+		rest := effect.Opaque(origin(joinValues(all...)) | effect.FromPlain)
 		if len(all) == 1 && all[0].Splits {
 			rest = all[0]
 		}
 		rest.Splits = true
-		w.vars = w.vars.with(positional, variable{list: []effect.Value{rest}})
-		return mayFail(w.route)
+		ev.vars = ev.vars.with(positional, variable{list: []effect.Value{rest}})
+		return mayFail(ev.route)
 	case n > len(all):
-		return mayFail(w.route)
+		return mayFail(ev.route)
 	}
-	w.vars = w.vars.with(positional, variable{list: all[n:], guessed: w.guessed})
-	return rarelyFails(w.route)
+	ev.vars = ev.vars.with(positional, variable{list: all[n:], guessed: ev.guessed})
+	return rarelyFails(ev.route)
 }

@@ -10,49 +10,49 @@ import (
 )
 
 // variable looks a name up, and notes whether its value is a guess.
-func (w *way) variable(name string) variable {
-	v := w.vars.get(name)
+func (ev *evaluation) variable(name string) variable {
+	v := ev.vars.get(name)
 	switch {
-	case !w.budget.Spend(Glance + v.size()):
+	case !ev.budget.Spend(CostLookup + v.size()):
 		return variable{value: OpaqueOutput()}
-	case name == "!" && w.jobs > 0:
+	case name == "!" && ev.jobs > 0:
 		v.value = effect.Opaque(effect.FromJob)
 	case name == "TMPDIR" && v.value.Text == "/tmp" && !v.assigned: // which is also what temp is without it
-		v.value = w.oneOf(v.value, effect.Value{})
+		v.value = ev.oneOf(v.value, effect.Value{})
 		v.unset = v.value.Text == ""
 	}
-	w.guessed = w.guessed || v.guessed
+	ev.guessed = ev.guessed || v.guessed
 	return v
 }
 
 // parameter expands $name and ${…}.
-func (w *way) parameter(p *syntax.ParamExp, quoted bool) []piece {
+func (ev *evaluation) parameter(p *syntax.ParamExp, quoted bool) []piece {
 	if p.Param == nil {
-		w.doubt("")
+		ev.reportUnknown("")
 		return expansion(quoted, OpaqueOutput())
 	}
 	if p.Excl {
-		return expansion(quoted, w.indirect(p))
+		return expansion(quoted, ev.indirect(p))
 	}
-	values, set, listed := w.lookup(p)
+	values, set, listed := ev.lookup(p)
 	switch {
 	case p.Length:
 		return expansion(quoted, length(values, listed))
 	case p.Slice != nil:
-		values = w.slice(p, values, listed)
+		values = ev.slice(p, values, listed)
 	case p.Repl != nil:
-		values = mapValues(values, w.replacer(p.Repl))
+		values = mapValues(values, ev.replacer(p.Repl))
 	case p.Exp != nil && p.Exp.Op <= syntax.AssignUnsetOrNull:
-		if pieces, ok := w.fallback(p, values, set, quoted); ok {
+		if pieces, ok := ev.fallback(p, values, set, quoted); ok {
 			return pieces
 		}
 	case p.Exp != nil:
-		values = mapValues(values, w.editor(p.Exp))
+		values = mapValues(values, ev.editor(p.Exp))
 	}
 	if p.Param.Value != "*" && !isIndex(p.Index, "*") {
 		return expansion(quoted, values...)
 	}
-	separator := w.separators()
+	separator := ev.separators()
 	separator = separator.With(separator.Text[:min(1, len(separator.Text))])
 	if !quoted {
 		pieces := expansion(false, values...)
@@ -67,24 +67,24 @@ func (w *way) parameter(p *syntax.ParamExp, quoted bool) []piece {
 }
 
 // lookup returns a parameter's value, or its elements if it is listed.
-func (w *way) lookup(p *syntax.ParamExp) (values []effect.Value, set, listed bool) {
+func (ev *evaluation) lookup(p *syntax.ParamExp) (values []effect.Value, set, listed bool) {
 	name := p.Param.Value
 	var value effect.Value
-	switch n, numbered := count(effect.Literal(name)); {
+	switch n, numbered := integer(effect.Literal(name)); {
 	case name == "@" || name == "*":
-		values = w.variable(positional).elements()
+		values = ev.variable(positional).elements()
 		return values, len(values) > 0, true
 	case isIndex(p.Index, "@") || isIndex(p.Index, "*"):
-		values = w.variable(name).elements()
+		values = ev.variable(name).elements()
 		return values, len(values) > 0, true
 	case name == "#":
-		value, set = length(w.variable(positional).elements(), true), true
+		value, set = length(ev.variable(positional).elements(), true), true
 	case numbered && n > 0:
-		value, set = w.variable(positional).at(n - 1)
+		value, set = ev.variable(positional).at(n - 1)
 	case p.Index != nil:
-		value, set = w.element(w.variable(name), p.Index)
+		value, set = ev.element(ev.variable(name), p.Index)
 	default:
-		value, set = w.variable(name).at(0)
+		value, set = ev.variable(name).at(0)
 	}
 	return []effect.Value{value}, set, false
 }
@@ -108,71 +108,71 @@ func decimal(text string) (int, bool) {
 	return n, err == nil && n >= 0 && n <= MaxText && strconv.Itoa(n) == text
 }
 
-func (w *way) element(array variable, index syntax.ArithmExpr) (effect.Value, bool) {
+func (ev *evaluation) element(array variable, index syntax.ArithmExpr) (effect.Value, bool) {
 	if i, ok := constant(index); ok {
 		return array.at(i)
 	}
-	w.subscript(array, index)
-	w.guessed = true
-	element := w.oneOf(append([]effect.Value{{}}, array.elements()...)...)
+	ev.subscript(array, index)
+	ev.guessed = true
+	element := ev.oneOf(append([]effect.Value{{}}, array.elements()...)...)
 	element.Splits = false
 	return element, element.Text != ""
 }
 
 // subscript follows the index of an array, which is arithmetic unless it is a key.
-func (w *way) subscript(array variable, index syntax.ArithmExpr) {
+func (ev *evaluation) subscript(array variable, index syntax.ArithmExpr) {
 	if word, ok := index.(*syntax.Word); ok && array.keyed {
-		w.word(word)
+		ev.word(word)
 	} else {
-		w.arithmetic(index)
+		ev.arithmetic(index)
 	}
 }
 
 func length(values []effect.Value, listed bool) effect.Value {
 	if !listed || Origins(values...) != 0 {
-		return number()
+		return anyNumber()
 	}
 	return effect.Literal(strconv.Itoa(len(values)))
 }
 
 // indirect expands ${!name}, and the listings of names and indexes.
-func (w *way) indirect(p *syntax.ParamExp) effect.Value {
+func (ev *evaluation) indirect(p *syntax.ParamExp) effect.Value {
 	if p.Names != 0 || isIndex(p.Index, "@") || isIndex(p.Index, "*") {
-		names := number()
-		if p.Names != 0 || w.variable(p.Param.Value).keyed {
+		names := anyNumber()
+		if p.Names != 0 || ev.variable(p.Param.Value).keyed {
 			names = OpaqueOutput()
 		}
 		names.Splits = true
 		return names
 	}
-	values, _, _ := w.lookup(p)
+	values, _, _ := ev.lookup(p)
 	name := effect.Join(values, " ").Text
 	if !syntax.ValidName(name) || p.Exp != nil || p.Repl != nil || p.Slice != nil {
-		w.doubt("expand a variable whose name cannot be worked out")
+		ev.reportUnknown("expand a variable whose name cannot be worked out")
 		return effect.Opaque(effect.FromEnv | effect.FromSecret)
 	}
-	return w.variable(name).scalar()
+	return ev.variable(name).scalar()
 }
 
-// fallback expands the word of ${name:-word} and its kin, if the way uses it.
-func (w *way) fallback(p *syntax.ParamExp, values []effect.Value, set, quoted bool) ([]piece, bool) {
+// fallback expands the word of ${name:-word} and its kin, if this evaluation uses it.
+func (ev *evaluation) fallback(p *syntax.ParamExp, values []effect.Value, set, quoted bool) ([]piece, bool) {
 	op, value := p.Exp.Op.String(), effect.Join(values, " ")
 	present := set && (value.Text != "" || op[0] != ':')
 	if value.Text != "" && strings.Trim(value.Text, effect.Hole) == "" {
-		i, ok := w.choose(2)
+		i, ok := ev.choose(2)
 		if !ok {
-			return expansion(quoted, OpaqueOutput(value, w.joined(w.fallbackWord(p, quoted)))), true
+			return expansion(quoted, OpaqueOutput(value, ev.joined(ev.fallbackWord(p, quoted)))), true
 		}
 		present = i == 0
 	}
 	uses := present == strings.HasSuffix(op, "+")
 	if strings.HasSuffix(op, "?") && !present {
-		w.exits.add(fails(w.route))
+		ev.exits.add(fails(ev.route))
 	}
-	if strings.HasSuffix(op, "?") || !uses && w.guessed {
+	if strings.HasSuffix(op, "?") || !uses && ev.guessed {
 		// The shell exits at ${name:?}, and a guess may be wrong: look at the word anyway.
-		w.tentative = true
-		w.fallbackWord(p, quoted)
+		ev.conditional = true
+		ev.fallbackWord(p, quoted)
 		uses = false
 	}
 	switch {
@@ -181,22 +181,22 @@ func (w *way) fallback(p *syntax.ParamExp, values []effect.Value, set, quoted bo
 	case !uses:
 		return nil, false
 	case strings.HasSuffix(op, "="):
-		value = w.joined(w.fallbackWord(p, quoted))
-		w.assign(assignment{name: p.Param.Value, value: value, partly: p.Index != nil, unsure: w.tentative})
+		value = ev.joined(ev.fallbackWord(p, quoted))
+		ev.assign(assignment{name: p.Param.Value, value: value, partly: p.Index != nil, unsure: ev.conditional})
 		return expansion(quoted, value), true
 	}
-	return w.fallbackWord(p, quoted), true
+	return ev.fallbackWord(p, quoted), true
 }
 
-func (w *way) fallbackWord(p *syntax.ParamExp, quoted bool) []piece {
+func (ev *evaluation) fallbackWord(p *syntax.ParamExp, quoted bool) []piece {
 	if p.Exp.Word == nil {
 		return expansion(quoted, effect.Value{})
 	}
-	pieces := w.pieces(p.Exp.Word.Parts, quoted)
-	misread := quoted && strings.Contains(w.written(p.Exp.Word), `\}`)
+	pieces := ev.pieces(p.Exp.Word.Parts, quoted)
+	misparse := quoted && strings.Contains(ev.written(p.Exp.Word), `\}`)
 	for i := range pieces {
 		pieces[i].expanded = !pieces[i].quoted
-		if misread {
+		if misparse {
 			pieces[i].Value = OpaqueOutput(pieces[i].Value)
 		}
 	}

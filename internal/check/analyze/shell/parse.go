@@ -24,28 +24,28 @@ const (
 
 // parse returns the statements up to the first error, as bash would read them.
 func (s *Shell) parse(source string) ([]*syntax.Stmt, error) {
-	const maxMends = 32
+	const maxRepairs = 32
 	if s.parser == nil {
 		s.parser = syntax.NewParser(syntax.KeepComments(true))
 	}
-	for mends := 0; s.budget.Spend(Step + len(source)); mends++ {
+	for repairs := 0; s.budget.Spend(CostStep + len(source)); repairs++ {
 		file, err := s.parser.Parse(&boundedReader{parser: s.parser, text: source}, "")
 		if err != nil {
 			file = s.beforeError(source)
 		}
-		stmts, p := file.Stmts, proofreader{source: source, budget: s.budget}
+		stmts, p := file.Stmts, misparseChecker{source: source, budget: s.budget}
 		p.read(file)
 		switch {
 		case p.tooDeep:
 			return nil, errTooDeep
 		case err != nil:
 			return stmts, err
-		case p.continued > 0 && mends < maxMends:
+		case p.continued > 0 && repairs < maxRepairs:
 			source = source[:p.continued] + " " + source[p.continued+1:]
 		case p.continued > 0:
 			return stmts, limitError("end comments in a backslash past the limit of 32")
-		case p.misread != "":
-			return stmts, errors.New(p.misread)
+		case p.misparse != "":
+			return stmts, errors.New(p.misparse)
 		default:
 			return stmts, nil
 		}

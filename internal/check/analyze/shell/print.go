@@ -11,7 +11,7 @@ import (
 // numericEscapes spell a character by its number, which is a way to hide text.
 const numericEscapes = "0123456789xuU"
 
-func (w *way) echo(args []effect.Value) ends {
+func (ev *evaluation) echo(args []effect.Value) outcomes {
 	var flags string
 	for len(args) > 0 && isOption(args[0]) && strings.Trim(args[0].Text[1:], "neE") == "" {
 		flags, args = flags+args[0].Text, args[1:]
@@ -21,7 +21,7 @@ func (w *way) echo(args []effect.Value) ends {
 	case escapesAny(text.Text, numericEscapes):
 		text = OpaqueOutput(text, effect.Opaque(effect.FromDecoding))
 	case strings.Contains(flags, "e") && !strings.Contains(flags, "E"):
-		text = w.format("%b", []effect.Value{text})
+		text = ev.format("%b", []effect.Value{text})
 	case escapesAny(text.Text, `abcefnrtv\`): // some shells read these without -e
 		text = OpaqueOutput(text)
 	}
@@ -29,28 +29,28 @@ func (w *way) echo(args []effect.Value) ends {
 		text = text.Append(effect.Literal("\n"))
 	}
 	text.Splits = false
-	return w.prints(text)
+	return ev.prints(text)
 }
 
-func (w *way) printf(args []effect.Value) ends {
+func (ev *evaluation) printf(args []effect.Value) outcomes {
 	flags, operands := leadingOptions(args, "v")
 	if len(operands) == 0 || !flags.only("v"+effect.Hole) {
-		return mayFail(w.route)
+		return mayFail(ev.route)
 	}
 	text := OpaqueOutput(operands...)
 	switch first := operands[0]; {
-	case flags.has(0), strings.HasPrefix(first.Text, effect.Hole) && !first.Tame() && (len(operands) > 1 || first.Splits):
-		w.report(effect.UnknownCode, "run printf with what may be an option")
+	case flags.has(0), strings.HasPrefix(first.Text, effect.Hole) && !first.OnlyNamesOrNumbers() && (len(operands) > 1 || first.Splits):
+		ev.report(effect.UnknownCode, "run printf with what may be an option")
 	case storesCount(first.Text):
-		w.doubt("set a variable with printf's %n")
+		ev.reportUnknown("set a variable with printf's %n")
 	case first.Known():
-		text = w.format(first.Text, operands[1:])
+		text = ev.format(first.Text, operands[1:])
 	}
 	if !flags.has('v') {
-		return w.prints(text)
+		return ev.prints(text)
 	}
-	w.assign(assignment{name: flags['v'].Text, value: text})
-	return rarelyFails(w.route)
+	ev.assign(assignment{name: flags['v'].Text, value: text})
+	return rarelyFails(ev.route)
 }
 
 // storesCount reports whether a layout has %n, with or without a width.
@@ -65,7 +65,7 @@ func storesCount(layout string) bool {
 }
 
 // format is printf, for the plain uses on which all shells agree.
-func (w *way) format(layout string, values []effect.Value) effect.Value {
+func (ev *evaluation) format(layout string, values []effect.Value) effect.Value {
 	all := effect.Join(values, " ")
 	escaped := layout
 	if strings.Contains(layout, "%b") {
@@ -80,10 +80,10 @@ func (w *way) format(layout string, values []effect.Value) effect.Value {
 	}
 	args := make([]string, len(values))
 	for i, v := range values {
-		args[i] = marked(v)
+		args[i] = encodeHoles(v)
 	}
 	var b strings.Builder
-	for b.Len() <= MaxText && w.budget.Spend(Item+len(layout)) {
+	for b.Len() <= MaxText && ev.budget.Spend(CostItem+len(layout)) {
 		text, used, err := expand.Format(&expand.Config{}, layout, args)
 		if err != nil {
 			return OpaqueOutput(all)
@@ -94,10 +94,10 @@ func (w *way) format(layout string, values []effect.Value) effect.Value {
 			break
 		}
 	}
-	text := unmarked(b.String())
+	text := decodeHoles(b.String())
 	if !text.Known() {
-		text.Among = all.Among
+		text.Listing = all.Listing
 	}
-	w.budget.Spend(len(text.Text))
-	return w.bounded(text)
+	ev.budget.Spend(len(text.Text))
+	return ev.bounded(text)
 }

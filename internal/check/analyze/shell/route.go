@@ -6,7 +6,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// maxRoutes is how many routes are kept apart before they are blurred together.
+// maxRoutes is how many routes are kept apart before they are joined.
 const maxRoutes = 32
 
 // route is the state of the shell after one sequence of successes and failures.
@@ -15,20 +15,20 @@ type route struct {
 	dir     string // as cd sees it; "" if unknown
 	stack   []string
 	vars    variables
-	funcs   *tree[[]*function] // several after blurring, with nil for "not defined"
+	funcs   *treap[[]*function] // several after a join, with nil for "not defined"
 	traps   []effect.Value
 	options options
 	streams streams
 
-	// The rest does not keep two routes apart.
+	// Routes that differ only in the fields below count as equal.
 	when  []string
 	facts []string
 	out   effect.Value // printed so far into the innermost substitution or pipe
 	// unlikely marks the failure of a step that has no reason to fail. What
 	// follows it is analysed, but its output is not used unless it prints more.
 	unlikely bool
-	// lost marks a route that stands for more directories than are kept apart.
-	lost bool
+	// tooManyDirs marks a route that was joined from more directories than maxRoutes.
+	tooManyDirs bool
 }
 
 type options struct {
@@ -36,47 +36,47 @@ type options struct {
 	errExit, allExport, noGlob, nullGlob, physical bool
 }
 
-// ends are the routes that leave a command, by its exit status.
-type ends struct{ ok, failed []route }
+// outcomes are the routes that leave a command, by its exit status.
+type outcomes struct{ ok, failed []route }
 
-func succeeds(r route) ends { return ends{ok: []route{r}} }
-func fails(r route) ends    { return ends{failed: []route{r}} }
+func succeeds(r route) outcomes { return outcomes{ok: []route{r}} }
+func fails(r route) outcomes    { return outcomes{failed: []route{r}} }
 
-func mayFail(r route) ends {
+func mayFail(r route) outcomes {
 	both := []route{r, r}
-	return ends{both[:1:1], both[1:]}
+	return outcomes{both[:1:1], both[1:]}
 }
 
-func rarelyFails(r route) ends {
+func rarelyFails(r route) outcomes {
 	e := mayFail(r)
 	e.failed[0].unlikely = true
 	return e
 }
 
-func (e ends) all() []route { return slices.Concat(e.ok, e.failed) }
+func (e outcomes) all() []route { return slices.Concat(e.ok, e.failed) }
 
-func (e ends) plus(other ends) ends {
-	return ends{slices.Concat(e.ok, other.ok), slices.Concat(e.failed, other.failed)}
+func (e outcomes) plus(other outcomes) outcomes {
+	return outcomes{slices.Concat(e.ok, other.ok), slices.Concat(e.failed, other.failed)}
 }
 
 // add collects the routes that jump to one place.
-func (e *ends) add(other ends) {
+func (e *outcomes) add(other outcomes) {
 	e.ok, e.failed = append(e.ok, other.ok...), append(e.failed, other.failed...)
 }
 
-// bounded keeps nested commands from doubling their ends at each level.
-func (e ends) bounded() ends {
+// bounded merges the routes if there are many, since nested commands double them at each level.
+func (e outcomes) bounded() outcomes {
 	if len(e.ok)+len(e.failed) <= 2*maxRoutes {
 		return e
 	}
-	return ends{merge(e.ok), merge(e.failed)}
+	return outcomes{merge(e.ok), merge(e.failed)}
 }
 
-func (e ends) negated() ends { return ends{e.failed, e.ok} }
+func (e outcomes) negated() outcomes { return outcomes{e.failed, e.ok} }
 
-// each returns the ends with every route changed.
-func (e ends) each(change func(*route)) ends {
-	e = e.plus(ends{})
+// each returns the outcomes with every route changed.
+func (e outcomes) each(change func(*route)) outcomes {
+	e = e.plus(outcomes{})
 	for _, routes := range [...][]route{e.ok, e.failed} {
 		for i := range routes {
 			change(&routes[i])
@@ -91,12 +91,12 @@ func (r *route) equal(other *route) bool {
 		r.vars.equal(other.vars) && r.funcs.equal(other.funcs, slices.Equal)
 }
 
-// covers reports whether following r has said all that following other would.
+// covers reports whether following other would find nothing that following r has not.
 func (r *route) covers(other *route) bool {
-	return r.equal(other) && (other.unlikely || !r.unlikely) && len(common(r.facts, other.facts)) == len(r.facts)
+	return r.equal(other) && (other.unlikely || !r.unlikely) && len(intersect(r.facts, other.facts)) == len(r.facts)
 }
 
-// merge folds equal routes into one, and blurs them if there are still too many.
+// merge folds equal routes into one, and joins the rest if there are still too many.
 func merge(routes []route) []route {
 	if len(routes) < 2 {
 		return routes
@@ -104,24 +104,24 @@ func merge(routes []route) []route {
 	if half := len(routes) / 2; half > 2*maxRoutes { // each route is compared with all that are kept
 		routes = slices.Concat(merge(routes[:half]), merge(routes[half:]))
 	}
-	routes = fold(routes, (*route).equal, (*route).absorb)
+	routes = fold(routes, (*route).equal, (*route).mergeEqual)
 	if len(routes) > maxRoutes {
-		routes = blurWithinDirs(routes)
+		routes = joinByDir(routes)
 	}
 	if len(routes) > maxRoutes {
-		routes = blurAll(routes)
+		routes = joinAll(routes)
 		for i := range routes {
-			routes[i].lost = routes[i].dir == ""
+			routes[i].tooManyDirs = routes[i].dir == ""
 		}
 	}
 	return routes
 }
 
-func blurWithinDirs(routes []route) []route {
+func joinByDir(routes []route) []route {
 	return fold(routes, func(a, b *route) bool { return a.dir == b.dir && a.options == b.options }, (*route).join)
 }
 
-func blurAll(routes []route) []route {
+func joinAll(routes []route) []route {
 	return fold(routes, func(a, b *route) bool { return a.options == b.options }, (*route).join)
 }
 
@@ -140,13 +140,13 @@ next:
 	return folded
 }
 
-// absorb keeps what holds on both routes.
-func (r *route) absorb(other *route) {
-	r.when, r.facts = common(r.when, other.when), common(r.facts, other.facts)
-	r.lost = r.lost || other.lost
+// mergeEqual folds an equal route into r, keeping the conditions and facts that hold on both.
+func (r *route) mergeEqual(other *route) {
+	r.when, r.facts = intersect(r.when, other.when), intersect(r.facts, other.facts)
+	r.tooManyDirs = r.tooManyDirs || other.tooManyDirs
 	switch {
 	case r.unlikely == other.unlikely:
-		r.out = blur(r.out, other.out)
+		r.out = joinValues(r.out, other.out)
 	case r.unlikely:
 		r.out, r.unlikely = other.out, false
 	}
@@ -154,7 +154,7 @@ func (r *route) absorb(other *route) {
 
 // join makes r stand for both routes.
 func (r *route) join(other *route) {
-	r.absorb(other)
+	r.mergeEqual(other)
 	if r.dir != other.dir {
 		r.dir = ""
 	}
@@ -169,15 +169,15 @@ func (r *route) join(other *route) {
 	})
 }
 
-func common(a, b []string) []string {
+func intersect(a, b []string) []string {
 	if slices.Equal(a, b) {
 		return a
 	}
 	return slices.DeleteFunc(slices.Clone(a), func(s string) bool { return !slices.Contains(b, s) })
 }
 
-// latest adds to a route's conditions or facts, of which the oldest can safely be forgotten.
-func latest(known []string, more ...string) []string {
+// appendRecent adds to a route's conditions or facts. It drops the oldest past a limit, which is safe.
+func appendRecent(known []string, more ...string) []string {
 	const maxKept = 32
 	known = union(known, more[max(0, len(more)-maxKept):])
 	return known[max(0, len(known)-maxKept):]

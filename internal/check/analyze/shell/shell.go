@@ -4,7 +4,7 @@
 // The text is followed along every route: a command may succeed or fail, and
 // each route keeps its own directory and variables. What cannot be known is a
 // hole in an [effect.Value]. Everything beyond the shell itself, such as
-// programs and files, is asked of a [Host].
+// programs and files, is asked of a [Backend].
 package shell
 
 import (
@@ -14,15 +14,15 @@ import (
 	"github.com/stile/stile/internal/sys/paths"
 )
 
-// Host is the world outside the shell.
-type Host interface {
+// Backend is everything outside the shell: programs, files, and the collector of effects.
+type Backend interface {
 	// Run is told of a program that may start.
 	Run(cmd Command) Result
-	// Note is told of a builtin or function, which the shell follows itself.
-	Note(cmd Command)
-	// Report is told of an effect that the shell alone settles.
+	// NoteBuiltin is told of a builtin, which the shell follows itself.
+	NoteBuiltin(cmd Command)
+	// Report is told of an effect of the shell's own.
 	Report(at Site, finding effect.Effect)
-	// Load calls run with each text that may stand behind text, which cmd runs.
+	// Load calls run with each script that text may stand for, when cmd evaluates or sources it.
 	Load(cmd Command, text effect.Value, run func(effect.Value))
 
 	// List is told of a path whose existence is looked at.
@@ -33,9 +33,9 @@ type Host interface {
 	Write(at Site, name effect.Value, appends bool) func(effect.Value)
 	// Glob returns the words that a pattern matches, if any.
 	Glob(at Site, pattern string, options GlobOptions) []effect.Value
-	// Folder resolves the symlinks in an absolute path, and reports whether a
+	// ResolveDir resolves the symlinks in an absolute path, and reports whether a
 	// folder is certainly there.
-	Folder(dir string) (resolved string, exists bool)
+	ResolveDir(dir string) (resolved string, exists bool)
 }
 
 // GlobOptions are the shell options that widen a pattern.
@@ -49,17 +49,17 @@ type Site struct {
 	When []string
 	// Facts are what the commands that certainly succeeded have proved.
 	Facts []string
-	// Way numbers the routes by which one Visit reaches the command, from 1.
-	Way   int
-	Visit *Visit
+	// Evaluation numbers the evaluations of the command within one Visit, from 1.
+	Evaluation int
+	Visit      *Visit
 
 	node    syntax.Node
 	streams streams
 	guessed bool
 }
 
-// Visit is one turn of a command, shared by all the ways to it.
-type Visit struct{ Ways int }
+// Visit is one arrival at a command, shared by its evaluations on all routes. A loop makes one for each iteration.
+type Visit struct{ Evaluations int }
 
 // Command is a command with its words expanded.
 type Command struct {
@@ -72,8 +72,8 @@ type Command struct {
 // Result is what the shell needs to know of a program.
 type Result struct {
 	Output effect.Value
-	// Proves are facts that hold wherever the program is known to have succeeded.
-	Proves []string
+	// Facts are facts that hold wherever the program is known to have succeeded.
+	Facts []string
 }
 
 // Script is a shell text and the state it starts in.
@@ -81,9 +81,9 @@ type Script struct {
 	// Command starts the shell. Its Words are $0 and the arguments.
 	Command
 	Text effect.Value
-	// Own is set for a shell of its own. An agent's command has none: its host
-	// may run it inside a list, where set -e does nothing.
-	Own bool
+	// OwnProcess is set for a script in a shell of its own. An agent's command is not: the agent may run
+	// it inside a list, where set -e does nothing.
+	OwnProcess bool
 	// SkipsHoleCheck leaves it to the caller to report the holes in Text.
 	SkipsHoleCheck bool
 }
@@ -96,20 +96,20 @@ const (
 	maxNesting = 100 // of commands in one script
 )
 
-// Shell follows the texts of one call. A Host may call Run again from within Run.
+// Shell follows the texts of one call. A Backend may call Run again from within Run.
 type Shell struct {
-	host   Host
-	sys    paths.System
-	budget *Budget
-	parser *syntax.Parser
-	depth  int
-	jobs   int // background jobs started so far
-	loops  bool
+	backend Backend
+	sys     paths.System
+	budget  *Budget
+	parser  *syntax.Parser
+	depth   int
+	jobs    int // background jobs started so far
+	loops   bool
 }
 
 // New returns a shell for the system's user. It stops when the budget is spent.
-func New(host Host, sys paths.System, budget *Budget) *Shell {
-	return &Shell{host: host, sys: sys, budget: budget}
+func New(backend Backend, sys paths.System, budget *Budget) *Shell {
+	return &Shell{backend: backend, sys: sys, budget: budget}
 }
 
 // Unordered reports whether a command may have run after one that was followed
@@ -118,8 +118,8 @@ func (s *Shell) Unordered() bool { return s.jobs > 0 || s.loops }
 
 // Run follows a script, and returns what it prints.
 func (s *Shell) Run(script Script) effect.Value {
-	in := interpreter{Shell: s, hosted: !script.Own}
-	return blur(outputs(in.captured(s.start(script), func(in interpreter, r route) ends {
+	in := interpreter{Shell: s, inAgentList: !script.OwnProcess}
+	return joinValues(outputs(in.captured(s.start(script), func(in interpreter, r route) outcomes {
 		if script.SkipsHoleCheck {
 			return in.parseAndFollow(script.Site, script.Text, r)
 		}

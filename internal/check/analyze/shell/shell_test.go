@@ -17,7 +17,7 @@ func script(text string) Script {
 func TestSitesTellTheirRoute(t *testing.T) {
 	var got []string
 	for _, cmd := range follow("cd aaa; p  x >f; true").commands {
-		got = append(got, fmt.Sprintf("%s in %s, way %d of %d, when %v", cmd.Source, cmd.Dir, cmd.Way, cmd.Visit.Ways, cmd.When))
+		got = append(got, fmt.Sprintf("%s in %s, way %d of %d, when %v", cmd.Source, cmd.Dir, cmd.Evaluation, cmd.Visit.Evaluations, cmd.When))
 	}
 	want := []string{
 		"p  x >f in /work/aaa, way 1 of 2, when [cd aaa succeeds]",
@@ -170,8 +170,8 @@ func FuzzRun(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, cmd := range follow(text).commands {
-			if cmd.Way < 1 || cmd.Way > cmd.Visit.Ways {
-				t.Errorf("%q is reached by way %d of %d", cmd.Source, cmd.Way, cmd.Visit.Ways)
+			if cmd.Evaluation < 1 || cmd.Evaluation > cmd.Visit.Evaluations {
+				t.Errorf("%q is reached by way %d of %d", cmd.Source, cmd.Evaluation, cmd.Visit.Evaluations)
 			}
 		}
 	})

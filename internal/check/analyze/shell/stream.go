@@ -64,7 +64,7 @@ func (s streams) join(other streams) streams {
 type input struct {
 	content  effect.Value
 	reader   syntax.Node // the first command that may have read it
-	lineRead *Visit      // the first turn of read on it
+	lineRead *Visit      // the first visit of the read builtin to it
 }
 
 // take returns what is there for a command to read. Only the first reader
@@ -76,7 +76,7 @@ func (in *input) take(reader syntax.Node) *effect.Value {
 	if in.reader == nil {
 		in.reader = reader
 	}
-	if in.reader == reader || in.content.Among != nil {
+	if in.reader == reader || in.content.Listing != nil {
 		return new(in.content)
 	}
 	return new(OpaqueOutput(in.content))
@@ -85,9 +85,9 @@ func (in *input) take(reader syntax.Node) *effect.Value {
 // sink is a file being written or, with no write, a substitution or pipe.
 type sink struct {
 	write func(effect.Value)
-	// strayed is the origin of what reached a capture from within another.
-	strayed effect.Origin
-	blurred bool
+	// leaked is the origin of text that reached this capture from inside a nested one.
+	leaked  effect.Origin
+	joined  bool
 	printed appender
 }
 
@@ -97,7 +97,7 @@ func (s *sink) put(text effect.Value) {
 	case s.write != nil:
 		s.write(text)
 	default:
-		s.strayed |= OpaqueOutput(text).From
+		s.leaked |= OpaqueOutput(text).From
 	}
 }
 
@@ -106,8 +106,8 @@ func (s stream) join(other stream) stream {
 	if s.input != other.input && (s.input == nil || s.input.content != OpaqueOutput(s.input.content)) {
 		s.input = &input{content: OpaqueOutput()}
 	}
-	if first, second := s.sink, other.sink; first != second && (first == nil || !first.blurred) {
-		s.sink = &sink{blurred: true, write: func(text effect.Value) {
+	if first, second := s.sink, other.sink; first != second && (first == nil || !first.joined) {
+		s.sink = &sink{joined: true, write: func(text effect.Value) {
 			first.put(OpaqueOutput(text))
 			second.put(OpaqueOutput(text))
 		}}
@@ -115,39 +115,39 @@ func (s stream) join(other stream) stream {
 	return s
 }
 
-func (w *way) printTo(fd int, text effect.Value) {
-	w.budget.Spend(len(text.Text))
-	if to := w.streams.get(fd).sink; to == w.capture {
-		w.budget.Spend(len(w.out.Text) / Item)
-		w.out, w.unlikely = w.bounded(to.printed.append(w.out, text)), w.unlikely && text.Text == ""
+func (ev *evaluation) printTo(fd int, text effect.Value) {
+	ev.budget.Spend(len(text.Text))
+	if to := ev.streams.get(fd).sink; to == ev.capture {
+		ev.budget.Spend(len(ev.out.Text) / CostItem)
+		ev.out, ev.unlikely = ev.bounded(to.printed.append(ev.out, text)), ev.unlikely && text.Text == ""
 	} else {
 		to.put(text)
 	}
 }
 
 // prints ends a command that fails only if it cannot print.
-func (w *way) prints(text effect.Value) ends {
-	e := rarelyFails(w.route)
-	w.printTo(1, text)
-	e.ok[0] = w.route
+func (ev *evaluation) prints(text effect.Value) outcomes {
+	e := rarelyFails(ev.route)
+	ev.printTo(1, text)
+	e.ok[0] = ev.route
 	return e
 }
 
-// firstSpare is the lowest descriptor that the shell hands out itself.
-const firstSpare = 63
+// firstFreeDescriptor is the lowest descriptor that the shell hands out itself.
+const firstFreeDescriptor = 63
 
-func (w *way) spareDescriptor() int {
-	fd := firstSpare
-	for w.streams.get(fd) != (stream{}) {
+func (ev *evaluation) freeDescriptor() int {
+	fd := firstFreeDescriptor
+	for ev.streams.get(fd) != (stream{}) {
 		fd++
 	}
 	return fd
 }
 
-func (w *way) openSpare(open stream) effect.Value {
-	w.budget.Spend(Item * len(w.streams))
-	fd := w.spareDescriptor()
-	w.streams = w.streams.with(fd, open)
+func (ev *evaluation) openFreeDescriptor(open stream) effect.Value {
+	ev.budget.Spend(CostItem * len(ev.streams))
+	fd := ev.freeDescriptor()
+	ev.streams = ev.streams.with(fd, open)
 	return effect.Literal("/dev/fd/" + strconv.Itoa(fd))
 }
 
@@ -162,7 +162,7 @@ func descriptor(name string) (int, bool) {
 			return fd, true
 		}
 	case "/dev/fd/", "/proc/self/fd/", "/proc/thread-self/fd/":
-		return count(effect.Literal(base))
+		return integer(effect.Literal(base))
 	}
 	return 0, false
 }
@@ -183,7 +183,7 @@ func IsDescriptor(name string) bool {
 	return ok
 }
 
-func count(v effect.Value) (int, bool) {
+func integer(v effect.Value) (int, bool) {
 	n, err := strconv.Atoi(v.Text)
 	return n, err == nil
 }

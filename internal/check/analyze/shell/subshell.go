@@ -10,11 +10,11 @@ import (
 )
 
 // body is what runs in a subshell.
-type body func(interpreter, route) ends
+type body func(interpreter, route) outcomes
 
 // forked follows a new process to its end, with the traps that fire there.
-func (in interpreter) forked(r route, run body) ends {
-	in.exits, in.aborts, in.loop, r.traps = &ends{}, nil, nil, nil
+func (in interpreter) forked(r route, run body) outcomes {
+	in.exits, in.aborts, in.loop, r.traps = &outcomes{}, nil, nil, nil
 	if in.returns != nil {
 		in.returns = in.exits
 	}
@@ -27,26 +27,26 @@ func (in interpreter) forked(r route, run body) ends {
 		return e
 	}
 	for _, last := range merge(e.all()) {
-		in.fire(last, nil)
+		in.runTraps(last, nil)
 	}
 	return e.each(func(r *route) {
 		if r.hasTraps() { // they may print, and may change the status
 			r.out = OpaqueOutput(r.out)
 		}
-	}).unsure()
+	}).anyStatus()
 }
 
-// fire follows the traps of a route that have not yet fired, and those that they set.
-func (in interpreter) fire(last route, fired []effect.Value) {
+// runTraps follows the traps of a route that have not yet fired, and those that they set.
+func (in interpreter) runTraps(last route, fired []effect.Value) {
 	for _, trap := range last.traps {
 		if slices.Contains(fired, trap) {
 			continue
 		}
-		in.exits = &ends{}
-		e := in.text(Site{Source: trap.String(), Dir: last.dir, Way: 1, Visit: &Visit{Ways: 1}}, trap, last)
+		in.exits = &outcomes{}
+		e := in.text(Site{Source: trap.String(), Dir: last.dir, Evaluation: 1, Visit: &Visit{Evaluations: 1}}, trap, last)
 		for _, after := range merge(e.plus(*in.exits).all()) {
 			if len(after.traps) > len(last.traps) {
-				in.fire(after, last.traps)
+				in.runTraps(after, last.traps)
 			}
 		}
 	}
@@ -54,12 +54,12 @@ func (in interpreter) fire(last route, fired []effect.Value) {
 
 func (r route) hasTraps() bool { return len(r.traps) > 0 }
 
-// unsure forgets the exit status.
-func (e ends) unsure() ends { return ends{e.all(), e.all()} }
+// anyStatus forgets the exit status.
+func (e outcomes) anyStatus() outcomes { return outcomes{e.all(), e.all()} }
 
 // subshell keeps only the status and the output of what runs in it.
-func (in interpreter) subshell(routes []route, run body) ends {
-	var all ends
+func (in interpreter) subshell(routes []route, run body) outcomes {
+	var all outcomes
 	for _, outer := range routes {
 		all.add(in.forked(outer, run).each(func(r *route) {
 			inner := *r
@@ -72,10 +72,10 @@ func (in interpreter) subshell(routes []route, run body) ends {
 	return all
 }
 
-func (in interpreter) background(routes []route, run body) ends {
+func (in interpreter) background(routes []route, run body) outcomes {
 	in.jobs++
 	in.forks++
-	var after ends
+	var after outcomes
 	for _, r := range routes {
 		for _, job := range in.subshell([]route{r}, run).all() {
 			if job.out != r.out {
@@ -113,8 +113,8 @@ func (in interpreter) captured(r route, run body) []printed {
 		if end.unlikely {
 			continue
 		}
-		if in.capture.strayed != 0 {
-			end.out = OpaqueOutput(end.out, effect.Opaque(in.capture.strayed))
+		if in.capture.leaked != 0 {
+			end.out = OpaqueOutput(end.out, effect.Opaque(in.capture.leaked))
 		}
 		if !slices.ContainsFunc(all, func(p printed) bool { return same(p.output, end.out) }) {
 			all = append(all, printed{end.out, i < len(e.ok) || rarelySucceeds})
@@ -126,11 +126,11 @@ func (in interpreter) captured(r route, run body) []printed {
 	return all
 }
 
-func (in interpreter) pipeline(links []*syntax.BinaryCmd, routes []route) ends {
+func (in interpreter) pipeline(links []*syntax.BinaryCmd, routes []route) outcomes {
 	in.forks++
-	var all ends
+	var all outcomes
 	for _, outer := range routes {
-		e := in.subshell([]route{outer}, func(in interpreter, r route) ends {
+		e := in.subshell([]route{outer}, func(in interpreter, r route) outcomes {
 			for i, link := range links {
 				stage := link.X
 				if i > 0 {
@@ -142,14 +142,14 @@ func (in interpreter) pipeline(links []*syntax.BinaryCmd, routes []route) ends {
 		})
 		// With pipefail, an earlier stage can fail the whole.
 		all.add(e)
-		all.add(ends{failed: e.ok})
+		all.add(outcomes{failed: e.ok})
 	}
 	return all
 }
 
 // piped returns what a stage writes into the link after it.
 func (in interpreter) piped(stage *syntax.Stmt, link *syntax.BinaryCmd, r route) effect.Value {
-	return blur(outputs(in.captured(r, func(in interpreter, r route) ends {
+	return joinValues(outputs(in.captured(r, func(in interpreter, r route) outcomes {
 		if link.Op == syntax.PipeAll {
 			r.streams = r.streams.with(2, r.streams.get(1))
 		}
@@ -158,41 +158,41 @@ func (in interpreter) piped(stage *syntax.Stmt, link *syntax.BinaryCmd, r route)
 }
 
 // substitute returns the value of $(…).
-func (w *way) substitute(node *syntax.CmdSubst) effect.Value {
-	done, ok := w.picks.printed[node]
+func (ev *evaluation) substitute(node *syntax.CmdSubst) effect.Value {
+	done, ok := ev.combination.printed[node]
 	all := done.printed
-	if !ok || !done.from.equal(&w.route) {
-		r := w.route
+	if !ok || !done.from.equal(&ev.route) {
+		r := ev.route
 		r.options.errExit = false
-		all = w.captured(r, func(in interpreter, r route) ends { return in.list(node.Stmts, []route{r}) })
-		if w.picks.printed == nil {
-			w.picks.printed = map[*syntax.CmdSubst]substitution{}
+		all = ev.captured(r, func(in interpreter, r route) outcomes { return in.list(node.Stmts, []route{r}) })
+		if ev.combination.printed == nil {
+			ev.combination.printed = map[*syntax.CmdSubst]substitution{}
 		}
-		w.picks.printed[node] = substitution{w.route, all}
+		ev.combination.printed[node] = substitution{ev.route, all}
 	}
-	w.guessed = true
-	output := blur(outputs(all)...)
-	w.substituted = maybe
-	if i, ok := w.choose(len(all)); ok {
+	ev.guessed = true
+	output := joinValues(outputs(all)...)
+	ev.substituted = maybe
+	if i, ok := ev.choose(len(all)); ok {
 		output = all[i].output
 		if !all[i].maySucceed {
-			w.substituted = no
+			ev.substituted = no
 		}
 	}
 	output.Text = strings.TrimRight(output.Text, "\n")
-	w.budget.Spend(len(output.Text))
+	ev.budget.Spend(len(output.Text))
 	return output
 }
 
 // processFile follows <(…) or >(…), and returns the name that stands for it.
-func (w *way) processFile(node *syntax.ProcSubst) effect.Value {
-	in, r := w.interpreter, w.route
+func (ev *evaluation) processFile(node *syntax.ProcSubst) effect.Value {
+	in, r := ev.interpreter, ev.route
 	in.forks++
-	run := func(in interpreter, r route) ends { return in.list(node.Stmts, []route{r}) }
+	run := func(in interpreter, r route) outcomes { return in.list(node.Stmts, []route{r}) }
 	if node.Op == syntax.CmdOut {
 		r.streams = r.streams.with(0, stream{input: &input{content: OpaqueOutput()}})
-		w.out = in.background([]route{r}, run).ok[0].out
-		return w.openSpare(stream{})
+		ev.out = in.background([]route{r}, run).ok[0].out
+		return ev.openFreeDescriptor(stream{})
 	}
-	return w.openSpare(stream{input: &input{content: blur(outputs(in.captured(r, run))...)}})
+	return ev.openFreeDescriptor(stream{input: &input{content: joinValues(outputs(in.captured(r, run))...)}})
 }

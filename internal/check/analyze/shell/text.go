@@ -12,35 +12,35 @@ import (
 )
 
 // text follows shell text, and reports the holes in it that could hold commands.
-func (in interpreter) text(at Site, text effect.Value, r route) ends {
+func (in interpreter) text(at Site, text effect.Value, r route) outcomes {
 	switch {
-	case !text.Tame() || namesVariable(text.Text):
-		in.host.Report(at, effect.Of(effect.RunHidden, ""))
+	case !text.OnlyNamesOrNumbers() || namesVariable(text.Text):
+		in.backend.Report(at, effect.Of(effect.RunHidden, ""))
 	case !text.Known() && text.From&effect.FromListing != 0:
-		in.host.Report(at, effect.Of(effect.UnknownCode, "run file names as shell text"))
+		in.backend.Report(at, effect.Of(effect.UnknownCode, "run file names as shell text"))
 	}
 	return in.parseAndFollow(at, text, r)
 }
 
 // parseAndFollow follows what precedes a syntax error too, since bash runs it.
-func (in interpreter) parseAndFollow(at Site, text effect.Value, r route) ends {
+func (in interpreter) parseAndFollow(at Site, text effect.Value, r route) outcomes {
 	if in.depth >= maxDepth {
-		in.host.Report(at, effect.Of(effect.UnknownLimit, "nest scripts past the limit of 24 levels"))
+		in.backend.Report(at, effect.Of(effect.UnknownLimit, "nest scripts past the limit of 24 levels"))
 		return mayFail(r)
 	}
 	if len(text.Text) > MaxText {
-		in.host.Report(at, effect.Of(effect.UnknownLimit, "run a text past the limit of 4 MB"))
+		in.backend.Report(at, effect.Of(effect.UnknownLimit, "run a text past the limit of 4 MB"))
 		return mayFail(r)
 	}
 	in.depth++
 	defer func() { in.depth-- }()
 
-	in.source = in.withoutReturns(marked(text))
+	in.source = in.withoutCarriageReturns(encodeHoles(text))
 	stmts, err := in.parse(in.source)
 	if limit, ok := errors.AsType[limitError](err); ok {
-		in.host.Report(at, effect.Of(effect.UnknownLimit, string(limit)))
+		in.backend.Report(at, effect.Of(effect.UnknownLimit, string(limit)))
 	} else if err != nil {
-		in.host.Report(at, effect.Of(effect.UnknownSyntax, fmt.Sprintf("run text that stile cannot parse (%v)", err)))
+		in.backend.Report(at, effect.Of(effect.UnknownSyntax, fmt.Sprintf("run text that stile cannot parse (%v)", err)))
 	}
 	e := in.lines(stmts, r)
 	if err != nil { // the line with the error does not start
@@ -50,7 +50,7 @@ func (in interpreter) parseAndFollow(at Site, text effect.Value, r route) ends {
 }
 
 // lines follows a whole text, in which an aborted line leads to the next.
-func (in interpreter) lines(stmts []*syntax.Stmt, r route) ends {
+func (in interpreter) lines(stmts []*syntax.Stmt, r route) outcomes {
 	outer := in.aborts
 	in.aborts = new([]route)
 	e := succeeds(r)
@@ -60,7 +60,7 @@ func (in interpreter) lines(stmts []*syntax.Stmt, r route) ends {
 			if outer != nil { // some errors end an eval as well
 				*outer = append(*outer, *in.aborts...)
 			}
-			e, *in.aborts = e.plus(ends{failed: *in.aborts}), nil
+			e, *in.aborts = e.plus(outcomes{failed: *in.aborts}), nil
 		}
 	}
 	return e
@@ -79,10 +79,10 @@ func namesVariable(text string) bool {
 
 func inName(c rune) bool { return syntax.ValidName("_" + string(c)) }
 
-// withoutReturns drops the carriage returns of a CRLF file where Git Bash does.
+// withoutCarriageReturns drops the carriage returns of a CRLF file where Git Bash does.
 // Any other is part of a word to bash but white space to the parser, which would
 // let a command hide in a false comment, so it becomes a visible character.
-func (s *Shell) withoutReturns(text string) string {
+func (s *Shell) withoutCarriageReturns(text string) string {
 	if s.sys.OS == paths.Windows {
 		text = strings.ReplaceAll(text, "\r\n", "\n")
 	}

@@ -2,16 +2,15 @@ package shell
 
 import "math/rand/v2"
 
-// tree is a sorted map that is never changed, so that routes can share most of
-// it. It is a treap, and nil is the empty one.
-type tree[V any] struct {
+// treap is an immutable sorted map, so that routes can share most of it. Nil is the empty one.
+type treap[V any] struct {
 	name        string
 	value       *V // nil once the name is removed
 	rank        uint32
-	left, right *tree[V]
+	left, right *treap[V]
 }
 
-func (t *tree[V]) get(name string) *V {
+func (t *treap[V]) get(name string) *V {
 	for t != nil {
 		switch {
 		case name == t.name:
@@ -25,9 +24,9 @@ func (t *tree[V]) get(name string) *V {
 	return nil
 }
 
-func (t *tree[V]) with(name string, value *V) *tree[V] {
+func (t *treap[V]) with(name string, value *V) *treap[V] {
 	if t == nil {
-		return &tree[V]{name: name, value: value, rank: rand.Uint32()}
+		return &treap[V]{name: name, value: value, rank: rand.Uint32()}
 	}
 	top := *t
 	switch {
@@ -52,7 +51,7 @@ func (t *tree[V]) with(name string, value *V) *tree[V] {
 }
 
 // each calls visit in order from the first name on, until it returns false.
-func (t *tree[V]) each(first string, visit func(name string, value *V) bool) bool {
+func (t *treap[V]) each(first string, visit func(name string, value *V) bool) bool {
 	switch {
 	case t == nil:
 		return true
@@ -64,7 +63,7 @@ func (t *tree[V]) each(first string, visit func(name string, value *V) bool) boo
 
 // eachDifference calls visit for the names whose values the trees do not share,
 // until it returns false. What they do share costs nothing.
-func (t *tree[V]) eachDifference(other *tree[V], visit func(name string, ours, theirs *V) bool) bool {
+func (t *treap[V]) eachDifference(other *treap[V], visit func(name string, ours, theirs *V) bool) bool {
 	switch t {
 	case other:
 		return true
@@ -75,7 +74,7 @@ func (t *tree[V]) eachDifference(other *tree[V], visit func(name string, ours, t
 	return (t.value == theirs || visit(t.name, t.value, theirs)) && t.left.eachDifference(before, visit) && t.right.eachDifference(after, visit)
 }
 
-func (t *tree[V]) split(name string) (before *tree[V], value *V, after *tree[V]) {
+func (t *treap[V]) split(name string) (before *treap[V], value *V, after *treap[V]) {
 	switch {
 	case t == nil:
 		return nil, nil, nil
@@ -89,13 +88,13 @@ func (t *tree[V]) split(name string) (before *tree[V], value *V, after *tree[V])
 	return t.withBranches(t.left, before), value, after
 }
 
-func (t *tree[V]) withBranches(left, right *tree[V]) *tree[V] {
+func (t *treap[V]) withBranches(left, right *treap[V]) *treap[V] {
 	if left == t.left && right == t.right {
 		return t
 	}
-	return &tree[V]{t.name, t.value, t.rank, left, right}
+	return &treap[V]{t.name, t.value, t.rank, left, right}
 }
 
-func (t *tree[V]) equal(other *tree[V], same func(a, b V) bool) bool {
+func (t *treap[V]) equal(other *treap[V], same func(a, b V) bool) bool {
 	return t.eachDifference(other, func(_ string, ours, theirs *V) bool { return ours != nil && theirs != nil && same(*ours, *theirs) })
 }

@@ -8,14 +8,14 @@ import (
 )
 
 func same(a, b effect.Value) bool {
-	if a.Among != b.Among && reflect.DeepEqual(a.Among, b.Among) {
-		a.Among = b.Among
+	if a.Listing != b.Listing && reflect.DeepEqual(a.Listing, b.Listing) {
+		a.Listing = b.Listing
 	}
 	return a == b
 }
 
-// blur returns a value that may be any of those given.
-func blur(values ...effect.Value) effect.Value {
+// joinValues returns a value that may be any of those given.
+func joinValues(values ...effect.Value) effect.Value {
 	if len(values) == 0 {
 		return effect.Value{}
 	}
@@ -50,7 +50,7 @@ func orEmpty(v effect.Value) effect.Value {
 	return v
 }
 
-// OpaqueOutput returns a value made from the given ones in a way that is not followed.
+// OpaqueOutput returns a hole for text that is made from the values in a way that is not followed.
 func OpaqueOutput(values ...effect.Value) effect.Value {
 	return effect.Opaque(Origins(values...) | effect.FromOutput)
 }
@@ -63,7 +63,7 @@ func Origins(values ...effect.Value) (from effect.Origin) {
 	return from
 }
 
-// appender is [effect.Value.Append] that does not copy a long text which it made last.
+// appender is [effect.Value.Append] for loops: it keeps a buffer, so that a long text is not copied at each step.
 type appender struct {
 	text  strings.Builder
 	holed bool
@@ -89,7 +89,7 @@ func (a *appender) append(v, w effect.Value) effect.Value {
 	return v
 }
 
-func number() effect.Value { return effect.Opaque(effect.FromPlain) }
+func anyNumber() effect.Value { return effect.Opaque(effect.FromPlain) }
 
 func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
@@ -97,11 +97,11 @@ func isNumber(text string) bool { return text != "" && strings.Trim(text, "01234
 // and its origin while text passes through the parser or a format.
 const firstMark = 0xF0000
 
-func marked(v effect.Value) string {
+func encodeHoles(v effect.Value) string {
 	return strings.ReplaceAll(v.Text, effect.Hole, string(firstMark+rune(v.From)))
 }
 
-func unmarked(text string) effect.Value {
+func decodeHoles(text string) effect.Value {
 	v := effect.Literal(text)
 	if !strings.Contains(text, "\xf3\xb0") { // the bytes that every mark starts with
 		return v

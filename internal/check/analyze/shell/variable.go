@@ -34,12 +34,12 @@ type attributes struct {
 
 // variables are never changed once a route holds them.
 type variables struct {
-	all *tree[variable]
+	all *treap[variable]
 	// passed are those of them that a program may receive.
-	passed *tree[variable]
+	passed *treap[variable]
 }
 
-// environment holds the few variables whose values stile takes as given.
+// environment returns a shell's first variables: the few whose values stile assumes, and those of env.
 func (s *Shell) environment(dir string, env []effect.Var) variables {
 	vars := variables{}.with("IFS", variable{value: effect.Literal(blanks)}).with("CDPATH", variable{guessed: true})
 	for _, given := range [...]struct{ name, text string }{
@@ -50,10 +50,10 @@ func (s *Shell) environment(dir string, env []effect.Var) variables {
 			vars = vars.with(given.name, variable{value: effect.Literal(given.text), attributes: attributes{exported: true}, guessed: true})
 		}
 	}
-	s.budget.Spend(Item * len(env))
+	s.budget.Spend(CostItem * len(env))
 	for _, v := range env {
 		if !v.Exported {
-			v.Value = blur(v.Value, effect.Opaque(effect.FromEnv))
+			v.Value = joinValues(v.Value, effect.Opaque(effect.FromEnv))
 		}
 		if v.Name != "IFS" && v.Name != "PWD" {
 			vars = vars.with(v.Name, variable{value: v.Value, attributes: attributes{assigned: true, exported: v.Exported}, guessed: true})
@@ -65,7 +65,7 @@ func (s *Shell) environment(dir string, env []effect.Var) variables {
 func (vars variables) get(name string) variable {
 	switch name { // the shell keeps setting these
 	case "?", "#", "$", "-", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "PPID", "BASHPID", "UID", "EUID", "EPOCHSECONDS", "PIPESTATUS":
-		return variable{value: number()}
+		return variable{value: anyNumber()}
 	case "_", "BASH_REMATCH", "BASH_COMMAND", "BASH_EXECUTION_STRING", "BASH_ARGV", "BASH_LINENO", "BASH_SUBSHELL", "EPOCHREALTIME", "FUNCNAME", "DIRSTACK":
 		return variable{value: OpaqueOutput()}
 	}
@@ -81,7 +81,7 @@ func (vars variables) get(name string) variable {
 	return variable{value: effect.Opaque(effect.FromEnv)}
 }
 
-// stored is the zero value for a name that neither the call nor stile has set.
+// stored returns the variable as it was set, or the zero value if neither the call nor stile has set it.
 func (vars variables) stored(name string) variable {
 	if v := vars.all.get(name); v != nil {
 		return *v
@@ -133,11 +133,11 @@ func (vars variables) join(other variables) variables {
 	return joined
 }
 
-// size is the price of going through the variable.
+// size is the cost of reading the whole variable.
 func (v variable) size() int {
 	size := len(v.value.Text)
 	for _, element := range v.list {
-		size += Glance + len(element.Text)
+		size += CostLookup + len(element.Text)
 	}
 	return size
 }
@@ -161,7 +161,7 @@ func (v variable) at(i int) (effect.Value, bool) {
 	for j, element := range v.list {
 		if element.Splits || j == i {
 			if element.Splits {
-				element = orEmpty(blur(v.list[j:]...))
+				element = orEmpty(joinValues(v.list[j:]...))
 			}
 			element.Splits = false
 			return element, true
@@ -178,24 +178,24 @@ func (v variable) elements() []effect.Value {
 	return []effect.Value{v.value}
 }
 
-func (v variable) equal(w variable) bool {
-	return v.attributes == w.attributes && v.guessed == w.guessed && same(v.value, w.value) &&
-		(v.list == nil) == (w.list == nil) && slices.EqualFunc(v.list, w.list, same)
+func (v variable) equal(other variable) bool {
+	return v.attributes == other.attributes && v.guessed == other.guessed && same(v.value, other.value) &&
+		(v.list == nil) == (other.list == nil) && slices.EqualFunc(v.list, other.list, same)
 }
 
 // join returns a variable that may be either.
-func (v variable) join(w variable) variable {
-	if v.equal(w) {
+func (v variable) join(other variable) variable {
+	if v.equal(other) {
 		return v
 	}
-	value := blur(slices.Concat([]effect.Value{v.scalar(), w.scalar()}, v.list, w.list)...)
-	if v.list != nil || w.list != nil || v.unset != w.unset || v.readOnly != w.readOnly {
+	value := joinValues(slices.Concat([]effect.Value{v.scalar(), other.scalar()}, v.list, other.list)...)
+	if v.list != nil || other.list != nil || v.unset != other.unset || v.readOnly != other.readOnly {
 		value = effect.Opaque(origin(value) | effect.FromEnv)
 	}
 	value.Splits = false
 	return variable{value: value, guessed: true, attributes: attributes{
-		unset: v.unset && w.unset, assigned: v.assigned || w.assigned, exported: v.exported || w.exported,
-		integer: v.integer || w.integer, recased: v.recased || w.recased || v.readOnly || w.readOnly,
-		indexed: v.indexed || w.indexed, keyed: v.keyed || w.keyed,
+		unset: v.unset && other.unset, assigned: v.assigned || other.assigned, exported: v.exported || other.exported,
+		integer: v.integer || other.integer, recased: v.recased || other.recased || v.readOnly || other.readOnly,
+		indexed: v.indexed || other.indexed, keyed: v.keyed || other.keyed,
 	}}
 }

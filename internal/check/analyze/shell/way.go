@@ -8,29 +8,29 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// maxWays bounds the combinations of values for which one command is followed.
-const maxWays = 16
+// maxCombinations bounds the combinations of values for which one command is followed.
+const maxCombinations = 16
 
-// way is one route through one command, with one value picked for each
-// expansion that has several.
-type way struct {
+// evaluation is one pass through one command: on one route, with one value chosen for each expansion
+// that has several.
+type evaluation struct {
 	interpreter
 	route
-	entry    route // as it was before the command
-	node     syntax.Node
-	spelling string // of node
-	visit    *Visit
-	picks    *picks
+	entry       route // as it was before the command
+	node        syntax.Node
+	sourceText  string // of node
+	visit       *Visit
+	combination *combination
 
 	guessed     bool  // a guessed value has been expanded
-	tentative   bool  // what is expanded from here on may be skipped, so may assign nothing
+	conditional bool  // what is expanded from here on may be skipped, so may assign nothing
 	substituted truth // whether the last $(…) succeeded
 }
 
-// picks counts through the combinations of values, like an odometer.
-type picks struct {
-	wheels []wheel
-	used   int
+// combination is the value chosen for each expansion. It counts through all of them like an odometer.
+type combination struct {
+	choices []choice
+	used    int
 	// printed keeps a substitution from being followed once for each combination.
 	printed map[*syntax.CmdSubst]substitution
 }
@@ -40,38 +40,38 @@ type substitution struct {
 	printed []printed
 }
 
-type wheel struct{ at, size int }
+type choice struct{ at, size int }
 
-func (p *picks) advance() bool {
+func (p *combination) advance() bool {
 	p.used = 0
-	for last := len(p.wheels) - 1; last >= 0; last-- {
-		p.wheels[last].at++
-		if p.wheels[last].at < p.wheels[last].size {
-			p.wheels = p.wheels[:last+1]
+	for last := len(p.choices) - 1; last >= 0; last-- {
+		p.choices[last].at++
+		if p.choices[last].at < p.choices[last].size {
+			p.choices = p.choices[:last+1]
 			return true
 		}
 	}
 	return false
 }
 
-// ways calls run for every way through a command.
-func (in interpreter) ways(node syntax.Node, routes []route, run func(*way) ends) ends {
-	var all ends
-	visit, spelling := &Visit{}, in.written(node)
+// eachEvaluation calls run for each route and each combination of values.
+func (in interpreter) eachEvaluation(node syntax.Node, routes []route, run func(*evaluation) outcomes) outcomes {
+	var all outcomes
+	visit, sourceText := &Visit{}, in.written(node)
 	for _, r := range routes {
-		p := &picks{}
+		p := &combination{}
 		for more := true; more; more = p.advance() {
-			visit.Ways++
-			w := &way{interpreter: in, route: r, entry: r, node: node, spelling: spelling, visit: visit, picks: p, substituted: yes}
-			if !in.budget.Spend(Step + len(spelling)/Glance) {
+			visit.Evaluations++
+			ev := &evaluation{interpreter: in, route: r, entry: r, node: node, sourceText: sourceText, visit: visit, combination: p, substituted: yes}
+			if !in.budget.Spend(CostStep + len(sourceText)/CostLookup) {
 				return all
 			}
-			if w.lost {
-				w.lost = false
-				w.report(effect.UnknownLimit, "run in one of more directories than the limit of 32 routes")
+			if ev.tooManyDirs {
+				ev.tooManyDirs = false
+				ev.report(effect.UnknownLimit, "run in one of more directories than the limit of 32 routes")
 			}
-			if e := run(w); visit.Ways == 1 {
-				all = ends{slices.Clip(e.ok), slices.Clip(e.failed)}
+			if e := run(ev); visit.Evaluations == 1 {
+				all = outcomes{slices.Clip(e.ok), slices.Clip(e.failed)}
 			} else {
 				all.add(e)
 			}
@@ -81,36 +81,36 @@ func (in interpreter) ways(node syntax.Node, routes []route, run func(*way) ends
 }
 
 // choose picks one of n alternatives, or reports that there are too many.
-func (w *way) choose(n int) (int, bool) {
+func (ev *evaluation) choose(n int) (int, bool) {
 	if n == 1 {
 		return 0, true
 	}
-	p, combinations := w.picks, n
-	for _, wheel := range p.wheels[:p.used] {
-		combinations *= wheel.size
+	p, combinations := ev.combination, n
+	for _, choice := range p.choices[:p.used] {
+		combinations *= choice.size
 	}
-	if combinations > maxWays {
+	if combinations > maxCombinations {
 		return 0, false
 	}
-	if p.used == len(p.wheels) {
-		p.wheels = append(p.wheels, wheel{size: n})
+	if p.used == len(p.choices) {
+		p.choices = append(p.choices, choice{size: n})
 	}
 	p.used++
-	return min(p.wheels[p.used-1].at, n-1), true
+	return min(p.choices[p.used-1].at, n-1), true
 }
 
 // oneOf picks one of the values.
-func (w *way) oneOf(values ...effect.Value) effect.Value {
-	if i, ok := w.choose(len(values)); ok {
+func (ev *evaluation) oneOf(values ...effect.Value) effect.Value {
+	if i, ok := ev.choose(len(values)); ok {
 		return values[i]
 	}
-	return blur(values...)
+	return joinValues(values...)
 }
 
-func (w *way) site() Site {
+func (ev *evaluation) site() Site {
 	return Site{
-		Source: w.spelling, Dir: w.dir, When: w.when, Facts: w.facts,
-		Way: w.visit.Ways, Visit: w.visit, node: w.node, streams: w.streams, guessed: w.guessed,
+		Source: ev.sourceText, Dir: ev.dir, When: ev.when, Facts: ev.facts,
+		Evaluation: ev.visit.Evaluations, Visit: ev.visit, node: ev.node, streams: ev.streams, guessed: ev.guessed,
 	}
 }
 
@@ -127,21 +127,21 @@ func (in interpreter) written(node syntax.Node) string {
 		}
 	}
 	end = min(end, uint(len(in.source)))
-	return unmarked(in.source[min(start, end):end]).String()
+	return decodeHoles(in.source[min(start, end):end]).String()
 }
 
 // bounded forgets a value that has grown too long.
-func (w *way) bounded(v effect.Value) effect.Value {
+func (ev *evaluation) bounded(v effect.Value) effect.Value {
 	if len(v.Text) <= MaxText {
 		return v
 	}
-	w.report(effect.UnknownLimit, "expand a value past the limit of 4 MB")
+	ev.report(effect.UnknownLimit, "expand a value past the limit of 4 MB")
 	return OpaqueOutput(v)
 }
 
-func (w *way) report(rule effect.Rule, detail string) {
-	w.host.Report(w.site(), effect.Of(rule, detail))
+func (ev *evaluation) report(rule effect.Rule, detail string) {
+	ev.backend.Report(ev.site(), effect.Of(rule, detail))
 }
 
-// doubt reports a use of the shell that is not followed.
-func (w *way) doubt(detail string) { w.report(effect.UnknownSyntax, detail) }
+// reportUnknown reports a use of the shell that is not followed.
+func (ev *evaluation) reportUnknown(detail string) { ev.report(effect.UnknownSyntax, detail) }

@@ -19,19 +19,19 @@ type piece struct {
 }
 
 // fields expands words as a command's arguments are.
-func (w *way) fields(words ...*syntax.Word) []effect.Value {
+func (ev *evaluation) fields(words ...*syntax.Word) []effect.Value {
 	all := make([]effect.Value, 0, len(words))
 	for _, word := range words {
-		if text, ok := verbatim(word); ok && w.budget.Spend(Item+len(text)) {
-			all = append(all, unmarked(text))
+		if text, ok := verbatim(word); ok && ev.budget.Spend(CostItem+len(text)) {
+			all = append(all, decodeHoles(text))
 			continue
 		}
-		for _, each := range w.braces(word) {
-			for _, f := range w.split(w.pieces(each.Parts, false)) {
-				if !w.budget.Spend(Item + len(f.pattern)) {
+		for _, each := range ev.braces(word) {
+			for _, f := range ev.split(ev.pieces(each.Parts, false)) {
+				if !ev.budget.Spend(CostItem + len(f.pattern)) {
 					return append(all, OpaqueOutput())
 				}
-				all = append(all, w.glob(f)...)
+				all = append(all, ev.glob(f)...)
 			}
 		}
 	}
@@ -51,18 +51,18 @@ func verbatim(word *syntax.Word) (string, bool) {
 }
 
 // word expands a word to one value, as an assignment does.
-func (w *way) word(word *syntax.Word) effect.Value {
+func (ev *evaluation) word(word *syntax.Word) effect.Value {
 	if word == nil {
 		return effect.Value{}
 	}
-	return w.joined(w.pieces(word.Parts, false))
+	return ev.joined(ev.pieces(word.Parts, false))
 }
 
-func (w *way) joined(pieces []piece) effect.Value {
+func (ev *evaluation) joined(pieces []piece) effect.Value {
 	var v effect.Value
 	var long appender
 	for _, p := range pieces {
-		if !w.budget.Spend(Glance + len(p.Text)) {
+		if !ev.budget.Spend(CostLookup + len(p.Text)) {
 			return OpaqueOutput()
 		}
 		if p.breaks {
@@ -71,54 +71,54 @@ func (w *way) joined(pieces []piece) effect.Value {
 		v = long.append(v, p.Value)
 	}
 	v.Splits = false
-	return w.bounded(v)
+	return ev.bounded(v)
 }
 
-func (w *way) pieces(parts []syntax.WordPart, quoted bool) []piece {
+func (ev *evaluation) pieces(parts []syntax.WordPart, quoted bool) []piece {
 	var all []piece
 	for i, part := range parts {
-		if !w.budget.Spend(Item) {
+		if !ev.budget.Spend(CostItem) {
 			return expansion(true, OpaqueOutput())
 		}
 		switch part := part.(type) {
 		case *syntax.Lit:
 			if quoted {
-				all = append(all, piece{Value: unmarked(unescape(part.Value, "$`\\\"")), quoted: true})
+				all = append(all, piece{Value: decodeHoles(unescape(part.Value, "$`\\\"")), quoted: true})
 			} else {
-				all = append(all, w.unquoted(part.Value, i == 0, i == len(parts)-1)...)
+				all = append(all, ev.unquoted(part.Value, i == 0, i == len(parts)-1)...)
 			}
 		case *syntax.SglQuoted:
-			all = append(all, piece{Value: w.singleQuoted(part, quoted), quoted: true})
+			all = append(all, piece{Value: ev.singleQuoted(part, quoted), quoted: true})
 		case *syntax.DblQuoted:
 			if len(part.Parts) == 0 {
 				all = append(all, piece{quoted: true})
 			}
-			all = append(all, w.pieces(part.Parts, true)...)
+			all = append(all, ev.pieces(part.Parts, true)...)
 		case *syntax.ParamExp:
-			all = append(all, w.paid(w.parameter(part, quoted))...)
+			all = append(all, ev.charge(ev.parameter(part, quoted))...)
 		case *syntax.CmdSubst:
-			all = append(all, expansion(quoted, w.substitute(part))...)
+			all = append(all, expansion(quoted, ev.substitute(part))...)
 		case *syntax.ArithmExp:
-			w.arithmetic(part.X)
-			all = append(all, piece{Value: number(), quoted: true})
+			ev.arithmetic(part.X)
+			all = append(all, piece{Value: anyNumber(), quoted: true})
 		case *syntax.ProcSubst:
-			all = append(all, piece{Value: w.processFile(part), quoted: true})
+			all = append(all, piece{Value: ev.processFile(part), quoted: true})
 		case *syntax.ExtGlob:
 			if strings.ContainsAny(part.Pattern.Value, "$`<>") { // the parser leaves these unread
-				w.doubt("expand something inside a pattern")
+				ev.reportUnknown("expand something inside a pattern")
 			}
 			all = append(all, piece{Value: effect.Literal(part.Op.String() + part.Pattern.Value + ")")})
 		default:
-			w.doubt("")
+			ev.reportUnknown("")
 			all = append(all, piece{Value: OpaqueOutput()})
 		}
 	}
 	return all
 }
 
-// paid charges for an expansion, since one can double with each command.
-func (w *way) paid(pieces []piece) []piece {
-	if !w.budget.Spend(Item * len(pieces)) {
+// charge spends the budget for an expansion, whose size can double with each command.
+func (ev *evaluation) charge(pieces []piece) []piece {
+	if !ev.budget.Spend(CostItem * len(pieces)) {
 		return expansion(true, OpaqueOutput())
 	}
 	return pieces
@@ -134,20 +134,20 @@ func expansion(quoted bool, values ...effect.Value) []piece {
 }
 
 // unquoted reads the backslashes and tildes in plain text.
-func (w *way) unquoted(text string, first, last bool) []piece {
+func (ev *evaluation) unquoted(text string, first, last bool) []piece {
 	if name, value, ok := strings.Cut(text, "="); first && ok && syntax.ValidName(name) {
-		return append([]piece{{Value: effect.Literal(name + "=")}}, w.pathList(value, true, last)...)
+		return append([]piece{{Value: effect.Literal(name + "=")}}, ev.pathList(value, true, last)...)
 	}
-	return w.path(text, first, last)
+	return ev.path(text, first, last)
 }
 
 // pathList reads plain text in which each colon starts a path.
-func (w *way) pathList(text string, first, last bool) []piece {
+func (ev *evaluation) pathList(text string, first, last bool) []piece {
 	var all []piece
 	for {
 		path, rest, more := strings.Cut(text, ":")
-		all = append(all, w.path(path, first, last || more)...)
-		if !more || !w.budget.Spend(4*Item) {
+		all = append(all, ev.path(path, first, last || more)...)
+		if !more || !ev.budget.Spend(4*CostItem) {
 			return all
 		}
 		all = append(all, piece{Value: effect.Literal(":")})
@@ -155,18 +155,18 @@ func (w *way) pathList(text string, first, last bool) []piece {
 	}
 }
 
-func (w *way) path(text string, first, last bool) []piece {
+func (ev *evaluation) path(text string, first, last bool) []piece {
 	var all []piece
 	if user, _, slashed := strings.Cut(text, "/"); first && strings.HasPrefix(user, "~") && (slashed || last) {
-		if home, ok := w.home(user[1:]); ok {
+		if home, ok := ev.home(user[1:]); ok {
 			all, text = append(all, piece{Value: home, quoted: true}), text[len(user):]
 		}
 	}
 	for text != "" {
 		plain, escaped, _ := strings.Cut(text, `\`)
 		n := min(1, len(escaped))
-		all, text = append(all, piece{Value: unmarked(plain)}), escaped[n:]
-		if n > 0 && !w.budget.Spend(4*Item) {
+		all, text = append(all, piece{Value: decodeHoles(plain)}), escaped[n:]
+		if n > 0 && !ev.budget.Spend(4*CostItem) {
 			break
 		}
 		if n > 0 {
@@ -177,27 +177,27 @@ func (w *way) path(text string, first, last bool) []piece {
 }
 
 // home returns what ~user stands for.
-func (w *way) home(user string) (effect.Value, bool) {
+func (ev *evaluation) home(user string) (effect.Value, bool) {
 	switch {
 	case user == "":
-		if home := w.variable("HOME"); !home.unset {
+		if home := ev.variable("HOME"); !home.unset {
 			return home.scalar(), true
 		}
 	case user == "+":
-		return w.variable("PWD").scalar(), true
+		return ev.variable("PWD").scalar(), true
 	case user == "-":
-		return w.variable("OLDPWD").scalar(), true
+		return ev.variable("OLDPWD").scalar(), true
 	case isNumber(strings.TrimLeft(user, "+-")): // an entry of the directory stack
 		return OpaqueOutput(), true
 	case strings.ContainsAny(user, `\*?[:`):
 		return effect.Value{}, false
-	case user == "root" && w.sys.User != user:
+	case user == "root" && ev.sys.User != user:
 		return effect.Literal("/root"), true
-	case user != w.sys.User:
-		w.guessed = true
-		return effect.Literal(w.sys.Join(w.sys.Dir(w.sys.Home), user)), true
+	case user != ev.sys.User:
+		ev.guessed = true
+		return effect.Literal(ev.sys.Join(ev.sys.Dir(ev.sys.Home), user)), true
 	}
-	return effect.Literal(w.sys.Home), true
+	return effect.Literal(ev.sys.Home), true
 }
 
 // unescape removes the backslash before each of the special characters.
@@ -215,17 +215,17 @@ func unescape(text, special string) string {
 	return b.String()
 }
 
-func (w *way) singleQuoted(part *syntax.SglQuoted, inDouble bool) effect.Value {
+func (ev *evaluation) singleQuoted(part *syntax.SglQuoted, inDouble bool) effect.Value {
 	if inDouble { // as in "${x:-'a'}", where bash takes the quotes for text
 		if strings.ContainsAny(part.Value, "$`") || part.Dollar && escapesAny(part.Value, numericEscapes) {
-			w.doubt("expand something between quotes that do not protect it")
+			ev.reportUnknown("expand something between quotes that do not protect it")
 		}
 		if !part.Dollar {
-			return unmarked("'" + part.Value + "'")
+			return decodeHoles("'" + part.Value + "'")
 		}
 	}
 	if !part.Dollar {
-		return unmarked(part.Value)
+		return decodeHoles(part.Value)
 	}
 	// Bash reads control escapes and octal numbers over 255 in a way of its own.
 	text, _, err := expand.Format(&expand.Config{}, part.Value, nil)
@@ -233,7 +233,7 @@ func (w *way) singleQuoted(part *syntax.SglQuoted, inDouble bool) effect.Value {
 		return effect.Opaque(effect.FromDecoding)
 	}
 	text, _, _ = strings.Cut(text, "\x00")
-	return unmarked(text)
+	return decodeHoles(text)
 }
 
 // escapesAny reports whether a backslash in text is followed by one of the characters.

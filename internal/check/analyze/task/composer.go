@@ -43,7 +43,7 @@ func (r *reader) readComposer() {
 
 // run adds a script, given its arguments as shell text.
 func (c *composerFile) run(name, args string) {
-	if !c.begin(name, args, c.exports) {
+	if !c.enterOnce(name, args, c.exports) {
 		return
 	}
 	defer c.leave()
@@ -74,7 +74,7 @@ func (c *composerFile) command(name, command string) {
 	case refers && c.scripts.get(reference).exists():
 		c.run(reference, rest)
 	case refers, strings.Contains(word, "::"), strings.Contains(word, `\`) && strings.HasSuffix(word, "Command"):
-		c.giveUp() // PHP code, or a script that a plugin adds
+		c.markPartial() // PHP code, or a script that a plugin adds
 	default:
 		c.step(name, path.Dir(c.body.File), c.exports, command)
 	}

@@ -110,7 +110,7 @@ func (m *justModule) defaultRecipe() (name string) {
 }
 
 func (j justRun) run(m *justModule, recipes []*justRecipe, args []string) {
-	if !j.begin(append([]string{"run", m.file, recipes[0].name}, args...)...) {
+	if !j.enterOnce(append([]string{"run", m.file, recipes[0].name}, args...)...) {
 		return
 	}
 	defer j.leave()
@@ -125,7 +125,7 @@ func (j justRun) run(m *justModule, recipes []*justRecipe, args []string) {
 			if m, recipes, _ := j.find(m, []string{dependency.at(0)}); len(recipes) > 0 {
 				j.run(m, recipes, values)
 			} else {
-				j.giveUp()
+				j.markPartial()
 			}
 		}
 		if !m.isSet("positional-arguments") && !slices.Contains(recipe.attributes, "positional-arguments") {
@@ -175,7 +175,7 @@ func (e justEvaluator) recipeBody(recipe *justRecipe, positional []string) {
 		interpreter, isScript = strings.Fields(e.interpolate(shebang)), true
 	}
 	if isScript {
-		e.step(e.task, dir, exports, fed(interpreter, e.interpolate(text), positional))
+		e.step(e.task, dir, exports, viaStdin(interpreter, e.interpolate(text), positional))
 		return
 	}
 	if len(positional) > 0 {
@@ -183,7 +183,7 @@ func (e justEvaluator) recipeBody(recipe *justRecipe, positional []string) {
 	}
 	for _, line := range logicalLines(text) {
 		if !e.module.isSet("ignore-comments") || !strings.HasPrefix(line, "#") {
-			e.step(e.task, dir, exports, under(e.setting("shell"), e.interpolate(strings.TrimLeft(line, "@-"))))
+			e.step(e.task, dir, exports, viaArgument(e.setting("shell"), e.interpolate(strings.TrimLeft(line, "@-"))))
 		}
 	}
 }
@@ -217,7 +217,7 @@ func (e justEvaluator) dir() string {
 	dir := path.Dir(e.module.file)
 	if setting, ok := e.module.settings["working-directory"]; ok {
 		if !isString(setting.at(0)) || len(setting) > 2 {
-			return e.giveUp()
+			return e.markPartial()
 		}
 		dir = join(dir, e.justString(setting[0]))
 	}

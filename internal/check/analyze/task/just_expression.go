@@ -33,7 +33,7 @@ func (e justEvaluator) interpolate(text string) string {
 		ts, rest, ended := lexJust(after, "}}")
 		text = rest
 		if !ended {
-			return filled.String() + e.giveUp()
+			return filled.String() + e.markPartial()
 		}
 		filled.WriteString(e.evaluate(ts))
 	}
@@ -42,7 +42,7 @@ func (e justEvaluator) interpolate(text string) string {
 func (e justEvaluator) evaluate(ts tokens) string {
 	value := e.expression(&ts)
 	if len(ts) > 0 {
-		return e.giveUp()
+		return e.markPartial()
 	}
 	return value
 }
@@ -124,12 +124,12 @@ func (e justEvaluator) term(ts *tokens) string {
 		if value, ok := e.scope.lookup(token); ok {
 			return value
 		}
-		return e.giveUp()
+		return e.markPartial()
 	}
 }
 
 func (e justEvaluator) command(text string) string {
-	return e.output(e.task, e.dir(), under(e.setting("shell"), text))
+	return e.output(e.task, e.dir(), viaArgument(e.setting("shell"), text))
 }
 
 // justString returns the value of a string token.
@@ -140,7 +140,7 @@ func (r *reader) justString(token string) string {
 		size = 3
 	}
 	if len(quoted) < 2*size {
-		return r.giveUp()
+		return r.markPartial()
 	}
 	text := quoted[size : len(quoted)-size]
 	if quoted != token && strings.ContainsAny(text, "$~{") {

@@ -113,7 +113,7 @@ func justTokenSize(text string) int {
 }
 
 func (r *reader) parseJust(m *justModule, file, text string) {
-	if !r.begin(m.file, file) {
+	if !r.enterOnce(m.file, file) {
 		return
 	}
 	defer r.leave()
@@ -122,7 +122,7 @@ func (r *reader) parseJust(m *justModule, file, text string) {
 		line, rest, ended := lexJust(text, "\n")
 		text = rest
 		if !ended { // an open bracket or quote has swallowed the rest
-			r.giveUp()
+			r.markPartial()
 		}
 		if line.at(0) == "[" {
 			attributes = append(attributes, line...)
@@ -156,12 +156,12 @@ func (r *reader) justStatement(m *justModule, file string, line tokens) bool {
 		if text, ok := r.file(name); ok {
 			r.parseJust(m, name, text)
 		} else if line.at(1) != "?" || !known(name) {
-			r.giveUp()
+			r.markPartial()
 		}
 	case keyword == "mod":
 		r.justSubmodule(m, path.Dir(file), slices.DeleteFunc(line[1:], func(token string) bool { return token == "?" }))
 	case keyword != "unexport":
-		r.giveUp()
+		r.markPartial()
 	}
 	return true
 }

@@ -50,7 +50,7 @@ func (r *reader) readMake() {
 			a.override, a.export = true, true
 			m.assign(m.variables, a)
 		} else {
-			r.giveUp()
+			r.markPartial()
 		}
 	}
 	names := []string{"GNUmakefile", "makefile", "Makefile"}
@@ -75,14 +75,14 @@ func (r *reader) readMake() {
 	r.body.Found = len(recipes)+len(others) > 0
 }
 
-// use is a rule applied to a target.
-type use struct {
+// appliedRule is a rule applied to a target.
+type appliedRule struct {
 	*rule
 	stem string
 }
 
 // filled returns names with the stem in place of each %.
-func (u use) filled(target string, names []string) []string {
+func (u appliedRule) filled(target string, names []string) []string {
 	if u.stem == "" {
 		return names
 	}
@@ -99,19 +99,19 @@ func (u use) filled(target string, names []string) []string {
 
 // rulesFor returns the rules whose recipe may make target, and those that only
 // add prerequisites. Which pattern rule applies depends on the disk, so all do.
-func (m *makefile) rulesFor(target string, chain []*rule) (recipes, others []use) {
+func (m *makefile) rulesFor(target string, chain []*rule) (recipes, others []appliedRule) {
 	for _, r := range m.rules[target] {
 		stem, _ := matchStem(r.pattern, target)
 		switch {
 		case len(r.recipe) == 0:
-			others = append(others, use{r, stem})
+			others = append(others, appliedRule{r, stem})
 		case r.doubleColon:
-			recipes = append(recipes, use{r, stem})
+			recipes = append(recipes, appliedRule{r, stem})
 		default: // the last recipe wins
 			for _, earlier := range recipes {
-				others = append(others, use{&rule{targets: earlier.targets, prerequisites: earlier.prerequisites}, earlier.stem})
+				others = append(others, appliedRule{&rule{targets: earlier.targets, prerequisites: earlier.prerequisites}, earlier.stem})
 			}
-			recipes = []use{{r, stem}}
+			recipes = []appliedRule{{r, stem}}
 		}
 	}
 	if len(recipes) > 0 || m.isPhony(target) {
@@ -123,12 +123,12 @@ func (m *makefile) rulesFor(target string, chain []*rule) (recipes, others []use
 			name = path.Base(target)
 		}
 		if stem, ok := matchStem(r.targets[0], name); m.spend("") && ok && stem != "" && len(r.recipe) > 0 && !slices.Contains(chain, r) {
-			recipes = append(recipes, use{r, stem})
+			recipes = append(recipes, appliedRule{r, stem})
 		}
 	}
 	if len(recipes)+len(others) == 0 {
 		for _, r := range m.rules[".DEFAULT"] {
-			recipes = append(recipes, use{rule: r})
+			recipes = append(recipes, appliedRule{rule: r})
 		}
 	}
 	return recipes, others
@@ -153,17 +153,17 @@ func matchStem(pattern, name string) (stem string, ok bool) {
 // holds the pattern rules on the way here, which make does not use twice.
 func (m *makefile) build(target string, inherited map[string]variable, chain []*rule) {
 	if !known(target) || strings.Contains(target, "$") {
-		m.giveUp()
+		m.markPartial()
 		return
 	}
-	if !m.begin(target) {
+	if !m.enterOnce(target) {
 		return
 	}
 	defer m.leave()
 	locals := m.localsOf(target, inherited)
 	recipes, others := m.rulesFor(target, chain)
 	if m.unnamed && len(recipes) == 0 && !m.isPhony(target) {
-		m.giveUp()
+		m.markPartial()
 	}
 	for _, u := range slices.Concat(recipes, others) {
 		for _, prerequisite := range u.filled(target, slices.Concat(u.prerequisites, u.orderOnly)) {
@@ -205,7 +205,7 @@ func (m *makefile) localsOf(target string, inherited map[string]variable) map[st
 	return m.locals
 }
 
-func withAutomatic(locals map[string]variable, target string, u use, prerequisites []string) map[string]variable {
+func withAutomatic(locals map[string]variable, target string, u appliedRule, prerequisites []string) map[string]variable {
 	locals = maps.Clone(locals)
 	all := strings.Join(prerequisites, " ")
 	first, _, _ := strings.Cut(all, " ")
@@ -235,7 +235,7 @@ func (m *makefile) runRecipe(recipe []string) {
 	}
 	shell, exports := m.shell(), m.exports()
 	for _, command := range commands {
-		m.step(m.task, m.Dir, exports, under(shell, command))
+		m.step(m.task, m.Dir, exports, viaArgument(shell, command))
 	}
 }
 

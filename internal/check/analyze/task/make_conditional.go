@@ -48,7 +48,7 @@ func (p *makeParser) holds(test, arguments string) bool {
 		}
 	}
 	if len(sides) != 2 {
-		p.giveUp()
+		p.markPartial()
 		return p.assume(test + arguments)
 	}
 	return p.equal(p.expand(sides[0]), p.expand(sides[1])) == (test == "ifeq")

@@ -53,7 +53,7 @@ func (m *makefile) function(name, text string) string {
 		return m.fileFunction(m.expand(splitArguments(text, 2)[0]))
 	case "guile", "let", "intcmp":
 		m.expand(text)
-		return m.giveUp()
+		return m.markPartial()
 	}
 	count := 1
 	if slices.Contains([]string{"subst", "patsubst", "wordlist"}, name) {
@@ -66,7 +66,7 @@ func (m *makefile) function(name, text string) string {
 		args[i] = m.expand(args[i])
 	}
 	if len(args) < count {
-		return m.giveUp()
+		return m.markPartial()
 	}
 	return m.textFunction(name, args)
 }
@@ -114,7 +114,7 @@ func (m *makefile) with(values map[string]string, text string) string {
 
 func (m *makefile) forEach(args []string) string {
 	if len(args) < 3 {
-		return m.giveUp()
+		return m.markPartial()
 	}
 	name := strings.TrimSpace(m.expand(args[0]))
 	return m.mapWords(m.expand(args[1]), func(word string) string { return m.with(map[string]string{name: word}, args[2]) })
@@ -128,7 +128,7 @@ func (m *makefile) call(args []string) string {
 	v, ok := m.lookup(strings.TrimSpace(values["0"]))
 	switch {
 	case !ok:
-		return m.giveUp()
+		return m.markPartial()
 	case !v.recursive:
 		return v.text
 	}
@@ -158,7 +158,7 @@ func eachWord(text string, change func(string) string) string {
 	return strings.Join(words, " ")
 }
 
-// mapWords is eachWord within the bounds.
+// mapWords is eachWord that spends fuel.
 func (m *makefile) mapWords(text string, change func(string) string) string {
 	return eachWord(text, func(word string) string {
 		if m.fuel >= 0 {
@@ -167,7 +167,7 @@ func (m *makefile) mapWords(text string, change func(string) string) string {
 				return word
 			}
 		}
-		return m.giveUp()
+		return m.markPartial()
 	})
 }
 

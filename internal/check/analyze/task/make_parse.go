@@ -37,7 +37,7 @@ func (m *makefile) parse(text string) {
 		p.line(p.next())
 	}
 	if len(p.branches) > 0 { // make would not take this file, so it has been misread
-		m.giveUp()
+		m.markPartial()
 	}
 }
 
@@ -157,7 +157,7 @@ func (p *makeParser) definition() string {
 		}
 		lines = append(lines, joined(line))
 	}
-	return p.giveUp()
+	return p.markPartial()
 }
 
 func (p *makeParser) directive(word, rest string) bool {
@@ -186,7 +186,7 @@ func (m *makefile) include(name string, optional bool) {
 	text, ok := m.file(join(m.Dir, name))
 	switch {
 	case ok && strings.HasPrefix(path.Base(name), ".env"):
-		m.giveUp() // its values would end up in reasons and in the audit journal
+		m.markPartial() // its values would end up in reasons and in the audit journal
 	case ok:
 		m.load(name, text)
 	default:
@@ -194,7 +194,7 @@ func (m *makefile) include(name string, optional bool) {
 		// A list of dependencies that a compiler writes holds no recipes.
 		glob := strings.ContainsAny(name, "*?[") && path.Ext(name) != ".d"
 		if !optional || glob || !known(name) {
-			m.giveUp()
+			m.markPartial()
 		}
 	}
 }

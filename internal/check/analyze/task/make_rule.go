@@ -22,7 +22,7 @@ func (p *makeParser) rule(raw string) {
 	}
 	left, right, ok := cutOutside(head, ":")
 	if !ok {
-		p.giveUp()
+		p.markPartial()
 		return
 	}
 	r := rule{targets: targetNames(p.expand(strings.TrimSuffix(left, "&")))}

@@ -67,7 +67,7 @@ func parseAssignment(line string) (a assignment, ok bool) {
 func (m *makefile) assign(table map[string]variable, a assignment) {
 	name := strings.TrimSpace(m.expand(a.name))
 	if !known(name) {
-		m.giveUp()
+		m.markPartial()
 	}
 	old, defined := m.lookup(name)
 	m.guessed = false
@@ -98,7 +98,7 @@ func (m *makefile) immediate(a assignment) string {
 }
 
 func (m *makefile) shellOutput(command string) string {
-	return m.output(m.task, m.Dir, under(m.shell(), command))
+	return m.output(m.task, m.Dir, viaArgument(m.shell(), command))
 }
 
 func (m *makefile) lookup(name string) (variable, bool) {

@@ -66,7 +66,7 @@ func (r *reader) readMise() {
 		if found := end > 0 && p.call(words[0], words[1:end]); found {
 			r.body.Found = true
 		} else if len(words) <= len(r.Args) {
-			r.giveUp()
+			r.markPartial()
 		}
 		words = words[min(end+1, len(words)):]
 	}
@@ -82,7 +82,7 @@ func (p *miseProject) define(into *scope, config miseConfig, tables node) (names
 					p.step("env", config.root, "", withArgs(".", []string{join(config.root, p.expand(config, script.or("path"), nil))}))
 				}
 			case effect.SecretName(name):
-				// Its commands run, but its value must not end up in a reason.
+				// The commands in a secret's template run, but its value must not end up in a reason.
 				into.define(name, func() string { p.expand(config, value.or("value"), nil); return p.environment(name) })
 			default:
 				names = append(names, name)
@@ -108,7 +108,7 @@ func (p *miseProject) call(name string, args []string) bool {
 		}
 	}
 	if strings.Contains(name, "*") {
-		p.giveUp() // the file tasks that match cannot be listed
+		p.markPartial() // the file tasks that match cannot be listed
 	}
 	return len(seen) > 0
 }
@@ -154,7 +154,7 @@ func (p *miseProject) scriptTable(script string) node {
 }
 
 func (p *miseProject) run(task miseTask, args []string) {
-	if !p.begin(append([]string{task.root, task.name}, args...)...) {
+	if !p.enterOnce(append([]string{task.root, task.name}, args...)...) {
 		return
 	}
 	defer p.leave()
@@ -195,14 +195,14 @@ func (p *miseProject) commands(task miseTask, args []string) {
 		script := expand(command)
 		if shebang, ok := strings.CutPrefix(strings.TrimSpace(script), "#!"); ok {
 			shebang, script, _ = strings.Cut(shebang, "\n")
-			p.step(task.name, dir, exports, fed(strings.Fields(shebang), script, args))
+			p.step(task.name, dir, exports, viaStdin(strings.Fields(shebang), script, args))
 			continue
 		}
 		// Arguments that the task does not declare go to its last command.
 		if i == len(commands)-1 && !task.table.get("usage").exists() && !strings.Contains(command.text(), "arg(") {
 			script = withArgs(script, args)
 		}
-		p.step(task.name, dir, exports, under(strings.Fields(task.table.get("shell").text()), script))
+		p.step(task.name, dir, exports, viaArgument(strings.Fields(task.table.get("shell").text()), script))
 	}
 }
 
@@ -213,7 +213,7 @@ func (p *miseProject) callOther(from miseTask, entry node) {
 		words = append(words, strings.Fields(p.expand(from.miseConfig, item, nil))...)
 	}
 	if len(words) == 0 || !p.call(words[0], words[1:]) || entry.get("env").exists() {
-		p.giveUp()
+		p.markPartial()
 	}
 }
 
@@ -232,7 +232,7 @@ func (p *miseProject) expand(config miseConfig, template node, args []string) st
 		if _, call, ok := strings.Cut(expression, "exec("); ok {
 			ts, rest, _ := lexJust(call, ")") // Tera's strings are near enough to just's
 			if len(ts) < 3 || ts[0] != "command" || !isString(ts[2]) || len(ts) > 3 && ts[3] != "," {
-				return p.giveUp()
+				return p.markPartial()
 			}
 			if value := p.output("env", config.root, p.justString(ts[2])); rest == "" {
 				return value

@@ -21,7 +21,7 @@ type node struct{ value any }
 func (r *reader) decode(text string, unmarshal func([]byte, any) error) node {
 	var n node
 	if err := unmarshal([]byte(text), &n.value); err != nil {
-		r.giveUp()
+		r.markPartial()
 		return node{}
 	}
 	return n

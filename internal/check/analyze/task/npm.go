@@ -108,14 +108,14 @@ func (r *reader) readDeno() {
 }
 
 func (r *reader) denoTask(tasks node, name string, args []string) {
-	if !r.begin(name) {
+	if !r.enterOnce(name) {
 		return
 	}
 	defer r.leave()
 	for _, dependency := range tasks.get(name).get("dependencies").items() {
 		names := scriptNames(dependency.text(), tasks)
 		if len(names) == 0 {
-			r.giveUp()
+			r.markPartial()
 		}
 		for _, name := range names {
 			r.denoTask(tasks, name, nil)

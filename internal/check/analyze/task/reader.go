@@ -23,7 +23,7 @@ type source struct {
 	readFile func(string) (string, bool)
 	files    map[string]*string // nil for a file that cannot be read
 	fuel     int
-	late     []string // see later
+	deferred []string // the shell expansions that marks stand for
 }
 
 // reader is one reading of a request.
@@ -33,12 +33,12 @@ type reader struct {
 	body       Body
 	assumed    []string // the conditions taken to be true
 	conditions []string // all that were met
-	begun      []string
+	visited    []string
 	depth      int
 }
 
-// giveUp notes that something cannot be followed, and returns a hole for it.
-func (r *reader) giveUp() string {
+// markPartial records that something cannot be followed, and returns a hole for it.
+func (r *reader) markPartial() string {
 	r.body.Partial = true
 	return effect.Hole
 }
@@ -55,7 +55,7 @@ func (r *reader) assume(condition string) bool {
 func (r *reader) spend(text string) bool {
 	r.fuel -= len(text) + callFuel
 	if r.fuel < 0 {
-		r.giveUp()
+		r.markPartial()
 	}
 	return r.fuel >= 0
 }
@@ -63,7 +63,7 @@ func (r *reader) spend(text string) bool {
 // enter goes one level deeper, if the bounds allow. A caller that gets in must leave.
 func (r *reader) enter() bool {
 	if r.depth == maxDepth || !r.spend("") {
-		r.giveUp()
+		r.markPartial()
 		return false
 	}
 	r.depth++
@@ -72,14 +72,14 @@ func (r *reader) enter() bool {
 
 func (r *reader) leave() { r.depth-- }
 
-// begin is enter for work that is done once, however often it is asked for.
-func (r *reader) begin(work ...string) bool {
+// enterOnce is enter for work that is done once, however often it is asked for.
+func (r *reader) enterOnce(work ...string) bool {
 	key := strings.Join(work, "\n")
-	if slices.Contains(r.begun, key) || !r.spend(key) || !r.enter() {
+	if slices.Contains(r.visited, key) || !r.spend(key) || !r.enter() {
 		return false
 	}
-	r.fuel -= len(r.begun)
-	r.begun = append(r.begun, key)
+	r.fuel -= len(r.visited)
+	r.visited = append(r.visited, key)
 	return true
 }
 
@@ -96,7 +96,7 @@ func (r *reader) file(name string) (string, bool) {
 	case text == nil:
 		return "", false
 	case len(*text) > maxFileSize || !r.spend(*text):
-		r.giveUp()
+		r.markPartial()
 		return "", true
 	}
 	return *text, true
@@ -140,7 +140,7 @@ func upward(dir string) iter.Seq[string] {
 	}
 }
 
-// join takes name from dir. A name that starts with what cannot be known could be anywhere.
+// join resolves name against dir. It returns a hole if the result cannot be known.
 func join(dir, name string) string {
 	switch {
 	case !known(name) || strings.HasPrefix(name, "~"):
@@ -160,7 +160,7 @@ func (r *reader) step(task, dir, exports, script string) {
 	}
 	script = r.render(exports + script)
 	if len(r.body.Steps) == maxSteps || !r.spend(script) {
-		r.giveUp()
+		r.markPartial()
 		return
 	}
 	r.body.Partial = r.body.Partial || strings.Contains(dir+script, effect.Hole)

@@ -33,15 +33,15 @@ func known(text string) bool {
 	return !strings.ContainsFunc(text, func(c rune) bool { return c == 0 || isMark(c) })
 }
 
-// later returns the mark for a shell expansion.
-func (r *reader) later(expansion string) string {
-	i := slices.Index(r.late, expansion)
+// deferToShell returns the mark that stands for a shell expansion.
+func (r *reader) deferToShell(expansion string) string {
+	i := slices.Index(r.deferred, expansion)
 	if i < 0 {
-		i = len(r.late)
+		i = len(r.deferred)
 		if i == maxMarks {
-			return r.giveUp()
+			return r.markPartial()
 		}
-		r.late = append(r.late, expansion)
+		r.deferred = append(r.deferred, expansion)
 	}
 	return string(rune(firstMark + i))
 }
@@ -54,7 +54,7 @@ func (r *reader) environment(name string) string {
 	if !syntax.ValidName(name) {
 		return effect.Hole
 	}
-	return r.later("${" + name + "}")
+	return r.deferToShell("${" + name + "}")
 }
 
 // output adds a command that the runner runs to get a value, and returns the value.
@@ -62,11 +62,11 @@ func (r *reader) output(task, dir, command string) string {
 	if strings.TrimSpace(command) == "pwd" {
 		return dir
 	}
-	if r.begin("output", dir, command) {
+	if r.enterOnce("output", dir, command) {
 		r.step(task, dir, "", command)
 		r.leave()
 	}
-	return r.later("$(cd " + quote(dir) + " || exit\n" + r.render(command) + "\n)")
+	return r.deferToShell("$(cd " + quote(dir) + " || exit\n" + r.render(command) + "\n)")
 }
 
 // render turns marks into expansions, stepping out of single quotes for them.
@@ -82,16 +82,16 @@ func (r *reader) render(script string) string {
 			continue
 		}
 		i := int(c - firstMark)
-		if !parses || i >= len(r.late) || !r.spend(r.late[i]) {
+		if !parses || i >= len(r.deferred) || !r.spend(r.deferred[i]) {
 			text.WriteString(effect.Hole)
 			continue
 		}
 		// The runner hands a command's output to the shell as syntax, not as words.
-		r.body.Partial = r.body.Partial || strings.HasPrefix(r.late[i], "$(")
+		r.body.Partial = r.body.Partial || strings.HasPrefix(r.deferred[i], "$(")
 		if slices.ContainsFunc(quotes, func(span [2]int) bool { return span[0] < at && at < span[1] }) {
-			text.WriteString(`'"` + r.late[i] + `"'`)
+			text.WriteString(`'"` + r.deferred[i] + `"'`)
 		} else {
-			text.WriteString(r.late[i])
+			text.WriteString(r.deferred[i])
 		}
 	}
 	return text.String()
@@ -139,9 +139,9 @@ func export(name, value string) string {
 	return "export " + name + "=" + quote(value) + "\n"
 }
 
-// under returns the shell text that has an interpreter run script. The words
-// of a POSIX shell, with options that change nothing of note, are left out.
-func under(interpreter []string, script string) string {
+// viaArgument returns the shell text that passes script to an interpreter. For a POSIX shell with
+// harmless options, that is script itself.
+func viaArgument(interpreter []string, script string) string {
 	if len(interpreter) == 0 || isShell(interpreter) || strings.TrimSpace(script) == "" {
 		return script
 	}
@@ -152,8 +152,8 @@ func under(interpreter []string, script string) string {
 	return command
 }
 
-// fed is under for an interpreter that is handed a file, as by a #! line.
-func fed(interpreter []string, script string, args []string) string {
+// viaStdin is viaArgument for an interpreter that reads a file, as by a #! line.
+func viaStdin(interpreter []string, script string, args []string) string {
 	switch {
 	case len(interpreter) > 0 && !isShell(interpreter):
 		return withArgs(quote(interpreter[0]), interpreter[1:]) + " <<<" + quote(script)

@@ -54,9 +54,9 @@ func Read(req Request, readFile func(path string) (text string, ok bool)) Body {
 	var body Body
 	var seen []string
 	varied := 0
-	worlds := [][]string{nil}
-	for i := 0; i < len(worlds) && i < maxReadings; i++ {
-		r := &reader{Request: req, source: shared, assumed: worlds[i]}
+	assumptionSets := [][]string{nil}
+	for i := 0; i < len(assumptionSets) && i < maxReadings; i++ {
+		r := &reader{Request: req, source: shared, assumed: assumptionSets[i]}
 		r.read()
 		if i == 0 {
 			body = r.body
@@ -66,12 +66,12 @@ func Read(req Request, readFile func(path string) (text string, ok bool)) Body {
 		for _, condition := range r.conditions {
 			if !slices.Contains(seen, condition) {
 				seen = append(seen, condition)
-				worlds = append(worlds, append(slices.Clone(r.assumed), condition))
+				assumptionSets = append(assumptionSets, append(slices.Clone(r.assumed), condition))
 			}
 		}
 	}
 	// Two conditions that each change the steps may do something else together.
-	body.Partial = body.Partial || varied > 1 || len(worlds) > maxReadings
+	body.Partial = body.Partial || varied > 1 || len(assumptionSets) > maxReadings
 	return body
 }
 
@@ -107,6 +107,6 @@ func (r *reader) read() {
 	case "mise":
 		r.readMise()
 	default:
-		r.giveUp()
+		r.markPartial()
 	}
 }

@@ -150,7 +150,7 @@ func (t *taskfile) run(name string, task node, given map[string]string) {
 		called.set(variable, given[variable])
 		work = append(work, variable, given[variable])
 	}
-	if !t.begin(work...) {
+	if !t.enterOnce(work...) {
 		return
 	}
 	defer t.leave()
@@ -208,7 +208,7 @@ func (t taskRun) command(entry node) {
 	case entry.get("task").exists():
 		t.callOther(entry)
 	case entry.isTable() && !entry.get("cmd").exists():
-		t.giveUp()
+		t.markPartial()
 	default:
 		t.shell(entry.or("cmd"))
 	}
@@ -222,6 +222,6 @@ func (t taskRun) callOther(entry node) {
 		given[name], _ = vars.lookup(name)
 	}
 	if !t.call(t.expand(entry.or("task"), t.vars), given) {
-		t.giveUp()
+		t.markPartial()
 	}
 }

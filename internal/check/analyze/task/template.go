@@ -36,7 +36,7 @@ func (r *reader) fill(text string, evaluate func(expression string) string) stri
 		case strings.HasPrefix(word, "end") && last >= 0:
 			branches = branches[:last]
 		case slices.Contains([]string{"range", "with", "for", "raw", "filter"}, word):
-			r.giveUp()
+			r.markPartial()
 			branches = append(branches, branch{active: active && !r.assume(action), taken: !active || !r.assume(action)})
 		case active && word != "" && !strings.HasPrefix(word, "/*"):
 			value := evaluate(action)
