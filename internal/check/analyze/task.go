@@ -1,8 +1,10 @@
 package analyze
 
 import (
+	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/internal/check/analyze/catalog"
 	"github.com/stile/stile/internal/check/analyze/shell"
@@ -142,4 +144,148 @@ func (a *analysis) followStep(cmd shell.Command, dir string, text effect.Value) 
 	// Such holes are the runner's variables, for which followBody asks the task's name.
 	skips := !text.OnlyNamesOrNumbers() && !text.FetchedOrDecoded()
 	a.shell.Run(shell.Script{Command: cmd, Text: text, OwnProcess: true, SkipsHoleCheck: skips})
+}
+
+// taskCall is one task with its inputs: the arguments and variables that the call passes to it. A
+// routine name, such as test, clears unknown code in the project's own text, but never in the inputs.
+type taskCall struct {
+	*catalog.Tasks
+	cmd  shell.Command
+	name string
+	// baseline holds the keys of the task's unknowns when it has no inputs. It is filled on demand.
+	baseline map[string]bool
+}
+
+func (call *taskCall) purpose() task.Purpose {
+	purpose := task.PurposeOf(call.name)
+	if call.name == "" || call.Optional && purpose == task.Other {
+		return task.Routine // the default build, or a step of installing
+	}
+	return purpose
+}
+
+// inputs returns the arguments and the values of the command line's variables.
+func (call *taskCall) inputs() []effect.Value {
+	values := slices.Clone(call.Args)
+	for _, v := range call.Vars {
+		values = append(values, v.Value)
+	}
+	return values
+}
+
+// dropUnknowns returns a step's findings without those that only say that the project's
+// own text is not understood. An unknown that the call's inputs bring in stays.
+func (a *analysis) dropUnknowns(call *taskCall, found []*finding) []*finding {
+	if a.keepsUnknowns {
+		return found
+	}
+	noInputs := len(call.inputs())+len(call.cmd.Env)+len(a.disk.versions) == 0
+	return slices.DeleteFunc(found, func(f *finding) bool {
+		return isUnknown(f) && (noInputs || a.baselineUnknowns(call)[a.unknownKey(f)])
+	})
+}
+
+// baselineUnknowns analyses the task as it is on the disk, with no inputs, and returns the keys of its findings.
+func (a *analysis) baselineUnknowns(call *taskCall) map[string]bool {
+	if call.baseline != nil {
+		return call.baseline
+	}
+	bare, tasks := newAnalysis(a.Env, a.catalog, a.budget), *call.Tasks
+	bare.keepsUnknowns, bare.via, bare.commands = true, a.via, a.commands
+	tasks.Names, tasks.Args, tasks.Vars = []effect.Value{effect.Literal(call.name)}, nil, nil
+	bare.tasks(shell.Command{Site: shell.Site{Dir: call.cmd.Dir}}, &tasks)
+	call.baseline = map[string]bool{}
+	for _, f := range bare.found {
+		call.baseline[a.unknownKey(f)] = true
+	}
+	return call.baseline
+}
+
+// unknownKey identifies a finding across two analyses. For a program that the catalog lacks, only the name counts.
+func (a *analysis) unknownKey(f *finding) string {
+	program := ""
+	if n := len(f.Commands); n > 0 {
+		program, _, _ = strings.Cut(f.Commands[n-1].Text, " ")
+	}
+	if !a.catalog.Knows(program) {
+		return fmt.Sprintln(f.Rule, program)
+	}
+	return fmt.Sprintln(f.Rule, program, f.Detail)
+}
+
+// isUnknown reports whether a finding only says that some code is not understood.
+func isUnknown(f *finding) bool {
+	return f.Rule == effect.UnknownCode || f.Rule == effect.UnknownPath || f.Rule == effect.UnknownSyntax ||
+		f.Rule == effect.UnresolvedPath && f.Kind == effect.Write
+}
+
+func (a *analysis) reportByName(call *taskCall, name, file string, purpose task.Purpose) {
+	at := call.cmd.Site
+	name = strings.TrimSpace("the task " + name)
+	switch purpose {
+	case task.Routine:
+		project := effect.Of(effect.RunProject, "run "+name)
+		if file != "" {
+			project.Path = path.Dir(file)
+		}
+		a.reportFinding(at, project)
+		a.checkTaskInputs(call, name)
+		a.checkToolchains(call, name)
+	case task.Risky:
+		a.report(at, effect.TaskRisky, "run "+name+", which is named for deploying, releasing, resetting or migrating")
+	case task.Other:
+		a.report(at, effect.UnknownCode, "run "+name+", which stile cannot read in full")
+	}
+}
+
+// checkTaskInputs reports the inputs that may redirect a task whose code was not read.
+func (a *analysis) checkTaskInputs(call *taskCall, name string) {
+	for _, value := range call.inputs() {
+		switch {
+		case value.FetchedOrDecoded():
+			a.report(call.cmd.Site, effect.RunHidden, "hand downloaded or decoded text to "+name)
+		case !value.OnlyNamesOrNumbers():
+			a.report(call.cmd.Site, effect.UnknownCode, "hand text that cannot be worked out to "+name)
+		case slices.ContainsFunc(a.catalog.PathsIn(value), func(p string) bool { return a.leavesWorkspace(call.cmd.Dir, p) }):
+			a.report(call.cmd.Site, effect.UnknownCode, "hand a path outside the workspace to "+name+", which stile cannot read in full")
+		}
+	}
+}
+
+// leavesWorkspace reports whether an argument names something outside the workspace. Text that only
+// looks like a path, such as /login, does not, and nor does a new place in temp for results.
+func (a *analysis) leavesWorkspace(dir, name string) bool {
+	p := a.resolveDir(dir, effect.Literal(name))
+	top, _, _ := strings.Cut(strings.TrimPrefix(p, "/"), "/")
+	switch {
+	case p == "":
+		return true
+	case a.inWorkspace(p):
+		return false
+	case a.System.InTemp(p) && !a.System.Within(p, a.System.Home):
+		return a.mayExist(p) && !effect.WildcardAny(p, "*.log", "*.out", "*.txt") || effect.WildcardAny(path.Base(p), codeFiles...)
+	}
+	return !strings.HasPrefix(p, "/") || a.mayExist("/"+top)
+}
+
+// checkToolchains reports a variable that would change what a toolchain runs,
+// since code that was not read may start that toolchain.
+func (a *analysis) checkToolchains(call *taskCall, name string) {
+	for _, v := range slices.Concat(call.cmd.Env, call.Vars) {
+		var program string
+		switch {
+		case strings.HasPrefix(v.Name, "GO"):
+			program = "go"
+		case strings.HasPrefix(v.Name, "RUST"), strings.HasPrefix(v.Name, "CARGO"):
+			program = "cargo"
+		case strings.HasPrefix(v.Name, "PYTEST"):
+			program = "pytest"
+		default:
+			continue
+		}
+		test := catalog.Command{Name: program, Args: []effect.Value{effect.Literal("test")}, Env: []effect.Var{v}, Dir: call.cmd.Dir}
+		if plan := a.catalog.Explain(test); hasRule(plan, effect.UnknownCode) || len(plan.Runs) > 0 {
+			a.report(call.cmd.Site, effect.UnknownCode, "run "+name+" with "+v.Name+", which can make it run other code")
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -195,4 +196,101 @@ func substitute(word effect.Value, mark string, item effect.Value) effect.Value 
 		result = result.Append(word.With(piece))
 	}
 	return result
+}
+
+// planFd narrows the listing by extension, and hands it to the command of --exec.
+func planFd(m *match, p *Plan) {
+	finder := findReader{match: m, tree: p.Reach}
+	for _, f := range p.Files {
+		if f.Kind == effect.List {
+			finder.roots = append(finder.roots, f.Name)
+		}
+	}
+	var names []string
+	if extensions := m.values("-e", "--extension"); effect.Join(extensions, "").Known() {
+		for _, extension := range extensions {
+			names = append(names, "*."+strings.TrimPrefix(extension.Text, "."))
+		}
+	}
+	found := finder.found(names)
+	if len(p.Runs) == 0 {
+		if p.Output == Names {
+			p.Prints = &found
+		}
+		return
+	}
+	p.Output = Opaque
+	run := &p.Runs[0]
+	if end := slices.Index(run.Words, effect.Literal(";")); end > 0 {
+		if end < len(run.Words)-1 {
+			m.addUnknown("with more arguments after its command")
+		}
+		run.Words = run.Words[:end]
+	}
+	placed := false
+	for i, word := range run.Words {
+		run.Words[i] = substitute(word, "{}", found)
+		for _, part := range [...]string{"{/}", "{//}", "{.}", "{/.}"} {
+			run.Words[i] = substitute(run.Words[i], part, effect.Opaque(effect.FromOutput))
+		}
+		placed = placed || run.Words[i].Text != word.Text
+	}
+	if !placed {
+		run.Words = append(run.Words, found)
+	}
+}
+
+// maxItems bounds the commands that xargs is followed into one by one.
+const maxItems = 64
+
+// planXargs completes the command with the items of its input.
+func planXargs(m *match, p *Plan) {
+	if len(p.Runs) == 0 {
+		return // it echoes
+	}
+	template := p.Runs[0]
+	replaces := m.has("-I", "-J", "-i", "--replace")
+	items := m.xargsItems(replaces)
+	p.Runs = nil
+	if !replaces {
+		p.Runs = []Run{{Words: slices.Concat(template.Words, items)}}
+		// Batches may be of any size, so their items are also taken each alone.
+		if !m.has("-n", "--max-args", "-L", "-l", "--max-lines") {
+			return
+		}
+	}
+	mark := cmp.Or(effect.Join(m.values("-I", "-J", "-i", "--replace"), "").Text, "{}")
+	for _, item := range items {
+		words := append(slices.Clone(template.Words), item)
+		if replaces {
+			words = words[:len(words)-1]
+			item.Splits = false
+			for i, word := range words {
+				words[i] = substitute(word, mark, item)
+			}
+		}
+		p.Runs = append(p.Runs, Run{Words: words})
+	}
+}
+
+func (m *match) xargsItems(byLine bool) []effect.Value {
+	unknown := effect.Value{Text: effect.Hole, From: effect.FromOutput, Splits: true}
+	if m.Stdin == nil || m.has("-a", "--arg-file", "-d", "--delimiter") {
+		return []effect.Value{unknown}
+	}
+	input := *m.Stdin
+	texts := strings.Fields(input.Text)
+	if byLine {
+		texts = strings.FieldsFunc(input.Text, func(r rune) bool { return r == '\n' })
+	}
+	if len(texts) > maxItems || strings.ContainsAny(input.Text, `'"\`) || m.has("-0", "--null") && len(texts) > 1 {
+		unknown.From |= input.From
+		return []effect.Value{unknown}
+	}
+	items := make([]effect.Value, len(texts))
+	for i, text := range texts {
+		items[i] = input.With(strings.TrimLeft(text, " \t"))
+		items[i].Splits = !items[i].Known()
+	}
+	return items
 }

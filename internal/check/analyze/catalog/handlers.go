@@ -1,8 +1,12 @@
 package catalog
 
 import (
+	"os/exec"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/stile/stile/internal/effect"
 )
@@ -138,4 +142,253 @@ func planPathPart(m *match, p *Plan) {
 		}
 	}
 	p.Prints = &name
+}
+
+// planDockerInspect makes the command a plain read if its templates name only fields that hold no secret.
+func planDockerInspect(m *match, p *Plan) {
+	templates := m.values("-f", "--format")
+	if len(templates) > 0 && !slices.ContainsFunc(templates, mayShowEnvironment) {
+		p.Findings[0] = effect.Of(effect.RemoteRead, "")
+	}
+}
+
+func mayShowEnvironment(template effect.Value) bool {
+	_, actions, isTemplate := strings.Cut(template.Text, "{{")
+	if !isTemplate || !template.Known() || strings.Contains(actions, "$") || strings.Contains(actions, "Env") {
+		return true
+	}
+	words := strings.FieldsFunc(actions, func(r rune) bool { return r != '.' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.ContainsFunc(words, func(word string) bool {
+		// A lone dot is the whole object.
+		return strings.HasSuffix(word, ".") || strings.HasSuffix(word, ".Config") || strings.HasSuffix(word, ".ContainerConfig") || strings.Contains(word, "Spec")
+	})
+}
+
+// planSed joins the -e scripts, since a block may open in one and close in another.
+func planSed(m *match, p *Plan) {
+	if scripts := m.values("-e", "--expression"); len(scripts) > 1 {
+		p.Texts = slices.DeleteFunc(p.Texts, func(t Text) bool { return !t.InFile })
+		p.Texts = append(p.Texts, Text{Language: Sed, Value: effect.Join(scripts, "\n")})
+	}
+}
+
+// planSort tells sorting a file onto itself, which is an edit, from replacing another.
+func planSort(m *match, p *Plan) {
+	inputs := map[effect.Value]bool{}
+	for _, word := range m.words {
+		inputs[word] = true
+	}
+	for i, f := range p.Files {
+		if f.Kind == effect.Write && !f.Intact {
+			p.Files[i].Replaces = !inputs[f.Name]
+		}
+	}
+}
+
+// planYq also takes the filter for a file, as yq does if one has that name.
+func planYq(m *match, p *Plan) {
+	if len(m.words) == 0 {
+		return
+	}
+	if first := m.words[0]; strings.Contains(first.Text, "/") || !strings.ContainsAny(first.Text, " |=[(") && first.Text != "." {
+		m.useFile(p, argument{role: roleRead, value: first})
+	}
+}
+
+// planGrep recognises a filter on the extensions of file names, such as \.(js|ts)$.
+func planGrep(m *match, p *Plan) {
+	onlyMatching := !slices.ContainsFunc(m.Args, func(arg effect.Value) bool { return isFlag(arg) && strings.Trim(arg.Text, "-Ei") != "" })
+	if !onlyMatching || len(m.words) != 1 {
+		return
+	}
+	list, dotted := strings.CutPrefix(m.words[0].Text, `\.`)
+	list, anchored := strings.CutSuffix(list, "$")
+	extensions := []string{list}
+	if strings.HasPrefix(list, "(") && strings.HasSuffix(list, ")") {
+		extensions = strings.Split(list[1:len(list)-1], "|")
+	}
+	if dotted && anchored && strings.Trim(strings.Join(extensions, ""), "abcdefghijklmnopqrstuvwxyz0123456789") == "" {
+		for _, extension := range extensions {
+			p.Selects = append(p.Selects, "*."+extension)
+		}
+	}
+}
+
+// planGoEnv prints the usual place of one of Go's folders. The real one may
+// differ, but is as much outside the workspace.
+func planGoEnv(m *match, p *Plan) {
+	changed := slices.ContainsFunc(m.Env, func(v effect.Var) bool { return v.Exported && strings.HasPrefix(v.Name, "GO") })
+	if len(m.words) != 1 || len(m.given) > 0 || changed {
+		return
+	}
+	switch m.words[0].Text {
+	case "GOROOT":
+		p.Prints = new(effect.Literal("/usr/local/go"))
+	case "GOPATH":
+		p.Prints = new(effect.Literal(m.system.Home + "/go"))
+	case "GOMODCACHE":
+		p.Prints = new(effect.Literal(m.system.Home + "/go/pkg/mod"))
+	}
+}
+
+// planWhich looks the program up, because the output is empty if it is missing.
+func planWhich(m *match, p *Plan) {
+	changed := slices.ContainsFunc(m.Env, func(v effect.Var) bool { return v.Name == "PATH" })
+	if len(m.Args) != 1 || len(m.words) != 1 || strings.ContainsAny(m.words[0].Text, `/\`+effect.Hole) || changed {
+		return
+	}
+	if found, err := exec.LookPath(m.words[0].Text); err == nil {
+		p.Prints = new(effect.Literal(filepath.ToSlash(found)))
+	}
+}
+
+// planMake takes a number after a bare -j for the count of jobs, not for a target.
+func planMake(m *match, p *Plan) {
+	i := slices.IndexFunc(m.Args, func(arg effect.Value) bool { return arg.Text == "-j" || arg.Text == "--jobs" })
+	if p.Tasks == nil || i < 0 || i+1 == len(m.Args) {
+		return
+	}
+	count := m.Args[i+1]
+	if strings.Trim(count.Text, "0123456789") != "" && (count.Text != effect.Hole || count.From != effect.FromPlain) {
+		return
+	}
+	if at := slices.Index(p.Tasks.Names, count); at >= 0 {
+		p.Tasks.Names = slices.Delete(p.Tasks.Names, at, at+1)
+	}
+	if len(p.Tasks.Names) == 0 {
+		p.Tasks.Names = []effect.Value{{}}
+	}
+}
+
+// packagePrograms are the programs of the npm packages that are named otherwise.
+var packagePrograms = map[string]string{
+	"@biomejs/biome":   "biome",
+	"@playwright/test": "playwright",
+	"@angular/cli":     "ng",
+	"@nestjs/cli":      "nest",
+	"@changesets/cli":  "changeset",
+	"@redocly/cli":     "redocly",
+	"@tailwindcss/cli": "tailwindcss",
+}
+
+// planPytest finds the path in a report given as FORMAT:PATH.
+func planPytest(m *match, p *Plan) {
+	for _, report := range m.values("--cov-report") {
+		format, name, ok := strings.Cut(report.Text, ":")
+		if ok && !strings.HasPrefix(format, "term") {
+			p.Files = append(p.Files, File{Name: report.With(m.system.Expand(name)), Kind: effect.Write, Replaces: !slices.Contains([]string{"html", "annotate"}, format)})
+		} else if !report.Known() {
+			m.addUnknown("with a report that cannot be worked out")
+		}
+	}
+}
+
+// planMSBuild lets a property pass if it is a switch, or a simple word under a
+// name that suggests neither a command nor a place.
+func planMSBuild(m *match, _ *Plan) {
+	var (
+		sending = []string{"deploy", "publishprofile", "push", "upload"}
+		placing = []string{
+			"event", "command", "cmd", "exec", "exe", "tool", "target", "props", "import", "path", "dir", "file", "folder",
+			"root", "out", "source", "feed", "url", "task", "script", "args",
+		}
+	)
+	for _, list := range m.values("-p", "--property") {
+		for property := range strings.FieldsFuncSeq(strings.ToLower(list.Text), func(c rune) bool { return c == ';' || c == ',' }) {
+			name, value, _ := strings.Cut(property, "=")
+			suggests := func(words []string) bool {
+				return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
+			}
+			simple := strings.Trim(value, "abcdefghijklmnopqrstuvwxyz0123456789.-+_") == "" && !strings.HasPrefix(value, ".")
+			harmless := slices.Contains([]string{"true", "false"}, value) || strings.HasSuffix(name, "format") || strings.HasSuffix(name, "targetframework")
+			if !list.Known() || !simple || suggests(sending) || suggests(placing) && !harmless {
+				m.addUnknown("with a property that may make it run or write something else")
+			}
+		}
+	}
+}
+
+// planPerl treats a one-liner as understood if it only does what sed's s command does.
+func planPerl(m *match, p *Plan) {
+	scripts := m.values("-e", "-E")
+	otherFlags := slices.ContainsFunc(m.given, func(a argument) bool {
+		return !slices.Contains([]string{"-e", "-E", "-p", "-i", "-l", "-w", "-0", "-7"}, a.name)
+	})
+	// Unless it edits in place, perl takes a name such as "command|" for a command.
+	opensCommand := slices.ContainsFunc(m.words, func(name effect.Value) bool {
+		return strings.ContainsAny(name.Text, "|<>") || name.Text != strings.TrimSpace(name.Text) || !name.Known() && !m.has("-i")
+	})
+	if len(scripts) == 1 && scripts[0].Known() && !otherFlags && !opensCommand && onlySubstitutes(scripts[0].Text) {
+		p.Texts = nil
+	}
+}
+
+// onlySubstitutes reports whether a script is s/a/b/ statements that evaluate nothing.
+func onlySubstitutes(script string) bool {
+	for {
+		script = strings.TrimLeft(script, " \t\n;")
+		if script == "" {
+			return true
+		}
+		if len(script) < 2 || script[0] != 's' || !strings.ContainsAny(script[1:2], "/|#!,") {
+			return false
+		}
+		pattern, rest, hasPattern := cutUnescaped(script[2:], script[1])
+		replacement, rest, hasReplacement := cutUnescaped(rest, script[1])
+		script = strings.TrimLeft(strings.TrimLeft(rest, "gimsx"), " \t\n")
+		if !hasPattern || !hasReplacement || evaluates(pattern) || evaluates(replacement) || script != "" && script[0] != ';' {
+			return false
+		}
+	}
+}
+
+func cutUnescaped(text string, delimiter byte) (before, after string, found bool) {
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case delimiter:
+			return text[:i], text[i+1:], true
+		}
+	}
+	return "", "", false
+}
+
+// evaluates reports whether a pattern or replacement may hold code, or a
+// variable other than a captured group.
+func evaluates(text string) bool {
+	if strings.Contains(text, "?{") || strings.Contains(text, "(*") || strings.Contains(text, `\c`) {
+		return true
+	}
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '@':
+			return true
+		case '$':
+			if !isGroupOrAnchor(text[i+1:]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isGroupOrAnchor reports whether the text after a dollar sign makes it a captured group or an anchor.
+func isGroupOrAnchor(text string) bool {
+	name, braced := strings.CutPrefix(text, "{")
+	rest := strings.TrimLeft(name, "123456789")
+	if len(rest) == len(name) {
+		return text == ""
+	}
+	if braced {
+		if !strings.HasPrefix(rest, "}") {
+			return false
+		}
+		rest = rest[1:]
+	}
+	// A subscript is an expression.
+	rest = strings.TrimLeft(rest, "0123456789 \t\n")
+	return !strings.HasPrefix(rest, "[") && !strings.HasPrefix(rest, "{") && !strings.HasPrefix(rest, "->")
 }

@@ -66,3 +66,166 @@ func shorten(text string) string {
 }
 
 const byteOrderMark = "\ufeff"
+
+// cursor is a position in a text.
+type cursor struct {
+	text string
+	pos  int
+}
+
+// endOfText is what a cursor sees past the end. It is never part of UTF-8.
+const endOfText byte = 0xff
+
+func (c *cursor) done() bool   { return c.pos >= len(c.text) }
+func (c *cursor) rest() string { return c.text[c.pos:] }
+
+func (c *cursor) peek() byte {
+	if c.done() {
+		return endOfText
+	}
+	return c.text[c.pos]
+}
+
+func (c *cursor) next() byte {
+	b := c.peek()
+	c.pos = min(c.pos+1, len(c.text))
+	return b
+}
+
+func (c *cursor) at(prefix string) bool { return strings.HasPrefix(c.rest(), prefix) }
+
+func (c *cursor) accept(prefix string) bool {
+	ok := c.at(prefix)
+	if ok {
+		c.pos += len(prefix)
+	}
+	return ok
+}
+
+// take consumes and returns the bytes that match.
+func (c *cursor) take(match func(byte) bool) string {
+	start := c.pos
+	for !c.done() && match(c.text[c.pos]) {
+		c.pos++
+	}
+	return c.text[start:c.pos]
+}
+
+// skip consumes any of the bytes in set.
+func (c *cursor) skip(set string) string { return c.take(func(b byte) bool { return oneOf(b, set) }) }
+
+// until consumes up to, and not including, any of the bytes in set.
+func (c *cursor) until(set string) string { return c.take(func(b byte) bool { return !oneOf(b, set) }) }
+
+// past consumes up to and including end, and returns what came before it.
+func (c *cursor) past(end string) (string, bool) {
+	before, after, ok := strings.Cut(c.rest(), end)
+	c.pos = len(c.text) - len(after)
+	return before, ok
+}
+
+// escaped consumes up to and including the first end that follows no
+// backslash, and returns what came before it.
+func (c *cursor) escaped(end byte) (string, bool) {
+	start := c.pos
+	for !c.done() {
+		switch c.next() {
+		case end:
+			return c.text[start : c.pos-1], true
+		case '\\':
+			c.next()
+		}
+	}
+	return c.text[start:], false
+}
+
+// regex consumes a regular expression up to and including its delimiter, which
+// does not count inside a bracket expression.
+func (c *cursor) regex(delimiter byte, syntax bracketSyntax) bool {
+	for !c.done() {
+		switch c.next() {
+		case delimiter:
+			return true
+		case '\n':
+			return false
+		case '\\':
+			c.next()
+		case '[':
+			if !c.bracket(syntax) {
+				return false
+			}
+		}
+	}
+	return false
+}
+
+// bracketSyntax is what a language allows in a bracket expression.
+type bracketSyntax struct {
+	posix   bool // [:classes:], and ] as the first member
+	escapes bool
+}
+
+func (c *cursor) bracket(syntax bracketSyntax) bool {
+	c.accept("^")
+	if syntax.posix {
+		c.accept("]")
+	}
+	for !c.done() {
+		switch b := c.next(); {
+		case b == ']':
+			return true
+		case b == '\n':
+			return false
+		case b == '\\' && syntax.escapes:
+			c.next()
+		case b == '[' && syntax.posix && oneOf(c.peek(), ":.="):
+			if syntax.escapes && c.peek() != ':' {
+				continue
+			}
+			if class, ok := c.past(string(c.next()) + "]"); !ok || strings.ContainsAny(class, "\n]") {
+				return false
+			}
+		}
+	}
+	return false
+}
+
+func oneOf(b byte, set string) bool { return strings.IndexByte(set, b) >= 0 }
+func isDigit(b byte) bool           { return '0' <= b && b <= '9' }
+func isLetter(b byte) bool          { return 'a' <= b|0x20 && b|0x20 <= 'z' || b == '_' }
+func isWord(b byte) bool            { return isLetter(b) || isDigit(b) }
+func isWordOrHole(b byte) bool      { return isWord(b) || b == hole }
+
+// token is a unit of awk, SQL or JavaScript.
+type token struct {
+	kind tokenKind
+	text string
+}
+
+type tokenKind uint8
+
+const (
+	noToken tokenKind = iota
+	word
+	number
+	quoted // a string, without its quotes
+	pattern
+	symbol
+)
+
+// is reports whether the token is a word or a symbol with one of the texts.
+func (t token) is(texts ...string) bool {
+	return (t.kind == word || t.kind == symbol) && slices.Contains(texts, t.text)
+}
+
+// tokens is a list that can be looked into past either end.
+type tokens []token
+
+func (ts tokens) at(i int) token {
+	if i < 0 || i >= len(ts) {
+		return token{}
+	}
+	return ts[i]
+}
+
+func (ts tokens) last() token { return ts.at(len(ts) - 1) }

@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
@@ -187,4 +189,192 @@ func (ev *evaluation) query(name string, args []effect.Value) outcomes {
 	}
 	ev.printTo(1, output)
 	return mayFail(ev.route)
+}
+
+func (ev *evaluation) eval(args []effect.Value) outcomes {
+	if len(args) > 0 && args[0].Text == "--" {
+		args = args[1:]
+	}
+	return ev.load(ev.command(append([]effect.Value{effect.Literal("eval")}, args...)), effect.Join(args, " "), ev.interpreter)
+}
+
+// sourceFile follows source and ".".
+func (ev *evaluation) sourceFile(args []effect.Value) outcomes {
+	if len(args) > 0 && args[0].Text == "--" {
+		args = args[1:]
+	}
+	if len(args) == 0 {
+		return fails(ev.route)
+	}
+	cmd := ev.command(append([]effect.Value{effect.Literal("source")}, args...))
+	in, before := ev.interpreter, ev.vars
+	in.returns = &outcomes{}
+	ev.vars = ev.vars.with("BASH_SOURCE", variable{value: args[0], guessed: true})
+	if len(args) > 1 {
+		ev.vars = ev.vars.with(positional, variable{list: args[1:], guessed: ev.guessed})
+	}
+	return ev.load(cmd, ev.backend.Read(ev.site(), args[0]), in).each(func(r *route) {
+		r.vars = r.vars.restored("BASH_SOURCE", before)
+		if len(args) > 1 {
+			r.vars = r.vars.restored(positional, before)
+		}
+	})
+}
+
+// load follows text in the current shell.
+func (ev *evaluation) load(cmd Command, text effect.Value, in interpreter) outcomes {
+	var all outcomes
+	ev.backend.Load(cmd, text, func(text effect.Value) { all = all.plus(in.text(cmd.Site, text, ev.route)) })
+	if in.returns != ev.returns {
+		all = all.plus(*in.returns)
+	}
+	// What runs may not be what was read, so nothing after it is ruled out.
+	if len(all.all()) == 0 {
+		return mayFail(ev.route)
+	}
+	return all.anyStatus()
+}
+
+func (ev *evaluation) trap(args []effect.Value) outcomes {
+	flags, operands := leadingOptions(args, "")
+	if len(operands) == 1 && operands[0].Splits {
+		operands = append(operands, operands[0])
+	}
+	if len(flags) > 0 || len(operands) < 2 || operands[0].Text == "" || operands[0].Text == "-" {
+		return mayFail(ev.route)
+	}
+	text := operands[0]
+	ev.budget.Spend(CostItem * len(ev.traps))
+	ev.traps = union(ev.traps, []effect.Value{text})
+	for _, signal := range operands[1:] {
+		switch strings.ToUpper(signal.Text) {
+		case "EXIT", "0":
+			continue
+		case "DEBUG", "RETURN", effect.Hole:
+			ev.reportUnknown("set a trap that runs between other commands")
+		}
+		// It may fire at any time, so follow it now as well as at the end.
+		ev.forked(ev.route, func(in interpreter, r route) outcomes {
+			resumed := in.text(ev.site(), text, r)
+			if slices.ContainsFunc(resumed.all(), func(after route) bool { return !after.equal(&r) }) {
+				ev.reportUnknown("set a trap that changes the directory or a variable")
+			}
+			return resumed
+		})
+	}
+	return rarelyFails(ev.route)
+}
+
+// The options that are followed, or that change nothing that is.
+var (
+	setOptions = []string{
+		"errexit", "allexport", "noglob", "physical", "nounset", "pipefail", "xtrace", "verbose", "noclobber",
+		"errtrace", "functrace", "monitor", "notify", "hashall", "nolog",
+	}
+	shoptOptions = []string{
+		"nullglob", "dotglob", "nocaseglob", "nocasematch", "extglob", "globstar", "inherit_errexit", "checkwinsize",
+		"huponexit",
+	}
+)
+
+func (ev *evaluation) set(args []effect.Value) outcomes {
+	if len(args) == 0 {
+		ev.report(effect.SecretPrint, "print the environment")
+		return mayFail(ev.route)
+	}
+	for len(args) > 0 && len(args[0].Text) > 1 && strings.ContainsAny(args[0].Text[:1], "-+") && args[0].Text != "--" {
+		word := args[0].Text
+		args = args[1:]
+		for _, letter := range word[1:] {
+			name := cmp.Or(optionLetters[letter], string(letter))
+			if letter == 'o' && len(args) > 0 {
+				name, args = args[0].Text, args[1:]
+			} else if letter == 'o' {
+				continue // lists them
+			}
+			ev.setOption(setOptions, name, word[0] == '-')
+		}
+	}
+	if len(args) > 1 || len(args) == 1 && args[0].Text != "-" {
+		if args[0].Text == "--" || args[0].Text == "-" {
+			args = args[1:]
+		}
+		ev.vars = ev.vars.with(positional, variable{list: args, guessed: ev.guessed})
+	}
+	return rarelyFails(ev.route)
+}
+
+// optionLetters are the short forms of the options of set.
+var optionLetters = map[rune]string{
+	'e': "errexit", 'a': "allexport", 'f': "noglob", 'P': "physical", 'u': "nounset", 'x': "xtrace", 'v': "verbose",
+	'C': "noclobber", 'E': "errtrace", 'T': "functrace", 'm': "monitor", 'b': "notify", 'h': "hashall",
+}
+
+func (ev *evaluation) shopt(args []effect.Value) outcomes {
+	flags, names := leadingOptions(args, "")
+	if !flags.has('s') && !flags.has('u') && !flags.has(0) {
+		ev.printTo(1, OpaqueOutput())
+		return mayFail(ev.route)
+	}
+	known := shoptOptions
+	if flags.has('o') {
+		known = setOptions
+	}
+	if !flags.only("sqo") && !flags.only("uqo") {
+		known = nil
+	}
+	for _, name := range names {
+		ev.setOption(known, name.Text, !flags.has('u'))
+	}
+	return rarelyFails(ev.route)
+}
+
+func (ev *evaluation) setOption(known []string, name string, on bool) {
+	if !slices.Contains(known, name) {
+		ev.reportUnknown("set the shell option " + effect.Literal(name).String() + ", which stile does not follow")
+		return
+	}
+	switch o := &ev.options; name {
+	case "errexit":
+		o.errExit = on
+	case "allexport":
+		o.allExport = on
+	case "noglob":
+		o.noGlob = on
+	case "physical":
+		o.physical = on
+	case "nullglob":
+		o.nullGlob = on
+	case "dotglob":
+		o.Hidden = on
+	case "nocaseglob", "nocasematch":
+		o.AnyCase = o.AnyCase || on
+	}
+}
+
+func (ev *evaluation) shift(args []effect.Value) outcomes {
+	n, known := 1, true
+	if len(args) > 0 {
+		n, known = decimal(args[0].Text)
+	}
+	if len(args) > 1 {
+		ev.abort()
+		known = false
+	}
+	params := ev.variable(positional)
+	all := params.elements()
+	switch {
+	case !known || slices.ContainsFunc(all[:max(0, min(n, len(all)))], func(v effect.Value) bool { return v.Splits }):
+		rest := effect.Opaque(origin(joinValues(all...)) | effect.FromPlain)
+		if len(all) == 1 && all[0].Splits {
+			rest = all[0]
+		}
+		rest.Splits = true
+		ev.vars = ev.vars.with(positional, variable{list: []effect.Value{rest}})
+		return mayFail(ev.route)
+	case n > len(all):
+		return mayFail(ev.route)
+	}
+	ev.vars = ev.vars.with(positional, variable{list: all[n:], guessed: ev.guessed})
+	return rarelyFails(ev.route)
 }

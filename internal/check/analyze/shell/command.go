@@ -2,6 +2,8 @@ package shell
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -124,4 +126,194 @@ func (ev *evaluation) program(words []effect.Value) outcomes {
 	}
 	e.ok[0].facts = appendRecent(ev.facts, result.Facts...)
 	return e
+}
+
+type function struct {
+	body   *syntax.Stmt
+	source string
+}
+
+// call is a function that has been entered and not left.
+type call struct {
+	function *function
+	forks    int
+}
+
+// defined returns what a name may be: nil stands for no function.
+func (r *route) defined(name string) []*function {
+	if all := r.funcs.get(name); all != nil {
+		return *all
+	}
+	return []*function{nil}
+}
+
+func (ev *evaluation) define(decl *syntax.FuncDecl) outcomes {
+	if decl.Name == nil {
+		ev.reportUnknown("")
+		return mayFail(ev.route)
+	}
+	f := &function{decl.Body, ev.source}
+	if old := ev.defined(decl.Name.Value)[0]; old != nil && old.body == f.body {
+		f = old // so that a loop with a definition reaches a fixed point
+	}
+	ev.setFunction(decl.Name.Value, f)
+	switch name := decl.Name.Value; name {
+	case "export", "declare", "typeset", "local", "readonly", "nameref", "let", "exec":
+		ev.reportUnknown("replace the builtin " + name)
+		ev.callWithUnknownArgs(name)
+	case "command_not_found_handle", "command_not_found_handler":
+		ev.callWithUnknownArgs(name)
+	}
+	return succeeds(ev.route)
+}
+
+func (ev *evaluation) setFunction(name string, f *function) {
+	ev.funcs = ev.funcs.with(name, &[]*function{f})
+}
+
+// callWithUnknownArgs follows a function that code which stile does not see may call.
+func (ev *evaluation) callWithUnknownArgs(name string) {
+	anything := OpaqueOutput()
+	anything.Splits = true
+	ev.subshell([]route{ev.route}, func(in interpreter, _ route) outcomes {
+		caller := *ev
+		caller.interpreter = in
+		return caller.invoke([]effect.Value{effect.Literal(name), anything})
+	})
+}
+
+func (ev *evaluation) call(f *function, words []effect.Value) outcomes {
+	if i := slices.IndexFunc(ev.calls, func(c call) bool { return c.function == f }); i >= 0 {
+		if ev.forks > ev.calls[i].forks {
+			ev.report(effect.Catastrophe, "start processes until the machine stalls")
+		} else {
+			ev.report(effect.UnknownLimit, "call a function from itself, which may nest past any limit")
+		}
+		return mayFail(ev.route)
+	}
+	in, before := ev.interpreter, ev.vars
+	in.source, in.returns, in.loop = f.source, &outcomes{}, nil
+	in.calls = append(slices.Clip(in.calls), call{f, in.forks})
+	ev.vars = ev.vars.with(positional, variable{list: words[1:], guessed: ev.guessed})
+	return ev.withCleanup(func() outcomes {
+		e := in.stmt(f.body, []route{ev.route})
+		return e.plus(*in.returns)
+	}, func(r *route) {
+		r.vars = r.vars.restored(positional, before)
+		prefix := in.shadowPrefix()
+		r.vars.all.each(prefix, func(key string, outer *variable) bool {
+			name, hidden := strings.CutPrefix(key, prefix)
+			if hidden {
+				r.vars = r.vars.set(name, outer).set(key, nil)
+			}
+			return hidden && in.budget.Spend(CostItem)
+		})
+	})
+}
+
+// shadowPrefix starts the names under which the current function keeps the
+// variables that its locals hide.
+func (in interpreter) shadowPrefix() string { return strconv.Itoa(len(in.calls)) + ":" }
+
+// abort notes that an expansion may fail here. Bash then drops the rest of the
+// line and goes on with the next, or ends the process if it is a subshell.
+func (ev *evaluation) abort() {
+	if !ev.budget.Spend(CostStep) {
+		return
+	}
+	ev.exits.add(fails(ev.route))
+	if ev.aborts != nil {
+		*ev.aborts = append(*ev.aborts, ev.route)
+	}
+}
+
+// interrupt notes that a signal or an error may end these routes, which matters
+// to those with a trap.
+func (in interpreter) interrupt(routes []route) {
+	for _, r := range routes {
+		if r.hasTraps() && !r.unlikely {
+			r.unlikely = true
+			in.exits.add(fails(r))
+		}
+	}
+}
+
+// withCleanup follows run, and applies undo to every route that leaves it: at its end, or by return,
+// break, continue or an abort.
+func (in interpreter) withCleanup(run func() outcomes, undo func(*route)) outcomes {
+	var jumpTargets []*[]route
+	if in.returns != nil && in.returns != in.exits {
+		jumpTargets = append(jumpTargets, &in.returns.ok, &in.returns.failed)
+	}
+	if in.aborts != nil {
+		jumpTargets = append(jumpTargets, in.aborts)
+	}
+	for l := in.loop; l != nil; l = l.outer {
+		jumpTargets = append(jumpTargets, &l.broken, &l.continued)
+	}
+	earlier := make([]int, len(jumpTargets))
+	for i, arrived := range jumpTargets {
+		earlier[i] = len(*arrived)
+	}
+	e := run()
+	for i, arrived := range jumpTargets {
+		for j := earlier[i]; j < len(*arrived); j++ {
+			undo(&(*arrived)[j])
+		}
+	}
+	return e.each(undo)
+}
+
+// exitOrReturn follows those two builtins.
+func (ev *evaluation) exitOrReturn(name string, args []effect.Value) outcomes {
+	target := ev.exits
+	if name == "return" {
+		target = ev.returns
+	}
+	if target == nil { // an error, after which bash carries on
+		return mayFail(ev.route)
+	}
+	e := mayFail(ev.route)
+	if len(args) == 1 {
+		if status, ok := decimal(args[0].Text); ok {
+			e = ev.truthOf(status%256 == 0).outcomes(ev)
+		}
+	}
+	target.add(e)
+	return ev.badOperands(args)
+}
+
+// badOperands returns the routes on which exit, return, break or continue rejects its operands and does not jump.
+func (ev *evaluation) badOperands(args []effect.Value) outcomes {
+	if len(args) == 0 || len(args) == 1 && args[0].OnlyNamesOrNumbers() && !isOption(args[0]) {
+		return outcomes{}
+	}
+	ev.abort()
+	return mayFail(ev.route)
+}
+
+// breakOrContinue follows those two builtins.
+func (ev *evaluation) breakOrContinue(name string, args []effect.Value) outcomes {
+	if ev.loop == nil {
+		return mayFail(ev.route)
+	}
+	levels, exact := 1, true
+	if len(args) > 0 {
+		levels, exact = integer(args[0])
+	}
+	for l, level := ev.loop, 1; l != nil; l, level = l.outer, level+1 {
+		switch {
+		case exact && level < levels && l.outer != nil:
+			continue
+		case name == "break" || !exact || levels < 1:
+			l.broken = append(l.broken, ev.route)
+		}
+		if name == "continue" {
+			l.continued = append(l.continued, ev.route)
+		}
+		if exact && levels >= 1 {
+			break
+		}
+	}
+	return ev.badOperands(args)
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -143,3 +144,154 @@ var literalField = sync.OnceValue(func() []int {
 	field, _ := reflect.TypeFor[syntax.Parser]().FieldByName("litBs")
 	return field.Index
 })
+
+// misparseChecker looks for the spellings that the parser accepts but reads
+// otherwise than bash. Each of them could hide a command.
+type misparseChecker struct {
+	source   string
+	budget   *Budget
+	depth    int
+	tooDeep  bool
+	misparse string // what was found
+	// continued is the offset of the first backslash that ends a comment, or 0.
+	// The parser joins the next line to the command, and bash does not.
+	continued int
+	// Where the outermost substitution, and the outermost in backquotes, end.
+	substitutionEnd, backquoteEnd uint
+}
+
+func (p *misparseChecker) between(start, end uint) string {
+	end = min(end, uint(len(p.source)))
+	return p.source[min(start, end):end]
+}
+
+func (p *misparseChecker) text(node syntax.Node) string {
+	return p.between(node.Pos().Offset(), node.End().Offset())
+}
+
+func (p *misparseChecker) flag(found bool, what string) {
+	if found {
+		p.misparse = what
+	}
+}
+
+// read checks a tree. It also bounds the depth, which the parser's stack does not: 1+1+1 is parsed in a loop.
+func (p *misparseChecker) read(node syntax.Node) {
+	const maxNodes = 20 * maxNesting
+	syntax.Walk(node, func(node syntax.Node) bool {
+		if node == nil {
+			p.depth--
+			return true
+		}
+		p.tooDeep = p.tooDeep || p.depth > maxNodes
+		if p.tooDeep || !p.visit(node) {
+			return false
+		}
+		p.depth++
+		return true
+	})
+}
+
+func (p *misparseChecker) visit(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.BinaryCmd:
+		links := chain(node)
+		p.read(links[0].X)
+		for i, link := range links {
+			for j := 0; i > 0 && j < len(link.X.Comments); j++ {
+				p.read(&link.X.Comments[j])
+			}
+			p.read(link.Y)
+		}
+		return false
+	case *syntax.Comment:
+		line, _, _ := strings.Cut(p.between(node.Hash.Offset(), uint(len(p.source))), "\n")
+		if end := int(node.Hash.Offset()) + len(line) - 1; strings.HasSuffix(line, `\`) && (p.continued == 0 || end < p.continued) {
+			p.continued = end
+		}
+	case *syntax.Lit:
+		p.flag(strings.Contains(p.between(node.Pos().Offset(), node.End().Offset()+2), "$\\\n"), "a line break after a dollar sign")
+	case *syntax.CmdSubst:
+		p.substitution(node)
+	case *syntax.ProcSubst:
+		p.substitutionEnd = max(p.substitutionEnd, node.End().Offset())
+	case *syntax.LetClause:
+		p.flag(slices.ContainsFunc(node.Exprs, hasShellOperator), "a shell operator inside let")
+	case *syntax.ArrayExpr:
+		p.flag(p.between(node.End().Offset(), node.End().Offset()+1) == "#", "a hash after an array")
+	case *syntax.ParamExp:
+		if node.Exp != nil {
+			p.plainWords(node.Exp.Word)
+		} else if node.Repl != nil {
+			p.plainWords(node.Repl.Orig, node.Repl.With)
+		}
+	case *syntax.BinaryTest:
+		if word, ok := node.Y.(*syntax.Word); ok {
+			p.plainWords(word)
+		}
+	case *syntax.Redirect:
+		p.flag(node.N == nil && strings.HasSuffix(p.between(0, node.OpPos.Offset()), "]}"), "a descriptor kept in an array")
+		return node.Op != syntax.Hdoc && node.Op != syntax.DashHdoc || p.hereDocument(node)
+	}
+	return true
+}
+
+func hasShellOperator(expr syntax.ArithmExpr) bool {
+	switch expr := expr.(type) {
+	case *syntax.BinaryArithm:
+		return strings.ContainsAny(expr.Op.String(), "&|<>") || hasShellOperator(expr.X) || hasShellOperator(expr.Y)
+	case *syntax.UnaryArithm:
+		return hasShellOperator(expr.X)
+	}
+	return false
+}
+
+// substitution checks backquotes, which end at the next one even inside quotes.
+func (p *misparseChecker) substitution(node *syntax.CmdSubst) {
+	p.substitutionEnd = max(p.substitutionEnd, node.End().Offset())
+	if node.Backquotes && node.Pos().Offset() >= p.backquoteEnd {
+		p.backquoteEnd = node.End().Offset()
+		inner := p.between(node.Left.Offset()+1, node.Right.Offset())
+		p.flag(strings.Contains(strings.NewReplacer(`\\`, "", "\\`", "").Replace(inner), "`"), "a backquote inside backquotes")
+	}
+}
+
+// plainWords checks words in which the parser does not look for <(…).
+func (p *misparseChecker) plainWords(words ...*syntax.Word) {
+	for _, word := range words {
+		p.flag(word != nil && slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
+			lit, ok := part.(*syntax.Lit)
+			return ok && (strings.Contains(lit.Value, "<(") || strings.Contains(lit.Value, ">("))
+		}), "a process substitution inside a pattern or default")
+	}
+}
+
+// hereDocument checks that bash would not end the text sooner, and reports
+// whether the text is expanded.
+func (p *misparseChecker) hereDocument(r *syntax.Redirect) bool {
+	written := p.text(r.Word)
+	quoted := strings.ContainsAny(written, `'"\`)
+	delimiter := strings.TrimPrefix(strings.Trim(written, `'"`), `\`)
+	usual := []string{delimiter, `\` + delimiter, "'" + delimiter + "'", `"` + delimiter + `"`}
+	p.flag(!slices.Contains(usual, written) || strings.ContainsAny(delimiter, `'"\`), "a here-document with an unusual delimiter")
+	if r.Hdoc == nil {
+		return false
+	}
+	p.flag(r.OpPos.Offset() < p.backquoteEnd && r.Hdoc.End().Offset() > p.backquoteEnd, "a here-document that outlasts its backquotes")
+	body := p.text(r.Hdoc)
+	if !quoted && !p.budget.Spend(len(body)) { // it may hold further ones
+		return false
+	}
+	if !quoted && strings.Contains(body, "\\\n") {
+		body = strings.NewReplacer(`\\`, `\\`, "\\\n", "").Replace(body)
+	}
+	body = body[:strings.LastIndex(body, "\n")+1] // without the closing line
+	for line := range strings.Lines(body) {
+		if r.Op == syntax.DashHdoc {
+			line = strings.TrimLeft(line, "\t")
+		}
+		rest, closes := strings.CutPrefix(line, delimiter)
+		p.flag(closes && (rest == "\n" || r.OpPos.Offset() < p.substitutionEnd && strings.Contains(rest, ")")), "a here-document that may end early")
+	}
+	return !quoted
+}

@@ -2,6 +2,7 @@ package task
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -197,4 +198,155 @@ func (m *makefile) include(name string, optional bool) {
 			m.markPartial()
 		}
 	}
+}
+
+// conditional follows a line that opens, switches or closes a conditional.
+func (p *makeParser) conditional(word, rest string) bool {
+	last := len(p.branches) - 1
+	switch {
+	case slices.Contains([]string{"ifeq", "ifneq", "ifdef", "ifndef"}, word):
+		outer := p.active()
+		holds := outer && p.holds(word, rest)
+		p.branches = append(p.branches, branch{active: holds, taken: holds || !outer})
+	case word == "else" && last >= 0:
+		b := &p.branches[last]
+		b.active = !b.taken && (strings.TrimSpace(rest) == "" || p.holds(cutWord(rest)))
+		b.taken = b.taken || b.active
+	case word == "endif" && last >= 0:
+		p.branches = p.branches[:last]
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *makeParser) holds(test, arguments string) bool {
+	p.guessed = false
+	if test == "ifdef" || test == "ifndef" {
+		name := strings.TrimSpace(p.expand(arguments))
+		if v, ok := p.lookup(name); ok && v.recursive {
+			return (v.text != "") == (test == "ifdef")
+		}
+		return p.equal(p.value(name), "") == (test == "ifndef")
+	}
+	arguments = strings.TrimSpace(arguments)
+	var sides []string
+	if inner, ok := strings.CutPrefix(arguments, "("); ok {
+		sides = splitArguments(strings.TrimSuffix(inner, ")"), 2)
+		if len(sides) == 2 {
+			sides = []string{strings.TrimRight(sides[0], " \t"), strings.TrimLeft(sides[1], " \t")}
+		}
+	} else {
+		for len(arguments) > 1 && (arguments[0] == '"' || arguments[0] == '\'') {
+			side, rest, _ := strings.Cut(arguments[1:], arguments[:1])
+			sides, arguments = append(sides, side), strings.TrimSpace(rest)
+		}
+	}
+	if len(sides) != 2 {
+		p.markPartial()
+		return p.assume(test + arguments)
+	}
+	return p.equal(p.expand(sides[0]), p.expand(sides[1])) == (test == "ifeq")
+}
+
+// equal compares two expansions. If it cannot, a value is first taken to be empty.
+func (m *makefile) equal(a, b string) bool {
+	switch {
+	case known(a+b) && !m.guessed:
+		return a == b
+	case a == "" || b == "":
+		return !m.assume(a + b + " is set")
+	}
+	return m.assume(a + " is " + b)
+}
+
+func (p *makeParser) rule(raw string) {
+	head, command, hasCommand := raw, "", false
+	if i := indexOutside(raw, ";#"); i >= 0 && raw[i] == ';' {
+		head, command, hasCommand = raw[:i], raw[i+1:], true
+	}
+	head = withoutComment(head)
+	if indexOutside(head, ":") < 0 {
+		// A line of functions, which may also spell a rule.
+		head = p.expand(head)
+		if strings.TrimSpace(head) == "" {
+			return
+		}
+		head = strings.ReplaceAll(head, "$", "$$")
+	}
+	left, right, ok := cutOutside(head, ":")
+	if !ok {
+		p.markPartial()
+		return
+	}
+	r := rule{targets: targetNames(p.expand(strings.TrimSuffix(left, "&")))}
+	right, r.doubleColon = strings.CutPrefix(right, ":")
+	if a, ok := parseAssignment(right); ok {
+		if hasCommand {
+			a.value += ";" + command
+		}
+		p.addSpecific(r.targets, a)
+		return
+	}
+	right = p.expand(right)
+	if pattern, rest, static := strings.Cut(right, ":"); static {
+		r.pattern, right = strings.TrimSpace(pattern), rest
+	}
+	normal, orderOnly, _ := strings.Cut(right, "|")
+	r.prerequisites, r.orderOnly = targetNames(normal), targetNames(orderOnly)
+	p.addRule(r)
+	if hasCommand {
+		p.addCommand(command)
+	}
+}
+
+func targetNames(text string) []string {
+	names := strings.Fields(strings.ReplaceAll(text, `\:`, ":"))
+	for i, name := range names {
+		names[i] = path.Clean(name)
+	}
+	return names
+}
+
+func (p *makeParser) addSpecific(targets []string, a assignment) {
+	if a.operator != "=" && a.operator != "+=" && a.operator != "?=" {
+		a.value, a.operator = strings.ReplaceAll(p.immediate(a), "$", "$$"), ":="
+	}
+	for _, target := range targets {
+		p.specific = append(p.specific, specificAssignment{target, a})
+	}
+}
+
+func (p *makeParser) addRule(written rule) {
+	p.current, p.inRule = nil, true
+	for _, target := range written.targets {
+		r := written
+		r.targets = []string{target}
+		if from, to, ok := suffixRule(target); ok && len(r.prerequisites) == 0 {
+			r.targets, r.prerequisites = []string{"%" + to}, []string{"%" + from}
+		}
+		p.current = append(p.current, &r)
+		switch {
+		case !known(target):
+			p.unnamed = true
+		case strings.Contains(r.targets[0], "%"):
+			p.patterns = append(p.patterns, &r)
+		default:
+			p.rules[target] = append(p.rules[target], &r)
+			if p.variables[".DEFAULT_GOAL"].text == "" && (target[0] != '.' || strings.Contains(target, "/")) {
+				p.variables[".DEFAULT_GOAL"] = variable{text: target}
+			}
+		}
+	}
+}
+
+// suffixRule reads an old-style pattern rule, such as .c.o.
+func suffixRule(target string) (from, to string, ok bool) {
+	parts := strings.Split(target, ".")
+	if len(parts) != 3 || parts[0] != "" || slices.ContainsFunc(parts[1:], func(part string) bool {
+		return !slices.Contains([]string{"c", "cc", "cpp", "C", "s", "S", "f", "y", "l", "o", "a"}, part)
+	}) {
+		return "", "", false
+	}
+	return "." + parts[1], "." + parts[2], true
 }
