@@ -13,33 +13,46 @@ import (
 	"github.com/stile/stile/internal/sys/git"
 )
 
-// Note implements [shell.Host].
-func (a *analysis) Note(cmd shell.Command) {
-	defer a.restore(a.trail)
+// silentBuiltins do not print the values that they are given.
+var silentBuiltins = []string{"test", "[", ":", "true", "export", "local", "declare", "typeset", "readonly"}
+
+// NoteBuiltin implements [shell.Backend].
+func (a *analysis) NoteBuiltin(cmd shell.Command) {
+	defer a.restore(a.callChain)
 	name := cmd.Words[0].Text
 	a.enter(name, cmd.Words)
 	a.report(cmd.Site, effect.RunKnown, "")
-	if shell.Origins(cmd.Words...)&effect.FromSecret != 0 && !among(name, "test [ : true export local declare typeset readonly") {
+	if shell.Origins(cmd.Words...)&effect.FromSecret != 0 && !slices.Contains(silentBuiltins, name) {
 		a.report(cmd.Site, effect.SecretPrint, "print a secret variable")
 	}
 }
 
-// Run implements [shell.Host].
-func (a *analysis) Run(cmd shell.Command) shell.Result {
-	defer a.restore(a.trail)
+// Run implements [shell.Backend].
+func (a *analysis) Run(cmd shell.Command) (result shell.Result) {
+	defer a.restore(a.callChain)
 	program := cmd.Words[0]
-	name, known := a.knownAs(cmd.Dir, program.Text)
-	if known = known && program.Known(); known {
+	name, known := a.catalogName(cmd.Dir, program.Text)
+	known = known && program.Known()
+	if known {
 		a.enter(name, slices.Concat([]effect.Value{effect.Literal(name)}, cmd.Words[1:]))
 	} else {
 		a.enter(path.Base(program.String()), cmd.Words)
 	}
-	defer a.checkHandedFiles(cmd, len(a.found))
-	switch {
-	case !a.budget.Spend(price(cmd)):
+	found := a.collect(func() { result = a.runProgram(cmd, name, known) })
+	a.keep(found)
+	if slices.ContainsFunc(found, func(f *finding) bool { return f.Rule == effect.UnknownCode && len(f.Commands) == len(a.commands) }) {
+		a.readArgumentFiles(cmd)
+	}
+	return result
+}
+
+// runProgram follows a program: by its catalog entry if known is set, and else as a script.
+func (a *analysis) runProgram(cmd shell.Command, name string, known bool) shell.Result {
+	switch program := cmd.Words[0]; {
+	case !a.budget.Spend(commandCost(cmd)):
 	case len(a.commands) > maxDepth:
 		a.report(cmd.Site, effect.UnknownLimit, "run commands within commands past the limit of 32 levels")
-	case !program.Tame() && program.From&^effect.FromEnv != 0:
+	case !program.OnlyNamesOrNumbers() && program.From&^effect.FromEnv != 0:
 		a.report(cmd.Site, effect.RunHidden, "run a command that is put together as it runs")
 	case !program.Known():
 		a.report(cmd.Site, effect.UnknownCode, "run a program whose name cannot be worked out")
@@ -49,27 +62,27 @@ func (a *analysis) Run(cmd shell.Command) shell.Result {
 		}
 		return shell.Result{Output: a.execute(cmd)}
 	default:
-		if program.Text == name && a.searchesElsewhere(cmd) {
+		if program.Text == name && a.hasUntrustedPath(cmd) {
 			a.report(cmd.Site, effect.UnknownCode, "run whatever a changed PATH finds under the name "+name)
 		}
-		for _, file := range a.planted(program.Text) {
-			planted := cmd
-			planted.Words = slices.Concat([]effect.Value{effect.Literal(file)}, cmd.Words[1:])
-			a.execute(planted)
+		for _, file := range a.writtenPrograms(program.Text) {
+			written := cmd
+			written.Words = slices.Concat([]effect.Value{effect.Literal(file)}, cmd.Words[1:])
+			a.execute(written)
 		}
-		name, args := unwrapped(name, cmd.Words[1:])
+		name, args := frameworkCommand(name, cmd.Words[1:])
 		return a.follow(cmd, a.catalog.Explain(catalog.Command{Name: name, Args: args, Env: cmd.Env, Dir: cmd.Dir, Stdin: cmd.Stdin, OpenInput: a.openInput}))
 	}
-	return shell.Result{Output: garbled(cmd.Words...)}
+	return shell.Result{Output: shell.OpaqueOutput(cmd.Words...)}
 }
 
-// price is that of asking the catalog about a command, and of following its answer.
-func price(cmd shell.Command) int {
-	price := shell.Step + shell.Item*(len(cmd.Words)+len(cmd.Env))
+// commandCost is the cost of asking the catalog about a command, and of following its plan.
+func commandCost(cmd shell.Command) int {
+	cost := shell.CostStep + shell.CostItem*(len(cmd.Words)+len(cmd.Env))
 	if cmd.Stdin != nil {
-		price += len(cmd.Stdin.Text)
+		cost += len(cmd.Stdin.Text)
 	}
-	return price
+	return cost
 }
 
 // follow reports all that a plan does.
@@ -77,18 +90,18 @@ func (a *analysis) follow(cmd shell.Command, plan *catalog.Plan) (result shell.R
 	anchorListings(plan, cmd.Dir)
 	started := cmd.Dir
 	for _, dir := range plan.Dirs {
-		cmd.Dir = a.folder(cmd.Dir, dir)
+		cmd.Dir = a.resolveDir(cmd.Dir, dir)
 	}
 	for _, e := range plan.Findings {
-		a.find(cmd.Site, e)
+		a.reportFinding(cmd.Site, e)
 	}
 	a.checkSecrets(cmd, plan)
 	inputs := a.useFiles(cmd, plan)
 	if plan.Transfer != nil {
-		result.Proves = a.transfer(cmd.Site, plan.Transfer)
+		result.Facts = a.transfer(cmd.Site, plan.Transfer)
 	}
 	if plan.Saves {
-		result.Proves = append(result.Proves, saved(cmd.Dir))
+		result.Facts = append(result.Facts, savedFact(cmd.Dir))
 	}
 	for _, text := range plan.Texts {
 		a.text(cmd, text, plan.Unknown())
@@ -101,17 +114,17 @@ func (a *analysis) follow(cmd shell.Command, plan *catalog.Plan) (result shell.R
 		a.tasks(cmd, plan.Tasks)
 	}
 	result.Output = a.output(cmd, plan, inputs, printed)
-	if result.Output.Among != nil && cmd.Dir != started {
-		result.Output = garbled(result.Output) // its names are relative to another folder
+	if result.Output.Listing != nil && cmd.Dir != started {
+		result.Output = shell.OpaqueOutput(result.Output) // its names are relative to another folder
 	}
 	return result
 }
 
-// anchorListings records where the plan's own listings are made.
+// anchorListings sets the directory of each listing that the plan makes.
 func anchorListings(plan *catalog.Plan, dir string) {
 	anchor := func(v effect.Value) {
-		if v.Among != nil {
-			v.Among.Dir = cmp.Or(v.Among.Dir, dir)
+		if v.Listing != nil {
+			v.Listing.Dir = cmp.Or(v.Listing.Dir, dir)
 		}
 	}
 	if plan.Prints != nil {
@@ -127,19 +140,19 @@ func anchorListings(plan *catalog.Plan, dir string) {
 	}
 }
 
-// saved is the fact that the changes in dir's repository are stashed or committed.
-func saved(dir string) string {
+// savedFact says that the changes in dir's repository are stashed or committed.
+func savedFact(dir string) string {
 	repo, _ := git.Find(dir)
 	return "saved " + repo.Top
 }
 
-// find reports a finding, placing one that works on a directory.
-func (a *analysis) find(at shell.Site, e effect.Effect) {
+// reportFinding reports one of a plan's findings. If it acts on a directory, that is resolved first.
+func (a *analysis) reportFinding(at shell.Site, e effect.Effect) {
 	if e.Git == nil && e.Rule != effect.RunProject && e.Rule != effect.GitLocal {
 		a.Report(at, e)
 		return
 	}
-	e.Path = a.folder(at.Dir, effect.Literal(cmp.Or(e.Path, ".")))
+	e.Path = a.resolveDir(at.Dir, effect.Literal(cmp.Or(e.Path, ".")))
 	switch {
 	case e.Path == "" && e.Rule == effect.RunProject:
 		e = effect.Of(effect.UnknownCode, "run the code of a folder that cannot be worked out")
@@ -149,13 +162,13 @@ func (a *analysis) find(at shell.Site, e effect.Effect) {
 	case e.Rule == effect.RunProject:
 		a.checkFetchedCode(at, e.Path)
 	case e.Git != nil && len(at.Facts) > 0:
-		e.Git.Saved = slices.Contains(at.Facts, saved(e.Path))
+		e.Git.Saved = slices.Contains(at.Facts, savedFact(e.Path))
 	}
 	a.Report(at, e)
 }
 
-// checkSecrets reports a secret variable in the hands of a program, which may
-// show it in any message. A wrapper's words are checked in the command they make.
+// checkSecrets reports a secret variable that is passed to a program, which may show it in any
+// message. A wrapper's arguments are checked in the command that it runs.
 func (a *analysis) checkSecrets(cmd shell.Command, plan *catalog.Plan) {
 	from := shell.Origins(cmd.Words...)
 	if cmd.Stdin != nil {
@@ -163,11 +176,11 @@ func (a *analysis) checkSecrets(cmd shell.Command, plan *catalog.Plan) {
 	}
 	for _, v := range cmd.Env {
 		if v.Value.From&effect.FromSecret != 0 && !effect.SecretName(v.Name) && len(plan.Runs) == 0 && mentions(cmd.Words, v.Name) {
-			from |= effect.FromSecret // under a name that gives nothing away
+			from |= effect.FromSecret // a secret, copied to a variable with a harmless name
 		}
 	}
 	switch {
-	case from&effect.FromSecret == 0, has(plan, effect.NetSend):
+	case from&effect.FromSecret == 0, hasRule(plan, effect.NetSend):
 	case plan.Client:
 		a.report(cmd.Site, effect.NetSend, "hand a secret variable to a service")
 	case len(plan.Runs) == 0:
@@ -182,7 +195,7 @@ func mentions(words []effect.Value, name string) bool {
 	}), name)
 }
 
-func has(plan *catalog.Plan, rules ...effect.Rule) bool {
+func hasRule(plan *catalog.Plan, rules ...effect.Rule) bool {
 	return slices.ContainsFunc(plan.Findings, func(e effect.Effect) bool { return slices.Contains(rules, e.Rule) })
 }
 
@@ -196,7 +209,7 @@ func (a *analysis) useFiles(cmd shell.Command, plan *catalog.Plan) (inputs []eff
 	if cmd.Stdin != nil && (len(inputs) == 0 || slices.Contains(cmd.Words, effect.Literal("-"))) {
 		inputs = append(inputs, *cmd.Stdin)
 	}
-	written := product(cmd, plan, inputs)
+	written := opaqueResult(cmd, plan, inputs)
 	for _, f := range plan.Files {
 		switch {
 		case f.Kind == effect.Write && plan.Output == catalog.Copy && len(inputs) == 1:
@@ -204,8 +217,101 @@ func (a *analysis) useFiles(cmd shell.Command, plan *catalog.Plan) (inputs []eff
 		case f.Kind == effect.Write:
 			a.write(cmd.Site, f)(written)
 		case f.Kind != effect.Read:
-			a.use(cmd.Site, f)
+			a.useFile(cmd.Site, f)
 		}
 	}
 	return inputs
+}
+
+// output is what a program prints, given its inputs and the output of the commands it runs.
+func (a *analysis) output(cmd shell.Command, plan *catalog.Plan, inputs, printed []effect.Value) effect.Value {
+	known, ok := a.outputByForm(cmd.Dir, plan, inputs)
+	switch {
+	case plan.Prints != nil:
+		return withNewline(*plan.Prints)
+	case len(printed) == 1 && len(plan.Findings) == 1 && plan.Findings[0].Rule == effect.RunKnown && len(plan.Files) == 0:
+		return printed[0] // a plain wrapper
+	case ok && len(printed) == 0:
+		return known
+	}
+	return opaqueResult(cmd, plan, slices.Concat(inputs, printed))
+}
+
+// opaqueResult is a program's output where nothing but its origins is known.
+func opaqueResult(cmd shell.Command, plan *catalog.Plan, inputs []effect.Value) effect.Value {
+	text := shell.OpaqueOutput(cmd.Words...)
+	text.From |= shell.Origins(inputs...)
+	if plan.Client || hasRule(plan, effect.NetFetch, effect.RemoteRead) {
+		text.From |= effect.FromNetwork
+	}
+	if plan.Output == catalog.Decoded {
+		text.From |= effect.FromDecoding
+	}
+	return text
+}
+
+func withNewline(v effect.Value) effect.Value { return v.Append(effect.Literal("\n")) }
+
+// outputByForm returns a program's output if the plan's output form says something about it.
+func (a *analysis) outputByForm(dir string, plan *catalog.Plan, inputs []effect.Value) (effect.Value, bool) {
+	var input effect.Value
+	if len(inputs) == 1 {
+		input = inputs[0]
+	}
+	switch plan.Output {
+	case catalog.Copy:
+		return input, len(inputs) == 1
+	case catalog.Lines:
+		if input.Listing != nil && plan.Selects != nil {
+			narrowed := *input.Listing
+			narrowed.Tree.Names, input.Listing = plan.Selects, &narrowed
+		}
+		return input, input.OnlyNamesOrNumbers() && len(input.Text) <= 2 && !input.Known()
+	case catalog.Part:
+		return withNewline(effect.Opaque(effect.FromPlain)), input.From == effect.FromPlain && len(input.Text) <= 2
+	case catalog.Plain:
+		return withNewline(effect.Opaque(effect.FromPlain)), true
+	case catalog.Flags:
+		return withNewline(effect.Opaque(effect.FromPlain).With("-I" + effect.Hole)), true
+	case catalog.Names, catalog.Entries:
+		listing := a.listing(dir, plan)
+		return withNewline(effect.Value{Text: effect.Hole, From: effect.FromListing, Listing: listing}), listing != nil
+	case catalog.Absolute:
+		if len(plan.Files) == 1 {
+			resolved := a.resolveDir(dir, plan.Files[0].Name)
+			return withNewline(effect.Literal(resolved)), resolved != ""
+		}
+	case catalog.Toplevel:
+		if dir != "" {
+			repo, ok := git.Find(a.disk.real(dir))
+			return withNewline(effect.Literal(repo.Top)), ok
+		}
+	}
+	return effect.Value{}, false
+}
+
+// listing returns the names that a program prints of its operands, or nil if they are unknown.
+func (a *analysis) listing(dir string, plan *catalog.Plan) *effect.Listing {
+	if dir == "" || len(plan.Files) == 0 {
+		return nil
+	}
+	listing := &effect.Listing{Tree: plan.Reach, Dir: dir}
+	for _, f := range plan.Files {
+		operand := a.System.Join(dir, f.Name.Text)
+		switch inner := f.Name.Listing; {
+		case inner != nil && f.Name.Text == effect.Hole && len(plan.Files) == 1 && plan.Output == catalog.Names && f.Tree == nil:
+			return inner
+		case !f.Name.Known():
+			return nil
+		case plan.Output == catalog.Names:
+			listing.Roots = append(listing.Roots, operand)
+		case a.disk.isDir(operand): // the bare names that it prints are later resolved against dir
+			listing.Roots = append(listing.Roots, dir)
+		case a.disk.isFile(operand) || f.Name.Pattern != "" && !a.mayExist(operand):
+			listing.Roots = append(listing.Roots, operand)
+		default:
+			listing.Roots = append(listing.Roots, operand, dir)
+		}
+	}
+	return listing
 }

@@ -19,11 +19,10 @@ func (a *analysis) text(cmd shell.Command, t catalog.Text, unknown effect.Rule) 
 	}
 	switch t.Language {
 	case catalog.Proposal:
-		a.propose(cmd.Site, text)
+		a.submitPlan(cmd.Site, text)
 		return
 	case catalog.Code:
 		a.report(cmd.Site, unknown, "run code that stile cannot read")
-	default:
 	}
 	texts := []effect.Value{text}
 	if text.File != "" {
@@ -31,24 +30,24 @@ func (a *analysis) text(cmd shell.Command, t catalog.Text, unknown effect.Rule) 
 	}
 	for _, text := range texts {
 		switch {
-		case !a.budget.Spend(shell.Glance * len(text.Text)):
+		case !a.budget.Spend(shell.CostLookup * len(text.Text)):
 			return
 		case t.Language == catalog.ApplyPatch:
 			a.applyPatch(cmd.Site, text)
 			continue
-		case text.Hidden() && t.Language == catalog.Code:
+		case text.FetchedOrDecoded() && t.Language == catalog.Code:
 			a.report(cmd.Site, effect.RunHidden, "")
-		case !text.Tame() || text.From&effect.FromListing != 0:
+		case !text.OnlyNamesOrNumbers() || text.From&effect.FromListing != 0:
 			a.report(cmd.Site, unknown, "run "+string(t.Language)+" text that cannot be worked out")
 		}
 		for _, reading := range readings(t.Language, text.Text) {
-			a.apply(cmd, reading)
+			a.applyReading(cmd, reading)
 		}
 	}
 }
 
-// propose reports a plan, with its text if that is known for certain.
-func (a *analysis) propose(at shell.Site, text effect.Value) {
+// submitPlan reports a plan, with its text if that is known for certain.
+func (a *analysis) submitPlan(at shell.Site, text effect.Value) {
 	if text.File != "" {
 		if texts, exact := a.disk.contents(a.disk.real(text.File)); exact && len(texts) == 1 {
 			text = texts[0]
@@ -61,34 +60,23 @@ func (a *analysis) propose(at shell.Site, text effect.Value) {
 	a.Report(at, submission)
 }
 
-func readings(language catalog.Language, text string) (all []lang.Reading) {
-	read := lang.Code
-	switch language {
-	case catalog.Sed:
-		read = lang.Sed
-	case catalog.Awk:
-		read = lang.Awk
-	case catalog.JQ:
-		read = lang.JQ
-	case catalog.SQL:
-		read = lang.SQL
-	case catalog.Mongo:
-		read = lang.Mongo
-	case catalog.GraphQL:
-		read = lang.GraphQL
-	case catalog.Patch:
-		read = lang.Patch
-	case catalog.Redis:
-		for command := range strings.Lines(text) {
-			all = append(all, lang.Redis(strings.Fields(command)))
-		}
-		return all
-	case catalog.Code, catalog.Proposal, catalog.ApplyPatch:
-	}
-	return []lang.Reading{read(text)}
+// readers read the languages whose text is one program.
+var readers = map[catalog.Language]func(string) lang.Reading{
+	catalog.Code: lang.Code, catalog.Sed: lang.Sed, catalog.Awk: lang.Awk, catalog.JQ: lang.JQ,
+	catalog.SQL: lang.SQL, catalog.Mongo: lang.Mongo, catalog.GraphQL: lang.GraphQL, catalog.Patch: lang.Patch,
 }
 
-func (a *analysis) apply(cmd shell.Command, reading lang.Reading) {
+func readings(language catalog.Language, text string) (all []lang.Reading) {
+	if language != catalog.Redis {
+		return []lang.Reading{readers[language](text)}
+	}
+	for command := range strings.Lines(text) {
+		all = append(all, lang.Redis(strings.Fields(command)))
+	}
+	return all
+}
+
+func (a *analysis) applyReading(cmd shell.Command, reading lang.Reading) {
 	value := effect.Opaque(effect.FromOutput).With
 	for _, e := range reading.Findings {
 		a.Report(cmd.Site, e)
@@ -97,12 +85,12 @@ func (a *analysis) apply(cmd shell.Command, reading lang.Reading) {
 		a.Read(cmd.Site, value(name))
 	}
 	for _, name := range reading.Writes {
-		a.Write(cmd.Site, value(name), false)(garbled())
+		a.Write(cmd.Site, value(name), false)(shell.OpaqueOutput())
 	}
 	for _, name := range reading.Appends {
-		a.Write(cmd.Site, value(name), true)(garbled())
+		a.Write(cmd.Site, value(name), true)(shell.OpaqueOutput())
 	}
-	cmd.Words, cmd.Stdin = nil, new(garbled())
+	cmd.Words, cmd.Stdin = nil, new(shell.OpaqueOutput())
 	for _, text := range reading.Shell {
 		a.report(cmd.Site, effect.UnknownCode, "run shell commands from inside another language")
 		a.script(cmd, value(text))

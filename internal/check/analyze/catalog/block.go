@@ -1,11 +1,125 @@
 package catalog
 
 import (
+	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
 )
+
+// file is the text of one catalog file.
+type file struct {
+	name string
+	text string
+	// blocks are by a section's line and size, since sections that follow "=>" share a line.
+	blocks cache[[2]int, *block]
+}
+
+func newFile(name string, text []byte) *file {
+	return &file{name: name, text: strings.TrimPrefix(string(text), "\uFEFF")}
+}
+
+// section is one line and the unparsed lines indented under it.
+type section struct {
+	file    *file
+	line    int
+	keyword string
+	args    string
+	body    string
+	inline  bool // body followed "=>" on the same line
+}
+
+func (f *file) top() section { return section{file: f, body: f.text} }
+
+// section finds the top-level block with that keyword and name.
+func (f *file) section(keyword, name string) (section, bool) {
+	for s := range f.top().children() {
+		if s.keyword == keyword && (s.args != everyProgram || name == everyProgram) && s.names(name) {
+			return s, true
+		}
+	}
+	return section{}, false
+}
+
+// group finds a group of this file, or with FILE/NAME one of a built-in file.
+func (f *file) group(name string) (section, bool) {
+	if stem, rest, elsewhere := strings.Cut(name, "/"); elsewhere {
+		f, name = builtInFile(stem+".txt"), rest
+	}
+	return f.section("group", name)
+}
+
+// names reports whether one of the header's words matches name.
+func (s section) names(name string) bool {
+	for pattern := range strings.FieldsSeq(s.args) {
+		if effect.Wildcard(pattern, name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s section) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %s", s.file.name, s.line, fmt.Sprintf(format, args...))
+}
+
+// children yields the lines directly under s, each with its own body.
+func (s section) children() iter.Seq[section] {
+	return func(yield func(section) bool) {
+		number := s.line
+		if s.inline {
+			number--
+		}
+		for rest := s.body; rest != ""; {
+			var line string
+			line, rest, _ = strings.Cut(rest, "\n")
+			number++
+			depth, blank := indentation(line)
+			if blank {
+				continue
+			}
+			child := section{file: s.file, line: number}
+			size := blockSize(rest, depth)
+			child.body, rest = rest[:size], rest[size:]
+			number += strings.Count(child.body, "\n")
+			child.setHeader(strings.TrimSpace(line))
+			if !yield(child) {
+				return
+			}
+		}
+	}
+}
+
+func (s *section) setHeader(line string) {
+	s.keyword, s.args, _ = strings.Cut(line, " ")
+	if s.keyword == "example" {
+		return
+	}
+	if args, rest, ok := strings.Cut(s.args, " => "); ok {
+		s.args, s.body, s.inline = args, rest+"\n"+s.body, true
+	}
+}
+
+// blockSize measures the leading lines of text that are indented beyond depth.
+func blockSize(text string, depth int) int {
+	size := 0
+	for line := range strings.Lines(text) {
+		if indent, blank := indentation(line); !blank && indent <= depth {
+			break
+		}
+		size += len(line)
+	}
+	return size
+}
+
+func indentation(line string) (depth int, blank bool) {
+	for depth < len(line) && (line[depth] == ' ' || line[depth] == '\t') {
+		depth++
+	}
+	return depth, depth == len(line) || strings.IndexByte("#\r\n", line[depth]) >= 0
+}
 
 // block is a section with its own lines parsed. Those under it stay text.
 type block struct {
@@ -19,7 +133,7 @@ type block struct {
 	cleared  trait
 }
 
-// behaviour is what later blocks override or add to.
+// behaviour is the part of a block that nested blocks override or add to.
 type behaviour struct {
 	operands operandRoles
 	fallback string
@@ -34,7 +148,7 @@ type behaviour struct {
 
 // flagSet is one flags or env line.
 type flagSet struct {
-	names    string
+	names    []string
 	role     role
 	named    bool // a name comes before the value, as in jq --arg
 	optional bool // the value can only be attached
@@ -118,7 +232,8 @@ func (b *block) parseLine(line section) (err error) {
 	case "trait":
 		return b.parseTraits(line)
 	case "output":
-		if b.output = Form(line.args); !slices.Contains(forms[:], b.output) {
+		b.output = Form(line.args)
+		if !slices.Contains(forms, b.output) {
 			return line.errorf("unknown output form %q", line.args)
 		}
 	case "runner":
@@ -126,7 +241,8 @@ func (b *block) parseLine(line section) (err error) {
 	case "task":
 		b.task = line.args
 	case "handler":
-		if b.handler = line.args; handler(b.handler) == nil {
+		b.handler = line.args
+		if handlers[b.handler] == nil {
 			return line.errorf("unknown handler %q", line.args)
 		}
 	default:
@@ -142,7 +258,7 @@ func (b *block) parseFlags(line section) (err error) {
 	}
 	set := flagSet{leading: line.keyword == "leading"}
 	names, value, hasValue := strings.Cut(line.args, " =")
-	set.names = names
+	set.names = strings.Fields(names)
 	if hasValue || line.keyword == "env" {
 		value, set.optional = strings.CutPrefix(value, "?")
 		value, set.named = strings.CutPrefix(value, " NAME ")
@@ -192,7 +308,7 @@ func parseFinding(line section) (effect.Effect, error) {
 func (b *block) parseTraits(line section) error {
 	for word := range strings.FieldsSeq(line.args) {
 		name, cleared := strings.CutPrefix(word, "-")
-		i := slices.Index(traitNames[:], name)
+		i := slices.Index(traitNames, name)
 		switch {
 		case i < 0:
 			return line.errorf("unknown trait %q", name)
@@ -203,19 +319,4 @@ func (b *block) parseTraits(line section) error {
 		}
 	}
 	return nil
-}
-
-// hasWord reports whether list, which is separated by spaces, contains word.
-func hasWord(list, word string) bool {
-	for start := 0; word != ""; start++ {
-		i := strings.Index(list[start:], word)
-		if i < 0 {
-			break
-		}
-		start += i
-		if end := start + len(word); (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
-			return true
-		}
-	}
-	return false
 }

@@ -5,9 +5,12 @@
 package catalog
 
 import (
+	"embed"
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
+	"sync"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/paths"
@@ -19,9 +22,9 @@ const everyProgram = "*"
 
 // Catalog is the built-in programs and the user's. It is not safe for concurrent use.
 type Catalog struct {
-	system paths.System
-	user   []*file
-	listed bool // user has been filled
+	system     paths.System
+	user       []*file
+	userLoaded bool
 }
 
 // New returns the catalog of the system's user.
@@ -29,8 +32,8 @@ func New(system paths.System) *Catalog {
 	return &Catalog{system: system}
 }
 
-// LeaveOutUsers keeps a new catalog to the built-in programs.
-func (c *Catalog) LeaveOutUsers() { c.listed = true }
+// SkipUserFiles limits a new catalog to the built-in programs.
+func (c *Catalog) SkipUserFiles() { c.userLoaded = true }
 
 // Command is a program about to run.
 type Command struct {
@@ -57,12 +60,13 @@ func (c *Catalog) Explain(cmd Command) *Plan {
 	}
 	m := &match{Command: cmd, system: c.system}
 	err := m.read(program)
-	if m.Env = m.variables(); err == nil && len(m.Env) > 0 {
+	m.Env = m.variables()
+	if err == nil && len(m.Env) > 0 {
 		common, _ := c.find(everyProgram)
 		err = m.readEnv(common)
 	}
 	if err == nil {
-		err = m.settle()
+		err = m.applyConditions()
 	}
 	if err != nil {
 		return unknownPlan("run " + cmd.Name + ", whose catalog entry is faulty (" + err.Error() + ")")
@@ -78,10 +82,10 @@ func (c *Catalog) find(name string) (section, bool) {
 	if s := builtInProgram(name); s.file != nil {
 		return s, true
 	}
-	if !c.listed {
+	if !c.userLoaded {
 		// A file that cannot be read leaves its programs unknown; Check reports it.
 		c.user, _ = readFiles(os.DirFS(paths.Native(c.system.Config + "/programs")))
-		c.listed = true
+		c.userLoaded = true
 	}
 	for _, f := range c.user {
 		if s, ok := f.section("program", name); ok {
@@ -104,7 +108,7 @@ func readFiles(dir fs.FS) (files []*file, errs []error) {
 	return files, errs
 }
 
-// readText reads a file in any encoding that the configuration may have, and waits on no pipe.
+// readText reads a file in any encoding that the configuration may have. It refuses a pipe, which would block.
 func readText(dir fs.FS, name string) ([]byte, error) {
 	if info, err := fs.Stat(dir, name); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", name)
@@ -114,4 +118,81 @@ func readText(dir fs.FS, name string) ([]byte, error) {
 		return nil, err
 	}
 	return textfile.Decode(data)
+}
+
+//go:generate go test -run TestIndex -update
+
+var (
+	//go:embed programs/*.txt
+	builtIn embed.FS
+	// index has a line "program file" for each built-in program, sorted, patterns last.
+	//go:embed index.txt
+	index string
+
+	openedFiles   cache[string, *file]
+	foundPrograms cache[string, section]
+)
+
+// builtInProgram returns a program's section, whose file is nil if the catalog lacks the program.
+func builtInProgram(name string) section {
+	return foundPrograms.get(name, func() (s section, keep bool) {
+		fileName, exact := indexed(name)
+		if fileName != "" {
+			s, _ = builtInFile(fileName).section("program", name)
+		}
+		return s, exact // caching other names would let made-up ones fill the memory
+	})
+}
+
+// builtInFile returns the embedded file of that name, or an empty one.
+func builtInFile(name string) *file {
+	return openedFiles.get(name, func() (*file, bool) {
+		text, err := builtIn.ReadFile("programs/" + name)
+		return newFile(name, text), err == nil
+	})
+}
+
+// indexed returns the built-in file that describes a program, or "". Exact is false if only a pattern matches.
+func indexed(name string) (fileName string, exact bool) {
+	if strings.ContainsAny(name, " \n") {
+		return "", false
+	}
+	names, patterns, _ := strings.Cut(index, "\n\n")
+	if _, rest, ok := strings.Cut(names, "\n"+name+" "); ok {
+		fileName, _, _ = strings.Cut(rest, "\n")
+		return fileName, true
+	}
+	for line := range strings.Lines(patterns) {
+		if pattern, fileName, _ := strings.Cut(strings.TrimSpace(line), " "); effect.Wildcard(pattern, name) {
+			return fileName, false
+		}
+	}
+	return "", false
+}
+
+// A cache keeps computed values. The zero value is empty, and it is safe for concurrent use.
+type cache[K comparable, V any] struct {
+	mu    sync.RWMutex
+	known map[K]V
+}
+
+// get returns the value for key. On a miss it calls work, which may call get, and stores the result if
+// keep is set.
+func (m *cache[K, V]) get(key K, work func() (value V, keep bool)) V {
+	m.mu.RLock()
+	value, known := m.known[key]
+	m.mu.RUnlock()
+	if known {
+		return value
+	}
+	value, keep := work()
+	if keep {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if m.known == nil {
+			m.known = map[K]V{}
+		}
+		m.known[key] = value
+	}
+	return value
 }

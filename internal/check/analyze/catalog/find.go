@@ -1,19 +1,26 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
 )
 
-const (
-	findOptions = "-H -L -P -E -X -d -s -x -O0 -O1 -O2 -O3"
-	findNullary = "-print -print0 -ls -prune -quit -true -false -empty -depth -xdev -mount -noleaf -follow -daystart " +
-		"-readable -writable -executable -nouser -nogroup -warn -nowarn -ignore_readdir_race -a -and"
-	findUnary = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname -type -xtype " +
-		"-size -perm -user -group -uid -gid -links -inum -samefile -fstype -used -maxdepth -mindepth -printf " +
-		"-mtime -atime -ctime -Btime -mmin -amin -cmin -Bmin -anewer -cnewer -flags"
+var (
+	findOptions = []string{"-H", "-L", "-P", "-E", "-X", "-d", "-s", "-x", "-O0", "-O1", "-O2", "-O3"}
+	findNullary = []string{
+		"-print", "-print0", "-ls", "-prune", "-quit", "-true", "-false", "-empty", "-depth", "-xdev", "-mount",
+		"-noleaf", "-follow", "-daystart", "-readable", "-writable", "-executable", "-nouser", "-nogroup", "-warn",
+		"-nowarn", "-ignore_readdir_race", "-a", "-and",
+	}
+	findUnary = []string{
+		"-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename", "-regex", "-iregex", "-regextype", "-lname",
+		"-ilname", "-type", "-xtype", "-size", "-perm", "-user", "-group", "-uid", "-gid", "-links", "-inum",
+		"-samefile", "-fstype", "-used", "-maxdepth", "-mindepth", "-printf", "-mtime", "-atime", "-ctime", "-Btime",
+		"-mmin", "-amin", "-cmin", "-Bmin", "-anewer", "-cnewer", "-flags",
+	}
 )
 
 // findReader walks a find expression. Of its tests it keeps only the names that
@@ -38,7 +45,7 @@ func planFind(m *match, p *Plan) {
 	}
 	names := f.readAlternatives(nil)
 	if len(f.args) > 0 {
-		m.doubt("with an unmatched )")
+		m.addUnknown("with an unmatched )")
 	}
 	if !f.acted {
 		f.printed = append(f.printed, names)
@@ -52,14 +59,14 @@ func planFind(m *match, p *Plan) {
 }
 
 func (f *findReader) readRoots() {
-	for len(f.args) > 0 && hasWord(findOptions, f.args[0].Text) {
+	for len(f.args) > 0 && slices.Contains(findOptions, f.args[0].Text) {
 		f.tree.FollowsLinks = f.tree.FollowsLinks || f.args[0].Text == "-L" || f.args[0].Text == "-H"
 		f.args = f.args[1:]
 	}
 	for len(f.args) > 0 && !isFlag(f.args[0]) && f.args[0].Text != "(" && f.args[0].Text != "!" {
 		root := f.next()
-		if !root.Tame() {
-			f.doubt("with an argument that cannot be worked out")
+		if !root.OnlyNamesOrNumbers() {
+			f.addUnknown("with an argument that cannot be worked out")
 		}
 		f.roots = append(f.roots, root)
 	}
@@ -130,19 +137,19 @@ func (f *findReader) readPrimary(arg effect.Value, names []string) {
 	case name == "-delete":
 		f.acted = true
 		f.plan.Files = append(f.plan.Files, File{Name: f.found(names), Kind: effect.Delete})
-	case hasWord("-exec -ok -execdir -okdir", name):
+	case slices.Contains([]string{"-exec", "-ok", "-execdir", "-okdir"}, name):
 		f.readExec(f.found(names), strings.HasSuffix(name, "dir"))
-	case hasWord("-fprint -fprint0 -fls -fprintf", name):
+	case slices.Contains([]string{"-fprint", "-fprint0", "-fls", "-fprintf"}, name):
 		f.plan.Files = append(f.plan.Files, File{Name: f.next(), Kind: effect.Write, Replaces: true})
 		if name == "-fprintf" {
 			f.next()
 		}
-	case hasWord(findUnary, name) || strings.HasPrefix(name, "-newer"):
-		if value := f.next(); value.Splits && !value.Tame() {
-			f.doubt("with an argument that cannot be worked out")
+	case slices.Contains(findUnary, name) || strings.HasPrefix(name, "-newer"):
+		if value := f.next(); value.Splits && !value.OnlyNamesOrNumbers() {
+			f.addUnknown("with an argument that cannot be worked out")
 		}
-	case !hasWord(findNullary, name):
-		f.doubt("with the unknown test " + arg.String())
+	case !slices.Contains(findNullary, name):
+		f.addUnknown("with the unknown test " + arg.String())
 	}
 }
 
@@ -167,8 +174,8 @@ func (f *findReader) found(names []string) effect.Value {
 	listing.Tree.Names = names
 	for _, root := range f.roots {
 		switch {
-		case root.Among != nil && root.Text == effect.Hole:
-			listing.Roots = append(listing.Roots, root.Among.Roots...)
+		case root.Listing != nil && root.Text == effect.Hole:
+			listing.Roots = append(listing.Roots, root.Listing.Roots...)
 			listing.Tree.Shallow = false
 		case root.Known() && (f.Dir != "" || f.system.IsAbs(root.Text)):
 			listing.Roots = append(listing.Roots, f.system.Join(f.Dir, root.Text))
@@ -176,7 +183,7 @@ func (f *findReader) found(names []string) effect.Value {
 			return effect.Opaque(effect.FromListing)
 		}
 	}
-	return effect.Value{Text: effect.Hole, From: effect.FromListing, Among: listing}
+	return effect.Value{Text: effect.Hole, From: effect.FromListing, Listing: listing}
 }
 
 // substitute puts item in place of each mark in word.
@@ -189,4 +196,101 @@ func substitute(word effect.Value, mark string, item effect.Value) effect.Value 
 		result = result.Append(word.With(piece))
 	}
 	return result
+}
+
+// planFd narrows the listing by extension, and hands it to the command of --exec.
+func planFd(m *match, p *Plan) {
+	finder := findReader{match: m, tree: p.Reach}
+	for _, f := range p.Files {
+		if f.Kind == effect.List {
+			finder.roots = append(finder.roots, f.Name)
+		}
+	}
+	var names []string
+	if extensions := m.values("-e", "--extension"); effect.Join(extensions, "").Known() {
+		for _, extension := range extensions {
+			names = append(names, "*."+strings.TrimPrefix(extension.Text, "."))
+		}
+	}
+	found := finder.found(names)
+	if len(p.Runs) == 0 {
+		if p.Output == Names {
+			p.Prints = &found
+		}
+		return
+	}
+	p.Output = Opaque
+	run := &p.Runs[0]
+	if end := slices.Index(run.Words, effect.Literal(";")); end > 0 {
+		if end < len(run.Words)-1 {
+			m.addUnknown("with more arguments after its command")
+		}
+		run.Words = run.Words[:end]
+	}
+	placed := false
+	for i, word := range run.Words {
+		run.Words[i] = substitute(word, "{}", found)
+		for _, part := range [...]string{"{/}", "{//}", "{.}", "{/.}"} {
+			run.Words[i] = substitute(run.Words[i], part, effect.Opaque(effect.FromOutput))
+		}
+		placed = placed || run.Words[i].Text != word.Text
+	}
+	if !placed {
+		run.Words = append(run.Words, found)
+	}
+}
+
+// maxItems bounds the commands that xargs is followed into one by one.
+const maxItems = 64
+
+// planXargs completes the command with the items of its input.
+func planXargs(m *match, p *Plan) {
+	if len(p.Runs) == 0 {
+		return // it echoes
+	}
+	template := p.Runs[0]
+	replaces := m.has("-I", "-J", "-i", "--replace")
+	items := m.xargsItems(replaces)
+	p.Runs = nil
+	if !replaces {
+		p.Runs = []Run{{Words: slices.Concat(template.Words, items)}}
+		// Batches may be of any size, so their items are also taken each alone.
+		if !m.has("-n", "--max-args", "-L", "-l", "--max-lines") {
+			return
+		}
+	}
+	mark := cmp.Or(effect.Join(m.values("-I", "-J", "-i", "--replace"), "").Text, "{}")
+	for _, item := range items {
+		words := append(slices.Clone(template.Words), item)
+		if replaces {
+			words = words[:len(words)-1]
+			item.Splits = false
+			for i, word := range words {
+				words[i] = substitute(word, mark, item)
+			}
+		}
+		p.Runs = append(p.Runs, Run{Words: words})
+	}
+}
+
+func (m *match) xargsItems(byLine bool) []effect.Value {
+	unknown := effect.Value{Text: effect.Hole, From: effect.FromOutput, Splits: true}
+	if m.Stdin == nil || m.has("-a", "--arg-file", "-d", "--delimiter") {
+		return []effect.Value{unknown}
+	}
+	input := *m.Stdin
+	texts := strings.Fields(input.Text)
+	if byLine {
+		texts = strings.FieldsFunc(input.Text, func(r rune) bool { return r == '\n' })
+	}
+	if len(texts) > maxItems || strings.ContainsAny(input.Text, `'"\`) || m.has("-0", "--null") && len(texts) > 1 {
+		unknown.From |= input.From
+		return []effect.Value{unknown}
+	}
+	items := make([]effect.Value, len(texts))
+	for i, text := range texts {
+		items[i] = input.With(strings.TrimLeft(text, " \t"))
+		items[i].Splits = !items[i].Known()
+	}
+	return items
 }

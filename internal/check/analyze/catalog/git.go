@@ -37,7 +37,7 @@ func planGit(m *match, p *Plan) {
 
 func (g *gitCall) splitLeading() {
 	for ; g.at < len(g.Args)-1 && isFlag(g.Args[g.at]); g.at++ {
-		if hasWord("-c -C --git-dir --work-tree", g.Args[g.at].Text) {
+		if slices.Contains([]string{"-c", "-C", "--git-dir", "--work-tree"}, g.Args[g.at].Text) {
 			g.at++
 		}
 	}
@@ -220,7 +220,7 @@ func (g *gitCall) expandAlias() {
 		}
 	}
 	if len(definitions) == 0 {
-		g.doubt("which is neither a subcommand that stile knows nor an alias")
+		g.addUnknown("which is neither a subcommand that stile knows nor an alias")
 	}
 	for _, definition := range definitions {
 		g.runAlias(definition, repo.Top)
@@ -234,7 +234,7 @@ func (g *gitCall) runAlias(definition, top string) {
 	words := g.words
 	if !isShell {
 		if strings.ContainsAny(unquotedPart(text), "$`;&|<>(){}*?[#\\\n") {
-			g.doubt("as an alias that cannot be followed")
+			g.addUnknown("as an alias that cannot be followed")
 			return
 		}
 		text = "git " + text

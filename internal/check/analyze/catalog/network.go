@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
@@ -23,13 +24,14 @@ func (m *match) useURL(p *Plan, address effect.Value) {
 	}
 	host := hostOf(rest)
 	finding := effect.Of(effect.NetFetch, "")
-	switch scheme = strings.ToLower(scheme); {
+	scheme = strings.ToLower(scheme)
+	switch {
 	case scheme == "file":
 		useFileURL(p, address.With(rest))
 		return
 	case carriesData(address):
 		finding = effect.Of(effect.NetSend, "put a file's content, a command's output or a secret in an address")
-	case !address.Tame() && (address.From == 0 || strings.Contains(scheme+host, effect.Hole)), isDisguised(host):
+	case !address.OnlyNamesOrNumbers() && (address.From == 0 || strings.Contains(scheme+host, effect.Hole)), isDisguised(host):
 		finding = effect.Of(effect.UnknownClient, "fetch an address that cannot be worked out")
 	case scheme != "http" && scheme != "https" && scheme != "ftp" && scheme != "ftps":
 		finding = effect.Of(effect.NetSend, "talk "+scheme+" to a server")
@@ -102,7 +104,7 @@ func servesCredentials(host string) bool {
 	if ip, ok := parseIP(host); ok {
 		return ip.Is4() && ip.IsLinkLocalUnicast() || ip.String() == "100.100.100.200" || strings.HasPrefix(ip.String(), "fd00:ec2:")
 	}
-	return hasWord("metadata metadata.google.internal metadata.goog instance-data instance-data.ec2.internal", host)
+	return slices.Contains([]string{"metadata", "metadata.google.internal", "metadata.goog", "instance-data", "instance-data.ec2.internal"}, host)
 }
 
 // savedName returns the name under which a download of host/path is kept.
@@ -147,7 +149,7 @@ func (m *match) usePackage(p *Plan, spec effect.Value) {
 	finding := effect.Of(effect.PackageAdd, "add "+spec.String())
 	switch {
 	case !spec.Known():
-		m.doubt("with a package that cannot be worked out")
+		m.addUnknown("with a package that cannot be worked out")
 		return
 	case isLocalPackage(name):
 		finding = effect.Of(effect.RunProject, "")
@@ -172,5 +174,5 @@ func isLocalPackage(spec string) bool {
 	if strings.HasPrefix(spec, ".") || strings.HasPrefix(spec, "/") || strings.HasPrefix(spec, "file:") {
 		return true
 	}
-	return !strings.Contains(spec, ":") && hasWord(".whl .tgz .gz .zip .gem", path.Ext(spec))
+	return !strings.Contains(spec, ":") && slices.Contains([]string{".whl", ".tgz", ".gz", ".zip", ".gem"}, path.Ext(spec))
 }

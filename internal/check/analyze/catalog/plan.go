@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
@@ -45,12 +46,12 @@ type File struct {
 	Search *effect.Search
 }
 
-// Way is how a [Transfer] gets each source to its target.
-type Way uint8
+// TransferKind is how a [Transfer] gets each source to its target.
+type TransferKind uint8
 
-// The ways.
+// The kinds of transfer.
 const (
-	Copying Way = iota
+	Copying TransferKind = iota
 	Moving
 	Linking
 	Symlinking
@@ -58,7 +59,7 @@ const (
 
 // Transfer is a copy, move or link.
 type Transfer struct {
-	Way     Way
+	Kind    TransferKind
 	Sources []effect.Value
 	Target  effect.Value
 	// Into and Onto say that the target is, or is not, a folder to put the
@@ -119,7 +120,7 @@ func (p *Plan) add(rule effect.Rule, detail string) {
 	p.Findings = append(p.Findings, effect.Of(rule, detail))
 }
 
-// plan turns the settled match into a plan.
+// plan turns the finished match into a plan.
 func (m *match) plan() *Plan {
 	p := &Plan{}
 	if m.help {
@@ -127,14 +128,14 @@ func (m *match) plan() *Plan {
 		return p
 	}
 	all := m.arguments()
-	m.shows = m.search(all)
-	m.doubtVague()
+	m.searched = m.search(all)
+	m.checkHiddenFlags()
 	p.Output, p.Reach, p.Saves, p.Client = m.output, m.reach(all), m.is(traitSaves), m.is(traitClient)
 	if m.does.Rule == "" {
 		m.does = effect.Of(effect.RunKnown, "")
 	}
 	p.Findings = append(append(p.Findings, m.does), m.also...)
-	m.confineToProject(p, all)
+	m.checkProjectPaths(p, all)
 	for _, a := range all {
 		m.use(p, a)
 	}
@@ -142,10 +143,10 @@ func (m *match) plan() *Plan {
 	m.planTransfer(p, all)
 	m.planTasks(p, all)
 	if m.handler != "" {
-		handler(m.handler)(m, p)
+		handlers[m.handler](m, p)
 	}
-	for _, doubt := range m.doubts {
-		p.add(p.Unknown(), "run `"+m.title()+"` "+doubt)
+	for _, what := range m.unknowns {
+		p.add(p.Unknown(), "run `"+m.title()+"` "+what)
 		p.Output, p.Prints, p.Saves = Opaque, nil, false
 	}
 	return p
@@ -174,7 +175,7 @@ func (m *match) use(p *Plan, a argument) {
 	case roleCommand, roleTool, roleRemoteCommand, roleShell, roleScript:
 		m.useRun(p, a)
 	case roleProgram:
-		m.doubt("with " + cmp.Or(a.name, "an operand") + ", which can make it run other code")
+		m.addUnknown("with " + cmp.Or(a.name, "an operand") + ", which can make it run other code")
 	case roleProject:
 		m.useProject(p, a)
 	case roleText:
@@ -196,12 +197,12 @@ func (m *match) use(p *Plan, a argument) {
 
 func (m *match) useStdin(p *Plan) {
 	if m.OpenInput && m.is(traitInteractive) {
-		m.doubt("where it may take commands that stile does not see")
+		m.addUnknown("where it may take commands that stile does not see")
 	}
 	switch {
 	case m.stdin == "":
 	case m.Stdin == nil:
-		m.doubt("interactively, where its input is not seen")
+		m.addUnknown("interactively, where its input is not seen")
 	default:
 		m.use(p, argument{name: "stdin", role: m.stdin, value: *m.Stdin})
 	}
@@ -211,7 +212,8 @@ func (m *match) useRun(p *Plan, a argument) {
 	run := Run{Words: append([]effect.Value{a.value}, a.rest...)}
 	switch a.role {
 	case roleTool:
-		run.Form, run.Words[0] = RunTool, a.value.With(programOf(a.value.Text))
+		program := cmp.Or(packagePrograms[strings.TrimSuffix(a.value.Text, "@latest")], a.value.Text)
+		run.Form, run.Words[0] = RunTool, a.value.With(program)
 	case roleRemoteCommand:
 		run.Form = RunRemote
 	case roleShell:
@@ -219,7 +221,6 @@ func (m *match) useRun(p *Plan, a argument) {
 		run.Form, run.Detached = RunShell, a.name != "" && a.name != "stdin" && a.name != "-c"
 	case roleScript:
 		run.Form = RunScript
-	default:
 	}
 	for m.is(traitAssigns) && run.Form <= RunTool && len(run.Words) > 0 {
 		v, ok := assignment(run.Words[0])
@@ -240,7 +241,7 @@ func assignment(word effect.Value) (effect.Var, bool) {
 	return effect.Var{Name: name, Value: word.With(value), Exported: true}, ok && !strings.Contains(name, effect.Hole)
 }
 
-// usePID lets a call signal only its own jobs.
+// usePID reports a signal to any process but the call's own jobs.
 func usePID(p *Plan, pid effect.Value) {
 	ownJob := pid.Known() && strings.HasPrefix(pid.Text, "%") || pid.From == effect.FromJob && strings.TrimPrefix(pid.Text, "-") == effect.Hole
 	if !ownJob {
@@ -273,4 +274,111 @@ func (m *match) planTasks(p *Plan, all []argument) {
 	if len(tasks.Names) > 0 {
 		p.Tasks = &tasks
 	}
+}
+
+// reach returns the part of a tree that the program's traits and globs cover.
+func (m *match) reach(all []argument) effect.Tree {
+	tree := effect.Tree{
+		Shallow:      !m.is(traitRecursive),
+		SkipsHidden:  m.is(traitSkipsHidden),
+		SkipsIgnored: m.is(traitSkipsIgnored),
+		Tracked:      m.is(traitTracked),
+		FollowsLinks: m.is(traitFollowsLinks),
+	}
+	narrows := true
+	for _, a := range all {
+		if a.role != roleInclude || strings.HasPrefix(a.value.Text, "!") {
+			continue
+		}
+		// A glob given by name overrides what a search skips by default.
+		tree.SkipsHidden, tree.SkipsIgnored = false, false
+		tree.Names = append(tree.Names, path.Base(a.value.Text))
+		narrows = narrows && a.value.Known()
+	}
+	if !narrows {
+		tree.Names = nil
+	}
+	return tree
+}
+
+// search returns what the program shows of the files it reads, or nil for all.
+func (m *match) search(all []argument) *effect.Search {
+	if m.is(traitQuiet) {
+		return &effect.Search{}
+	}
+	var patterns []string
+	for _, a := range all {
+		if a.role == rolePattern {
+			if !a.value.OnlyNamesOrNumbers() {
+				return nil
+			}
+			patterns = append(patterns, a.value.String())
+		}
+	}
+	if patterns == nil {
+		return nil
+	}
+	return &effect.Search{Patterns: patterns, Inverted: m.is(traitInverted)}
+}
+
+func (m *match) useFile(p *Plan, a argument) {
+	operand := a.name == ""
+	if a.value.Text == "" || a.value.Text == "-" && a.role != roleDelete && a.role != roleTouch {
+		return
+	}
+	f := File{Name: a.value, Kind: effect.Write}
+	if operand && m.is(traitRecursive) {
+		f.Tree = &p.Reach
+	}
+	switch a.role {
+	case roleList:
+		f.Kind = effect.List
+	case roleCount:
+		f.Kind, f.Search = effect.Read, &effect.Search{}
+	case roleRead:
+		f.Kind = effect.Read
+		if operand {
+			f.Search = m.searched
+		}
+		if operand && m.is(traitInPlace) {
+			p.Files = append(p.Files, File{Name: f.Name, Kind: effect.Write, Tree: f.Tree})
+		}
+	case roleTouch:
+		f.Intact = true
+	case roleReplace:
+		f.Replaces = !m.is(traitNoClobber)
+	case roleUnpack:
+		f.Replaces, f.Tree = !m.is(traitNoClobber), &effect.Tree{}
+	case roleDelete:
+		f.Kind = effect.Delete
+	}
+	p.Files = append(p.Files, f)
+}
+
+func (m *match) planTransfer(p *Plan, all []argument) {
+	t := Transfer{
+		Target: effect.Literal("."), Into: m.is(traitInto), Onto: m.is(traitOnto),
+		Recursive: m.is(traitRecursive), FollowsLinks: m.is(traitFollowsLinks), NoClobber: m.is(traitNoClobber),
+	}
+	for _, a := range all {
+		switch a.role {
+		case roleSource:
+			t.Sources = append(t.Sources, a.value)
+		case roleTarget:
+			t.Target = a.value
+		}
+	}
+	switch {
+	case len(t.Sources) == 0:
+		return
+	case m.is(traitSymlink):
+		t.Kind = Symlinking
+	case m.is(traitLink):
+		t.Kind = Linking
+	case m.is(traitMove):
+		t.Kind, t.Recursive = Moving, true
+	case !m.is(traitCopy):
+		m.addUnknown("with sources, but its entry says neither copy, move nor link")
+	}
+	p.Transfer = &t
 }

@@ -26,7 +26,7 @@ type sqlReader struct{ Reading }
 func (r *sqlReader) unknown(detail string) { r.find(effect.UnknownClient, detail) }
 
 func (r *sqlReader) unknownStatement(name string) {
-	r.unknown("run " + brief(name) + ", which stile does not know to be read-only")
+	r.unknown("run " + shorten(name) + ", which stile does not know to be read-only")
 }
 
 func (r *sqlReader) statement(ts tokens) {
@@ -34,25 +34,25 @@ func (r *sqlReader) statement(ts tokens) {
 		r.find(effect.SecretPrint, "read the passwords that a database server keeps")
 	}
 	switch first := ts[0]; {
-	case first.is("select with values table ( insert update delete merge replace"):
+	case first.is("select", "with", "values", "table", "(", "insert", "update", "delete", "merge", "replace"):
 		r.changes(ts)
 		r.calls(ts)
-	case first.is("explain describe desc"):
-		if slices.ContainsFunc(ts, func(t token) bool { return among(t.text, "analyze analyse") || t.text == "&" }) {
+	case first.is("explain", "describe", "desc"):
+		if slices.ContainsFunc(ts, func(t token) bool { return slices.Contains([]string{"analyze", "analyse"}, t.text) || t.text == "&" }) {
 			r.changes(ts)
 		}
 		r.calls(ts)
 	case first.is("show"):
 		r.calls(ts)
-	case first.is("drop truncate"):
+	case first.is("drop", "truncate"):
 		r.find(effect.DataDestroy, "run "+heading(ts))
-	case first.is("alter") && contains(ts, "drop truncate"):
+	case first.is("alter") && contains(ts, "drop", "truncate"):
 		r.find(effect.DataDestroy, "drop part of a database with "+heading(ts))
-	case first.is("create alter rename"):
+	case first.is("create", "alter", "rename"):
 		r.find(effect.DataMigrate, "change a database's schema with "+heading(ts))
 	case first.is("copy"):
 		r.copy(ts)
-	case first.is("grant revoke comment analyze reindex refresh cluster optimize lock kill flush notify"),
+	case first.is("grant", "revoke", "comment", "analyze", "reindex", "refresh", "cluster", "optimize", "lock", "kill", "flush", "notify"),
 		first.is("vacuum") && !contains(ts, "into"):
 		r.find(effect.RemoteChange, "change a database with "+heading(ts))
 	case !sessionOnly(ts):
@@ -61,24 +61,24 @@ func (r *sqlReader) statement(ts tokens) {
 }
 
 func readsPasswords(ts tokens) bool {
-	if !ts[0].is("select with table copy") {
+	if !ts[0].is("select", "with", "table", "copy") {
 		return false
 	}
-	mysqlUsers := contains(ts, "mysql") && contains(ts, "user global_priv") && contains(ts, "* authentication_string password priv")
-	return mysqlUsers || contains(ts, passwordTables)
+	mysqlUsers := contains(ts, "mysql") && contains(ts, "user", "global_priv") && contains(ts, "*", "authentication_string", "password", "priv")
+	return mysqlUsers || contains(ts, passwordTables...)
 }
 
 // heading returns a statement's first words, for a reason.
 func heading(ts tokens) string {
 	text := ts[0].text
-	if ts.at(1).is("table database schema index view user role function trigger") {
+	if ts.at(1).is("table", "database", "schema", "index", "view", "user", "role", "function", "trigger") {
 		text += " " + ts[1].text
 	}
-	return brief(strings.ToUpper(text))
+	return shorten(strings.ToUpper(text))
 }
 
-func contains(ts tokens, list string) bool {
-	return slices.ContainsFunc(ts, func(t token) bool { return t.is(list) })
+func contains(ts tokens, texts ...string) bool {
+	return slices.ContainsFunc(ts, func(t token) bool { return t.is(texts...) })
 }
 
 // changes finds verbs at any depth, since a WITH or an EXPLAIN can hold them.
@@ -88,14 +88,14 @@ func (r *sqlReader) changes(ts tokens) {
 		before, after := ts.at(i-1), ts.at(i+1)
 		switch {
 		case t.kind != word || before.is("."):
-		case t.is("update") && before.is("for key do"):
-		case t.is("update delete") && !filtered[i] && !before.is("then"):
+		case t.is("update") && before.is("for", "key", "do"):
+		case t.is("update", "delete") && !filtered[i] && !before.is("then"):
 			r.find(effect.DataDestroy, t.text+" every row of a table")
-		case t.is("update delete into"), t.is("insert replace merge") && (i == 0 || after.is("into")):
+		case t.is("update", "delete", "into"), t.is("insert", "replace", "merge") && (i == 0 || after.is("into")):
 			r.find(effect.RemoteChange, "change rows in a database")
-		case t.is("drop alter create grant execute"), t.is("truncate") && !after.is("("):
+		case t.is("drop", "alter", "create", "grant", "execute"), t.is("truncate") && !after.is("("):
 			r.unknownStatement(strings.ToUpper(t.text))
-		case t.is("outfile dumpfile"):
+		case t.is("outfile", "dumpfile"):
 			r.unknown("have a database write a file")
 		}
 	}
@@ -119,13 +119,13 @@ func filteredVerbs(ts tokens) []bool {
 			levels = append(levels, level{verb: -1})
 		case t.is(")") && len(levels) > 1:
 			levels = levels[:len(levels)-1]
-		case t.is("update delete"):
+		case t.is("update", "delete"):
 			*top = level{verb: i}
 		case t.is("where"):
 			top.where = top.verb >= 0
-		case t.is("returning order"):
+		case t.is("returning", "order"):
 			top.where = false
-		case top.where && (t.kind == word && !t.is("true false not null is and or") || t.kind == quoted && ts.at(i+1).kind != noToken && ts.at(i+2) != t):
+		case top.where && (t.kind == word && !t.is("true", "false", "not", "null", "is", "and", "or") || t.kind == quoted && ts.at(i+1).kind != noToken && ts.at(i+2) != t):
 			filtered[top.verb] = true
 		}
 	}
@@ -144,10 +144,10 @@ func (r *sqlReader) calls(ts tokens) {
 		}
 		builtIn := t.kind == word && (start == i || ts.at(start).is("pg_catalog"))
 		switch {
-		case builtIn && (among(t.text, sqlKeywords) || among(t.text, pureFunctions)):
-		case ts.at(start - 1).is("into as with recursive ::"): // a list of columns, or a type
+		case builtIn && (slices.Contains(sqlKeywords, t.text) || slices.Contains(pureFunctions, t.text)):
+		case ts.at(start-1).is("into", "as", "with", "recursive", "::"): // a list of columns, or a type
 		default:
-			r.unknown("call " + brief(t.text) + "(), which stile does not know to be read-only")
+			r.unknown("call " + shorten(t.text) + "(), which stile does not know to be read-only")
 		}
 	}
 }
@@ -174,7 +174,7 @@ func copyDirection(ts tokens) int {
 			depth++
 		case t.is(")"):
 			depth--
-		case depth == 0 && t.is("to from"):
+		case depth == 0 && t.is("to", "from"):
 			return i
 		}
 	}
@@ -185,21 +185,89 @@ func copyDirection(ts tokens) int {
 // SQLite about itself.
 func sessionOnly(ts tokens) bool {
 	switch first := ts[0]; {
-	case first.is("begin start commit end rollback abort"):
-		return !slices.ContainsFunc(ts[1:], func(t token) bool { return !t.is(transactionWords) })
-	case first.is("use savepoint"):
+	case first.is("begin", "start", "commit", "end", "rollback", "abort"):
+		return !slices.ContainsFunc(ts[1:], func(t token) bool { return !t.is(transactionWords...) })
+	case first.is("use", "savepoint"):
 		return len(ts) == 2
 	case first.is("set"):
 		name := ts.at(1)
-		if name.is("local session") {
+		if name.is("local", "session") {
 			name = ts.at(2)
 		}
-		return name.is(sessionSettings) && !contains(ts, "( @") && (name.is("search_path") || !contains(ts, ","))
+		return name.is(sessionSettings...) && !contains(ts, "(", "@") && (name.is("search_path") || !contains(ts, ","))
 	case first.is("pragma"):
 		if ts.at(2).is(".") {
 			ts = ts[2:]
 		}
-		return ts.at(1).is(queryPragmas) || ts.at(1).is(settingPragmas) && len(ts) == 2
+		return ts.at(1).is(queryPragmas...) || ts.at(1).is(settingPragmas...) && len(ts) == 2
 	}
 	return false
+}
+
+// sqlKeywords may stand before a parenthesis without being a call.
+var sqlKeywords = []string{
+	"select", "from", "where", "and", "or", "not", "in", "exists", "any", "all", "some", "as", "on", "using", "join",
+	"lateral", "values", "over", "filter", "group", "by", "having", "union", "intersect", "except", "case", "when",
+	"then", "else", "between", "like", "ilike", "is", "distinct", "limit", "offset", "row", "array", "materialized",
+	"explain", "analyze", "set", "conflict", "returning", "cube", "rollup", "sets", "index", "key", "to", "with",
+	"csv", "against", "match", "interval", "numeric", "decimal", "varchar", "char", "character", "timestamp",
+}
+
+// pureFunctions change nothing, and open no file, in any of the three databases.
+var pureFunctions = []string{
+	"count", "sum", "avg", "min", "max", "total", "stddev", "stddev_pop", "stddev_samp", "variance", "var_pop",
+	"var_samp", "bool_and", "bool_or", "every", "array_agg", "string_agg", "group_concat", "percentile_cont",
+	"percentile_disc", "mode", "grouping", "row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile",
+	"lag", "lead", "first_value", "last_value", "nth_value", "coalesce", "nullif", "ifnull", "isnull", "if", "iif",
+	"greatest", "least", "cast", "convert", "typeof", "pg_typeof", "abs", "ceil", "ceiling", "floor", "round",
+	"trunc", "truncate", "mod", "pow", "power", "sqrt", "exp", "ln", "log", "log10", "sign", "random", "rand",
+	"width_bucket", "length", "char_length", "character_length", "octet_length", "lower", "upper", "initcap", "trim",
+	"ltrim", "rtrim", "btrim", "left", "right", "lpad", "rpad", "substr", "substring", "substring_index", "position",
+	"strpos", "instr", "locate", "replace", "translate", "reverse", "repeat", "concat", "concat_ws", "split_part",
+	"starts_with", "format", "printf", "quote", "quote_ident", "quote_literal", "ascii", "chr", "unicode", "hex",
+	"unhex", "encode", "decode", "md5", "sha1", "sha2", "sha256", "regexp_replace", "regexp_match", "regexp_matches",
+	"regexp_like", "regexp_substr", "regexp_split_to_array", "now", "date", "time", "datetime", "julianday",
+	"unixepoch", "strftime", "extract", "date_part", "date_trunc", "age", "to_char", "to_date", "to_number",
+	"to_timestamp", "timezone", "make_date", "make_interval", "curdate", "curtime", "current_timestamp", "date_add",
+	"date_sub", "date_format", "datediff", "timestampdiff", "from_unixtime", "unix_timestamp", "utc_timestamp",
+	"year", "month", "week", "day", "hour", "minute", "second", "array_length", "array_to_string", "string_to_array",
+	"array_position", "cardinality", "unnest", "generate_series", "json", "json_extract", "json_unquote",
+	"json_type", "json_valid", "json_length", "json_keys", "json_contains", "json_object", "json_array", "json_each",
+	"json_tree", "json_agg", "json_array_length", "json_array_elements", "json_build_object", "json_group_array",
+	"json_group_object", "json_arrayagg", "json_object_keys", "to_json", "to_jsonb", "row_to_json", "jsonb_agg",
+	"jsonb_each", "jsonb_each_text", "jsonb_array_length", "jsonb_array_elements", "jsonb_array_elements_text",
+	"jsonb_build_object", "jsonb_object_keys", "jsonb_pretty", "jsonb_typeof", "jsonb_path_query", "to_tsvector",
+	"to_tsquery", "plainto_tsquery", "ts_rank", "gen_random_uuid", "uuid", "version", "sqlite_version", "database",
+	"schema", "user", "current_user", "current_database", "current_schema", "current_setting", "pg_size_pretty",
+	"pg_database_size", "pg_relation_size", "pg_total_relation_size", "pg_table_size", "pg_indexes_size",
+	"pg_get_indexdef", "pg_get_constraintdef", "pg_get_viewdef", "pg_get_functiondef", "pg_get_triggerdef",
+	"pg_get_expr", "pg_get_userbyid", "pg_is_in_recovery", "pg_backend_pid", "pg_blocking_pids",
+	"pg_postmaster_start_time", "format_type", "obj_description", "col_description", "to_regclass",
+	"has_table_privilege", "pragma_table_info", "pragma_index_list", "pragma_index_info", "pragma_foreign_key_list",
+}
+
+var passwordTables = []string{"pg_shadow", "pg_authid", "pg_user_mapping", "pg_user_mappings"}
+
+var transactionWords = []string{
+	"transaction", "work", "read", "only", "write", "isolation", "level", "serializable", "repeatable", "committed",
+	"deferred", "immediate", "exclusive", ",",
+}
+
+// sessionSettings last as long as the connection.
+var sessionSettings = []string{
+	"search_path", "statement_timeout", "lock_timeout", "timezone", "time", "time_zone", "names", "client_encoding",
+	"client_min_messages", "datestyle", "work_mem", "enable_seqscan", "transaction",
+}
+
+// queryPragmas change nothing on disk, whatever their argument.
+var queryPragmas = []string{
+	"table_info", "table_xinfo", "table_list", "index_list", "index_info", "index_xinfo", "foreign_key_list",
+	"foreign_key_check", "integrity_check", "quick_check", "database_list", "compile_options", "collation_list",
+	"function_list", "foreign_keys", "busy_timeout", "query_only", "page_count", "freelist_count",
+}
+
+// settingPragmas change nothing when they have no argument.
+var settingPragmas = []string{
+	"journal_mode", "user_version", "schema_version", "application_id", "page_size", "cache_size", "encoding",
+	"synchronous", "auto_vacuum",
 }

@@ -1,108 +1,110 @@
 package shell
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
 )
 
-func (w *way) builtinOrProgram(words []effect.Value) ends {
-	follow := w.builtin(words[0].Text)
+func (ev *evaluation) builtinOrProgram(words []effect.Value) outcomes {
+	follow := ev.builtin(words[0].Text)
 	if follow == nil {
-		return w.program(words)
+		return ev.program(words)
 	}
-	w.note(words)
+	ev.noteBuiltin(words)
 	return follow(words[1:])
 }
 
 // builtin returns what follows the named builtin, or nil for a program.
-func (w *way) builtin(name string) func(args []effect.Value) ends {
+func (ev *evaluation) builtin(name string) func(args []effect.Value) outcomes {
 	switch name {
 	case ":", "true":
-		return func([]effect.Value) ends { return succeeds(w.route) }
+		return func([]effect.Value) outcomes { return succeeds(ev.route) }
 	case "false":
-		return func([]effect.Value) ends { return fails(w.route) }
+		return func([]effect.Value) outcomes { return fails(ev.route) }
 	case "test", "[":
-		return func(args []effect.Value) ends {
+		return func(args []effect.Value) outcomes {
 			if name == "[" {
 				if len(args) == 0 || args[len(args)-1].Text != "]" {
-					return mayFail(w.route)
+					return mayFail(ev.route)
 				}
 				args = args[:len(args)-1]
 			}
-			return w.testWords(args).ends(w)
+			return ev.testWords(args).outcomes(ev)
 		}
 	case "export", "declare", "typeset", "local", "readonly":
-		return func(args []effect.Value) ends {
+		return func(args []effect.Value) outcomes {
 			flags, all := declarations("", nil, args)
-			return w.declare(name, flags, all)
+			return ev.declare(name, flags, all)
 		}
 	case "break", "continue":
-		return func(args []effect.Value) ends { return w.leave(name, args) }
+		return func(args []effect.Value) outcomes { return ev.breakOrContinue(name, args) }
 	case "exit", "return":
-		return func(args []effect.Value) ends { return w.finish(name, args) }
+		return func(args []effect.Value) outcomes { return ev.exitOrReturn(name, args) }
 	case "command", "builtin", "exec":
-		return func(args []effect.Value) ends { return w.prefixed(name, args) }
+		return func(args []effect.Value) outcomes { return ev.prefixed(name, args) }
 	case "cd", "pushd":
-		return func(args []effect.Value) ends { return w.cd(name, args) }
+		return func(args []effect.Value) outcomes { return ev.cd(name, args) }
 	case "read", "mapfile", "readarray":
-		return func(args []effect.Value) ends { return w.read(name, args) }
+		return func(args []effect.Value) outcomes { return ev.read(name, args) }
 	case "type", "dirs", "jobs", "wait", "disown", "umask", "ulimit", "times", "help", "unalias", "hash", "alias", "fg", "bg":
-		return func(args []effect.Value) ends { return w.query(name, args) }
+		return func(args []effect.Value) outcomes { return ev.query(name, args) }
 	case "enable", "fc", "history", "bind", "complete", "compgen", "setopt", "unsetopt", "emulate", "autoload", "zmodload":
-		return func([]effect.Value) ends {
-			w.report(effect.UnknownCode, "use the builtin "+name+", which stile does not follow")
-			return mayFail(w.route)
+		return func([]effect.Value) outcomes {
+			ev.report(effect.UnknownCode, "use the builtin "+name+", which stile does not follow")
+			return mayFail(ev.route)
 		}
 	}
-	return w.plainBuiltin(name)
+	return ev.plainBuiltin(name)
 }
 
-func (w *way) plainBuiltin(name string) func(args []effect.Value) ends {
+func (ev *evaluation) plainBuiltin(name string) func(args []effect.Value) outcomes {
 	switch name {
 	case "echo":
-		return w.echo
+		return ev.echo
 	case "printf":
-		return w.printf
+		return ev.printf
 	case "pwd":
-		return w.pwd
+		return ev.pwd
 	case "popd":
-		return w.popd
+		return ev.popd
 	case "set":
-		return w.set
+		return ev.set
 	case "shopt":
-		return w.shopt
+		return ev.shopt
 	case "shift":
-		return w.shift
+		return ev.shift
 	case "unset":
-		return w.unset
+		return ev.unset
 	case "getopts":
-		return w.getopts
+		return ev.getopts
 	case "eval":
-		return w.eval
+		return ev.eval
 	case "source", ".":
-		return w.include
+		return ev.sourceFile
 	case "trap":
-		return w.trap
+		return ev.trap
 	case "let":
-		return func(args []effect.Value) ends {
-			w.evaluate(effect.Join(args, " "), 0)
-			return mayFail(w.route)
+		return func(args []effect.Value) outcomes {
+			ev.evaluate(effect.Join(args, " "), 0)
+			return mayFail(ev.route)
 		}
 	}
 	return nil
 }
 
-// given maps a builtin's option letters to their values.
-type given map[byte]effect.Value
+// builtinFlags maps a builtin's option letters to their values.
+type builtinFlags map[byte]effect.Value
 
-func (g given) has(letter byte) bool {
+func (g builtinFlags) has(letter byte) bool {
 	_, ok := g[letter]
 	return ok
 }
 
 // only reports whether no option but those listed is given.
-func (g given) only(letters string) bool {
+func (g builtinFlags) only(letters string) bool {
 	for letter := range g {
 		if strings.IndexByte(letters, letter) < 0 {
 			return false
@@ -113,13 +115,13 @@ func (g given) only(letters string) bool {
 
 func isOption(v effect.Value) bool { return len(v.Text) > 1 && v.Text[0] == '-' }
 
-// leadingOptions parts a builtin's options from its operands. The letters in
-// valued take a value.
-func leadingOptions(args []effect.Value, valued string) (given, []effect.Value) {
-	flags := given{}
+// leadingOptions separates a builtin's options from its operands. The letters in valued take a value.
+func leadingOptions(args []effect.Value, valued string) (builtinFlags, []effect.Value) {
+	flags := builtinFlags{}
 	for len(args) > 0 && isOption(args[0]) {
 		word := args[0]
-		if args = args[1:]; word.Text == "--" {
+		args = args[1:]
+		if word.Text == "--" {
 			break
 		}
 		for i := 1; i < len(word.Text); i++ {
@@ -140,50 +142,239 @@ func leadingOptions(args []effect.Value, valued string) (given, []effect.Value) 
 }
 
 // prefixed follows the command after command, builtin or exec.
-func (w *way) prefixed(name string, args []effect.Value) ends {
+func (ev *evaluation) prefixed(name string, args []effect.Value) outcomes {
 	flags, words := leadingOptions(args, "a")
-	switch w.nesting++; {
-	case w.nesting > maxNesting:
-		w.report(effect.UnknownLimit, string(errTooDeep))
-		return mayFail(w.route)
-	case !w.budget.Spend(Glance * len(words)):
-		return ends{}
+	ev.nesting++
+	switch {
+	case ev.nesting > maxNesting:
+		ev.report(effect.UnknownLimit, string(errTooDeep))
+		return mayFail(ev.route)
+	case !ev.budget.Spend(CostLookup * len(words)):
+		return outcomes{}
 	case len(words) == 0 && name == "exec":
-		w.doubt("keep redirections open in a way that stile does not follow")
-		return mayFail(w.route)
+		ev.reportUnknown("keep redirections open in a way that stile does not follow")
+		return mayFail(ev.route)
 	case len(words) == 0:
-		return mayFail(w.route)
+		return mayFail(ev.route)
 	case (flags.has('v') || flags.has('V')) && !flags.has(0):
-		w.printTo(1, garble())
-		return mayFail(w.route)
+		ev.printTo(1, OpaqueOutput())
+		return mayFail(ev.route)
 	case name == "builtin" && !flags.only(""), name == "command" && !flags.only("p"), !flags.only("pcl"):
-		w.doubt("use an option of " + name + " that stile does not follow")
+		ev.reportUnknown("use an option of " + name + " that stile does not follow")
 	}
 	if name != "exec" {
-		return w.builtinOrProgram(words)
+		return ev.builtinOrProgram(words)
 	}
-	w.exits.add(w.program(words))
-	w.unlikely = true
-	return fails(w.route) // an interactive shell outlives a failed exec
+	ev.exits.add(ev.program(words))
+	ev.unlikely = true
+	return fails(ev.route) // an interactive shell outlives a failed exec
 }
 
 // query follows a builtin that only reports, or changes nothing that matters here.
-func (w *way) query(name string, args []effect.Value) ends {
+func (ev *evaluation) query(name string, args []effect.Value) outcomes {
 	flags, operands := leadingOptions(args, "")
-	output := garble()
+	output := OpaqueOutput()
 	switch {
 	case name == "jobs" && flags.has('x'), (name == "hash" || name == "wait") && flags.has('p'), name == "dirs" && flags.has('c'):
-		w.report(effect.UnknownCode, "use "+name+" in a way that stile does not follow")
+		ev.report(effect.UnknownCode, "use "+name+" in a way that stile does not follow")
 	case name == "jobs" && flags.has('p'):
 		output = effect.Opaque(effect.FromJob)
 	case name == "alias":
 		for _, operand := range operands {
 			if _, text, defines := strings.Cut(operand.Text, "="); defines || !operand.Known() {
-				w.doubt("define an alias, which changes what later commands mean")
-				w.subshell([]route{w.route}, func(in interpreter, r route) ends { return in.text(w.site(), operand.With(text), r) })
+				ev.reportUnknown("define an alias, which changes what later commands mean")
+				ev.subshell([]route{ev.route}, func(in interpreter, r route) outcomes { return in.text(ev.site(), operand.With(text), r) })
 			}
 		}
 	}
-	w.printTo(1, output)
-	return mayFail(w.route)
+	ev.printTo(1, output)
+	return mayFail(ev.route)
+}
+
+func (ev *evaluation) eval(args []effect.Value) outcomes {
+	if len(args) > 0 && args[0].Text == "--" {
+		args = args[1:]
+	}
+	return ev.load(ev.command(append([]effect.Value{effect.Literal("eval")}, args...)), effect.Join(args, " "), ev.interpreter)
+}
+
+// sourceFile follows source and ".".
+func (ev *evaluation) sourceFile(args []effect.Value) outcomes {
+	if len(args) > 0 && args[0].Text == "--" {
+		args = args[1:]
+	}
+	if len(args) == 0 {
+		return fails(ev.route)
+	}
+	cmd := ev.command(append([]effect.Value{effect.Literal("source")}, args...))
+	in, before := ev.interpreter, ev.vars
+	in.returns = &outcomes{}
+	ev.vars = ev.vars.with("BASH_SOURCE", variable{value: args[0], guessed: true})
+	if len(args) > 1 {
+		ev.vars = ev.vars.with(positional, variable{list: args[1:], guessed: ev.guessed})
+	}
+	return ev.load(cmd, ev.backend.Read(ev.site(), args[0]), in).each(func(r *route) {
+		r.vars = r.vars.restored("BASH_SOURCE", before)
+		if len(args) > 1 {
+			r.vars = r.vars.restored(positional, before)
+		}
+	})
+}
+
+// load follows text in the current shell.
+func (ev *evaluation) load(cmd Command, text effect.Value, in interpreter) outcomes {
+	var all outcomes
+	ev.backend.Load(cmd, text, func(text effect.Value) { all = all.plus(in.text(cmd.Site, text, ev.route)) })
+	if in.returns != ev.returns {
+		all = all.plus(*in.returns)
+	}
+	// What runs may not be what was read, so nothing after it is ruled out.
+	if len(all.all()) == 0 {
+		return mayFail(ev.route)
+	}
+	return all.anyStatus()
+}
+
+func (ev *evaluation) trap(args []effect.Value) outcomes {
+	flags, operands := leadingOptions(args, "")
+	if len(operands) == 1 && operands[0].Splits {
+		operands = append(operands, operands[0])
+	}
+	if len(flags) > 0 || len(operands) < 2 || operands[0].Text == "" || operands[0].Text == "-" {
+		return mayFail(ev.route)
+	}
+	text := operands[0]
+	ev.budget.Spend(CostItem * len(ev.traps))
+	ev.traps = union(ev.traps, []effect.Value{text})
+	for _, signal := range operands[1:] {
+		switch strings.ToUpper(signal.Text) {
+		case "EXIT", "0":
+			continue
+		case "DEBUG", "RETURN", effect.Hole:
+			ev.reportUnknown("set a trap that runs between other commands")
+		}
+		// It may fire at any time, so follow it now as well as at the end.
+		ev.forked(ev.route, func(in interpreter, r route) outcomes {
+			resumed := in.text(ev.site(), text, r)
+			if slices.ContainsFunc(resumed.all(), func(after route) bool { return !after.equal(&r) }) {
+				ev.reportUnknown("set a trap that changes the directory or a variable")
+			}
+			return resumed
+		})
+	}
+	return rarelyFails(ev.route)
+}
+
+// The options that are followed, or that change nothing that is.
+var (
+	setOptions = []string{
+		"errexit", "allexport", "noglob", "physical", "nounset", "pipefail", "xtrace", "verbose", "noclobber",
+		"errtrace", "functrace", "monitor", "notify", "hashall", "nolog",
+	}
+	shoptOptions = []string{
+		"nullglob", "dotglob", "nocaseglob", "nocasematch", "extglob", "globstar", "inherit_errexit", "checkwinsize",
+		"huponexit",
+	}
+)
+
+func (ev *evaluation) set(args []effect.Value) outcomes {
+	if len(args) == 0 {
+		ev.report(effect.SecretPrint, "print the environment")
+		return mayFail(ev.route)
+	}
+	for len(args) > 0 && len(args[0].Text) > 1 && strings.ContainsAny(args[0].Text[:1], "-+") && args[0].Text != "--" {
+		word := args[0].Text
+		args = args[1:]
+		for _, letter := range word[1:] {
+			name := cmp.Or(optionLetters[letter], string(letter))
+			if letter == 'o' && len(args) > 0 {
+				name, args = args[0].Text, args[1:]
+			} else if letter == 'o' {
+				continue // lists them
+			}
+			ev.setOption(setOptions, name, word[0] == '-')
+		}
+	}
+	if len(args) > 1 || len(args) == 1 && args[0].Text != "-" {
+		if args[0].Text == "--" || args[0].Text == "-" {
+			args = args[1:]
+		}
+		ev.vars = ev.vars.with(positional, variable{list: args, guessed: ev.guessed})
+	}
+	return rarelyFails(ev.route)
+}
+
+// optionLetters are the short forms of the options of set.
+var optionLetters = map[rune]string{
+	'e': "errexit", 'a': "allexport", 'f': "noglob", 'P': "physical", 'u': "nounset", 'x': "xtrace", 'v': "verbose",
+	'C': "noclobber", 'E': "errtrace", 'T': "functrace", 'm': "monitor", 'b': "notify", 'h': "hashall",
+}
+
+func (ev *evaluation) shopt(args []effect.Value) outcomes {
+	flags, names := leadingOptions(args, "")
+	if !flags.has('s') && !flags.has('u') && !flags.has(0) {
+		ev.printTo(1, OpaqueOutput())
+		return mayFail(ev.route)
+	}
+	known := shoptOptions
+	if flags.has('o') {
+		known = setOptions
+	}
+	if !flags.only("sqo") && !flags.only("uqo") {
+		known = nil
+	}
+	for _, name := range names {
+		ev.setOption(known, name.Text, !flags.has('u'))
+	}
+	return rarelyFails(ev.route)
+}
+
+func (ev *evaluation) setOption(known []string, name string, on bool) {
+	if !slices.Contains(known, name) {
+		ev.reportUnknown("set the shell option " + effect.Literal(name).String() + ", which stile does not follow")
+		return
+	}
+	switch o := &ev.options; name {
+	case "errexit":
+		o.errExit = on
+	case "allexport":
+		o.allExport = on
+	case "noglob":
+		o.noGlob = on
+	case "physical":
+		o.physical = on
+	case "nullglob":
+		o.nullGlob = on
+	case "dotglob":
+		o.Hidden = on
+	case "nocaseglob", "nocasematch":
+		o.AnyCase = o.AnyCase || on
+	}
+}
+
+func (ev *evaluation) shift(args []effect.Value) outcomes {
+	n, known := 1, true
+	if len(args) > 0 {
+		n, known = decimal(args[0].Text)
+	}
+	if len(args) > 1 {
+		ev.abort()
+		known = false
+	}
+	params := ev.variable(positional)
+	all := params.elements()
+	switch {
+	case !known || slices.ContainsFunc(all[:max(0, min(n, len(all)))], func(v effect.Value) bool { return v.Splits }):
+		rest := effect.Opaque(origin(joinValues(all...)) | effect.FromPlain)
+		if len(all) == 1 && all[0].Splits {
+			rest = all[0]
+		}
+		rest.Splits = true
+		ev.vars = ev.vars.with(positional, variable{list: []effect.Value{rest}})
+		return mayFail(ev.route)
+	case n > len(all):
+		return mayFail(ev.route)
+	}
+	ev.vars = ev.vars.with(positional, variable{list: all[n:], guessed: ev.guessed})
+	return rarelyFails(ev.route)
 }

@@ -34,12 +34,12 @@ type attributes struct {
 
 // variables are never changed once a route holds them.
 type variables struct {
-	all *tree[variable]
+	all *treap[variable]
 	// passed are those of them that a program may receive.
-	passed *tree[variable]
+	passed *treap[variable]
 }
 
-// environment holds the few variables whose values stile takes as given.
+// environment returns a shell's first variables: the few whose values stile assumes, and those of env.
 func (s *Shell) environment(dir string, env []effect.Var) variables {
 	vars := variables{}.with("IFS", variable{value: effect.Literal(blanks)}).with("CDPATH", variable{guessed: true})
 	for _, given := range [...]struct{ name, text string }{
@@ -50,10 +50,10 @@ func (s *Shell) environment(dir string, env []effect.Var) variables {
 			vars = vars.with(given.name, variable{value: effect.Literal(given.text), attributes: attributes{exported: true}, guessed: true})
 		}
 	}
-	s.budget.Spend(Item * len(env))
+	s.budget.Spend(CostItem * len(env))
 	for _, v := range env {
 		if !v.Exported {
-			v.Value = blur(v.Value, effect.Opaque(effect.FromEnv))
+			v.Value = joinValues(v.Value, effect.Opaque(effect.FromEnv))
 		}
 		if v.Name != "IFS" && v.Name != "PWD" {
 			vars = vars.with(v.Name, variable{value: v.Value, attributes: attributes{assigned: true, exported: v.Exported}, guessed: true})
@@ -65,9 +65,9 @@ func (s *Shell) environment(dir string, env []effect.Var) variables {
 func (vars variables) get(name string) variable {
 	switch name { // the shell keeps setting these
 	case "?", "#", "$", "-", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "PPID", "BASHPID", "UID", "EUID", "EPOCHSECONDS", "PIPESTATUS":
-		return variable{value: number()}
+		return variable{value: anyNumber()}
 	case "_", "BASH_REMATCH", "BASH_COMMAND", "BASH_EXECUTION_STRING", "BASH_ARGV", "BASH_LINENO", "BASH_SUBSHELL", "EPOCHREALTIME", "FUNCNAME", "DIRSTACK":
-		return variable{value: garble()}
+		return variable{value: OpaqueOutput()}
 	}
 	if v := vars.all.get(name); v != nil {
 		return *v
@@ -81,7 +81,7 @@ func (vars variables) get(name string) variable {
 	return variable{value: effect.Opaque(effect.FromEnv)}
 }
 
-// stored is the zero value for a name that neither the call nor stile has set.
+// stored returns the variable as it was set, or the zero value if neither the call nor stile has set it.
 func (vars variables) stored(name string) variable {
 	if v := vars.all.get(name); v != nil {
 		return *v
@@ -133,11 +133,11 @@ func (vars variables) join(other variables) variables {
 	return joined
 }
 
-// size is the price of going through the variable.
+// size is the cost of reading the whole variable.
 func (v variable) size() int {
 	size := len(v.value.Text)
 	for _, element := range v.list {
-		size += Glance + len(element.Text)
+		size += CostLookup + len(element.Text)
 	}
 	return size
 }
@@ -161,7 +161,7 @@ func (v variable) at(i int) (effect.Value, bool) {
 	for j, element := range v.list {
 		if element.Splits || j == i {
 			if element.Splits {
-				element = orEmpty(blur(v.list[j:]...))
+				element = orEmpty(joinValues(v.list[j:]...))
 			}
 			element.Splits = false
 			return element, true
@@ -178,24 +178,146 @@ func (v variable) elements() []effect.Value {
 	return []effect.Value{v.value}
 }
 
-func (v variable) equal(w variable) bool {
-	return v.attributes == w.attributes && v.guessed == w.guessed && same(v.value, w.value) &&
-		(v.list == nil) == (w.list == nil) && slices.EqualFunc(v.list, w.list, same)
+func (v variable) equal(other variable) bool {
+	return v.attributes == other.attributes && v.guessed == other.guessed && same(v.value, other.value) &&
+		(v.list == nil) == (other.list == nil) && slices.EqualFunc(v.list, other.list, same)
 }
 
 // join returns a variable that may be either.
-func (v variable) join(w variable) variable {
-	if v.equal(w) {
+func (v variable) join(other variable) variable {
+	if v.equal(other) {
 		return v
 	}
-	value := blur(slices.Concat([]effect.Value{v.scalar(), w.scalar()}, v.list, w.list)...)
-	if v.list != nil || w.list != nil || v.unset != w.unset || v.readOnly != w.readOnly {
+	value := joinValues(slices.Concat([]effect.Value{v.scalar(), other.scalar()}, v.list, other.list)...)
+	if v.list != nil || other.list != nil || v.unset != other.unset || v.readOnly != other.readOnly {
 		value = effect.Opaque(origin(value) | effect.FromEnv)
 	}
 	value.Splits = false
 	return variable{value: value, guessed: true, attributes: attributes{
-		unset: v.unset && w.unset, assigned: v.assigned || w.assigned, exported: v.exported || w.exported,
-		integer: v.integer || w.integer, recased: v.recased || w.recased || v.readOnly || w.readOnly,
-		indexed: v.indexed || w.indexed, keyed: v.keyed || w.keyed,
+		unset: v.unset && other.unset, assigned: v.assigned || other.assigned, exported: v.exported || other.exported,
+		integer: v.integer || other.integer, recased: v.recased || other.recased || v.readOnly || other.readOnly,
+		indexed: v.indexed || other.indexed, keyed: v.keyed || other.keyed,
 	}}
+}
+
+type assignment struct {
+	name  string
+	value effect.Value
+	list  []effect.Value // not nil for name=(…)
+
+	appends bool
+	exports bool
+	partly  bool // sets some elements of an array
+	unsure  bool // may leave the variable as it was
+	bare    bool // only names the variable, as in export name
+}
+
+func (ev *evaluation) assignment(node *syntax.Assign) assignment {
+	a := assignment{name: node.Name.Value, value: ev.assigned(node.Value), appends: node.Append, bare: node.Naked}
+	if node.Index != nil {
+		ev.subscript(ev.vars.get(a.name), node.Index)
+		a.partly = true
+		if _, ok := constant(node.Index); !ok && !ev.vars.get(a.name).keyed {
+			ev.abort() // it may lie before the start
+		}
+	}
+	if node.Array == nil {
+		return a
+	}
+	a.list = []effect.Value{}
+	for _, element := range node.Array.Elems {
+		if element.Index != nil {
+			ev.subscript(ev.vars.get(a.name), element.Index)
+			a.list, a.partly = append(a.list, ev.word(element.Value)), true
+		} else {
+			a.list = append(a.list, ev.fields(element.Value)...)
+		}
+	}
+	return a
+}
+
+// assigned expands the word of an assignment, where a tilde may follow a colon.
+func (ev *evaluation) assigned(word *syntax.Word) effect.Value {
+	if word == nil {
+		return effect.Value{}
+	}
+	var pieces []piece
+	for i, part := range word.Parts {
+		lit, ok := part.(*syntax.Lit)
+		if !ok {
+			pieces = append(pieces, ev.pieces(word.Parts[i:i+1], false)...)
+			continue
+		}
+		pieces = append(pieces, ev.pathList(lit.Value, i == 0, i == len(word.Parts)-1)...)
+	}
+	return ev.joined(pieces)
+}
+
+func (ev *evaluation) assign(a assignment) {
+	if !ev.checkName(effect.Literal(a.name)) {
+		return
+	}
+	ev.checkSpecial(a)
+	old := ev.vars.get(a.name)
+	if !ev.budget.Spend(CostItem + CostLookup*len(old.list)) {
+		return
+	}
+	if old.readOnly {
+		ev.abort()
+		return
+	}
+	a.value.Splits = false
+	v := variable{value: a.value, list: a.list, attributes: old.attributes, guessed: ev.guessed}
+	switch {
+	case a.partly || old.keyed || len(a.list) > maxBraces:
+		v.value, v.list = OpaqueOutput(slices.Concat(old.elements(), a.list, []effect.Value{a.value})...), nil
+	case a.appends && a.list != nil:
+		v.list, v.guessed = slices.Concat(old.elements(), a.list), v.guessed || old.guessed
+	case a.appends:
+		ev.budget.Spend(len(old.value.Text) / CostLookup)
+		v.value, v.guessed = ev.bounded(old.scalar().Append(a.value)), v.guessed || old.guessed
+	}
+	if len(old.list) > 1 && v.list == nil && !a.partly { // only the first element is set
+		v.value, v.list, v.guessed = effect.Value{}, slices.Concat([]effect.Value{v.value}, old.list[1:]), true
+	}
+	if old.integer {
+		ev.vars = ev.vars.with(a.name, variable{value: anyNumber()}) // the expression may set it again
+		ev.evaluate(effect.Join(v.elements(), " "), 1)
+		v.value, v.list = anyNumber(), nil
+	}
+	if old.recased {
+		v.value, v.list = OpaqueOutput(v.elements()...), nil
+	}
+	v.unset, v.assigned, v.exported = false, true, old.exported || a.exports || ev.options.allExport
+	v.indexed = old.indexed || a.partly || a.list != nil
+	if a.unsure {
+		v = v.join(old)
+	}
+	ev.vars = ev.vars.with(a.name, v)
+}
+
+// checkName reports whether name is a plain variable name. Anything else is a finding, since a
+// subscript can run commands.
+func (ev *evaluation) checkName(name effect.Value) bool {
+	if !syntax.ValidName(name.Text) {
+		ev.report(effect.UnknownCode, "use a variable whose name cannot be worked out")
+		return false
+	}
+	return true
+}
+
+// checkSpecial reports an assignment to a variable through which the shell runs other code.
+func (ev *evaluation) checkSpecial(a assignment) {
+	switch a.name {
+	case "PS4":
+		if !a.value.Known() || a.appends || a.list != nil || strings.ContainsAny(a.value.Text, "([`\\@!") {
+			ev.reportUnknown("set a trace prompt that can run commands")
+		}
+	case "UID", "EUID", "PPID", "SHELLOPTS", "BASHOPTS", "BASH_VERSINFO": // read-only
+		ev.abort()
+	case "RANDOM", "SRANDOM", "OPTIND", "HISTCMD", "SECONDS":
+		ev.evaluate(a.value, 1)
+	case "BASH_CMDS", "BASH_ALIASES", "DIRSTACK", "BASH_ARGV0", "EXECIGNORE", "FUNCNEST", "POSIXLY_CORRECT", "BASH_COMPAT":
+		ev.reportUnknown("set " + a.name + ", which changes how the shell works")
+	}
 }

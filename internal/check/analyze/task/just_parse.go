@@ -92,10 +92,10 @@ func justTokenSize(text string) int {
 	for size < len(text) && (isNameByte(text[size]) || size > 0 && strings.HasPrefix(text[size:], "::") || size > 0 && text[size-1:size+1] == "::") {
 		size++
 	}
-	if size > 0 && (!among(text[:size], "x f") || !isString(text[size:min(size+1, len(text))])) {
+	if size > 0 && (!slices.Contains([]string{"x", "f"}, text[:size]) || !isString(text[size:min(size+1, len(text))])) {
 		return size
 	}
-	for delimiter := range strings.FieldsSeq("''' \"\"\" ``` ' \" `") {
+	for _, delimiter := range []string{"'''", `"""`, "```", "'", `"`, "`"} {
 		if !strings.HasPrefix(text[size:], delimiter) {
 			continue
 		}
@@ -106,28 +106,23 @@ func justTokenSize(text string) int {
 		}
 		return min(size+len(delimiter), len(text))
 	}
-	if among(text[:min(2, len(text))], ":= == != =~ !~ && ||") {
+	if slices.Contains([]string{":=", "==", "!=", "=~", "!~", "&&", "||"}, text[:min(2, len(text))]) {
 		return 2
 	}
 	return 1
 }
 
-func (r *reader) loadJust(file, text string) *justModule {
-	m := &justModule{file: file, settings: map[string]tokens{}, aliases: map[string]string{}, modules: map[string][]string{}}
-	r.parseJust(m, file, text)
-	return m
-}
-
 func (r *reader) parseJust(m *justModule, file, text string) {
-	if !r.begin(m.file, file) {
+	if !r.enterOnce(m.file, file) {
 		return
 	}
 	defer r.leave()
 	var attributes tokens
 	for text += "\n"; text != ""; {
 		line, rest, ended := lexJust(text, "\n")
-		if text = rest; !ended { // an open bracket or quote has swallowed the rest
-			r.giveUp()
+		text = rest
+		if !ended { // an open bracket or quote has swallowed the rest
+			r.markPartial()
 		}
 		if line.at(0) == "[" {
 			attributes = append(attributes, line...)
@@ -148,7 +143,7 @@ func (r *reader) justStatement(m *justModule, file string, line tokens) bool {
 	switch keyword := line[0]; {
 	case line.at(1) == ":=":
 		m.variables = append(m.variables, justParameter{name: keyword, value: line[2:]})
-	case among(keyword, "export eager") && line.at(2) == ":=":
+	case slices.Contains([]string{"export", "eager"}, keyword) && line.at(2) == ":=":
 		m.variables = append(m.variables, justParameter{name: line[1], value: line[3:], exported: keyword == "export"})
 	case slices.Contains(line, ":"):
 		return false
@@ -161,12 +156,12 @@ func (r *reader) justStatement(m *justModule, file string, line tokens) bool {
 		if text, ok := r.file(name); ok {
 			r.parseJust(m, name, text)
 		} else if line.at(1) != "?" || !known(name) {
-			r.giveUp()
+			r.markPartial()
 		}
 	case keyword == "mod":
 		r.justSubmodule(m, path.Dir(file), slices.DeleteFunc(line[1:], func(token string) bool { return token == "?" }))
 	case keyword != "unexport":
-		r.giveUp()
+		r.markPartial()
 	}
 	return true
 }
@@ -198,7 +193,8 @@ func justHeader(line tokens) *justRecipe {
 		case "$":
 			p.exported = true
 		default:
-			if p.name = token; line.at(0) == "=" {
+			p.name = token
+			if line.at(0) == "=" {
 				size := line[1:].term()
 				p.value, line = line[1:1+size], line[1+size:]
 			}

@@ -53,12 +53,12 @@ func (m *makefile) function(name, text string) string {
 		return m.fileFunction(m.expand(splitArguments(text, 2)[0]))
 	case "guile", "let", "intcmp":
 		m.expand(text)
-		return m.giveUp()
+		return m.markPartial()
 	}
 	count := 1
-	if among(name, "subst patsubst wordlist") {
+	if slices.Contains([]string{"subst", "patsubst", "wordlist"}, name) {
 		count = 3
-	} else if among(name, "filter filter-out findstring addprefix addsuffix word join") {
+	} else if slices.Contains([]string{"filter", "filter-out", "findstring", "addprefix", "addsuffix", "word", "join"}, name) {
 		count = 2
 	}
 	args := splitArguments(text, count)
@@ -66,7 +66,7 @@ func (m *makefile) function(name, text string) string {
 		args[i] = m.expand(args[i])
 	}
 	if len(args) < count {
-		return m.giveUp()
+		return m.markPartial()
 	}
 	return m.textFunction(name, args)
 }
@@ -114,7 +114,7 @@ func (m *makefile) with(values map[string]string, text string) string {
 
 func (m *makefile) forEach(args []string) string {
 	if len(args) < 3 {
-		return m.giveUp()
+		return m.markPartial()
 	}
 	name := strings.TrimSpace(m.expand(args[0]))
 	return m.mapWords(m.expand(args[1]), func(word string) string { return m.with(map[string]string{name: word}, args[2]) })
@@ -128,7 +128,7 @@ func (m *makefile) call(args []string) string {
 	v, ok := m.lookup(strings.TrimSpace(values["0"]))
 	switch {
 	case !ok:
-		return m.giveUp()
+		return m.markPartial()
 	case !v.recursive:
 		return v.text
 	}
@@ -150,22 +150,24 @@ func (m *makefile) fileFunction(argument string) string {
 func eachWord(text string, change func(string) string) string {
 	var words []string
 	for word := range strings.FieldsSeq(text) {
-		if word = change(word); word != "" {
+		word = change(word)
+		if word != "" {
 			words = append(words, word)
 		}
 	}
 	return strings.Join(words, " ")
 }
 
-// mapWords is eachWord within the bounds.
+// mapWords is eachWord that spends fuel.
 func (m *makefile) mapWords(text string, change func(string) string) string {
 	return eachWord(text, func(word string) string {
 		if m.fuel >= 0 {
-			if word = change(word); m.spend(word) {
+			word = change(word)
+			if m.spend(word) {
 				return word
 			}
 		}
-		return m.giveUp()
+		return m.markPartial()
 	})
 }
 
@@ -198,7 +200,8 @@ func (m *makefile) textFunction(name string, args []string) string {
 		if first == "" {
 			return last + args[1]
 		}
-		if m.fuel -= strings.Count(last, first) * len(args[1]); !m.spend("") {
+		m.fuel -= strings.Count(last, first) * len(args[1])
+		if !m.spend("") {
 			return effect.Hole
 		}
 		return strings.ReplaceAll(last, first, args[1])
@@ -228,7 +231,8 @@ func selectWords(name string, args []string) string {
 		from, _ = strconv.Atoi(strings.TrimSpace(args[0])) // make stops at a bad number
 		to, _ = strconv.Atoi(strings.TrimSpace(args[len(args)-2]))
 	}
-	if to = min(to, len(words)); from < 1 || from > to {
+	to = min(to, len(words))
+	if from < 1 || from > to {
 		return ""
 	}
 	return strings.Join(words[from-1:to], " ")

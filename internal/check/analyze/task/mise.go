@@ -6,14 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"github.com/stile/stile/internal/effect"
 )
 
 // In each list, an earlier name wins.
-const (
-	miseFiles = `mise.local.toml .mise.local.toml mise.toml .mise.toml mise/config.toml .mise/config.toml
-		.config/mise.toml .config/mise/config.toml`
-	miseTaskFolders = "mise-tasks .mise-tasks mise/tasks .mise/tasks .config/mise/tasks"
+var (
+	miseFiles = []string{
+		"mise.local.toml", ".mise.local.toml", "mise.toml", ".mise.toml", "mise/config.toml", ".mise/config.toml",
+		".config/mise.toml", ".config/mise/config.toml",
+	}
+	miseTaskFolders = []string{"mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks"}
 )
 
 // miseProject is the configuration of a directory and all above it.
@@ -41,9 +45,9 @@ func (r *reader) readMise() {
 	p := &miseProject{reader: r, vars: new(scope).inner(), env: new(scope).inner()}
 	for dir := range upward(r.Dir) {
 		had := len(p.configs)
-		for name := range strings.FieldsSeq(miseFiles) {
+		for _, name := range miseFiles {
 			if file, text, ok := r.first(dir, name); ok {
-				p.configs = append(p.configs, miseConfig{file, dir, r.decode(text, asTOML)})
+				p.configs = append(p.configs, miseConfig{file, dir, r.decode(text, toml.Unmarshal)})
 			}
 		}
 		if len(p.configs) == had {
@@ -62,7 +66,7 @@ func (r *reader) readMise() {
 		if found := end > 0 && p.call(words[0], words[1:end]); found {
 			r.body.Found = true
 		} else if len(words) <= len(r.Args) {
-			r.giveUp()
+			r.markPartial()
 		}
 		words = words[min(end+1, len(words)):]
 	}
@@ -78,7 +82,7 @@ func (p *miseProject) define(into *scope, config miseConfig, tables node) (names
 					p.step("env", config.root, "", withArgs(".", []string{join(config.root, p.expand(config, script.or("path"), nil))}))
 				}
 			case effect.SecretName(name):
-				// Its commands run, but its value must not end up in a reason.
+				// The commands in a secret's template run, but its value must not end up in a reason.
 				into.define(name, func() string { p.expand(config, value.or("value"), nil); return p.environment(name) })
 			default:
 				names = append(names, name)
@@ -104,18 +108,18 @@ func (p *miseProject) call(name string, args []string) bool {
 		}
 	}
 	if strings.Contains(name, "*") {
-		p.giveUp() // the file tasks that match cannot be listed
+		p.markPartial() // the file tasks that match cannot be listed
 	}
 	return len(seen) > 0
 }
 
 func (p *miseProject) tasksOf(config miseConfig, name string) (tasks []miseTask) {
-	tables, folders := []node{config.content.get("tasks")}, strings.Fields(miseTaskFolders)
+	tables, folders := []node{config.content.get("tasks")}, slices.Clone(miseTaskFolders)
 	for _, include := range config.content.get("task_config").get("includes").items() {
 		if path.Ext(include.text()) != ".toml" {
 			folders = append(folders, include.text())
 		} else if _, text, ok := p.first(config.root, include.text()); ok {
-			tables = append(tables, p.decode(text, asTOML))
+			tables = append(tables, p.decode(text, toml.Unmarshal))
 		}
 	}
 	for _, table := range tables {
@@ -146,11 +150,11 @@ func (p *miseProject) scriptTable(script string) node {
 			}
 		}
 	}
-	return p.decode(table.String(), asTOML)
+	return p.decode(table.String(), toml.Unmarshal)
 }
 
 func (p *miseProject) run(task miseTask, args []string) {
-	if !p.begin(append([]string{task.root, task.name}, args...)...) {
+	if !p.enterOnce(append([]string{task.root, task.name}, args...)...) {
 		return
 	}
 	defer p.leave()
@@ -191,14 +195,14 @@ func (p *miseProject) commands(task miseTask, args []string) {
 		script := expand(command)
 		if shebang, ok := strings.CutPrefix(strings.TrimSpace(script), "#!"); ok {
 			shebang, script, _ = strings.Cut(shebang, "\n")
-			p.step(task.name, dir, exports, fed(strings.Fields(shebang), script, args))
+			p.step(task.name, dir, exports, viaStdin(strings.Fields(shebang), script, args))
 			continue
 		}
 		// Arguments that the task does not declare go to its last command.
 		if i == len(commands)-1 && !task.table.get("usage").exists() && !strings.Contains(command.text(), "arg(") {
 			script = withArgs(script, args)
 		}
-		p.step(task.name, dir, exports, under(strings.Fields(task.table.get("shell").text()), script))
+		p.step(task.name, dir, exports, viaArgument(strings.Fields(task.table.get("shell").text()), script))
 	}
 }
 
@@ -209,7 +213,7 @@ func (p *miseProject) callOther(from miseTask, entry node) {
 		words = append(words, strings.Fields(p.expand(from.miseConfig, item, nil))...)
 	}
 	if len(words) == 0 || !p.call(words[0], words[1:]) || entry.get("env").exists() {
-		p.giveUp()
+		p.markPartial()
 	}
 }
 
@@ -228,7 +232,7 @@ func (p *miseProject) expand(config miseConfig, template node, args []string) st
 		if _, call, ok := strings.Cut(expression, "exec("); ok {
 			ts, rest, _ := lexJust(call, ")") // Tera's strings are near enough to just's
 			if len(ts) < 3 || ts[0] != "command" || !isString(ts[2]) || len(ts) > 3 && ts[3] != "," {
-				return p.giveUp()
+				return p.markPartial()
 			}
 			if value := p.output("env", config.root, p.justString(ts[2])); rest == "" {
 				return value

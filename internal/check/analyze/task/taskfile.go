@@ -5,13 +5,15 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
 )
 
-func taskfileNames() []string {
-	return strings.Fields("Taskfile.yml taskfile.yml Taskfile.yaml taskfile.yaml Taskfile.dist.yml taskfile.dist.yml Taskfile.dist.yaml taskfile.dist.yaml")
+var taskfileNames = []string{
+	"Taskfile.yml", "taskfile.yml", "Taskfile.yaml", "taskfile.yaml", "Taskfile.dist.yml", "taskfile.dist.yml",
+	"Taskfile.dist.yaml", "taskfile.dist.yaml",
 }
 
 // taskfile is one of Task's files, as the root or as included.
@@ -27,7 +29,7 @@ type taskfile struct {
 }
 
 func (r *reader) readTaskfile() {
-	file, text, ok := r.nearest(taskfileNames()...)
+	file, text, ok := r.nearest(taskfileNames...)
 	if !ok {
 		return
 	}
@@ -119,7 +121,7 @@ func (t *taskfile) include(key string, include node) *taskfile {
 	}
 	t.included[key] = nil
 	place := join(path.Dir(t.file), t.expand(include.or("taskfile"), t.vars))
-	file, text, ok := t.first(place, append([]string{place}, taskfileNames()...)...)
+	file, text, ok := t.first(place, append([]string{place}, taskfileNames...)...)
 	if !ok {
 		t.body.Partial = t.body.Partial || !include.get("optional").isTrue() || !known(place)
 		return nil
@@ -149,7 +151,7 @@ func (t *taskfile) run(name string, task node, given map[string]string) {
 		called.set(variable, given[variable])
 		work = append(work, variable, given[variable])
 	}
-	if !t.begin(work...) {
+	if !t.enterOnce(work...) {
 		return
 	}
 	defer t.leave()
@@ -207,7 +209,7 @@ func (t taskRun) command(entry node) {
 	case entry.get("task").exists():
 		t.callOther(entry)
 	case entry.isTable() && !entry.get("cmd").exists():
-		t.giveUp()
+		t.markPartial()
 	default:
 		t.shell(entry.or("cmd"))
 	}
@@ -221,6 +223,66 @@ func (t taskRun) callOther(entry node) {
 		given[name], _ = vars.lookup(name)
 	}
 	if !t.call(t.expand(entry.or("task"), t.vars), given) {
-		t.giveUp()
+		t.markPartial()
 	}
+}
+
+// expand fills in a Go template: variables, default and a few of Task's functions.
+func (t *taskfile) expand(template node, vars *scope) string {
+	return t.fill(template.text(), func(expression string) string {
+		head, tail, piped := strings.Cut(expression, "|")
+		words := templateWords(head + " " + tail)
+		switch {
+		case len(words) == 3 && words[0] == "default" && !piped:
+			return t.orDefault(words[2], words[1], vars)
+		case len(words) == 3 && words[1] == "default" && piped:
+			return t.orDefault(words[0], words[2], vars)
+		case len(words) == 2 && piped && slices.Contains([]string{"shellQuote", "q"}, words[1]):
+			return quote(t.operand(words[0], vars))
+		case len(words) == 2 && slices.Contains([]string{"shellQuote", "q"}, words[0]):
+			return quote(t.operand(words[1], vars))
+		case len(words) == 1:
+			return t.operand(words[0], vars)
+		}
+		return effect.Hole
+	})
+}
+
+func (t *taskfile) orDefault(word, fallback string, vars *scope) string {
+	name, isVariable := strings.CutPrefix(word, ".")
+	_, defined := vars.lookup(name)
+	if _, set := t.Env[name]; defined || set || !isVariable {
+		if value := t.operand(word, vars); value != "" {
+			return value
+		}
+	}
+	return t.operand(fallback, vars)
+}
+
+func (t *taskfile) operand(word string, vars *scope) string {
+	if name, ok := strings.CutPrefix(word, "."); ok {
+		if value, ok := vars.lookup(name); ok {
+			return value
+		}
+		return t.environment(name)
+	}
+	if text, err := strconv.Unquote(word); err == nil {
+		return text
+	}
+	if word == "exeExt" {
+		return ""
+	}
+	return effect.Hole
+}
+
+// templateWords splits an action at the blanks outside its strings.
+func templateWords(action string) (words []string) {
+	for action = strings.TrimSpace(action); action != ""; action = strings.TrimSpace(action) {
+		word, err := strconv.QuotedPrefix(action)
+		if err != nil {
+			word, _ = cutWord(action)
+		}
+		words, action = append(words, word), action[len(word):]
+	}
+	return words
 }
