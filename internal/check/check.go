@@ -20,9 +20,7 @@ type Env struct {
 	System    paths.System
 	Workspace effect.Workspace
 	Config    config.Config
-	// Choices are the session's own settings, which Config already holds.
-	Choices config.Choices
-	Mode    effect.Mode
+	Mode      effect.Mode
 	// Made reports whether a file holds only the session's own work. It may be nil.
 	Made func(file string) bool
 	Disk Disk
@@ -68,17 +66,7 @@ func Evaluate(ctx context.Context, env Env, call effect.Call) Report {
 	}
 	r := Decide(env, call, effects)
 	r.Stake = stake
-	if env.Choices[config.Outside] == config.OutsideAllow && slices.ContainsFunc(r.Verdicts, losesWorkOutside) {
-		delete(env.Choices, config.Outside)
-		return r.Under(env.Choices.Load(env.System, env.Workspace))
-	}
 	return r
-}
-
-// losesWorkOutside reports whether the outside rule also stands for work that may
-// be lost. A session that allows outside paths has not allowed that.
-func losesWorkOutside(v effect.Verdict) bool {
-	return v.Rule == effect.OutsideWrite && (v.Loss != nil || v.Kind == effect.Delete && v.Tree != nil)
 }
 
 // Decide makes the report on a call whose effects are known.
@@ -114,8 +102,7 @@ func (r Report) Decision() effect.Decision {
 }
 
 func effectsOf(env Env, call effect.Call) []effect.Effect {
-	action, held := env.Config.Team.Holds(effect.UnknownCode)
-	reading := analyze.Env{System: env.System, Workspace: env.Workspace, OnlyBuiltIn: held && !action.Runs()}
+	reading := analyze.Env{System: env.System, Workspace: env.Workspace, OnlyBuiltIn: env.Config.TeamRestricts(effect.UnknownCode)}
 	effects := analyze.Call(call, reading)
 	if call.Op == "" && call.Command != "" {
 		// The tool stays unknown, since it may run the command anywhere, but a hazard in it counts.

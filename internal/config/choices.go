@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // Choices are settings for one session, laid over the files. Each key has its
@@ -35,9 +36,38 @@ const (
 	OutsideAllow  = "allow"
 )
 
-const choiceKeys = `outside judge.mode
-	judge.llm.api judge.llm.model judge.llm.timeout judge.llm.verdicts judge.llm.on_error
-	judge.quick.api judge.quick.model judge.quick.timeout judge.quick.verdicts judge.quick.on_error`
+var choiceKeys = []string{
+	Outside, "judge.mode",
+	"judge.llm.api", "judge.llm.model", "judge.llm.timeout", "judge.llm.verdicts", "judge.llm.on_error",
+	"judge.quick.api", "judge.quick.model", "judge.quick.timeout", "judge.quick.verdicts", "judge.quick.on_error",
+}
+
+var outsideActions = map[string]effect.Action{OutsidePrompt: effect.Ask, OutsideDeny: effect.Deny, OutsideAllow: effect.Allow}
+
+// Load reads the configuration of a workspace, and lays the choices over it. A choice
+// that this version does not know breaks it, since it may be a stricter one.
+func (c Choices) Load(sys paths.System, ws effect.Workspace) Config {
+	files := Load(sys, ws)
+	if len(c) == 0 {
+		return files
+	}
+	assignments, err := c.read()
+	if err != nil {
+		files.Broken = cmp.Or(files.Broken, "the session's own settings: "+err.Error())
+		return files
+	}
+	return newConfig(append(files.layers, outsideLayer(c[Outside], files, ws), judgeLayer(assignments, files.layer(fromProject)))...)
+}
+
+// SessionAllowsOutside reports whether a session's choice allows anything outside the workspace.
+func (c Config) SessionAllowsOutside() bool {
+	return slices.Contains(slices.Collect(maps.Values(c.layer(fromOutsideChoice).override)), effect.Allow)
+}
+
+// WithoutOutsideChoice returns a loaded configuration as it would be without a session's outside setting.
+func (c Config) WithoutOutsideChoice() Config {
+	return newConfig(without(c.layers, fromOutsideChoice)...)
+}
 
 // Check returns what is wrong with the first choice that a file could not make either.
 func (c Choices) Check() error {
@@ -45,15 +75,15 @@ func (c Choices) Check() error {
 	return err
 }
 
-// read returns the changes to the judges, which the files' own reader makes.
-func (c Choices) read() ([]change, error) {
-	var r reader
+// read checks the choices, and returns those for the judges as a file's reader makes them.
+func (c Choices) read() ([]assignment, error) {
+	var assignments []assignment
 	for _, key := range slices.Sorted(maps.Keys(c)) {
-		if valid := strings.Fields(choiceKeys); !slices.Contains(valid, key) {
-			return nil, fmt.Errorf("%q cannot be set for a session (nearest valid key: %s)", key, nearest(key, valid))
+		if !slices.Contains(choiceKeys, key) {
+			return nil, fmt.Errorf("%q cannot be set for a session (nearest valid key: %s)", key, nearest(key, choiceKeys))
 		}
 		if key == Outside {
-			if _, ok := outsideAction(c[key]); !ok {
+			if _, ok := outsideActions[c[key]]; !ok {
 				return nil, fmt.Errorf("outside cannot be %q: use one of prompt, deny, allow", c[key])
 			}
 			continue
@@ -65,83 +95,62 @@ func (c Choices) read() ([]change, error) {
 		if literal == "" && !strings.HasSuffix(key, ".model") {
 			return nil, fmt.Errorf("%s cannot be %q for a session", key, c[key])
 		}
-		root, err := parse([]byte(key + " = " + cmp.Or(literal, `""`)))
-		if err != nil {
-			return nil, err
-		}
-		r.readFile(root)
+		assignments = append(assignments, reader{}.readText(key+" = "+cmp.Or(literal, `""`)).assignments...)
 	}
-	return r.changes, nil
+	return assignments, nil
 }
 
-func outsideAction(value string) (action effect.Action, ok bool) {
-	switch value {
-	case OutsidePrompt:
-		return effect.Ask, true
-	case OutsideAllow:
-		return effect.Allow, true
-	}
-	return effect.Deny, value == OutsideDeny
-}
-
-// over returns the choices as a layer over files, less what they may not loosen,
-// and says what that is.
-func (c Choices) over(files Config, project layer, ws effect.Workspace) (top layer, unheeded []string, err error) {
-	changes, err := c.read()
-	if err != nil {
-		return layer{}, nil, err
-	}
-	top.override, unheeded = c.outside(files, project.settings())
-	if len(ws.Fences) > 0 && c[Outside] != "" && c[Outside] != OutsideDeny {
-		unheeded = append(unheeded, "changes outside stay denied, since this workspace is isolated")
-	}
-	for _, change := range changes {
-		if project.holds(change, files.Trusted) {
-			unheeded = append(unheeded, fmt.Sprintf("%s stays as the project's %s sets it", change.key, projectFile))
-		} else {
-			top.changes = append(top.changes, change)
-		}
-	}
-	return top, unheeded, nil
-}
-
-func (c Choices) outside(files Config, project Settings) (override map[effect.Rule]effect.Action, unheeded []string) {
-	action, chosen := outsideAction(c[Outside])
+// outsideLayer turns the outside setting into overrides, less those that would
+// loosen the project's file or lift a denial.
+func outsideLayer(value string, files Config, ws effect.Workspace) layer {
+	action, chosen := outsideActions[value]
 	if !chosen {
-		return nil, nil
+		return layer{absent: true}
 	}
 	rules := []effect.Rule{effect.OutsideWrite}
 	if !files.InForce(effect.OutsideRead).Runs() {
 		rules = append(rules, effect.OutsideRead)
 	}
-	if action == effect.Deny { // it may lie outside, but it may also be a secret, so it is never allowed
+	if action == effect.Deny { // an unresolved path may lie outside; it may also be a secret, so only a denial covers it
 		rules = append(rules, effect.UnresolvedPath)
 	}
-	override = map[effect.Rule]effect.Action{}
+	l := layer{source: fromOutsideChoice, mayLoosen: true, override: map[effect.Rule]effect.Action{}}
+	project := fold(files.layer(fromProject))
 	for _, id := range rules {
-		switch held, set := project.Override[id]; {
-		case set && held < action:
-			unheeded = append(unheeded, fmt.Sprintf("%s stays %s, as the project's %s sets it", id, held, projectFile))
+		switch limit, stated := project.Override[id]; {
+		case stated && limit < action:
+			l.ignored = append(l.ignored, fmt.Sprintf("%s stays %s, as the project's %s sets it", id, limit, projectFile))
 		case files.InForce(id) == effect.Deny && action != effect.Deny:
-			unheeded = append(unheeded, fmt.Sprintf("%s stays deny, as your configuration sets it", id))
+			l.ignored = append(l.ignored, fmt.Sprintf("%s stays deny, as your configuration sets it", id))
 		default:
-			override[id] = action
+			l.override[id] = action
 		}
 	}
-	return override, unheeded
+	if len(ws.Fences) > 0 && action != effect.Deny {
+		l.ignored = append(l.ignored, "changes outside stay denied, since this workspace is isolated")
+	}
+	return l
 }
 
-// holds reports whether a project's file is stricter with the judges than the change would be.
-func (l layer) holds(c change, trusted bool) bool {
-	if !l.sets(c.key) {
-		return false
+// judgeLayer holds the choices for the judges, less those that would loosen the project's file.
+func judgeLayer(assignments []assignment, project layer) layer {
+	l := layer{source: fromJudgeChoices, mayLoosen: true}
+	for _, a := range assignments {
+		if project.states(a.key) && loosensJudges(a, project) {
+			l.ignored = append(l.ignored, fmt.Sprintf("%s stays as the project's %s sets it", a.key, projectFile))
+		} else {
+			l.assignments = append(l.assignments, a)
+		}
 	}
-	set := l.settings()
-	chosen := set
-	c.apply(&chosen)
-	before, after := set.Judges, chosen.Judges
+	return l
+}
+
+// loosensJudges reports whether the assignment switches on judges that the project
+// switches off or, for a trusted project, makes one of them deny less.
+func loosensJudges(a assignment, project layer) bool {
+	before, after := fold(project).Judges, fold(project, layer{assignments: []assignment{a}}).Judges
 	return before.Mode == JudgeOff && after.Mode != JudgeOff ||
-		trusted && (before.LLM.deniesMore(after.LLM) || before.Quick.deniesMore(after.Quick))
+		project.mayLoosen && (before.LLM.deniesMore(after.LLM) || before.Quick.deniesMore(after.Quick))
 }
 
 func (j Judge) deniesMore(than Judge) bool {

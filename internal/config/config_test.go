@@ -50,6 +50,12 @@ func (m machine) trust() Config {
 	return Load(m.sys, m.ws)
 }
 
+// outcome leaves out the layers and views, which cannot be compared.
+func outcome(c Config) Config {
+	c.layers, c.limits = nil, nil
+	return c
+}
+
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
@@ -70,7 +76,7 @@ func defaultsWith(changed overrides) Config {
 
 func TestNoFileGivesTheDefaults(t *testing.T) {
 	m := newMachine(t)
-	equal(t, Load(m.sys, m.ws), defaultsWith(overrides{}))
+	equal(t, outcome(Load(m.sys, m.ws)), defaultsWith(overrides{}))
 }
 
 func TestEveryKeyInEveryEncoding(t *testing.T) {
@@ -93,7 +99,7 @@ func TestEveryKeyInEveryEncoding(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t)
-			equal(t, m.user(text), Config{Settings: Settings{
+			equal(t, outcome(m.user(text)), Config{Settings: Settings{
 				Override:      overrides{effect.OutsideRead: effect.Ask, effect.OutsideWrite: effect.Review, effect.GitPushBranch: effect.Review},
 				OutsideExempt: []string{"read"},
 				Judges:        DefaultJudges(),
@@ -132,7 +138,7 @@ func TestOverrides(t *testing.T) {
 		c := newMachine(t).user(text)
 		expected := defaultsWith(want)
 		expected.Jail = strings.Contains(text, "jail")
-		equal(t, c, expected)
+		equal(t, outcome(c), expected)
 	}
 }
 
@@ -171,7 +177,7 @@ func TestWhatIsSkippedIsNamed(t *testing.T) {
 			t.Errorf("%q: got the warnings %q, want %q", text, c.Warnings, want)
 		}
 		c.Warnings = nil
-		equal(t, c, defaultsWith(overrides{}))
+		equal(t, outcome(c), defaultsWith(overrides{}))
 	}
 }
 
@@ -226,7 +232,7 @@ func TestAProjectNeedsTrustForItsPresentText(t *testing.T) {
 	equal(t, untrusted.Withheld(), []string{"set run.sudo to allow", "allow the path " + m.sys.Home + "/shared", `allow the command "a *"`})
 
 	trusted := m.trust()
-	equal(t, trusted, Config{Settings: *untrusted.Floor, Trusted: true})
+	equal(t, outcome(trusted), Config{Settings: untrusted.All(), Trusted: true})
 	equal(t, trusted.Action(effect.OutsideWrite), effect.Deny)
 	equal(t, trusted.Paths, []PathRule{{Kind: PathAllow, Path: m.sys.Home + "/shared"}})
 

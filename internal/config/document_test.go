@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
 	"testing"
@@ -76,32 +74,4 @@ func outlineOf(decoded any) string {
 		return "[" + strings.Join(parts, ",") + "]"
 	}
 	return fmt.Sprint(decoded)
-}
-
-func TestEveryMatchHoldsItsExpressionsClue(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	spell := func(most int, pieces ...string) (text string) {
-		for range 1 + random.IntN(most) {
-			text += pieces[random.IntN(len(pieces))]
-		}
-		return text
-	}
-	clued := 0
-	for range 5000 {
-		pattern := spell(6, "a", "b", "ab", "(", ")", "(?i)", "|", "*", "+", "?", "{0}", "{2}", ".", "[ab]", "[aA]", "^", `\x{fffd}`)
-		tree, err := syntax.Parse(pattern, syntax.Perl)
-		if err != nil || clueOf(tree) == "" {
-			continue
-		}
-		clued++
-		re := regexp.MustCompile(pattern)
-		for range 50 {
-			if text := spell(5, "a", "b", "A", "B", "\xff"); re.MatchString(text) && !strings.Contains(text, clueOf(tree)) {
-				t.Fatalf("%s matches %q, which lacks its clue %q", pattern, text, clueOf(tree))
-			}
-		}
-	}
-	if clued < 500 {
-		t.Errorf("only %d expressions have a clue", clued)
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -13,63 +14,59 @@ import (
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
-// A Draft is a configuration file with additions that are not saved yet. It keeps
-// the text that was there, and refuses an addition that the reader would skip.
+// A Draft is a configuration file with edits that are not saved yet. It keeps the
+// text that was there, and refuses an addition that the reader would skip.
 type Draft struct {
 	Path   string
+	reader reader // has read nothing, and is copied for each text
 	onDisk string
-	text   string
-	read   reader // what text says
+	layer  // of the edited text, whose lines end in \n alone
 }
 
 // UserDraft starts from the user's file.
-func UserDraft(sys paths.System) (Draft, error) {
-	return draftOf(readUser(sys), sys.Config+"/config.toml", sys, nil)
-}
+func UserDraft(sys paths.System) (Draft, error) { return newDraft(userReader(sys)) }
 
 // ProjectDraft starts from the file of a workspace.
 func ProjectDraft(sys paths.System, ws effect.Workspace) (Draft, error) {
-	path := sys.Abs(ws.Root(), projectFile)
+	r := projectReader(sys, ws)
 	// A project could aim the link at the user's own file.
-	if _, isLink := paths.OnDisk(path); isLink {
-		return Draft{}, fmt.Errorf("%s is a link, and stile does not write through a project's links", sys.Abbreviate(path))
+	if _, isLink := paths.OnDisk(r.path); isLink {
+		return Draft{}, fmt.Errorf("%s is a link, and stile does not write through a project's links", r.name)
 	}
-	return draftOf(readProject(sys, ws), path, sys, ws.Roots)
+	return newDraft(r)
 }
 
-func draftOf(f file, path string, sys paths.System, roots []string) (Draft, error) {
-	if f.broken != "" {
-		return Draft{}, errors.New(f.broken)
+func newDraft(r reader) (Draft, error) {
+	onDisk, err := r.textOnDisk()
+	if err != nil {
+		return Draft{}, err
 	}
-	d := Draft{Path: path, read: f.reader}
-	d.read.sys, d.read.name, d.read.roots = sys, sys.Abbreviate(path), roots
-	var err error
-	d.onDisk, err = d.current()
-	d.text = strings.ReplaceAll(d.onDisk, "\r\n", "\n")
-	return d, err
+	l := r.readText(strings.ReplaceAll(onDisk, "\r\n", "\n"))
+	if l.broken != "" {
+		return Draft{}, errors.New(l.broken)
+	}
+	return Draft{Path: r.path, reader: r, onDisk: onDisk, layer: l}, nil
 }
 
-func (d *Draft) current() (string, error) {
-	text, err := textfile.Read(d.Path)
+func (r *reader) textOnDisk() (string, error) {
+	text, err := textfile.Read(r.path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("%s cannot be read: %w", d.read.name, err)
+		return "", fmt.Errorf("%s: cannot be read: %w", r.name, err)
 	}
 	return string(text), nil
 }
 
 // Blank returns a draft of the same file that starts from no text.
-func (d *Draft) Blank() Draft {
-	return Draft{Path: d.Path, read: reader{sys: d.read.sys, name: d.read.name, roots: d.read.roots}}
-}
+func (d *Draft) Blank() Draft { return Draft{Path: d.Path, reader: d.reader} }
 
 // Text returns the file as it would be.
 func (d *Draft) Text() string { return d.text }
 
 // Settings returns what the draft says by itself.
-func (d *Draft) Settings() Settings { return d.read.settings() }
+func (d *Draft) Settings() Settings { return fold(d.layer) }
 
 // Over returns what the draft says when it lies, trusted, over the user's.
-func (d *Draft) Over(user *Draft) Settings { return user.read.under(d.read.layer).settings() }
+func (d *Draft) Over(user *Draft) Settings { return fold(user.layer, d.layer) }
 
 // Sets reports whether the text gives a value to the key, or to one under it.
 func (d *Draft) Sets(key string) bool {
@@ -87,9 +84,9 @@ func (d *Draft) AddRule(rule Rule) error {
 
 // AddPath adds a path rule. In a project's file, a path in the project is relative.
 func (d *Draft) AddPath(rule PathRule) error {
-	written := d.read.sys.Abbreviate(rule.Path)
-	if d.read.roots != nil {
-		if rel, inside := d.read.sys.Rel(rule.Path, d.read.roots[0]); inside {
+	written := d.reader.sys.Abbreviate(rule.Path)
+	if d.reader.source == fromProject {
+		if rel, inside := d.reader.sys.Rel(rule.Path, d.reader.roots[0]); inside {
 			written = "./" + rel
 		}
 	}
@@ -97,7 +94,7 @@ func (d *Draft) AddPath(rule PathRule) error {
 		return d.addTable("paths.deny", rule.Reason, "paths = ["+Quote(written)+"]")
 	}
 	key := "paths." + [...]string{PathSecret: "secret", PathProtected: "protected", PathAllow: "allow"}[rule.Kind]
-	if longer := d.extended(key, Quote(written)); longer != nil {
+	if longer := extended(d.text, key, Quote(written)); longer != nil {
 		return d.accept(longer...)
 	}
 	return d.Set(key, "["+Quote(written)+"]")
@@ -108,54 +105,32 @@ func (d *Draft) addTable(key, reason string, fields ...string) error {
 		fields = append(fields, "reason = "+Quote(reason))
 	}
 	inline := "{ " + strings.Join(fields, ", ") + " }"
-	if longer := d.extended(key, inline); longer != nil {
+	if longer := extended(d.text, key, inline); longer != nil {
 		return d.accept(longer...)
 	}
 	table := "[[" + key + "]]\n" + strings.Join(fields, "\n") + "\n"
 	return d.accept(strings.TrimLeft(strings.TrimRight(d.text, "\n")+"\n\n", "\n")+table, assign(d.text, key, "["+inline+"]"))
 }
 
-// extended returns the ways to add an item to the value of a key, or nil if it
-// has none. Which of them parses depends on how the list ends.
-func (d *Draft) extended(key, item string) []string {
-	for _, e := range entriesOf(d.text) {
-		if e.path != key || e.header {
-			continue
-		}
-		name, value, _ := strings.Cut(d.text[e.start:e.end], "=")
-		before, after := d.text[:e.start]+name+"=", d.text[e.end:]
-		open, isList := strings.CutSuffix(value, "]")
-		switch {
-		case !isList:
-			return []string{before + " [" + strings.TrimSpace(value) + ", " + item + "]" + after}
-		case strings.HasSuffix(open, "\n"):
-			return []string{before + open + "  " + item + ",\n]" + after, before + open + "  , " + item + "\n]" + after}
-		}
-		return []string{before + open + ", " + item + "]" + after, before + open + item + "]" + after}
-	}
-	return nil
-}
-
 // accept takes the first of the texts that parses, unless it draws a new warning.
 func (d *Draft) accept(texts ...string) error {
 	for _, text := range texts {
-		root, err := parse([]byte(text))
-		if err != nil {
+		edited := d.reader.readText(text)
+		if edited.broken != "" {
 			continue
 		}
-		read := d.Blank().read
-		read.readFile(root)
-		if len(read.warnings) > len(d.read.warnings) {
-			return errors.New(newComplaint(d.read.warnings, read.warnings))
+		if len(edited.warnings) > len(d.warnings) {
+			return errors.New(newWarning(d.warnings, edited.warnings))
 		}
-		d.text, d.read = text, read
+		d.layer = edited
 		return nil
 	}
-	return fmt.Errorf("%s is laid out in a way that stile cannot edit: add this by hand", d.read.name)
+	return fmt.Errorf("%s is laid out in a way that stile cannot edit: change it by hand", d.reader.name)
 }
 
-// newComplaint goes by the words of the warnings, since an addition moves their lines.
-func newComplaint(before, after []string) (why string) {
+// newWarning returns the cause of the first warning that was not there before, or "".
+// It compares the causes alone, since an edit moves the lines.
+func newWarning(before, after []string) (why string) {
 	for _, warning := range after {
 		_, why, _ = strings.Cut(warning, "skipped: ")
 		if !slices.ContainsFunc(before, func(old string) bool { return strings.HasSuffix(old, why) }) {
@@ -167,27 +142,27 @@ func newComplaint(before, after []string) (why string) {
 
 // Save writes the file, unless somebody has changed it since it was read.
 func (d *Draft) Save() error {
-	now, err := d.current()
+	now, err := d.reader.textOnDisk()
 	if err != nil {
 		return err
 	}
 	if now != d.onDisk {
-		return fmt.Errorf("%s has changed in the meantime: try again", d.read.name)
+		return fmt.Errorf("%s has changed in the meantime: try again", d.reader.name)
 	}
 	path, text := d.Path, d.text
 	if strings.Contains(now, "\r\n") {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	if d.read.roots == nil { // the user's file may be a link, and stays one
-		path = d.read.sys.Real(path)
+	if d.reader.source == fromUser { // the user's file may be a link, and stays one
+		path = d.reader.sys.Real(path)
 	}
 	return textfile.Replace(path, []byte(text))
 }
 
-// Quote spells text in TOML, on one line and with nothing unseen.
+// Quote spells text in TOML, on one line and with unprintable characters escaped.
 func Quote(text string) string {
-	unseen := func(r rune) bool { return !unicode.IsPrint(r) }
-	if strings.ContainsAny(text, `\"`) && !strings.Contains(text, "'") && !strings.ContainsFunc(text, unseen) {
+	unprintable := func(r rune) bool { return !unicode.IsPrint(r) }
+	if strings.ContainsAny(text, `\"`) && !strings.Contains(text, "'") && !strings.ContainsFunc(text, unprintable) {
 		return "'" + text + "'"
 	}
 	var quoted strings.Builder
@@ -197,11 +172,94 @@ func Quote(text string) string {
 			quoted.WriteString(`\` + string(r))
 		case r == '\n':
 			quoted.WriteString(`\n`)
-		case unseen(r):
+		case unprintable(r):
 			fmt.Fprintf(&quoted, `\U%08X`, r)
 		default:
 			quoted.WriteRune(r)
 		}
 	}
 	return `"` + quoted.String() + `"`
+}
+
+// A JudgeChange gives a key under [judge], such as llm.model, a value as a
+// person would type it. An empty value takes the key out.
+type JudgeChange struct{ Key, Value string }
+
+// SetJudges makes all the changes in the user's file, or none, and leaves the
+// rest of its text as it is. It returns the file's path.
+func SetJudges(sys paths.System, changes ...JudgeChange) (string, error) {
+	d, err := UserDraft(sys)
+	if err != nil {
+		return "", err
+	}
+	if err := d.setJudges(changes); err != nil {
+		return "", err
+	}
+	return d.Path, d.Save()
+}
+
+func (d *Draft) setJudges(changes []JudgeChange) error {
+	text, setsMode := d.text, false
+	for _, change := range changes {
+		literal, err := change.literal()
+		if err != nil {
+			return err
+		}
+		text, setsMode = assign(text, "judge."+change.Key, literal), setsMode || change.Key == "mode"
+	}
+	if err := d.accept(text); err != nil {
+		return err
+	}
+	for _, judge := range d.Settings().Judges.InLine() {
+		if setsMode && !judge.Reachable() {
+			return fmt.Errorf("the %[1]s judge has no server yet: run `stile judge set %[1]s.base_url ADDRESS` or `stile judge set %[1]s.api host` first", judge.Name)
+		}
+	}
+	return nil
+}
+
+// Shadows reports whether the workspace's trusted file sets a key under [judge] itself.
+func Shadows(sys paths.System, ws effect.Workspace, key string) bool {
+	project := readProject(sys, ws)
+	return project.states("judge."+key) && (project.mayLoosen || key == "mode" && fold(project).Judges.Mode == JudgeOff)
+}
+
+// CheckJudgeKey fails for what is no key under [judge].
+func CheckJudgeKey(key string) error {
+	_, err := JudgeChange{Key: key}.literal()
+	return err
+}
+
+// literal spells the value in TOML: the first spelling that the reader takes.
+func (c JudgeChange) literal() (string, error) {
+	if strings.Trim(c.Key, "abcdefghijklmnopqrstuvwxyz_.") != "" || c.Key == "llm" || c.Key == "quick" {
+		return "", fmt.Errorf("%q is not a key: use one such as mode or llm.model", c.Key)
+	}
+	value := c.Value
+	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil && strings.HasSuffix(c.Key, ".timeout") {
+		value += "s"
+		if seconds == 0 {
+			value = ""
+		}
+	}
+	quoted := Quote(value)
+	warning := judgeWarning(c.Key, quoted)
+	switch {
+	case value == "" && !strings.HasPrefix(warning, "unknown key"):
+		return "", nil
+	case warning == "":
+		return quoted, nil
+	case !strings.ContainsAny(value, "\n#") && judgeWarning(c.Key, value) == "":
+		return value, nil
+	}
+	return "", errors.New(warning)
+}
+
+// judgeWarning returns why the reader would skip a key with that literal, or "".
+func judgeWarning(key, literal string) string {
+	l := reader{}.readText("judge." + key + " = " + literal)
+	if l.broken != "" {
+		return key + " cannot have that value"
+	}
+	return newWarning(nil, l.warnings)
 }

@@ -35,7 +35,7 @@ func TestTheTeamsAndTheProjectsFilesInEveryEncoding(t *testing.T) {
 		for _, as := range []encoding.Encoding{
 			unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 		} {
-			if got := load(strings.ReplaceAll(plain, "\n", "\r\n"), as); !reflect.DeepEqual(got, want) {
+			if got := load(strings.ReplaceAll(plain, "\n", "\r\n"), as); !reflect.DeepEqual(outcome(got), outcome(want)) || !reflect.DeepEqual(got.Views(), want.Views()) {
 				t.Errorf("%s in %s:\n got %+v\nwant %+v", file, as, got, want)
 			}
 		}

@@ -100,15 +100,6 @@ func DefaultJudges() Judges {
 	}
 }
 
-// JudgesInForce is c.Judges, which an untrusted project can only switch off.
-func (c Config) JudgesInForce() Judges {
-	judges := c.Judges
-	if c.All().Judges.Mode == JudgeOff {
-		judges.Mode = JudgeOff
-	}
-	return judges
-}
-
 // InLine returns the judges that the mode runs, in order. A quick judge in
 // front of the LLM judge can only allow, whatever its table says.
 func (j Judges) InLine() []Judge {

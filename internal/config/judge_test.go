@@ -152,6 +152,21 @@ func TestSetJudgesWritesNothingThatIsWrong(t *testing.T) {
 	}
 }
 
+func TestSetJudgesKeepsAnEditMadeInTheMeantime(t *testing.T) {
+	const theirs = "preset = 'jail'\n"
+	m := newMachine(t)
+	m.user("# mine\n")
+	draft, err := UserDraft(m.sys)
+	equal(t, err, nil)
+	equal(t, draft.setJudges([]JudgeChange{{"debug", "true"}}), nil)
+	m.user(theirs)
+	err = draft.Save()
+	after, _ := os.ReadFile(draft.Path)
+	if err == nil || !strings.Contains(err.Error(), "has changed in the meantime") || string(after) != theirs {
+		t.Errorf("got %v, and the file %q", err, after)
+	}
+}
+
 func TestSetJudgesWritesThroughALink(t *testing.T) {
 	m := newMachine(t)
 	m.put(m.sys.Home+"/dotfiles/config.toml", "")

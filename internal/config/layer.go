@@ -1,71 +1,65 @@
 package config
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
-// A layer is what one file says, or several files laid over each other.
+const projectFile = ".stile.toml"
+
+// A source is where a layer comes from.
+type source uint8
+
+const (
+	fromUser source = iota
+	fromTeam
+	fromProject
+	fromOutsideChoice // of a session
+	fromJudgeChoices  // of a session
+)
+
+// A layer is what one source states, and nothing of the defaults.
 type layer struct {
-	preset   string // empty if unset
-	override map[effect.Rule]effect.Action
-	exempt   *[]string // nil if unset
-	paths    []PathRule
-	rules    []Rule
-	// changes set the keys that need no more merging than a later file winning.
-	changes []change
+	source    source
+	mayLoosen bool
+
+	preset      string // empty if unset
+	override    map[effect.Rule]effect.Action
+	exempt      []string // nil if paths.tools is unset
+	paths       []PathRule
+	rules       []Rule
+	assignments []assignment
+
+	path, text string // of its file
+	absent     bool   // there is no such file
+	broken     string
+	warnings   []string
+	ignored    []string // why choices of a session are left out
 }
 
-// A change is one key of a file, ready to be applied.
-type change struct {
-	key   string // for people, such as ask.via
+// An assignment states a key whose value simply replaces that of a lower layer.
+type assignment struct {
+	key   string // in full, such as ask.via
 	apply func(*Settings)
 }
 
-func presetOverrides(preset string) map[effect.Rule]effect.Action {
-	overrides := map[effect.Rule]effect.Action{}
-	switch preset {
-	case "focused":
-		overrides[effect.OutsideRead] = effect.Ask
-	case "jail":
-		overrides[effect.OutsideWrite] = effect.Deny
-		overrides[effect.UnresolvedPath] = effect.Deny
-	}
-	return overrides
+func (l layer) states(key string) bool {
+	return slices.ContainsFunc(l.assignments, func(a assignment) bool { return a.key == key })
 }
 
-// under returns l with top laid over it: scalars override and lists add.
-func (l layer) under(top layer) layer {
-	override := map[effect.Rule]effect.Action{}
-	maps.Copy(override, l.override)
-	if top.preset != "" {
-		l.preset = top.preset
-		for id := range presetOverrides(top.preset) {
-			delete(override, id)
-		}
-	}
-	maps.Copy(override, top.override)
-	l.override = override
-	if top.exempt != nil {
-		l.exempt = top.exempt
-	}
-	l.paths = slices.Concat(l.paths, top.paths)
-	l.rules = slices.Concat(l.rules, top.rules)
-	l.changes = slices.Concat(l.changes, top.changes)
-	return l
-}
-
-func (l layer) sets(key string) bool {
-	return slices.ContainsFunc(l.changes, func(c change) bool { return c.key == key })
-}
-
-func (l layer) settings() Settings {
+// fold lays the layers over the defaults, the lowest first. Single values override, and lists add.
+func fold(layers ...layer) Settings {
 	s := Settings{
-		Override: presetOverrides(l.preset), Paths: l.paths, Rules: l.rules,
 		Risk: map[effect.Risk]effect.Action{}, Apps: map[string]App{},
 		Ask:       Ask{Via: ViaAuto, Expire: 5 * time.Minute, WebhookFormat: "ntfy"},
 		Sandbox:   Sandbox{Confine: ConfineUnknown},
@@ -73,73 +67,89 @@ func (l layer) settings() Settings {
 		Undo:      Undo{MaxSize: 2 << 30, MaxAge: 14 * day},
 		Retention: 90 * day,
 	}
-	for _, c := range l.changes {
-		c.apply(&s)
+	preset, override, timeoutStated := "", map[effect.Rule]effect.Action{}, false
+	for _, l := range layers {
+		preset = cmp.Or(l.preset, preset)
+		for id := range presetOverrides(l.preset) { // a preset beats the overrides of lower layers
+			delete(override, id)
+		}
+		maps.Copy(override, l.override)
+		if l.exempt != nil {
+			s.OutsideExempt = l.exempt
+		}
+		s.Paths = append(s.Paths, l.paths...)
+		s.Rules = append(s.Rules, l.rules...)
+		for _, a := range l.assignments {
+			a.apply(&s)
+		}
+		timeoutStated = timeoutStated || l.states("judge.llm.timeout")
 	}
-	if s.Judges.LLM.API == Host && !l.sets("judge.llm.timeout") {
+	s.Override = presetOverrides(preset)
+	maps.Copy(s.Override, override)
+	s.Jail = preset == "jail" && s.Action(effect.OutsideWrite) == effect.Deny
+	if s.Judges.LLM.API == Host && !timeoutStated {
 		s.Judges.LLM.Timeout = hostTimeout
-	}
-	maps.Copy(s.Override, l.override)
-	s.Jail = l.preset == "jail" && s.Action(effect.OutsideWrite) == effect.Deny
-	if l.exempt != nil {
-		s.OutsideExempt = *l.exempt
 	}
 	return s
 }
 
-// Action returns what a built-in rule does under these settings.
-func (s Settings) Action(id effect.Rule) effect.Action {
-	if action, ok := s.Override[id]; ok {
-		return action
+func presetOverrides(preset string) map[effect.Rule]effect.Action {
+	switch preset {
+	case "focused":
+		return map[effect.Rule]effect.Action{effect.OutsideRead: effect.Ask}
+	case "jail":
+		return map[effect.Rule]effect.Action{effect.OutsideWrite: effect.Deny, effect.UnresolvedPath: effect.Deny}
 	}
-	return id.Info().Action
+	return map[effect.Rule]effect.Action{}
 }
 
-// Withheld describes what in an untrusted project's file needs trust to apply.
-func (c Config) Withheld() []string {
-	if c.Floor == nil {
-		return nil
-	}
-	var loosens []string
-	for _, info := range effect.Rules() {
-		if action := c.Floor.Action(info.ID); action > c.Action(info.ID) {
-			loosens = append(loosens, fmt.Sprintf("set %s to %s", info.ID, action))
-		}
-	}
-	for _, tool := range c.Floor.OutsideExempt {
-		if !slices.Contains(c.OutsideExempt, tool) {
-			loosens = append(loosens, fmt.Sprintf("exempt the %s tool from the outside rules", tool))
-		}
-	}
-	for _, rule := range c.Floor.Paths[len(c.Paths):] {
-		if rule.Kind == PathAllow {
-			loosens = append(loosens, "allow the path "+rule.Path)
-		}
-	}
-	for _, rule := range c.Floor.Rules[len(c.Rules):] {
-		if key, pattern := rule.Matcher(); rule.Action > effect.Ask && !rule.OnlyTightens() {
-			loosens = append(loosens, fmt.Sprintf("%s the %s %q", rule.Action, key, pattern))
-		}
-	}
-	for _, key := range c.untrusted {
-		loosens = append(loosens, "set "+key)
-	}
-	return loosens
+func userReader(sys paths.System) reader {
+	path := sys.Config + "/config.toml"
+	return reader{layer: layer{source: fromUser, mayLoosen: true, path: path}, sys: sys, name: sys.Abbreviate(path)}
 }
 
-// All returns the user's settings with the project's on top, trusted or not.
-func (c Config) All() Settings {
-	if c.Floor != nil {
-		return *c.Floor
-	}
-	return c.Settings
+func projectReader(sys paths.System, ws effect.Workspace) reader {
+	path := sys.Abs(ws.Root(), projectFile)
+	return reader{layer: layer{source: fromProject, path: path}, sys: sys, name: sys.Abbreviate(path), roots: ws.Roots}
 }
 
-// InForce returns what a built-in rule does once an untrusted project has tightened it.
-func (c Config) InForce(id effect.Rule) effect.Action {
-	action := min(c.Action(id), c.All().Action(id))
-	if held, ok := c.Team.Holds(id); ok {
-		return min(action, held)
+func readUser(sys paths.System) layer { return userReader(sys).readFile() }
+
+func readProject(sys paths.System, ws effect.Workspace) layer {
+	if ws.Root() == "" {
+		return layer{source: fromProject, absent: true}
 	}
-	return action
+	project := projectReader(sys, ws).readFile()
+	project.mayLoosen = !project.absent && isPinned(sys, project)
+	return project
+}
+
+// readFile returns the layer of the reader's file.
+func (r reader) readFile() layer {
+	text, err := textfile.Read(r.path)
+	switch {
+	case err == nil:
+		return r.readText(string(text))
+	case errors.Is(err, fs.ErrNotExist),
+		r.source == fromProject && errors.Is(err, textfile.ErrFolder),
+		r.source == fromTeam && errors.Is(err, syscall.ENOTDIR):
+		r.absent = true
+	default:
+		r.broken = fmt.Sprintf("%s: cannot be read: %v", r.name, err)
+	}
+	return r.layer
+}
+
+// readText returns the layer that the reader's file would be with this text.
+func (r reader) readText(text string) layer {
+	r.text = text
+	root, err := parse([]byte(text))
+	if fault, ok := errors.AsType[*syntaxError](err); ok {
+		r.broken = fmt.Sprintf("%s:%d: %s", r.name, fault.line, fault.message)
+	} else if err != nil {
+		r.broken = fmt.Sprintf("%s: %v", r.name, err)
+	} else {
+		r.readRoot(root)
+	}
+	return r.layer
 }

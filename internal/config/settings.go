@@ -1,4 +1,3 @@
-// Package config reads the user's config.toml and a project's .stile.toml.
 package config
 
 import (
@@ -7,28 +6,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// Config is the configuration in force for one workspace.
-type Config struct {
-	// Settings are the user's, with a trusted project's on top.
-	Settings
-	// Floor is Settings with an untrusted project's on top, or nil. A call is
-	// decided under both and the stricter action holds, so it can only tighten.
-	Floor *Settings
-	// Team is nil unless the machine is connected to a team's server, whose policy then lies under Settings.
-	Team *Team
-	// Trusted reports that the user trusts the project's file as it stands.
-	Trusted bool
-	// Broken names the file and line that do not parse, or is empty.
-	Broken string
-	// Warnings name each key or rule that was skipped.
-	Warnings []string
-	// Unheeded says which of a session's choices the files overrule.
-	Unheeded []string
-
-	untrusted []string // the keys of an untrusted project's changes
-}
-
-// Settings are merged configuration files. The zero value is the default policy.
+// Settings are a fold of layers. The zero value is the default policy.
 type Settings struct {
 	// Override replaces the action of a built-in rule. The preset and the
 	// outside_read and outside_write keys arrive here too.
@@ -52,6 +30,37 @@ type Settings struct {
 	Undo      Undo
 	Judges    Judges
 	Retention time.Duration // how long the audit is kept
+}
+
+// Action returns what a built-in rule does under these settings.
+func (s Settings) Action(id effect.Rule) effect.Action {
+	if action, ok := s.Override[id]; ok {
+		return action
+	}
+	return id.Info().Action
+}
+
+// Sandbox says what runs confined.
+type Sandbox struct {
+	Confine Confine
+	// Network leaves unknown code this machine's network.
+	Network bool
+}
+
+// Confine is how much runs confined.
+type Confine string
+
+// The choices, from the least confined to the most.
+const (
+	ConfineOff     Confine = "off"
+	ConfineUnknown Confine = "unknown"
+	ConfineAll     Confine = "all" // the project's own tools too
+)
+
+// Undo bounds the undo points of all workspaces together.
+type Undo struct {
+	MaxSize int64 // in bytes
+	MaxAge  time.Duration
 }
 
 // ToolRisk declares the risk of the tools whose names match a pattern.
@@ -106,11 +115,9 @@ type PathRule struct {
 
 // Rule is one [[rule]] table. Exactly one of Command, Text, Regex and Tool is set.
 type Rule struct {
-	Command string
-	Text    string
-	Regex   string // known to compile
-	// Clue is in every text that Regex matches, so most texts need no compiling. It may be empty.
-	Clue     string
+	Command  string
+	Text     string
+	Regex    string // known to compile
 	Tool     string
 	Action   effect.Action
 	Reason   string
@@ -118,3 +125,19 @@ type Rule struct {
 	// Where is the rule's file and line.
 	Where string
 }
+
+// Matcher returns the key that says what the rule matches, and its value.
+func (r Rule) Matcher() (key, pattern string) {
+	switch {
+	case r.Text != "":
+		return "text", r.Text
+	case r.Regex != "":
+		return "regex", r.Regex
+	case r.Tool != "":
+		return "tool", r.Tool
+	}
+	return "command", r.Command
+}
+
+// OnlyTightens reports whether the rule matches raw text, which proves nothing safe.
+func (r Rule) OnlyTightens() bool { return r.Text != "" || r.Regex != "" }

@@ -1,13 +1,13 @@
 package config
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/paths"
@@ -27,11 +27,18 @@ func pinPath(sys paths.System, file string) string {
 	return sys.State + "/trust/" + textfile.Name(sys.Key(file)) + ".json"
 }
 
-// trusted is false for a pin that cannot be read, since that only tightens.
-func (f file) trusted(sys paths.System) bool {
-	text, err := textfile.Read(pinPath(sys, f.path))
-	stored := gjson.ParseBytes(text)
-	return err == nil && stored.Get("v").Int() == trustVersion && stored.Get("sha256").Str == f.hash
+func pinOf(project layer) pin {
+	sum := sha256.Sum256([]byte(project.text))
+	return pin{trustVersion, project.path, hex.EncodeToString(sum[:])}
+}
+
+// isPinned reports whether the user trusts the project's file as it stands. A file
+// or a pin that cannot be read counts as untrusted, which only tightens.
+func isPinned(sys paths.System, project layer) bool {
+	text, err := textfile.Read(pinPath(sys, project.path))
+	var stored pin
+	return project.broken == "" && err == nil && json.Unmarshal(text, &stored) == nil &&
+		stored.Version == trustVersion && stored.SHA256 == pinOf(project).SHA256
 }
 
 // Trust lets the workspace's file loosen the policy until its text changes. It
@@ -41,16 +48,17 @@ func Trust(sys paths.System, ws effect.Workspace) (path string, loosens []string
 	switch {
 	case ws.Root() == "":
 		return "", nil, errNoWorkspace
-	case !project.found:
+	case project.absent:
 		return "", nil, fmt.Errorf("there is no %s in %s", projectFile, sys.Abbreviate(ws.Root()))
 	case project.broken != "":
 		return "", nil, errors.New(project.broken)
 	}
-	record, err := json.Marshal(pin{trustVersion, project.path, project.hash})
+	record, err := json.Marshal(pinOf(project))
 	if err != nil {
 		return "", nil, err
 	}
-	return project.path, combine(readUser(sys), project, false).Withheld(), textfile.WithWayOut(textfile.Replace(pinPath(sys, project.path), record))
+	project.mayLoosen = false
+	return project.path, newConfig(readUser(sys), project).Withheld(), textfile.WithWayOut(textfile.Replace(pinPath(sys, project.path), record))
 }
 
 // Distrust takes back [Trust], and returns the file's path.

@@ -52,7 +52,7 @@ func (g Guard) evaluate(ctx context.Context, call effect.Call, open func() (*ses
 
 func (g Guard) envOf(s *session.Session) (check.Env, error) {
 	mode, err := s.Mode()
-	env := check.Env{System: g.System, Workspace: s.Workspace, Config: s.Config(), Choices: s.Choices(), Mode: mode}
+	env := check.Env{System: g.System, Workspace: s.Workspace, Config: s.Config(), Mode: mode}
 	points := undo.At(g.System, env.Config.Undo)
 	env.Made = func(file string) bool {
 		return s.Made(file) || slices.ContainsFunc(s.PointsBefore(file), func(id string) bool { return points.FoundNoWork(id, file) })

@@ -87,12 +87,15 @@ func (b *Bounds) AtSecret(p string) Access {
 }
 
 func (b *Bounds) after(read effect.Effect) Access {
-	access := b.under(&b.req.Config.Settings, read)
-	if floor := b.req.Config.Floor; floor != nil {
-		access = min(access, b.under(floor, read))
-	}
-	if team := b.req.Config.Team; team != nil {
-		access = min(access, b.underTeam(team, read))
+	access := Writable
+	for _, view := range b.req.Config.Views() {
+		switch view.Scope {
+		case config.Whole:
+			access = min(access, b.under(view.Settings, read))
+		case config.TeamOnly:
+			access = min(access, b.underTeam(view.Settings, read))
+		case config.WithoutTeam: // counts only for calls
+		}
 	}
 	return access
 }

@@ -10,32 +10,43 @@ import (
 
 // byDefault is the built-in verdict, before any path rule.
 func (pl *Places) byDefault(e *effect.Effect) verdict {
-	var v verdict
-	switch {
-	case e.Rule != "":
-		v = pl.byProgram(e)
-	case e.Kind == effect.List:
-		v = builtIn(effect.PathList, "")
-	case e.Kind == effect.Read:
-		v = pl.byRead(e)
-	default:
-		v = pl.byChange(e)
+	v := pl.byKind(e)
+	if len(e.Secrets) > 0 && e.Absent {
+		v = stricter(v, builtIn(secretRule(e), ""))
+	} else if len(e.Secrets) > 0 {
+		v = stricter(builtIn(secretRule(e), secretVerb(e)+" a project secret"), v)
 	}
-	switch {
-	case len(e.Secrets) == 0:
-	case e.Absent:
-		v = stricter(v, builtIn(effect.SecretCreate, ""))
-	default:
-		v = stricter(builtIn(effect.SecretProject, secretVerb(e)+" a project secret"), v)
-	}
-	switch {
-	case e.Loss == nil || !v.action.Runs() && e.Rule != "":
-	case e.Loss.Bulk:
-		v = stricter(v, builtIn(effect.LossBulk, ""))
-	default:
-		v = stricter(v, builtIn(effect.LossFiles, ""))
+	if e.Loss != nil && (v.action.Runs() || e.Rule == "") {
+		v = stricter(v, builtIn(lossRule(e), ""))
 	}
 	return v
+}
+
+// byKind is the built-in verdict, leaving aside the effect's secrets and losses.
+func (pl *Places) byKind(e *effect.Effect) verdict {
+	switch {
+	case e.Rule != "":
+		return pl.byProgram(e)
+	case e.Kind == effect.List:
+		return builtIn(effect.PathList, "")
+	case e.Kind == effect.Read:
+		return pl.byRead(e)
+	}
+	return pl.byChange(e)
+}
+
+func secretRule(e *effect.Effect) effect.Rule {
+	if e.Absent {
+		return effect.SecretCreate
+	}
+	return effect.SecretProject
+}
+
+func lossRule(e *effect.Effect) effect.Rule {
+	if e.Loss.Bulk {
+		return effect.LossBulk
+	}
+	return effect.LossFiles
 }
 
 func secretVerb(e *effect.Effect) string {

@@ -11,7 +11,8 @@ import (
 
 // Jailed reports whether all changes must stay in the workspace, temp and allowed paths.
 func Jailed(workspace effect.Workspace, cfg config.Config) bool {
-	return len(workspace.Fences) > 0 || cfg.Jail || cfg.All().Jail
+	return len(workspace.Fences) > 0 ||
+		slices.ContainsFunc(cfg.Views(), func(view config.View) bool { return view.Jail && view.Scope == config.Whole })
 }
 
 // Open returns the folders in which an agent may write, besides temp.

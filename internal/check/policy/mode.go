@@ -8,7 +8,7 @@ func (r *Request) byMode(e *effect.Effect, v verdict) verdict {
 	case r.Mode.OnlyReads():
 		return r.byReadOnly(e, v)
 	case r.Mode == effect.Voice && v.action > effect.Ask && !r.onlyReads(e):
-		return verdict{effect.Ask, effect.VoiceMode, "do more than read, in voice mode", "Ask the user to confirm it."}
+		return verdict{action: effect.Ask, rule: effect.VoiceMode, would: "do more than read, in voice mode", advice: "Ask the user to confirm it."}
 	case r.Mode == effect.Bypass && !v.action.Runs():
 		v.action = effect.Allow
 	}
@@ -29,7 +29,7 @@ func (r *Request) byReadOnly(e *effect.Effect, v verdict) verdict {
 		return v
 	}
 	rule, advice := Forbidding(r.Mode)
-	return verdict{effect.Deny, rule, "do more than read, in " + string(r.Mode) + " mode", advice}
+	return verdict{action: effect.Deny, rule: rule, would: "do more than read, in " + string(r.Mode) + " mode", advice: advice}
 }
 
 // Forbidding returns the rule and the advice for a change in a mode that only reads.
@@ -43,7 +43,8 @@ func Forbidding(mode effect.Mode) (rule effect.Rule, advice string) {
 // onlyReads takes a tool that declares a low risk for one that reads.
 func (r *Request) onlyReads(e *effect.Effect) bool {
 	if e.Rule == effect.UnknownTool {
-		return r.declaredRisk(&r.Config.Settings) == effect.Low
+		risk, _ := r.declaredRisk(&r.Config.Settings)
+		return risk == effect.Low
 	}
 	return e.Rule == effect.DeclaredRisk || e.OnlyReads()
 }

@@ -45,7 +45,7 @@ func (r *Request) byPlace(settings *config.Settings, e *effect.Effect, reached [
 func (r *Request) closed(g guard) verdict {
 	switch {
 	case g.Kind == config.PathDeny:
-		return verdict{rule: effect.UserPathDeny, would: "touch a path that the user has closed", advice: g.Reason}
+		return verdict{rule: effect.UserPathDeny, would: "touch a path that the user has closed", advice: g.Reason, stated: true}
 	case g.Kind == config.PathSecret:
 		return builtIn(effect.SecretPath, "")
 	case toolGroup(r.Call.Op) == "write":

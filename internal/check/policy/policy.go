@@ -4,7 +4,6 @@
 package policy
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/stile/stile/internal/config"
@@ -19,9 +18,7 @@ type Request struct {
 	Config  config.Config
 	Mode    effect.Mode
 
-	// What the user's rules have cost so far, kept for the next effect.
-	matchedWhole map[*config.Rule]bool
-	compiled     map[string]*regexp.Regexp
+	rules *ruleMatcher
 }
 
 // verdict is what one rule says about one effect.
@@ -30,6 +27,7 @@ type verdict struct {
 	rule   effect.Rule
 	would  string // completes "it would …", where the rule's own words are too general
 	advice string // the user's own words, in place of the rule's
+	stated bool   // the settings say so, and it is no mere default
 }
 
 func builtIn(rule effect.Rule, would string) verdict {
@@ -60,7 +58,12 @@ func Decide(req Request) Ruling {
 		note := effect.Note{Kind: effect.NotJudged, Detail: "nothing is known of what it would do"}
 		return Ruling{Risk: effect.Critical, Reason: effect.Reason{Rule: effect.GuardError, Notes: []effect.Note{note}}, Verdicts: []effect.Verdict{}}
 	}
+	req.rules = newRuleMatcher(req.Call)
 	req.Effects = req.withDeclaredRisk()
+	// A session that allows outside paths has not allowed work there to be lost.
+	if req.Config.SessionAllowsOutside() && req.losesWorkOutside() {
+		req.Config = req.Config.WithoutOutsideChoice()
+	}
 	inJail := Jailed(req.Places.workspace, req.Config) && req.finds(effect.RunProject, effect.UnknownCode)
 	// No model may let code out of the jail, or clear what was too much to follow.
 	judgeable := !inJail && !req.finds(effect.UnknownLimit)
@@ -68,7 +71,7 @@ func Decide(req Request) Ruling {
 	var deciding *effect.Verdict
 	var grounds verdict
 	for i, e := range req.Effects {
-		v, held := req.judge(i)
+		v, held := req.verdictOn(i)
 		verdicts[i] = effect.Verdict{
 			Effect: e, Action: v.action, Rule: v.rule, Held: held, Encloses: len(req.Places.reached[i]) > 0, Settlers: settlers(v, held, judgeable),
 		}
@@ -78,7 +81,7 @@ func Decide(req Request) Ruling {
 	}
 	ruling := Ruling{Action: deciding.Action, Risk: deciding.Action.Risk(), Reason: req.reason(deciding, grounds), RunsCodeInJail: inJail}
 	if deciding.Rule == effect.DeclaredRisk {
-		ruling.Risk = req.declaredRisk(new(req.Config.All()))
+		ruling.Risk, _ = req.declaredRisk(new(req.Config.All()))
 	}
 	ruling.Verdicts = distinct(verdicts)
 	return ruling
@@ -86,6 +89,18 @@ func Decide(req Request) Ruling {
 
 func (r *Request) finds(rules ...effect.Rule) bool {
 	return slices.ContainsFunc(r.Effects, func(e effect.Effect) bool { return slices.Contains(rules, e.Rule) })
+}
+
+// losesWorkOutside reports whether the outside rule decides an effect that may lose work or removes a whole folder.
+func (r *Request) losesWorkOutside() bool {
+	for i := range r.Effects {
+		if e := &r.Effects[i]; e.Loss != nil || e.Kind == effect.Delete && e.Tree != nil {
+			if v, _ := r.verdictOn(i); v.rule == effect.OutsideWrite {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // settlers says who may let an effect run. Where a team's policy holds it, an earlier answer does not count.
@@ -106,51 +121,90 @@ func settlers(v verdict, held, judgeable bool) effect.Settlers {
 	return may
 }
 
-// judge also reports whether a team's policy keeps the effect from simply running.
-func (r *Request) judge(i int) (v verdict, held bool) {
-	v = r.judgeUnder(&r.Config.Settings, i)
-	if r.Config.Floor != nil {
-		v = stricter(v, r.judgeUnder(r.Config.Floor, i))
+// verdictOn weighs an effect under each view of the configuration, then the jail and
+// the mode, and last a team's floor. Held says that the floor keeps it from simply running.
+func (r *Request) verdictOn(i int) (v verdict, held bool) {
+	e, views := &r.Effects[i], r.Config.Views()
+	v = r.verdictUnder(views[0].Settings, i)
+	for _, view := range views[1:] {
+		switch view.Scope {
+		case config.Whole:
+			v = stricter(v, r.verdictUnder(view.Settings, i))
+		case config.WithoutTeam:
+			if own := byConfinement(view.Settings, r.verdictUnder(view.Settings, i)); own.stated {
+				v = stricter(v, own)
+			}
+		case config.TeamOnly: // comes after the mode, which must not lift it
+		}
 	}
-	v = confining(&r.Config.Settings, r.byOwn(i, v))
-	v, held = r.byTeam(i, r.byMode(&r.Effects[i], r.byJail(&r.Effects[i], v)))
+	v = byConfinement(&r.Config.Settings, v)
+	v = r.byJail(e, v)
+	v = r.byMode(e, v)
+	v, held = r.byTeam(i, v)
 	if v.action != effect.Deny && r.Config.Broken != "" { // even in bypass, since the file may hold denials
 		return builtIn(effect.ConfigBroken, "run while the configuration does not parse ("+r.Config.Broken+")"), r.Config.Team != nil
 	}
 	return v, held
 }
 
-// confining keeps the project's tools for the sandbox, if the settings want that.
-func confining(settings *config.Settings, v verdict) verdict {
-	if v.rule == effect.RunProject && v.action.Runs() && settings.Sandbox.Confine == config.ConfineAll {
-		return verdict{effect.Review, v.rule, "run the project's own tools, which the user wants confined", "Run them in a call that does nothing else."}
-	}
-	return v
-}
-
-// judgeUnder lets the first of these that speaks win: a built-in denial, the
-// user's paths and rules, an override, the built-in rule.
-func (r *Request) judgeUnder(settings *config.Settings, i int) verdict {
-	e := &r.Effects[i]
-	v := r.byPlace(settings, e, r.Places.reached[i])
-	if v.action == effect.Deny {
+// byConfinement puts the project's tools under review, for the sandbox to settle, if the settings confine all code.
+func byConfinement(settings *config.Settings, v verdict) verdict {
+	if v.rule != effect.RunProject || !v.action.Runs() || settings.Sandbox.Confine != config.ConfineAll {
 		return v
 	}
-	if risk := r.declaredRisk(settings); risk != "" && (e.Rule == effect.UnknownTool || e.Rule == effect.DeclaredRisk) {
-		v = r.byRisk(settings, risk)
+	return verdict{
+		action: effect.Review, rule: v.rule, stated: true,
+		would: "run the project's own tools, which the user wants confined", advice: "Run them in a call that does nothing else.",
+	}
+}
+
+// verdictUnder lets the first of these that speaks win: a built-in denial, the
+// user's paths and rules, an override, the built-in rule.
+func (r *Request) verdictUnder(settings *config.Settings, i int) verdict {
+	e, reached := &r.Effects[i], r.Places.reached[i]
+	v := r.byPlace(settings, e, reached)
+	if v.action == effect.Deny {
+		v.stated = v.stated || r.restates(settings, i, v.rule)
+		return v
+	}
+	if e.Rule == effect.UnknownTool || e.Rule == effect.DeclaredRisk {
+		v = r.byRisk(settings, v)
 	}
 	if action, ok := settings.Override[v.rule]; ok {
 		v.action = action
 	}
-	if (v.rule == effect.OutsideRead || v.rule == effect.OutsideWrite) && slices.Contains(settings.OutsideExempt, toolGroup(r.Call.Op)) {
+	if r.exempts(settings, v.rule) {
 		v.action = effect.Allow
 	}
-	if v.rule == effect.OutsideWrite { // opening the outside opens no guarded path in a folder there
-		for _, p := range r.Places.reached[i] {
+	if v.rule == effect.OutsideWrite { // allowing outside writes opens no guarded path in a folder there
+		for _, p := range reached {
 			v = stricter(v, r.reaching(settings, e, p))
 		}
 	}
-	return r.byRules(settings.Rules, e, v)
+	v.stated = v.stated || r.restates(settings, i, v.rule)
+	return r.rules.apply(settings.Rules, e, v)
+}
+
+// restates reports whether the settings back a built-in rule with a key of their
+// own: an override of it or, for a rule that closes paths, a path that the effect touches.
+func (r *Request) restates(settings *config.Settings, i int, rule effect.Rule) bool {
+	if _, overridden := settings.Override[rule]; overridden {
+		return true
+	}
+	if rule != effect.SecretPath && rule != effect.ProtectedWrite && rule != effect.ProtectedShell && rule != effect.GuardTamper {
+		return false
+	}
+	touched := append([]string{r.Effects[i].Path, r.Effects[i].Location()}, r.Places.reached[i]...)
+	return slices.ContainsFunc(touched, func(p string) bool { return r.Places.closedBy(settings, p) })
+}
+
+// exempts reports whether the rule is one for the outside, and paths.tools leaves the call's tool out of those.
+func (r *Request) exempts(settings *config.Settings, rule effect.Rule) bool {
+	return isOutsideRule(rule) && slices.Contains(settings.OutsideExempt, toolGroup(r.Call.Op))
+}
+
+func isOutsideRule(rule effect.Rule) bool {
+	return rule == effect.OutsideRead || rule == effect.OutsideWrite
 }
 
 // toolGroup names an operation as paths.tools does.

@@ -10,30 +10,38 @@ import (
 // withDeclaredRisk returns the effects, with one more for the declared risk of a
 // tool that stile can see into. Such a risk can only tighten.
 func (r *Request) withDeclaredRisk() []effect.Effect {
-	if r.Call.Op == "" || r.declaredRisk(new(r.Config.All())) == "" {
+	if risk, _ := r.declaredRisk(new(r.Config.All())); r.Call.Op == "" || risk == "" {
 		return r.Effects
 	}
 	return append(slices.Clip(r.Effects), effect.Effect{Kind: effect.Run, Rule: effect.DeclaredRisk})
 }
 
-// declaredRisk returns that of the longest pattern in [tools], or else the caller's, or "".
-func (r *Request) declaredRisk(settings *config.Settings) effect.Risk {
+// declaredRisk returns the risk of the longest pattern in [tools], which is then stated, or else the caller's, or "".
+func (r *Request) declaredRisk(settings *config.Settings) (risk effect.Risk, stated bool) {
 	risk, longest := r.Call.Risk, 0
 	for _, declared := range settings.Tools {
 		if len(declared.Tool) >= longest && effect.Wildcard(declared.Tool, r.Call.Tool) {
-			risk, longest = declared.Risk, len(declared.Tool)
+			risk, longest, stated = declared.Risk, len(declared.Tool), true
 		}
 	}
-	return risk
+	return risk, stated
 }
 
-func (r *Request) byRisk(settings *config.Settings, risk effect.Risk) verdict {
-	v := verdict{risk.Action(), effect.DeclaredRisk, "use a tool of " + string(risk) + " risk", "Go ahead only if the user wants exactly this."}
+// byRisk replaces v for a tool that has a declared risk.
+func (r *Request) byRisk(settings *config.Settings, v verdict) verdict {
+	risk, stated := r.declaredRisk(settings)
+	if risk == "" {
+		return v
+	}
+	v = verdict{
+		action: risk.Action(), rule: effect.DeclaredRisk, stated: stated,
+		would: "use a tool of " + string(risk) + " risk", advice: "Go ahead only if the user wants exactly this.",
+	}
 	if action, ok := settings.Risk[risk]; ok {
-		v.action = action
+		v.action, v.stated = action, true
 	}
 	if app, ok := settings.Apps[r.Call.App]; ok {
-		v.action = byApp(app, risk)
+		v.action, v.stated = byApp(app, risk), true
 	}
 	return v
 }

@@ -10,111 +10,113 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// byRules lets the strictest of the user's rules that speak for the effect replace v.
-func (r *Request) byRules(rules []config.Rule, e *effect.Effect, v verdict) verdict {
+// A ruleMatcher matches the user's rules against the effects of one call. It keeps
+// what it has worked out, since thousands of effects may share one long command.
+type ruleMatcher struct {
+	call      effect.Call
+	wholeCall map[*config.Rule]bool
+	plain     map[string]string
+	compiled  map[string]*regexp.Regexp
+}
+
+func newRuleMatcher(call effect.Call) *ruleMatcher {
+	return &ruleMatcher{call, map[*config.Rule]bool{}, map[string]string{}, map[string]*regexp.Regexp{}}
+}
+
+// A spelling is a command's text as it stands, and with one space between its words.
+type spelling struct{ raw, plain string }
+
+func (m *ruleMatcher) spell(text string) spelling {
+	if _, known := m.plain[text]; !known {
+		m.plain[text] = strings.Join(strings.Fields(text), " ")
+	}
+	return spelling{text, m.plain[text]}
+}
+
+// spellings returns those of the effect's commands, in order, and then those
+// that name a program without its folder.
+func (m *ruleMatcher) spellings(e *effect.Effect) []spelling {
+	var written, bare []spelling
+	for _, c := range e.Commands {
+		written = append(written, m.spell(c.Text))
+		if program, args, _ := strings.Cut(c.Text, " "); program != c.Program {
+			bare = append(bare, m.spell(c.Program+" "+args))
+		}
+	}
+	return append(written, bare...)
+}
+
+// apply lets the strictest of the rules that speak for the effect replace v.
+func (m *ruleMatcher) apply(rules []config.Rule, e *effect.Effect, v verdict) verdict {
+	if len(rules) == 0 {
+		return v
+	}
 	var winner *config.Rule
+	spellings := m.spellings(e)
 	for i := range rules {
 		rule := &rules[i]
 		if winner != nil && winner.Action <= rule.Action {
 			continue
 		}
-		// Only a path rule opens a protected path.
-		if rule.Action <= v.action && r.applies(rule, e) || v.rule != effect.ProtectedShell && vouches(rule, &r.Call, e) {
+		mayLoosen := v.rule != effect.ProtectedShell // only a path rule opens a protected path
+		if rule.Action <= v.action && m.matchesWidely(rule, spellings) || mayLoosen && m.matchesNarrowly(rule, e, spellings) {
 			winner = rule
 		}
 	}
 	if winner == nil {
 		return v
 	}
-	return verdict{action: winner.Action, rule: effect.UserRule, would: "fall under the rule at " + winner.Where, advice: winner.Reason}
+	return verdict{action: winner.Action, rule: effect.UserRule, would: "fall under the rule at " + winner.Where, advice: winner.Reason, stated: true}
 }
 
 // Matches reports whether a rule applies to any effect of the call.
 func Matches(rule config.Rule, call effect.Call, effects []effect.Effect) bool {
-	r := Request{Call: call}
-	return slices.ContainsFunc(effects, func(e effect.Effect) bool { return r.applies(&rule, &e) })
+	m := newRuleMatcher(call)
+	return slices.ContainsFunc(effects, func(e effect.Effect) bool { return m.matchesWidely(&rule, m.spellings(&e)) })
 }
 
-// applies reads a rule widely, as befits one that tightens.
-func (r *Request) applies(rule *config.Rule, e *effect.Effect) bool {
+// matchesWidely is the match for a rule that tightens: any command of the effect
+// will do and, for a text or a regex, so will the call's whole text.
+func (m *ruleMatcher) matchesWidely(rule *config.Rule, spellings []spelling) bool {
 	if rule.Tool != "" {
-		return effect.Wildcard(rule.Tool, r.Call.Tool)
+		return effect.Wildcard(rule.Tool, m.call.Tool)
 	}
-	return rule.Command == "" && r.matchesWhole(rule) || slices.ContainsFunc(e.Commands, func(c effect.Command) bool {
-		written, args, _ := strings.Cut(c.Text, " ")
-		return r.matchesText(rule, c.Text) || written != c.Program && r.matchesText(rule, c.Program+" "+args)
-	})
+	if _, known := m.wholeCall[rule]; !known && rule.Command == "" && m.call.Command != "" {
+		m.wholeCall[rule] = m.matchesText(rule, m.spell(m.call.Command))
+	}
+	return m.wholeCall[rule] || slices.ContainsFunc(spellings, func(text spelling) bool { return m.matchesText(rule, text) })
 }
 
-// matchesWhole reads the call's text once for each rule, however many effects it has.
-func (r *Request) matchesWhole(rule *config.Rule) bool {
-	matches, known := r.matchedWhole[rule]
-	if !known && r.Call.Command != "" {
-		if matches = r.matchesText(rule, r.Call.Command); r.matchedWhole == nil {
-			r.matchedWhole = map[*config.Rule]bool{}
-		}
-		r.matchedWhole[rule] = matches
-	}
-	return matches
-}
-
-// vouches reads a rule narrowly, as befits one that loosens. It covers the
-// scripts and tasks that its command runs, but a command in the arguments of a
-// wrapper only if it names that too: "timeout *" must not clear everything.
-func vouches(rule *config.Rule, call *effect.Call, e *effect.Effect) bool {
+// matchesNarrowly is the match for a rule that loosens. It covers the scripts and
+// tasks that its command runs, but a command in the arguments of a wrapper only
+// if it names that too: "timeout *" must not clear everything.
+func (m *ruleMatcher) matchesNarrowly(rule *config.Rule, e *effect.Effect, spellings []spelling) bool {
 	if rule.Command == "" {
-		return rule.Tool != "" && effect.Wildcard(rule.Tool, call.Tool)
+		return rule.Tool != "" && effect.Wildcard(rule.Tool, m.call.Tool)
 	}
 	for i, c := range slices.Backward(e.Commands) {
 		if c.Wraps && (i == len(e.Commands)-1 || !hasToken(rule.Command, e.Commands[i+1].Program)) {
 			return false
 		}
-		if matchesCommand(rule.Command, c.Text) {
+		if m.matchesText(rule, spellings[i]) {
 			return true
 		}
 	}
 	return false
 }
 
-func (r *Request) matchesText(rule *config.Rule, text string) bool {
-	if rule.Command != "" {
-		return matchesCommand(rule.Command, text)
-	}
-	plain := normalised(text)
+func (m *ruleMatcher) matchesText(rule *config.Rule, text spelling) bool {
 	switch {
+	case rule.Command != "": // a last " *" matches no arguments too
+		pattern := m.spell(rule.Command).plain
+		return effect.Wildcard(pattern, text.plain) || effect.Wildcard(strings.TrimSuffix(pattern, " *"), text.plain)
 	case rule.Text != "":
-		return hasToken(plain, normalised(rule.Text))
-	case !strings.Contains(text, rule.Clue) && !strings.Contains(plain, rule.Clue):
-		return false
-	case r.compiled == nil:
-		r.compiled = map[string]*regexp.Regexp{}
+		return hasToken(text.plain, m.spell(rule.Text).plain)
 	}
-	if r.compiled[rule.Regex] == nil {
-		r.compiled[rule.Regex] = regexp.MustCompile(rule.Regex)
+	if m.compiled[rule.Regex] == nil {
+		m.compiled[rule.Regex] = regexp.MustCompile(rule.Regex)
 	}
-	return r.compiled[rule.Regex].MatchString(text) || r.compiled[rule.Regex].MatchString(plain)
-}
-
-// matchesCommand lets a last " *" match no arguments too.
-func matchesCommand(pattern, text string) bool {
-	if pattern != "" && text != "" && inWord(pattern[0]) && inWord(text[0]) && pattern[0] != text[0] && pattern[0]|text[0] < utf8.RuneSelf {
-		return false // as most rules are, at no cost
-	}
-	pattern, text = normalised(pattern), normalised(text)
-	return effect.Wildcard(pattern, text) || effect.Wildcard(strings.TrimSuffix(pattern, " *"), text)
-}
-
-// normalised has one space between words, and makes no copy of a text that is already so.
-func normalised(text string) string {
-	last := byte(' ')
-	for i := range len(text) {
-		c := text[i]
-		if c < ' ' || c >= utf8.RuneSelf || c == ' ' && (last == ' ' || i == len(text)-1) {
-			return strings.Join(strings.Fields(text), " ")
-		}
-		last = c
-	}
-	return text
+	return m.compiled[rule.Regex].MatchString(text.raw) || m.compiled[rule.Regex].MatchString(text.plain)
 }
 
 // hasToken reports whether piece occurs in text without splitting a word at either end.
@@ -137,5 +139,5 @@ func splitsWord(text string, at int) bool {
 }
 
 func inWord(c byte) bool {
-	return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' || c >= utf8.RuneSelf
+	return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c >= utf8.RuneSelf
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // answerRoutes answer requests, and so are closed at any address.
-const answerRoutes = `*/api/approvals/*/approve* */api/approvals/*/deny* */api/approvals/*/remember* */api/approvals/expire-stale*`
+var answerRoutes = []string{"*/api/approvals/*/approve*", "*/api/approvals/*/deny*", "*/api/approvals/*/remember*", "*/api/approvals/expire-stale*"}
 
 func mayConnect(e *effect.Effect) bool {
 	return e.Kind == effect.Fetch || e.Kind == effect.Send || e.Kind == effect.Unknown
@@ -22,7 +22,7 @@ func (r *Request) callsServer(e *effect.Effect) bool {
 		return false
 	}
 	text := strings.ToLower(e.Target)
-	if slices.ContainsFunc(strings.Fields(answerRoutes), func(glob string) bool { return effect.Wildcard(glob, text) }) {
+	if slices.ContainsFunc(answerRoutes, func(glob string) bool { return effect.Wildcard(glob, text) }) {
 		return true
 	}
 	switch {

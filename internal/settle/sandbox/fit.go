@@ -62,14 +62,10 @@ func AsksForUnconfined(command string) bool {
 // guardsReads reports whether the user wants a say in what is read or changed,
 // where confined code would need none.
 func guardsReads(cfg config.Config) bool {
-	all := []config.Settings{cfg.Settings, cfg.All()}
-	if cfg.Team != nil {
-		all = append(all, cfg.Team.Policy)
-	}
-	for _, settings := range all {
+	for _, view := range cfg.Views() {
 		for _, rule := range [...]effect.Rule{effect.OutsideRead, effect.PathRead, effect.PathWrite, effect.PathDelete} {
-			exempt := rule == effect.OutsideRead && slices.Contains(settings.OutsideExempt, "shell")
-			if action, ok := settings.Override[rule]; ok && !action.Runs() && !exempt {
+			exempt := rule == effect.OutsideRead && slices.Contains(view.OutsideExempt, "shell")
+			if action, ok := view.Override[rule]; ok && !action.Runs() && !exempt && view.Scope != config.WithoutTeam {
 				return true
 			}
 		}

@@ -29,7 +29,7 @@ func (s *Session) Choose(choices config.Choices) error {
 	}
 	all := s.Choices()
 	maps.Copy(all, choices)
-	return s.keepChoices(all)
+	return s.saveChoices(all)
 }
 
 // Unchoose leaves the keys to the files again or, given none, every key.
@@ -41,10 +41,10 @@ func (s *Session) Unchoose(keys ...string) error {
 	if len(keys) == 0 {
 		clear(left)
 	}
-	return s.keepChoices(left)
+	return s.saveChoices(left)
 }
 
-func (s *Session) keepChoices(choices config.Choices) error {
+func (s *Session) saveChoices(choices config.Choices) error {
 	switch {
 	case maps.Equal(choices, s.choices):
 		return nil

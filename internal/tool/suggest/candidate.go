@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/stile/stile/internal/check"
@@ -120,13 +119,11 @@ func (c candidate) narrowness() int {
 	return len(c.command + c.path)
 }
 
-func (c candidate) addTo(s config.Settings) config.Settings {
+func (c candidate) addTo(cfg config.Config) config.Config {
 	if c.path != "" {
-		s.Paths = append(slices.Clip(s.Paths), config.PathRule{Kind: config.PathAllow, Path: c.path, Own: true})
-	} else {
-		s.Rules = append(slices.Clip(s.Rules), config.Rule{Command: c.command, Tool: c.tool, Action: effect.Allow})
+		return cfg.With(nil, []config.PathRule{{Kind: config.PathAllow, Path: c.path, Own: true}})
 	}
-	return s
+	return cfg.With([]config.Rule{{Command: c.command, Tool: c.tool, Action: effect.Allow}}, nil)
 }
 
 func (c candidate) file(sys paths.System) string {
@@ -136,11 +133,10 @@ func (c candidate) file(sys paths.System) string {
 	return sys.Config + "/config.toml"
 }
 
-// toml can quote as Go does, since a literal rule has no character on which the two differ.
 func (c candidate) toml(sys paths.System) string {
 	if c.path != "" {
-		return "[paths]\nallow = [" + strconv.Quote(sys.Abbreviate(c.path)) + "]\n"
+		return "[paths]\nallow = [" + config.Quote(sys.Abbreviate(c.path)) + "]\n"
 	}
 	key, pattern := config.Rule{Command: c.command, Tool: c.tool}.Matcher()
-	return "[[rule]]\n" + key + " = " + strconv.Quote(pattern) + "\naction = \"allow\"\n"
+	return "[[rule]]\n" + key + " = " + config.Quote(pattern) + "\naction = \"allow\"\n"
 }

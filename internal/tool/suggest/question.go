@@ -73,12 +73,7 @@ func (q *question) runsUnder(c candidate) bool {
 	if c.project != "" && c.project != q.Workspace.Root() {
 		return false
 	}
-	cfg := q.Config
-	cfg.Settings = c.addTo(cfg.Settings)
-	if cfg.Floor != nil {
-		cfg.Floor = new(c.addTo(*cfg.Floor))
-	}
-	return q.Under(cfg).Action.Runs()
+	return q.Under(c.addTo(q.Config)).Action.Runs()
 }
 
 // denied reports whether a person ever said no to the call, also through a remembered answer.
