@@ -93,7 +93,7 @@ func (g *gitCall) describe() {
 	case "init":
 		g.act(effect.Git{Act: effect.GitRework, Detach: true})
 	case "subtree", "lfs":
-		if hasWord("add merge pull checkout", g.verb()) {
+		if slices.Contains([]string{"add", "merge", "pull", "checkout"}, g.verb()) {
 			g.act(effect.Git{Act: effect.GitPull, Rewrites: true, NoRecurse: true})
 		}
 	case "update-ref", "replace", "fast-import", "replay", "filter-repo", "filter-branch":
