@@ -76,7 +76,7 @@ func (c Call) caller() effect.Caller {
 	if c.Approver != nil {
 		caller.Approver = func(ctx context.Context, q effect.Question) (effect.Answer, error) {
 			c.Op, c.Plan = q.Call.Op, q.Call.Plan // a command that submits a plan is asked about as that plan
-			answer, err := c.Approver(ctx, Question{Call: c, Reason: q.Reason, Effects: effectsOf(q.Verdicts), Paths: q.Paths})
+			answer, err := c.Approver(ctx, Question{Call: c, Reason: q.Reason, Effects: effectsOf(q.Verdicts), Paths: q.Paths, Grants: q.Grants})
 			return effect.Answer(answer), err
 		}
 	}

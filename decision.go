@@ -13,6 +13,12 @@ type Decision struct {
 	// By says who settled the call, and Request names its question in the queue.
 	By      Decider `json:"by,omitempty"`
 	Request string  `json:"request,omitempty"`
+	// Question is the reason in words for a person, if the action asks. It says what a Yes
+	// gives away, which includes the grants in Offer: [Guard.Ran] makes those for the session.
+	Question string  `json:"question,omitempty"`
+	Offer    []Grant `json:"offer,omitempty"`
+	// Grants are those that the call runs under.
+	Grants []Grant `json:"grants,omitempty"`
 	// Note is what the agent should hear of a call that runs: the words that came with its approval.
 	Note string `json:"note,omitempty"`
 	// Confined says that the call is allowed only as Command, which runs it in the
@@ -66,6 +72,8 @@ type Effect struct {
 	Rule   Rule   `json:"rule"`
 	// Held says that a team's policy requires the action.
 	Held bool `json:"held,omitempty"`
+	// Grant is the one that would let the effect run, if any.
+	Grant Grant `json:"grant,omitzero"`
 
 	replaces bool
 }
@@ -93,6 +101,8 @@ type (
 	Kind = effect.Kind
 	// Decider is "rule", "memory", "sandbox", "judge" or "person". It is empty where the rules alone decided.
 	Decider = effect.Decider
+	// Grant is one capability in one place: a Kind and a Value, such as port and 5432. Its method Lets words it.
+	Grant = effect.Grant
 	// Loss counts the Files, Stashes and Commits that exist nowhere else, with the
 	// first few Names. Unsure says why looking could not finish, so that loss is assumed.
 	Loss = effect.Loss
@@ -113,6 +123,7 @@ const (
 func decisionOf(d effect.Decision) Decision {
 	return Decision{
 		Action: d.Action, Risk: d.Risk, Rule: d.Rule, Reason: d.Reason, Effects: effectsOf(d.Verdicts), By: d.By, Request: d.Request,
+		Question: d.Question, Offer: d.Offer, Grants: d.Grants,
 		Note: d.Note, Confined: d.Confined, Command: d.Command, Undo: d.Undo, Judgments: d.Judgments, Warnings: d.Warnings,
 	}
 }
@@ -122,7 +133,7 @@ func effectsOf(verdicts []effect.Verdict) []Effect {
 	for i, v := range verdicts {
 		effects[i] = Effect{
 			Kind: v.Kind, Path: v.Path, Real: v.Real, Target: v.Target, Estimate: v.Estimate, When: v.When, Source: v.Source, Via: v.Via,
-			Detail: v.Detail, Loss: v.Loss, Secrets: v.Secrets, Action: v.Action, Rule: v.Rule, Held: v.Held, replaces: v.Replaces,
+			Detail: v.Detail, Loss: v.Loss, Secrets: v.Secrets, Action: v.Action, Rule: v.Rule, Held: v.Held, Grant: v.Grant, replaces: v.Replaces,
 		}
 	}
 	return effects

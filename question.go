@@ -17,6 +17,8 @@ type Question struct {
 	Effects []Effect
 	// Paths are the places outside the workspace that can be answered one by one.
 	Paths []string
+	// Grants would end this question, and others like it.
+	Grants []Grant
 }
 
 // Answer is what a person says to a [Question]. The zero value denies.
@@ -27,7 +29,18 @@ type Answer struct {
 	Always bool
 	// Paths answer the question's paths. One that is denied denies the call.
 	Paths []PathReply
+	// Grant, with an approval, makes the question's grants: [ForSession] or [ForProject].
+	Grant Scope
 }
+
+// Scope is how long a grant holds.
+type Scope = effect.Scope
+
+// The scopes.
+const (
+	ForSession = effect.InSession
+	ForProject = effect.InProject
+)
 
 type (
 	// PathReply gives the Answer for a Path of a question, or for a folder above it.

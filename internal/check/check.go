@@ -24,6 +24,8 @@ type Env struct {
 	// Made reports whether a file holds only the session's own work. It may be nil.
 	Made func(file string) bool
 	Disk Disk
+	// Granted are the roots of the workspace that it has only by a path grant.
+	Granted []string
 }
 
 // Disk says how far the disk may be believed.
@@ -55,7 +57,9 @@ type Report struct {
 // Evaluate makes the report on a call.
 func Evaluate(ctx context.Context, env Env, call effect.Call) Report {
 	if env.Disk == UnseenDisk {
-		return Report{Env: env, Call: call, Effects: []effect.Effect{unseen(call)}}.decided()
+		effects := []effect.Effect{unseen(call)}
+		env.markGrants(call, effects)
+		return Report{Env: env, Call: call, Effects: effects}.decided()
 	}
 	effects := effectsOf(env, call)
 	var stake loss.Stake
@@ -64,6 +68,7 @@ func Evaluate(ctx context.Context, env Env, call effect.Call) Report {
 	} else {
 		stake = loss.Assess(ctx, effects, loss.Env{System: env.System, Workspace: env.Workspace, Made: env.Made})
 	}
+	env.markGrants(call, effects)
 	r := Decide(env, call, effects)
 	r.Stake = stake
 	return r

@@ -37,6 +37,7 @@ func (r *reader) readRoot(root *node) {
 		r.dictionary("apps", r.readApp),
 		r.section("ask",
 			setting(r, "via", r.oneOf(string(ViaAuto), string(ViaQueue), string(ViaDeny)), func(s *Settings, v string) { s.Ask.Via = Via(v) }),
+			setting(r, "yes", r.oneOf("session", "once"), func(s *Settings, v string) { s.Ask.YesOnce = v == "once" }),
 			setting(r, "expire", r.duration, func(s *Settings, v time.Duration) { s.Ask.Expire = v }),
 			setting(r, "desktop", r.flag, func(s *Settings, v bool) { s.Ask.Desktop = v }),
 			setting(r, "webhook", r.address, func(s *Settings, v string) { s.Ask.Webhook = v }),

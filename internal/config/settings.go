@@ -76,6 +76,8 @@ type App struct{ Write, Execute bool }
 type Ask struct {
 	Via    Via
 	Expire time.Duration
+	// YesOnce keeps a Yes in a host's dialog from making a grant.
+	YesOnce bool
 	// Desktop and Webhook raise a notice for a request that waits.
 	Desktop       bool
 	Webhook       string

@@ -94,7 +94,7 @@ func (r *reader) dropMachineKeys(root *node) {
 	}
 	refuse(root, "", func(n *node) bool { return n.key != "audit" && n.key != "undo" })
 	if ask := root.find("ask"); ask != nil {
-		refuse(ask, "ask.", func(n *node) bool { return n.key == "via" || n.key == "expire" })
+		refuse(ask, "ask.", func(n *node) bool { return n.key == "via" || n.key == "yes" || n.key == "expire" })
 	}
 	if judge := root.find("judge"); judge != nil {
 		refuse(judge, `but for mode = "off", judge.`, func(n *node) bool { return n.key == "mode" && n.text == string(JudgeOff) })

@@ -58,6 +58,14 @@ type Change struct {
 	Cell     string // the id of the notebook's cell that New replaces, or deletes if it is empty
 }
 
+// ToolID tells apart the tools of two apps that share a name.
+func (c Call) ToolID() string {
+	if c.App == "" || strings.HasPrefix(c.Tool, "mcp__"+c.App+"__") {
+		return c.Tool
+	}
+	return c.App + "/" + c.Tool
+}
+
 // Subject returns the call's command, path, address or query, or an unknown tool's input.
 func (c Call) Subject() string {
 	switch c.Op {

@@ -8,6 +8,8 @@ type Verdict struct {
 	Rule Rule `json:"rule"`
 	// Held says that a team's policy requires the action.
 	Held bool `json:"held,omitempty"`
+	// Grant is the one that would let the effect run, if any.
+	Grant Grant `json:"grant,omitzero"`
 	// Encloses says that the effect's folder takes in a path with a rule of its own.
 	Encloses bool `json:"-"`
 	// Settlers may let the effect run. There are none unless the action asks.
@@ -63,6 +65,11 @@ type Decision struct {
 	// By says who settled the call, and Request names its question in the queue.
 	By      Decider `json:"by,omitempty"`
 	Request string  `json:"request,omitempty"`
+	// Question is the reason in words for a person, if the call is left to one.
+	Question string `json:"question,omitempty"`
+	// Offer holds the grants that would end that question, and Grants those that the call ran under.
+	Offer  []Grant `json:"offer,omitempty"`
+	Grants []Grant `json:"grants,omitempty"`
 	// Note is what the agent should hear of a call that runs: the words that came with its approval.
 	Note string `json:"note,omitempty"`
 	// Confined says that the call is allowed only as Command, which runs it in the

@@ -68,6 +68,8 @@ type Effect struct {
 	Absent bool `json:"-"`
 	// Git is what a git command would throw away or push.
 	Git *Git `json:"-"`
+	// Needs is the grant whose family the effect belongs to, if any. The policy says whether that is enough.
+	Needs Grant `json:"-"`
 	// Plan is the text that [PlanSubmit] puts to a person.
 	Plan string `json:"-"`
 }

@@ -13,6 +13,8 @@ type Question struct {
 	Verdicts []Verdict
 	// Paths are the places outside the workspace that can be answered one by one.
 	Paths []string
+	// Grants would end this question, and others like it.
+	Grants []Grant
 }
 
 // Answer is what a person says to a [Question]. The zero value denies.
@@ -23,7 +25,19 @@ type Answer struct {
 	Always bool
 	// Paths answer the question's paths. One that is denied denies the call.
 	Paths []PathReply
+	// Grant, with an approval, makes the question's grants for a session or a project.
+	Grant Scope
 }
+
+// Scope is where an answer holds.
+type Scope string
+
+// The scopes, narrowest first.
+const (
+	InSession Scope = "session"
+	InProject Scope = "project"
+	Global    Scope = "global"
+)
 
 // PathReply is the answer for one of a question's paths, or for a folder above it.
 type PathReply struct {

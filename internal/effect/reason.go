@@ -11,7 +11,8 @@ import (
 // maxQuote is how many bytes of one command a reason shows.
 const maxQuote = 160
 
-// Reason is why a call is decided as it is. [Reason.String] alone puts it in words.
+// Reason is why a call is decided as it is. It is put in words here alone, for one of two
+// readers: the agent, who needs a way forward, or a person, who needs to know what Yes gives away.
 type Reason struct {
 	Rule  Rule
 	Cause Cause
@@ -62,6 +63,7 @@ const (
 	// These take the place of all that was said before them.
 	Approved
 	ApprovedBefore
+	Granted
 	JudgeAllowed
 	JudgeFailed
 
@@ -78,10 +80,42 @@ const (
 	PlanPending
 )
 
+// Yes is what an approval of a call gives away.
+type Yes struct {
+	// Grants are made for the session, and Covers says that they are all that is in question.
+	Grants []Grant
+	Covers bool
+	// Unconfined says that code runs outside the sandbox.
+	Unconfined bool
+}
+
+// Question words the reason for a person.
+func (r Reason) Question(yes Yes) string {
+	r.Cause.Advice = ""
+	text := strings.TrimSuffix(r.String(), " "+r.tag())
+	var lets []string
+	for _, g := range yes.Grants {
+		lets = append(lets, g.Lets())
+	}
+	granted := strings.Join(lets, "; and ")
+	if yes.Unconfined {
+		text += " Yes runs it outside the sandbox, with the network, your secrets and your home folder."
+	}
+	switch {
+	case yes.Covers && len(r.Notes) == 0:
+		text = "Let the agent " + granted + "? Yes allows that for this session."
+	case granted != "":
+		text += " For this session, Yes also lets the agent " + granted + "."
+	}
+	return text + " " + r.tag()
+}
+
+func (r Reason) tag() string { return "[" + string(r.Rule) + "]" }
+
 // String words the reason for the agent.
 func (r Reason) String() string {
 	var sentences []string
-	tag := "[" + string(r.Rule) + "]"
+	tag := r.tag()
 	rest := []string{r.Cause.sentences(), tag}
 	for _, note := range slices.Backward(r.Notes) {
 		sentences = append(sentences, note.sentences())
@@ -139,6 +173,8 @@ func (n Note) sentences() string {
 		return n.saying(who + " denied this")
 	case ApprovedBefore:
 		return "The user has allowed this before."
+	case Granted:
+		return "The user has let the agent " + n.Detail + "."
 	case DeniedBefore:
 		return n.saying("The user has denied this for good")
 	case NotAsked:
@@ -182,10 +218,8 @@ func (n Note) sentences() string {
 		return "Here the project's tools run in a jail, where git cannot be changed. Run them and the git command in separate calls."
 	case OutsideJail:
 		return "It would run the project's code outside the jail, where it can write anywhere."
-	case NotUndoable:
+	case NotUndoable, Unsaved:
 		return n.because("It cannot be undone")
-	case Unsaved:
-		return n.because("It cannot be undone") + " " + NoUndo.Info().Advice
 
 	case PlanPending:
 		return "The agent's plan needs approval before it changes anything."

@@ -25,7 +25,7 @@ type evaluation struct {
 }
 
 // evaluate turns a panic, or a disk that never answers, into an error.
-func (g Guard) evaluate(ctx context.Context, call effect.Call, open func() (*session.Session, error)) (evaluation, error) {
+func (g Guard) evaluate(ctx context.Context, call effect.Call, granted []string, open func() (*session.Session, error)) (evaluation, error) {
 	if err := g.validate(call); err != nil {
 		return evaluation{}, err
 	}
@@ -38,6 +38,7 @@ func (g Guard) evaluate(ctx context.Context, call effect.Call, open func() (*ses
 		}()
 		s, openErr := open()
 		env, modeErr := g.envOf(s)
+		env.Granted, env.Workspace.Roots = granted, slices.Concat(env.Workspace.Roots, granted)
 		done <- evaluation{check.Evaluate(ctx, env, call), s, cmp.Or(openErr, modeErr)}
 	}()
 	select {
@@ -60,8 +61,18 @@ func (g Guard) envOf(s *session.Session) (check.Env, error) {
 	return env, err
 }
 
-// expect has the session count as its own what the call goes on to make or change.
+// expect tells the session what to take on if the call runs: its grants, and as its own work what it makes or changes.
 func (e evaluation) expect(d effect.Decision) error {
+	pending := session.Pending{}
+	if d.Action.Asks() {
+		pending.Grants = d.Offer
+	}
+	if d.Action != effect.Deny {
+		pending.Worktrees = e.newWorktrees()
+	}
+	if err := e.session.Defer(e.Call.ID, pending); err != nil || d.Action == effect.Deny {
+		return err
+	}
 	err := e.session.Expect(e.Call.ID, e.Effects, e.Made)
 	// Git brings in the user's work, and unconfined code may run for long beside the user.
 	usesGit := slices.ContainsFunc(e.Effects, func(e effect.Effect) bool { return e.Git != nil })
@@ -69,4 +80,19 @@ func (e evaluation) expect(d effect.Decision) error {
 		return err
 	}
 	return e.session.ExpectChanges(e.Call.ID, d.Undo)
+}
+
+// newWorktrees returns the paths that a `git worktree add` in the call makes outside the workspace and temp.
+func (e evaluation) newWorktrees() (folders []string) {
+	for _, add := range e.Effects {
+		if add.Git == nil || add.Git.Act != effect.GitAddWorktree {
+			continue
+		}
+		for _, made := range e.Effects {
+			if made.Kind == effect.Write && made.Source == add.Source && !made.Needs.IsZero() {
+				folders = append(folders, made.Location())
+			}
+		}
+	}
+	return folders
 }

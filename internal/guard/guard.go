@@ -14,6 +14,7 @@ import (
 	"github.com/stile/stile/internal/settle/approval"
 	"github.com/stile/stile/internal/state/audit"
 	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/state/store/sqlite"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/team"
@@ -32,7 +33,7 @@ type Guard struct {
 
 // Check says how the rules would decide a call. It asks nobody and changes nothing.
 func (g Guard) Check(ctx context.Context, call effect.Call) effect.Decision {
-	e, err := g.evaluate(ctx, call, func() (*session.Session, error) { return session.Peek(g.System, call.Session, call.Dir) })
+	e, err := g.evaluate(ctx, call, nil, func() (*session.Session, error) { return session.Peek(g.System, call.Session, call.Dir) })
 	if err != nil {
 		return effect.Refusal(err)
 	}
@@ -47,7 +48,7 @@ func (g Guard) Judge(ctx context.Context, call effect.Call, caller effect.Caller
 	if err != nil {
 		decision = effect.Refusal(err)
 	}
-	if e.stateErr == nil && decision.Action != effect.Deny {
+	if e.session != nil && e.stateErr == nil {
 		e.stateErr = e.expect(decision)
 	}
 	decision = onlyReadsAfter(e.stateErr, decision)
@@ -68,17 +69,17 @@ func (g Guard) Judge(ctx context.Context, call effect.Call, caller effect.Caller
 
 // decide starts over if the call changes while a person looks at it, or its mode is lifted.
 func (g Guard) decide(ctx context.Context, call effect.Call, caller effect.Caller) (evaluation, effect.Decision, error) {
-	evaluate := func() (evaluation, error) { // a short wait must not change what the rules find
-		return g.evaluate(context.WithoutCancel(ctx), call, func() (*session.Session, error) {
+	evaluate := func(granted []string) (evaluation, error) { // a short wait must not change what the rules find
+		return g.evaluate(context.WithoutCancel(ctx), call, granted, func() (*session.Session, error) {
 			return session.Open(g.System, call.Session, cmp.Or(caller.StartDir, call.Dir))
 		})
 	}
-	reevaluate := func() check.Report {
-		e, _ := evaluate() // the report of a failure denies, which no answer fits
+	reevaluate := func(granted []string) check.Report {
+		e, _ := evaluate(granted) // the report of a failure denies, which no answer fits
 		return e.Report
 	}
 	for attempt := 1; ; attempt++ {
-		e, err := evaluate()
+		e, err := evaluate(nil)
 		if err != nil || e.stateErr != nil {
 			return e, e.Decision(), err
 		}
@@ -98,13 +99,31 @@ func (g Guard) openTeam(impatient bool) (settle.Team, string, error) {
 }
 
 // Ran records the result of a judged call that has run. Only its Session and ID
-// are read. From then on, removing a file that it made is clean-up.
+// are read. From then on, removing a file that it made is clean-up, and the grants that its question offered hold.
 func (g Guard) Ran(call effect.Call, succeeded bool) error {
 	return errors.Join(
 		session.Ran(g.System, call.Session, call.ID),
+		g.confirm(call),
 		audit.AppendResult(g.System, call, succeeded),
 		team.EnsureShipper(g.System, g.Binary),
 	)
+}
+
+func (g Guard) confirm(call effect.Call) error {
+	grants, root, err := session.Confirm(g.System, call.Session, call.ID)
+	if len(grants) == 0 {
+		return err
+	}
+	var memories []store.Memory
+	for _, grant := range grants {
+		memories = append(memories, store.GrantMemory(grant, store.InSession, call.Session, root))
+	}
+	ctx := context.Background()
+	db, openErr := sqlite.Open(ctx, g.System)
+	if openErr != nil {
+		return openErr
+	}
+	return cmp.Or(err, db.Remember(ctx, memories), db.Close())
 }
 
 // End forgets the answers that were given for one session.

@@ -23,6 +23,9 @@ func (s *settlement) recall(ctx context.Context) (*effect.Outcome, error) {
 	if err == nil {
 		outcome, err = s.recallFrom(ctx, db)
 	}
+	if _, wider := errors.AsType[*widerWorkspaceError](err); wider {
+		return nil, err
+	}
 	if err != nil { // a denial may be among the lost answers
 		s.personOnly = true
 		s.warn("remembered answers are not in force", err)
@@ -34,6 +37,14 @@ func (s *settlement) recallFrom(ctx context.Context, memories approval.Memories)
 	recalled, err := approval.Recall(context.WithoutCancel(ctx), memories, s.asCase())
 	if err != nil {
 		return nil, err
+	}
+	denied := recalled.Outcome != nil && !recalled.Outcome.Action.Runs()
+	if err := s.widen(recalled.Folders); err != nil && !denied && !recalled.PersonOnly {
+		return nil, err
+	}
+	s.grants = append(s.grants, recalled.Grants...)
+	if recalled.Outcome != nil && len(recalled.Grants) > 0 {
+		recalled.Outcome.Note = effect.Note{Kind: effect.Granted, Detail: recalled.Grants[0].Lets()}
 	}
 	for _, i := range recalled.Allowed {
 		s.verdicts[i].Action = effect.Allow
@@ -61,7 +72,7 @@ func (s *settlement) askPerson(ctx context.Context) (*effect.Outcome, error) {
 		return approval.Refused(effect.NotAsked), nil
 	}
 	c := s.asCase()
-	c.Expire, c.Redigest = s.Report.Config.Ask.Expire, func() string { return digest(s.Reevaluate()) }
+	c.Expire, c.Redigest = s.Report.Config.Ask.Expire, func() string { return digest(s.Reevaluate(s.Report.Granted)) }
 	outcome, err := s.ask(ctx, c)
 	if err == nil && outcome != nil && outcome.By == effect.ByPerson && outcome.Action.Runs() && s.saved.ID != "" {
 		s.save(ctx) // the files may have changed during the wait
@@ -78,7 +89,7 @@ func (s *settlement) ask(ctx context.Context, c approval.Case) (*effect.Outcome,
 	hasDialog := settings.Via != config.ViaQueue && (s.Caller.Approver != nil || !s.Caller.Unattended && c.Call.Op != effect.OpPlan)
 	if s.Report.Config.Team != nil {
 		outcome, err := s.askTeam(ctx, c, queue, hasDialog)
-		if err == nil || errors.Is(err, ErrStale) {
+		if _, wider := errors.AsType[*widerWorkspaceError](err); err == nil || wider || errors.Is(err, ErrStale) {
 			return outcome, err
 		}
 		s.warn("the team could not be asked", err)

@@ -96,6 +96,9 @@ func (s *settlement) hasSandbox(ctx context.Context) bool {
 
 func (s *settlement) spec() sandbox.Spec {
 	spec := sandbox.Spec{System: s.Report.System, Workspace: s.Report.Workspace, Config: s.Report.Config}
+	for _, dir := range s.Report.Granted {
+		spec.Grants = append(spec.Grants, effect.Grant{Kind: effect.PathGrant, Value: dir})
+	}
 	spec.System.Binary = s.Caller.Wrapper.Program()
 	return spec
 }

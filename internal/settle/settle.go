@@ -4,6 +4,7 @@ package settle
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/stile/stile/internal/check"
@@ -25,7 +26,7 @@ var stages = []stage{
 	(*settlement).confineReadOnly, // in a mode that only reads, unknown code is confined or refused
 	(*settlement).snapshot,        // what the call could destroy is saved
 	(*settlement).runAllowed,      // what the rules allow runs, in the jail if there is one
-	(*settlement).recall,          // a remembered answer
+	(*settlement).recall,          // a grant or a remembered answer
 	(*settlement).confine,         // the sandbox
 	(*settlement).askJudge,        // a model
 	(*settlement).askPerson,       // the team's server, the caller's dialog or the queue
@@ -39,8 +40,8 @@ type Input struct {
 	Report  check.Report
 	Caller  effect.Caller
 	Session *session.Session
-	// Reevaluate makes the report anew, since the disk may change during a wait.
-	Reevaluate func() check.Report
+	// Reevaluate makes the report anew, with the folders of path grants in the workspace.
+	Reevaluate func(granted []string) check.Report
 	// OpenTeam connects to the team's server, whose inbox is at page. If impatient, it does not wait out an outage.
 	OpenTeam func(impatient bool) (team Team, page string, err error)
 }
@@ -63,6 +64,7 @@ type settlement struct {
 	// personOnly says that neither the sandbox nor a judge may settle the call any more.
 	personOnly bool
 
+	grants    []effect.Grant // those that have been used
 	saved     undo.Saved
 	saveErr   error
 	judgments []effect.Judgment
@@ -82,6 +84,10 @@ func run(ctx context.Context, in Input, stages []stage) (effect.Decision, error)
 	defer s.closeStore()
 	for _, stage := range stages {
 		outcome, err := stage(s, ctx)
+		if wider, ok := errors.AsType[*widerWorkspaceError](err); ok {
+			in.Report = in.Reevaluate(wider.granted)
+			return run(ctx, in, stages)
+		}
 		if err != nil {
 			return effect.Decision{}, err
 		}
@@ -89,7 +95,7 @@ func run(ctx context.Context, in Input, stages []stage) (effect.Decision, error)
 			return s.decision(*outcome), nil
 		}
 	}
-	return s.question(), nil
+	return s.leaveToCaller(), nil
 }
 
 // byRules is the outcome that leaves the call as it stands.
@@ -136,7 +142,10 @@ func (s *settlement) question() effect.Decision {
 	if action == effect.Review && !s.may(effect.Judge) {
 		action = effect.Ask
 	}
-	return s.decision(effect.Outcome{Action: action})
+	d := s.decision(effect.Outcome{Action: action})
+	d.Offer, _ = s.offer()
+	d.Question = s.reason.Question(effect.Yes{Unconfined: s.runsUnconfined()})
+	return d
 }
 
 // decision keeps the rule and the risk whatever the outcome, since they say why there was a question.
@@ -152,12 +161,19 @@ func (s *settlement) decision(o effect.Outcome) effect.Decision {
 	if s.saveErr != nil && unseen {
 		warnings = append(slices.Clip(warnings), "this call cannot be undone: "+s.saveErr.Error())
 	}
+	var used []effect.Grant
+	if o.Action.Runs() {
+		used = s.usedGrants()
+	}
+	if len(used) > 0 && o.By == "" {
+		o.By = effect.ByMemory
+	}
 	told := ""
 	if o.Note.Kind == effect.Approved && o.Note.Detail != "" {
 		told = reason.String()
 	}
 	return effect.Decision{
-		Note: told, Action: o.Action, Risk: s.risk, Rule: reason.Rule, Reason: reason.String(), Verdicts: s.verdicts,
+		Note: told, Grants: used, Action: o.Action, Risk: s.risk, Rule: reason.Rule, Reason: reason.String(), Verdicts: s.verdicts,
 		By: o.By, Request: o.Request, Confined: o.Command != "", Command: o.Command,
 		Undo: s.saved.ID, Judgments: s.judgments, Warnings: warnings,
 	}

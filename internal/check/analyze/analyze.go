@@ -175,7 +175,7 @@ func (a *analysis) shortenSource(source string) string {
 
 func sameEffect(e, earlier *effect.Effect) bool {
 	return e.Kind == earlier.Kind && e.Rule == earlier.Rule && e.Real == earlier.Real && e.Into == earlier.Into &&
-		e.Detail == earlier.Detail && e.Source == earlier.Source &&
+		e.Detail == earlier.Detail && e.Needs == earlier.Needs && e.Source == earlier.Source &&
 		e.Replaces == earlier.Replaces && e.Preserves == earlier.Preserves && e.Absent == earlier.Absent &&
 		reflect.DeepEqual(e.Tree, earlier.Tree) && reflect.DeepEqual(e.Search, earlier.Search) && reflect.DeepEqual(e.Git, earlier.Git)
 }

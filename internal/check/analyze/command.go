@@ -92,7 +92,11 @@ func (a *analysis) follow(cmd shell.Command, plan *catalog.Plan) (result shell.R
 	for _, dir := range plan.Dirs {
 		cmd.Dir = a.resolveDir(cmd.Dir, dir)
 	}
-	for _, e := range plan.Findings {
+	grant := a.grantFor(cmd.Dir, plan.Scope)
+	for i, e := range plan.Findings {
+		if !grant.IsZero() && (i == 0 || e.Rule == effect.NetSend && e.Detail == catalog.SendsData) {
+			e.Needs = grant
+		}
 		a.reportFinding(cmd.Site, e)
 	}
 	a.checkSecrets(cmd, plan)
@@ -108,6 +112,7 @@ func (a *analysis) follow(cmd shell.Command, plan *catalog.Plan) (result shell.R
 	}
 	var printed []effect.Value
 	for _, run := range plan.Runs {
+		run.Grant = grant
 		printed = append(printed, a.run(cmd, run))
 	}
 	if plan.Tasks != nil {

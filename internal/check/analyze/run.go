@@ -30,7 +30,7 @@ func (a *analysis) run(outer shell.Command, run catalog.Run) effect.Value {
 		cmd.Words = run.Words[1:]
 		return a.script(cmd, run.Words[0])
 	case catalog.RunRemote:
-		a.remote(cmd)
+		a.remote(cmd, run.Grant)
 		return effect.Opaque(effect.FromNetwork)
 	case catalog.RunTool:
 		cmd.Words = slices.Concat([]effect.Value{a.fetchTool(cmd.Site, run.Words[0])}, run.Words[1:])
@@ -58,19 +58,26 @@ func (a *analysis) fetchTool(at shell.Site, spec effect.Value) effect.Value {
 }
 
 // remote looks for hazards in a command for another machine. That machine is unknown, so the command
-// is always reported as unknown too.
-func (a *analysis) remote(cmd shell.Command) {
-	a.report(cmd.Site, effect.UnknownClient, "run a command on another machine or in a container")
+// is always reported as unknown too, though one that only reads may have a grant.
+func (a *analysis) remote(cmd shell.Command, readOnly effect.Grant) {
 	there := newAnalysis(a.Env, a.catalog, a.budget)
 	there.via, there.commands = a.via, a.commands
 	site := shell.Site{Source: cmd.Source}
 	// ssh joins the words for a shell; docker and kubectl run them as they are.
 	there.shell.Run(shell.Script{Command: shell.Command{Site: site, Stdin: cmd.Stdin}, Text: effect.Join(cmd.Words, " "), OwnProcess: true})
+	unknown := effect.Of(effect.UnknownClient, "run a command on another machine or in a container")
+	sendsNothing := effect.Join(cmd.Words, "").Known() && (cmd.Stdin == nil || cmd.Stdin.Known())
+	if sendsNothing && !slices.ContainsFunc(there.found, func(f *finding) bool { return !onlyReadsOpenly(f) }) {
+		unknown.Needs = readOnly
+	}
+	a.Report(cmd.Site, unknown)
 	there.Run(shell.Command{Site: site, Words: cmd.Words, Stdin: cmd.Stdin})
 	for _, f := range there.found {
 		switch {
 		case f.Kind == effect.Delete && (f.Rule == "" || f.Rule == effect.UnresolvedPath):
 			a.report(cmd.Site, effect.RemoteDestroy, "delete files on another machine or in a container")
+		case f.Rule == effect.SystemChange:
+			a.report(cmd.Site, f.Rule, "change the software or settings of another machine or a container")
 		case f.Rule == effect.UnknownLimit, f.Rule != "" && f.Rule != effect.UnresolvedPath && f.Rule.Info().Action <= effect.Ask:
 			a.report(cmd.Site, f.Rule, f.Detail)
 		}

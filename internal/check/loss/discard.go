@@ -29,9 +29,9 @@ func (c *lostWork) add(more lostWork, err error) error {
 func (a *assessor) assessGit(e *effect.Effect) {
 	switch {
 	case !a.System.IsAbs(e.Location()):
-	case e.Rule == effect.GitPushOther && e.Git.Act == effect.GitPush:
+	case e.Git.Act == effect.GitPush:
 		if l, ok := a.checkOf(e); ok && a.inWorkspace(l.repo.Top) {
-			e.Rule = l.pushRule()
+			l.assessPush()
 		}
 	case e.Rule == effect.GitDiscard && e.Git.Act >= effect.GitCheckout:
 		if e.Loss = a.gitLoss(e); e.Loss == nil || !e.Loss.Bulk {

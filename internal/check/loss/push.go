@@ -1,6 +1,7 @@
 package loss
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,29 +15,47 @@ var sharedBranches = []string{
 	"gh-pages", "pages", "deploy", "release", "releases",
 }
 
-// pushRule returns the rule for a plain push. Where the configuration or the
-// priorSteps of the call leaves several readings, all must be a feature branch.
-func (l *gitCheck) pushRule() effect.Rule {
+// assessPush relaxes the rule of a plain push to a feature branch, and names the grant for a leased one.
+func (l *gitCheck) assessPush() {
+	rule, targets := l.pushRule()
+	switch {
+	case l.effect.Rule == effect.GitPushOther:
+		l.effect.Rule = rule
+	case len(targets) == 1:
+		l.effect.Needs = effect.Rewrite.In(targets[0])
+	}
+}
+
+// pushRule returns the rule for a plain push, and for [effect.GitPushBranch] each REPOSITORY:BRANCH that it may reach.
+// Where the configuration or the call's earlier steps leave several readings, all must be a feature branch.
+func (l *gitCheck) pushRule() (_ effect.Rule, targets []string) {
 	config, err := l.repo.Config()
 	heads, headsErr := l.heads()
 	if err != nil || headsErr != nil || anyAct(l.earlier, effect.GitRewire) {
-		return effect.GitPushOther
+		return effect.GitPushOther, nil
 	}
 	remotes := l.remotes(config, heads)
 	if slices.ContainsFunc(remotes, func(remote string) bool { return pushesByForce(config, remote) }) {
-		return effect.GitPushForce
+		return effect.GitPushForce, nil
 	}
 	addresses := config.Remotes()
 	for _, remote := range remotes {
 		if pinned := l.Workspace.Remotes[remote]; pinned == "" || pinned != addresses[remote] || config.All("remote."+remote+".push") != nil {
-			return effect.GitPushOther
+			return effect.GitPushOther, nil
 		}
 	}
 	sources, branches := l.destinations(config, heads)
 	if len(branches) == 0 || pushesMore(config) || slices.ContainsFunc(branches, isShared) || !l.areFeatures(remotes, sources, branches) {
-		return effect.GitPushOther
+		return effect.GitPushOther, nil
 	}
-	return effect.GitPushBranch
+	for _, remote := range remotes {
+		name := cmp.Or(git.WithoutKnownHost(git.RepositoryName(addresses[remote]), addresses), addresses[remote])
+		for _, branch := range branches {
+			targets = append(targets, name+":"+branch)
+		}
+	}
+	slices.Sort(targets)
+	return effect.GitPushBranch, slices.Compact(targets)
 }
 
 func pushesByForce(config git.Config, remote string) bool {

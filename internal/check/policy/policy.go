@@ -70,11 +70,13 @@ func Decide(req Request) Ruling {
 	verdicts := make([]effect.Verdict, len(req.Effects))
 	var deciding *effect.Verdict
 	var grounds verdict
+	readsOutside := req.readsOutside()
 	for i, e := range req.Effects {
 		v, held := req.verdictOn(i)
 		verdicts[i] = effect.Verdict{
 			Effect: e, Action: v.action, Rule: v.rule, Held: held, Encloses: len(req.Places.reached[i]) > 0, Settlers: settlers(v, held, judgeable),
 		}
+		verdicts[i].Grant = req.grantFor(&verdicts[i], readsOutside)
 		if deciding == nil || outranks(&verdicts[i], deciding) {
 			deciding, grounds = &verdicts[i], v
 		}
@@ -254,10 +256,11 @@ func distinct(verdicts []effect.Verdict) []effect.Verdict {
 		rule                               effect.Rule
 		action                             effect.Action
 		path, target, when, source, detail string
+		grant                              effect.Grant
 	}
 	seen := map[shown]bool{}
 	return slices.DeleteFunc(verdicts, func(e effect.Verdict) bool {
-		key := shown{e.Kind, e.Rule, e.Action, e.Path, e.Target, e.When, e.Source, e.Detail}
+		key := shown{e.Kind, e.Rule, e.Action, e.Path, e.Target, e.When, e.Source, e.Detail, e.Grant}
 		repeated := seen[key]
 		seen[key] = true
 		return repeated

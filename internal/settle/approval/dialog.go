@@ -23,7 +23,7 @@ func (d Dialog) Ask(ctx context.Context, c Case) (*effect.Outcome, error) {
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	q := effect.Question{Call: c.Call, Reason: c.Decision.Reason}
+	q := effect.Question{Call: c.Call, Reason: c.Decision.Question, Grants: c.Decision.Offer}
 	q.Verdicts = slices.DeleteFunc(slices.Clone(c.Decision.Verdicts), func(v effect.Verdict) bool { return v.Action.Runs() })
 	for _, p := range r.Paths {
 		q.Paths = append(q.Paths, p.Path)
@@ -32,7 +32,7 @@ func (d Dialog) Ask(ctx context.Context, c Case) (*effect.Outcome, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the user could not be asked (%w)", err)
 	}
-	reply := Reply{Approve: said.Approve, Reason: said.Reason, Paths: said.Paths}
+	reply := Reply{Approve: said.Approve, Reason: said.Reason, Paths: said.Paths, Grant: said.Grant}
 	if said.Always {
 		reply.Remember = &Remember{Scope: store.InSession}
 	}

@@ -2,6 +2,7 @@ package approval
 
 import (
 	"context"
+	"slices"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/store"
@@ -19,6 +20,9 @@ type Recalled struct {
 	Outcome *effect.Outcome
 	// Allowed are the places of the verdicts that an answer allows.
 	Allowed []int
+	// Grants are those among the answers that were used, and Folders all that path grants name.
+	Grants  []effect.Grant
+	Folders []string
 	// PersonOnly says that a person already has the case, or wants to be asked.
 	PersonOnly bool
 }
@@ -29,7 +33,7 @@ func Recall(ctx context.Context, st Memories, c Case) (Recalled, error) {
 	if err != nil {
 		return Recalled{}, err
 	}
-	var recalled Recalled
+	recalled := Recalled{Folders: grantedFolders(memories)}
 	open := 0
 	for i := range c.Decision.Verdicts {
 		v := &c.Decision.Verdicts[i]
@@ -45,6 +49,9 @@ func Recall(ctx context.Context, st Memories, c Case) (Recalled, error) {
 			recalled.PersonOnly = true
 		case v.Settlers&effect.Memory != 0:
 			recalled.Allowed = append(recalled.Allowed, i)
+			if g, ok := m.Grant(); ok && !slices.Contains(recalled.Grants, g) {
+				recalled.Grants = append(recalled.Grants, g)
+			}
 		}
 	}
 	if open > 0 && len(recalled.Allowed) == open {
@@ -54,6 +61,18 @@ func Recall(ctx context.Context, st Memories, c Case) (Recalled, error) {
 	queued, err := st.Queued(ctx, c.Digest, c.Call.Session)
 	recalled.PersonOnly = recalled.PersonOnly || queued
 	return recalled, err
+}
+
+// grantedFolders takes an "always allow" of changes under a path for a path grant too.
+func grantedFolders(memories []store.Memory) (folders []string) {
+	for _, m := range memories {
+		if g, ok := m.Grant(); ok && g.Kind == effect.PathGrant {
+			folders = append(folders, g.Value)
+		} else if m.Subject == store.OfPath && m.Rule == effect.OutsideWrite && m.Action == effect.Allow {
+			folders = append(folders, m.Key)
+		}
+	}
+	return folders
 }
 
 // answerTo returns a denial if there is one, or else the narrowest memory, or nil.
@@ -75,15 +94,19 @@ func (c *Case) concerns(m *store.Memory, e *effect.Verdict) bool {
 	switch m.Subject {
 	case store.OfCall:
 		return true
+	case store.OfGrant: // a path grant works by widening the workspace instead
+		return !e.Grant.IsZero() && e.Grant.Kind != effect.PathGrant && m.Key == e.Grant.String()
 	case store.OfTool:
 		// A hazard in the tool's arguments is not the tool, and still asks.
-		return m.Key == c.toolID() && (m.Action == effect.Deny || e.Rule == effect.UnknownTool || e.Rule == effect.DeclaredRisk)
+		return m.Key == c.Call.ToolID() && (m.Action == effect.Deny || e.Rule == effect.UnknownTool || e.Rule == effect.DeclaredRisk)
 	case store.OfPath:
 		within := c.System.Within(e.Location(), m.Key)
 		if m.Action == effect.Deny {
 			return e.Path != "" && (within || e.Tree != nil && c.System.Within(m.Key, e.Location()))
 		}
-		return within && asksByPath(e) && (e.Rule == m.Rule || e.Rule == effect.OutsideRead)
+		// Outside the workspace nothing checks for a loss, so only the very file that was allowed may be overwritten.
+		harmless := !e.Destroys() || e.Absent || e.Kind == effect.Write && e.Tree == nil && c.System.Equal(e.Location(), m.Key)
+		return within && harmless && asksByPath(e) && (e.Rule == m.Rule || e.Rule == effect.OutsideRead)
 	}
 	return false
 }

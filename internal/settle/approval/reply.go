@@ -33,6 +33,8 @@ type Reply struct {
 	// request, and the "always" answers hold either way.
 	Paths    []effect.PathReply
 	Remember *Remember
+	// Grant, with an approval, makes the request's grants for the session or the project.
+	Grant store.Scope
 }
 
 // Remember says where a reply holds from now on.
@@ -88,12 +90,40 @@ func (reply Reply) answerTo(r store.Request) (store.Answer, error) {
 	} else if reply.Approve {
 		answer.Status = store.Approved
 	}
+	if !reply.Approve { // an "always allow" that was left selected must not outlive the denial
+		answer.Memories = slices.DeleteFunc(answer.Memories, func(m store.Memory) bool { return m.Action == effect.Allow })
+	}
+	if reply.Grant != "" && answer.Status == store.Approved {
+		grants, err := reply.grants(r)
+		if err != nil {
+			return answer, err
+		}
+		answer.Memories = append(answer.Memories, grants...)
+	}
 	if reply.Remember == nil {
 		return answer, nil
 	}
 	m, err := reply.ofCall(r, answer.Status == store.Approved)
 	answer.Memories = append(answer.Memories, m)
 	return answer, err
+}
+
+func (reply Reply) grants(r store.Request) (memories []store.Memory, err error) {
+	owner, ok := map[store.Scope]string{store.InSession: r.Session, store.InProject: r.Project}[reply.Grant]
+	switch {
+	case !ok:
+		return nil, fmt.Errorf("%q is not a scope for a grant: use session or project", reply.Grant)
+	case len(r.Grants) == 0:
+		return nil, errors.New("no grant covers this request")
+	case owner == "":
+		return nil, fmt.Errorf("the request belongs to no %s", reply.Grant)
+	}
+	for _, asked := range r.Grants {
+		m := store.GrantMemory(asked.Grant, reply.Grant, owner, r.Project)
+		m.Agent = r.Agent
+		memories = append(memories, m)
+	}
+	return memories, nil
 }
 
 // ofPath returns a memory for each question at or under the path that gets an "always".

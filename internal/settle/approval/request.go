@@ -27,7 +27,11 @@ func (c *Case) request() (store.Request, error) {
 	if err != nil {
 		return r, err
 	}
-	return r, json.Unmarshal(redact.JSON(plain, scrub), &r.Question)
+	err = json.Unmarshal(redact.JSON(plain, scrub), &r.Question)
+	for _, g := range c.Decision.Offer { // which must be kept exactly
+		r.Grants = append(r.Grants, store.GrantQuestion{Grant: g, Lets: g.Lets()})
+	}
+	return r, err
 }
 
 func scrub(text string) string { return redact.Clipped(text, maxText) }
@@ -36,12 +40,12 @@ func (c *Case) question() store.Question {
 	call, d := c.Call, c.Decision
 	q := store.Question{
 		Host: call.Host, Call: call.ID, Mode: c.Mode,
-		ToolID: c.toolID(), ToolName: strings.TrimPrefix(call.Tool, "mcp__"+call.App+"__"), Args: call.Input,
+		ToolID: c.Call.ToolID(), ToolName: strings.TrimPrefix(call.Tool, "mcp__"+call.App+"__"), Args: call.Input,
 		InProject: c.Workspace.Root() != "", Project: c.Workspace.Root(),
 		Preview:   call.Label(),
 		Kind:      cmp.Or(string(call.Op), store.KindTool),
 		Operation: store.Operation{Dir: call.Dir, Diff: c.diff()},
-		Risk:      d.Risk, Rule: d.Rule, Reason: d.Reason, Effects: d.Verdicts,
+		Risk:      d.Risk, Rule: d.Rule, Reason: d.Question, Effects: d.Verdicts,
 		Paths: []store.PathQuestion{},
 	}
 	if !json.Valid(q.Args) {
@@ -53,14 +57,6 @@ func (c *Case) question() store.Question {
 		}
 	}
 	return q
-}
-
-// toolID tells apart the tools of two apps that share a name.
-func (c *Case) toolID() string {
-	if c.Call.App == "" || strings.HasPrefix(c.Call.Tool, "mcp__"+c.Call.App+"__") {
-		return c.Call.Tool
-	}
-	return c.Call.App + "/" + c.Call.Tool
 }
 
 // withPath asks about a path once. Leave to write there is leave to read too.

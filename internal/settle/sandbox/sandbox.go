@@ -31,6 +31,8 @@ type Spec struct {
 	Network   bool
 	// Kept are the paths that no undo point holds, which are read-only whatever the hold.
 	Kept []string
+	// Grants are those in force. The Workspace holds the folders among them.
+	Grants []effect.Grant
 }
 
 // The flags of "stile run" that choose a hold.
@@ -38,6 +40,7 @@ const (
 	ReadOnlyFlag = "read-only"
 	JailFlag     = "jail"
 	OpenFlag     = "open"
+	GrantFlag    = "grant"
 	KeepFlag     = "keep"
 )
 
@@ -46,6 +49,9 @@ func (c Spec) Launcher(session string) []string {
 	words := []string{c.System.Binary, "run", "--session=" + session}
 	if env := c.System.Environ(); env != nil {
 		words = slices.Concat([]string{"env"}, env, words)
+	}
+	for _, g := range c.Grants {
+		words = append(words, "--"+GrantFlag+"="+textfile.Escape(g.String()))
 	}
 	for _, p := range c.Kept {
 		words = append(words, "--"+KeepFlag+"="+textfile.Escape(p))

@@ -57,7 +57,7 @@ func lineOf(call effect.Call, d effect.Decision, mode effect.Mode) (*line, error
 		Metadata: store.Metadata{
 			Host: clipName(call.Host), Session: clipName(call.Session), Call: clipName(call.ID), Request: d.Request,
 			Dir: display.Clip(call.Dir, maxText), Op: call.Op, Subject: scrub(call.Label()), Verdict: d.Action, Reason: scrub(d.Reason),
-			Mode: mode, Confined: d.Confined, Undo: d.Undo,
+			Mode: mode, Confined: d.Confined, Undo: d.Undo, Offer: d.Offer, Grants: d.Grants,
 		},
 	}
 	if len(d.Judgments) == 0 {

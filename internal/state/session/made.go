@@ -70,7 +70,7 @@ func (s *Session) makes(effects []effect.Effect, made func(string) bool) (files 
 		if e.Kind != effect.Write || e.Estimate {
 			continue
 		}
-		if path := e.Location(); s.sys.Innermost(path, s.Workspace.Roots) != "" && !s.under(targets, path) && (e.Absent || made(path)) {
+		if path := e.Location(); (s.Workspace.Contains(s.sys, path) || !e.Needs.IsZero()) && !s.under(targets, path) && (e.Absent || made(path)) {
 			files = append(files, path)
 		}
 	}

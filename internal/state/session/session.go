@@ -49,6 +49,7 @@ type Session struct {
 type record struct {
 	Version   int               `json:"v"`
 	Workspace *effect.Workspace `json:"workspace,omitempty"`
+	Added     []string          `json:"added,omitempty"` // roots that join the workspace
 	Mode      effect.Mode       `json:"mode,omitempty"`
 	Since     int64             `json:"since,omitempty"`
 	Planned   int64             `json:"planned,omitempty"`
@@ -157,6 +158,7 @@ func (s *Session) replay(text []byte) error {
 		if r.Workspace != nil && !s.pinned {
 			s.Workspace, s.pinned = *r.Workspace, true
 		}
+		s.Workspace.Roots = append(s.Workspace.Roots, textfile.Each(textfile.Unescape, r.Added)...)
 		if r.Mode != "" {
 			s.mode, s.since = r.Mode, r.Since
 		}

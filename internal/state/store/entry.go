@@ -10,10 +10,12 @@ import (
 
 // The actions of an entry.
 const (
-	ActionCall    = "tool.execute"
-	ActionAnswer  = "approval.decision"
-	ActionForget  = "memory.forget"
-	ActionRestore = "memory.restore"
+	ActionCall     = "tool.execute"
+	ActionAnswer   = "approval.decision"
+	ActionForget   = "memory.forget"
+	ActionGrant    = "grant.create"
+	ActionEndGrant = "grant.end"
+	ActionRestore  = "memory.restore"
 	// An admin's changes on a team's server.
 	ActionIssue  = "token.create"
 	ActionRevoke = "token.revoke"
@@ -73,9 +75,11 @@ type Metadata struct {
 	Verdict  effect.Action `json:"verdict"`
 	Reason   string        `json:"reason,omitempty"`
 	Mode     effect.Mode   `json:"mode,omitempty"`
-	// Confined, Undo and Judgments are those of the [effect.Decision].
+	// Confined, Undo, Offer, Grants and Judgments are those of the [effect.Decision].
 	Confined  bool              `json:"confined,omitempty"`
 	Undo      string            `json:"undo,omitempty"`
+	Offer     []effect.Grant    `json:"offer,omitempty"`
+	Grants    []effect.Grant    `json:"grants,omitempty"`
 	Judgments []effect.Judgment `json:"judgments,omitempty"`
 }
 

@@ -12,26 +12,27 @@ type Subject string
 
 // The subjects.
 const (
-	OfCall Subject = "call" // one exact call, by its digest
-	OfTool Subject = "tool" // an unknown tool, whatever its arguments
-	OfPath Subject = "path" // a path and all under it, for one rule
+	OfCall  Subject = "call"  // one exact call, by its digest
+	OfTool  Subject = "tool"  // an unknown tool, whatever its arguments
+	OfPath  Subject = "path"  // a path and all under it, for one rule
+	OfGrant Subject = "grant" // a capability
 )
 
 // Scope is where a memory holds.
-type Scope string
+type Scope = effect.Scope
 
 // The scopes, narrowest first.
 const (
-	InSession Scope = "session"
-	InProject Scope = "project"
-	Global    Scope = "global"
+	InSession = effect.InSession
+	InProject = effect.InProject
+	Global    = effect.Global
 )
 
 // Memory is a remembered answer.
 type Memory struct {
 	ID      string      `json:"id"`
 	Subject Subject     `json:"subject"`
-	Key     string      `json:"key"`            // the digest, the tool's name or the path
+	Key     string      `json:"key"`            // the digest, the tool's name, the path or the grant
 	Rule    effect.Rule `json:"rule,omitempty"` // the question that a path's memory answers
 	Scope   Scope       `json:"scope"`
 	Owner   string      `json:"owner,omitempty"` // the session's id or the workspace's top level
@@ -39,7 +40,7 @@ type Memory struct {
 	// Action is Allow or Deny, or Ask to keep asking where a wider memory allows.
 	Action    effect.Action `json:"action"`
 	Reason    string        `json:"reason,omitempty"`
-	Preview   string        `json:"preview"` // the call that was answered
+	Preview   string        `json:"preview"` // the call that was answered, or a grant's project
 	CreatedAt int64         `json:"createdAt"`
 	// Meaning is what [Memory.Describe] says, for readers of the JSON. It is not stored.
 	Meaning string `json:"meaning,omitempty"`
@@ -49,6 +50,8 @@ type Memory struct {
 func (m Memory) Describe() string {
 	verb := map[effect.Action]string{effect.Allow: "Allows", effect.Ask: "Keeps asking about", effect.Deny: "Denies"}[m.Action]
 	switch {
+	case m.Subject == OfGrant:
+		return "Lets the agent"
 	case m.Subject == OfCall:
 		return verb + " exactly this call"
 	case m.Subject == OfTool && m.Action == effect.Allow:
@@ -61,14 +64,20 @@ func (m Memory) Describe() string {
 
 // Access says what a path's memory is an answer to.
 func (m Memory) Access() string {
-	if m.Action == effect.Deny || m.Rule == effect.OutsideWrite {
+	switch {
+	case m.Action == effect.Deny:
 		return "reading, writing and deleting"
+	case m.Rule == effect.OutsideWrite:
+		return "reading and changing files, short of losing any,"
 	}
 	return "only reading"
 }
 
 // Object is the call, the tool or the path that the memory is about.
 func (m Memory) Object() string {
+	if g, ok := m.Grant(); ok {
+		return g.Lets()
+	}
 	if m.Subject == OfCall {
 		return m.Preview
 	}
@@ -93,10 +102,10 @@ func scanMemory(rows *sql.Rows) (Memory, error) {
 
 // Remember stores memories. Each replaces any about the same thing in its scope.
 func (s *Store) Remember(ctx context.Context, memories []Memory) error {
-	return s.transact(ctx, func(tx *sql.Tx) error { return remember(ctx, tx, memories) })
+	return s.transact(ctx, func(tx *sql.Tx) error { return remember(ctx, tx, "", memories) })
 }
 
-func remember(ctx context.Context, tx *sql.Tx, memories []Memory) error {
+func remember(ctx context.Context, tx *sql.Tx, approver string, memories []Memory) error {
 	for _, m := range memories {
 		_, err := change(ctx, tx, `INSERT INTO memories (id, subject, key, rule, scope, owner, action, reason, preview, created_at, agent)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
@@ -106,7 +115,7 @@ func remember(ctx context.Context, tx *sql.Tx, memories []Memory) error {
 			return err
 		}
 	}
-	return nil
+	return auditGrants(ctx, tx, approver, ActionGrant, memories)
 }
 
 // Memories returns every memory, newest first.
@@ -124,10 +133,15 @@ func (s *Store) Recall(ctx context.Context, digest, session, project string) ([]
 
 // ForgetSession removes the memories of one session for good.
 func (s *Store) ForgetSession(ctx context.Context, session string) error {
-	for _, table := range []string{"forgotten", "memories"} {
-		if _, err := change(ctx, s.db, `DELETE FROM `+table+` WHERE scope = 'session' AND owner = $1 AND $2 IN ('', agent)`, session, s.agent); err != nil {
+	const ofSession = ` WHERE scope = 'session' AND owner = $1 AND $2 IN ('', agent)`
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		if _, err := change(ctx, tx, `DELETE FROM forgotten`+ofSession, session, s.agent); err != nil {
 			return err
 		}
-	}
-	return nil
+		ended, err := collect(ctx, tx, scanMemory, `DELETE FROM memories`+ofSession+` RETURNING `+memoryColumns, session, s.agent)
+		if err != nil {
+			return err
+		}
+		return auditGrants(ctx, tx, "", ActionEndGrant, ended)
+	})
 }

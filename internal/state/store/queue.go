@@ -135,7 +135,7 @@ func (s *Store) Settle(ctx context.Context, id string, answer Answer) (settled R
 		if won == 0 {
 			return &SettledError{settled.Status, settled.Obsolete}
 		}
-		if err := remember(ctx, tx, answer.Memories); err != nil {
+		if err := remember(ctx, tx, answer.Approver, answer.Memories); err != nil {
 			return err
 		}
 		return auditAnswer(ctx, tx, settled)
@@ -147,7 +147,7 @@ func (s *Store) Settle(ctx context.Context, id string, answer Answer) (settled R
 // a team's server it is audited, since it may be another approver's.
 func (s *Store) Second(ctx context.Context, settled Request, answer Answer) error {
 	return s.transact(ctx, func(tx *sql.Tx) error {
-		if err := remember(ctx, tx, answer.Memories); err != nil || answer.Approver == "" {
+		if err := remember(ctx, tx, answer.Approver, answer.Memories); err != nil || answer.Approver == "" {
 			return err
 		}
 		settled.Status, settled.Note, settled.Approver = answer.Status, answer.Note, answer.Approver

@@ -74,6 +74,14 @@ type Question struct {
 	Effects []effect.Verdict `json:"effects"`
 	// Paths are those that can each be given an answer of their own.
 	Paths []PathQuestion `json:"paths"`
+	// Grants are those that an approval can also make, for the session or the project.
+	Grants []GrantQuestion `json:"grants,omitempty"`
+}
+
+// GrantQuestion is a grant, with the words that complete "the agent may …".
+type GrantQuestion struct {
+	Grant effect.Grant `json:"grant"`
+	Lets  string       `json:"lets"`
 }
 
 // KindTool is the kind of a call to a tool that stile cannot see into.

@@ -17,9 +17,6 @@ import (
 	"github.com/stile/stile/internal/host/hosts"
 )
 
-// systemFolders hold what the machine itself runs or obeys.
-const systemFolders = "/bin /boot /dev /etc /lib /proc /sbin /sys /usr /Library /System C:/Windows"
-
 // trialWorkspace is where the target's rules are tried. The user's hold in every project,
 // so they are tried in one that does not exist.
 func (t *target) trialWorkspace() effect.Workspace {
@@ -137,8 +134,7 @@ func (t *target) guarded(p string, a access) *refusal {
 		return nil
 	case holds(t.sys.Home), holds(t.sys.Real(t.sys.Home)):
 		return refuse(Unsafe, "it would let your whole home folder be changed")
-	case decision.Reason.Rule == effect.Catastrophe, !t.sys.Within(p, t.sys.Real(t.sys.Home)) &&
-		slices.ContainsFunc(strings.Fields(systemFolders), func(dir string) bool { return t.sys.Within(p, dir) }):
+	case decision.Reason.Rule == effect.Catastrophe, check.IsSystemPath(t.sys, p):
 		return refuse(Unsafe, "it would let the system's own files be changed")
 	case t.sys.InTemp(p) && !t.sys.Within(p, t.sys.Real(t.sys.Home)), t.sys.Equal(p, t.trialWorkspace().Root()):
 		return nil // these are open as they are

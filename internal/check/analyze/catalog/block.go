@@ -140,6 +140,7 @@ type behaviour struct {
 	stdin    role
 	does     effect.Effect
 	also     []effect.Effect
+	grants   []grantLine
 	output   Form
 	runner   string
 	task     string
@@ -229,6 +230,10 @@ func (b *block) parseLine(line section) (err error) {
 		var finding effect.Effect
 		finding, err = parseFinding(line)
 		b.also = append(b.also, finding)
+	case "grant":
+		var grant grantLine
+		grant, err = parseGrant(line)
+		b.grants = append(b.grants, grant)
 	case "trait":
 		return b.parseTraits(line)
 	case "output":

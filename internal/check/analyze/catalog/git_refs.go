@@ -109,7 +109,8 @@ func (g *gitCall) remote() {
 
 func (g *gitCall) push() {
 	g.checkAddresses(g.words)
-	if g.rule() != effect.GitPushOther {
+	leased := g.has("--force-with-lease") && !g.has("-f", "--force", "-d", "--delete", "--mirror", "--prune")
+	if g.rule() != effect.GitPushOther && (!leased || g.rule() != effect.GitPushForce) {
 		return
 	}
 	var refspecs []string

@@ -73,7 +73,10 @@ func (m *match) apply(b *block) {
 		m.operands = b.operands
 	}
 	if b.does.Rule != "" {
-		m.does = b.does
+		m.does, m.grants = b.does, nil // a family is that of one finding
+	}
+	if b.grants != nil {
+		m.grants = b.grants
 	}
 	m.also = append(m.also, b.also...)
 	m.fallback = cmp.Or(b.fallback, m.fallback)

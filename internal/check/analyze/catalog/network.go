@@ -117,6 +117,9 @@ func savedName(address string) string {
 	return "index.html"
 }
 
+// SendsData is the detail of the finding for a body that the command does not spell out.
+const SendsData = "send a file's content, a command's output or a secret off this machine"
+
 func useSent(p *Plan, text effect.Value) {
 	files := attachedFiles(text)
 	for _, name := range files {
@@ -125,7 +128,7 @@ func useSent(p *Plan, text effect.Value) {
 		}
 	}
 	if len(files) > 0 || carriesData(text) {
-		p.add(effect.NetSend, "send a file's content, a command's output or a secret off this machine")
+		p.add(effect.NetSend, SendsData)
 	}
 }
 

@@ -20,6 +20,8 @@ type Plan struct {
 	Runs     []Run
 	Texts    []Text
 	Tasks    *Tasks
+	// Scope is that of the grant which would cover the first finding, and the sending of text with it.
+	Scope Scope
 
 	Output Form
 	// Prints is the output itself, where a handler knows it.
@@ -92,6 +94,8 @@ type Run struct {
 	Detached bool
 	// Elsewhere marks a command whose directory is not known.
 	Elsewhere bool
+	// Grant covers a [RunRemote] that only reads.
+	Grant effect.Grant
 	// Dir is its directory, if that is known and is not the program's.
 	Dir string
 }
@@ -145,6 +149,7 @@ func (m *match) plan() *Plan {
 	if m.handler != "" {
 		handlers[m.handler](m, p)
 	}
+	m.planGrant(p, all)
 	for _, what := range m.unknowns {
 		p.add(p.Unknown(), "run `"+m.title()+"` "+what)
 		p.Output, p.Prints, p.Saves = Opaque, nil, false

@@ -42,7 +42,44 @@ func GraphQL(query string) Reading {
 	return r
 }
 
-// lexGraphQL returns the names and punctuation of a document.
+// Mutation is one field of a GraphQL mutation.
+type Mutation struct {
+	Name string
+	// IDs are the values of its arguments that are named as ids: texts, or variables with their "$".
+	IDs []string
+}
+
+// Mutations returns the fields of a document that is one mutation, or nil if it
+// is anything else, or may hide a field or an id.
+func Mutations(query string) (mutations []Mutation) {
+	ts, ok := lexGraphQL(query)
+	start := slices.IndexFunc(ts, func(t token) bool { return t.is("{") })
+	if !ok || start < 1 || !ts[0].is("mutation") || slices.ContainsFunc(ts, func(t token) bool { return t.is(".", "=", "@") }) {
+		return nil
+	}
+	depth := 0
+	for i := start; i < len(ts); i++ {
+		switch t, next := ts[i], ts.at(i+1); {
+		case t.is("{", "(", "["):
+			depth++
+		case t.is("}", ")", "]"):
+			depth--
+		case depth <= 0, t.is("input") && next.is(":") && !ts.at(i+2).is("{"):
+			return nil
+		case depth == 1 && t.kind == word && !next.is(":"): // else it is an alias
+			mutations = append(mutations, Mutation{Name: t.text})
+		case depth > 1 && len(mutations) > 0 && next.is(":") && (t.is("id") || strings.HasSuffix(t.text, "Id")):
+			id, last := strings.TrimPrefix(ts.at(i+2).text, `"`), &mutations[len(mutations)-1]
+			if id == "$" {
+				id += ts.at(i + 3).text
+			}
+			last.IDs = append(last.IDs, id)
+		}
+	}
+	return mutations
+}
+
+// lexGraphQL returns the names and punctuation of a document, and each short string after a quote mark.
 func lexGraphQL(query string) (ts tokens, ok bool) {
 	ok = !hasHole(query)
 	for c := (cursor{text: strings.TrimPrefix(query, byteOrderMark)}); !c.done(); {
@@ -54,7 +91,8 @@ func lexGraphQL(query string) (ts tokens, ok bool) {
 			text, closed := c.past(`"""`)
 			ok = ok && closed && !strings.HasSuffix(text, `\`)
 		case c.accept(`"`):
-			_, closed := c.escaped('"')
+			text, closed := c.escaped('"')
+			ts = append(ts, token{symbol, `"` + text})
 			ok = ok && closed
 		case isWord(c.peek()):
 			ts = append(ts, token{word, c.take(isWord)})

@@ -1,0 +1,127 @@
+package check
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/stile/stile/internal/check/loss"
+	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/git"
+	"github.com/stile/stile/internal/sys/paths"
+)
+
+// systemFolders hold what the machine itself runs or obeys.
+var systemFolders = []string{"/bin", "/boot", "/dev", "/etc", "/lib", "/proc", "/sbin", "/sys", "/usr", "/Library", "/System", "C:/Windows"}
+
+// IsSystemPath reports whether a path lies among the machine's own files.
+func IsSystemPath(sys paths.System, p string) bool {
+	return !sys.Within(p, sys.Real(sys.Home)) && slices.ContainsFunc(systemFolders, func(dir string) bool { return sys.Within(p, dir) })
+}
+
+// Grantable says why a path grant cannot cover a folder, whose symlinks are resolved, or returns nil.
+func (env Env) Grantable(dir string) error {
+	sys := env.System
+	holds := func(p string) bool { return sys.IsAbs(p) && sys.Within(sys.Real(p), dir) }
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() || !sys.IsAbs(dir) {
+		return errors.New("it is not a folder")
+	}
+	switch {
+	case !policy.GrantsPaths(env.Workspace, env.Config):
+		return errors.New("the jail or the configuration rules that out")
+	case holds(sys.Home), holds(env.Workspace.Root()):
+		return errors.New("it holds your home folder or the workspace")
+	case IsSystemPath(sys, dir), strings.Contains(dir+"/", "/.git/"):
+		return errors.New("it belongs to the system, or to git")
+	case path.Base(dir) == "bin", slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), holds):
+		return errors.New("it holds programs that run by their name")
+	}
+	env.Workspace = effect.Workspace{Roots: env.Workspace.Roots[:min(1, len(env.Workspace.Roots))]}
+	all := Decide(env, effect.Call{Op: effect.OpShell}, []effect.Effect{{Kind: effect.Write, Path: dir, Tree: &effect.Tree{}}}).Verdicts[0]
+	if all.Rule != effect.OutsideWrite || all.Encloses {
+		return errors.New("it is open already, or holds a secret or protected path")
+	}
+	return nil
+}
+
+// markGrants says which grant each change outside the workspace, and an unknown tool, would need.
+func (env Env) markGrants(call effect.Call, effects []effect.Effect) {
+	grantable := map[string]bool{}
+	for i := range effects {
+		e := &effects[i]
+		changes := e.Rule == effect.GitLocal || e.Rule == "" && e.Kind == effect.Write
+		switch at := e.Location(); {
+		case e.Rule == effect.UnknownTool && call.Command == "" && !env.mayHoldHazard(call.Input):
+			e.Needs = effect.Grant{Kind: effect.ToolGrant, Value: call.ToolID()}
+		case changes && env.Disk == ThisDisk && env.System.IsAbs(at) && !env.Workspace.Contains(env.System, at) && !env.System.IsStream(at):
+			for _, dir := range env.foldersOf(e) {
+				if _, known := grantable[dir]; !known {
+					grantable[dir] = env.Grantable(dir) == nil
+				}
+				if grantable[dir] {
+					e.Needs = effect.Grant{Kind: effect.PathGrant, Value: dir}
+					break
+				}
+			}
+		}
+	}
+}
+
+// foldersOf returns the folders that a grant for a change could name, the best first.
+func (env Env) foldersOf(e *effect.Effect) (folders []string) {
+	at := e.Location()
+	if repo, ok := git.Find(at); ok {
+		folders = append(folders, repo.Top)
+	}
+	// A command that makes a path without writing to it may be making a folder.
+	if info, err := os.Stat(at); err == nil && info.IsDir() || e.Absent && (e.Preserves || e.Tree != nil) {
+		return append(folders, at)
+	}
+	return append(folders, env.System.Dir(at))
+}
+
+// mayHoldHazard reports whether a tool's input names an address, a secret, or a path that leaves the workspace.
+func (env Env) mayHoldHazard(input json.RawMessage) bool {
+	decoder := json.NewDecoder(strings.NewReader(string(input)))
+	for {
+		token, err := decoder.Token()
+		if err != nil {
+			return false
+		}
+		text, _ := token.(string)
+		isPath := strings.ContainsAny(text, `/\`) || strings.HasPrefix(text, ".") || strings.HasPrefix(text, "~")
+		file := env.System.Real(env.System.Abs(env.Workspace.Root()+"/", env.System.Expand(text)))
+		if strings.Contains(text, "://") || strings.HasPrefix(text, "file:") || isPath && (loss.MayBeSecret(file) || !env.Workspace.Contains(env.System, file)) {
+			return true
+		}
+	}
+}
+
+// NameSaysItReads reports whether a tool's name is that of one which only reads, and reads no secret.
+func NameSaysItReads(tool string) bool {
+	var spaced strings.Builder
+	for _, c := range tool[max(strings.LastIndex(tool, "__"), strings.LastIndex(tool, "/"))+1:] {
+		if unicode.IsUpper(c) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(c))
+	}
+	words := strings.FieldsFunc(spaced.String(), func(c rune) bool { return !unicode.IsLetter(c) })
+	reads := slices.ContainsFunc(words[:min(2, len(words))], func(word string) bool { return slices.Contains(readingVerbs, word) })
+	return reads && !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(otherWords, word) || effect.SecretName(word) })
+}
+
+var (
+	readingVerbs = []string{"get", "list", "search", "read", "find", "describe", "show", "view", "lookup"}
+	// otherWords give away a tool that does more, as get_or_create_user and mark_read do.
+	otherWords = []string{
+		"and", "or", "mark", "add", "create", "update", "set", "put", "post", "send", "write", "edit", "replace", "move",
+		"delete", "remove", "drop", "clear", "run", "exec", "execute", "apply", "key", "keys", "env",
+	}
+)

@@ -1,0 +1,129 @@
+package effect
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Grant is one capability in one place. The zero value is none.
+type Grant struct {
+	Kind GrantKind
+	// Value is a folder, a port, a tool's name, or for [RemoteGrant] a family and its place.
+	Value string
+}
+
+// GrantKind says what sort of capability a [Grant] is.
+type GrantKind string
+
+// The kinds of grant.
+const (
+	PathGrant   GrantKind = "path"
+	RemoteGrant GrantKind = "remote"
+	ToolGrant   GrantKind = "tool"
+	PortGrant   GrantKind = "port"
+)
+
+// A Family is a set of reversible acts that one [RemoteGrant] covers. The catalog says which commands belong to it.
+type Family string
+
+// The families. The place of the first two is a repository, as OWNER/NAME or #ID.
+const (
+	PullRequests Family = "pull-requests"
+	CI           Family = "ci"
+	Rewrite      Family = "rewrite"    // of a branch, as REPOSITORY:BRANCH
+	ReadOnlyHost Family = "read-only"  // on an ssh host
+	Containers   Family = "containers" // of compose files, as FILE,FILE@HASH
+)
+
+// Families returns every family.
+func Families() []Family { return []Family{PullRequests, CI, Rewrite, ReadOnlyHost, Containers} }
+
+// In returns the grant for the family in a place, or none if that is not known.
+func (f Family) In(place string) Grant {
+	if place == "" {
+		return Grant{}
+	}
+	return Grant{RemoteGrant, string(f) + " " + place}
+}
+
+// Port returns the grant for a port of this machine.
+func Port(port uint16) Grant { return Grant{PortGrant, strconv.Itoa(int(port))} }
+
+// ParseGrant reads what [Grant.String] writes.
+func ParseGrant(text string) (Grant, error) {
+	kind, value, _ := strings.Cut(strings.TrimSpace(text), " ")
+	g := Grant{GrantKind(kind), strings.TrimSpace(value)}
+	family, place, _ := strings.Cut(g.Value, " ")
+	switch g.Kind {
+	case PathGrant, ToolGrant:
+		if g.Value == "" {
+			return Grant{}, fmt.Errorf("%q needs a value", kind)
+		}
+	case RemoteGrant:
+		if !slices.Contains(Families(), Family(family)) || place == "" {
+			return Grant{}, fmt.Errorf("%q is not a family and its place: the families are %s", g.Value, Families())
+		}
+	case PortGrant:
+		port, err := strconv.ParseUint(g.Value, 10, 16)
+		if err != nil || port == 0 {
+			return Grant{}, fmt.Errorf("%q is not a port", g.Value)
+		}
+		g = Port(uint16(port))
+	default:
+		return Grant{}, fmt.Errorf("%q is not a kind of grant: use path, remote, tool or port", kind)
+	}
+	return g, nil
+}
+
+// String spells the grant as `stile allow` takes it.
+func (g Grant) String() string { return string(g.Kind) + " " + g.Value }
+
+// IsZero reports whether g is no grant.
+func (g Grant) IsZero() bool { return g == Grant{} }
+
+// MarshalText implements [encoding.TextMarshaler].
+func (g Grant) MarshalText() ([]byte, error) { return []byte(g.String()), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler]. It keeps a kind that it does not know, which covers nothing.
+func (g *Grant) UnmarshalText(text []byte) error {
+	kind, value, _ := strings.Cut(string(text), " ")
+	*g = Grant{GrantKind(kind), value}
+	return nil
+}
+
+// Lets completes "the agent may …".
+func (g Grant) Lets() string {
+	switch g.Kind {
+	case PathGrant:
+		return "make and change files in " + g.Value + ", with the same checks and undo as in the workspace"
+	case ToolGrant:
+		return "call the tool " + g.Value
+	case PortGrant:
+		return "use the service on port " + g.Value + " of this machine, where changes cannot be undone"
+	default:
+		return familyLets(g.Value)
+	}
+}
+
+func familyLets(value string) string {
+	family, place, _ := strings.Cut(value, " ")
+	if id, ok := strings.CutPrefix(place, "#"); ok {
+		place = "the repository with the id " + id
+	}
+	switch Family(family) {
+	case PullRequests:
+		return "open, edit and comment on pull requests and issues in " + place
+	case CI:
+		return "re-run the CI of " + place
+	case Rewrite:
+		at := strings.LastIndexByte(place, ':')
+		return "force-push, with a lease, the branch " + place[at+1:] + " of " + place[:max(at, 0)]
+	case ReadOnlyHost:
+		return "run read-only commands on " + place + " over ssh"
+	case Containers:
+		return "start and stop the containers of " + place[:max(strings.LastIndexByte(place, '@'), 0)] + ", for as long as that is unchanged"
+	}
+	return "use " + value
+}

@@ -1,0 +1,65 @@
+package session
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/git"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
+)
+
+// Pending is what takes effect only once a call has run. A host does not say how
+// its own dialog was answered, so that a call ran is the only sign of a Yes.
+type Pending struct {
+	// Grants are those that the call's question offered.
+	Grants []effect.Grant `json:"grants,omitempty"`
+	// Worktrees are the folders that the call may add to the workspace's repository.
+	Worktrees []string `json:"worktrees,omitempty"`
+}
+
+func (s *Session) pendingNote(id string) string { return s.folder + "/pending1-" + textfile.Name(id) }
+
+// Defer keeps p for a call, in place of what was kept for an earlier call with its id.
+func (s *Session) Defer(callID string, p Pending) error {
+	if s.folder == "" || callID == "" {
+		return nil
+	}
+	if len(p.Grants)+len(p.Worktrees) == 0 {
+		if err := os.Remove(s.pendingNote(callID)); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
+	text, err := json.Marshal(p)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(s.pendingNote(callID), text, 0o600)
+}
+
+// Confirm adds to the workspace the worktrees that a call has made, and returns
+// the grants that it was offered with, and the workspace's top level.
+func Confirm(sys paths.System, sessionID, callID string) (grants []effect.Grant, root string, err error) {
+	s := named(sys, sessionID)
+	text, err := os.ReadFile(s.pendingNote(callID))
+	if sessionID == "" || errors.Is(err, fs.ErrNotExist) {
+		return nil, "", nil
+	}
+	var p Pending
+	if err := errors.Join(err, json.Unmarshal(text, &p), os.Remove(s.pendingNote(callID)), s.load()); err != nil {
+		return nil, "", err
+	}
+	var added []string
+	if repo, ok := git.At(s.Workspace.Root()); ok {
+		added = slices.DeleteFunc(repo.Worktrees(), func(top string) bool { return !slices.Contains(p.Worktrees, top) })
+	}
+	if len(added) > 0 {
+		err = s.append(record{Added: textfile.Each(textfile.Escape, added)})
+	}
+	return p.Grants, s.Workspace.Root(), err
+}

@@ -1,0 +1,49 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/display"
+)
+
+// GrantMemory returns the memory that keeps a grant for a session or a project. The
+// project is that of the grant's owner, and is what a list of grants shows beside it.
+func GrantMemory(g effect.Grant, scope Scope, owner, project string) Memory {
+	return Memory{ID: uuid.NewString(), Subject: OfGrant, Key: g.String(), Scope: scope, Owner: owner, Action: effect.Allow, Preview: project}
+}
+
+// Grant returns the grant that the memory keeps, if it is one.
+func (m Memory) Grant() (g effect.Grant, ok bool) {
+	ok = m.Subject == OfGrant && g.UnmarshalText([]byte(m.Key)) == nil
+	return g, ok
+}
+
+// auditGrants records that the grants among the memories were made, or have ended.
+func auditGrants(ctx context.Context, tx *sql.Tx, approver, action string, memories []Memory) error {
+	for _, m := range memories {
+		g, ok := m.Grant()
+		if !ok {
+			continue
+		}
+		e := &Entry{
+			CreatedAt: time.Now(), Actor: "user", Action: action, Resource: "grant", Risk: effect.High,
+			Permission: PermissionAllow, Result: ResultSuccess, DecidedBy: effect.ByPerson,
+			Metadata: Metadata{
+				Approver: approver, Dir: display.Clip(m.Preview, MaxEntryText), Verdict: effect.Allow,
+				Subject: display.Clip(m.Key, MaxEntryText), Reason: "for the " + string(m.Scope), Grants: []effect.Grant{g},
+			},
+		}
+		if m.Scope == InSession {
+			e.Metadata.Session = display.Clip(m.Owner, maxEntryName)
+		}
+		if err := record(ctx, tx, m.Agent, Event{Entry: e}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
