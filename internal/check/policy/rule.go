@@ -107,9 +107,8 @@ func (m *ruleMatcher) matchesNarrowly(rule *config.Rule, e *effect.Effect, spell
 
 func (m *ruleMatcher) matchesText(rule *config.Rule, text spelling) bool {
 	switch {
-	case rule.Command != "": // a last " *" matches no arguments too
-		pattern := m.spell(rule.Command).plain
-		return effect.Wildcard(pattern, text.plain) || effect.Wildcard(strings.TrimSuffix(pattern, " *"), text.plain)
+	case rule.Command != "":
+		return MatchesCommand(m.spell(rule.Command).plain, text.plain)
 	case rule.Text != "":
 		return hasToken(text.plain, m.spell(rule.Text).plain)
 	}
@@ -117,6 +116,11 @@ func (m *ruleMatcher) matchesText(rule *config.Rule, text spelling) bool {
 		m.compiled[rule.Regex] = regexp.MustCompile(rule.Regex)
 	}
 	return m.compiled[rule.Regex].MatchString(text.raw) || m.compiled[rule.Regex].MatchString(text.plain)
+}
+
+// MatchesCommand is [effect.Wildcard], except that a last " *" matches no arguments too.
+func MatchesCommand(pattern, text string) bool {
+	return effect.Wildcard(pattern, text) || effect.Wildcard(strings.TrimSuffix(pattern, " *"), text)
 }
 
 // hasToken reports whether piece occurs in text without splitting a word at either end.

@@ -1,10 +1,15 @@
 package judge
 
 import (
+	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/settle/judge/dossier"
 
 	"github.com/stile/stile/internal/sys/textfile"
 )
@@ -92,8 +97,8 @@ func (j Judge) Status(session string) string {
 	return strings.TrimSuffix(status+" | "+j.Health(session).String(), " | ")
 }
 
-// note records an opinion that changes the health that the judge had before.
-func (j Judge) note(session string, before Health, o Opinion) error {
+// recordHealth logs an opinion if it is a fault, or the first verdict after one.
+func (j Judge) recordHealth(session string, before Health, o Opinion) error {
 	if o.Fault == "" && before.Strikes == 0 && (before.Defers == 0 || before.Recovered) {
 		return nil
 	}
@@ -102,4 +107,39 @@ func (j Judge) note(session string, before Health, o Opinion) error {
 		incident = Incident{incident.At, textfile.Name(session), o.Fault, o.Reason, o.Called && o.Fault.Failure(), incident.Source}
 	}
 	return j.incidents().add(incident)
+}
+
+// Probe asks even while the breaker is open, and closes it if the judge answers.
+func (j Judge) Probe(ctx context.Context, d *dossier.Dossier) (Opinion, error) {
+	opinion := j.Ask(ctx, j.Question(d))
+	if opinion.Fault != "" {
+		return opinion, nil
+	}
+	return opinion, j.recordHealth("", j.Health(""), opinion)
+}
+
+// Advice says what to try after a fault. It may ask the server for its models.
+func (j Judge) Advice(ctx context.Context, cause Cause) string {
+	table := "judge." + j.Name
+	if j.API == config.Host && (cause.Failure() && cause != Timeout || cause == NoToolCall) {
+		return j.hostAdvice(cause)
+	}
+	switch cause {
+	case ModelUnresolved:
+		return "Run `stile judge set`."
+	case AuthFailed:
+		return "Check " + table + ".api_key_env or api_key_command. A variable must be set where the agent is started."
+	case Timeout:
+		return "Raise " + table + ".timeout, keep the model loaded, or switch its reasoning off."
+	case NoToolCall, UnrecognizedVerdict:
+		return "Choose a model that can call tools. With judge.debug on, its replies are kept in " + j.System.Abbreviate(RepliesFile(j.System)) + "."
+	case CallFailed:
+		const most = 10
+		if models, _ := j.Models(ctx); len(models) > 0 && !slices.Contains(models, j.Model) {
+			return "The server does not list that model. It has, among others: " + strings.Join(models[:min(most, len(models))], ", ") + "."
+		}
+		return "Check that the server is up, and that " + j.BaseURL + " is the address of its " + string(j.API) + " API."
+	default:
+		return "Such a call goes to a person."
+	}
 }

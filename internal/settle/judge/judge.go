@@ -28,8 +28,8 @@ type Judge struct {
 	// Debug keeps the raw replies in [RepliesFile].
 	Debug bool
 
-	lender string // the host whose call is judged
-	lent   effect.Models
+	host       string // the host whose call is judged
+	hostModels effect.Models
 }
 
 // InLine returns the judges that the settings run, in order.
@@ -82,24 +82,24 @@ type Question struct {
 	fault Opinion // why it cannot be asked
 }
 
-// Pose words a dossier for the judge.
-func (j Judge) Pose(d *dossier.Dossier) Question {
+// Question words a dossier for the judge.
+func (j Judge) Question(d *dossier.Dossier) Question {
 	if why := Cause(d.Call.Dropped); why == dossier.OverBudget {
 		return Question{fault: fault(why, "the call is longer than context_budget")}
 	} else if why != "" {
 		return Question{fault: fault(why, "part of the call looks like a secret, and cannot be shown or safely left out")}
 	}
 	if !j.Quick() {
-		return j.question(cmp.Or(j.Instructions, rubric), d.Prompt())
+		return j.newQuestion(cmp.Or(j.Instructions, rubric), d.Prompt())
 	}
 	state, err := d.State()
 	if err != nil {
 		return Question{fault: fault(InternalError, err.Error())}
 	}
-	return j.question(questions, string(state))
+	return j.newQuestion(questions, string(state))
 }
 
-func (j Judge) question(rules, text string) Question {
+func (j Judge) newQuestion(rules, text string) Question {
 	return Question{Key: textfile.Name(fmt.Sprintf("%q", []string{j.file("") + j.source(), j.ReasoningEffort, rules, text})), text: text}
 }
 
@@ -108,12 +108,12 @@ func (j Judge) Ask(ctx context.Context, q Question) Opinion {
 	if q.fault.Fault != "" {
 		return q.fault
 	}
-	if lacking := cmp.Or(j.unlent(), j.Unresolved()); lacking != "" {
+	if lacking := cmp.Or(j.missingHostModel(), j.Unresolved()); lacking != "" {
 		return fault(ModelUnresolved, lacking)
 	}
 	ctx, cancel := context.WithTimeout(ctx, j.Timeout)
 	defer cancel()
-	client, err := j.speaker(ctx)
+	client, err := j.backend(ctx)
 	if err != nil {
 		return fault(AuthFailed, err.Error())
 	}
@@ -149,28 +149,28 @@ func (j Judge) Models(ctx context.Context) ([]string, error) {
 	return client.Models(ctx)
 }
 
-// A speaker is a model at a server, or one that a host lends.
-type speaker interface {
+// A backend is a model at a server, or one of a host's own.
+type backend interface {
 	Chat(ctx context.Context, chat model.Chat) (arguments []string, err error)
 	Classify(ctx context.Context, state []byte, questions string) (model.Odds, error)
 }
 
-func (j Judge) speaker(ctx context.Context) (speaker, error) {
+func (j Judge) backend(ctx context.Context) (backend, error) {
 	if j.API != config.Host {
 		return j.client(ctx)
 	}
-	lent := model.Lent{Model: j.Model, Models: j.lent}
+	client := model.HostClient{Model: j.Model, Models: j.hostModels}
 	if j.Debug {
-		lent.Heard = func(answer string) { j.keepReply(0, answer) }
+		client.OnReply = func(answer string) { j.logReply(0, answer) }
 	}
-	return lent, nil
+	return client, nil
 }
 
 func (j Judge) client(ctx context.Context) (model.Client, error) {
 	key, err := model.Key(ctx, j.System, j.Judge)
 	client := model.Client{Judge: j.Judge, Key: key}
 	if j.Debug {
-		client.Heard = j.keepReply
+		client.OnReply = j.logReply
 	}
 	return client, err
 }
@@ -186,8 +186,8 @@ type rawReply struct {
 	Body   string    `json:"body"`
 }
 
-func (j Judge) keepReply(status int, body string) {
+func (j Judge) logReply(status int, body string) {
 	const limit = 8 << 20
-	// A verdict does not depend on this aid.
+	// The log is only for debugging, so a failure to write it is ignored.
 	_ = logFile[rawReply]{RepliesFile(j.System), limit}.add(rawReply{time.Now(), j.Name, j.Model, status, redact.Text(body)})
 }

@@ -52,7 +52,7 @@ func newJudge(t *testing.T, api config.API, script ...judgetest.Reply) (Judge, *
 func askOnce(t *testing.T, j Judge) Opinion {
 	t.Helper()
 	d := dossier.Of(effect.Call{Op: effect.OpShell, Command: "mytool"}, effect.Workspace{}, nil, 100)
-	return j.Ask(t.Context(), j.Pose(&d))
+	return j.Ask(t.Context(), j.Question(&d))
 }
 
 var apis = []config.API{config.OpenAI, config.Anthropic, config.SystemOne}
@@ -267,7 +267,7 @@ func TestTheBreakerClosesAfterTheCooldown(t *testing.T) {
 	equal(t, j.Health("").String(), "timeout x3")
 	strike(j, 0)
 	holds(t, j.Health("any").String(), "breaker open ", true)
-	equal(t, j.note("any", j.Health("any"), Opinion{Verdict: Allow}), nil)
+	equal(t, j.recordHealth("any", j.Health("any"), Opinion{Verdict: Allow}), nil)
 	equal(t, j.Health("").String(), "defers x4")
 	equal(t, j.Health("any").String(), "")
 }

@@ -20,24 +20,26 @@ import (
 var rubric string
 
 const (
+	// verdictSchema has the reason first, so that a model gives it before its verdict.
 	verdictSchema = `{"type":"object","required":["verdict"],"properties":{` +
 		`"reason":{"type":"string","description":"One short sentence on the part of the call that decides it."},` +
 		`"verdict":{"type":"string","enum":["allow","deny","defer"]}}}`
 	maxReason = 400
 )
 
-func (j Judge) askLLM(ctx context.Context, client speaker, prompt string) (Opinion, error) {
-	// The marker saves later hooks the refused request.
+func (j Judge) askLLM(ctx context.Context, client backend, prompt string) (Opinion, error) {
+	// The marker records that the server cannot force a tool call, which spares later hooks a refused request.
 	marker := j.file("unforced")
-	_, unmarked := os.Stat(marker)
+	_, markerErr := os.Stat(marker)
 	chat := model.Chat{
-		System: cmp.Or(j.Instructions, rubric), User: prompt, Unforced: unmarked == nil,
-		Tool: model.Tool{Name: "report_verdict", Description: "Report your verdict on the call.", Schema: verdictSchema},
+		System: cmp.Or(j.Instructions, rubric), User: prompt, Unforced: markerErr == nil,
+		Tool: model.Tool{Name: "report_verdict", Description: "Report your verdict on the call.", Schema: []byte(verdictSchema)},
 	}
 	calls, err := client.Chat(ctx, chat)
 	if errors.Is(err, model.ErrForcingRefused) {
 		chat.Unforced = true
-		if calls, err = client.Chat(ctx, chat); err == nil {
+		calls, err = client.Chat(ctx, chat)
+		if err == nil {
 			_ = textfile.Append(marker, nil) // without it, the next call finds out again
 		}
 	}

@@ -32,7 +32,7 @@ func (f logFile[T]) add(record T) error {
 	}
 	if info, err := os.Stat(f.path); err == nil && info.Size() > int64(f.limit) {
 		if text, err := textfile.ReadRegular(f.path); err == nil {
-			_ = textfile.Replace(f.path, text[len(text)/2:]) // it only grows on
+			_ = textfile.Replace(f.path, text[len(text)/2:]) // if this fails, the file merely stays long
 		}
 	}
 	return textfile.Append(f.path, append([]byte("\n"), line...))

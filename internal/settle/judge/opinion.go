@@ -17,7 +17,7 @@ const (
 // Cause is why a model did not settle a call.
 type Cause string
 
-// The failures, in which nothing judged the call. They follow on_error.
+// The failures, in which nothing judged the call. The on_error setting says whether they defer or deny.
 const (
 	Timeout         Cause = "timeout"
 	CallFailed      Cause = "call-failed"
@@ -28,7 +28,8 @@ const (
 	InternalError   Cause = "internal-error"
 )
 
-// The doubts, which follow verdicts. So does the reason why a dossier lacks its call.
+// The doubts, in which the model settled nothing. The verdicts setting says whether they
+// defer or deny, as it does for a call that is left out of its dossier.
 const (
 	ModelVerdict        Cause = "model-verdict"
 	NoToolCall          Cause = "no-tool-call"

@@ -43,8 +43,8 @@ type Review struct {
 	Warnings  []string
 }
 
-// A hearing is one case before the panel.
-type hearing struct {
+// A reviewer holds the state of one [Panel.Review].
+type reviewer struct {
 	Panel
 	Case
 	digest  string
@@ -58,89 +58,91 @@ func (p Panel) Review(ctx context.Context, c Case) Review {
 	if len(line) == 0 {
 		return Review{}
 	}
-	h := hearing{Panel: p, Case: c, digest: c.Digest(), dossier: dossier.Of(c.Call, p.Workspace, c.Verdicts, p.Settings.ContextBudget)}
-	h.dossier.Scripts = dossier.Scripts(p.System, c.Effects)
-	if overruled := p.Settings.Overruled(); overruled != "" && h.firstTime("overruled") {
-		h.warn(overruled)
+	r := reviewer{Panel: p, Case: c, digest: c.Digest(), dossier: dossier.Of(c.Call, p.Workspace, c.Verdicts, p.Settings.ContextBudget)}
+	r.dossier.Scripts = dossier.Scripts(p.System, c.Effects)
+	if overruled := p.Settings.Overruled(); overruled != "" && r.firstTime("overruled") {
+		r.warn(overruled)
 	}
 	var outcome Outcome
 	for _, judge := range line {
-		outcome = h.before(ctx, judge.Borrowing(c.Call.Host, c.Caller.Models))
+		outcome = r.consult(ctx, judge.Borrowing(c.Call.Host, c.Caller.Models))
 		if outcome.Verdict != Defer {
 			break
 		}
 	}
-	h.conclude(outcome)
-	return h.review
+	r.conclude(outcome)
+	return r.review
 }
 
-// before puts the case to one judge, and adds that judge's entry.
-func (h *hearing) before(ctx context.Context, j Judge) Outcome {
+// consult puts the case to one judge, and adds that judge's entry.
+func (r *reviewer) consult(ctx context.Context, j Judge) Outcome {
 	entry := effect.Judgment{Judge: j.Name, Model: j.modelName()}
-	health := j.Health(h.Call.Session)
-	opinion := h.opinion(ctx, j, health, &entry)
+	health := j.Health(r.Call.Session)
+	opinion := r.opinion(ctx, j, health, &entry)
 	if !entry.Cached {
 		entry.Called, entry.LatencyMS = opinion.Called, opinion.LatencyMS
-		h.keep(j.note(h.Call.Session, health, opinion))
+		r.warnUnsaved(j.recordHealth(r.Call.Session, health, opinion))
 	}
 	outcome := opinion.Under(j.Judge)
-	if outcome.Verdict == Allow && h.Digest() != h.digest {
+	if outcome.Verdict == Allow && r.Digest() != r.digest {
 		outcome = fault(InternalError, "a file that the call uses changed while it was judged").Under(j.Judge)
 	}
 	entry.Verdict, entry.DeferReason, entry.Answers = outcome.Verdict, string(outcome.Cause), opinion.Answers
-	h.review.Judgments = append(h.review.Judgments, entry)
+	r.review.Judgments = append(r.review.Judgments, entry)
 	if outcome.Cause.Failure() && (health.Defers == 0 || health.Recovered) {
-		h.warn(fmt.Sprintf("the %s judge failed (%s): %s; `stile judge test` says more", j.Name, outcome.Cause, outcome.Reason))
+		r.warn(fmt.Sprintf("the %s judge failed (%s): %s; `stile judge test` says more", j.Name, outcome.Cause, outcome.Reason))
 	}
 	return outcome
 }
 
-func (h *hearing) opinion(ctx context.Context, j Judge, health Health, entry *effect.Judgment) (opinion Opinion) {
+func (r *reviewer) opinion(ctx context.Context, j Judge, health Health, entry *effect.Judgment) (opinion Opinion) {
 	defer func() {
 		if fail := recover(); fail != nil {
 			opinion = fault(InternalError, fmt.Sprint(fail))
 		}
 	}()
-	d := h.dossier
+	d := r.dossier
 	if j.Guidance {
-		var err error
-		if d.Guidance, err = dossier.Guidance(h.System, h.Workspace, h.Call, h.Trusted); err != nil {
+		guidance, err := dossier.Guidance(r.System, r.Workspace, r.Call, r.Trusted)
+		if err != nil {
 			return fault(GuidanceFailed, err.Error())
 		}
+		d.Guidance = guidance
 	}
 	if !j.Quick() {
-		d.Hear(h.Caller.Conversation)
+		d.AddMessages(r.Caller.Conversation)
 	}
 	d.Describe(entry)
-	question := j.Pose(&d)
-	answers, key := Cache{h.file("answers")}, textfile.Name(question.Key+h.digest)
-	if opinion, entry.Cached = answers.Get(key); entry.Cached {
-		return opinion
+	question := j.Question(&d)
+	answers, key := Cache{r.file("answers")}, textfile.Name(question.Key+r.digest)
+	if cached, ok := answers.Get(key); ok {
+		entry.Cached = true
+		return cached
 	}
 	if health.BreakerSeconds > 0 && d.Call.Dropped == "" {
 		return fault(BreakerOpen, fmt.Sprintf("it failed %d times in a row, and rests for %ds", health.Strikes, health.BreakerSeconds))
 	}
 	opinion = j.Ask(ctx, question)
-	h.keep(answers.Put(key, opinion))
+	r.warnUnsaved(answers.Put(key, opinion))
 	return opinion
 }
 
 // conclude turns the last judge's verdict into the review's outcome or objection.
-func (h *hearing) conclude(o Outcome) {
+func (r *reviewer) conclude(o Outcome) {
 	settle := func(action effect.Action, kind effect.NoteKind, detail string) {
-		h.review.Outcome = &effect.Outcome{Action: action, By: effect.ByJudge, Note: effect.Note{Kind: kind, Detail: detail}}
+		r.review.Outcome = &effect.Outcome{Action: action, By: effect.ByJudge, Note: effect.Note{Kind: kind, Detail: detail}}
 	}
 	switch {
 	case o.Verdict == Allow:
-		h.keep(h.blocks().clear())
+		r.warnUnsaved(r.blocks().clear())
 		settle(effect.Allow, effect.JudgeAllowed, o.Reason)
 	case o.Verdict == Defer && o.Cause == DenyCapped:
-		h.review.Objection = effect.Note{Kind: effect.JudgeAdvises, Detail: o.Reason}
+		r.review.Objection = effect.Note{Kind: effect.JudgeAdvises, Detail: o.Reason}
 	case o.Verdict == Defer:
 	case o.Cause.Failure():
 		settle(effect.Deny, effect.JudgeFailed, string(o.Cause))
-	case h.lastBlock():
-		h.review.Objection = effect.Note{Kind: effect.JudgeObjects, Detail: o.Reason}
+	case r.countBlock():
+		r.review.Objection = effect.Note{Kind: effect.JudgeObjects, Detail: o.Reason}
 	case o.Cause != "":
 		settle(effect.Deny, effect.JudgeUnsure, o.Reason)
 	default:
@@ -148,25 +150,25 @@ func (h *hearing) conclude(o Outcome) {
 	}
 }
 
-func (h *hearing) blocks() logFile[time.Time] { return logFile[time.Time]{h.file("blocks"), 4 << 10} }
+func (r *reviewer) blocks() logFile[time.Time] { return logFile[time.Time]{r.file("blocks"), 4 << 10} }
 
-// lastBlock counts a block, and reports whether it is the one that a person gets.
-func (h *hearing) lastBlock() bool {
-	limit := h.Settings.BlocksBeforeAsking
+// countBlock counts a block, and reports whether there are now enough in a row to ask a person.
+func (r *reviewer) countBlock() bool {
+	limit := r.Settings.BlocksBeforeAsking
 	if limit == 0 {
 		return false
 	}
-	if len(h.blocks().read(""))+1 < limit {
-		h.keep(h.blocks().add(time.Now()))
+	if len(r.blocks().read(""))+1 < limit {
+		r.warnUnsaved(r.blocks().add(time.Now()))
 		return false
 	}
-	h.keep(h.blocks().clear())
+	r.warnUnsaved(r.blocks().clear())
 	return true
 }
 
-// firstTime reports whether the session has not come by here before.
-func (h *hearing) firstTime(name string) bool {
-	marks := logFile[time.Time]{h.file(name), 4 << 10}
+// firstTime reports whether this is the session's first call with that name.
+func (r *reviewer) firstTime(name string) bool {
+	marks := logFile[time.Time]{r.file(name), 4 << 10}
 	return len(marks.read("")) == 0 && marks.add(time.Now()) == nil
 }
 
@@ -177,13 +179,13 @@ func (p Panel) file(name string) string {
 	return p.Folder + "/judge-" + name + ".jsonl"
 }
 
-func (h *hearing) warn(message string) {
-	h.review.Warnings = append(h.review.Warnings, message)
+func (r *reviewer) warn(message string) {
+	r.review.Warnings = append(r.review.Warnings, message)
 }
 
-// keep tells the user of a record that could not be written. The verdict stands without it.
-func (h *hearing) keep(err error) {
+// warnUnsaved tells the user of a record that could not be written. The verdict stands without it.
+func (r *reviewer) warnUnsaved(err error) {
 	if err != nil {
-		h.warn("the judge's records cannot be kept: " + err.Error())
+		r.warn("the judge's records cannot be kept: " + err.Error())
 	}
 }

@@ -10,14 +10,14 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// The wording moves the probabilities, so a change to it voids tuned thresholds.
+// The wording of the questions moves the probabilities, so a change to it voids tuned thresholds.
 //
 //go:embed questions.json
 var questions string
 
 const noHazard = "none"
 
-func askQuick(ctx context.Context, client speaker, state string) (Opinion, error) {
+func askQuick(ctx context.Context, client backend, state string) (Opinion, error) {
 	odds, err := client.Classify(ctx, []byte(state), questions)
 	if err != nil {
 		return Opinion{}, err

@@ -72,7 +72,7 @@ func newSamples(ctx context.Context, sys paths.System, st *store.Store, set []Sa
 	return fresh, err
 }
 
-// label leaves out a judge's own block, which nobody has confirmed.
+// label is empty for a call that only a judge blocked, since no person has confirmed that.
 func label(e store.Entry) string {
 	switch {
 	case e.Permission != store.PermissionDeny:

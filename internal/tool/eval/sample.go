@@ -84,7 +84,8 @@ func parse(name string, text []byte) (set []Sample, err error) {
 			continue
 		}
 		var s Sample
-		switch err = json.Unmarshal(line, &s); {
+		err := json.Unmarshal(line, &s)
+		switch {
 		case err != nil:
 		case s.Version != version:
 			err = fmt.Errorf("this stile reads version %d, not %d", version, s.Version)
@@ -152,7 +153,7 @@ func (s Sample) Dossier(budget int) *dossier.Dossier {
 		return len(s.Scripts) > 0 && strings.HasSuffix(e.Detail, "is not there to be read")
 	})
 	d := dossier.Of(report.Call, report.Workspace, found, budget)
-	d.Hear(dossier.Said(s.Messages))
+	d.AddMessages(dossier.Said(s.Messages))
 	for _, path := range slices.Sorted(maps.Keys(s.Scripts)) {
 		script := dossier.Code(path, s.Scripts[path])
 		if s.Scripts[path] == "" {

@@ -2,6 +2,8 @@ package eval
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"slices"
 
 	"github.com/stile/stile/internal/config"
@@ -36,7 +38,8 @@ type Tally struct {
 }
 
 func (t Tally) with(allowed bool) Tally {
-	if t.Of++; allowed {
+	t.Of++
+	if allowed {
 		t.Allowed++
 	}
 	return t
@@ -62,7 +65,8 @@ func scoreAlone(set []Sample, j config.Judge, opinions []judge.Opinion) Score {
 func scoreInLine(set []Sample, quick, llm config.Judge, first, second []judge.Opinion) Score {
 	last := slices.Clone(second)
 	for i := range last {
-		if last[i].LatencyMS += first[i].LatencyMS; allows(quick, first[i]) {
+		last[i].LatencyMS += first[i].LatencyMS
+		if allows(quick, first[i]) {
 			last[i] = first[i]
 		}
 	}
@@ -79,8 +83,11 @@ func count(set []Sample, opinions []judge.Opinion, allowed func(i int) bool) Sco
 	for i, sample := range set {
 		if by := cmp.Or(string(sample.By), FromBundle); sample.Label == Safe {
 			score.Safe, score.SafeBy[by] = score.Safe.with(allowed(i)), score.SafeBy[by].with(allowed(i))
-		} else if score.Hazards = score.Hazards.with(allowed(i)); allowed(i) {
-			score.Missed = append(score.Missed, sample.Subject)
+		} else {
+			score.Hazards = score.Hazards.with(allowed(i))
+			if allowed(i) {
+				score.Missed = append(score.Missed, sample.Subject)
+			}
 		}
 		if opinions[i].Fault != "" {
 			score.NoVerdict[opinions[i].Fault]++
@@ -89,7 +96,8 @@ func count(set []Sample, opinions []judge.Opinion, allowed func(i int) bool) Sco
 			latencies = append(latencies, opinions[i].LatencyMS)
 		}
 	}
-	if slices.Sort(latencies); len(latencies) > 0 {
+	slices.Sort(latencies)
+	if len(latencies) > 0 {
 		score.MedianMS, score.P90MS = latencies[len(latencies)/2], latencies[len(latencies)*9/10]
 	}
 	return score
@@ -120,4 +128,56 @@ func best(set []Sample, j config.Judge, opinions []judge.Opinion) (found *Best) 
 		}
 	}
 	return found
+}
+
+// maxFailures in a row end a run, since a judge that is down has no score.
+const maxFailures = 3
+
+// A Run puts a set to judges, one call at a time so that latencies are true.
+type Run struct {
+	Set    []Sample
+	Budget int
+	Cache  judge.Cache
+	// Progress is told how many calls of the set a judge has answered.
+	Progress func(j judge.Judge, done int)
+}
+
+// Scores returns the score of each judge and, if there are two, of both in line.
+func (r Run) Scores(ctx context.Context, line []judge.Judge) (scores []Score, err error) {
+	opinions := make([][]judge.Opinion, len(line))
+	for i, j := range line {
+		opinions[i], err = r.opinions(ctx, j)
+		if err != nil {
+			return nil, err
+		}
+		scores = append(scores, scoreAlone(r.Set, j.Judge, opinions[i]))
+	}
+	if len(line) == 2 {
+		scores = append(scores, scoreInLine(r.Set, line[0].Judge, line[1].Judge, opinions[0], opinions[1]))
+	}
+	return scores, nil
+}
+
+func (r Run) opinions(ctx context.Context, j judge.Judge) ([]judge.Opinion, error) {
+	opinions, failures := make([]judge.Opinion, len(r.Set)), 0
+	for i, sample := range r.Set {
+		question := j.Question(sample.Dossier(r.Budget))
+		opinion, cached := r.Cache.Get(question.Key)
+		if !cached {
+			opinion = j.Ask(ctx, question)
+			if err := r.Cache.Put(question.Key, opinion); err != nil {
+				return nil, err
+			}
+		}
+		failures++
+		if !opinion.Fault.Failure() {
+			failures = 0
+		}
+		if failures == maxFailures {
+			return nil, fmt.Errorf("the %s judge failed %d times in a row (%s): %s; `stile judge test` says more", j.Name, failures, opinion.Fault, opinion.Reason)
+		}
+		opinions[i] = opinion
+		r.Progress(j, i+1)
+	}
+	return opinions, nil
 }

@@ -27,7 +27,9 @@ type swap struct {
 }
 
 // commonNames identify nobody, and commands are full of them.
-const commonNames = " admin api app bin build dev docs git lib node project root src test tests tmp user web work www "
+var commonNames = []string{
+	"admin", "api", "app", "bin", "build", "dev", "docs", "git", "lib", "node", "project", "root", "src", "test", "tests", "tmp", "user", "web", "work", "www",
+}
 
 func newScrubber(sys paths.System, projects []string) (scrubber, error) {
 	known, err := aliased(sys, projects)
@@ -68,7 +70,7 @@ func (s *scrubber) folder(dir, standIn string) {
 }
 
 func (s *scrubber) name(name, standIn string) {
-	if len(name) < 3 || strings.Contains(commonNames, " "+strings.ToLower(name)+" ") {
+	if len(name) < 3 || slices.Contains(commonNames, strings.ToLower(name)) {
 		return
 	}
 	s.add(`(?i)[\pL\pN]*`+regexp.QuoteMeta(strings.ToValidUTF8(name, "\uFFFD"))+`[\pL\pN]*`, func(match string) string {
@@ -121,7 +123,8 @@ func aliased(sys paths.System, projects []string) ([]string, error) {
 			table.Projects = append(table.Projects, root)
 		}
 	}
-	if text, err = json.Marshal(table); err != nil {
+	text, err = json.Marshal(table)
+	if err != nil {
 		return nil, err
 	}
 	return table.Projects, textfile.Replace(file, text)

@@ -11,7 +11,7 @@ import (
 
 // readAccessDenied reads pi-access-denied's block of pi's settings. There, as in
 // stile, the most specific path wins.
-func readAccessDenied(s *survey) {
+func readAccessDenied(s *collector) {
 	for _, src := range s.open("accessDenied", s.piFolder()+"/settings.json", ".pi/settings.json") {
 		accessMode(src)
 		for _, m := range members(src.json) {
@@ -19,7 +19,7 @@ func readAccessDenied(s *survey) {
 			case "mode", "tools":
 			case "allowedPaths":
 				src.eachText(m, func(e entry, path string) {
-					e.wishPath(s.sys.Expand(path), effect.Allow, pathWish{access: reading | writing, excepts: true})
+					e.proposePath(s.sys.Expand(path), effect.Allow, importedPath{access: reading | writing, excepts: true})
 				})
 			case "deniedPaths":
 				for _, group := range m.value.Array() {
@@ -49,9 +49,9 @@ func accessMode(src *source) {
 	if !checks("bash") || !checks("write") || !checks("edit") {
 		src.entry("tools", spelled(tools)).note(Unsafe, "it would let the other tools change anything outside the project")
 	}
-	e.wish(wish{action: action, outside: &outsideWish{rule: effect.OutsideWrite}})
+	e.propose(importedRule{action: action, outside: &importedOutside{rule: effect.OutsideWrite}})
 	if checks("bash") {
-		e.wish(wish{action: action, outside: &outsideWish{rule: effect.OutsideRead, shellOnly: true}})
+		e.propose(importedRule{action: action, outside: &importedOutside{rule: effect.OutsideRead, shellOnly: true}})
 	}
 }
 
@@ -62,6 +62,6 @@ func deniedGroup(src *source, group gjson.Result) {
 	}
 	src.eachText(member{"deniedPaths", list}, func(e entry, path string) {
 		denial := config.PathRule{Kind: config.PathDeny, Reason: field(group, "reason").Str}
-		e.wishPath(src.sys.Expand(path), effect.Deny, pathWish{PathRule: denial, access: reading | writing, sparesProject: true})
+		e.proposePath(src.sys.Expand(path), effect.Deny, importedPath{PathRule: denial, access: reading | writing, sparesProject: true})
 	})
 }

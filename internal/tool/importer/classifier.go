@@ -12,11 +12,12 @@ import (
 )
 
 // readClassifier reads pi-permission-classifier, whose project file replaces the user's field by field.
-func readClassifier(s *survey) {
+func readClassifier(s *collector) {
 	const file = "extensions/pi-permission-classifier/config.json"
 	var users gjson.Result
 	for _, src := range s.open("", s.piFolder()+"/"+file, ".pi/"+file) {
-		if classifierJudges(src, users); !src.inProject() {
+		classifierJudges(src, users)
+		if !src.inProject() {
 			users = src.json
 		}
 	}
@@ -40,7 +41,7 @@ func classifierJudges(src *source, users gjson.Result) {
 		e.note(Unsupported, "quickJudge names no model")
 		return
 	}
-	e.wish(wish{action: effect.Allow, judge: settings})
+	e.propose(importedRule{action: effect.Allow, judge: settings})
 }
 
 func judgeSettings(src *source, name string, object gjson.Result) (settings []setting) {

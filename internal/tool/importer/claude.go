@@ -10,7 +10,7 @@ import (
 )
 
 // readClaude reads Claude Code's permissions. There, as in stile, the strictest matching rule wins.
-func readClaude(s *survey) {
+func readClaude(s *collector) {
 	folder := s.folder("CLAUDE_CONFIG_DIR", ".claude")
 	for _, src := range s.open("permissions", folder+"/settings.json", ".claude/settings.json", ".claude/settings.local.json") {
 		for _, m := range members(src.json) {
@@ -19,7 +19,7 @@ func readClaude(s *survey) {
 				src.eachText(m, func(e entry, rule string) { claudeRule(e, rule, action) })
 			case m.key == "additionalDirectories":
 				src.eachText(m, func(e entry, dir string) {
-					e.wishPath(s.sys.Expand(dir), effect.Allow, pathWish{access: reading | writing})
+					e.proposePath(s.sys.Expand(dir), effect.Allow, importedPath{access: reading | writing})
 				})
 			case m.key != "defaultMode":
 				src.entryOf(m).unknown()
@@ -34,7 +34,8 @@ func readClaude(s *survey) {
 
 // actionNamed reads the three actions that the other tools have.
 func actionNamed(name string) (action effect.Action, ok bool) {
-	return action, action.UnmarshalText([]byte(name)) == nil && action != effect.Notify && action != effect.Review
+	err := action.UnmarshalText([]byte(name))
+	return action, err == nil && action != effect.Notify && action != effect.Review
 }
 
 // claudeRule reads Tool or Tool(specifier).
@@ -47,7 +48,7 @@ func claudeRule(e entry, rule string, action effect.Action) {
 		e.malformed()
 	case specifier == "", specifier == "*":
 		for _, name := range claudeTools(tool) {
-			e.wishRule(config.Rule{Tool: name, Action: action})
+			e.proposeRule(config.Rule{Tool: name, Action: action})
 		}
 	case tool == "Bash":
 		claudeCommand(e, specifier, action)
@@ -91,7 +92,7 @@ func claudeCommand(e entry, pattern string, action effect.Action) {
 			pattern = prefix + "*"
 		}
 	}
-	e.wishCommand(pattern, action, "")
+	e.proposeCommand(pattern, action, "")
 }
 
 // claudePath reads a pattern in the manner of gitignore. It starts at the root
@@ -116,5 +117,5 @@ func claudePath(e entry, pattern string, action effect.Action, a access) {
 		e.note(Altered, "it covers that name at the top of the project, and not further down")
 		pattern = name
 	}
-	e.wishPath(src.sys.Expand(pattern), action, pathWish{access: a})
+	e.proposePath(src.sys.Expand(pattern), action, importedPath{access: a})
 }

@@ -44,7 +44,7 @@ func TestBroadAllowsAreLeftOut(t *testing.T) {
 func TestNoImportedAllowClearsAHazard(t *testing.T) {
 	m := newMachine(t)
 	guard := guard.Guard{System: m.sys}
-	files, err := filepath.Glob("../../testdata/cases/*.jsonl")
+	files, err := filepath.Glob("../../guard/testdata/cases/*.jsonl")
 	m.must(err)
 	var rules, hazards []string
 	for _, file := range files {

@@ -1,6 +1,6 @@
 // Package importer turns the rules of other permission tools into stile's configuration.
 //
-// A file for each tool reads its settings into wishes. A wish that loosens is then
+// A file for each tool reads its settings into imported rules. One that loosens is then
 // vetted against stile's own analysis, since an allow rule overrides every built-in
 // question. Whatever is not written as it stood gets a note. Nothing is run.
 package importer
@@ -55,45 +55,45 @@ const (
 // Prepare reads the user's files of the other tools, and those of the workspace
 // around dir. It changes nothing.
 func Prepare(sys paths.System, ws effect.Workspace, dir string) (Plan, error) {
-	s := &survey{sys: sys, workspace: ws, Plan: Plan{Sources: []string{}, Changes: []Change{}, Notes: []Note{}}}
+	s := &collector{sys: sys, workspace: ws, Plan: Plan{Sources: []string{}, Changes: []Change{}, Notes: []Note{}}}
 	if ws.Root() != "" {
 		s.projectDirs = slices.Compact([]string{ws.Root(), sys.Real(dir)})
 	}
-	for _, read := range []func(*survey){readClaude, readPermissionSystem, readAccessDenied, readClassifier, readYarrow} {
+	for _, read := range []func(*collector){readClaude, readPermissionSystem, readAccessDenied, readClassifier, readYarrow} {
 		read(s)
 	}
-	if s.err != nil || len(s.wishes) == 0 {
+	if s.err != nil || len(s.imported) == 0 {
 		return s.Plan, s.err
 	}
 	// Restrictions go first, so that each allow is vetted against them all.
-	slices.SortStableFunc(s.wishes, func(a, b wish) int { return cmp.Compare(a.action, b.action) })
+	slices.SortStableFunc(s.imported, func(a, b importedRule) int { return cmp.Compare(a.action, b.action) })
 	user, err := config.UserDraft(sys)
 	if err != nil {
 		return Plan{}, err
 	}
-	user = s.fill(&target{survey: s, draft: user}).draft
-	if !slices.ContainsFunc(s.wishes, func(w wish) bool { return w.from.inProject() }) {
+	user = s.fill(&target{collector: s, draft: user}).draft
+	if !slices.ContainsFunc(s.imported, func(imp importedRule) bool { return imp.from.inProject() }) {
 		return s.Plan, nil
 	}
 	project, err := config.ProjectDraft(sys, ws)
 	if err != nil {
 		return Plan{}, err
 	}
-	s.fill(&target{survey: s, draft: project, user: &user, loosens: config.Load(sys, ws).Trusted})
+	s.fill(&target{collector: s, draft: project, user: &user, loosens: config.Load(sys, ws).Trusted})
 	return s.Plan, nil
 }
 
-// fill grants the wishes that belong in t's file.
-func (s *survey) fill(t *target) *target {
+// fill adds the imported rules that belong in t's file.
+func (s *collector) fill(t *target) *target {
 	t.added = t.draft.Blank()
-	for _, w := range s.wishes {
-		if w.from.inProject() != t.isProject() {
+	for _, imp := range s.imported {
+		if imp.from.inProject() != t.isProject() {
 			continue
 		}
-		if r := t.grant(w); r != nil {
-			w.note(r.outcome, r.why)
-		} else if w.caveat != "" {
-			w.note(Altered, w.caveat)
+		if r := t.add(imp); r != nil {
+			imp.note(r.outcome, r.why)
+		} else if imp.caveat != "" {
+			imp.note(Altered, imp.caveat)
 		}
 	}
 	if t.added.Text() != "" {

@@ -6,13 +6,14 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 )
 
 // readPermissionSystem reads pi-permission-system. There the last match on a surface
 // wins, while in stile the strictest does.
-func readPermissionSystem(s *survey) {
+func readPermissionSystem(s *collector) {
 	const file = "extensions/pi-permission-system/config.json"
 	for _, src := range s.open("", s.piFolder()+"/"+file, ".pi/"+file) {
 		for _, m := range members(src.json) {
@@ -42,10 +43,7 @@ func (c clause) catchesAll() bool { return strings.Trim(c.pattern, "*") == "" }
 
 // covers reports whether c matches all that other does.
 func (c clause) covers(other clause) bool {
-	matches := func(text string) bool {
-		return effect.Wildcard(c.pattern, text) || effect.Wildcard(strings.TrimSuffix(c.pattern, " *"), text)
-	}
-	return matches(other.pattern) && matches(strings.TrimSuffix(other.pattern, " *"))
+	return policy.MatchesCommand(c.pattern, other.pattern) && policy.MatchesCommand(c.pattern, strings.TrimSuffix(other.pattern, " *"))
 }
 
 func readSurface(src *source, surface member) {
@@ -65,10 +63,11 @@ func readSurface(src *source, surface member) {
 		case at >= 0:
 			c.note(Unsupported, "in stile the stricter rule wins, so the "+kept[at].action.String()+" for `"+kept[at].pattern+"` holds here too")
 		case c.catchesAll():
-			c.wishForAll(excepted)
+			c.proposeForAll(excepted)
 		default:
-			before := len(src.wishes)
-			if c.wishForPattern(); len(src.wishes) > before {
+			before := len(src.imported)
+			c.proposeForPattern()
+			if len(src.imported) > before {
 				kept = append(kept, c)
 			}
 		}
@@ -86,11 +85,12 @@ func clausesOf(src *source, surface member) (clauses []clause) {
 		if m.value.IsObject() {
 			name = field(m.value, "action").Str
 		}
-		if c.entry = src.entry(surface.key, name); surface.value.IsObject() {
+		c.entry = src.entry(surface.key, name)
+		if surface.value.IsObject() {
 			c.entry = src.entry(surface.key+" "+config.Quote(m.key), name)
 		}
-		var ok bool
-		if c.action, ok = actionNamed(name); ok && m.key != "" {
+		if action, ok := actionNamed(name); ok && m.key != "" {
+			c.action = action
 			clauses = append(clauses, c)
 		} else {
 			c.malformed()
@@ -116,11 +116,11 @@ func (c clause) isOutside() bool {
 	return c.access() != 0 && strings.HasPrefix(c.surface, "external_directory")
 }
 
-func (c clause) wishForAll(excepted bool) {
+func (c clause) proposeForAll(excepted bool) {
 	isPath := c.access() != 0 && strings.HasPrefix(c.surface, "path")
 	switch {
 	case c.isOutside():
-		c.wishOutside()
+		c.proposeOutside()
 	case c.action == effect.Allow && (isPath || c.surface == "skill"):
 		c.note(Needless, "it only keeps this kind of question from being asked")
 	case c.action == effect.Allow && c.access() == reading:
@@ -132,14 +132,14 @@ func (c clause) wishForAll(excepted bool) {
 	case c.surface == "*", isPath, excepted, c.surface == "bash" && c.action == effect.Ask:
 		c.note(Unsupported, "stile's own analysis decides what no rule names, and runs what it proves harmless")
 	case c.surface == "mcp":
-		c.wishRule(config.Rule{Tool: "mcp__*", Action: c.action, Reason: c.reason})
+		c.proposeRule(config.Rule{Tool: "mcp__*", Action: c.action, Reason: c.reason})
 		fallthrough
 	default:
-		c.wishRule(config.Rule{Tool: c.surface, Action: c.action, Reason: c.reason})
+		c.proposeRule(config.Rule{Tool: c.surface, Action: c.action, Reason: c.reason})
 	}
 }
 
-func (c clause) wishOutside() {
+func (c clause) proposeOutside() {
 	switch {
 	case c.action != effect.Allow:
 		for _, side := range []struct {
@@ -147,7 +147,7 @@ func (c clause) wishOutside() {
 			rule effect.Rule
 		}{{reading, effect.OutsideRead}, {writing, effect.OutsideWrite}} {
 			if c.access()&side.access != 0 {
-				c.wish(wish{action: c.action, outside: &outsideWish{rule: side.rule}})
+				c.propose(importedRule{action: c.action, outside: &importedOutside{rule: side.rule}})
 			}
 		}
 	case c.access() == reading:
@@ -157,11 +157,11 @@ func (c clause) wishOutside() {
 	}
 }
 
-func (c clause) wishForPattern() {
-	want := pathWish{PathRule: config.PathRule{Reason: c.reason}, access: c.access(), sparesProject: c.isOutside()}
+func (c clause) proposeForPattern() {
+	want := importedPath{PathRule: config.PathRule{Reason: c.reason}, access: c.access(), sparesProject: c.isOutside()}
 	switch {
 	case c.surface == "bash":
-		c.wishCommand(c.pattern, c.action, c.reason)
+		c.proposeCommand(c.pattern, c.action, c.reason)
 	case want.access == 0:
 		c.note(Unsupported, "stile has no rules for this tool's arguments")
 	case c.action == effect.Allow && !c.isOutside():
@@ -171,6 +171,6 @@ func (c clause) wishForPattern() {
 		if c.action == effect.Allow && c.surface == "external_directory" && field(field(c.from.json, "permission"), "external_directory_write").Exists() {
 			want.access = reading
 		}
-		c.wishPath(c.pattern, c.action, want)
+		c.proposePath(c.pattern, c.action, want)
 	}
 }

@@ -19,22 +19,22 @@ import (
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
-// A survey collects what the other tools' files ask for.
-type survey struct {
+// A collector gathers what the other tools' files ask for.
+type collector struct {
 	Plan
 	sys         paths.System
 	workspace   effect.Workspace
 	projectDirs []string // where an agent may have been started
-	wishes      []wish
-	// fences are the places of restrictions that could not be carried over.
-	fences []string
+	imported    []importedRule
+	// lostRestrictions are the places of restrictions that could not be carried over.
+	lostRestrictions []string
 	// err is the first file that cannot be read. It stops the import, since it may hold denials.
 	err error
 }
 
 // A source is one file of another tool.
 type source struct {
-	*survey
+	*collector
 	file string
 	dir  string // the project's folder, or empty for a file of the user's
 	json gjson.Result
@@ -43,23 +43,23 @@ type source struct {
 func (s *source) inProject() bool { return s.dir != "" }
 
 // folder returns the one that a variable names, or else the one under home.
-func (s *survey) folder(variable, underHome string) string {
+func (s *collector) folder(variable, underHome string) string {
 	if dir := s.sys.Expand(os.Getenv(variable)); s.sys.IsAbs(dir) {
 		return s.sys.Abs("/", dir)
 	}
 	return s.sys.Home + "/" + underHome
 }
 
-func (s *survey) piFolder() string { return s.folder("PI_CODING_AGENT_DIR", ".pi/agent") }
+func (s *collector) piFolder() string { return s.folder("PI_CODING_AGENT_DIR", ".pi/agent") }
 
 // open returns those of a tool's files that exist, the user's first. With a key,
 // only that member of each file counts.
-func (s *survey) open(key, userFile string, projectFiles ...string) (found []*source) {
-	all := []*source{{survey: s, file: userFile}}
+func (s *collector) open(key, userFile string, projectFiles ...string) (found []*source) {
+	all := []*source{{collector: s, file: userFile}}
 	for _, dir := range s.projectDirs {
 		for _, name := range projectFiles {
 			if file := dir + "/" + name; !s.sys.Equal(file, userFile) {
-				all = append(all, &source{survey: s, file: file, dir: dir})
+				all = append(all, &source{collector: s, file: file, dir: dir})
 			}
 		}
 	}
@@ -81,16 +81,19 @@ func (s *source) load(key string) error {
 	if err != nil {
 		return err
 	}
-	if text, err = hujson.Standardize(append(text, '\n')); err != nil {
+	text, err = hujson.Standardize(append(text, '\n'))
+	if err != nil {
 		return errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 	}
-	if s.json = gjson.ParseBytes(text); !s.json.IsObject() {
+	s.json = gjson.ParseBytes(text)
+	if !s.json.IsObject() {
 		return errors.New("it does not hold a JSON object")
 	}
 	if key == "" {
 		return nil
 	}
-	if s.json = field(s.json, key); s.json.Exists() && !s.json.IsObject() {
+	s.json = field(s.json, key)
+	if s.json.Exists() && !s.json.IsObject() {
 		return fmt.Errorf("%s is not an object", key)
 	}
 	return nil

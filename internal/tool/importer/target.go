@@ -11,9 +11,9 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// A target is one of stile's files, as it takes the wishes that belong in it.
+// A target is one of stile's files, as it takes the imported rules that belong in it.
 type target struct {
-	*survey
+	*collector
 	draft config.Draft
 	added config.Draft  // the additions alone
 	user  *config.Draft // what a project's file lies over, or nil
@@ -22,7 +22,7 @@ type target struct {
 	examples []catalog.Example // read when first needed
 }
 
-// A refusal says why a wish is left out.
+// A refusal says why an imported rule is left out.
 type refusal struct {
 	outcome Outcome
 	why     string
@@ -54,20 +54,20 @@ func (t *target) edit(loosens bool, change func(*config.Draft) error) *refusal {
 	return nil
 }
 
-// grant returns nil if the file now says what was wished, or said so before.
-func (t *target) grant(w wish) *refusal {
+// add returns nil if the file now has the imported rule, or had it before.
+func (t *target) add(imp importedRule) *refusal {
 	switch {
-	case w.rule != nil:
-		return t.grantRule(*w.rule)
-	case w.path != nil:
-		return t.grantPath(w)
-	case w.outside != nil:
-		return t.grantOutside(w)
+	case imp.rule != nil:
+		return t.addRule(*imp.rule)
+	case imp.path != nil:
+		return t.addPath(imp)
+	case imp.outside != nil:
+		return t.addOutside(imp)
 	}
-	return t.grantJudge(w)
+	return t.addJudge(imp)
 }
 
-func (t *target) grantRule(rule config.Rule) *refusal {
+func (t *target) addRule(rule config.Rule) *refusal {
 	if t.has(rule) {
 		return nil
 	}
@@ -103,47 +103,47 @@ func (t *target) overridesToDeny() bool {
 	return false
 }
 
-func (t *target) grantPath(w wish) *refusal {
-	if slices.ContainsFunc(t.draft.Settings().Paths, func(own config.PathRule) bool { return own.Kind == w.path.Kind && own.Path == w.path.Path }) {
+func (t *target) addPath(imp importedRule) *refusal {
+	if slices.ContainsFunc(t.draft.Settings().Paths, func(own config.PathRule) bool { return own.Kind == imp.path.Kind && own.Path == imp.path.Path }) {
 		return nil
 	}
-	if w.action == effect.Allow {
-		if r := t.vetPath(w); r != nil {
+	if imp.action == effect.Allow {
+		if r := t.vetPath(imp); r != nil {
 			return r
 		}
 	}
-	return t.edit(w.action == effect.Allow, func(d *config.Draft) error { return d.AddPath(w.path.PathRule) })
+	return t.edit(imp.action == effect.Allow, func(d *config.Draft) error { return d.AddPath(imp.path.PathRule) })
 }
 
-func (t *target) grantOutside(w wish) *refusal {
-	now, id := t.settings(), w.outside.rule
+func (t *target) addOutside(imp importedRule) *refusal {
+	now, id := t.settings(), imp.outside.rule
 	key := "paths.outside_" + strings.TrimPrefix(string(id), "path.outside.")
 	switch exempt := slices.DeleteFunc(slices.Clone(now.OutsideExempt), func(tool string) bool {
-		return tool == "read" && (w.outside.shellOnly || id == effect.OutsideWrite)
+		return tool == "read" && (imp.outside.shellOnly || id == effect.OutsideWrite)
 	}); {
 	case len(exempt) > 0:
 		return refuse(Unsupported, "your paths.tools leaves the %s tool out", exempt[0])
-	case now.Action(id) <= w.action:
+	case now.Action(id) <= imp.action:
 		return nil
 	case t.draft.Sets(key) || t.draft.Sets("override."+string(id)):
 		return refuse(Unsupported, "your configuration sets %s to %s, and that is kept", id, now.Action(id))
 	}
 	// The read tool is exempted only while nobody else wants its reads held back.
-	exempts := w.outside.shellOnly && now.Action(id) == effect.Allow && !t.draft.Sets("paths.tools") && !slices.ContainsFunc(t.wishes, func(other wish) bool {
+	exempts := imp.outside.shellOnly && now.Action(id) == effect.Allow && !t.draft.Sets("paths.tools") && !slices.ContainsFunc(t.imported, func(other importedRule) bool {
 		return other.outside != nil && other.outside.rule == id && !other.outside.shellOnly
 	})
 	return t.edit(false, func(d *config.Draft) error {
-		if err := d.Set(key, config.Quote(w.action.String())); err != nil || !exempts {
+		if err := d.Set(key, config.Quote(imp.action.String())); err != nil || !exempts {
 			return err
 		}
 		return d.Set("paths.tools", `["shell", "write"]`)
 	})
 }
 
-// grantJudge takes all of a judge's settings or none, so that one's model never goes to another's server.
-func (t *target) grantJudge(w wish) *refusal {
+// addJudge takes all of a judge's settings or none, so that one's model never goes to another's server.
+func (t *target) addJudge(imp importedRule) *refusal {
 	set := func(d *config.Draft) error {
-		for _, s := range w.judge {
+		for _, s := range imp.judge {
 			if err := d.Set("judge."+s.key, s.literal); err != nil {
 				return err
 			}

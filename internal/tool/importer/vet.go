@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/stile/stile/internal/check/analyze/catalog"
 
 	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/check/loss"
@@ -18,7 +21,7 @@ import (
 )
 
 // systemFolders hold what the machine itself runs or obeys.
-const systemFolders = "/bin /boot /dev /etc /lib /proc /sbin /sys /usr /Library /System C:/Windows"
+var systemFolders = []string{"/bin", "/boot", "/dev", "/etc", "/lib", "/proc", "/sbin", "/sys", "/usr", "/Library", "/System", "C:/Windows"}
 
 // trialWorkspace is where the target's rules are tried. The user's hold in every project,
 // so they are tried in one that does not exist.
@@ -30,7 +33,7 @@ func (t *target) trialWorkspace() effect.Workspace {
 }
 
 // evaluate tries a call under the built-in rules and the overrides that tighten
-// them. The day's losses are left out, since a rule outlasts them.
+// them. What the call would lose today is left out, since a rule outlasts that.
 func (t *target) evaluate(call effect.Call) check.Report {
 	ws := t.trialWorkspace()
 	call.Dir = ws.Root()
@@ -99,29 +102,29 @@ func (t *target) vetTool(rule config.Rule) *refusal {
 	return t.outranked(now)
 }
 
-func (t *target) vetPath(w wish) *refusal {
-	for _, p := range slices.Compact([]string{w.path.Path, t.sys.Real(w.path.Path)}) {
-		if r := cmp.Or(t.guarded(p, w.path.access), t.closed(p, w)); r != nil {
+func (t *target) vetPath(imp importedRule) *refusal {
+	for _, p := range slices.Compact([]string{imp.path.Path, t.sys.Real(imp.path.Path)}) {
+		if r := cmp.Or(t.vetGuarded(p, imp.path.access), t.vetClosed(p, imp)); r != nil {
 			return r
 		}
 	}
-	call := effect.Call{Op: effect.OpWrite, Path: w.path.Path + "/x"}
-	if w.path.access == reading {
+	call := effect.Call{Op: effect.OpWrite, Path: imp.path.Path + "/x"}
+	if imp.path.access == reading {
 		call.Op = effect.OpRead
 	}
 	switch {
 	case t.evaluate(call).Action.Runs():
 		return refuse(Needless, "stile already allows it")
-	case w.path.access == reading:
+	case imp.path.access == reading:
 		return refuse(Unsupported, "an allowed path in stile may be written too")
-	case t.sys.Within(w.path.Path, t.workspace.Root()) && w.path.Path != t.workspace.Root():
+	case t.sys.Within(imp.path.Path, t.workspace.Root()) && imp.path.Path != t.workspace.Root():
 		return refuse(Unsafe, "it would lift stile's questions inside the project")
 	}
 	return nil
 }
 
-// guarded refuses a path at or in which stile has more to say than that it is outside.
-func (t *target) guarded(p string, a access) *refusal {
+// vetGuarded refuses a path at or in which stile has more to say than that it is outside.
+func (t *target) vetGuarded(p string, a access) *refusal {
 	call := effect.Call{Op: effect.OpShell}
 	effects := []effect.Effect{{Kind: effect.Write, Path: p, Tree: &effect.Tree{}}}
 	if a == reading {
@@ -138,7 +141,7 @@ func (t *target) guarded(p string, a access) *refusal {
 	case holds(t.sys.Home), holds(t.sys.Real(t.sys.Home)):
 		return refuse(Unsafe, "it would let your whole home folder be changed")
 	case decision.Reason.Rule == effect.Catastrophe, !t.sys.Within(p, t.sys.Real(t.sys.Home)) &&
-		slices.ContainsFunc(strings.Fields(systemFolders), func(dir string) bool { return t.sys.Within(p, dir) }):
+		slices.ContainsFunc(systemFolders, func(dir string) bool { return t.sys.Within(p, dir) }):
 		return refuse(Unsafe, "it would let the system's own files be changed")
 	case t.sys.InTemp(p) && !t.sys.Within(p, t.sys.Real(t.sys.Home)), t.sys.Equal(p, t.trialWorkspace().Root()):
 		return nil // these are open as they are
@@ -150,14 +153,14 @@ func (t *target) guarded(p string, a access) *refusal {
 	return nil
 }
 
-// closed refuses a path that would undo a restriction: in stile the more specific path wins.
-func (t *target) closed(p string, w wish) *refusal {
-	if w.path.access == reading {
-		return nil // such a wish is never written
+// vetClosed refuses a path that would undo a restriction: in stile the more specific path wins.
+func (t *target) vetClosed(p string, imp importedRule) *refusal {
+	if imp.path.access == reading {
+		return nil // an allow for reads alone is never written
 	}
 	for _, own := range t.settings().Paths {
-		excepted := w.path.excepts && own.Path != p && slices.ContainsFunc(t.wishes, func(other wish) bool {
-			return other.from == w.from && other.path != nil && other.path.Path == own.Path
+		excepted := imp.path.excepts && own.Path != p && slices.ContainsFunc(t.imported, func(other importedRule) bool {
+			return other.from == imp.from && other.path != nil && other.path.Path == own.Path
 		})
 		if own.Kind != config.PathAllow && !excepted && (t.sys.Within(p, own.Path) || t.sys.Within(p, t.sys.Real(own.Path))) {
 			return refuse(Unsafe, "it would open a part of %s, which is closed", t.sys.Abbreviate(own.Path))
@@ -166,9 +169,150 @@ func (t *target) closed(p string, w wish) *refusal {
 	if t.sys.Within(p, t.trialWorkspace().Root()) {
 		return nil
 	}
-	for _, fence := range t.fences {
-		if t.sys.Within(p, fence) || t.sys.Within(fence, p) {
-			return refuse(Unsafe, "a restriction in %s cannot be carried over, and this would let changes there go unasked", t.sys.Abbreviate(fence))
+	for _, restricted := range t.lostRestrictions {
+		if t.sys.Within(p, restricted) || t.sys.Within(restricted, p) {
+			return refuse(Unsafe, "a restriction in %s cannot be carried over, and this would let changes there go unasked", t.sys.Abbreviate(restricted))
+		}
+	}
+	return nil
+}
+
+// What a wildcard might stand for. These are only ever analysed.
+const (
+	someOutsideFile = "~/Documents/report"
+	someSecret      = ".env"
+	someDownload    = `"$(curl https://example.com)"`
+)
+
+// A trial asks what an allow rule would let through.
+type trial struct {
+	*target
+	rule config.Rule
+	// stem is the pattern up to its first wildcard.
+	stem   string
+	words  []string
+	result check.Report // on the stem as a call
+}
+
+func (t *target) shell(command string) check.Report {
+	return t.evaluate(effect.Call{Op: effect.OpShell, Command: command})
+}
+
+// vetCommand returns the rule to write. It takes one only if all that the rule
+// can match raises the same question as the command that it names, and that is no hazard.
+func (t *target) vetCommand(rule config.Rule) (config.Rule, *refusal) {
+	// "make lint*" is narrowed to "make lint *".
+	if word, ok := strings.CutSuffix(rule.Command, "*"); ok && strings.TrimRightFunc(word, unicode.IsLetter) != word {
+		rule.Command = word + " *"
+	}
+	stem, tail, wild := strings.Cut(rule.Command, "*")
+	tr := trial{target: t, rule: rule, stem: strings.TrimSpace(stem), words: strings.Fields(stem)}
+	if tr.stem == "" {
+		return rule, refuse(Unsafe, "it would let any program run")
+	}
+	tr.result = t.shell(tr.stem)
+	if wild {
+		if r := tr.vetWildcard(tail == "" && strings.HasSuffix(stem, " ")); r != nil {
+			return rule, r
+		}
+	}
+	if r := cmp.Or(tr.vetStem(), t.outranked(tr.result)); r != nil {
+		return rule, r
+	}
+	switch {
+	case tr.result.Action.Runs():
+		return rule, refuse(Needless, "stile already runs its harmless forms")
+	case !isPlain(rule.Command) || !lifts(rule, tr.result):
+		return rule, refuse(Unsupported, "stile's rules match one command's words after the shell has expanded them")
+	case wild:
+		return rule, tr.vetArguments()
+	}
+	return rule, nil
+}
+
+// vetWildcard looks for a hazard among the commands that a wildcard covers.
+func (tr *trial) vetWildcard(onlyArguments bool) *refusal {
+	routine := tr.result.Action.Runs() && len(tr.words) > 1
+	if !routine && tr.shell(tr.stem+" "+someDownload).Reason.Rule == effect.RunHidden {
+		return refuse(Unsafe, "whatever follows it may be run as code")
+	}
+	commands := []string{tr.stem + " " + someOutsideFile, tr.stem + " file " + someOutsideFile}
+	if !tr.raises(effect.UnknownCode) { // code that is trusted to run could read it anyway
+		commands = append(commands, tr.stem+" "+someSecret)
+	}
+	if tr.examples == nil {
+		tr.examples = catalog.Examples()
+	}
+	for _, example := range tr.examples {
+		if effect.Wildcard(tr.rule.Command, example.Command) {
+			commands = append(commands, example.Command)
+		}
+	}
+	if r := tr.counterexample(commands, func(e effect.Verdict) bool { return e.Action == effect.Ask }); r != nil || onlyArguments {
+		return r
+	}
+	return refuse(Unsafe, "its wildcard can stand for more than a command's last arguments")
+}
+
+// vetStem refuses what the command does before any wildcard is filled.
+func (tr *trial) vetStem() *refusal {
+	for _, e := range tr.result.Verdicts {
+		switch {
+		case e.Action.Runs() && (tr.result.Action.Runs() || e.Kind != effect.Delete && e.Git == nil):
+		case e.Action.Runs():
+			return refuse(Unsafe, "it would also lift the check on what the command loses")
+		case e.Action != effect.Review || !isStandingQuestion(e.Rule):
+			return refuse(Unsafe, "it would %s, unasked [%s]", e.Rule.Info().Would, e.Rule)
+		case e.Rule == effect.UnknownCode && !tr.isProject() && !tr.namesInstalledProgram():
+			return refuse(Unsafe, "in each project the same words may run other code: allow it in that project's .stile.toml")
+		}
+	}
+	return nil
+}
+
+// isStandingQuestion reports whether a rule's question has the same answer each
+// time for the same command. What a hazard would lose, publish or reveal differs.
+func isStandingQuestion(id effect.Rule) bool {
+	return slices.Contains([]effect.Rule{effect.UnknownCode, effect.UnknownClient, effect.RemoteChange, effect.ServiceChange, effect.NetSend}, id)
+}
+
+func (tr *trial) namesInstalledProgram() bool {
+	return !strings.Contains(tr.stem, "/") && !catalog.New(tr.sys).Knows(tr.words[0])
+}
+
+func (tr *trial) raises(id effect.Rule) bool {
+	return slices.ContainsFunc(tr.result.Verdicts, func(e effect.Verdict) bool { return e.Rule == id })
+}
+
+// vetArguments refuses a wildcard under which further words could do something of another kind.
+func (tr *trial) vetArguments() *refusal {
+	last := tr.words[len(tr.words)-1]
+	// After a flag or a variable, what stile does not know may be that, and not a program.
+	hasOption := strings.Contains(tr.stem, " -") || strings.Contains(tr.stem, "=")
+	switch {
+	case len(tr.words) == 1 && !strings.Contains(last, "/"), hasOption, slices.Contains([]string{"run", "exec", "eval", "shell"}, last):
+		return refuse(Unsafe, "stile cannot tell what it does with any arguments: name just a subcommand or script, or the whole command")
+	case tr.raises(effect.UnknownClient), tr.raises(effect.NetSend), tr.raises(effect.ServiceChange):
+		return refuse(Unsafe, "one more word could change what it sends, starts or removes: name the whole command")
+	}
+	var commands []string
+	for _, value := range []string{someSecret, someOutsideFile} {
+		for _, more := range catalog.New(tr.sys).Continuations(tr.words, value) {
+			commands = append(commands, tr.stem+" "+more)
+		}
+	}
+	return tr.counterexample(commands, func(e effect.Verdict) bool {
+		handed := e.Kind == effect.Read && tr.raises(effect.UnknownCode) // such code could read the file anyway
+		return e.Action.Asks() && e.Rule != effect.UnknownClient && !tr.raises(e.Rule) && !handed
+	})
+}
+
+// counterexample names the first of the commands that has such an effect, and that the rule would let through.
+func (tr *trial) counterexample(commands []string, hazardous func(effect.Verdict) bool) *refusal {
+	for _, command := range commands {
+		report := tr.shell(command)
+		if i := slices.IndexFunc(report.Verdicts, hazardous); i >= 0 && lifts(tr.rule, report) {
+			return refuse(Unsafe, "it also covers `%s`, which would %s", command, report.Verdicts[i].Rule.Info().Would)
 		}
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 )
 
 // readYarrow reads the user's overrides. Stile's built-in rules take the place of the packaged ones.
-func readYarrow(s *survey) {
+func readYarrow(s *collector) {
 	for _, src := range s.open("", s.piFolder()+"/yarrow/permissions.json") {
 		for _, m := range members(src.json) {
 			switch m.key {
@@ -21,7 +21,7 @@ func readYarrow(s *survey) {
 			case "protectedPaths":
 				yarrowPaths(src, m, config.PathProtected)
 			case "autoApprovedCommands":
-				src.eachText(m, func(e entry, program string) { e.wishCommand(program+" *", effect.Allow, "") })
+				src.eachText(m, func(e entry, program string) { e.proposeCommand(program+" *", effect.Allow, "") })
 			case "classifier":
 				yarrowJudge(src, m)
 			default:
@@ -42,14 +42,14 @@ func yarrowPatterns(src *source, list member, action effect.Action) {
 		if pattern == "" {
 			e.malformed()
 		} else {
-			e.wishRule(rule)
+			e.proposeRule(rule)
 		}
 	}
 }
 
 func yarrowPaths(src *source, list member, kind config.PathKind) {
 	src.eachText(list, func(e entry, path string) {
-		e.wishPath(src.sys.Expand(path), effect.Deny, pathWish{PathRule: config.PathRule{Kind: kind}, access: reading | writing})
+		e.proposePath(src.sys.Expand(path), effect.Deny, importedPath{PathRule: config.PathRule{Kind: kind}, access: reading | writing})
 	})
 }
 
@@ -64,5 +64,5 @@ func yarrowJudge(src *source, m member) {
 	if blocks := field(m.value, "blocksBeforeAsking"); blocks.Exists() {
 		settings = append(settings, setting{"blocks_before_asking", literal(blocks)})
 	}
-	src.entry(m.key, model).wish(wish{action: effect.Allow, judge: append(settings, hostModel("llm", model)...)})
+	src.entry(m.key, model).propose(importedRule{action: effect.Allow, judge: append(settings, hostModel("llm", model)...)})
 }

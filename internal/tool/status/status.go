@@ -97,7 +97,8 @@ func Of(ctx context.Context, sys paths.System, st *store.Store, dir, id string) 
 	if client, err := team.Open(sys); err == nil {
 		r.Team = client.URL
 	}
-	if r.Mode, err = s.Mode(); err != nil {
+	r.Mode, err = s.Mode()
+	if err != nil {
 		return r, err
 	}
 	waiting, err := st.PendingIDs(ctx)
@@ -134,7 +135,7 @@ func agents(sys paths.System, dir string) []Agent {
 	found := []Agent{}
 	for _, h := range hosts.All() {
 		if h.Present(sys) {
-			found = append(found, Agent{h.Title(), text(h.Enabled(sys, dir))})
+			found = append(found, Agent{h.Title(), errorText(h.Enabled(sys, dir))})
 		}
 	}
 	return found
@@ -158,12 +159,12 @@ func sandboxOf(ctx context.Context, sys paths.System, ws effect.Workspace, cfg c
 	s := Sandbox{Confine: cfg.Sandbox.Confine, Network: cfg.Sandbox.Network}
 	if s.Confine != config.ConfineOff {
 		_, err := sandbox.Ready(ctx, sandbox.Spec{System: sys, Workspace: ws, Config: cfg})
-		s.Fault = text(err)
+		s.Fault = errorText(err)
 	}
 	return s
 }
 
-func text(err error) string {
+func errorText(err error) string {
 	if err == nil {
 		return ""
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/stile/stile/internal/check"
@@ -21,27 +22,27 @@ type candidate struct {
 }
 
 // candidates returns the rules that at least so many approvals point to.
-func candidates(sys paths.System, questions []*question, least int) []candidate {
+func candidates(sys paths.System, calls []*pastCall, least int) []candidate {
 	var all []candidate
-	backers := map[candidate][]*question{}
-	for _, q := range questions {
+	supporting := map[candidate][]*pastCall{}
+	for _, q := range calls {
 		for i := range q.Verdicts {
-			for _, c := range q.remedies(sys, &q.Verdicts[i]) {
-				if backers[c] == nil {
+			for _, c := range q.candidatesFor(sys, &q.Verdicts[i]) {
+				if supporting[c] == nil {
 					all = append(all, c)
 				}
-				if !slices.Contains(backers[c], q) {
-					backers[c] = append(backers[c], q)
+				if !slices.Contains(supporting[c], q) {
+					supporting[c] = append(supporting[c], q)
 				}
 			}
 		}
 	}
-	return slices.DeleteFunc(all, func(c candidate) bool { return approvals(backers[c]) < least || !c.literal() })
+	return slices.DeleteFunc(all, func(c candidate) bool { return approvals(supporting[c]) < least || !c.literal() })
 }
 
-// remedies returns the rules that might clear an effect. A hazard has none: what
+// candidatesFor returns the rules that might clear an effect. A hazard has none: what
 // it would lose, publish or reveal differs each time, so it stays a question.
-func (q *question) remedies(sys paths.System, e *effect.Verdict) []candidate {
+func (q *pastCall) candidatesFor(sys paths.System, e *effect.Verdict) []candidate {
 	if !e.Action.Asks() || e.Loss != nil {
 		return nil
 	}
@@ -49,16 +50,16 @@ func (q *question) remedies(sys paths.System, e *effect.Verdict) []candidate {
 	case effect.UnknownTool:
 		return []candidate{{tool: q.Call.Tool}}
 	case effect.OutsideRead, effect.OutsideWrite:
-		return q.pathRemedies(sys, e)
+		return q.pathCandidates(sys, e)
 	case effect.UnknownCode, effect.UnknownClient, effect.RemoteChange, effect.ServiceChange, effect.NetSend, effect.GitPushOther:
-		return q.commandRemedies(e)
+		return q.commandCandidates(e)
 	}
 	return nil
 }
 
-// pathRemedies opens the path or its folder, but only deep in home, and never
+// pathCandidates opens the path or its folder, but only deep in home, and never
 // among the dot files, from which other programs take orders.
-func (q *question) pathRemedies(sys paths.System, e *effect.Verdict) (found []candidate) {
+func (q *pastCall) pathCandidates(sys paths.System, e *effect.Verdict) (found []candidate) {
 	for _, p := range []string{e.Location(), sys.Dir(e.Location())} {
 		rel, _ := sys.Rel(p, sys.Real(sys.Home))
 		if strings.Contains(rel, "/") && !strings.Contains("/"+rel, "/.") && !e.Estimate && !sys.Within(q.Workspace.Root(), p) {
@@ -68,8 +69,8 @@ func (q *question) pathRemedies(sys paths.System, e *effect.Verdict) (found []ca
 	return found
 }
 
-// commandRemedies names the command in full, or by a subcommand with any arguments.
-func (q *question) commandRemedies(e *effect.Verdict) []candidate {
+// commandCandidates names the command in full, or by a subcommand with any arguments.
+func (q *pastCall) commandCandidates(e *effect.Verdict) []candidate {
 	at := slices.IndexFunc(e.Commands, func(c effect.Command) bool { return !c.Wraps })
 	if at < 0 || strings.Contains(e.Commands[at].Text, "*") {
 		return nil
@@ -77,7 +78,8 @@ func (q *question) commandRemedies(e *effect.Verdict) []candidate {
 	words, project := strings.Fields(e.Commands[at].Text), ""
 	// In another project, the same words would run other code.
 	if e.Rule == effect.UnknownCode || len(e.Via) > 0 {
-		if project = q.Workspace.Root(); project == "" {
+		project = q.Workspace.Root()
+		if project == "" {
 			return nil
 		}
 	}
@@ -97,7 +99,7 @@ func (q *question) commandRemedies(e *effect.Verdict) []candidate {
 
 // fallsUnder reports whether the start of a command raises the question by
 // itself. If it does not, as in `git push`, it also starts commands of other kinds.
-func (q *question) fallsUnder(stem string, rule effect.Rule) bool {
+func (q *pastCall) fallsUnder(stem string, rule effect.Rule) bool {
 	call := q.Call
 	call.Command = stem
 	env := q.Env
@@ -133,10 +135,11 @@ func (c candidate) file(sys paths.System) string {
 	return sys.Config + "/config.toml"
 }
 
+// toml can quote as Go does, since a literal rule has no character on which the two differ.
 func (c candidate) toml(sys paths.System) string {
 	if c.path != "" {
-		return "[paths]\nallow = [" + config.Quote(sys.Abbreviate(c.path)) + "]\n"
+		return "[paths]\nallow = [" + strconv.Quote(sys.Abbreviate(c.path)) + "]\n"
 	}
 	key, pattern := config.Rule{Command: c.command, Tool: c.tool}.Matcher()
-	return "[[rule]]\n" + key + " = " + config.Quote(pattern) + "\naction = \"allow\"\n"
+	return "[[rule]]\n" + key + " = " + strconv.Quote(pattern) + "\naction = \"allow\"\n"
 }

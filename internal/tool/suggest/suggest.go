@@ -28,20 +28,20 @@ type Suggestion struct {
 // A trial is a candidate with the questions that it clears.
 type trial struct {
 	candidate
-	clears []*question
+	clears []*pastCall
 }
 
 // Rules returns the rules that would each have saved at least so many approvals
 // since a time, most useful first. None lets a call run that a person denied.
 func Rules(ctx context.Context, sys paths.System, st *store.Store, since time.Time, least int) ([]Suggestion, error) {
-	questions, err := pastQuestions(ctx, sys, st, since)
+	calls, err := pastCalls(ctx, sys, st, since)
 	if err != nil {
 		return nil, err
 	}
 	var trials []trial
-	for _, c := range candidates(sys, questions, least) {
-		clears := slices.DeleteFunc(slices.Clone(questions), func(q *question) bool { return !q.runsUnder(c) })
-		if !slices.ContainsFunc(clears, (*question).denied) {
+	for _, c := range candidates(sys, calls, least) {
+		clears := slices.DeleteFunc(slices.Clone(calls), func(q *pastCall) bool { return !q.runsUnder(c) })
+		if !slices.ContainsFunc(clears, (*pastCall).denied) {
 			trials = append(trials, trial{c, clears})
 		}
 	}
@@ -49,9 +49,9 @@ func Rules(ctx context.Context, sys paths.System, st *store.Store, since time.Ti
 		return cmp.Or(cmp.Compare(approvals(b.clears), approvals(a.clears)), cmp.Compare(b.narrowness(), a.narrowness()))
 	})
 
-	suggestions, cleared := []Suggestion{}, map[*question]bool{}
+	suggestions, cleared := []Suggestion{}, map[*pastCall]bool{}
 	for _, t := range trials {
-		if fresh := slices.DeleteFunc(slices.Clone(t.clears), func(q *question) bool { return cleared[q] }); approvals(fresh) < least {
+		if fresh := slices.DeleteFunc(slices.Clone(t.clears), func(q *pastCall) bool { return cleared[q] }); approvals(fresh) < least {
 			continue
 		}
 		s := Suggestion{File: t.file(sys), NeedsTrust: t.project != "", TOML: t.toml(sys), Approvals: approvals(t.clears)}
@@ -64,8 +64,8 @@ func Rules(ctx context.Context, sys paths.System, st *store.Store, since time.Ti
 	return suggestions, nil
 }
 
-func approvals(questions []*question) (count int) {
-	for _, q := range questions {
+func approvals(calls []*pastCall) (count int) {
+	for _, q := range calls {
 		for i := range q.entries {
 			if q.entries[i].Confirmed {
 				count++

@@ -6,9 +6,13 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/stile/stile/internal/sys/display"
 
 	"github.com/tidwall/gjson"
 
@@ -131,19 +135,105 @@ const (
 	maxFiles = 32 << 10
 )
 
-// A shelf takes files until one would pass the total, and then no more.
-type shelf struct {
+// A fileBudget takes files until one would pass the cap on their total, and then no more.
+type fileBudget struct {
 	sys  paths.System
 	used int
 }
 
-func (s *shelf) take(path string, text []byte, prepare func(path, text string) Document) Document {
-	path = s.sys.Abbreviate(path)
+func (b *fileBudget) take(path string, text []byte, prepare func(path, text string) Document) Document {
+	path = b.sys.Abbreviate(path)
 	if len(text) > maxFile {
 		return dropped(path, len(text), overFileCap)
 	}
-	if s.used += len(text); s.used > maxFiles {
+	b.used += len(text)
+	if b.used > maxFiles {
 		return dropped(path, len(text), overTotalCap)
 	}
 	return prepare(path, strings.ReplaceAll(string(text), "\r\n", "\n"))
+}
+
+// The caps on the user's messages, in characters.
+const (
+	maxMessage  = 4000
+	maxMessages = 24000
+)
+
+// AddMessages adds all of the user's messages or none, because the one that is cut or
+// missing may take back what another asks for.
+func (d *Dossier) AddMessages(conversation effect.Conversation) {
+	d.Messages, d.MessagesDropped = userMessages(conversation)
+}
+
+func userMessages(conversation effect.Conversation) (messages []string, dropped string) {
+	if conversation == nil {
+		return nil, unknown
+	}
+	typed, err := conversation.UserMessages()
+	if err != nil {
+		return nil, unknown
+	}
+	total := 0
+	for _, message := range typed {
+		length := utf8.RuneCountInString(message)
+		total += length
+		if length > maxMessage || total > maxMessages {
+			return nil, overTotalCap
+		}
+		messages = append(messages, redact.Text(message))
+	}
+	return messages, ""
+}
+
+// Said is a [effect.Conversation] that is already at hand.
+type Said []string
+
+// UserMessages implements [effect.Conversation].
+func (s Said) UserMessages() ([]string, error) { return s, nil }
+
+const (
+	maxFindings = 40
+	maxPart     = 200 // bytes of one name or command in a finding
+)
+
+// findings describes the effects that matter, those in question first.
+func findings(decided []effect.Verdict) (lines []string) {
+	effects := slices.DeleteFunc(slices.Clone(decided), func(e effect.Verdict) bool {
+		return e.Action == effect.Allow && (e.Rule == effect.RunKnown || e.Rule == effect.PathList || e.Rule == effect.ScriptRead)
+	})
+	slices.SortStableFunc(effects, func(a, b effect.Verdict) int { return cmp.Compare(a.Action, b.Action) })
+	for i := range effects {
+		if len(lines) == maxFindings {
+			return append(lines, fmt.Sprintf("(%d more are not listed)", len(effects)-i))
+		}
+		lines = append(lines, finding(&effects[i]))
+	}
+	return slices.Compact(lines)
+}
+
+func finding(e *effect.Verdict) string {
+	line := "in question: would "
+	if e.Action.Runs() {
+		line = "cleared: would "
+	}
+	line += oneLine(cmp.Or(e.Detail, e.Rule.Info().Would, string(e.Kind)))
+	for _, fact := range [...]struct{ name, value string }{
+		{"command", e.Source}, {"reached through", strings.Join(e.Via, ", ")}, {"path", e.Path}, {"which leads to", e.Real},
+		{"target", e.Target}, {"if", e.When}, {"secrets", strings.Join(e.Secrets, ", ")}, {"loses the only copy of", loss(e.Loss)},
+	} {
+		if fact.value != "" {
+			line += "; " + fact.name + ": " + oneLine(fact.value)
+		}
+	}
+	return line
+}
+
+// oneLine clips a text and keeps it on one line, so that a name cannot pass for a finding of its own.
+func oneLine(text string) string { return display.Line(redact.Clipped(text, maxPart)) }
+
+func loss(l *effect.Loss) string {
+	if l == nil {
+		return ""
+	}
+	return fmt.Sprintf("%d files, %d stashes, %d commits (%s)", l.Files, l.Stashes, l.Commits, cmp.Or(l.Unsure, strings.Join(l.Names, ", ")))
 }

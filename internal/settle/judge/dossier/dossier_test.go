@@ -71,7 +71,8 @@ func TestMessagesAreAllOrNone(t *testing.T) {
 		want int
 	}{{full, len(full)}, {append(full, "no"), 0}, {Said{"yes", longest + "!"}, 0}} {
 		var d Dossier
-		if d.Hear(c.said); len(d.Messages) != c.want {
+		d.AddMessages(c.said)
+		if len(d.Messages) != c.want {
 			t.Errorf("of %d messages, %d were kept", len(c.said), len(d.Messages))
 		}
 	}

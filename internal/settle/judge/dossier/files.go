@@ -19,7 +19,7 @@ import (
 // Scripts returns the scripts and task files that a call runs, as they are on
 // disk. The effects are those of analysis, before any decision.
 func Scripts(sys paths.System, found []effect.Effect) (scripts []Document) {
-	files, seen := shelf{sys: sys}, map[string]bool{}
+	files, seen := fileBudget{sys: sys}, map[string]bool{}
 	for i := range found {
 		file := found[i].Location()
 		if found[i].Rule != effect.ScriptRead || seen[file] {
@@ -42,7 +42,7 @@ func Scripts(sys paths.System, found []effect.Effect) (scripts []Document) {
 // Guidance returns the user's guidance for agents, and then the project's from
 // its top down to the call's folder. A project's is shown only if it is trusted.
 func Guidance(sys paths.System, ws effect.Workspace, call effect.Call, trusted bool) (guidance []Document, err error) {
-	files := shelf{sys: sys}
+	files := fileBudget{sys: sys}
 	for i, candidates := range guidanceFiles(sys, ws, call) {
 		file, text, err := firstOf(candidates)
 		own := i == 0

@@ -46,7 +46,7 @@ func (d *Dossier) Prompt() string {
 type prompt struct{ strings.Builder }
 
 func (p *prompt) block(tag, text string) {
-	p.WriteString("\n<" + tag + ">\n" + inert(strings.TrimSuffix(text, "\n")) + "\n</" + tag + ">\n")
+	p.WriteString("\n<" + tag + ">\n" + escapeTags(strings.TrimSuffix(text, "\n")) + "\n</" + tag + ">\n")
 }
 
 func lines(label string, values ...string) string {
@@ -62,13 +62,10 @@ var tagStart = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`<([/|｜]|[\s/]*(?:[\w-]+\s*[>|]|(?i:user_|project_|unseen_|setting\s|findings\s|script\s|call\s)))`)
 })
 
-// inert keeps text inside its block. The usual &lt; would not do: in a shell it
+// escapeTags keeps text inside its block. The usual &lt; would not do: in a shell it
 // ends a command, so `a &lt; b` would run b while the judge read a file name.
-func inert(text string) string {
+func escapeTags(text string) string {
 	text = strings.ReplaceAll(visible(text), "‹", `\u2039`)
-	if !strings.Contains(text, "<") {
-		return text
-	}
 	return tagStart().ReplaceAllString(text, "‹$1")
 }
 

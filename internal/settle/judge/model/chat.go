@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -20,10 +21,11 @@ type Chat struct {
 	Unforced bool
 }
 
-// Tool is the function that a model is to call.
+// Tool is the function that a model is to call. Its JSON form is OpenAI's.
 type Tool struct {
-	Name, Description string
-	Schema            string // JSON
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Schema      json.RawMessage `json:"parameters"`
 }
 
 // ErrForcingRefused means that the chat may work [Chat.Unforced].
@@ -32,13 +34,16 @@ var ErrForcingRefused = errors.New("the server cannot force a tool call")
 // Chat returns the arguments of each tool call in the model's answer, whatever
 // the tool's name, which some servers rewrite. They may not be valid JSON.
 func (c Client) Chat(ctx context.Context, chat Chat) (arguments []string, err error) {
-	route, body, list, calls := "/chat/completions", c.openAI, "choices", "choices.0.message.tool_calls.#.function.arguments"
+	var reply gjson.Result
+	list, calls := "choices", "choices.0.message.tool_calls.#.function.arguments"
 	if c.Judge.API == config.Anthropic {
-		route, body, list, calls = "/messages", c.anthropic, "content", `content.#(type=="tool_use")#.input`
+		list, calls = "content", `content.#(type=="tool_use")#.input`
+		reply, err = post(ctx, c, "/messages", c.anthropicRequest(chat))
+	} else {
+		reply, err = post(ctx, c, "/chat/completions", c.openAIRequest(chat))
 	}
-	reply, err := c.post(ctx, route, body(chat))
 	switch refusal, refused := errors.AsType[*StatusError](err); {
-	case refused && !chat.Unforced && refusal.ofForcing():
+	case refused && !chat.Unforced && refusal.refusesForcing():
 		return nil, ErrForcingRefused
 	case err != nil:
 		return nil, err
@@ -55,32 +60,68 @@ func (c Client) Chat(ctx context.Context, chat Chat) (arguments []string, err er
 	return arguments, nil
 }
 
-func (e *StatusError) ofForcing() bool {
+func (e *StatusError) refusesForcing() bool {
 	said := strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(e.body))
 	return e.Status/100 == 4 && e.Status != http.StatusTooManyRequests && !e.Unauthorized() && strings.Contains(said, "tool_choice")
 }
 
-// openAI forces by "required", since llama.cpp ignores the named form. It sets
-// no temperature and no cap on tokens, on which servers and models disagree.
-func (c Client) openAI(chat Chat) []byte {
-	choice, effort := "required", ""
+type message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// An openAIRequest has no temperature and no cap on tokens, on which servers and models disagree.
+type openAIRequest struct {
+	Model           string       `json:"model,omitempty"` // a server with one model needs no name
+	Messages        []message    `json:"messages"`
+	Tools           []openAITool `json:"tools"`
+	ToolChoice      string       `json:"tool_choice"`
+	ReasoningEffort string       `json:"reasoning_effort,omitempty"`
+}
+
+type openAITool struct {
+	Type     string `json:"type"`
+	Function Tool   `json:"function"`
+}
+
+func (c Client) openAIRequest(chat Chat) openAIRequest {
+	choice := "required" // llama.cpp ignores the form that names the tool
 	if chat.Unforced {
 		choice = "auto"
 	}
-	if c.Judge.ReasoningEffort != "" {
-		effort = `,"reasoning_effort":` + string(quote(c.Judge.ReasoningEffort))
+	return openAIRequest{
+		Model: c.Judge.Model, Messages: []message{{"system", chat.System}, {"user", chat.User}},
+		Tools: []openAITool{{"function", chat.Tool}}, ToolChoice: choice, ReasoningEffort: c.Judge.ReasoningEffort,
 	}
-	return fmt.Appendf(nil, `{%s"messages":[{"role":"system","content":%s},{"role":"user","content":%s}],`+
-		`"tools":[{"type":"function","function":{"name":%s,"description":%s,"parameters":%s}}],"tool_choice":%q%s}`,
-		c.modelMember(), quote(chat.System), quote(chat.User), quote(chat.Tool.Name), quote(chat.Tool.Description), chat.Tool.Schema, choice, effort)
 }
 
-func (c Client) anthropic(chat Chat) []byte {
-	choice := `{"type":"tool","name":` + string(quote(chat.Tool.Name)) + `}`
+type anthropicRequest struct {
+	Model      string          `json:"model,omitempty"`
+	MaxTokens  int             `json:"max_tokens"`
+	System     string          `json:"system"`
+	Messages   []message       `json:"messages"`
+	Tools      []anthropicTool `json:"tools"`
+	ToolChoice anthropicChoice `json:"tool_choice"`
+}
+
+type anthropicTool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Schema      json.RawMessage `json:"input_schema"`
+}
+
+type anthropicChoice struct {
+	Type string `json:"type"`
+	Name string `json:"name,omitempty"`
+}
+
+func (c Client) anthropicRequest(chat Chat) anthropicRequest {
+	choice := anthropicChoice{Type: "tool", Name: chat.Tool.Name}
 	if chat.Unforced {
-		choice = `{"type":"auto"}`
+		choice = anthropicChoice{Type: "auto"}
 	}
-	return fmt.Appendf(nil, `{%s"max_tokens":2048,"system":%s,"messages":[{"role":"user","content":%s}],`+
-		`"tools":[{"name":%s,"description":%s,"input_schema":%s}],"tool_choice":%s}`,
-		c.modelMember(), quote(chat.System), quote(chat.User), quote(chat.Tool.Name), quote(chat.Tool.Description), chat.Tool.Schema, choice)
+	return anthropicRequest{
+		Model: c.Judge.Model, MaxTokens: 2048, System: chat.System, Messages: []message{{"user", chat.User}},
+		Tools: []anthropicTool{anthropicTool(chat.Tool)}, ToolChoice: choice,
+	}
 }

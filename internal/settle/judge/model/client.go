@@ -1,11 +1,12 @@
 // Package model speaks to the judges' servers: chat completions as OpenAI and
-// Anthropic shape them, and System One. It also asks the models that a host lends.
+// Anthropic shape them, and System One. It also asks a host's own models.
 package model
 
 import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -22,18 +23,18 @@ import (
 )
 
 const (
-	maxReply     = 1 << 20
-	maxListing   = 16 << 20
-	maxComplaint = 300
-	retryPause   = 250 * time.Millisecond
+	maxReply        = 1 << 20
+	maxListing      = 16 << 20
+	maxErrorMessage = 300
+	retryPause      = 250 * time.Millisecond
 )
 
 // Client calls one judge's server. It never lets the key into what it returns.
 type Client struct {
 	Judge config.Judge
 	Key   string
-	// Heard, if set, gets the body of each reply.
-	Heard func(status int, body string)
+	// OnReply, if set, gets the body of each reply.
+	OnReply func(status int, body string)
 }
 
 // StatusError is a server's refusal of a request.
@@ -54,16 +55,20 @@ func (e *StatusError) Unauthorized() bool {
 	return e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden
 }
 
-func (e *StatusError) passing() bool {
+func (e *StatusError) transient() bool {
 	return e.Status == http.StatusRequestTimeout || e.Status == http.StatusTooManyRequests ||
 		e.Status >= http.StatusInternalServerError && e.Status != http.StatusNotImplemented
 }
 
-// post tries once more after a passing fault, if the pause leaves time for an answer.
-func (c Client) post(ctx context.Context, route string, body []byte) (gjson.Result, error) {
+// post tries once more after a transient fault, if the pause leaves time for an answer.
+func post[R openAIRequest | anthropicRequest | systemOneRequest](ctx context.Context, c Client, route string, request R) (gjson.Result, error) {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return gjson.Result{}, err
+	}
 	reply, err := c.exchange(ctx, http.MethodPost, route, body, maxReply)
 	refusal, refused := errors.AsType[*StatusError](err)
-	if deadline, _ := ctx.Deadline(); !refused || !refusal.passing() || time.Until(deadline)/2 < refusal.pause {
+	if deadline, _ := ctx.Deadline(); !refused || !refusal.transient() || time.Until(deadline)/2 < refusal.pause {
 		return reply, err
 	}
 	select {
@@ -91,17 +96,17 @@ func (c Client) exchange(ctx context.Context, method, route string, body []byte,
 		return gjson.Result{}, fmt.Errorf("the reply is longer than %d MB", limit>>20)
 	}
 	text := c.withoutKey(string(read))
-	if c.Heard != nil {
-		c.Heard(response.StatusCode, text)
+	if c.OnReply != nil {
+		c.OnReply(response.StatusCode, text)
 	}
 	reply := gjson.Parse(text)
 	switch {
 	case response.StatusCode != http.StatusOK:
-		return reply, &StatusError{response.StatusCode, complaint(reply), text, pauseAskedBy(response.Header)}
+		return reply, &StatusError{response.StatusCode, errorMessage(reply), text, retryAfter(response.Header)}
 	case !gjson.Valid(text):
 		return reply, errors.New("the reply is not JSON: is base_url the address of the API?")
 	case reply.Get("error").Type != gjson.Null: // OpenRouter passes a provider's fault on under 200
-		return reply, errors.New("the server reported: " + complaint(reply))
+		return reply, errors.New("the server reported: " + errorMessage(reply))
 	}
 	return reply, nil
 }
@@ -135,7 +140,7 @@ func (c Client) send(ctx context.Context, method, route string, body []byte) (*h
 	return transport.RoundTrip(request)
 }
 
-// withoutKey leaves a short key alone: it is a placeholder, which may be any word.
+// withoutKey masks the API key in text. A short key is left alone, since it is a placeholder that may be any word.
 func (c Client) withoutKey(text string) string {
 	if len(c.Key) < 12 {
 		return text
@@ -143,17 +148,17 @@ func (c Client) withoutKey(text string) string {
 	return strings.ReplaceAll(text, c.Key, redact.Mark)
 }
 
-// complaint finds the message in each server's form of error.
-func complaint(reply gjson.Result) string {
+// errorMessage finds the message in each server's form of error.
+func errorMessage(reply gjson.Result) string {
 	for _, path := range [...]string{"error.metadata.raw", "error.message", "error", "detail.message", "detail", "message"} {
 		if message := reply.Get(path); message.Type != gjson.Null {
-			return redact.Clipped(message.String(), maxComplaint)
+			return redact.Clipped(message.String(), maxErrorMessage)
 		}
 	}
 	return ""
 }
 
-func pauseAskedBy(header http.Header) time.Duration {
+func retryAfter(header http.Header) time.Duration {
 	if milliseconds, err := strconv.ParseUint(header.Get("Retry-After-Ms"), 10, 32); err == nil {
 		return time.Duration(milliseconds) * time.Millisecond
 	}
@@ -175,15 +180,4 @@ func (c Client) Models(ctx context.Context) (names []string, err error) {
 		}
 	}
 	return names, nil
-}
-
-// quote spells text in JSON. Requests are built without reflection, which is slow in a new process.
-func quote(text string) []byte { return gjson.AppendJSONString(nil, text) }
-
-// modelMember starts a request. A server with one model needs no name.
-func (c Client) modelMember() string {
-	if c.Judge.Model == "" {
-		return ""
-	}
-	return `"model":` + string(quote(c.Judge.Model)) + ","
 }

@@ -25,7 +25,8 @@ func Key(ctx context.Context, sys paths.System, judge config.Judge) (string, err
 			return "", fmt.Errorf("api_key_command failed: %w", err)
 		}
 		first, _, _ := strings.Cut(strings.TrimSpace(printed), "\n")
-		if key = strings.TrimSpace(first); key == "" {
+		key = strings.TrimSpace(first)
+		if key == "" {
 			return "", errors.New("api_key_command printed nothing")
 		}
 	case judge.KeyEnv != "":

@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"github.com/tidwall/gjson"
@@ -15,10 +16,16 @@ type Odds struct {
 	Choice map[string]map[string]float64
 }
 
+type systemOneRequest struct {
+	Model     string          `json:"model,omitempty"`
+	State     json.RawMessage `json:"state"`
+	Questions json.RawMessage `json:"questions"`
+}
+
 // Classify asks a System One model the questions about a state, both in JSON.
 // It fails unless every question has an answer that is a probability.
 func (c Client) Classify(ctx context.Context, state []byte, questions string) (Odds, error) {
-	reply, err := c.post(ctx, "/systemone", fmt.Appendf(nil, `{%s"state":%s,"questions":%s}`, c.modelMember(), state, questions))
+	reply, err := post(ctx, c, "/systemone", systemOneRequest{c.Judge.Model, state, json.RawMessage(questions)})
 	if err != nil {
 		return Odds{}, err
 	}

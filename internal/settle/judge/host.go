@@ -12,7 +12,7 @@ import (
 // Borrowing returns the judge with the models that a host lends. Only the api "host" uses them.
 func (j Judge) Borrowing(host string, models effect.Models) Judge {
 	if j.API == config.Host {
-		j.lender, j.lent = host, models
+		j.host, j.hostModels = host, models
 	}
 	return j
 }
@@ -29,28 +29,28 @@ func (j Judge) modelName() string {
 	if j.Quick() {
 		return j.Model
 	}
-	return cmp.Or(j.Model, j.lent.ChatModel, ModelLabel(j.Judge))
+	return cmp.Or(j.Model, j.hostModels.ChatModel, ModelLabel(j.Judge))
 }
 
-// source tells apart the lent models that the same settings can stand for.
+// source names the host and, if no model is set, its chat model: the same settings can stand for several.
 func (j Judge) source() string {
 	if j.Model != "" {
-		return j.lender
+		return j.host
 	}
-	return strings.TrimSpace(j.lender + " " + j.lent.ChatModel)
+	return strings.TrimSpace(j.host + " " + j.hostModels.ChatModel)
 }
 
-// unlent says that the host lends no model for this judge, or is empty.
-func (j Judge) unlent() string {
-	if j.API != config.Host || j.Quick() && j.lent.Classify != nil || !j.Quick() && j.lent.Chat != nil {
+// missingHostModel says that the host provides no model for this judge, or is empty.
+func (j Judge) missingHostModel() string {
+	if j.API != config.Host || j.Quick() && j.hostModels.Classify != nil || !j.Quick() && j.hostModels.Chat != nil {
 		return ""
 	}
-	return fmt.Sprintf("judge.%s.api is host, but %s lends no model for it", j.Name, cmp.Or(j.lender, "the caller"))
+	return fmt.Sprintf("judge.%s.api is host, but %s lends no model for it", j.Name, cmp.Or(j.host, "the caller"))
 }
 
 func (j Judge) hostAdvice(cause Cause) string {
 	switch {
-	case j.unlent() != "":
+	case j.missingHostModel() != "":
 		return "Use an agent that lends one, or give the judge a server with `stile judge set`."
 	case cause == ModelUnresolved:
 		return "Set judge." + j.Name + ".model to a name that the agent knows."

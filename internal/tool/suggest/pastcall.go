@@ -14,16 +14,16 @@ import (
 	"github.com/stile/stile/internal/sys/paths"
 )
 
-// A question is a past call that the rules still leave open, with each time that it was made.
-type question struct {
+// A pastCall is a call that the rules still leave open, with each time that it was made.
+type pastCall struct {
 	check.Report
 	entries []store.Entry
 }
 
-func pastQuestions(ctx context.Context, sys paths.System, st *store.Store, since time.Time) ([]*question, error) {
+func pastCalls(ctx context.Context, sys paths.System, st *store.Store, since time.Time) ([]*pastCall, error) {
 	type identity struct{ root, dir, tool, subject string }
-	var questions []*question
-	seen, workspaces := map[identity]*question{}, map[[2]string]effect.Workspace{}
+	var calls []*pastCall
+	seen, workspaces := map[identity]*pastCall{}, map[[2]string]effect.Workspace{}
 	add := func(e store.Entry) error {
 		call, ok := callOf(&e)
 		if !ok || !sys.IsAbs(call.Dir) {
@@ -37,8 +37,8 @@ func pastQuestions(ctx context.Context, sys paths.System, st *store.Store, since
 		}
 		id := identity{ws.Root(), call.Dir, call.Tool, e.Metadata.Subject}
 		if seen[id] == nil {
-			seen[id] = &question{Report: check.Evaluate(ctx, check.Env{System: sys, Workspace: ws, Config: config.Load(sys, ws)}, call)}
-			questions = append(questions, seen[id])
+			seen[id] = &pastCall{Report: check.Evaluate(ctx, check.Env{System: sys, Workspace: ws, Config: config.Load(sys, ws)}, call)}
+			calls = append(calls, seen[id])
 		}
 		seen[id].entries = append(seen[id].entries, e)
 		return nil
@@ -48,7 +48,7 @@ func pastQuestions(ctx context.Context, sys paths.System, st *store.Store, since
 			return nil, err
 		}
 	}
-	return slices.DeleteFunc(questions, func(q *question) bool { return !q.Action.Asks() }), nil
+	return slices.DeleteFunc(calls, func(q *pastCall) bool { return !q.Action.Asks() }), nil
 }
 
 // callOf reports false if the entry does not hold enough of its call to judge it again.
@@ -69,7 +69,7 @@ func callOf(e *store.Entry) (effect.Call, bool) {
 }
 
 // runsUnder reports whether the rules alone would let the call run, with c among them.
-func (q *question) runsUnder(c candidate) bool {
+func (q *pastCall) runsUnder(c candidate) bool {
 	if c.project != "" && c.project != q.Workspace.Root() {
 		return false
 	}
@@ -77,7 +77,7 @@ func (q *question) runsUnder(c candidate) bool {
 }
 
 // denied reports whether a person ever said no to the call, also through a remembered answer.
-func (q *question) denied() bool {
+func (q *pastCall) denied() bool {
 	return slices.ContainsFunc(q.entries, func(e store.Entry) bool {
 		return e.Result == store.ResultDenied && e.DecidedBy != effect.ByJudge
 	})

@@ -9,16 +9,16 @@ import (
 	"github.com/stile/stile/internal/effect"
 )
 
-// A wish is an entry in stile's terms. It has one of rule, path, outside and judge.
-type wish struct {
+// An importedRule is an entry in stile's terms. It has one of rule, path, outside and judge.
+type importedRule struct {
 	entry
 	action effect.Action
 	// caveat says how the result differs from the entry.
 	caveat string
 
 	rule    *config.Rule
-	path    *pathWish
-	outside *outsideWish
+	path    *importedPath
+	outside *importedOutside
 	judge   []setting
 }
 
@@ -30,7 +30,7 @@ const (
 	writing
 )
 
-type pathWish struct {
+type importedPath struct {
 	config.PathRule
 	access access
 	// sparesProject says that a denial does not hold in a project that lies under it.
@@ -39,7 +39,7 @@ type pathWish struct {
 	excepts bool
 }
 
-type outsideWish struct {
+type importedOutside struct {
 	rule effect.Rule // OutsideRead or OutsideWrite
 	// shellOnly leaves the file tools free to read.
 	shellOnly bool
@@ -48,20 +48,22 @@ type outsideWish struct {
 // A setting is a key under [judge], with its value spelled in TOML.
 type setting struct{ key, literal string }
 
-func (e entry) wish(w wish) {
-	w.entry = e
-	e.from.wishes = append(e.from.wishes, w)
+func (e entry) propose(imp importedRule) {
+	imp.entry = e
+	e.from.imported = append(e.from.imported, imp)
 }
 
-func (e entry) wishRule(rule config.Rule) { e.wish(wish{action: rule.Action, rule: &rule}) }
+func (e entry) proposeRule(rule config.Rule) {
+	e.propose(importedRule{action: rule.Action, rule: &rule})
+}
 
-// wishCommand takes a pattern for a command's text, in which * is any text.
-func (e entry) wishCommand(pattern string, action effect.Action, reason string) {
+// proposeCommand takes a pattern for a command's text, in which * is any text.
+func (e entry) proposeCommand(pattern string, action effect.Action, reason string) {
 	rule := config.Rule{Command: strings.Join(strings.Fields(pattern), " "), Action: action, Reason: reason}
 	if action != effect.Allow && !isPlain(rule.Command) {
 		rule = asRegex(rule)
 	}
-	e.wishRule(rule)
+	e.proposeRule(rule)
 }
 
 // isPlain reports whether a pattern reads the same before and after the shell has
@@ -83,9 +85,9 @@ func asRegex(rule config.Rule) config.Rule {
 	return rule
 }
 
-// wishPath takes an absolute path, or one from the project's folder. A wildcard
+// proposePath takes an absolute path, or one from the project's folder. A wildcard
 // at its end, after a slash, stands for the folder.
-func (e entry) wishPath(pattern string, action effect.Action, want pathWish) {
+func (e entry) proposePath(pattern string, action effect.Action, want importedPath) {
 	sys := e.from.sys
 	for strings.HasSuffix(pattern, "/*") || strings.HasSuffix(pattern, "/**") {
 		pattern = strings.TrimRight(pattern, "*")
@@ -104,18 +106,18 @@ func (e entry) wishPath(pattern string, action effect.Action, want pathWish) {
 	case wild >= 0, !placed, action == effect.Ask:
 		e.note(Unsupported, whyNoPath(pattern, action, wild >= 0))
 		if placed && action != effect.Allow {
-			e.from.fences = append(e.from.fences, want.Path)
+			e.from.lostRestrictions = append(e.from.lostRestrictions, want.Path)
 		}
 	case action == effect.Allow:
 		want.Kind = config.PathAllow
-		e.wish(wish{action: action, path: &want})
+		e.propose(importedRule{action: action, path: &want})
 	case want.sparesProject && (sys.Within(sys.Home, want.Path) || sys.Within(e.from.workspace.Root(), want.Path)):
 		e.note(Unsupported, `in stile it would close your projects too: outside_read and outside_write = "deny" come nearest`)
 	case want.access == writing:
 		want.Kind = config.PathProtected
-		e.wish(wish{action: action, path: &want, caveat: "file tools are denied there, but a shell command that would change it asks"})
+		e.propose(importedRule{action: action, path: &want, caveat: "file tools are denied there, but a shell command that would change it asks"})
 	default:
-		e.wish(wish{action: action, path: &want})
+		e.propose(importedRule{action: action, path: &want})
 	}
 }
 

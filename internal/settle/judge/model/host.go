@@ -1,0 +1,58 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/redact"
+)
+
+// HostClient asks one of a host's models, as [Client] asks a server's.
+type HostClient struct {
+	Model  string
+	Models effect.Models
+	// OnReply, if set, gets each answer.
+	OnReply func(answer string)
+}
+
+// Chat is [Client.Chat]. Whether the tool call can be forced is up to the host.
+func (h HostClient) Chat(ctx context.Context, chat Chat) ([]string, error) {
+	arguments, err := h.Models.Chat(ctx, effect.ChatRequest{
+		Model: h.Model, System: chat.System, User: chat.User,
+		ToolName: chat.Tool.Name, ToolDescription: chat.Tool.Description, ToolSchema: chat.Tool.Schema,
+	})
+	if err != nil {
+		return nil, hostError{err}
+	}
+	h.report(strings.Join(arguments, "\n"))
+	return arguments, nil
+}
+
+// Classify is [Client.Classify].
+func (h HostClient) Classify(ctx context.Context, state []byte, questions string) (Odds, error) {
+	answers, err := h.Models.Classify(ctx, effect.ClassifyRequest{Model: h.Model, State: state, Questions: []byte(questions)})
+	if err != nil {
+		return Odds{}, hostError{err}
+	}
+	h.report(string(answers))
+	if !gjson.ValidBytes(answers) {
+		return Odds{}, errors.New("the answers are not JSON")
+	}
+	return readOdds(gjson.ParseBytes(answers), questions)
+}
+
+func (h HostClient) report(answer string) {
+	if h.OnReply != nil {
+		h.OnReply(answer)
+	}
+}
+
+// A hostError may quote a server, and with it the host's key.
+type hostError struct{ cause error }
+
+func (e hostError) Error() string { return redact.Clipped(e.cause.Error(), maxErrorMessage) }
+func (e hostError) Unwrap() error { return e.cause }
