@@ -78,7 +78,7 @@ func (g generator) effect() effect.Effect {
 }
 
 // load writes the files, and leaves out one whose text is empty.
-func (g generator) load(team, user, project string, choices config.Choices) config.Config {
+func (g generator) load(team, user, project string) config.Config {
 	for file, text := range map[string]string{config.TeamPolicyPath(g.sys): team, g.sys.Config + "/config.toml": user, g.ws.Root() + "/.stile.toml": project} {
 		if text != "" {
 			fixture.At(g.t, path.Dir(file)).Put(text, path.Base(file))
@@ -86,7 +86,7 @@ func (g generator) load(team, user, project string, choices config.Choices) conf
 			g.t.Fatal(err)
 		}
 	}
-	cfg := choices.Load(g.sys, g.ws)
+	cfg := config.Load(g.sys, g.ws)
 	if cfg.Broken != "" || len(cfg.Warnings) > 0 {
 		g.t.Fatal(cfg.Broken, cfg.Warnings)
 	}
@@ -102,7 +102,7 @@ func TestAnUntrustedProjectNeverLoosens(t *testing.T) {
 	g, tightened := newGenerator(t), 0
 	for range rounds {
 		team, user, project := pick(g, "", g.layer()), g.layer(), g.layer()
-		without, with := g.load(team, user, "", nil), g.load(team, user, project, nil)
+		without, with := g.load(team, user, ""), g.load(team, user, project)
 		for range 5 {
 			e, mode := g.effect(), pick(g, effect.Normal, effect.Normal, effect.Bypass)
 			before, after := g.verdict(without, mode, e).Action, g.verdict(with, mode, e).Action
@@ -127,8 +127,8 @@ func TestATeamsFloorAlwaysHolds(t *testing.T) {
 	g, held := newGenerator(t), 0
 	for range rounds {
 		team, user, project := g.layer(), g.layer(), g.layer()
-		alone := g.load(team, "", "", nil)
-		g.load(team, user, project, nil)
+		alone := g.load(team, "", "")
+		g.load(team, user, project)
 		if _, _, err := config.Trust(g.sys, g.ws); err != nil {
 			t.Fatal(err)
 		}
