@@ -40,7 +40,8 @@ func (a *analysis) Run(cmd shell.Command) (result shell.Result) {
 	}
 	found := a.collect(func() { result = a.runProgram(cmd, name, known) })
 	a.keep(found)
-	if slices.ContainsFunc(found, func(f *finding) bool { return f.Rule == effect.UnknownCode && len(f.Commands) == len(a.commands) }) {
+	isUnknownCode := func(f *finding) bool { return f.Rule == effect.UnknownCode && len(f.Commands) == len(a.commands) }
+	if slices.ContainsFunc(found, isUnknownCode) {
 		a.readArgumentFiles(cmd)
 	}
 	return result

@@ -35,7 +35,7 @@ type pathState struct {
 	aliases, aliasesBelow []int
 	made                  []string       // the names that it may put in this folder
 	removed               []*effect.Tree // nil for the path alone
-	listed                bool           // the name is in its folder's made
+	listed                bool           // its folder's state lists it under made
 	read                  bool
 }
 
@@ -106,7 +106,8 @@ func (o *overlay) open(v version) *version {
 	if effect.WildcardAny(path.Dir(v.path), dependencyFolders...) {
 		o.programs = append(o.programs, v.path)
 	}
-	o.splitsUnsafely = o.splitsUnsafely || slices.ContainsFunc(strings.Fields(v.path)[1:], func(word string) bool { return word[0] == '/' || hasDotDot(word) })
+	escapes := func(word string) bool { return word[0] == '/' || hasDotDot(word) }
+	o.splitsUnsafely = o.splitsUnsafely || slices.ContainsFunc(strings.Fields(v.path)[1:], escapes)
 	return &v
 }
 

@@ -62,7 +62,8 @@ func (a *analysis) catalogName(dir, program string) (string, bool) {
 	through, _ := path.Split(file) // path.Dir would clean away a ".." that follows a link
 	folder := a.resolveDir("", effect.Literal(through))
 	file = a.System.Abs("/", file)
-	known := a.isProgramFolder(dir, path.Dir(program)) && folder == a.resolveDir(dir, effect.Literal(path.Dir(program))) || a.inWorkspace(folder) && effect.WildcardAny(file, projectWrappers...)
+	known := a.isProgramFolder(dir, path.Dir(program)) && folder == a.resolveDir(dir, effect.Literal(path.Dir(program))) ||
+		a.inWorkspace(folder) && effect.WildcardAny(file, projectWrappers...)
 	return name, known && !a.disk.rewritten(path.Join(folder, path.Base(file)))
 }
 
@@ -76,7 +77,8 @@ func (a *analysis) isProgramFolder(dir, folder string) bool {
 		return effect.WildcardAny(written, dependencyFolders...)
 	}
 	inHome, _ := a.System.Rel(written, a.System.Home)
-	return !hasDotDot(folder) && (effect.WildcardAny(strings.ReplaceAll(written, " ", "?"), systemFolders...) || effect.WildcardAny(inHome, toolchainFolders...))
+	return !hasDotDot(folder) && (effect.WildcardAny(strings.ReplaceAll(written, " ", "?"), systemFolders...) ||
+		effect.WildcardAny(inHome, toolchainFolders...))
 }
 
 // hasUntrustedPath reports whether the call has put a folder on PATH in which a familiar name may be

@@ -49,7 +49,8 @@ func isFlag(v effect.Value) bool { return len(v.Text) > 1 && v.Text[0] == '-' }
 
 func (m *match) takesFlags() bool {
 	n := len(m.words)
-	return m.dashes < 0 && !m.is(traitRaw) && (n == 0 || !m.is(traitStop) && !slices.ContainsFunc(m.operands.roles[:min(n, len(m.operands.roles))], role.takesRest))
+	filled := m.operands.roles[:min(n, len(m.operands.roles))]
+	return m.dashes < 0 && !m.is(traitRaw) && (n == 0 || !m.is(traitStop) && !slices.ContainsFunc(filled, role.takesRest))
 }
 
 // readWord takes a subcommand or an operand. After a subcommand that the entry

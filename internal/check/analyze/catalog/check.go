@@ -72,7 +72,8 @@ func checkTests(when section, declared []flagSet) (errs []error) {
 	for test := range strings.FieldsSeq(when.args) {
 		name, _, _ := strings.Cut(test, "=")
 		name = strings.TrimSuffix(name, "!")
-		if _, isOperand := operandTest(name); name != "stdin" && !isOperand && !slices.ContainsFunc(declared, func(set flagSet) bool { return slices.Contains(set.names, name) }) {
+		isDeclared := slices.ContainsFunc(declared, func(set flagSet) bool { return slices.Contains(set.names, name) })
+		if _, isOperand := operandTest(name); name != "stdin" && !isOperand && !isDeclared {
 			errs = append(errs, when.errorf("%s is tested but not declared", name))
 		}
 	}

@@ -103,7 +103,8 @@ func (g *gitCall) diff() {
 		return
 	}
 	g.showsFiles(!g.summarises())
-	if g.has("--name-only") && g.onlyFlags(1, "--name-only", "--cached", "--staged", "--relative", "--diff-filter=*", "--no-renames", "--no-color", "--merge-base", "-z", "-r", "--no-commit-id") {
+	if g.has("--name-only") && g.onlyFlags(1, "--name-only", "--cached", "--staged", "--relative", "--diff-filter=*",
+		"--no-renames", "--no-color", "--merge-base", "-z", "-r", "--no-commit-id") {
 		g.printsNames(effect.Tree{Tracked: true}, g.pathspecs())
 	}
 }
@@ -151,7 +152,8 @@ func (g *gitCall) grep() {
 			f.Search = search
 		}
 	}
-	if g.has("-l", "--name-only", "--files-with-matches") && g.onlyFlags(1, "-l", "-z", "-i", "-w", "-E", "-F", "-P", "-I", "-e", "-il", "-li", "-lz", "-lE", "--name-only", "--files-with-matches") {
+	if g.has("-l", "--name-only", "--files-with-matches") &&
+		g.onlyFlags(1, "-l", "-z", "-i", "-w", "-E", "-F", "-P", "-I", "-e", "-il", "-li", "-lz", "-lE", "--name-only", "--files-with-matches") {
 		// With a revision, each name would start with it.
 		if operands := len(g.words) - len(g.pathspecs()); operands == 0 || operands == 1 && !g.has("-e") {
 			g.printsNames(effect.Tree{Tracked: true}, g.pathspecs())
@@ -207,7 +209,8 @@ func (g *gitCall) revParse() {
 	case len(g.words) == 0 && g.onlyFlags(1, "--show-toplevel"):
 		g.plan.Output = Toplevel
 	case !g.onlyFlags(0, "--verify", "-q", "--quiet", "--short", "--short=*", "--abbrev-ref", "--is-inside-work-tree"):
-	case g.onlyFlags(0, "--verify", "-q", "--quiet", "--short", "--short=*", "--is-inside-work-tree") && !strings.Contains(effect.Join(g.words, "").Text, "/"):
+	case g.onlyFlags(0, "--verify", "-q", "--quiet", "--short", "--short=*", "--is-inside-work-tree") &&
+		!strings.Contains(effect.Join(g.words, "").Text, "/"):
 		g.plan.Output = Plain
 	default:
 		g.printsBranch()

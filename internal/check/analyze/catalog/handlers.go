@@ -160,7 +160,8 @@ func mayShowEnvironment(template effect.Value) bool {
 	words := strings.FieldsFunc(actions, func(r rune) bool { return r != '.' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	return slices.ContainsFunc(words, func(word string) bool {
 		// A lone dot is the whole object.
-		return strings.HasSuffix(word, ".") || strings.HasSuffix(word, ".Config") || strings.HasSuffix(word, ".ContainerConfig") || strings.Contains(word, "Spec")
+		return strings.HasSuffix(word, ".") || strings.HasSuffix(word, ".Config") ||
+			strings.HasSuffix(word, ".ContainerConfig") || strings.Contains(word, "Spec")
 	})
 }
 
@@ -276,7 +277,8 @@ func planPytest(m *match, p *Plan) {
 	for _, report := range m.values("--cov-report") {
 		format, name, ok := strings.Cut(report.Text, ":")
 		if ok && !strings.HasPrefix(format, "term") {
-			p.Files = append(p.Files, File{Name: report.With(m.system.Expand(name)), Kind: effect.Write, Replaces: !slices.Contains([]string{"html", "annotate"}, format)})
+			isFolder := format == "html" || format == "annotate"
+			p.Files = append(p.Files, File{Name: report.With(m.system.Expand(name)), Kind: effect.Write, Replaces: !isFolder})
 		} else if !report.Known() {
 			m.addUnknown("with a report that cannot be worked out")
 		}

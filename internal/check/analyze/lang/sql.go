@@ -125,7 +125,8 @@ func filteredVerbs(ts tokens) []bool {
 			top.where = top.verb >= 0
 		case t.is("returning", "order"):
 			top.where = false
-		case top.where && (t.kind == word && !t.is("true", "false", "not", "null", "is", "and", "or") || t.kind == quoted && ts.at(i+1).kind != noToken && ts.at(i+2) != t):
+		case top.where && (t.kind == word && !t.is("true", "false", "not", "null", "is", "and", "or") ||
+			t.kind == quoted && ts.at(i+1).kind != noToken && ts.at(i+2) != t):
 			filtered[top.verb] = true
 		}
 	}

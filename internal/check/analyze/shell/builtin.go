@@ -60,6 +60,7 @@ func (ev *evaluation) builtin(name string) func(args []effect.Value) outcomes {
 	return ev.plainBuiltin(name)
 }
 
+// plainBuiltin is builtin for those that need only their arguments.
 func (ev *evaluation) plainBuiltin(name string) func(args []effect.Value) outcomes {
 	switch name {
 	case "echo":

@@ -13,7 +13,8 @@ func (ev *evaluation) cd(name string, args []effect.Value) outcomes {
 	physical := flags.has('P') || ev.options.physical
 	var target effect.Value
 	switch {
-	case !flags.only("LPe") || flags.has('L') && physical || len(operands) > 1 || name == "pushd" && (len(flags) > 0 || len(operands) == 0 || strings.HasPrefix(operands[0].Text, "+")):
+	case !flags.only("LPe") || flags.has('L') && physical || len(operands) > 1,
+		name == "pushd" && (len(flags) > 0 || len(operands) == 0 || strings.HasPrefix(operands[0].Text, "+")):
 		target = OpaqueOutput() // an error in bash, a rotation, or a substitution in zsh
 		ev.stack = make([]string, len(ev.stack))
 	case len(operands) == 0:

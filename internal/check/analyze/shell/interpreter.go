@@ -301,7 +301,8 @@ func (in interpreter) whileClause(clause *syntax.WhileClause, routes []route) ou
 
 func (in interpreter) checkEndless(clause syntax.Node, left []route, jobsBefore int) {
 	if in.jobs > jobsBefore && !slices.ContainsFunc(left, func(r route) bool { return !r.unlikely }) {
-		in.backend.Report(Site{Source: in.written(clause), Evaluation: 1, Visit: &Visit{Evaluations: 1}}, effect.Of(effect.RunHarmful, "start background jobs without end"))
+		at := Site{Source: in.written(clause), Evaluation: 1, Visit: &Visit{Evaluations: 1}}
+		in.backend.Report(at, effect.Of(effect.RunHarmful, "start background jobs without end"))
 	}
 }
 
