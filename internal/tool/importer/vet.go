@@ -20,12 +20,6 @@ import (
 	"github.com/stile/stile/internal/host/hosts"
 )
 
-<<<<<<< HEAD
-=======
-// systemFolders hold what the machine itself runs or obeys.
-var systemFolders = []string{"/bin", "/boot", "/dev", "/etc", "/lib", "/proc", "/sbin", "/sys", "/usr", "/Library", "/System", "C:/Windows"}
-
->>>>>>> config
 // trialWorkspace is where the target's rules are tried. The user's hold in every project,
 // so they are tried in one that does not exist.
 func (t *target) trialWorkspace() effect.Workspace {
@@ -143,12 +137,7 @@ func (t *target) vetGuarded(p string, a access) *refusal {
 		return nil
 	case holds(t.sys.Home), holds(t.sys.Real(t.sys.Home)):
 		return refuse(Unsafe, "it would let your whole home folder be changed")
-<<<<<<< HEAD
 	case decision.Reason.Rule == effect.Catastrophe, check.IsSystemPath(t.sys, p):
-=======
-	case decision.Reason.Rule == effect.Catastrophe, !t.sys.Within(p, t.sys.Real(t.sys.Home)) &&
-		slices.ContainsFunc(systemFolders, func(dir string) bool { return t.sys.Within(p, dir) }):
->>>>>>> config
 		return refuse(Unsafe, "it would let the system's own files be changed")
 	case t.sys.InTemp(p) && !t.sys.Within(p, t.sys.Real(t.sys.Home)), t.sys.Equal(p, t.trialWorkspace().Root()):
 		return nil // these are open as they are
