@@ -49,10 +49,7 @@ func (b *Bounds) Borders() []string {
 	pl := &b.req.Places
 	borders := slices.Concat([]string{"/tmp", pl.sys.Temp, pl.sys.Home}, pl.workspace.Roots, pl.workspace.Fences)
 	for _, root := range append([]string{pl.sys.Home}, pl.workspace.Roots...) {
-		for name := range strings.FieldsSeq(hostSettings + " " + gitSettings) {
-			top, _, _ := strings.Cut(name, "/")
-			borders = append(borders, root+"/"+top)
-		}
+		borders = slices.Concat(borders, under(root+"/", settingsNames), []string{root + "/.git"})
 	}
 	for _, rule := range slices.Concat(pl.builtIn, b.req.Config.All().Paths) {
 		borders = append(borders, rule.Path)
@@ -63,19 +60,18 @@ func (b *Bounds) Borders() []string {
 
 // IsLandmark reports whether a file or folder is guarded by its name, wherever in a workspace it is.
 func IsLandmark(name string) bool {
-	if name[0] != '.' && !strings.HasPrefix(name, "opencode.") {
-		return strings.HasSuffix(name, ".git")
-	}
-	return name == ".git" || beginsEntry(hostSettings, name) || beginsEntry(anyonesSecrets, name) && name != ".config"
+	return name == ".git" || name[0] != '.' && strings.HasSuffix(name, ".git") ||
+		slices.Contains(settingsNames, name) || slices.Contains(secretNames, name) && name != ".config"
 }
 
-func beginsEntry(list, name string) bool {
-	for entry := range strings.FieldsSeq(list) {
-		if top, _, _ := strings.Cut(entry, "/"); top == name {
-			return true
-		}
+var settingsNames, secretNames = firstComponents(hostSettings), firstComponents(anyonesSecrets)
+
+func firstComponents(list []string) []string {
+	names := make([]string, len(list))
+	for i, entry := range list {
+		names[i], _, _ = strings.Cut(entry, "/")
 	}
-	return false
+	return slices.Compact(names)
 }
 
 // At returns the access to p, which has its symlinks resolved.
@@ -122,6 +118,6 @@ func (b *Bounds) inSettingsFolder(p string) bool {
 	pl := &b.req.Places
 	rel, _ := pl.sys.Rel(p, pl.rootOf(p))
 	return slices.ContainsFunc(strings.Split(rel, "/"), func(name string) bool {
-		return beginsEntry(hostSettings, name) || strings.HasSuffix(name, ".git")
+		return slices.Contains(settingsNames, name) || strings.HasSuffix(name, ".git")
 	})
 }

@@ -96,12 +96,12 @@ func (pl *Places) byChange(e *effect.Effect) verdict {
 
 func (pl *Places) byChangeIn(root string, e *effect.Effect) verdict {
 	at := e.Location()
-	switch gitDir, ok := pl.ancestorIn(".git", at); {
+	switch gitDir, ok := pl.ancestorIn([]string{".git"}, at); {
 	case ok && pl.sys.Within(gitDir, root), isInBareRepository(strings.TrimPrefix(at, root)):
 		return builtIn(effect.GitInternals, "")
 	case pl.inListed(root, ciFiles, at):
 		return builtIn(effect.CIWrite, "")
-	case pl.inListed(root, skillFolders, at):
+	case pl.inListed(root, agents.Skills, at):
 		return builtIn(effect.SkillWrite, "")
 	case e.Kind == effect.Delete:
 		return builtIn(effect.PathDelete, "")
@@ -117,7 +117,7 @@ func isInBareRepository(p string) bool {
 
 func isRawDisk(p string) bool {
 	return (strings.HasPrefix(p, "/dev/") || strings.HasPrefix(p, "/proc/")) &&
-		slices.ContainsFunc(strings.Fields(rawDisks), func(glob string) bool { return effect.Wildcard(glob, p) })
+		slices.ContainsFunc(rawDisks, func(glob string) bool { return effect.Wildcard(glob, p) })
 }
 
 // wrecks reports whether the effect takes in all of /, home or a system tree.
@@ -126,7 +126,7 @@ func (pl *Places) wrecks(e *effect.Effect) bool {
 		return false
 	}
 	return slices.ContainsFunc([]string{swept(e), e.Location(), e.Path}, func(dir string) bool {
-		isSystem := dir == pl.sys.Dir(dir) || slices.ContainsFunc(under("", systemTrees), func(tree string) bool { return pl.sys.Equal(tree, dir) })
+		isSystem := dir == pl.sys.Dir(dir) || slices.ContainsFunc(systemTrees, func(tree string) bool { return pl.sys.Equal(tree, dir) })
 		return isSystem || e.Kind == effect.Delete && (pl.sys.Within(pl.home, dir) || pl.sys.Within(pl.sys.Home, dir))
 	})
 }

@@ -25,7 +25,7 @@ func (r *Request) byReadOnly(e *effect.Effect, v verdict) verdict {
 		return stricter(builtIn(effect.UnknownCode, e.Detail), v)
 	case planning && e.Rule == effect.PlanSubmit:
 		return v
-	case planning && e.Kind == effect.Write && e.Tree == nil && pl.inListed(pl.home, hostPlans, e.Location()):
+	case planning && e.Kind == effect.Write && e.Tree == nil && pl.inListed(pl.home, agents.Plans, e.Location()):
 		return v
 	}
 	rule, advice := Forbidding(r.Mode)

@@ -155,7 +155,7 @@ func (pl *Places) covering(own []config.PathRule, p string) []guard {
 			}
 		}
 	}
-	byName := func(kind config.PathKind, list string) {
+	byName := func(kind config.PathKind, list []string) {
 		if at, ok := pl.ancestorIn(list, p); ok {
 			guards = append(guards, guard{config.PathRule{Kind: kind, Path: at}, true})
 		}

@@ -43,7 +43,7 @@ func Locate(sys paths.System, workspace effect.Workspace, cfg config.Config, eff
 	disk := sys.Survey()
 	if reads || changes {
 		pl.home = disk.Real(sys.Home)
-		pl.guard(config.PathSecret, pl.underHome(homeSecrets), under("", systemSecrets), under(sys.State+"/", stateSecrets))
+		pl.guard(config.PathSecret, pl.underHome(homeSecrets), systemSecrets, under(sys.State+"/", stateSecrets))
 	}
 	if changes {
 		pl.guardSettings()
@@ -86,12 +86,12 @@ func isChange(e *effect.Effect) bool { return e.Kind == effect.Write || e.Kind =
 
 func (pl *Places) guardSettings() {
 	sys := pl.sys
-	pl.guard(config.PathProtected, pl.underHome(homeProtected+" "+hostSettings), under("", systemProtected), []string{sys.Config, sys.State})
+	pl.guard(config.PathProtected, pl.underHome(slices.Concat(homeProtected, hostSettings)), agents.System, []string{sys.Config, sys.State})
 	if sys.Binary != "" {
 		pl.guard(config.PathProtected, []string{sys.Binary})
 	}
 	for _, root := range pl.workspace.Roots {
-		pl.guard(config.PathProtected, under(root+"/", hostSettings+" "+gitSettings))
+		pl.guard(config.PathProtected, under(root+"/", hostSettings), under(root+"/", gitSettings))
 	}
 }
 

@@ -1,0 +1,99 @@
+// Package agentpaths says where each coding agent keeps its credentials, settings
+// and notes. The policy guards them all, and each host's table names its own entry.
+package agentpaths
+
+// Paths are the files of one agent that have rules of their own.
+type Paths struct {
+	// Secrets, under home, are never read.
+	Secrets []string
+	// Protected, under home, and System, which are absolute, are never changed.
+	Protected, System []string
+	// Settings are protected in home and in any project.
+	Settings []string
+	// Skills are the folders of a project that instruct the agent.
+	Skills []string
+	// Plans and Memories are globs for the folders under home that the agent may write.
+	Plans, Memories []string
+	Moves           []Move
+}
+
+// A Move is a variable that takes files out of home: what would lie at From under
+// home lies at To after the variable's value.
+type Move struct{ Variable, To, From string }
+
+// The agents.
+var (
+	Claude = &Paths{
+		Secrets:   []string{".claude/.credentials.json"},
+		Protected: []string{".claude.json", ".claude/plugins", ".claude/shell-snapshots"},
+		System:    []string{"/etc/claude-code", "/Library/Application Support/ClaudeCode"},
+		Settings:  []string{".mcp.json", ".claude/settings.json", ".claude/settings.local.json", ".claude/hooks"},
+		Skills:    []string{".claude/skills", ".claude/commands", ".claude/agents"},
+		Plans:     []string{".claude/plans"},
+		Memories:  []string{".claude/projects/*/memory", ".claude/agent-memory"},
+		Moves:     []Move{{"CLAUDE_CONFIG_DIR", "/", ".claude/"}, {"CLAUDE_CONFIG_DIR", "/.claude.json", ".claude.json"}},
+	}
+	Codex = &Paths{
+		Secrets:   []string{".codex/auth.json", ".codex/.credentials.json"},
+		Protected: []string{".codex/sessions", ".codex/shell_snapshots", ".codex/tmp", ".codex/plugins", ".codex/.env", ".codex/managed_config.toml"},
+		System:    []string{"/etc/codex"},
+		Settings:  []string{".codex/config.toml", ".codex/hooks.json", ".codex/rules"},
+		Skills:    []string{".agents/skills", ".codex/skills"},
+		Memories:  []string{".codex/memories"},
+		Moves:     []Move{{"CODEX_HOME", "/", ".codex/"}},
+	}
+	Gemini = &Paths{
+		Secrets:   []string{".gemini/oauth_creds.json", ".gemini/.env", ".gemini/gemini-credentials.json", ".gemini/mcp-oauth-tokens.json"},
+		Protected: []string{".gemini/extensions", ".gemini/trustedFolders.json"},
+		System:    []string{"/etc/gemini-cli", "/Library/Application Support/GeminiCli"},
+		Settings:  []string{".gemini/settings.json", ".gemini/.env", ".gemini/policies"},
+		Skills:    []string{".gemini/commands", ".gemini/skills", ".gemini/agents"},
+		Plans:     []string{".gemini/tmp/*/plans"},
+		Memories:  []string{".gemini/tmp/*/memory"},
+		Moves:     []Move{{"GEMINI_CLI_HOME", "/.gemini/", ".gemini/"}},
+	}
+	Pi = &Paths{
+		Secrets: []string{".pi/agent/auth.json", ".pi/agent/mcp-auth.json"},
+		Protected: []string{
+			".pi/agent/settings.json", ".pi/agent/extensions", ".pi/agent/models.json", ".pi/agent/mcp.json",
+			".pi/agent/trust.json", ".pi/agent/npm", ".pi/agent/git",
+		},
+		Settings: []string{".pi/settings.json", ".pi/extensions", ".pi/mcp.json", ".pi/npm", ".pi/git"},
+		Skills:   []string{".pi/skills", ".pi/prompts"},
+		Moves:    []Move{{"PI_CODING_AGENT_DIR", "/", ".pi/agent/"}},
+	}
+	Opencode = &Paths{
+		Secrets: []string{
+			".local/share/opencode/auth.json", ".local/share/opencode/mcp-auth.json", ".local/share/opencode/opencode.db",
+			".local/share/opencode/opencode.db-wal", ".local/share/opencode/opencode.db-shm",
+		},
+		Protected: []string{".config/opencode", ".cache/opencode"},
+		System:    []string{"/etc/opencode", "/Library/Application Support/opencode"},
+		Settings: []string{
+			"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc", ".opencode/plugin", ".opencode/plugins",
+			".opencode/tool", ".opencode/tools", ".opencode/package.json", ".opencode/node_modules",
+		},
+		Skills: []string{".opencode/skills", ".opencode/command", ".opencode/commands", ".opencode/agent", ".opencode/agents"},
+		Plans:  []string{".local/share/opencode/plans"},
+		Moves:  []Move{{"OPENCODE_CONFIG_DIR", "", ".config/opencode"}, {"OPENCODE_CONFIG", "", "opencode.jsonc"}},
+	}
+	Copilot = &Paths{Secrets: []string{".config/github-copilot"}}
+)
+
+// Known lists every agent, with or without an adapter.
+var Known = []*Paths{Claude, Codex, Gemini, Pi, Opencode, Copilot}
+
+// Merged returns the paths of all known agents together.
+func Merged() (all Paths) {
+	for _, p := range Known {
+		all.Secrets = append(all.Secrets, p.Secrets...)
+		all.Protected = append(all.Protected, p.Protected...)
+		all.System = append(all.System, p.System...)
+		all.Settings = append(all.Settings, p.Settings...)
+		all.Skills = append(all.Skills, p.Skills...)
+		all.Plans = append(all.Plans, p.Plans...)
+		all.Memories = append(all.Memories, p.Memories...)
+		all.Moves = append(all.Moves, p.Moves...)
+	}
+	return all
+}
