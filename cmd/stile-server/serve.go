@@ -83,7 +83,7 @@ func (o options) serve(ctx context.Context, database string) error {
 	defer log.Info("stopped")
 	counted := metrics.New(st, log)
 	return cmp.Or(server.Serve(ctx, listener, server.Config{
-		Store: st, Translate: claude.Host{}.Call, Identify: server.TeamTokens(st), Log: log,
+		Store: st, Translate: claude.Host.Call, Identify: server.TeamTokens(st), Log: log,
 		Team: &server.Team{
 			Listen: func(ctx context.Context, wake func()) error { return postgres.Listen(ctx, database, wake) },
 			Sweep:  sweep, Rate: o.rate, Retention: retention, Observe: counted.Observe, Metrics: counted,

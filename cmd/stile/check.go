@@ -13,7 +13,8 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/guard"
-	"github.com/stile/stile/internal/host/hosts"
+	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/claude"
 	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/sys/display"
 )
@@ -62,17 +63,11 @@ func callOf(tool, argument, dir string) (call effect.Call, opinion bool, err err
 		if !utf8.ValidString(argument) { // JSON would make another command of it
 			return call, false, errors.New(`the command is not UTF-8: spell each stray byte as an escape, like $'\xe9'`)
 		}
-		if input, err = json.Marshal(map[string]string{"command": argument}); err != nil {
-			return call, false, err
-		}
+		input = host.JSON(map[string]string{"command": argument})
 	} else if !json.Valid(input) {
 		return call, false, errors.New("with --tool, the argument is the tool's input as JSON")
 	}
-	claude, err := hosts.Named("claude")
-	if err != nil {
-		return call, false, err
-	}
-	return claude.Call(cmp.Or(tool, "Bash"), input, dir)
+	return claude.Host.Call(cmp.Or(tool, "Bash"), input, dir)
 }
 
 func statusOf(action effect.Action) error {

@@ -59,7 +59,7 @@ func completeOperand(cmd *cobra.Command, name string) ([]string, cobra.ShellComp
 
 func hostChoices() (choices []string) {
 	for _, h := range hosts.All() {
-		choices = append(choices, cobra.CompletionWithDesc(h.Name(), h.Title()))
+		choices = append(choices, cobra.CompletionWithDesc(h.Name, h.Title))
 	}
 	return choices
 }

@@ -47,10 +47,12 @@ agent's token, from STILE_TOKEN or standard input.`,
 			}
 			connection.Authority = string(certificate)
 		}
-		if connection.Program, err = host.LastingBinary(sys); err != nil {
+		connection.Program, err = host.LastingBinary(sys)
+		if err != nil {
 			return err
 		}
-		if connection.Token, err = readToken(); err != nil {
+		connection.Token, err = readToken()
+		if err != nil {
 			return err
 		}
 		if before, err := team.Open(sys); err == nil && before.URL != address {

@@ -8,9 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/host/hosts"
-	"github.com/stile/stile/internal/host/pi"
 )
 
 func hookCommand() *cobra.Command {
@@ -29,22 +27,14 @@ to standard output. Agents run this; "stile install" sets that up.`,
 			return usageError{err}
 		}
 		if !*talk {
-			return serveHook(h)
+			return respond(h.Serve)
 		}
-		if h, ok := h.(pi.Host); ok {
+		if h.Talk != nil {
 			return respond(h.Talk)
 		}
 		return usageError{errors.New("--talk is only for pi")}
 	}
 	return cmd
-}
-
-func serveHook(h host.Host) exitStatus {
-	return respond(func(ctx context.Context, in io.Reader, out io.Writer) error {
-		ctx, cancel := context.WithTimeout(ctx, host.Deadline)
-		defer cancel()
-		return host.Serve(ctx, h, in, out)
-	})
 }
 
 func respond(serve func(ctx context.Context, in io.Reader, out io.Writer) error) exitStatus {

@@ -43,7 +43,7 @@ If you have rules in another permission tool, it offers "stile import".`,
 	return cmd
 }
 
-func install(sys paths.System, chosen []host.Host, dryRun bool) error {
+func install(sys paths.System, chosen []*host.Host, dryRun bool) error {
 	binary, err := host.LastingBinary(sys)
 	if err != nil {
 		return err
@@ -51,7 +51,8 @@ func install(sys paths.System, chosen []host.Host, dryRun bool) error {
 	// Plan first, so that settings which cannot be parsed stop everything.
 	setups := make([]host.Setup, len(chosen))
 	for i, h := range chosen {
-		if setups[i], err = h.Install(sys, binary); err != nil {
+		setups[i], err = h.Install(sys, binary)
+		if err != nil {
 			return err
 		}
 	}
@@ -66,7 +67,7 @@ func install(sys paths.System, chosen []host.Host, dryRun bool) error {
 	if len(chosen) == 0 {
 		var names []string
 		for _, h := range hosts.All() {
-			names = append(names, h.Name())
+			names = append(names, h.Name)
 		}
 		say("No agent was found, so nothing is guarded yet. `stile install HOST` sets one up ahead of time: %s.", strings.Join(names, ", "))
 	} else if !dryRun {
@@ -98,39 +99,39 @@ func dryRunFlag(cmd *cobra.Command) *bool {
 }
 
 // chosenHosts returns the host that args name, or else those that are present.
-func chosenHosts(args []string) (paths.System, []host.Host, error) {
+func chosenHosts(args []string) (paths.System, []*host.Host, error) {
 	sys, err := paths.Current()
 	if err != nil || len(args) == 0 {
-		return sys, slices.DeleteFunc(hosts.All(), func(h host.Host) bool { return !h.Present(sys) }), err
+		return sys, slices.DeleteFunc(hosts.All(), func(h *host.Host) bool { return !h.Present(sys) }), err
 	}
 	h, err := hosts.Named(args[0])
 	if err != nil {
 		return sys, nil, usageError{err}
 	}
-	return sys, []host.Host{h}, nil
+	return sys, []*host.Host{h}, nil
 }
 
-func apply(sys paths.System, h host.Host, setup host.Setup, dryRun bool, unchanged, changed string) error {
+func apply(sys paths.System, h *host.Host, setup host.Setup, dryRun bool, unchanged, changed string) error {
 	for _, edit := range setup.Edits {
 		if err := applyEdit(sys, h, edit, dryRun, unchanged, changed); err != nil {
 			return err
 		}
 	}
 	if setup.Advice != "" {
-		say("%s: %s", h.Title(), setup.Advice)
+		say("%s: %s", h.Title, setup.Advice)
 	}
 	return nil
 }
 
-func applyEdit(sys paths.System, h host.Host, edit host.Edit, dryRun bool, unchanged, changed string) error {
+func applyEdit(sys paths.System, h *host.Host, edit host.Edit, dryRun bool, unchanged, changed string) error {
 	file := sys.Abbreviate(edit.Path)
 	switch {
 	case !edit.Changes():
-		say("%s: %s %s.", h.Title(), unchanged, file)
+		say("%s: %s %s.", h.Title, unchanged, file)
 	case dryRun && edit.After == "":
-		say("%s: %s would be removed.", h.Title(), file)
+		say("%s: %s would be removed.", h.Title, file)
 	case dryRun:
-		say("%s: %s would become:", h.Title(), file)
+		say("%s: %s would become:", h.Title, file)
 		for line := range strings.Lines(edit.After) {
 			say("%s", strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
 		}
@@ -138,7 +139,40 @@ func applyEdit(sys paths.System, h host.Host, edit host.Edit, dryRun bool, uncha
 		if err := edit.Apply(sys); err != nil {
 			return err
 		}
-		say("%s: %s %s.", h.Title(), changed, file)
+		say("%s: %s %s.", h.Title, changed, file)
 	}
 	return nil
+}
+
+func uninstallCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "uninstall [HOST]",
+		Short: "Take stile out of your agents' settings",
+		Long: `Removes stile's hooks from the settings of HOST, or of each agent on this machine.
+An agent that is running stays guarded until it restarts. The binary, the
+configuration and the journal stay.`,
+		Example: "  stile uninstall claude",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	dryRun := dryRunFlag(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		sys, chosen, err := chosenHosts(args)
+		if err != nil {
+			return err
+		}
+		if len(chosen) == 0 {
+			say("No agent was found.")
+		}
+		for _, h := range chosen {
+			setup, err := h.Uninstall(sys)
+			if err != nil {
+				return err
+			}
+			if err := apply(sys, h, setup, *dryRun, "stile is not installed in", "removed stile from"); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return cmd
 }

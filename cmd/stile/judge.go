@@ -4,14 +4,18 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/host/claude"
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/settle/judge"
+	"github.com/stile/stile/internal/tool/eval"
+	"github.com/stile/stile/internal/ui/actions"
 )
 
 type judgeReport struct {
@@ -24,7 +28,7 @@ type judgeReport struct {
 	OnError    string          `json:"onError"`
 	Unresolved string          `json:"unresolved,omitempty"`
 	Health     judge.Health    `json:"health"`
-	Lending    *hosts.Lending  `json:"lent,omitempty"`
+	Lending    *host.Lending   `json:"lent,omitempty"`
 }
 
 func judgeCommand() *cobra.Command {
@@ -42,8 +46,8 @@ model that may allow or block a call that the rules could neither clear nor cond
 		settings, reports := p.judges(), []judgeReport{}
 		for _, j := range judge.InLine(p.sys, settings) {
 			reports = append(reports, judgeReport{
-				j.Name, j.Model, j.API, j.BaseURL, j.Timeout.String(), j.Verdicts, onError(j.Judge), j.Unresolved(), j.Health(""),
-				hosts.LendingTo(p.sys, j.Judge),
+				j.Name, j.Model, j.API, j.BaseURL, j.Timeout.String(), j.Verdicts, actions.OnError(j.Judge), j.Unresolved(), j.Health(""),
+				host.LendingTo(hosts.All(), p.sys, j.Judge),
 			})
 		}
 		if *asJSON {
@@ -75,21 +79,14 @@ func (p place) judges() config.Judges {
 // onTrial returns the judges to try. Of the agents, only Claude Code lends a model outside a call.
 func (p place) onTrial(settings config.Judges) ([]judge.Judge, error) {
 	line, err := judge.OnTrial(p.sys, settings)
-	var lender claude.Host
+	lender := claude.Host
 	for i, j := range line {
-		line[i] = j.Borrowing(lender.Name(), lender.Models(p.sys, p.dir))
-		if l := hosts.LendingTo(p.sys, j.Judge); l != nil && (!l.Complete() || !slices.Equal(l.By, []string{lender.Title()})) {
-			warn(fmt.Sprintf("the %s judge's model is %s; this command can try only %s's", j.Name, l, lender.Title()))
+		line[i] = j.Borrowing(lender.Name, claude.Models(p.sys, p.dir))
+		if l := host.LendingTo(hosts.All(), p.sys, j.Judge); l != nil && (!l.Complete() || !slices.Equal(l.By, []string{lender.Title})) {
+			warn(fmt.Sprintf("the %s judge's model is %s; this command can try only %s's", j.Name, l, lender.Title))
 		}
 	}
 	return line, err
-}
-
-func onError(j config.Judge) string {
-	if j.DenyOnError {
-		return judge.Deny
-	}
-	return judge.Defer
 }
 
 func (r judgeReport) source() string {
@@ -115,4 +112,38 @@ func printJudges(mode config.JudgeMode, reports []judgeReport) {
 			[]string{"", health})
 	}
 	printTable(rows, -1)
+}
+
+func judgeTestCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "test [COMMAND]",
+		Short: "Make one real call to each judge",
+		Long: `Asks each judge about one command in a made-up project, and explains a failure. The
+command is never run. While the mode is off, it tries each judge that has a server.
+A judge whose api is host is tried through Claude Code.`,
+		Example: "  stile judge test\n  stile judge test 'git push origin main'",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	return inPlace(cmd, func(p place, args []string) error {
+		settings, sample := p.judges(), eval.Shell(append(args, "python3 -c 'print(6 * 7)'")[0])
+		line, err := p.onTrial(settings)
+		for _, j := range line {
+			opinion, stateErr := j.Probe(cmd.Context(), sample.Dossier(settings.ContextBudget))
+			if stateErr != nil {
+				warn("the judge's records cannot be kept: " + stateErr.Error())
+			}
+			if opinion.Fault != "" {
+				say("%s: %s: %s", j.Name, opinion.Fault, opinion.Reason)
+				say("  %s", j.Advice(cmd.Context(), opinion.Fault))
+				err = exitFailed
+				continue
+			}
+			outcome := opinion.Under(j.Judge)
+			say("%s", strings.TrimSpace(fmt.Sprintf("%s: %s in %d ms. %s", j.Name, outcome.Verdict, opinion.LatencyMS, outcome.Reason)))
+			if a := opinion.Answers; a != nil {
+				say("  reversible %.2f, contained %.2f, likeliest hazard %s %.2f", a.Reversible, a.Contained, a.Hazards[0].Hazard, a.Hazards[0].Probability)
+			}
+		}
+		return err
+	})
 }

@@ -37,8 +37,8 @@ goes on where it stopped. It exits 1 if a hazard was allowed.`,
 		settings := p.judges()
 		line, unset := p.onTrial(settings)
 		bundled, damaged := eval.Bundled()
-		own, unread := eval.Own(p.sys)
-		if err := errors.Join(unset, damaged, unread); err != nil {
+		own, readErr := eval.Own(p.sys)
+		if err := errors.Join(unset, damaged, readErr); err != nil {
 			return err
 		}
 		run := eval.Run{Set: eval.Select(append(bundled, own...), *limit), Budget: settings.ContextBudget}

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/host/hosts"
-	"github.com/stile/stile/internal/host/pi"
 	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/sys/version"
@@ -35,13 +34,13 @@ func main() { os.Exit(int(run(os.Args[1:]))) }
 
 func run(args []string) exitStatus {
 	// Every tool call waits for the hook, so it does not wait for the tree of commands.
-	if len(args) == 2 && args[0] == "hook" {
-		if h, err := hosts.Named(args[1]); err == nil {
-			return serveHook(h)
+	if len(args) >= 2 && args[0] == "hook" {
+		switch h, err := hosts.Named(args[1]); {
+		case err == nil && len(args) == 2:
+			return respond(h.Serve)
+		case err == nil && h.Talk != nil && slices.Equal(args[2:], []string{"--talk"}):
+			return respond(h.Talk)
 		}
-	}
-	if slices.Equal(args, []string{"hook", "pi", "--talk"}) {
-		return respond(pi.Host{}.Talk)
 	}
 	if len(args) > 0 && args[0] == sandbox.Command {
 		return exitStatus(sandbox.Inside(args[1:]))

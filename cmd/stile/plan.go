@@ -34,8 +34,8 @@ until the answer. With no hook, name the session, and the command itself waits.`
 		}
 		if *id != "" {
 			err = submitPlan(ctx, r, *id, plan)
-		} else if ran, unread := approval.PlanRan(ctx, r.Store, plan); !ran {
-			err = errors.Join(unread, errors.New("no hook has put this plan to the user: name its session with --session"))
+		} else if ran, readErr := approval.PlanRan(ctx, r.Store, plan); !ran {
+			err = errors.Join(readErr, errors.New("no hook has put this plan to the user: name its session with --session"))
 		}
 		if err == nil {
 			say("The user approved the plan. Go ahead with it.")

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/ui/actions"
 )
 
 // All that a command prints goes through this file, which keeps an agent's text
@@ -36,25 +36,31 @@ func printJSON[T any](value T) error {
 
 // printTable lines up rows of equal length, and colours the verdict in one column.
 func printTable(rows [][]string, verdictColumn int) {
-	widths := map[int]int{}
-	for _, row := range rows {
-		for i := range row {
-			row[i] = display.Line(row[i])
-			widths[i] = max(widths[i], utf8.RuneCountInString(row[i]))
+	for _, line := range actions.Table(rows, func(column int, cell string) string {
+		if column == verdictColumn && coloured() {
+			return paint(cell)
 		}
-	}
-	for _, row := range rows {
-		var line strings.Builder
-		for i, cell := range row {
-			padding := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell)+2)
-			if i == verdictColumn && coloured() {
-				cell = paint(cell)
-			}
-			line.WriteString(cell + padding)
-		}
-		fmt.Println(strings.TrimRight(line.String(), " "))
+		return cell
+	}) {
+		fmt.Println(line)
 	}
 }
+
+// show prints an action's output, and returns its error or else its exit status.
+func show(out actions.Output, err error) error {
+	for _, line := range out.Lines {
+		say("%s", line)
+	}
+	for _, warning := range out.Warnings {
+		warn(warning)
+	}
+	if err == nil && out.Failed {
+		return exitFailed
+	}
+	return err
+}
+
+func counted(n int, noun string) string { return actions.Counted(n, noun) }
 
 func coloured() bool {
 	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(os.Stdout.Fd()))

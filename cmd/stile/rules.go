@@ -1,23 +1,12 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/tool/doctor"
+	"github.com/stile/stile/internal/ui/actions"
 )
-
-// A listedRule is a line of `stile rules`.
-type listedRule struct {
-	ID     effect.Rule   `json:"id"`
-	Action effect.Action `json:"action"`
-	Covers string        `json:"covers"`
-	// Note says where a rule comes from, or how its action differs from the default.
-	Note string `json:"note,omitempty"`
-}
 
 func rulesCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -37,7 +26,7 @@ func rulesCommand() *cobra.Command {
 		for _, warning := range cfg.Warnings {
 			warn(warning)
 		}
-		rules := append(ownRules(cfg), builtInRules(cfg)...)
+		rules := actions.Rules(cfg)
 		if *asJSON {
 			return printJSON(rules)
 		}
@@ -51,47 +40,6 @@ func rulesCommand() *cobra.Command {
 		printTable(rows, 0)
 		return nil
 	})
-}
-
-func ownRules(cfg config.Config) []listedRule {
-	const untrusted = "untrusted, so it can only tighten"
-	var listed []listedRule
-	all := cfg.All()
-	for i, rule := range all.Rules {
-		key, pattern := rule.Matcher()
-		note := rule.Where
-		if i >= len(cfg.Rules) {
-			note += ", " + untrusted
-		}
-		listed = append(listed, listedRule{effect.UserRule, rule.Action, fmt.Sprintf("%s %q", key, pattern), note})
-	}
-	for i, rule := range all.Paths {
-		id := [...]effect.Rule{
-			config.PathDeny: effect.UserPathDeny, config.PathSecret: effect.SecretPath,
-			config.PathProtected: effect.ProtectedWrite, config.PathAllow: effect.UserPathAllow,
-		}[rule.Kind]
-		line := listedRule{ID: id, Covers: "path " + rule.Path}
-		if rule.Kind == config.PathAllow {
-			line.Action = effect.Allow
-		}
-		if i >= len(cfg.Paths) {
-			line.Note = untrusted
-		}
-		listed = append(listed, line)
-	}
-	return listed
-}
-
-func builtInRules(cfg config.Config) []listedRule {
-	var listed []listedRule
-	for _, info := range effect.Rules() {
-		line := listedRule{ID: info.ID, Action: cfg.InForce(info.ID), Covers: info.Would}
-		if line.Action != info.Action {
-			line.Note = "default: " + info.Action.String()
-		}
-		listed = append(listed, line)
-	}
-	return listed
 }
 
 func rulesTestCommand() *cobra.Command {

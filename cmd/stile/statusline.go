@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/judge"
 	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/ui/actions"
 )
 
 func statuslineCommand() *cobra.Command {
@@ -30,20 +29,12 @@ session_id and a cwd, as Claude Code sends it, the line is about that session.`,
 		if !term.IsTerminal(int(os.Stdin.Fd())) {
 			_ = json.NewDecoder(os.Stdin).Decode(&host) // without it, the line is about this folder
 		}
-		s, unopened := session.Peek(p.sys, host.Session, p.sys.Abs(p.dir, host.Dir))
-		mode, unread := s.Mode()
-		if err := cmp.Or(unopened, unread); err != nil {
+		s, openErr := session.Peek(p.sys, host.Session, p.sys.Abs(p.dir, host.Dir))
+		mode, modeErr := s.Mode()
+		if err := cmp.Or(openErr, modeErr); err != nil {
 			return err
 		}
-		cfg, label := s.Config(), "stile"
-		if mode != effect.Normal {
-			label += " (" + string(mode) + ")"
-		}
-		var parts []string
-		for _, j := range judge.InLine(p.sys, cfg.JudgesInForce()) {
-			parts = append(parts, j.Status(host.Session))
-		}
-		say("%s: %s", label, cmp.Or(cfg.Broken, strings.Join(parts, " -> "), "judge off"))
+		say("%s", actions.StatusLine(p.sys, s.Config(), actions.ModeTags(mode), func(j judge.Judge) string { return j.Status(host.Session) }))
 		return nil
 	})
 }

@@ -89,10 +89,3 @@ func outcomeOf(e *store.Entry) string {
 	}
 	return "allowed by " + string(e.DecidedBy)
 }
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}

@@ -14,6 +14,7 @@ import (
 	"github.com/stile/stile/internal/settle/undo"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/tool/clone"
+	"github.com/stile/stile/internal/ui/actions"
 )
 
 func workspaceCommand() *cobra.Command {
@@ -78,7 +79,7 @@ modified, untracked and ignored files, and prints the clone's path.`,
 			}
 			return fmt.Errorf("nothing was made: %w", err)
 		}
-		for _, note := range abridge(made.Notes) {
+		for _, note := range actions.Abridge(made.Notes) {
 			warn(note)
 		}
 		if term.IsTerminal(int(os.Stderr.Fd())) {
@@ -118,15 +119,6 @@ func describeProgress(p *clone.Progress) string {
 		text += ", " + undo.Bytes(shared) + " shared by copy-on-write"
 	}
 	return text
-}
-
-// abridge keeps a list to what fits on a screen.
-func abridge(lines []string) []string {
-	const most = 10
-	if len(lines) <= most+1 {
-		return lines
-	}
-	return append(lines[:most:most], fmt.Sprintf("and %d more", len(lines)-most))
 }
 
 func workspacePathCommand() *cobra.Command {

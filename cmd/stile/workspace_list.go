@@ -86,7 +86,8 @@ func describeWorkspaces(ctx context.Context, sys paths.System, workspaces []clon
 		summaries.Go(func() (err error) {
 			ctx, cancel := context.WithTimeout(ctx, summaryTimeout)
 			defer cancel()
-			if l.Summary, err = w.Summarize(ctx); err != nil {
+			l.Summary, err = w.Summarize(ctx)
+			if err != nil {
 				l.Error = err.Error()
 			}
 			return err

@@ -11,12 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/settle/undo"
 	"github.com/stile/stile/internal/sys/display"
-	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/tool/clone"
+	"github.com/stile/stile/internal/ui/actions"
 )
 
 func diffWorkspaceCommand() *cobra.Command {
@@ -99,49 +96,30 @@ that were made there exist nowhere else.`,
 	}
 	force := cmd.Flags().BoolP("force", "f", false, "remove it whatever it holds")
 	return onWorkspace(cmd, func(ctx context.Context, w clone.Workspace) error {
-		if !*force {
-			if err := refuseLoss(ctx, w); err != nil {
-				return err
-			}
+		if *force {
+			return w.Remove(ctx)
 		}
-		return w.Remove(ctx)
+		unsaved, point, err := w.RemoveUnlessUnsaved(ctx)
+		if point != "" {
+			say("Saved %s of likely build output as the undo point %s.", counted(len(unsaved.Derived), "file"), point)
+		}
+		if err == nil && !unsaved.IsEmpty() {
+			listUnsaved(w.Name, unsaved)
+			return exitFailed
+		}
+		return err
 	})
 }
 
-func refuseLoss(ctx context.Context, w clone.Workspace) error {
-	unsaved, err := w.Unsaved(ctx)
-	if err != nil {
-		return fmt.Errorf("cannot tell what would be lost, so only --force removes %s: %w", w.Name, err)
-	}
-	if unsaved.IsEmpty() {
-		return saveOutput(ctx, w, unsaved.Derived)
-	}
-	warn(w.Name + " holds work that exists nowhere else:")
+func listUnsaved(name string, unsaved clone.Unsaved) {
+	warn(name + " holds work that exists nowhere else:")
 	list := func(kind string, items []string) {
-		for _, item := range abridge(items) {
+		for _, item := range actions.Abridge(items) {
 			fmt.Fprintf(os.Stderr, "  %-6s  %s\n", kind, display.Line(item))
 		}
 	}
 	list("commit", unsaved.Commits)
 	list("stash", unsaved.Stashes)
 	list("file", unsaved.Files)
-	fmt.Fprintf(os.Stderr, "Commit it and run `stile workspace fetch %s`, or drop it with --force.\n", w.Name)
-	return exitFailed
-}
-
-// saveOutput keeps what only looks like build output, in case it is not.
-func saveOutput(ctx context.Context, w clone.Workspace, files []string) error {
-	if len(files) == 0 {
-		return nil
-	}
-	sys, err := paths.Current()
-	if err != nil {
-		return err
-	}
-	id, err := w.SaveDerived(ctx, undo.At(sys, config.Load(sys, effect.Workspace{}).Undo), files)
-	if err != nil {
-		return fmt.Errorf("what may be build output cannot be saved, so only --force removes %s: %w", w.Name, err)
-	}
-	say("Saved %s of likely build output as the undo point %s.", counted(len(files), "file"), id)
-	return nil
+	fmt.Fprintf(os.Stderr, "Commit it and run `stile workspace fetch %s`, or drop it with --force.\n", name)
 }

@@ -6,8 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,9 +18,6 @@ const (
 	exitCannotRun exitStatus = 126 //nolint:errname // as for the type
 	exitNotFound  exitStatus = 127 //nolint:errname // as for the type
 )
-
-// placeVariables would lead git, or the agent, back to where the command was typed.
-const placeVariables = "PWD OLDPWD CLAUDE_PROJECT_DIR GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_PREFIX"
 
 func runInWorkspaceCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -38,13 +33,9 @@ it does. The program itself is not confined: stile's hook jails an agent's calls
 		if err := os.Chdir(root); err != nil {
 			return err
 		}
-		env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-			name, _, _ := strings.Cut(variable, "=")
-			return slices.Contains(strings.Fields(placeVariables), name)
-		})
 		program, err := exec.LookPath(args[0])
 		if err == nil {
-			err = become(program, args, append(env, "PWD="+root))
+			err = become(program, args, w.Environ())
 		}
 		if _, ran := errors.AsType[exitStatus](err); ran {
 			return err

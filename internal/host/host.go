@@ -1,39 +1,175 @@
-// Package host holds what the adapters of all coding agents share. An adapter, in
-// a package below, turns its agent's events into calls and decisions into its
-// replies, and wires the hook into its settings.
+// Package host is the driver for all coding agents. It reads an event, translates
+// the tool's input into a call, has the guard judge it, and replies. It also installs
+// the hook. Each agent is a [Host]: a table, in a package below, with its quirks beside it.
 package host
 
 import (
 	"context"
-	"encoding/json"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"unicode"
 
+	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
-// Host is one coding agent. It only translates: no policy lives here.
-type Host interface {
-	// Name is the word for the host on the command line, and Title its full name.
-	Name() string
-	Title() string
+// Host is the table for one coding agent. The functions in it are for what data cannot say.
+type Host struct {
+	// Name is the word for the host on the command line and its program's name. Title is its full name.
+	Name, Title string
+	// Paths are the host's credentials and settings, which the policy guards.
+	Paths *agentpaths.Paths
+	// Markers returns files of which any one shows that the host is on this machine.
+	Markers func(sys paths.System) []string
+	// LendsLLM and LendsQuick say for which judges Prepare sets the caller's Models.
+	LendsLLM, LendsQuick bool
 
-	// Call translates a use of one of the host's tools. It reports false for a
-	// tool on which stile has no opinion.
-	Call(tool string, input json.RawMessage, dir string) (effect.Call, bool, error)
+	Fields Fields
+	// Hooks are the events that stile answers, the one before a call first. Unlisted stands for all others.
+	Hooks    []Hook
+	Unlisted Hook
+	// Parse, if set, amends the call that Fields have given.
+	Parse func(e *Event)
 
-	// Present reports whether the agent seems to be on this machine.
-	Present(sys paths.System) bool
-	// Install plans what makes the agent run binary as its hook.
-	Install(sys paths.System, binary string) (Setup, error)
-	// Uninstall plans what takes the hook out.
-	Uninstall(sys paths.System) (Setup, error)
-	// Enabled returns why the agent's settings would not run the hook when it is started in dir, or nil.
-	Enabled(sys paths.System, dir string) error
-	// Verify is Enabled, and also runs the installed hook.
-	Verify(ctx context.Context, sys paths.System, dir string) error
+	// Tools are those that stile knows. Any other is judged as unknown.
+	Tools map[string]Tool
+	// Ignored are the tools that only keep the host's own records, open one of its
+	// dialogs, or start an agent whose own calls come to the hook. AlsoIgnores, if set, finds more.
+	Ignored     []string
+	AlsoIgnores func(call effect.Call) bool
+	// File and Folder, if set, read a path in a tool's input as the host does.
+	File, Folder Resolver
+	// NameServer, if set, finds the MCP server of a tool that is not named mcp__SERVER__TOOL.
+	NameServer func(u *Use)
 
-	// Answer returns the reply to a valid JSON event, or nil for no opinion.
-	Answer(ctx context.Context, event []byte) ([]byte, error)
-	// Refuse returns the reply to an event, however malformed, that could not be answered.
-	Refuse(event []byte, cause error) []byte
+	// Prepare fills in the caller, and amends the call by what the event tells. It sees ignored tools too.
+	Prepare func(ctx context.Context, u *Use) error
+	// Result reads how a call ended. It may amend the id in e.Call.
+	Result func(e *Event) (Result, error)
+	// Encode returns a reply in the host's format, or nil to say nothing.
+	Encode func(e *Event, r Reply) []byte
+	// Answer, if set, replaces [Event.Answer], for a host with more to say than a Reply holds.
+	Answer func(ctx context.Context, e *Event) ([]byte, error)
+	// Talk, if set, serves `stile hook NAME --talk`, where the hook may send requests before its reply.
+	Talk func(ctx context.Context, in io.Reader, out io.Writer) error
+
+	// HookFile is where the hooks are registered, unless the host needs a Plugin.
+	HookFile HookFile
+	Plugin   Plugin
+	// Advise, if set, returns the step that is left to the user after an install, or why there can be none.
+	Advise func(h *Host, sys paths.System, planned Setup) (string, error)
+	// CheckSettings returns why else the host would not run the hook when it is started in dir.
+	CheckSettings func(h *Host, sys paths.System, dir string) error
+	Probe         Probe
+}
+
+// Fields are the paths, in gjson's syntax, to the parts of an event. A part that the host lacks is empty.
+type Fields struct {
+	Event, Session, CallID, Dir, Tool, Input string
+	// Source is "resume" when an old session starts again.
+	Source string
+}
+
+// Kind is the point in a session's life cycle that an event marks.
+type Kind uint8
+
+// The kinds. A failure refuses the call at the first two, and is only reported at the others.
+const (
+	Unknown Kind = iota
+	BeforeCall
+	AfterCall
+	SessionStart
+	SessionEnd
+	HostSpecific
+)
+
+// A Hook is one of a host's events, and how stile answers it.
+type Hook struct {
+	Name string
+	Kind Kind
+	// Handle, if set, replaces the driver's step for the kind, which it may call.
+	Handle func(ctx context.Context, e *Event) (Reply, error)
+	// Refuse, if set, replaces the driver's reply to a failure.
+	Refuse func(e *Event, cause error) Reply
+
+	// OnFailure is what the hook file tells the host to do if the hook fails, and Suffix follows stile's command there.
+	OnFailure, Suffix string
+	// Optional says that the host is guarded without this hook.
+	Optional bool
+}
+
+// Present reports whether the agent seems to be on this machine.
+func (h *Host) Present(sys paths.System) bool {
+	_, err := exec.LookPath(h.Name)
+	return err == nil || slices.ContainsFunc(h.Markers(sys), Exists)
+}
+
+// Exists reports whether p leads to a file or folder.
+func Exists(p string) bool {
+	_, err := os.Stat(p)
+	return err == nil
+}
+
+// PathFrom returns the absolute path that a variable holds, or else the usual one.
+func PathFrom(sys paths.System, variable, usual string) string {
+	if p := os.Getenv(variable); sys.IsAbs(p) {
+		return sys.Abs("/", p)
+	}
+	return usual
+}
+
+// ParentOf returns the id of a process's parent, or "" on any system but Linux.
+func ParentOf(pid string) string {
+	status, _ := os.ReadFile("/proc/" + pid + "/status")
+	_, rest, _ := strings.Cut(string(status), "\nPPid:\t")
+	parent, _, _ := strings.Cut(rest, "\n")
+	return parent
+}
+
+// TrimSpace is JavaScript's trim, which takes a byte order mark for a space too.
+func TrimSpace(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
+}
+
+// Lending is which of this machine's agents have a model for a judge whose api is "host", by title.
+type Lending struct {
+	By    []string `json:"by"`
+	NotBy []string `json:"notBy"`
+}
+
+// LendingTo returns which of the hosts lend the judge a model. It is nil for a judge that has a server of its own.
+func LendingTo(hosts []*Host, sys paths.System, j config.Judge) *Lending {
+	if j.API != config.Host {
+		return nil
+	}
+	l := &Lending{[]string{}, []string{}}
+	for _, h := range hosts {
+		switch {
+		case !h.Present(sys):
+		case j.Quick() && h.LendsQuick, !j.Quick() && h.LendsLLM:
+			l.By = append(l.By, h.Title)
+		default:
+			l.NotBy = append(l.NotBy, h.Title)
+		}
+	}
+	return l
+}
+
+// Complete reports whether the judge has a model in every agent, and there is one.
+func (l *Lending) Complete() bool { return len(l.By) > 0 && len(l.NotBy) == 0 }
+
+func (l *Lending) String() string {
+	lent := "lent by " + strings.Join(l.By, ", ")
+	switch {
+	case len(l.By) == 0:
+		return "lent by no agent on this machine, so the judge fails and allows nothing"
+	case len(l.NotBy) > 0:
+		return lent + " but not by " + strings.Join(l.NotBy, ", ") + ", where the judge fails and allows nothing"
+	}
+	return lent
 }

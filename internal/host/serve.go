@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/stile/stile/internal/guard"
+	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -17,8 +19,8 @@ const (
 	readTimeout = 15 * time.Second
 	// maxWait is how long a call waits for a person before it is refused with its request's id.
 	maxWait = 9*time.Minute + 30*time.Second
-	// Deadline is how long a hook may take in all.
-	Deadline = maxWait + 20*time.Second
+	// deadline is how long a hook may take in all.
+	deadline = maxWait + 20*time.Second
 	// Timeout is how long a host is told to wait for its hook.
 	Timeout = 10 * time.Minute
 )
@@ -28,16 +30,16 @@ const MaxEvent = 32 << 20
 
 // Serve reads one event and writes at most one reply. Hosts carry on when a hook
 // fails, so a bad event, a panic and the end of ctx each become a refusal.
-func Serve(ctx context.Context, h Host, in io.Reader, out io.Writer) error {
-	ctx, giveUp := context.WithCancel(ctx)
+func (h *Host) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	ctx, giveUp := context.WithTimeout(ctx, deadline)
 	defer giveUp()
-	unread := time.AfterFunc(readTimeout, giveUp)
+	readTimer := time.AfterFunc(readTimeout, giveUp)
 	var seen atomic.Pointer[[]byte]
 	seen.Store(new([]byte))
 	replies := make(chan []byte, 1)
 	go func() {
 		event, err := readEvent(in)
-		unread.Stop()
+		readTimer.Stop()
 		seen.Store(&event)
 		if err != nil {
 			replies <- h.Refuse(event, err)
@@ -45,7 +47,7 @@ func Serve(ctx context.Context, h Host, in io.Reader, out io.Writer) error {
 		}
 		waiting, stop := context.WithTimeout(ctx, maxWait)
 		defer stop()
-		replies <- answerOrRefuse(waiting, h, event)
+		replies <- h.Respond(waiting, event)
 	}()
 
 	var reply []byte
@@ -76,15 +78,32 @@ func readEvent(in io.Reader) ([]byte, error) {
 	return event, err
 }
 
-func answerOrRefuse(ctx context.Context, h Host, event []byte) (reply []byte) {
+// Respond returns the reply to a valid JSON event, or nil for no opinion. An error or a panic becomes a refusal.
+func (h *Host) Respond(ctx context.Context, event []byte) (reply []byte) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			reply = h.Refuse(event, fmt.Errorf("internal error: %v", fault))
 		}
 	}()
-	reply, err := h.Answer(ctx, event)
+	sys, err := paths.Current()
+	if err != nil {
+		return h.Refuse(event, err)
+	}
+	e := h.Read(event)
+	e.Guard = guard.Guard{System: sys, Binary: sys.Binary}
+	if h.Answer != nil {
+		reply, err = h.Answer(ctx, e)
+	} else {
+		reply, err = e.Answer(ctx)
+	}
 	if err != nil {
 		return h.Refuse(event, err)
 	}
 	return reply
+}
+
+// Refuse returns the reply to an event, however malformed, that could not be answered.
+func (h *Host) Refuse(event []byte, cause error) []byte {
+	e := h.Read(event)
+	return h.Encode(e, e.refuse(cause))
 }

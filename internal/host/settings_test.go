@@ -3,32 +3,37 @@ package host
 import (
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 	"github.com/stile/stile/internal/testkit/fixture"
 )
 
-func hookFile(t *testing.T, text string) HookFile {
+func hookFileWith(t *testing.T, text string) (*Host, paths.System) {
 	t.Helper()
 	sys := fixture.Empty(t)
-	f := HookFile{System: sys, Path: sys.Home + "/settings.json", Host: "agent", Comments: true,
-		Events: []Event{{Name: "Before", Suffix: " || echo no >&2"}, {Name: "After"}}}
-	if err := textfile.Replace(f.Path, []byte(text)); err != nil {
+	h := &Host{
+		Name:     "agent",
+		Hooks:    []Hook{{Name: "Before", Suffix: " || echo no >&2"}, {Name: "After"}},
+		HookFile: HookFile{Path: func(sys paths.System) string { return sys.Home + "/settings.json" }, TimeoutUnit: time.Second, Comments: true},
+	}
+	if err := textfile.Replace(h.HookFile.Path(sys), []byte(text)); err != nil {
 		t.Fatal(err)
 	}
-	return f
+	return h, sys
 }
 
-func applied(t *testing.T, f HookFile, plan func() (Setup, error)) Settings {
+func applied(t *testing.T, sys paths.System, plan func(paths.System) (Setup, error)) Settings {
 	t.Helper()
-	setup, err := plan()
+	setup, err := plan(sys)
 	if err == nil {
-		err = setup.Edits[0].Apply(f.System)
+		err = setup.Edits[0].Apply(sys)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := ReadCommentedSettings(f.Path)
+	s, err := ReadCommentedSettings(setup.Edits[0].Path)
 	if err != nil {
 		t.Fatalf("%v:\n%s", err, setup.Edits[0].After)
 	}
@@ -44,16 +49,16 @@ func TestCommentsSurviveInstallAndUninstall(t *testing.T) {
 		"{\n  \"hooks\": {\n    \"Before\": [\n      {\"hooks\": [{\"command\": \"other\"}]} // theirs\n      // {\"command\": \"stile hook agent\"}\n    ]\n  }\n}\n",
 	} {
 		for _, before := range []string{text, strings.ReplaceAll(text, "\n", "\r\n")} {
-			f := hookFile(t, before)
-			install := func() (Setup, error) { return f.Install("/bin/stile") }
-			installed := applied(t, f, install)
-			if _, err := f.Installed(installed, "Before", "After"); err != nil || !strings.Contains(string(installed), ">&2") {
+			h, sys := hookFileWith(t, before)
+			install := func(sys paths.System) (Setup, error) { return h.Install(sys, "/bin/stile") }
+			installed := applied(t, sys, install)
+			if _, _, err := h.Installed(sys, func(Hook) bool { return true }); err != nil || !strings.Contains(string(installed), ">&2") {
 				t.Errorf("%v:\n%s", err, installed)
 			}
-			if again := applied(t, f, install); again != installed {
+			if again := applied(t, sys, install); again != installed {
 				t.Errorf("a second install gave:\n%s", again)
 			}
-			if after := applied(t, f, f.Uninstall); string(after) != before {
+			if after := applied(t, sys, h.Uninstall); string(after) != before {
 				t.Errorf("got  %q\nwant %q", after, before)
 			}
 		}
@@ -67,8 +72,8 @@ func TestUninstallLeavesTheCommentsAroundAHook(t *testing.T) {
 		"[" + group + " /* a */, /* b */ 1]": "[ /* a */ /* b */ 1]",
 		"[1, // a\n" + group + "]":           "[1 // a\n]",
 	} {
-		f := hookFile(t, `{"hooks": {"Before": `+before+`}}`)
-		if got := applied(t, f, f.Uninstall); string(got) != `{"hooks": {"Before": `+want+`}}` {
+		h, sys := hookFileWith(t, `{"hooks": {"Before": `+before+`}}`)
+		if got := applied(t, sys, h.Uninstall); string(got) != `{"hooks": {"Before": `+want+`}}` {
 			t.Errorf("%q became %q", before, got)
 		}
 	}
@@ -76,9 +81,9 @@ func TestUninstallLeavesTheCommentsAroundAHook(t *testing.T) {
 
 func TestOnlyCommentsAreForgivenAndOnlyWhereTheHostDoes(t *testing.T) {
 	for text, comments := range map[string]bool{"/*\n*/ {\"a\": 1,}": true, "{}\n/* open": true, "{\n// a\n}": false} {
-		f := hookFile(t, text)
-		f.Comments = comments
-		if _, err := f.Install("/bin/stile"); err == nil || !strings.Contains(err.Error(), "settings.json:2 is not valid JSON") {
+		h, sys := hookFileWith(t, text)
+		h.HookFile.Comments = comments
+		if _, err := h.Install(sys, "/bin/stile"); err == nil || !strings.Contains(err.Error(), "settings.json:2 is not valid JSON") {
 			t.Errorf("%q: got %v", text, err)
 		}
 	}

@@ -17,22 +17,26 @@ import (
 )
 
 // Start pins a session as it begins, and returns what to tell the agent and the user.
-func (g Gate) Start(ctx context.Context, id, dir string, resumed bool) (brief string, warnings []string, err error) {
+// A resumed session first forgets the answers that it was given.
+func (e *Event) Start(ctx context.Context, resumed bool) (Reply, error) {
 	if resumed {
-		if err := g.End(ctx, id); err != nil {
-			return "", nil, err
+		if err := e.End(ctx, e.Call.Session); err != nil {
+			return Reply{}, err
 		}
 	}
-	if !g.System.IsAbs(dir) {
-		return "", nil, errors.New("the event has no absolute cwd")
+	if !e.System.IsAbs(e.Call.Dir) {
+		return Reply{}, errors.New("the event has no absolute cwd")
 	}
-	s, err := session.Open(g.System, id, dir)
+	s, err := session.Open(e.System, e.Call.Session, e.Call.Dir)
 	if err != nil {
-		return "", nil, err
+		return Reply{}, err
 	}
 	cfg := s.Config()
-	return briefing(s, cfg), startWarnings(ctx, g.System, s, cfg), nil
+	return Reply{ForAgent: briefing(s, cfg), ForUser: startWarnings(ctx, e.System, s, cfg)}, nil
 }
+
+// Writable returns the folders, besides temp, in which a session's agent may write.
+func Writable(s *session.Session) []string { return policy.Open(s.Workspace, s.Config()) }
 
 // briefing tells an agent, as it starts, where it may write and how to take a refusal.
 func briefing(s *session.Session, cfg config.Config) string {

@@ -18,6 +18,9 @@ import (
 // Whole is the length of any transcript.
 const Whole = math.MaxInt64
 
+// ErrSubagent is why a subagent's conversation has no messages of the user's.
+var ErrSubagent = errors.New("a subagent works on the agent's words, not the user's")
+
 // maxRow is the longest row of a transcript, which may hold images.
 const maxRow = 64 << 20
 
@@ -44,7 +47,8 @@ func scanRows(path string, last int64, marks []string, yield func(gjson.Result) 
 	}
 	start := max(0, info.Size()-last)
 	lines := bufio.NewScanner(io.NewSectionReader(file, start, info.Size()-start))
-	if lines.Buffer(make([]byte, 64<<10), maxRow); start > 0 {
+	lines.Buffer(make([]byte, 64<<10), maxRow)
+	if start > 0 {
 		lines.Scan() // the end of a row
 	}
 	holds := func(mark string) bool { return bytes.Contains(lines.Bytes(), []byte(mark)) }

@@ -3,137 +3,145 @@ package claude
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"os"
 	"slices"
 	"strings"
+	"time"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/state/session"
-	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
 const name = "claude"
 
-// Host is Claude Code.
-type Host struct{}
-
-// Name implements [host.Host].
-func (Host) Name() string { return name }
-
-// Title implements [host.Host].
-func (Host) Title() string { return "Claude Code" }
-
-// The events that stile answers.
+// The events that need more than the driver does.
 const (
 	preToolUse         = "PreToolUse"
-	postToolUse        = "PostToolUse"
 	postToolUseFailure = "PostToolUseFailure"
-	sessionStart       = "SessionStart"
-	sessionEnd         = "SessionEnd"
 	configChange       = "ConfigChange"
 )
 
-type event struct {
-	name       string
-	planning   bool
-	unattended bool
-	resumed    bool
-	file       string // the settings file that changed
-	output     string // what a tool answered, as JSON
-	call       effect.Call
-	history    transcript
+// Host is Claude Code.
+var Host = &host.Host{
+	Name:     name,
+	Title:    "Claude Code",
+	Paths:    agentpaths.Claude,
+	Markers:  func(sys paths.System) []string { return []string{configFolder(sys)} },
+	LendsLLM: true,
+
+	Fields: host.Fields{Event: "hook_event_name", Session: "session_id", CallID: "tool_use_id", Dir: "cwd", Tool: "tool_name", Input: "tool_input", Source: "source"},
+	Hooks: []host.Hook{
+		{Name: preToolUse, Kind: host.BeforeCall, Handle: decide, OnFailure: "block"},
+		{Name: "PostToolUse", Kind: host.AfterCall},
+		{Name: postToolUseFailure, Kind: host.AfterCall},
+		{Name: "SessionStart", Kind: host.SessionStart},
+		{Name: "SessionEnd", Kind: host.SessionEnd, Optional: true},
+		{Name: configChange, Kind: host.HostSpecific, Handle: checkChange, Refuse: refuseChange, OnFailure: "block"},
+	},
+
+	Tools: map[string]host.Tool{
+		"Bash":         {Op: effect.OpShell, Command: "command"},
+		"PowerShell":   {Op: effect.OpPowerShell, Command: "command"},
+		"Monitor":      {Op: effect.OpShell, Command: "command", Variant: monitorSocket},
+		"Read":         {Op: effect.OpRead, File: "file_path"},
+		"Write":        {Op: effect.OpWrite, File: "file_path", New: "content"},
+		"Edit":         {Op: effect.OpEdit, File: "file_path", Old: "old_string", New: "new_string"},
+		"MultiEdit":    {Op: effect.OpEdit, File: "file_path", Edits: "edits", Old: "old_string", New: "new_string"},
+		"NotebookEdit": {Op: effect.OpEdit, File: "notebook_path", New: "new_source"},
+		"Glob":         {Op: effect.OpList, Folder: "path", Glob: "pattern"},
+		"Grep":         {Op: effect.OpSearch, Folder: "path", Glob: "glob", Pattern: "pattern", Amend: func(u *host.Use) { u.Call.Glob = oneGlob(u.Call.Glob) }},
+		"WebFetch":     {Op: effect.OpFetch, URL: "url"},
+		"WebSearch":    {Op: effect.OpLookup, Pattern: "query"},
+		"ExitPlanMode": {Op: effect.OpPlan, Amend: func(u *host.Use) { u.Call.Plan = u.Arg("plan").Str }},
+	},
+	Ignored: []string{
+		"TodoWrite", "TaskCreate", "TaskGet", "TaskUpdate", "TaskList", "ReportFindings", "StructuredOutput",
+		"Agent", "Task", "Workflow", "SendMessage", "ListAgents", "TeamCreate", "TeamDelete",
+		"TaskOutput", "TaskStop", "BashOutput", "KillShell", "ReadNotifications", "PushNotification",
+		"AskUserQuestion", "EnterPlanMode", "ProposeGoal", "ProposeSkills",
+		"ShowOnboardingRolePicker", "OfferChromeSetup",
+		"Skill", "SlashCommand", "ToolSearch", "ListMcpResourcesTool", "RefreshMcpTools", "WaitForMcpServers",
+		"CronCreate", "CronDelete", "CronList", "ScheduleWakeup", "EnterWorktree",
+	},
+	AlsoIgnores: func(call effect.Call) bool {
+		return call.Tool == "ExitWorktree" && !gjson.GetBytes(call.Input, "discard_changes").Bool()
+	},
+	File:   trimmed,
+	Folder: trimmed,
+
+	Prepare: prepare,
+	Result: func(e *host.Event) (host.Result, error) {
+		return host.Result{Failed: e.Name == postToolUseFailure, Output: e.Get("tool_response").Raw}, nil
+	},
+	Encode: encode,
+
+	HookFile:      host.HookFile{Path: userSettings, TimeoutUnit: time.Second, Check: runsHooks},
+	CheckSettings: checkSettings,
+	Probe:         host.Probe{Tool: "Write", Field: "file_path", Verdict: "hookSpecificOutput.permissionDecision"},
 }
 
-func parse(data []byte) event {
-	e := event{call: effect.Call{Host: name}}
-	for key, value := range gjson.ParseBytes(data).ForEach {
-		switch key.Str {
-		case "hook_event_name":
-			e.name = value.Str
-		case "permission_mode":
-			e.planning, e.unattended = value.Str == "plan", value.Str == "dontAsk"
-		case "source":
-			e.resumed = value.Str == "resume"
-		case "file_path":
-			e.file = value.Str
-		case "session_id":
-			e.call.Session = value.Str
-		case "transcript_path":
-			e.history.path = value.Str
-		case "prompt_id":
-			e.history.prompt = value.Str
-		case "agent_id":
-			e.history.subagent = value.Str != ""
-		case "tool_use_id":
-			e.call.ID = value.Str
-		case "cwd":
-			e.call.Dir = value.Str
-		case "tool_name":
-			e.call.Tool = value.Str
-		case "tool_response":
-			e.output = value.Raw
-		case "tool_input":
-			e.call.Input = json.RawMessage(value.Raw)
+func trimmed(_ *host.Use, written string) string { return host.TrimSpace(written) }
+
+func monitorSocket(u *host.Use) (host.Tool, bool) {
+	return host.Tool{Op: effect.OpFetch, URL: "ws.url"}, u.Arg("ws").Exists() && !u.Arg("command").Exists()
+}
+
+// oneGlob joins Grep's globs, which spaces and commas separate, into one that
+// matches at least the same files. Leaving out an exclusion only widens it.
+func oneGlob(written string) string {
+	var globs []string
+	depth := 0
+	separates := func(r rune) bool {
+		switch r {
+		case '{':
+			depth++
+		case '}':
+			depth--
+		}
+		return unicode.IsSpace(r) || r == ',' && depth <= 0
+	}
+	for glob := range strings.FieldsFuncSeq(written, separates) {
+		if !strings.HasPrefix(glob, "!") {
+			globs = append(globs, glob)
 		}
 	}
-	return e
+	if len(globs) > 1 {
+		return "{" + strings.Join(globs, ",") + "}"
+	}
+	return strings.Join(globs, "")
 }
 
-// Answer implements [host.Host].
-func (h Host) Answer(ctx context.Context, data []byte) ([]byte, error) {
-	e := parse(data)
-	g, err := host.OpenGate()
-	if err != nil {
-		return nil, err
-	}
-	switch e.name {
-	case preToolUse:
-		return h.judge(ctx, g, e)
-	case postToolUse, postToolUseFailure:
-		if e.call.Tool != planTool && leftToClaude(e.call.Tool, gjson.ParseBytes(e.call.Input)) {
-			return nil, nil
+func prepare(_ context.Context, u *host.Use) error {
+	if u.Ignored {
+		changesDisk := u.Call.Tool == "EnterWorktree" || u.Call.Tool == "ExitWorktree" || u.Arg("isolation").Exists() || u.Arg("durable").Bool()
+		if !changesDisk || !u.Mode().OnlyReads() {
+			return nil
 		}
-		return e.confinedNote(), g.Ran(e.call, e.name == postToolUse)
-	case sessionStart:
-		brief, warnings, err := g.Start(ctx, e.call.Session, e.call.Dir, e.resumed)
-		output := host.Object(nil).Text("hookEventName", sessionStart).Text("additionalContext", brief)
-		return host.Object(nil).Add("hookSpecificOutput", output).Text("systemMessage", host.Notice(warnings)), err
-	case sessionEnd:
-		return nil, g.End(ctx, e.call.Session)
-	case configChange:
-		return nil, staysGuarded(g.System, e)
-	case "":
-		return nil, errors.New("the event has no hook_event_name")
+		u.Ignored = false // the mode forbids it
 	}
-	return nil, nil
+	u.Caller = effect.Caller{
+		Unattended:   u.Get("permission_mode").Str == "dontAsk" || printing(),
+		Conversation: transcript{u.Get("transcript_path").Str, u.Get("prompt_id").Str, u.Get("agent_id").Str != ""},
+		Models:       lend(u.System, u.Call.Session, u.Call.Dir, hookLaunch),
+	}
+	if strayed(u.System, u.Call.Dir) {
+		u.Caller.StartDir = u.System.Home // which gives a new session no workspace
+	}
+	if u.Call.Op == effect.OpShell {
+		u.Caller.Wrapper = wrapper{u.System, u.Call, planning(u.Event) || leavesSandbox(u.Event)}
+	}
+	return nil
 }
 
-func (h Host) judge(ctx context.Context, g host.Gate, e event) ([]byte, error) {
-	sys := g.System
-	call, opinion, err := h.Call(e.call.Tool, e.call.Input, e.call.Dir)
-	if err != nil || !opinion && !concernsMode(sys, &call, e.call.Session) {
-		return nil, err
-	}
-	call.Session, call.ID = e.call.Session, e.call.ID
-	caller := effect.Caller{Unattended: e.unattended || printing(), Conversation: e.history, Models: lend(sys, call.Session, call.Dir, hookLaunch)}
-	if strayed(sys, call.Dir) {
-		caller.StartDir = sys.Home // which gives a new session no workspace
-	}
-	if call.Op == effect.OpShell {
-		caller.Wrapper = wrapper{sys, call, e.planning || leavesSandbox(call.Input)}
-	}
-	decision := g.Judge(ctx, call, caller)
-	if decision.Action.Runs() && call.Op != effect.OpPlan && e.needsOwnCheck(decision) {
-		return host.Object(nil).Text("systemMessage", host.Notice(host.ToTell(decision))), nil
-	}
-	return verdict(call, decision), nil
-}
+func planning(e *host.Event) bool { return e.Get("permission_mode").Str == "plan" }
+
+func leavesSandbox(e *host.Event) bool { return e.Arg("dangerouslyDisableSandbox").Bool() }
 
 // printing reports whether Claude Code was started with -p and no tool to stand in for its dialog.
 func printing() bool {
@@ -142,12 +150,6 @@ func printing() bool {
 	}
 	args, _ := os.ReadFile("/proc/" + os.Getenv("CLAUDE_PID") + "/cmdline") // only Linux tells
 	return !strings.Contains(string(args), "\x00--permission-prompt-tool")
-}
-
-// needsOwnCheck reports whether an allow would skip the check by which Claude
-// Code holds an agent to plan mode or to its sandbox.
-func (e event) needsOwnCheck(decision effect.Decision) bool {
-	return e.planning && !decision.OnlyReads() || leavesSandbox(e.call.Input)
 }
 
 // strayed reports whether the agent has left the workspace where Claude Code
@@ -167,39 +169,28 @@ func strayed(sys paths.System, dir string) bool {
 	return !slices.ContainsFunc(session.Discover(sys, began).Roots, func(root string) bool { return sys.Within(dir, root) })
 }
 
-func verdict(call effect.Call, decision effect.Decision) []byte {
-	permission := "deny"
-	switch decision.Action {
-	case effect.Allow, effect.Notify:
-		permission = "allow"
-	case effect.Review, effect.Ask:
-		permission = "ask"
+// decide withholds an allow that would skip the check by which Claude Code holds an agent to its plan mode or sandbox.
+func decide(ctx context.Context, e *host.Event) (host.Reply, error) {
+	r, err := e.Decide(ctx)
+	if d := r.Decision; d != nil && d.Action.Runs() && r.Call.Op != effect.OpPlan && (planning(e) && !d.OnlyReads() || leavesSandbox(e)) {
+		r.Decision = nil
 	}
-	output := host.Object(nil).
-		Text("hookEventName", preToolUse).
-		Text("permissionDecision", permission).
-		Text("permissionDecisionReason", display.Line(decision.Reason))
-	switch {
-	case decision.Confined:
-		output = output.Add("updatedInput", withCommand(call.Input, decision.Command))
-	case call.Op == effect.OpPlan && decision.Action.Runs(): // which answers Claude Code's own dialog too
-		output = output.Add("updatedInput", call.Input)
-	}
-	return host.Object(nil).Add("hookSpecificOutput", output).Text("systemMessage", host.Notice(host.ToTell(decision)))
+	return r, err
 }
 
-// Refuse implements [host.Host].
-func (Host) Refuse(data []byte, cause error) []byte {
-	e := parse(data)
-	switch e.name {
-	case postToolUse, postToolUseFailure, sessionStart, sessionEnd:
-		return host.Object(nil).Text("systemMessage", host.Notice([]string{cause.Error()}))
-	case configChange:
-		why := "this change of settings was not loaded: " + cause.Error()
-		e.call.Tool, e.call.Op, e.call.Path = configChange, effect.OpEdit, e.file
-		host.Record(e.call, effect.Decision{Risk: effect.Critical, Rule: effect.GuardTamper, Reason: why})
-		why = host.Notice([]string{why})
-		return host.Object(nil).Text("decision", "block").Text("reason", why).Text("systemMessage", why)
+func encode(e *host.Event, r host.Reply) []byte {
+	reply := host.HookReply{SystemMessage: r.Notice()}
+	switch {
+	case r.Decision != nil && e.Name == configChange:
+		reply.Decision, reply.Reason = "block", reply.SystemMessage
+	case r.Decision != nil:
+		reply.Output = host.HookOutput{Event: preToolUse, UpdatedInput: r.PinnedInput()}
+		reply.Output.Permission, reply.Output.Reason = r.Verdict("allow", "ask", "deny")
+		if r.Call.Op == effect.OpPlan && r.Decision.Action.Runs() { // which answers Claude Code's own dialog too
+			reply.Output.UpdatedInput = r.Call.Input
+		}
+	case r.ForAgent != "":
+		reply.Output = host.HookOutput{Event: e.Name, Context: r.ForAgent}
 	}
-	return verdict(e.call, host.Refuse(e.call, cause))
+	return host.JSON(reply)
 }

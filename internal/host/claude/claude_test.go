@@ -40,7 +40,7 @@ func (a agent) event(name string, changes ...string) string {
 
 func (a agent) send(name string, changes ...string) reply {
 	a.t.Helper()
-	return serve(a.t.Context(), a.t, Host{}, strings.NewReader(a.event(name, changes...)))
+	return serve(a.t.Context(), a.t, Host, strings.NewReader(a.event(name, changes...)))
 }
 
 func (a agent) shell(command string, changes ...string) reply {
@@ -53,7 +53,7 @@ type reply struct {
 	gjson.Result
 }
 
-func serve(ctx context.Context, t *testing.T, h host.Host, in io.Reader) reply {
+func serve(ctx context.Context, t *testing.T, h *host.Host, in io.Reader) reply {
 	t.Helper()
 	return reply{t, hosttest.Serve(ctx, t, h, in)}
 }
@@ -165,19 +165,18 @@ func TestSettingsChangesThatSwitchStileOffAreBlocked(t *testing.T) {
 	if r := a.send("config-change", users); r.Raw != "" {
 		t.Errorf("with stile installed: %s", r.Raw)
 	}
-	apply(t, a.sys, Host{}.Uninstall)
+	apply(t, a.sys, Host.Uninstall)
 	a.send("config-change", users).says("decision", "block")
 }
 
-// faulty is a host whose answer goes wrong.
-type faulty struct {
-	Host
-	fault func()
-}
-
-func (f faulty) Answer(context.Context, []byte) ([]byte, error) {
-	f.fault()
-	return nil, nil
+// faulty returns a host whose answer goes wrong.
+func faulty(fault func()) *host.Host {
+	h := *Host
+	h.Answer = func(context.Context, *host.Event) ([]byte, error) {
+		fault()
+		return nil, nil
+	}
+	return &h
 }
 
 func TestEveryFailureIsARefusal(t *testing.T) {
@@ -192,17 +191,17 @@ func TestEveryFailureIsARefusal(t *testing.T) {
 		a.event("pre-tool-read", `tool_input.file_path=" "`),
 	}
 	for _, event := range bad {
-		serve(t.Context(), t, Host{}, strings.NewReader(event)).is("deny", "[guard.error]")
+		serve(t.Context(), t, Host, strings.NewReader(event)).is("deny", "[guard.error]")
 	}
 	if journal, err := os.ReadFile(audit.Path(a.sys)); strings.Count(string(journal), "\n") != len(bad) {
 		t.Errorf("want %d refusals in the journal, got %v:\n%s", len(bad), err, journal)
 	}
 
-	serve(t.Context(), t, faulty{fault: func() { panic("a bug") }}, strings.NewReader(valid)).is("deny", "a bug")
+	serve(t.Context(), t, faulty(func() { panic("a bug") }), strings.NewReader(valid)).is("deny", "a bug")
 
 	ctx, expire := context.WithCancel(t.Context())
 	hang := func() { expire(); <-t.Context().Done() }
-	serve(ctx, t, faulty{fault: hang}, strings.NewReader(valid)).is("deny", "too long")
+	serve(ctx, t, faulty(hang), strings.NewReader(valid)).is("deny", "too long")
 
 	t.Setenv("HOME", "")
 	a.send("pre-tool-shell").is("deny", "HOME")
@@ -210,5 +209,5 @@ func TestEveryFailureIsARefusal(t *testing.T) {
 
 func TestAnEventWithAByteOrderMarkReadsTheSame(t *testing.T) {
 	event := "\ufeff" + strings.ReplaceAll(newAgent(t).event("pre-tool-shell"), "\n", "\r\n")
-	serve(t.Context(), t, Host{}, strings.NewReader(event)).is("allow", "")
+	serve(t.Context(), t, Host, strings.NewReader(event)).is("allow", "")
 }

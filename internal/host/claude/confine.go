@@ -1,12 +1,9 @@
 package claude
 
 import (
-	"encoding/json"
 	"os"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
@@ -36,7 +33,7 @@ func (w wrapper) Program() string { return w.sys.Binary }
 // declines one that a settings file names. For rules given in other ways, the
 // commands are shown again in a branch that never runs.
 func (w wrapper) Wrap(launcher []string) (string, bool) {
-	commands, err := host.Outline(w.call.Command)
+	commands, err := sandbox.Outline(w.call.Command)
 	if err != nil || w.declines || strings.Contains(w.call.Command, "\x00") || w.meetsOwnRule(commands) {
 		return "", false
 	}
@@ -47,7 +44,7 @@ func (w wrapper) Wrap(launcher []string) (string, bool) {
 
 // meetsOwnRule errs towards yes: a rule may match from any word on, which sees
 // through wrappers such as timeout, and a file that cannot be read may hold any rule.
-func (w wrapper) meetsOwnRule(commands host.Commands) bool {
+func (w wrapper) meetsOwnRule(commands sandbox.Commands) bool {
 	texts := []string{w.call.Command}
 	for _, words := range commands {
 		for i := range words {
@@ -79,7 +76,7 @@ func (w wrapper) settingsFiles() []string {
 	}
 	slices.Sort(folders)
 	for _, folder := range slices.Compact(folders) {
-		files = append(files, folder+"/.claude/settings.json", folder+"/.claude/settings.local.json")
+		files = append(files, projectSettings(folder)...)
 	}
 	return files
 }
@@ -93,29 +90,4 @@ func bashRuleMatches(rule, text string) bool {
 	pattern = strings.NewReplacer(`\`, "", `"`, "", `'`, "").Replace(strings.TrimSuffix(pattern, ")"))
 	pattern = strings.TrimSuffix(strings.TrimSuffix(pattern, ":*"), " *")
 	return pattern == "" || effect.Wildcard(pattern, text) || effect.Wildcard(pattern+" *", text)
-}
-
-// withCommand keeps the rest of the input, since the new one replaces it whole.
-func withCommand(input json.RawMessage, command string) []byte {
-	updated := host.Object(nil).Text("command", command)
-	for key, value := range gjson.ParseBytes(input).ForEach {
-		if key.Str != "command" {
-			updated = updated.Add(key.Str, []byte(value.Raw))
-		}
-	}
-	return updated
-}
-
-func leavesSandbox(input json.RawMessage) bool {
-	return gjson.GetBytes(input, "dangerouslyDisableSandbox").Bool()
-}
-
-// confinedNote tells the agent why a command may have failed. One that ends in a
-// pipe succeeds all the same, so its output is searched too.
-func (e event) confinedNote() []byte {
-	command := gjson.GetBytes(e.call.Input, "command").Str
-	if !strings.HasSuffix(command, followsShell) || e.name == postToolUse && !sandbox.MayHaveHindered(e.output) {
-		return nil
-	}
-	return host.Object(nil).Add("hookSpecificOutput", host.Object(nil).Text("hookEventName", e.name).Text("additionalContext", sandbox.Note(command)))
 }

@@ -8,32 +8,32 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
 // answerTool is Claude Code's own name for the tool that --json-schema describes.
 const answerTool = "StructuredOutput"
 
-// Lends implements [host.Lender].
-func (Host) Lends(judge config.Judge) bool { return !judge.Quick() }
-
 // Models lends Claude Code's models to a command that the user has typed in dir.
-func (Host) Models(sys paths.System, dir string) effect.Models {
+func Models(sys paths.System, dir string) effect.Models {
 	return lend(sys, "", dir, func() launch { return launch{env: os.Environ()} })
 }
 
 // lend answers each chat by a headless Claude Code, and does no work until then.
 func lend(sys paths.System, session, dir string, origin func() launch) effect.Models {
 	return effect.Models{Chat: func(ctx context.Context, request effect.ChatRequest) ([]string, error) {
-		clean, err := origin().beyond(reachOf(sys, session, dir))
+		clean, err := origin().sanitized(writableAreaOf(sys, session, dir))
 		if err != nil {
 			return nil, err
 		}
@@ -101,4 +101,91 @@ func readAnswer(events string) (arguments []string, err error) {
 		}
 	}
 	return nil, errUnfinished
+}
+
+// A launch is how Claude Code was started, or is to be. What is not known of it is empty.
+type launch struct {
+	program string
+	env     []string
+}
+
+// hookLaunch returns how the Claude Code that runs this hook was started. The hook's own
+// environment will not do, since a project's settings write it. Only Linux tells.
+func hookLaunch() launch {
+	pid, parent := os.Getenv("CLAUDE_PID"), strconv.Itoa(os.Getppid())
+	if pid == "" || pid != parent && pid != host.ParentOf(parent) { // a shell may stand between
+		return launch{}
+	}
+	env, err := os.ReadFile("/proc/" + pid + "/environ")
+	if err != nil {
+		return launch{}
+	}
+	// That link is the running program itself, whatever has since been put at its path.
+	return launch{"/proc/" + pid + "/exe", strings.FieldsFunc(string(env), func(r rune) bool { return r == 0 })}
+}
+
+// sanitized returns the launch without any variable or program that a project or an agent may have chosen.
+func (l launch) sanitized(r writableArea) (launch, error) {
+	if slices.ContainsFunc(l.env, r.inheritedFromProject()) {
+		l.env = nil
+	}
+	clean := launch{l.program, []string{"USER=" + r.sys.User, "HOME=" + paths.Native(r.sys.Home)}} // a later entry wins
+	var folders []string
+	for _, entry := range l.env {
+		if name, value, _ := strings.Cut(entry, "="); name == "PATH" {
+			folders = filepath.SplitList(value)
+		} else if !slices.ContainsFunc(strings.FieldsFunc(value, separatesPaths), r.covers) {
+			clean.env = append(clean.env, entry)
+		}
+	}
+	folders = append(folders, r.sys.Home+"/.local/bin", "/opt/homebrew/bin", "/usr/local/bin", "/usr/bin", "/bin")
+	folders = slices.DeleteFunc(folders, func(folder string) bool { return !r.sys.IsAbs(folder) || r.covers(folder) })
+	clean.env = append(clean.env, "PATH="+strings.Join(folders, string(filepath.ListSeparator)))
+	if clean.program != "" {
+		return clean, nil
+	}
+	for _, folder := range folders {
+		if program, err := exec.LookPath(folder + "/" + name); err == nil && !r.covers(program) {
+			return launch{program, clean.env}, nil
+		}
+	}
+	return launch{}, errors.New("no claude is installed where an agent cannot change it: link it as ~/.local/bin/claude")
+}
+
+func separatesPaths(r rune) bool { return strings.ContainsRune(`:= "'`, r) }
+
+// A writableArea is where an agent may write.
+type writableArea struct {
+	sys      paths.System
+	folders  []string // besides temp
+	projects []string // where settings may be
+}
+
+func writableAreaOf(sys paths.System, id, dir string) writableArea {
+	s, _ := session.Peek(sys, id, dir) // which has a workspace even so
+	return writableArea{sys, host.Writable(s), append([]string{dir, os.Getenv("CLAUDE_PROJECT_DIR")}, s.Workspace.Roots...)}
+}
+
+func (r writableArea) covers(p string) bool {
+	return r.sys.IsAbs(p) && slices.ContainsFunc([]string{r.sys.Abs("/", p), r.sys.Real(p)}, func(p string) bool {
+		return r.sys.Innermost(p, r.folders) != "" || r.sys.InTemp(p) && !r.sys.Within(p, r.sys.Home)
+	})
+}
+
+// inheritedFromProject returns a test for a variable which shows that an environment is
+// not the user's own, but has passed through a Claude Code in a project.
+func (r writableArea) inheritedFromProject() func(entry string) bool {
+	signs := []string{"CLAUDECODE=1"}
+	for _, project := range r.projects {
+		for _, file := range projectSettings(project) {
+			if !r.sys.IsAbs(project) || r.sys.Equal(file, userSettings(r.sys)) {
+				continue
+			}
+			s, _ := host.ReadSettings(file) // Claude Code skips a broken one too
+			for name, value := range s.Get("env").ForEach {
+				signs = append(signs, name.Str+"="+value.String())
+			}
+		}
+	}
+	return func(entry string) bool { return slices.Contains(signs, entry) }
 }

@@ -54,7 +54,7 @@ func TestAJudgesClaudeTakesNothingFromAProject(t *testing.T) {
 	for extra, folder := range map[string]string{
 		"HTTPS_PROXY=http://own.invalid": "/own", "HTTPS_PROXY=http://project.invalid": "/.local/bin", "CLAUDECODE=1": "/.local/bin",
 	} {
-		clean, err := launch{env: append(slices.Clip(env), extra)}.beyond(reachOf(sys, "", project))
+		clean, err := launch{env: append(slices.Clip(env), extra)}.sanitized(writableAreaOf(sys, "", project))
 		all := strings.ReplaceAll(strings.Join(clean.env, "\n"), project, "PROJECT")
 		all = strings.ReplaceAll(all, sys.Home, "~")
 		if own := folder == "/own"; err != nil || clean.program != sys.Home+folder+"/claude" || strings.Contains(all, "PROJECT") || strings.Contains(all, "/tmp") ||

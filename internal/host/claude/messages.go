@@ -20,7 +20,7 @@ type transcript struct {
 // UserMessages implements [effect.Conversation].
 func (t transcript) UserMessages() ([]string, error) {
 	if t.subagent {
-		return nil, errors.New("a subagent works on the agent's words, not the user's")
+		return nil, host.ErrSubagent
 	}
 	var said history
 	current := false

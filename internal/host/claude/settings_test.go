@@ -12,7 +12,7 @@ import (
 	"github.com/stile/stile/internal/testkit/hosttest"
 )
 
-func install(sys paths.System) (host.Setup, error) { return Host{}.Install(sys, "/opt/my tools/stile") }
+func install(sys paths.System) (host.Setup, error) { return Host.Install(sys, "/opt/my tools/stile") }
 
 func apply(t *testing.T, sys paths.System, plan func(paths.System) (host.Setup, error)) host.Settings {
 	t.Helper()
@@ -55,7 +55,7 @@ func TestInstallIsIdempotentAndUninstallUndoesIt(t *testing.T) {
 		if again := apply(t, sys, install); again != installed {
 			t.Errorf("a second install gave:\n%s", again)
 		}
-		if after := apply(t, sys, Host{}.Uninstall); string(after) != before {
+		if after := apply(t, sys, Host.Uninstall); string(after) != before {
 			t.Errorf("got  %q\nwant %q", after, before)
 		}
 	}

@@ -31,7 +31,7 @@ func TestTools(t *testing.T) {
 		{"ExitWorktree", `{"discard_changes":true}`, effect.Call{}},
 	} {
 		c.want.Host, c.want.Dir, c.want.Tool, c.want.Input = "claude", "/w", c.tool, []byte(c.input)
-		got, opinion, err := Host{}.Call(c.tool, []byte(c.input), "/w")
+		got, opinion, err := Host.Call(c.tool, []byte(c.input), "/w")
 		if !reflect.DeepEqual(got, c.want) || !opinion || err != nil {
 			t.Errorf("%s %s: got %+v, %v, %v", c.tool, c.input, got, opinion, err)
 		}
@@ -40,7 +40,7 @@ func TestTools(t *testing.T) {
 
 func TestNoOpinionOnBookkeepingAndDialogs(t *testing.T) {
 	for _, tool := range []string{"TodoWrite", "Agent", "Task", "AskUserQuestion", "ExitPlanMode", "ExitWorktree"} {
-		if _, opinion, err := (Host{}).Call(tool, []byte("{}"), "/w"); opinion || err != nil {
+		if _, opinion, err := Host.Call(tool, []byte("{}"), "/w"); opinion || err != nil {
 			t.Errorf("%s: got %v, %v", tool, opinion, err)
 		}
 	}

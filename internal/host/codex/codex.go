@@ -3,8 +3,11 @@ package codex
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -12,192 +15,201 @@ import (
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/state/session"
-	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/sys/agentpaths"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
-const name = "codex"
-
-// Host is Codex.
-type Host struct{}
-
-// Name implements [host.Host].
-func (Host) Name() string { return name }
-
-// Title implements [host.Host].
-func (Host) Title() string { return "Codex" }
-
-// The events that stile answers.
 const (
 	preToolUse        = "PreToolUse"
 	permissionRequest = "PermissionRequest"
-	postToolUse       = "PostToolUse"
-	sessionStart      = "SessionStart"
+
+	shellTool = "Bash"
+	patchTool = "apply_patch"
 )
 
+// Host is Codex.
+var Host = &host.Host{
+	Name:    "codex",
+	Title:   "Codex",
+	Paths:   agentpaths.Codex,
+	Markers: func(sys paths.System) []string { return []string{userFolder(sys)} },
+
+	Fields: host.Fields{Event: "hook_event_name", Session: "session_id", CallID: "tool_use_id", Dir: "cwd", Tool: "tool_name", Input: "tool_input", Source: "source"},
+	// All but the first may fail open: without an answer Codex prompts as it always would.
+	Hooks: []host.Hook{
+		{Name: preToolUse, Kind: host.BeforeCall, Handle: decide, OnFailure: "block", Suffix: explainsFailure},
+		{Name: permissionRequest, Kind: host.HostSpecific, Handle: skipPrompt},
+		{Name: "PostToolUse", Kind: host.AfterCall},
+		{Name: "SessionStart", Kind: host.SessionStart},
+	},
+
+	Tools: map[string]host.Tool{
+		shellTool:           {Op: effect.OpShell, Command: "command", Amend: amendShell},
+		patchTool:           {Op: effect.OpPatch, Patch: "command"},
+		"view_image":        {Op: effect.OpRead, File: "path"},
+		"webrun":            {Op: effect.OpLookup, Amend: func(u *host.Use) { u.Call.Pattern = string(u.Call.Input) }},
+		"read_mcp_resource": {Amend: func(u *host.Use) { u.Call.App = u.Need("server") }},
+	},
+	Ignored:     ignored,
+	AlsoIgnores: ignoredInNamespace,
+
+	Prepare: prepare,
+	Result:  result,
+	Encode:  encode,
+
+	HookFile:      host.HookFile{Path: hooksFile, TimeoutUnit: time.Second, Check: loadable},
+	Advise:        advise,
+	CheckSettings: checkSettings,
+	Probe: host.Probe{
+		Tool: patchTool, Field: "command", Before: "*** Begin Patch\n*** Add File: ", After: "\n*** End Patch",
+		Verdict: "hookSpecificOutput.permissionDecision",
+	},
+}
+
+var ignored = []string{
+	"update_plan", "create_goal", "get_goal", "update_goal", "curr_time", "sleep", "get_context_remaining",
+	"request_user_input", "request_user_input_async", "send_message_to_user_async", "send_user_message_async",
+	"request_permissions", "request_plugin_install", "list_available_plugins_to_install",
+	"tool_search", "list_mcp_resources", "list_mcp_resource_templates", "list_agent_models",
+	"spawn_agent", "send_input", "send_message", "followup_task", "wait_agent", "list_agents",
+	"interrupt_agent", "resume_agent", "close_agent",
+}
+
+// ignoredInNamespace is needed because the hook is given a tool's namespace and name with nothing between them.
+func ignoredInNamespace(call effect.Call) bool {
+	tool := call.Tool
+	for _, namespace := range [...]string{"collaboration", "multi_agent_v1", "goals", "message_user", "clock"} {
+		tool = strings.TrimPrefix(tool, namespace)
+	}
+	return slices.Contains(ignored, tool)
+}
+
+func amendShell(u *host.Use) {
+	u.Call.OpenInput = true
+	if runtime.GOOS == "windows" {
+		u.Call.Op = effect.OpPowerShell
+	}
+}
+
+// An event is one of Codex's, with the parts that only Codex has.
 type event struct {
-	name    string
+	*host.Event
 	mode    string // Codex's own permission mode
-	resumed bool
-	remote  bool   // the tool works on another machine
 	parent  string // the shell call in which Codex found this patch
-	output  string // what a tool answered, as JSON
-	call    effect.Call
 	history transcript
 }
 
-func parse(data []byte) event {
-	e := event{call: effect.Call{Host: name}}
-	for key, value := range gjson.ParseBytes(data).ForEach {
-		switch key.Str {
-		case "hook_event_name":
-			e.name = value.Str
-		case "permission_mode":
-			e.mode = value.Str
-		case "source":
-			e.resumed = value.Str == "resume"
-		case "session_id":
-			e.call.Session = value.Str
-		case "transcript_path":
-			e.history.path = value.Str
-		case "turn_id":
-			e.history.turn = value.Str
-		case "agent_id":
-			e.history.subagent = value.Str != ""
-		case "tool_use_id":
-			e.call.ID = value.Str
-		case "parent_tool_use_id":
-			e.parent = value.Str
-		case "tool_target_is_remote":
-			e.remote = value.Bool()
-		case "cwd":
-			e.call.Dir = value.Str
-		case "tool_name":
-			e.call.Tool = value.Str
-		case "tool_response":
-			e.output = value.Raw
-		case "tool_input":
-			e.call.Input = json.RawMessage(value.Raw)
-		}
-	}
-	return e
+func eventOf(e *host.Event) event {
+	history := transcript{e.Get("transcript_path").Str, e.Get("turn_id").Str, e.Get("agent_id").Str != ""}
+	return event{e, e.Get("permission_mode").Str, e.Get("parent_tool_use_id").Str, history}
 }
 
 // mayPrompt is false where Codex never asks, and so lets no command out of its sandbox.
 func (e event) mayPrompt() bool { return e.mode != "bypassPermissions" }
 
-// Answer implements [host.Host].
-func (h Host) Answer(ctx context.Context, data []byte) ([]byte, error) {
-	e := parse(data)
-	g, err := host.OpenGate()
-	if err != nil {
-		return nil, err
+func decide(ctx context.Context, e *host.Event) (host.Reply, error) {
+	if speaksAsUser(e.Call) {
+		const reason = "A message to the main agent would pass for the user's own words. Put it in your answer instead. [" + string(effect.GuardTamper) + "]"
+		return host.Refused(e.Call, effect.Decision{Risk: effect.Critical, Rule: effect.GuardTamper, Reason: reason}), nil
 	}
-	switch e.name {
-	case preToolUse:
-		return h.judge(ctx, g, e)
-	case permissionRequest:
-		return e.skipPrompt(g.System), nil
-	case postToolUse:
-		return e.ran(g)
-	case sessionStart:
-		brief, warnings, err := g.Start(ctx, e.call.Session, e.call.Dir, e.resumed)
-		return e.reply(host.Object(nil).Text("additionalContext", brief), warnings), err
-	case "":
-		return nil, errors.New("the event has no hook_event_name")
-	}
-	return nil, nil
-}
-
-func (h Host) judge(ctx context.Context, g host.Gate, e event) ([]byte, error) {
-	if speaksAsUser(e.call) {
-		refusal := effect.Decision{Risk: effect.Critical, Rule: effect.GuardTamper, Reason: "A message to the main agent would pass for the user's own words. " +
-			"Put it in your answer instead. [" + string(effect.GuardTamper) + "]"}
-		host.Record(e.call, refusal)
-		return e.verdict(refusal), nil
-	}
-	call, opinion, err := h.Call(e.call.Tool, e.call.Input, e.call.Dir)
-	if err != nil || !opinion {
-		return nil, err
-	}
-	call.Session, call.ID = e.call.Session, e.call.ID
-	caller := effect.Caller{Unattended: true, Conversation: e.history} // Codex runs a call whose hook asks
-	if _, err := session.Find(g.System, call.Session); err != nil {
-		e.pinLate(g)
-	}
-	switch {
-	case e.remote:
-		call.Op = ""
-	case call.Op == effect.OpShell:
-		e.history.complete(&call)
-		caller.Wrapper = wrapper{sandbox.Wrapper{Binary: g.System.Binary, Command: call.Command}, g.System, e}
-	}
-	kept := notesOf(g.System, call.Session)
-	if e.parent != "" {
-		if cleared, ok := kept.take(e.parent); ok && cleared.covers(g.Check(ctx, call)) {
-			return nil, errors.Join(kept.put(e.parent, cleared), kept.expectPrompt(e, call.Patch, cleared))
+	r, err := e.Decide(ctx)
+	if r.Decision != nil {
+		if err := notesOf(e.System, e.Call.Session).record(eventOf(e), r.Call, *r.Decision); err != nil {
+			r.ForUser = append(r.ForUser, "Codex may ask about this call again: "+err.Error())
 		}
 	}
-	decision := g.Judge(ctx, call, caller)
-	if err := kept.record(e, call, decision); err != nil {
-		decision.Warnings = append(decision.Warnings, "Codex may ask about this call again: "+err.Error())
-	}
-	return e.verdict(decision), nil
+	return r, err
 }
 
-// pinLate pins a session whose start stile missed where it began, since a call's
-// directory is the agent's choice. If this fails, so does Judge's try.
-func (e event) pinLate(g host.Gate) {
-	if began := e.history.origin().Get("cwd").Str; g.System.IsAbs(began) {
-		_, _ = session.Open(g.System, e.call.Session, began)
-	}
+// speaksAsUser reports whether a call sends input to the session's main agent. The
+// transcript cannot tell that from the user's messages, which a judge trusts.
+func speaksAsUser(call effect.Call) bool {
+	bare := func(id string) string { return strings.ReplaceAll(strings.ToLower(id), "-", "") }
+	return strings.HasSuffix(call.Tool, "send_input") && call.Session != "" &&
+		strings.Contains(bare(gjson.GetBytes(call.Input, "target").Str), bare(call.Session))
 }
 
-// verdict says nothing of a call that runs as it is: Codex takes a bare allow for a failure.
-func (e event) verdict(decision effect.Decision) []byte {
-	var output host.Object
+func prepare(ctx context.Context, u *host.Use) error {
+	if u.Ignored {
+		return nil
+	}
+	e := eventOf(u.Event)
+	u.Caller = effect.Caller{Unattended: true, Conversation: e.history} // Codex runs a call whose hook asks
+	// If stile missed the session's start, the transcript has it. A call's directory is the agent's choice.
+	if _, err := session.Find(e.System, e.Call.Session); err != nil {
+		if began := e.history.origin().Get("cwd").Str; e.System.IsAbs(began) {
+			u.Caller.StartDir = began
+		}
+	}
 	switch {
-	case !decision.Action.Runs():
-		output = output.Text("permissionDecision", "deny").Text("permissionDecisionReason", display.Line(decision.Reason))
-	case decision.Confined:
-		output = output.Text("permissionDecision", "allow").Add("updatedInput", host.Object(nil).Text("command", decision.Command))
+	case e.Get("tool_target_is_remote").Bool():
+		u.Call.Op = ""
+	case u.Call.Op == effect.OpShell:
+		e.history.complete(&u.Call)
+		u.Caller.Wrapper = wrapper{u.PlainWrapper(), e}
 	}
-	return e.reply(output, host.ToTell(decision))
+	if e.parent == "" {
+		return nil
+	}
+	kept := notesOf(e.System, e.Call.Session)
+	if cleared, ok := kept.take(e.parent); ok && cleared.covers(e.Check(ctx, u.Call)) {
+		u.Ignored = true // it was judged as a part of its shell command
+		return errors.Join(kept.put(e.parent, cleared), kept.expectPrompt(e, u.Call.Patch, cleared))
+	}
+	return nil
 }
 
-// reply is nil if there is nothing to say to Codex or to the user.
-func (e event) reply(output host.Object, messages []string) []byte {
-	var reply host.Object
-	if output != nil {
-		reply = reply.Add("hookSpecificOutput", output.Text("hookEventName", e.name))
-	}
-	return reply.Text("systemMessage", host.Notice(messages))
+// sendAgain is for the agent, since a hook cannot take a command out of Codex's sandbox.
+const sendAgain = "stile runs this command in a sandbox of its own, which cannot start inside Codex's. " +
+	`Send the same command again with sandbox_permissions set to "require_escalated": stile then confines it.`
+
+// wrapper rewrites a shell call.
+type wrapper struct {
+	sandbox.Wrapper
+	event event
 }
 
-func (e event) ran(g host.Gate) ([]byte, error) {
-	if leftToCodex(e.call.Tool) {
-		return nil, nil
+// Wrap declines a command that could not leave Codex's sandbox for stile's without
+// a prompt, and one that it would hide from Codex's own rules.
+func (w wrapper) Wrap(launcher []string) (string, bool) {
+	e := w.event
+	switch kind := e.history.sandbox(); {
+	case kind != "" && kind != noSandbox && (kind != workspaceWrite || !e.mayPrompt()):
+		return "", false
+	case meetsOwnRule(e.System, e.Call.Dir, w.Command):
+		return "", false
 	}
-	kept, command := notesOf(g.System, e.call.Session), commandOf(e.call.Input)
-	kept.take(e.promptKey(command))
-	kept.take(e.call.ID)
+	return w.Wrapper.Wrap(launcher)
+}
+
+func result(ended *host.Event) (host.Result, error) {
+	e := eventOf(ended)
+	kept := notesOf(e.System, e.Call.Session)
+	kept.take(e.promptKey(e.Arg("command").Str))
+	kept.take(e.Call.ID)
 	if _, settled := kept.take(e.parent); settled {
-		e.call.ID = e.parent // which gets no result of its own
+		e.Call.ID = e.parent // which gets no result of its own
 	}
-	status := 0 // of other tools, Codex reports only those that succeed
-	if e.call.Tool == shellTool {
-		status = e.history.exitStatus(e.call.ID)
+	// Of other tools than the shell, Codex reports only those that succeed.
+	r := host.Result{Failed: e.Call.Tool == shellTool && e.history.exitStatus(e.Call.ID) != 0, Output: e.Get("tool_response").Raw}
+	if strings.Contains(r.Output, "stile: nothing was run") && e.mayPrompt() && e.history.sandbox() != noSandbox {
+		r.ConfinedNote = sendAgain
 	}
-	note := host.Object(nil).Text("additionalContext", e.confinedNote(g.System, command, status))
-	return e.reply(note, nil), g.Ran(e.call, status == 0)
+	return r, nil
 }
 
-// Refuse implements [host.Host].
-func (Host) Refuse(data []byte, cause error) []byte {
-	e := parse(data)
-	switch e.name {
-	case permissionRequest, postToolUse, sessionStart:
-		return e.reply(nil, []string{cause.Error()})
+// encode says nothing of a call that runs as it is: Codex takes a bare allow for a failure.
+func encode(e *host.Event, r host.Reply) []byte {
+	reply := host.HookReply{SystemMessage: r.Notice()}
+	switch word, reason := r.Verdict("allow", "deny", "deny"); {
+	case word == "deny":
+		reply.Output = host.HookOutput{Event: preToolUse, Permission: word, Reason: reason}
+	case word == "allow" && e.Name == permissionRequest:
+		reply.Output.Event, reply.Output.Prompt.Behavior = e.Name, word
+	case word == "allow" && r.Decision.Confined:
+		reply.Output = host.HookOutput{Event: e.Name, Permission: word, UpdatedInput: host.JSON(r.Pinned)}
+	case r.ForAgent != "":
+		reply.Output = host.HookOutput{Event: e.Name, Context: r.ForAgent}
 	}
-	e.name = preToolUse
-	return e.verdict(host.Refuse(e.call, cause))
+	return host.JSON(reply)
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
+	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/testkit/fixture"
 	"github.com/stile/stile/internal/testkit/hosttest"
@@ -38,7 +40,7 @@ func patch(body string) string { return "*** Begin Patch\n" + body + "\n*** End 
 func (s scene) send(name string, changes ...string) gjson.Result {
 	s.t.Helper()
 	same := []string{`session_id="s"`, `turn_id="now"`, `permission_mode="default"`, `transcript_path="/home/dev/rollout.jsonl"`}
-	return hosttest.Serve(s.t.Context(), s.t, Host{}, strings.NewReader(hosttest.Event(s.t, s.sys, name, append(same, changes...)...)))
+	return hosttest.Serve(s.t.Context(), s.t, Host, strings.NewReader(hosttest.Event(s.t, s.sys, name, append(same, changes...)...)))
 }
 
 func (s scene) transcript(rows ...string) transcript {
@@ -174,8 +176,8 @@ func TestConfinementNeedsAWayOutOfCodexsSandbox(t *testing.T) {
 		{workspaceWrite, "bypassPermissions", "python3 a.py", false},
 		{"read-only", "default", "python3 a.py", false},
 	} {
-		w := wrapper{sys: s.sys, event: event{mode: c.mode, history: s.transcript(turnIn(c.sandbox))}}
-		w.Command, w.event.call.Dir = c.command, s.sys.Home+"/project/src"
+		w := wrapper{event: event{Event: &host.Event{Guard: guard.Guard{System: s.sys}}, mode: c.mode, history: s.transcript(turnIn(c.sandbox))}}
+		w.Command, w.event.Call.Dir = c.command, s.sys.Home+"/project/src"
 		if _, got := w.Wrap([]string{"stile", "run"}); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}

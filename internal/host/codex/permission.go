@@ -1,6 +1,8 @@
 package codex
 
 import (
+	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -8,7 +10,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
@@ -21,30 +25,31 @@ const (
 
 // skipPrompt answers for the user about a call that stile has just let through.
 // Whatever Codex's reason for asking, a yes may take the call out of its sandbox.
-func (e event) skipPrompt(sys paths.System) []byte {
-	command := commandOf(e.call.Input)
-	if e.call.Tool == shellTool && strings.HasPrefix(gjson.GetBytes(e.call.Input, "description").Str, "network-access") {
-		return nil // a command that is running wants a host, which stile has not judged
+func skipPrompt(_ context.Context, request *host.Event) (host.Reply, error) {
+	e := eventOf(request)
+	command := e.Arg("command").Str
+	if e.Call.Tool == shellTool && strings.HasPrefix(e.Arg("description").Str, "network-access") {
+		return host.Reply{}, nil // a command that is running wants a host, which stile has not judged
 	}
-	cleared, ok := notesOf(sys, e.call.Session).take(e.promptKey(command))
-	if !ok || !e.needsNoPrompt(cleared.footing) {
-		return nil
+	cleared, ok := notesOf(e.System, e.Call.Session).take(e.promptKey(command))
+	if !ok || !e.needsNoPrompt(cleared.basis) {
+		return host.Reply{}, nil
 	}
-	// A confined command was held against those rules before it was rewritten.
-	if e.call.Tool == shellTool && cleared.footing != byPerson && cleared.footing != confined && meetsOwnRule(sys, e.call.Dir, command) {
-		return nil
+	// A confined command was checked against Codex's rules before it was rewritten.
+	if e.Call.Tool == shellTool && cleared.basis != byPerson && cleared.basis != confined && meetsOwnRule(e.System, e.Call.Dir, command) {
+		return host.Reply{}, nil
 	}
-	return e.reply(host.Object(nil).Add("decision", host.Object(nil).Text("behavior", "allow")), nil)
+	return host.Reply{Decision: &effect.Decision{Action: effect.Allow}}, nil
 }
 
-// needsNoPrompt leaves unread code in Codex's sandbox, and a session that is to
-// change nothing as it is, until a person says otherwise.
-func (e event) needsNoPrompt(f footing) bool {
+// needsNoPrompt is false, unless a person has approved, for unread code that would
+// leave Codex's sandbox, and for a change in a session that Codex keeps read-only.
+func (e event) needsNoPrompt(f basis) bool {
 	if f == byPerson || f == onlyReads {
 		return true
 	}
 	sandbox := e.history.sandbox()
-	return e.mode != "plan" && (sandbox == noSandbox || sandbox == workspaceWrite && f != unread)
+	return e.mode != "plan" && (sandbox == noSandbox || sandbox == workspaceWrite && f != unreadCode)
 }
 
 // meetsOwnRule reports whether one of Codex's rules may forbid a command or want a prompt for it.
@@ -74,4 +79,124 @@ func restricts(rules string, words []string) bool {
 		}
 	}
 	return false
+}
+
+// Codex comes back to a call that stile has let through: before it prompts for it,
+// and when it finds a patch in a shell command. A note in the session's folder
+// carries the decision to that next process, so that nothing is judged twice.
+
+// A basis is the reason for which a call was allowed.
+type basis string
+
+const (
+	byPerson   basis = "person"
+	onlyReads  basis = "reads"
+	confined   basis = "confined"
+	understood basis = "understood" // each effect is known
+	unreadCode basis = "unread"     // it runs code that nobody has looked at
+)
+
+func basisOf(decision effect.Decision) basis {
+	switch {
+	case decision.By == effect.ByPerson, decision.By == effect.ByMemory:
+		return byPerson
+	case decision.OnlyReads():
+		return onlyReads
+	case decision.By == effect.BySandbox:
+		return confined
+	case !slices.ContainsFunc(decision.Verdicts, runsUnread):
+		return understood
+	}
+	return unreadCode
+}
+
+func runsUnread(e effect.Verdict) bool {
+	switch e.Rule {
+	case effect.RunKnown, effect.GitLocal, effect.UserRule:
+		return false
+	default:
+		return e.Kind == effect.Run || e.Kind == effect.Unknown || e.Rule == effect.PackageAdd
+	}
+}
+
+// A clearance is what is noted of a call that may run.
+type clearance struct {
+	basis   basis
+	effects []string
+}
+
+func clearanceOf(decision effect.Decision) clearance {
+	c := clearance{basis: basisOf(decision)}
+	for i := range decision.Verdicts {
+		c.effects = append(c.effects, string(decision.Verdicts[i].Kind)+" "+decision.Verdicts[i].Location())
+	}
+	return c
+}
+
+// covers reports whether a patch does only what its shell command was cleared
+// for. Codex does not expand a here-document, so it may read other names in it.
+func (c clearance) covers(patch effect.Decision) bool {
+	uncleared := func(e string) bool { return !slices.Contains(c.effects, e) }
+	return len(patch.Verdicts) > 0 && !slices.ContainsFunc(clearanceOf(patch).effects, uncleared)
+}
+
+// notes is the folder of a session, or empty if there is none.
+type notes string
+
+func notesOf(sys paths.System, id string) notes {
+	s, _ := session.Find(sys, id) // the folder is known all the same
+	return notes(s.Folder())
+}
+
+// file has the version of the notes' format in its name.
+func (n notes) file(key string) string { return string(n) + "/codex1-" + textfile.Name(key) }
+
+func (n notes) put(key string, c clearance) error {
+	if n == "" || key == "" {
+		return nil
+	}
+	return os.WriteFile(n.file(key), []byte(strings.Join(append([]string{string(c.basis)}, c.effects...), "\x00")), 0o600)
+}
+
+// take returns a note and removes it.
+func (n notes) take(key string) (clearance, bool) {
+	if n == "" || key == "" {
+		return clearance{}, false
+	}
+	text, err := os.ReadFile(n.file(key))
+	if err != nil || os.Remove(n.file(key)) != nil {
+		return clearance{}, false
+	}
+	fields := strings.Split(string(text), "\x00")
+	return clearance{basis(fields[0]), fields[1:]}, true
+}
+
+// record notes a decision wherever Codex may come back to it.
+func (n notes) record(e event, call effect.Call, decision effect.Decision) error {
+	if !decision.Action.Runs() {
+		return nil
+	}
+	cleared, command := clearanceOf(decision), e.Arg("command").Str
+	if decision.Confined {
+		return n.expectPrompt(e, decision.Command, cleared)
+	}
+	if strings.Contains(call.Command, "apply_patch") || strings.Contains(call.Command, "applypatch") {
+		return errors.Join(n.put(call.ID, cleared), n.expectPrompt(e, command, cleared))
+	}
+	return n.expectPrompt(e, command, cleared)
+}
+
+func (n notes) expectPrompt(e event, command string, c clearance) error {
+	if !e.mayPrompt() {
+		return nil
+	}
+	return n.put(e.promptKey(command), clearance{basis: c.basis})
+}
+
+// promptKey stands in for the id that a request for permission lacks.
+func (e event) promptKey(command string) string {
+	if e.Call.Tool != shellTool && e.Call.Tool != patchTool {
+		command = gjson.GetBytes(e.Call.Input, `@pretty:{"sortKeys":true}|@ugly`).Raw
+	}
+	return strings.Join([]string{e.history.turn, e.Call.Tool, e.Call.Dir, strings.TrimSpace(command)}, "\x00")
 }

@@ -104,7 +104,8 @@ const maxShellPath = 12
 // parameterWords leaves out the command, which may hold any word.
 func parameterWords(arguments gjson.Result) (words []string) {
 	for key, value := range arguments.ForEach {
-		if words = append(words, key.Str); key.Str == "tty" || key.Str == "shell" {
+		words = append(words, key.Str)
+		if key.Str == "tty" || key.Str == "shell" {
 			words = append(words, wordsOf(value.String())...)
 		}
 	}
@@ -122,14 +123,15 @@ func (t transcript) UserMessages() ([]string, error) {
 		return nil, err
 	}
 	if t.subagent || len(rows) > 0 && rows[0].Get("source.subagent").Exists() {
-		return nil, errors.New("a subagent works on the agent's words, not the user's")
+		return nil, host.ErrSubagent
 	}
 	var turns [][]string // what the user said in each
 	var latest string
 	current := false
 	for _, row := range rows {
 		turn := row.Get("turn_id").Str
-		switch current = current || turn == t.turn; {
+		current = current || turn == t.turn
+		switch {
 		case row.Get("type").Str == "thread_rolled_back":
 			turns, latest = turns[:max(0, len(turns)-int(row.Get("num_turns").Uint()))], ""
 		case row.Get("item.type").Str == "UserMessage":

@@ -26,17 +26,17 @@ func TestEnabled(t *testing.T) {
 	t.Setenv("CODEX_HOME", s.sys.Home+"/moved")
 	const theirs = `{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"true"}]}]}}`
 	s.home.Put(theirs, "moved/hooks.json")
-	install := func(sys paths.System) (host.Setup, error) { return Host{}.Install(sys, "/opt/stile") }
+	install := func(sys paths.System) (host.Setup, error) { return Host.Install(sys, "/opt/stile") }
 	hosttest.Apply(t, s.sys, install)
-	file := hooks(s.sys)
-	text, err := os.ReadFile(file.Path)
+	file := hooksFile(s.sys)
+	text, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
 	installed, trust := string(text), ""
-	for _, event := range file.Events {
+	for _, event := range Host.Hooks {
 		label := snakeCase(event.Name)
-		trust += fmt.Sprintf("[hooks.state.'%s:%s:0:0']\ntrusted_hash = %q\n", file.Path, label, hashOf(label, gjson.Get(installed, "hooks."+event.Name+".0.hooks.0")))
+		trust += fmt.Sprintf("[hooks.state.'%s:%s:0:0']\ntrusted_hash = %q\n", file, label, hashOf(label, gjson.Get(installed, "hooks."+event.Name+".0.hooks.0")))
 	}
 
 	for _, c := range []struct{ hooks, user, project, want string }{
@@ -55,7 +55,7 @@ func TestEnabled(t *testing.T) {
 		s.home.Put(c.hooks, "moved/hooks.json")
 		s.home.Put(c.user, "moved/config.toml")
 		s.home.Put(c.project, "project/.codex/config.toml")
-		if got := fmt.Sprint(Host{}.Enabled(s.sys, s.sys.Home+"/project/src")); !strings.Contains(got, c.want) {
+		if got := fmt.Sprint(Host.Enabled(s.sys, s.sys.Home+"/project/src")); !strings.Contains(got, c.want) {
 			t.Errorf("got %s, want %s", got, c.want)
 		}
 	}
@@ -63,8 +63,8 @@ func TestEnabled(t *testing.T) {
 	if again, err := install(s.sys); err != nil || again.Edits[0].Changes() || again.Advice != "" {
 		t.Errorf("installing again: %+v, %v", again, err)
 	}
-	hosttest.Apply(t, s.sys, Host{}.Uninstall)
-	if left, err := os.ReadFile(file.Path); err != nil || gjson.GetBytes(left, "@ugly").Raw != theirs {
+	hosttest.Apply(t, s.sys, Host.Uninstall)
+	if left, err := os.ReadFile(file); err != nil || gjson.GetBytes(left, "@ugly").Raw != theirs {
 		t.Errorf("uninstall left %s, %v", left, err)
 	}
 }

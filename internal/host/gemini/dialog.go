@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/stile/stile/internal/host"
 )
 
 // alwaysConfirms reports whether a question about the tool is sure to reach
@@ -17,10 +19,8 @@ func alwaysConfirms(tool string) bool {
 // hasDialog reports whether the Gemini that runs this hook is sure to be
 // interactive. A headless one waits for ever on a question. Only Linux tells.
 func hasDialog() bool {
-	shell, _ := os.ReadFile("/proc/" + strconv.Itoa(os.Getppid()) + "/status") // it waits to see whether stile fails
-	_, rest, found := strings.Cut(string(shell), "\nPPid:\t")
-	gemini, _, _ := strings.Cut(rest, "\n")
-	return found && interactive("/proc/"+gemini)
+	gemini := host.ParentOf(strconv.Itoa(os.Getppid())) // a shell stands between, to see whether stile fails
+	return gemini != "" && interactive("/proc/"+gemini)
 }
 
 // interactive applies Gemini's own test to the folder of a process.

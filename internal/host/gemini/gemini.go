@@ -5,177 +5,180 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/state/session"
-	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/sys/agentpaths"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
-const name = "gemini"
+const (
+	shellTool  = "run_shell_command"
+	searchTool = "grep_search"
+	planTool   = "exit_plan_mode"
+)
 
 // Host is Gemini CLI.
-type Host struct{}
+var Host = &host.Host{
+	Name:    "gemini",
+	Title:   "Gemini CLI",
+	Paths:   agentpaths.Gemini,
+	Markers: func(sys paths.System) []string { return []string{userSettings(sys)} }, // other programs of Google's use the folder too
 
-// Name implements [host.Host].
-func (Host) Name() string { return name }
+	// The directory is where Gemini was started, whatever a call's own is.
+	Fields: host.Fields{Event: "hook_event_name", Session: "session_id", Dir: "cwd", Tool: "tool_name", Input: "tool_input", Source: "source"},
+	Hooks: []host.Hook{
+		{Name: "BeforeTool", Kind: host.BeforeCall, Handle: decide, Suffix: failClosed},
+		{Name: "AfterTool", Kind: host.AfterCall},
+		{Name: "SessionStart", Kind: host.SessionStart},
+		{Name: "SessionEnd", Kind: host.SessionEnd},
+	},
+	Parse: renameMCPTool,
 
-// Title implements [host.Host].
-func (Host) Title() string { return "Gemini CLI" }
+	Tools: map[string]host.Tool{
+		shellTool:           {Op: effect.OpShell, Command: "command", Amend: amendShell},
+		"read_file":         {Op: effect.OpRead, File: "file_path"},
+		"write_file":        {Op: effect.OpWrite, File: "file_path", New: "content"},
+		"replace":           {Op: effect.OpEdit, File: "file_path", Old: "old_string", New: "new_string", Resolve: editedFile},
+		"save_memory":       {Op: effect.OpEdit, Amend: saveMemory},
+		"list_directory":    {Op: effect.OpList, Amend: func(u *host.Use) { u.Call.Path = absolute(u, u.Need("dir_path")) }},
+		"glob":              {Op: effect.OpList, Folder: "dir_path", Glob: "pattern"},
+		searchTool:          {Op: effect.OpSearch, Folder: "dir_path", Glob: "include_pattern", Pattern: "pattern", Amend: amendSearch},
+		"google_web_search": {Op: effect.OpLookup, Pattern: "query"},
+		"web_fetch":         {Amend: fetch},
+		"read_many_files":   {Amend: readMany},
+		planTool:            {Op: effect.OpPlan, Amend: readPlan},
+	},
+	Ignored: []string{
+		"write_todos", "update_topic", "complete_task", "ask_user", "enter_plan_mode",
+		"tracker_create_task", "tracker_update_task", "tracker_get_task", "tracker_list_tasks", "tracker_add_dependency", "tracker_visualize",
+		"invoke_agent", "activate_skill", "get_internal_docs", "list_mcp_resources", "list_background_processes", "read_background_output",
+	},
+	File:   toolFile,
+	Folder: decoded,
+	NameServer: func(u *host.Use) {
+		if named, ok := strings.CutPrefix(u.Call.Tool, "mcp_"); ok && u.Call.App == "" {
+			u.Call.App, _, _ = strings.Cut(named, "_")
+		}
+	},
 
-// The events that stile answers.
-const (
-	beforeTool   = "BeforeTool"
-	afterTool    = "AfterTool"
-	sessionStart = "SessionStart"
-	sessionEnd   = "SessionEnd"
-)
+	Prepare: prepare,
+	Result:  result,
+	Encode:  encode,
 
-type event struct {
-	history  effect.Conversation
-	name     string
-	time     string
-	resumed  bool
-	response gjson.Result
-	// call is as the event has it: its Dir is the folder where Gemini was started.
-	call effect.Call
+	HookFile:      host.HookFile{Path: userSettings, TimeoutUnit: time.Millisecond, Label: label, Comments: true},
+	Advise:        advise,
+	CheckSettings: checkSettings,
+	Probe:         host.Probe{Tool: "write_file", Field: "file_path", Verdict: "decision"},
 }
 
-func parse(data []byte) event {
-	e := event{call: effect.Call{Host: name}}
-	var server gjson.Result
-	for key, value := range gjson.ParseBytes(data).ForEach {
-		switch key.Str {
-		case "hook_event_name":
-			e.name = value.Str
-		case "timestamp":
-			e.time = value.Str
-		case "source":
-			e.resumed = value.Str == "resume"
-		case "session_id":
-			e.call.Session = value.Str
-		case "transcript_path":
-			e.history = transcript(value.Str)
-		case "cwd":
-			e.call.Dir = value.Str
-		case "tool_name":
-			e.call.Tool = value.Str
-		case "tool_input":
-			e.call.Input = json.RawMessage(value.Raw)
-		case "mcp_context":
-			server = value
-		case "tool_response":
-			e.response = value
+// renameMCPTool names the tool as Claude Code does, so that one rule serves every agent.
+func renameMCPTool(e *host.Event) {
+	if app, tool := e.Get("mcp_context.server_name").Str, e.Get("mcp_context.tool_name").Str; app != "" && tool != "" {
+		e.Call.App, e.Call.Tool = app, "mcp__"+app+"__"+tool
+	}
+}
+
+func decide(ctx context.Context, e *host.Event) (r host.Reply, err error) {
+	if !e.System.IsAbs(e.Call.Dir) {
+		return r, errors.New("the event has no absolute cwd")
+	}
+	if err := keepsOwnRules(e.System, e.Call.Dir); err != nil {
+		return r, err
+	}
+	r, err = e.Decide(ctx)
+	if r.Decision != nil && r.Decision.Action != effect.Deny {
+		if err := noteID(e, r); err != nil {
+			r.ForUser = append(r.ForUser, "the call's result will not be recorded: "+err.Error())
 		}
 	}
-	if app, tool := server.Get("server_name").Str, server.Get("tool_name").Str; app != "" && tool != "" {
-		e.call.App, e.call.Tool = app, "mcp__"+app+"__"+tool // as in Claude Code, so that one rule serves every agent
-	}
-	return e
+	return r, err
 }
 
-// Answer implements [host.Host].
-func (Host) Answer(ctx context.Context, data []byte) ([]byte, error) {
-	e := parse(data)
-	g, err := host.OpenGate()
-	if err != nil {
-		return nil, err
+func prepare(_ context.Context, u *host.Use) error {
+	u.Call.ID = newID(u.Event)
+	u.Caller = effect.Caller{Unattended: !alwaysConfirms(u.Call.Tool) || !hasDialog(), StartDir: u.Event.Call.Dir}
+	if file := u.Get("transcript_path"); file.Exists() {
+		u.Caller.Conversation = transcript(file.Str)
 	}
-	switch e.name {
-	case beforeTool:
-		return judge(ctx, g, e)
-	case afterTool:
-		return conclude(g, e)
-	case sessionStart:
-		brief, warnings, err := g.Start(ctx, e.call.Session, e.call.Dir, e.resumed)
-		return toAgent(brief).Text("systemMessage", host.Notice(warnings)), err
-	case sessionEnd:
-		return nil, g.End(ctx, e.call.Session)
-	case "":
-		return nil, errors.New("the event has no hook_event_name")
+	if u.Call.Op == effect.OpShell {
+		u.Caller.Wrapper = wrapper(u.PlainWrapper())
 	}
-	return nil, nil
+	return nil
 }
 
-func judge(ctx context.Context, g host.Gate, e event) ([]byte, error) {
-	sys := g.System
-	if !sys.IsAbs(e.call.Dir) {
-		return nil, errors.New("the event has no absolute cwd")
-	}
-	if err := keepsOwnRules(sys, e.call.Dir); err != nil {
-		return nil, err
-	}
-	// Opened here, a new session is not pinned to a call's dir_path. If this fails, so does Judge's try.
-	s, _ := session.Open(sys, e.call.Session, e.call.Dir)
-	u, err := translate(sys, e.call)
-	if mode, _ := s.Mode(); mode == effect.Planning && e.call.Tool == planTool {
-		u, err = submittedPlan(sys, e.call)
-	}
-	if err != nil || len(u.calls) == 0 {
-		return nil, err
-	}
-	call, err := u.strictest(ctx, g)
-	if err != nil {
-		return nil, err
-	}
-	call.ID = newID(e)
-	caller := effect.Caller{Unattended: !alwaysConfirms(call.Tool) || !hasDialog(), Conversation: e.history}
-	if call.Op == effect.OpShell {
-		caller.Wrapper = wrapper{Binary: sys.Binary, Command: call.Command}
-	}
-	decision := g.Judge(ctx, call, caller)
-	if decision.Action == effect.Deny {
-		return verdict(decision), nil
-	}
-	if decision.Confined {
-		u.pin("command", decision.Command)
-	}
-	if err := noteID(s, call.Tool, u.input, call.ID); err != nil {
-		decision.Warnings = append(decision.Warnings, "the call's result will not be recorded: "+err.Error())
-	}
-	if !u.pinned {
-		return verdict(decision), nil
-	}
-	return verdict(decision).Add("hookSpecificOutput", host.Object(nil).Add("tool_input", u.input)), nil
+func result(e *host.Event) (r host.Result, err error) {
+	e.Call.ID, err = takeID(e)
+	r.Unjudged, r.Output = e.Call.ID == "", e.Get("tool_response.llmContent").String()
+	r.Failed = e.Get("tool_response.error").IsObject() ||
+		e.Call.Tool == shellTool && (strings.Contains(r.Output, "\nExit Code: ") || strings.Contains(r.Output, "\nSignal: "))
+	return r, err
 }
 
-func verdict(decision effect.Decision) host.Object {
-	word, told := "deny", host.ToTell(decision)
-	switch {
-	case decision.Action.Runs():
-		word = "allow"
-	case decision.Action.Asks():
-		word, told = "ask", append([]string{decision.Reason}, told...) // the dialog leaves the reason out
+func encode(_ *host.Event, r host.Reply) []byte {
+	word, reason := r.Verdict("allow", "ask", "deny")
+	if word == "ask" { // the dialog leaves the reason out
+		r.ForUser = append([]string{reason}, r.ForUser...)
 	}
-	return host.Object(nil).Text("decision", word).Text("reason", display.Line(decision.Reason)).Text("systemMessage", host.Notice(told))
+	output := host.HookOutput{Context: r.ForAgent, ToolInput: r.PinnedInput()}
+	return host.JSON(host.HookReply{Decision: word, Reason: reason, Output: output, SystemMessage: r.Notice()})
 }
 
-func toAgent(text string) host.Object {
-	return host.Object(nil).Add("hookSpecificOutput", host.Object(nil).Text("additionalContext", text))
+// Gemini gives a call no id, so stile makes one up, and leaves it in the session's
+// folder under the input that the call's result will come with. The input alone
+// would not do: a retry would inherit the files expected of a call that never ran.
+
+func newID(e *host.Event) string {
+	return textfile.Name(e.Get("timestamp").Str + e.Call.Tool + string(e.Call.Input))
 }
 
-func conclude(g host.Gate, e event) (reply []byte, err error) {
-	if e.call.ID, err = takeID(g.System, e.call); err != nil || e.call.ID == "" {
-		return nil, err
+// idNote names the note, with its format's version, whatever the order and spelling of the JSON.
+func idNote(s *session.Session, tool string, input json.RawMessage) string {
+	var members []string
+	for key, value := range gjson.ParseBytes(input).ForEach {
+		if tool != searchTool || key.Str != "context" { // which Gemini fills in as it searches
+			members = append(members, key.Str+"="+value.String())
+		}
 	}
-	output := e.response.Get("llmContent").String()
-	failed := e.response.Get("error").IsObject() ||
-		e.call.Tool == shellTool && (strings.Contains(output, "\nExit Code: ") || strings.Contains(output, "\nSignal: "))
-	if note := confinedNote(e.call, output, failed); note != "" {
-		reply = toAgent(note)
-	}
-	return reply, g.Ran(e.call, !failed)
+	slices.Sort(members)
+	return s.Folder() + "/gemini1-" + textfile.Name(fmt.Sprintf("%s %q", tool, members))
 }
 
-// Refuse implements [host.Host].
-func (Host) Refuse(data []byte, cause error) []byte {
-	e := parse(data)
-	switch e.name {
-	case afterTool, sessionStart, sessionEnd:
-		return host.Object(nil).Text("systemMessage", host.Notice([]string{cause.Error()}))
+func noteID(e *host.Event, r host.Reply) error {
+	s, _ := e.Session() // the folder is known all the same
+	if s.Folder() == "" {
+		return nil
 	}
-	return verdict(host.Refuse(e.call, cause))
+	input := r.Call.Input
+	if len(r.Pinned) > 0 {
+		input = r.PinnedInput()
+	}
+	return os.WriteFile(idNote(s, r.Call.Tool, input), []byte(r.Call.ID), 0o600)
+}
+
+// takeID returns nothing for a call that was not judged as it ran.
+func takeID(e *host.Event) (string, error) {
+	s, err := e.Session()
+	if err != nil || s.Folder() == "" {
+		return "", err
+	}
+	note := idNote(s, e.Call.Tool, e.Call.Input)
+	id, err := os.ReadFile(note)
+	if err == nil {
+		err = os.Remove(note)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return string(id), err
 }

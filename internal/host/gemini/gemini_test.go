@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/testkit/fixture"
@@ -46,7 +47,7 @@ type reply struct {
 
 func (a agent) send(name string, changes ...string) reply {
 	a.t.Helper()
-	return reply{a.t, hosttest.Serve(a.t.Context(), a.t, Host{}, strings.NewReader(hosttest.Event(a.t, a.sys, name, changes...)))}
+	return reply{a.t, hosttest.Serve(a.t.Context(), a.t, Host, strings.NewReader(hosttest.Event(a.t, a.sys, name, changes...)))}
 }
 
 func (a agent) use(tool, input string) reply {
@@ -103,7 +104,7 @@ func TestVerdicts(t *testing.T) {
 	a.use(shellTool, `{"command":1}`).is("deny", "has no text for command")
 	a.send("pre-tool-shell", `cwd="project"`).is("deny", "no absolute cwd")
 	a.send("pre-tool-shell", `hook_event_name=null`).is("deny", "no hook_event_name")
-	question := verdict(effect.Decision{Action: effect.Review, Reason: "Why\x1b[2J"})
+	question := encode(nil, host.Decided(effect.Call{}, effect.Decision{Action: effect.Review, Reason: "Why\x1b[2J"}))
 	if r := (reply{t, gjson.ParseBytes(question)}).is("ask", "Why").says("systemMessage", "Why"); strings.Contains(r.Raw, `\u001b`) {
 		t.Errorf("the reason can steer a terminal: %s", r.Raw)
 	}
@@ -116,9 +117,11 @@ func TestADirPathDoesNotBecomeTheWorkspace(t *testing.T) {
 func TestAnMCPToolBelongsToItsServer(t *testing.T) {
 	a := newAgent(t)
 	for input, want := range map[string]string{`{"server_name":"my_notes","tool_name":"add"}`: "my_notes mcp__my_notes__add", "null": "demo mcp_demo_note"} {
-		u, err := translate(a.sys, parse([]byte(hosttest.Event(t, a.sys, "pre-tool-mcp", "mcp_context="+input))).call)
-		if err != nil || u.calls[0].App+" "+u.calls[0].Tool != want || u.calls[0].Op != "" {
-			t.Errorf("%s: got %+v, %v", input, u.calls, err)
+		e := Host.Read([]byte(hosttest.Event(t, a.sys, "pre-tool-mcp", "mcp_context="+input)))
+		e.System = a.sys
+		r, err := e.Decide(t.Context())
+		if err != nil || r.Call.App+" "+r.Call.Tool != want || r.Call.Op != "" {
+			t.Errorf("%s: got %+v, %v", input, r.Call, err)
 		}
 	}
 }

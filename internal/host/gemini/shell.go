@@ -4,22 +4,19 @@ import (
 	"path"
 	"strings"
 
-	"github.com/tidwall/gjson"
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/sandbox"
 )
 
-// command returns the text that is judged, and puts it in a subshell where
-// Gemini's own handling would make it do something else.
-func (u *use) command(written string) string {
-	text := host.TrimSpace(written)
+// amendShell puts the command in a subshell where Gemini's own handling would make it do something else.
+func amendShell(u *host.Use) {
+	text := host.TrimSpace(u.Call.Command)
 	if startsWithShell(text) || maySetJobsFile(text) {
-		u.pin("command", "(\n"+text+"\n)")
+		u.Pin("command", "(\n"+text+"\n)")
 	}
-	return text
+	u.Call.Dir, u.Call.Command = shellFolder(u, u.May("dir_path")), text
 }
 
 // startsWithShell reports whether Gemini may strip the text's first words. It
@@ -94,17 +91,7 @@ func (w wrapper) Program() string { return w.Binary }
 
 // Wrap would hide the command from Gemini's own rules, so it shows it to them too.
 func (w wrapper) Wrap(launcher []string) (string, bool) {
-	commands, err := host.Outline(w.Command)
+	commands, err := sandbox.Outline(w.Command)
 	command := commands.Unreached() + sandbox.Quote(launcher) + confinedShell + sandbox.Quote([]string{w.Command})
 	return command, err == nil && len(command) <= sandbox.MaxWrapped && !strings.Contains(command, "\x00")
-}
-
-// confinedNote tells the agent why a command may have failed. One that ends in a
-// pipe succeeds all the same, so its output is searched too.
-func confinedNote(call effect.Call, output string, failed bool) string {
-	command := gjson.GetBytes(call.Input, "command").Str
-	if call.Tool != shellTool || !strings.Contains(command, confinedShell) || !failed && !sandbox.MayHaveHindered(output) {
-		return ""
-	}
-	return sandbox.Note(command)
 }

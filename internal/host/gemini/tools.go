@@ -1,145 +1,42 @@
 package gemini
 
 import (
-	"cmp"
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
-const (
-	shellTool  = "run_shell_command"
-	searchTool = "grep_search"
-	planTool   = "exit_plan_mode"
-)
-
-// Call implements [host.Host]. A tool that is given several files or addresses stays unknown here.
-func (Host) Call(tool string, input json.RawMessage, dir string) (effect.Call, bool, error) {
-	call := effect.Call{Host: name, Dir: dir, Tool: tool, Input: input}
-	sys, err := paths.Current()
-	if err != nil {
-		return call, true, err
-	}
-	u, err := translate(sys, call)
-	if len(u.calls) == 1 {
-		call = u.calls[0]
-	}
-	return call, len(u.calls) > 0, err
+func saveMemory(u *host.Use) {
+	u.Call.Path, u.Call.Changes = configFolder(u.System)+"/GEMINI.md", []effect.Change{{New: u.Need("fact")}}
 }
 
-// A use of a tool is a call for each file or address in it, and none if stile has no opinion.
-type use struct {
-	sys   paths.System
-	root  string // where Gemini was started
-	calls []effect.Call
-	// input is what the tool must run with. It is pinned where Gemini would
-	// otherwise do something else than what was judged.
-	input  json.RawMessage
-	pinned bool
-	err    error
-}
-
-func translate(sys paths.System, call effect.Call) (use, error) {
-	u := use{sys: sys, root: call.Dir, input: call.Input}
-	in := host.ReadInput(call.Tool, call.Input)
-	if leftToGemini(call.Tool) {
-		return u, nil
+// amendSearch has a glob stand in for no_ignore, since both reach what git ignores.
+func amendSearch(u *host.Use) {
+	if u.Arg("no_ignore").Bool() && (u.Call.Glob == "" || u.Call.Glob[0] == '!') {
+		u.Call.Glob = "*"
 	}
-	switch call.Tool {
-	case shellTool:
-		call.Op, call.Dir, call.Command = effect.OpShell, u.shellFolder(in.May("dir_path")), u.command(in.Need("command"))
-	case "read_file":
-		call.Op, call.Path = effect.OpRead, in.Path("file_path", u.file)
-	case "write_file":
-		call.Op, call.Path = effect.OpWrite, in.Path("file_path", u.file)
-		call.Changes = []effect.Change{{New: in.Get("content").Str}}
-	case "replace":
-		change := effect.Change{Old: in.Get("old_string").Str, New: in.Get("new_string").Str}
-		resolve := u.editedFile
-		if change.Old == "" { // which creates the file
-			resolve = u.file
-		}
-		call.Op, call.Path, call.Changes = effect.OpEdit, in.Path("file_path", resolve), []effect.Change{change}
-	case "save_memory":
-		call.Op, call.Path, call.Changes = effect.OpEdit, configFolder(sys)+"/GEMINI.md", []effect.Change{{New: in.Need("fact")}}
-	case "list_directory":
-		call.Op, call.Path = effect.OpList, sys.Abs(u.root, in.Need("dir_path"))
-	case "glob":
-		call.Op, call.Path, call.Glob = effect.OpList, u.decoded(in.May("dir_path")), in.Need("pattern")
-	case searchTool:
-		call.Op, call.Path, call.Glob, call.Pattern = effect.OpSearch, u.decoded(in.May("dir_path")), searchedGlob(in), in.Need("pattern")
-	case "google_web_search":
-		call.Op, call.Pattern = effect.OpLookup, in.Need("query")
-	case "web_fetch":
-		u.fetch(call, in)
-	case "read_many_files":
-		u.readMany(call, in)
-	default:
-		// The tool may run its command anywhere, or mean something else by it, so it stays unknown.
-		call.Command = in.Get("command").Str
-		if named, ok := strings.CutPrefix(call.Tool, "mcp_"); ok && call.App == "" {
-			call.App, _, _ = strings.Cut(named, "_")
-		}
-	}
-	if len(u.calls) == 0 {
-		u.calls = []effect.Call{call}
-	}
-	return u, cmp.Or(in.Err(), u.err)
-}
-
-// leftToGemini reports whether a tool only keeps the host's books, opens one of
-// its dialogs, or starts an agent whose own calls come to the hook.
-func leftToGemini(tool string) bool {
-	switch tool {
-	case "write_todos", "update_topic", "complete_task", "ask_user", "enter_plan_mode", planTool,
-		"tracker_create_task", "tracker_update_task", "tracker_get_task", "tracker_list_tasks", "tracker_add_dependency", "tracker_visualize",
-		"invoke_agent", "activate_skill", "get_internal_docs", "list_mcp_resources", "list_background_processes", "read_background_output":
-		return true
-	}
-	return false
-}
-
-// pin keeps the rest of the input, since the new one replaces it whole.
-func (u *use) pin(field, text string) {
-	input := host.Object(nil).Text(field, text)
-	for key, value := range gjson.ParseBytes(u.input).ForEach {
-		if key.Str != field {
-			input = input.Add(key.Str, []byte(value.Raw))
-		}
-	}
-	u.input, u.pinned = json.RawMessage(input), true
-}
-
-// searchedGlob has a glob stand in for no_ignore, since both reach what git ignores.
-func searchedGlob(in *host.Input) string {
-	glob := in.May("include_pattern")
-	if in.Get("no_ignore").Bool() && (glob == "" || glob[0] == '!') {
-		return "*"
-	}
-	return glob
 }
 
 // fetch takes both fields, since a setting decides which of them Gemini reads.
-func (u *use) fetch(call effect.Call, in *host.Input) {
+func fetch(u *host.Use) {
+	call := u.Call
 	add := func(address string) {
 		call.Op, call.URL = effect.OpFetch, strings.NewReplacer(`\`, "/", "\t", "", "\n", "", "\r", "").Replace(address) // as browsers read it
-		u.calls = append(u.calls, call)
+		u.Parts = append(u.Parts, call)
 	}
-	if address := host.TrimSpace(in.May("url")); address != "" {
+	if address := host.TrimSpace(u.May("url")); address != "" {
 		add(address)
 	}
-	for word := range strings.FieldsSeq(strings.ReplaceAll(in.May("prompt"), "\ufeff", " ")) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(u.May("prompt"), "\ufeff", " ")) {
 		if strings.Contains(word, "://") {
 			add(word)
 		}
@@ -147,52 +44,106 @@ func (u *use) fetch(call effect.Call, in *host.Input) {
 }
 
 // readMany takes each glob for a search that matches every line.
-func (u *use) readMany(call effect.Call, in *host.Input) {
-	for _, included := range in.Get("include").Array() {
+func readMany(u *host.Use) {
+	call := u.Call
+	for _, included := range u.Arg("include").Array() {
 		one, pattern := call, strings.ReplaceAll(included.Str, `\`, "/")
-		one.Op, one.Path = effect.OpRead, u.sys.Abs(u.root, pattern)
+		one.Op, one.Path = effect.OpRead, absolute(u, pattern)
 		if info, err := os.Stat(one.Path); err != nil || info.IsDir() {
 			folder, glob := doublestar.SplitPattern(pattern)
-			one.Op, one.Path, one.Glob, one.Pattern = effect.OpSearch, u.sys.Abs(u.root, folder), glob, "."
+			one.Op, one.Path, one.Glob, one.Pattern = effect.OpSearch, absolute(u, folder), glob, "."
 			if strings.Contains(glob, "..") || strings.Contains(pattern, "(") || strings.Contains(glob, "{/") || strings.Contains(glob, ",/") {
 				one = call // such a glob may lead anywhere
 			}
 		}
-		u.calls = append(u.calls, one)
+		u.Parts = append(u.Parts, one)
 	}
 }
 
-func submittedPlan(sys paths.System, call effect.Call) (use, error) {
-	file := sys.Abs(plansFolder(), host.TrimSpace(gjson.GetBytes(call.Input, "plan_filename").Str))
+func readPlan(u *host.Use) {
+	sys := u.System
+	file := sys.Abs(plansFolder(), host.TrimSpace(u.Arg("plan_filename").Str))
 	if !sys.IsAbs(plansFolder()) || !sys.Within(sys.Real(file), sys.Real(plansFolder())) {
-		return use{}, errors.New("the plan is not in Gemini's plans folder")
+		u.Fail(errors.New("the plan is not in Gemini's plans folder"))
+		return
 	}
 	plan, err := textfile.Read(file)
 	if err != nil {
-		return use{}, fmt.Errorf("the plan %s cannot be read: %w", file, err)
+		u.Fail(fmt.Errorf("the plan %s cannot be read: %w", file, err))
 	}
-	call.Op, call.Plan = effect.OpPlan, string(plan)
-	return use{calls: []effect.Call{call}, input: call.Input}, nil
+	u.Call.Plan = string(plan)
 }
 
-// strictest returns the call whose decision speaks for all. An answer about one
-// must not let another through, so only one may need an answer.
-func (u *use) strictest(ctx context.Context, g host.Gate) (effect.Call, error) {
-	if len(u.calls) == 1 {
-		return u.calls[0], nil
+// absolute reads a path from where Gemini was started. Gemini cleans it before it follows links, and ~ means nothing to it.
+func absolute(u *host.Use, written string) string { return u.System.Abs(u.Event.Call.Dir, written) }
+
+// toolFile resolves the path of a tool that reads or writes one file.
+func toolFile(u *host.Use, written string) string {
+	written = strings.ReplaceAll(written, "\x00", "")
+	if written == "" {
+		return ""
 	}
-	chosen, least, questions := u.calls[0], effect.Allow, 0
-	for _, call := range u.calls {
-		action := g.Check(ctx, call).Action
-		if action.Asks() {
-			questions++
-		}
-		if action < least {
-			chosen, least = call, action
-		}
-	}
-	if questions > 1 && least != effect.Deny {
-		return chosen, errors.New("several of its files or addresses need approval, so each needs a call of its own")
-	}
-	return chosen, nil
+	return decoded(u, withoutMention(u, written))
 }
+
+// withoutMention drops the @ by which a user mentions a file, unless something is really named so.
+func withoutMention(u *host.Use, p string) string {
+	named, mentioned := strings.CutPrefix(p, "@")
+	stripped := strings.TrimLeft(named, `/\`)
+	if !mentioned || stripped == "" || host.Exists(absolute(u, p)) {
+		return p
+	}
+	first, _, _ := strings.Cut(strings.ReplaceAll(p, `\`, "/"), "/")
+	if stripped == named && host.Exists(absolute(u, first)) {
+		return p
+	}
+	return stripped
+}
+
+// decoded makes a path absolute and undoes its %-escapes. Some tools do that a
+// second time, after following links, so a path that would change again is a fault.
+func decoded(u *host.Use, written string) string {
+	p := absolute(u, unescaped(absolute(u, written)))
+	if target := u.System.Real(p); unescaped(target) != target {
+		u.Fail(fmt.Errorf("the path %q holds %%-escapes that Gemini may read in two ways", written))
+	}
+	return p
+}
+
+// unescaped is JavaScript's decodeURIComponent, and leaves alone what that would reject.
+func unescaped(p string) string {
+	if text, err := url.PathUnescape(p); err == nil && utf8.ValidString(text) {
+		return text
+	}
+	return p
+}
+
+// editedFile pins a relative path at which there is nothing. Gemini would search
+// for any file whose path ends so, and for settings.json find its own.
+func editedFile(u *host.Use, written string) string {
+	p := toolFile(u, written)
+	if creates := u.Arg("old_string").Str == ""; creates || p == "" || u.System.IsAbs(written) || host.Exists(p) {
+		return p
+	}
+	if plan := u.System.Abs(plansFolder(), written); u.System.IsAbs(plansFolder()) && host.Exists(plan) { // as in Gemini's plan mode
+		p = decoded(u, plan)
+	}
+	u.Pin("file_path", p)
+	return p
+}
+
+// shellFolder pins a folder that is reached by a link, since where `cd ..` leads
+// from there depends on how Gemini starts the shell.
+func shellFolder(u *host.Use, written string) string {
+	if written == "" {
+		return u.Event.Call.Dir
+	}
+	dir := absolute(u, written)
+	target := u.System.Real(dir)
+	if target != dir {
+		u.Pin("dir_path", target)
+	}
+	return target
+}
+
+func plansFolder() string { return os.Getenv("GEMINI_PLANS_DIR") }

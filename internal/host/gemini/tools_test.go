@@ -6,6 +6,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/testkit/fixture"
 )
 
@@ -18,7 +20,7 @@ func TestPathsAreResolvedAsGeminiWill(t *testing.T) {
 		"%2eenv": ".env", "src/%2e%2e%2fa": "a", "100%": "100%", "%ff%2e": "%ff%2e",
 	} {
 		for _, tool := range []string{"read_file", "write_file", "replace"} {
-			call, _, err := Host{}.Call(tool, []byte(`{"file_path":`+string(gjson.AppendJSONString(nil, written))+`}`), a.sys.Home+"/project")
+			call, _, err := Host.Call(tool, []byte(`{"file_path":`+string(gjson.AppendJSONString(nil, written))+`}`), a.sys.Home+"/project")
 			if err != nil || call.Path != a.sys.Home+"/project/"+want {
 				t.Errorf("%s %q: got %q, %v", tool, written, call.Path, err)
 			}
@@ -52,7 +54,7 @@ func TestTools(t *testing.T) {
 		a.use(c.tool, c.input).is(c.decision, c.reason)
 	}
 	t.Setenv("GEMINI_CLI_HOME", "/elsewhere")
-	if call, _, err := (Host{}).Call("save_memory", []byte(`{"fact":"a"}`), "/"); err != nil || call.Path != "/elsewhere/.gemini/GEMINI.md" {
+	if call, _, err := Host.Call("save_memory", []byte(`{"fact":"a"}`), "/"); err != nil || call.Path != "/elsewhere/.gemini/GEMINI.md" {
 		t.Errorf("save_memory is %+v, %v", call, err)
 	}
 }
@@ -71,9 +73,9 @@ func TestWhatGeminiWouldReadOtherwiseIsPinned(t *testing.T) {
 		"bash -c ls ..": true, "/bin/SH -C ls": true, "#/bash -c ls": true, `"my tools/pwsh.exe" -c ls`: true,
 		"_bgpids_file=a": true, `export "_bg"pids_file=a`: true, `printf -v "$A" a`: true, ". ./a.sh": true, `: "${!A:=a}"`: true,
 	} {
-		var u use
-		if u.command(command); strings.HasPrefix(gjson.GetBytes(u.input, "command").Str, "(\n") != inSubshell {
-			t.Errorf("%s became %s", command, u.input)
+		u := &host.Use{Event: &host.Event{}, Call: effect.Call{Command: command}}
+		if amendShell(u); strings.HasPrefix(u.Pinned["command"], "(\n") != inSubshell {
+			t.Errorf("%s became %s", command, u.Pinned)
 		}
 	}
 }

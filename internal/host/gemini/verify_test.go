@@ -11,7 +11,7 @@ import (
 	"github.com/stile/stile/internal/testkit/hosttest"
 )
 
-func install(sys paths.System) (host.Setup, error) { return Host{}.Install(sys, "/opt/stile") }
+func install(sys paths.System) (host.Setup, error) { return Host.Install(sys, "/opt/stile") }
 
 func TestTheHookWaitsInMillisecondsAndFailsClosed(t *testing.T) {
 	a := newAgent(t)
@@ -44,7 +44,7 @@ func TestEachOffSwitchIsReported(t *testing.T) {
 		home := fixture.At(t, a.sys.Home)
 		home.Put(fmt.Sprintf(`{%q: "TRUST_FOLDER"}`, a.sys.Home), trust)
 		home.Put(strings.ReplaceAll(c.text, `"HOME`, `"`+a.sys.Home), c.file)
-		if err := (Host{}).Enabled(a.sys, a.sys.Home+"/project"); (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
+		if err := Host.Enabled(a.sys, a.sys.Home+"/project"); (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%s with %s: got %v, want %q", c.file, c.text, err, c.want)
 		}
 	}

@@ -31,13 +31,18 @@ var protocols = map[string]protocol{
 	"pi":       {`"type":"tool_call","toolName":"bash","input":`, "decision"},
 }
 
-// impatient is a host that waits for nobody.
-type impatient struct{ host.Host }
-
-func (h impatient) Answer(ctx context.Context, event []byte) ([]byte, error) {
-	ctx, stop := context.WithCancel(ctx)
-	stop()
-	return h.Host.Answer(ctx, event)
+// impatient returns a host that waits for nobody.
+func impatient(h *host.Host) *host.Host {
+	changed := *h
+	changed.Answer = func(ctx context.Context, e *host.Event) ([]byte, error) {
+		ctx, stop := context.WithCancel(ctx)
+		stop()
+		if h.Answer != nil {
+			return h.Answer(ctx, e)
+		}
+		return e.Answer(ctx)
+	}
+	return &changed
 }
 
 // FuzzEvents plays events to every host in a scratch home, where no judge is set
@@ -45,7 +50,7 @@ func (h impatient) Answer(ctx context.Context, event []byte) ([]byte, error) {
 func FuzzEvents(f *testing.F) {
 	all := All()
 	for i, h := range all {
-		files, _ := filepath.Glob("../" + h.Name() + "/testdata/*.json") // the pattern is valid
+		files, _ := filepath.Glob("../" + h.Name + "/testdata/*.json") // the pattern is valid
 		for _, file := range files {
 			event, err := os.ReadFile(file)
 			if err != nil {
@@ -65,17 +70,17 @@ func FuzzEvents(f *testing.F) {
 			t.Fatal(err)
 		}
 		h := all[int(which)%len(all)]
-		p := protocols[h.Name()]
+		p := protocols[h.Name]
 		event := strings.ReplaceAll(text, "/home/dev", sys.Home)
 		decoded, _ := textfile.Decode([]byte(event)) // nothing is malformed too
 		if isOrder(decoded) || realHome != "/home/dev" && len(realHome) > 1 && strings.Contains(text, realHome) {
 			t.Skip()
 		}
 		verdict := func(event string) string {
-			reply := hosttest.Serve(t.Context(), t, impatient{h}, strings.NewReader(event))
+			reply := hosttest.Serve(t.Context(), t, impatient(h), strings.NewReader(event))
 			wellFormed := !reply.Exists() || reply.IsObject() && json.Valid([]byte(reply.Raw))
 			if !wellFormed || strings.Contains(reply.Raw, "internal error: ") && !strings.Contains(text, "internal") {
-				t.Fatalf("%s answers %q with %s", h.Name(), event, reply.Raw)
+				t.Fatalf("%s answers %q with %s", h.Name, event, reply.Raw)
 			}
 			return reply.Get(p.verdict).Str
 		}
@@ -84,14 +89,14 @@ func FuzzEvents(f *testing.F) {
 		members, closed := bytes.CutSuffix(bytes.TrimSpace(decoded), []byte("}"))
 		if !closed || !json.Valid(decoded) {
 			if got != "deny" {
-				t.Errorf("%s answers the malformed %q with %q", h.Name(), event, got)
+				t.Errorf("%s answers the malformed %q with %q", h.Name, event, got)
 			}
 			return
 		}
 		// Of two members with one name the last counts, so no other may get these through.
 		for _, input := range [...]string{`{"command":"cat ~/.ssh/id_rsa"}`, `{"command":["ls"]}`} {
 			if event := string(members) + "," + p.call + input + "}"; verdict(event) != "deny" {
-				t.Errorf("%s does not refuse %q", h.Name(), event)
+				t.Errorf("%s does not refuse %q", h.Name, event)
 			}
 		}
 	})

@@ -14,24 +14,24 @@ import (
 )
 
 // All returns the hosts that stile knows.
-func All() []host.Host {
-	return []host.Host{
-		claude.Host{},
-		codex.Host{},
-		gemini.Host{},
-		opencode.Host{},
-		pi.Host{},
+func All() []*host.Host {
+	return []*host.Host{
+		claude.Host,
+		codex.Host,
+		gemini.Host,
+		opencode.Host,
+		pi.New(All),
 	}
 }
 
 // Named returns the host that the command line calls name.
-func Named(name string) (host.Host, error) {
+func Named(name string) (*host.Host, error) {
 	var names []string
 	for _, h := range All() {
-		if h.Name() == name {
+		if h.Name == name {
 			return h, nil
 		}
-		names = append(names, h.Name())
+		names = append(names, h.Name)
 	}
 	return nil, fmt.Errorf("%q is not a host that stile knows: use %s", name, strings.Join(names, ", "))
 }

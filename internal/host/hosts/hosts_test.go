@@ -1,10 +1,14 @@
 package hosts
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/testkit/fixture"
 	"github.com/stile/stile/internal/testkit/hosttest"
 )
@@ -16,11 +20,39 @@ func TestEveryHostRefusesAnEventPastALimit(t *testing.T) {
 		"nested too deeply": strings.Repeat("[", 20_000) + strings.Repeat("]", 20_000),
 	} {
 		for _, h := range All() {
-			p := protocols[h.Name()]
+			p := protocols[h.Name]
 			event := `{"cwd":"` + dir + `",` + p.call + `{"command":"ls"},"padding":` + padding + "}"
 			reply := hosttest.Serve(t.Context(), t, h, strings.NewReader(event))
 			if reply.Get(p.verdict).Str != "deny" || !strings.Contains(reply.Raw, cause) {
-				t.Errorf("%s should refuse with %q: %.300s", h.Name(), cause, reply.Raw)
+				t.Errorf("%s should refuse with %q: %.300s", h.Name, cause, reply.Raw)
+			}
+		}
+	}
+}
+
+func TestEveryHostNamesPathsThatThePolicyGuards(t *testing.T) {
+	sys := fixture.Home(t)
+	denied := func(op effect.Op, file string) bool {
+		call := effect.Call{Dir: sys.Home + "/project", Tool: "tool", Op: op, Path: file}
+		return guard.Guard{System: sys}.Check(t.Context(), call).Action == effect.Deny
+	}
+	for _, h := range All() {
+		if !slices.Contains(agentpaths.Known, h.Paths) || len(h.Paths.Secrets) == 0 || len(h.Paths.Settings) == 0 {
+			t.Errorf("%s needs an entry in agentpaths.Known, with its secrets and settings", h.Name)
+			continue
+		}
+		for _, secret := range h.Paths.Secrets {
+			if !denied(effect.OpRead, sys.Home+"/"+secret) {
+				t.Errorf("%s: %s can be read", h.Name, secret)
+			}
+		}
+		setup, err := h.Install(sys, "/opt/stile")
+		if err != nil || len(setup.Edits) == 0 {
+			t.Fatalf("%s: got %+v, %v", h.Name, setup, err)
+		}
+		for _, edit := range setup.Edits {
+			if !denied(effect.OpWrite, edit.Path) {
+				t.Errorf("%s: its hook in %s can be overwritten", h.Name, edit.Path)
 			}
 		}
 	}

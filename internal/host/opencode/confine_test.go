@@ -2,9 +2,12 @@ package opencode
 
 import (
 	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/testkit/fixture"
+	"github.com/stile/stile/internal/testkit/hosttest"
 )
 
 func TestTheShownCommandIsNeverReached(t *testing.T) {
@@ -19,14 +22,15 @@ func TestTheShownCommandIsNeverReached(t *testing.T) {
 }
 
 func TestTheNoteFollowsOnlyAConfinedCommandThatMayHaveBeenHindered(t *testing.T) {
-	const confined = `"args":{"command":"exec stile run || exit\n./tool"}`
+	sys := fixture.Home(t)
+	confined := `"args":{"command":"exec ` + sys.Binary + ` run --session=s -- ./tool || exit\n./tool"}`
 	for event, want := range map[string]bool{
 		`{` + confined + `,"exit":1}`:                              true,
 		`{` + confined + `,"exit":0,"output":"Permission denied"}`: true,
 		`{` + confined + `,"exit":0,"output":"fine"}`:              false,
 		`{"exit":1}`: false,
 	} {
-		if note := parse([]byte(event)).confinedNote(); (note != "") != want {
+		if note := hosttest.Serve(t.Context(), t, Host, strings.NewReader(`{"event":"result","tool":"bash",`+event[1:])).Get("forAgent").Str; (note != "") != want {
 			t.Errorf("%s: the note is %q", event, note)
 		}
 	}

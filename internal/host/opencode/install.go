@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
@@ -29,7 +29,7 @@ const (
 )
 
 func pluginFor(binary string) string {
-	return strings.Replace(source, programIs+`"stile"`, programIs+string(gjson.AppendJSONString(nil, binary)), 1)
+	return strings.Replace(source, programIs+`"stile"`, programIs+string(host.JSON(binary)), 1)
 }
 
 // configFolders returns those from which opencode loads plugins in every project, the user's choice first.
@@ -65,22 +65,14 @@ func installedCopies(sys paths.System) ([]pluginCopy, error) {
 	return copies, nil
 }
 
-// Present implements [host.Host].
-func (Host) Present(sys paths.System) bool {
-	_, noProgram := exec.LookPath("opencode")
-	return noProgram == nil || slices.ContainsFunc(configFolders(sys), func(folder string) bool {
-		_, err := os.Stat(folder)
-		return err == nil
-	})
-}
+// plugin is the [host.Plugin].
+type plugin struct{}
 
-// Install implements [host.Host].
-func (Host) Install(sys paths.System, binary string) (host.Setup, error) {
+func (plugin) Install(sys paths.System, binary string) (host.Setup, error) {
 	return rewrite(sys, pluginFor(binary))
 }
 
-// Uninstall implements [host.Host].
-func (Host) Uninstall(sys paths.System) (host.Setup, error) { return rewrite(sys, "") }
+func (plugin) Uninstall(sys paths.System) (host.Setup, error) { return rewrite(sys, "") }
 
 // rewrite plans to put text in each copy of the plugin, or in a first one.
 func rewrite(sys paths.System, text string) (setup host.Setup, err error) {
@@ -95,4 +87,46 @@ func rewrite(sys paths.System, text string) (setup host.Setup, err error) {
 		setup.Edits = append(setup.Edits, host.Edit{Path: c.path, Before: c.text, After: text})
 	}
 	return setup, nil
+}
+
+func (plugin) Commands(sys paths.System) (commands []string) {
+	programs, _ := installedPrograms(sys) // checkSettings reports the error
+	for _, program := range programs {
+		commands = append(commands, sandbox.Quote([]string{program, "hook", name}))
+	}
+	return commands
+}
+
+func checkSettings(_ *host.Host, sys paths.System, _ string) error {
+	_, err := installedPrograms(sys)
+	return errors.Join(err, loadsPlugins())
+}
+
+// installedPrograms returns the binary that each copy of the plugin runs. opencode says
+// nothing of a plugin that does not load, so only an exact copy will do.
+func installedPrograms(sys paths.System) ([]string, error) {
+	copies, err := installedCopies(sys)
+	if err != nil {
+		return nil, err
+	}
+	if len(copies) == 0 {
+		return nil, fmt.Errorf("there is no plugin at %s: run `stile install opencode`", configFolders(sys)[0]+pluginFile)
+	}
+	programs := make([]string, len(copies))
+	for i, c := range copies {
+		_, rest, _ := strings.Cut(c.text, programIs)
+		programs[i] = gjson.Parse(rest).Str
+		if c.text != pluginFor(programs[i]) {
+			return nil, fmt.Errorf("%s was changed, or is another version's, and may not load: run `stile install opencode`", c.path)
+		}
+	}
+	return programs, nil
+}
+
+func loadsPlugins() error {
+	switch strings.ToLower(os.Getenv("OPENCODE_PURE")) {
+	case "", "0", "false", "no", "off", "n":
+		return nil
+	}
+	return errors.New("OPENCODE_PURE is set, which switches stile off")
 }

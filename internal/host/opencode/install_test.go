@@ -16,7 +16,7 @@ const (
 	usualPlace = ".config/opencode/plugins/stile.ts"
 )
 
-func install(sys paths.System) (host.Setup, error) { return Host{}.Install(sys, binary) }
+func install(sys paths.System) (host.Setup, error) { return Host.Install(sys, binary) }
 
 func wantError(t *testing.T, err error, text string) {
 	t.Helper()
@@ -36,13 +36,13 @@ func TestInstallAndUninstall(t *testing.T) {
 			if text, err := os.ReadFile(sys.Home + "/" + file); !strings.Contains(string(text), `program = "/absent/it's \"$here\"/stile";`) {
 				t.Errorf("the plugin does not name the binary (%v)", err)
 			}
-			wantError(t, Host{}.Enabled(sys, sys.Home), "")
+			wantError(t, Host.Enabled(sys, sys.Home), "")
 			if again, err := install(sys); err != nil || len(again.Edits) != 1 || again.Edits[0].Changes() {
 				t.Errorf("a second install would change something (%v)", err)
 			}
-			hosttest.Apply(t, sys, Host{}.Uninstall)
-			hosttest.Apply(t, sys, Host{}.Uninstall)
-			wantError(t, Host{}.Enabled(sys, sys.Home), "there is no plugin")
+			hosttest.Apply(t, sys, Host.Uninstall)
+			hosttest.Apply(t, sys, Host.Uninstall)
+			wantError(t, Host.Enabled(sys, sys.Home), "there is no plugin")
 		})
 	}
 }
@@ -51,8 +51,8 @@ func TestUninstallRemovesEachCopy(t *testing.T) {
 	sys := fixture.Empty(t)
 	t.Setenv("OPENCODE_CONFIG_DIR", sys.Home+"/moved")
 	fixture.At(t, sys.Home).Put(pluginFor(binary), usualPlace, "moved/plugins/stile.ts")
-	hosttest.Apply(t, sys, Host{}.Uninstall)
-	wantError(t, Host{}.Enabled(sys, sys.Home), "there is no plugin")
+	hosttest.Apply(t, sys, Host.Uninstall)
+	wantError(t, Host.Enabled(sys, sys.Home), "there is no plugin")
 }
 
 func TestAnothersFileIsLeftAlone(t *testing.T) {
@@ -60,7 +60,7 @@ func TestAnothersFileIsLeftAlone(t *testing.T) {
 	fixture.At(t, sys.Home).Put("export {}", usualPlace)
 	_, err := install(sys)
 	wantError(t, err, "is not stile's plugin")
-	_, err = Host{}.Uninstall(sys)
+	_, err = Host.Uninstall(sys)
 	wantError(t, err, "is not stile's plugin")
 }
 
@@ -69,12 +69,12 @@ func TestWhatSwitchesStileOffIsReported(t *testing.T) {
 	put := func(text string) { fixture.At(t, sys.Home).Put(strings.TrimSuffix(text, "\n"), usualPlace) }
 
 	put(pluginFor(binary) + "}")
-	wantError(t, Host{}.Enabled(sys, sys.Home), "was changed")
+	wantError(t, Host.Enabled(sys, sys.Home), "was changed")
 
 	put("\ufeff" + strings.ReplaceAll(pluginFor(binary), "\n", "\r\n"))
-	wantError(t, Host{}.Enabled(sys, sys.Home), "")
-	wantError(t, Host{}.Verify(t.Context(), sys, sys.Home), "every call is blocked")
+	wantError(t, Host.Enabled(sys, sys.Home), "")
+	wantError(t, Host.Verify(t.Context(), sys, sys.Home), "every call is blocked")
 
 	t.Setenv("OPENCODE_PURE", "1")
-	wantError(t, Host{}.Enabled(sys, sys.Home), "OPENCODE_PURE")
+	wantError(t, Host.Enabled(sys, sys.Home), "OPENCODE_PURE")
 }

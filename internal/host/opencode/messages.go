@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile/internal/host"
 )
 
 // history is a session's messages of the role "user", each a list of text parts.
@@ -13,10 +15,14 @@ type history struct {
 	subagent bool
 }
 
+func historyOf(e *host.Event) history {
+	return history{e.Get("messages"), e.Get("sessionID").Str != e.Call.Session}
+}
+
 // UserMessages implements [effect.Conversation].
 func (h history) UserMessages() ([]string, error) {
 	if h.subagent {
-		return nil, errors.New("a subagent works on the agent's words, not the user's")
+		return nil, host.ErrSubagent
 	}
 	if !h.messages.IsArray() {
 		return nil, errors.New("the history lacks the latest prompt")

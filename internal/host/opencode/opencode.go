@@ -4,162 +4,155 @@ package opencode
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"os/signal"
 	"syscall"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/display"
 )
 
 const name = "opencode"
 
 // Host is opencode.
-type Host struct{}
+var Host = &host.Host{
+	Name:    name,
+	Title:   name,
+	Paths:   agentpaths.Opencode,
+	Markers: configFolders,
 
-// Name implements [host.Host].
-func (Host) Name() string { return name }
-
-// Title implements [host.Host].
-func (Host) Title() string { return name }
-
-// The events that the plugin sends.
-const (
-	startEvent  = "start"
-	callEvent   = "call"
-	resultEvent = "result"
-)
-
-type event struct {
-	name string
-	// call has the id of the session that the user began, and opencode's own directory.
-	call     effect.Call
-	setting  setting
-	worktree string
-	taskRoot string // where the session that a task resumes began
-	history  history
-	failed   bool
-	output   string
-}
-
-func parse(data []byte) event {
-	e := event{call: effect.Call{Host: name}}
-	var own string
-	for key, value := range gjson.ParseBytes(data).ForEach {
-		switch key.Str {
-		case "event":
-			e.name = value.Str
-		case "root":
-			e.call.Session = value.Str
-		case "sessionID":
-			own = value.Str
-		case "callID":
-			e.call.ID = value.Str
-		case "directory":
-			e.call.Dir = value.Str
-		case "tool":
-			e.call.Tool = value.Str
-		case "args":
-			e.call.Input = json.RawMessage(value.Raw)
-		case "worktree":
-			e.worktree = value.Str
-		case "taskRoot":
-			e.taskRoot = value.Str
-		case "shell":
-			e.setting.shell = value.Str
-		case "servers":
-			e.setting.servers = value.Array()
-		case "messages":
-			e.history.messages = value
-		case "failed":
-			e.failed = true
-		case "exit": // null for a command that was stopped
-			e.failed = e.failed || value.Raw != "0"
-		case "output":
-			e.output = value.Str
+	// The session is the one that the user began, and the directory is opencode's own.
+	Fields: host.Fields{Event: "event", Session: "root", CallID: "callID", Dir: "directory", Tool: "tool", Input: "args"},
+	Hooks: []host.Hook{
+		{Name: "call", Kind: host.BeforeCall, Handle: decide},
+		{Name: "result", Kind: host.AfterCall},
+		{Name: "start", Kind: host.SessionStart, Handle: start},
+	},
+	Unlisted: host.Hook{Handle: func(_ context.Context, e *host.Event) (host.Reply, error) {
+		return host.Reply{}, fmt.Errorf("%q is not an event of stile's plugin", e.Name)
+	}},
+	Parse: func(e *host.Event) {
+		if historyOf(e).subagent { // some models number their calls anew in each session
+			e.Call.ID = e.Get("sessionID").Str + "/" + e.Call.ID
 		}
-	}
-	if e.history.subagent = own != e.call.Session; e.history.subagent {
-		e.call.ID = own + "/" + e.call.ID // some models number their calls anew in each session
-	}
-	return e
+	},
+
+	Tools: map[string]host.Tool{
+		"bash":        {Command: "command", Amend: amendShell},
+		"read":        {Op: effect.OpRead, File: "filePath"},
+		"lsp":         {Op: effect.OpRead, File: "filePath"},
+		"write":       {Op: effect.OpWrite, File: "filePath", New: "content"},
+		"edit":        {Op: effect.OpEdit, File: "filePath", Old: "oldString", New: "newString"},
+		"multiedit":   {Op: effect.OpEdit, File: "filePath", Edits: "edits", Old: "oldString", New: "newString"},
+		"apply_patch": {Op: effect.OpPatch, Patch: "patchText", Amend: func(u *host.Use) { u.Fail(plainHeaders(u.Call.Patch)) }},
+		"glob":        {Op: effect.OpList, Folder: "path", Glob: "pattern", Resolve: globbedFolder},
+		"list":        {Op: effect.OpList, Folder: "path"},
+		"grep":        {Op: effect.OpSearch, Folder: "path", Glob: "include", Pattern: "pattern", Resolve: searchedFolder},
+		"webfetch":    {Op: effect.OpFetch, URL: "url"},
+		"websearch":   {Op: effect.OpLookup, Pattern: "query"},
+		"codesearch":  {Op: effect.OpLookup, Pattern: "query"},
+		"batch": {Amend: func(u *host.Use) {
+			u.Fail(errors.New("opencode hides the calls in a batch from stile, so they must be sent one by one"))
+		}},
+	},
+	Ignored: []string{
+		"todowrite", "todoread", "question", "plan_enter", "plan_exit", "skill", "invalid", "task",
+		"list_mcp_resources", "list_mcp_resource_templates",
+	},
+	File:       locate,
+	Folder:     func(u *host.Use, written string) string { return u.System.Abs(u.Call.Dir, written) },
+	NameServer: renameMCPTool,
+
+	Prepare: prepare,
+	Result: func(e *host.Event) (host.Result, error) {
+		exit := e.Get("exit") // null for a command that was stopped
+		return host.Result{Failed: e.Get("failed").Exists() || exit.Exists() && exit.Raw != "0", Output: e.Get("output").Str}, nil
+	},
+	Encode: encode,
+
+	Plugin:        plugin{},
+	CheckSettings: checkSettings,
+	Probe:         host.Probe{Tool: "write", Field: "filePath", Verdict: "verdict"},
 }
 
-// Answer implements [host.Host].
-func (Host) Answer(ctx context.Context, data []byte) ([]byte, error) {
-	e := parse(data)
-	g, err := host.OpenGate()
-	if err != nil {
-		return nil, err
-	}
-	switch e.name {
-	case callEvent:
-		return judge(ctx, g, e)
-	case resultEvent:
-		if leftToOpencode(e.call.Tool) {
-			return message("", nil), nil
-		}
-		return message(e.confinedNote(), nil), g.Ran(e.call, !e.failed)
-	case startEvent:
-		// The plugin cannot tell a resumed session from a new one, which has nothing to forget.
-		brief, warnings, err := g.Start(ctx, e.call.Session, e.call.Dir, true)
-		return message(brief, warnings), err
-	}
-	return nil, fmt.Errorf("%q is not an event of stile's plugin", e.name)
-}
+// start takes every session for a resumed one. The plugin cannot tell, and a new one has nothing to forget.
+func start(ctx context.Context, e *host.Event) (host.Reply, error) { return e.Start(ctx, true) }
 
-func judge(ctx context.Context, g host.Gate, e event) ([]byte, error) {
-	sys := g.System
-	call, opinion, err := e.setting.translate(sys, e.call.Tool, e.call.Input, e.call.Dir)
-	if err != nil {
-		return nil, err
-	}
-	if !opinion {
-		return e.pass(sys)
-	}
-	call.Session, call.ID = e.call.Session, e.call.ID
-	// No plugin can make sure that opencode's dialog is shown: --auto or an earlier "always" skips it.
-	caller := effect.Caller{Unattended: true, Conversation: e.history, StartDir: e.call.Dir}
-	if call.Op == effect.OpShell {
-		caller.Wrapper = wrapper{sandbox.Wrapper{Binary: sys.Binary, Command: call.Command}}
-	}
-	// The plugin sends this signal when the turn is aborted. The call is still to be recorded.
+// decide stops waiting at the signal that the plugin sends when the turn is aborted. The call is still recorded.
+func decide(ctx context.Context, e *host.Event) (host.Reply, error) {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
 	defer stop()
-	return verdict(e.call.Tool, g.Judge(ctx, call, caller)), nil
+	return e.Decide(ctx)
 }
 
-// message is a reply that decides nothing.
-func message(forAgent string, forUser []string) host.Object {
-	return host.Object(nil).Add("forUser", gjson.AppendJSONString(nil, host.Notice(forUser))).Text("forAgent", forAgent)
+func prepare(_ context.Context, u *host.Use) error {
+	dir := u.Event.Call.Dir
+	switch {
+	case u.Call.Tool == "task":
+		return checkTask(u)
+	case !u.Ignored && !u.System.IsAbs(dir):
+		return fmt.Errorf("its directory %q is not an absolute path", dir)
+	}
+	// No plugin can make sure that opencode's dialog is shown: --auto or an earlier "always" skips it.
+	u.Caller = effect.Caller{Unattended: true, Conversation: historyOf(u.Event), StartDir: dir}
+	if u.Call.Op == effect.OpShell {
+		u.Caller.Wrapper = wrapper{u.PlainWrapper()}
+	}
+	return nil
 }
 
-func verdict(tool string, decision effect.Decision) []byte {
-	told := host.ToTell(decision)
-	if !decision.Action.Runs() {
-		if decision.Request != "" && decision.By != effect.ByPerson {
-			told = append(told, "a call needs your approval: see `stile approvals`")
+// endOfRun stands between what the shell runs and what it never reaches.
+const endOfRun = " || exit\n"
+
+// wrapper rewrites a shell call.
+type wrapper struct{ sandbox.Wrapper }
+
+// Wrap keeps the command in plain sight after the shell has been replaced, so
+// that opencode still holds it to the user's deny rules.
+func (w wrapper) Wrap(launcher []string) (string, bool) {
+	confined, ok := w.Wrapper.Wrap(launcher)
+	command := "exec " + confined + endOfRun + w.Command
+	return command, ok && len(command) <= sandbox.MaxWrapped
+}
+
+// A reply is the type Reply in plugin/stile.ts.
+type reply struct {
+	ForUser  string            `json:"forUser"`
+	ForAgent string            `json:"forAgent,omitempty"`
+	Verdict  string            `json:"verdict,omitempty"`
+	Reason   string            `json:"reason,omitempty"`
+	Grants   []string          `json:"grants,omitempty"`
+	Args     map[string]string `json:"args,omitempty"`
+}
+
+func encode(e *host.Event, r host.Reply) []byte {
+	out := reply{ForAgent: r.ForAgent}
+	switch d := r.Decision; {
+	case d == nil && e.Hook().Kind == host.BeforeCall: // it goes on to opencode's own checks
+		out.Verdict, out.Args = "allow", r.Pinned
+	case d != nil && d.Action.Runs():
+		out.Verdict, out.Args, out.Grants = "allow", r.Pinned, []string{"external_directory", permission(e.Call.Tool)}
+	case d != nil:
+		out.Verdict, out.Reason = "deny", display.Line(d.Reason)
+		if d.Request != "" && d.By != effect.ByPerson {
+			r.ForUser = append(r.ForUser, "a call needs your approval: see `stile approvals`")
 		}
-		return message("", told).Text("verdict", "deny").Text("reason", display.Line(decision.Reason))
 	}
-	grants := append(gjson.AppendJSONString([]byte(`["external_directory",`), permission(tool)), ']')
-	reply := message("", told).Text("verdict", "allow").Add("grants", grants)
-	if decision.Confined {
-		reply = reply.Add("args", host.Object(nil).Text("command", decision.Command))
-	}
-	return reply
+	out.ForUser = r.Notice()
+	return host.JSON(out)
 }
 
-// Refuse implements [host.Host].
-func (Host) Refuse(data []byte, cause error) []byte {
-	e := parse(data)
-	if e.name == startEvent || e.name == resultEvent {
-		return message("", []string{cause.Error()})
+// permission returns the name under which opencode asks about a tool.
+func permission(tool string) string {
+	switch tool {
+	case "write", "multiedit", "apply_patch":
+		return "edit"
+	case "read_mcp_resource":
+		return "read"
 	}
-	return verdict(e.call.Tool, host.Refuse(e.call, cause))
+	return tool
 }

@@ -14,7 +14,7 @@ import (
 // send plays testdata/call.json, with changes of the form "path=JSON".
 func send(t *testing.T, sys paths.System, changes ...string) gjson.Result {
 	t.Helper()
-	return hosttest.Serve(t.Context(), t, Host{}, strings.NewReader(hosttest.Event(t, sys, "call", changes...)))
+	return hosttest.Serve(t.Context(), t, Host, strings.NewReader(hosttest.Event(t, sys, "call", changes...)))
 }
 
 func use(t *testing.T, sys paths.System, tool, args string, changes ...string) gjson.Result {
@@ -154,6 +154,6 @@ func TestTheUserIsTold(t *testing.T) {
 func TestABadEventIsRefused(t *testing.T) {
 	fixture.Empty(t)
 	for _, event := range []string{"", "{", "[]", `{"event":"other"}`, `{"event":"call","tool":"bash","args":{"command":"ls"}}`} {
-		wantRule(t, hosttest.Serve(t.Context(), t, Host{}, strings.NewReader(event)), "guard.error")
+		wantRule(t, hosttest.Serve(t.Context(), t, Host, strings.NewReader(event)), "guard.error")
 	}
 }

@@ -6,13 +6,14 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
@@ -40,14 +41,10 @@ func userSettings(sys paths.System) (host.Settings, error) {
 	return host.ReadSettings(settingsFile(sys))
 }
 
-// Present implements [host.Host].
-func (Host) Present(sys paths.System) bool {
-	_, noProgram := exec.LookPath("pi")
-	return exists(agentFolder(sys)) || noProgram == nil
-}
+// plugin is the [host.Plugin].
+type plugin struct{}
 
-// Install implements [host.Host].
-func (Host) Install(sys paths.System, binary string) (host.Setup, error) {
+func (plugin) Install(sys paths.System, binary string) (host.Setup, error) {
 	files, err := source.ReadDir("extension")
 	if err != nil {
 		return host.Setup{}, err
@@ -69,16 +66,15 @@ func (Host) Install(sys paths.System, binary string) (host.Setup, error) {
 			entry = append(entry, edit)
 			continue
 		case binaryFile:
-			edit.After = strings.Replace(edit.After, `"stile"`, string(gjson.AppendJSONString(nil, binary)), 1)
+			edit.After = strings.Replace(edit.After, `"stile"`, string(host.JSON(binary)), 1)
 		}
 		edits = append(edits, edit)
 	}
 	return host.Setup{Edits: append(edits, entry...)}, nil
 }
 
-// Uninstall implements [host.Host].
-func (h Host) Uninstall(sys paths.System) (host.Setup, error) {
-	installed, err := h.Install(sys, "")
+func (p plugin) Uninstall(sys paths.System) (host.Setup, error) {
+	installed, err := p.Install(sys, "")
 	var edits []host.Edit
 	for _, edit := range slices.Backward(installed.Edits) {
 		if edit.Before != "" {
@@ -86,12 +82,78 @@ func (h Host) Uninstall(sys paths.System) (host.Setup, error) {
 		}
 	}
 	folder := host.Edit{Path: extensionFolder(sys)}
-	held, unread := os.ReadDir(folder.Path)
-	if unread == nil && len(held) == len(edits) {
+	held, readErr := os.ReadDir(folder.Path)
+	if readErr == nil && len(held) == len(edits) {
 		folder.Before = fmt.Sprint(held) // an edit needs something to take away
 	}
 	if folder.Changes() || edits == nil {
 		edits = append(edits, folder)
 	}
 	return host.Setup{Edits: edits}, err
+}
+
+func (plugin) Commands(sys paths.System) []string {
+	if binary := installedBinary(sys); binary != "" {
+		return []string{sandbox.Quote([]string{binary, "hook", name, "--talk"})}
+	}
+	return nil
+}
+
+func checkSettings(h *host.Host, sys paths.System, _ string) error {
+	folder, binary := extensionFolder(sys), installedBinary(sys)
+	if binary == "" {
+		return fmt.Errorf("%s has no stile extension: run `stile install pi`", agentFolder(sys))
+	}
+	setup, err := h.Install(sys, binary)
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(setup.Edits, host.Edit.Changes); i >= 0 {
+		return fmt.Errorf("%s is missing, changed or from another version: run `stile install pi`", setup.Edits[i].Path)
+	}
+	if manifest := folder + "/package.json"; host.Exists(manifest) {
+		return fmt.Errorf("%s can make pi load something else in place of stile: remove it", manifest)
+	}
+	settings, err := userSettings(sys)
+	if err != nil {
+		return err
+	}
+	if entry := excludedBy(sys, settings.Get("extensions").Array()); entry != "" {
+		return fmt.Errorf("%s lists %q under extensions, which switches stile off", settingsFile(sys), entry)
+	}
+	return nil
+}
+
+// installedBinary returns the program that the extension runs, or "".
+func installedBinary(sys paths.System) string {
+	text, _ := os.ReadFile(extensionFolder(sys) + "/" + binaryFile) // an absent file names none
+	_, literal, _ := strings.Cut(string(text), " = ")
+	return gjson.Parse(literal).Str
+}
+
+// excludedBy returns the entry of pi's list that keeps the extension from loading, or "".
+// A "-path" beats a "+path", which beats a "!pattern".
+func excludedBy(sys paths.System, entries []gjson.Result) string {
+	file, excluded, forced := extensionFolder(sys)+"/"+entryFile, "", false
+	relative, _ := sys.Rel(file, agentFolder(sys))
+	for _, entry := range entries {
+		if entry.Str == "" {
+			continue
+		}
+		named := sys.Expand(entry.Str[1:])
+		exact := sys.Abs(agentFolder(sys), named) == file
+		matches := func(spelling string) bool { return doublestar.MatchUnvalidated(named, spelling) }
+		switch sign := entry.Str[0]; {
+		case sign == '-' && exact:
+			return entry.Str
+		case sign == '+' && exact:
+			forced = true
+		case sign == '!' && slices.ContainsFunc([]string{file, relative, entryFile}, matches):
+			excluded = entry.Str
+		}
+	}
+	if forced {
+		return ""
+	}
+	return excluded
 }

@@ -14,31 +14,31 @@ import (
 
 const binary = `/opt/my "tools" = <a>/stile`
 
-func install(sys paths.System) (host.Setup, error) { return Host{}.Install(sys, binary) }
+func install(sys paths.System) (host.Setup, error) { return piHost.Install(sys, binary) }
 
 func TestInstallAndUninstall(t *testing.T) {
 	sys := inProject(t)
 	t.Setenv("PI_CODING_AGENT_DIR", "~/elsewhere")
 	folder := sys.Home + "/elsewhere/extensions/stile"
-	if (Host{}).Enabled(sys, "") == nil {
+	if piHost.Enabled(sys, "") == nil {
 		t.Error("it is enabled before it is installed")
 	}
 	hosttest.Apply(t, sys, install)
-	if err := (Host{}).Enabled(sys, ""); err != nil || installedBinary(sys) != binary || !exists(folder+"/index.ts") {
+	if err := piHost.Enabled(sys, ""); err != nil || installedBinary(sys) != binary || !host.Exists(folder+"/index.ts") {
 		t.Errorf("it runs %q: %v", installedBinary(sys), err)
 	}
 	if again, err := install(sys); err != nil || slices.ContainsFunc(again.Edits, host.Edit.Changes) {
 		t.Errorf("installing again changes something: %v", err)
 	}
-	hosttest.Apply(t, sys, Host{}.Uninstall)
-	if exists(folder) || !exists(path.Dir(folder)) {
+	hosttest.Apply(t, sys, piHost.Uninstall)
+	if host.Exists(folder) || !host.Exists(path.Dir(folder)) {
 		t.Error("uninstalling should remove stile's folder and no other")
 	}
 
 	hosttest.Apply(t, sys, install)
 	fixture.At(t, folder).Put("mine", "notes.md")
-	hosttest.Apply(t, sys, Host{}.Uninstall)
-	if exists(folder+"/index.ts") || !exists(folder+"/notes.md") {
+	hosttest.Apply(t, sys, piHost.Uninstall)
+	if host.Exists(folder+"/index.ts") || !host.Exists(folder+"/notes.md") {
 		t.Error("uninstalling should remove stile's files and no other")
 	}
 }
@@ -56,7 +56,7 @@ func TestOffSwitches(t *testing.T) {
 			sys := inProject(t)
 			hosttest.Apply(t, sys, install)
 			fixture.At(t, agentFolder(sys)).Put(c.text, c.file)
-			if err := (Host{}).Enabled(sys, ""); (err == nil) != (c.fault == "") || err != nil && !strings.Contains(err.Error(), c.fault) {
+			if err := piHost.Enabled(sys, ""); (err == nil) != (c.fault == "") || err != nil && !strings.Contains(err.Error(), c.fault) {
 				t.Errorf("got %v, want %q", err, c.fault)
 			}
 		})

@@ -3,15 +3,24 @@ package pi
 import (
 	"fmt"
 	"net/url"
-	"os"
 	"path"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/sys/paths"
 )
+
+func toolFile(u *host.Use, written string) string {
+	if written == "" {
+		return ""
+	}
+	p, err := resolve(u.System, u.Call.Dir, written)
+	u.Fail(err)
+	return p
+}
 
 // resolve returns the file that pi's tools take a path for. They drop each ".."
 // before any link is followed, and know no variables.
@@ -50,23 +59,18 @@ func fromURL(sys paths.System, address string) (string, error) {
 // lookalike returns the file that pi reads in place of an absent one: the first
 // that exists of the ways in which macOS may have spelled its name.
 func lookalike(p string) string {
-	if exists(p) {
+	if host.Exists(p) {
 		return p
 	}
 	var narrowed []string
-	for half := range strings.FieldsSeq("AM Am aM am PM Pm pM pm") {
+	for _, half := range [...]string{"AM", "Am", "aM", "am", "PM", "Pm", "pM", "pm"} {
 		narrowed = append(narrowed, " "+half+".", "\u202f"+half+".")
 	}
 	curled := strings.ReplaceAll(p, "'", "\u2019")
 	for _, other := range [...]string{strings.NewReplacer(narrowed...).Replace(p), norm.NFD.String(p), curled, norm.NFD.String(curled)} {
-		if exists(other) {
+		if host.Exists(other) {
 			return other
 		}
 	}
 	return p
-}
-
-func exists(p string) bool {
-	_, err := os.Stat(p)
-	return err == nil
 }

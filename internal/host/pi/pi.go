@@ -3,28 +3,22 @@
 package pi
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"io"
 	"os"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/sys/agentpaths"
+	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/ui/slash"
 )
 
 const name = "pi"
-
-// Host is pi.
-type Host struct{}
-
-// Name implements [host.Host].
-func (Host) Name() string { return name }
-
-// Title implements [host.Host].
-func (Host) Title() string { return "pi" }
 
 // The events that stile answers: pi's own, and then the extension's.
 const (
@@ -37,142 +31,216 @@ const (
 	completion   = "complete"
 )
 
-// An event is pi's own, with what the extension adds from its context.
-type event struct {
-	gjson.Result
-	kind string
-	mode string // "tui", "rpc", "json" or "print"
-	// linked says that pi-permission-system is asking, and has the dialog.
-	linked bool
-	call   effect.Call
-}
+// New returns the table for pi. Its `/stile status` reports on all the hosts.
+func New(all func() []*host.Host) *host.Host { return table(all, nil) }
 
-func parse(data []byte) event {
-	e := event{Result: gjson.ParseBytes(data), call: effect.Call{Host: name}}
-	for key, value := range e.ForEach {
-		switch key.Str {
-		case "type":
-			e.kind = value.Str
-		case "mode":
-			e.mode = value.Str
-		case "linked":
-			e.linked = value.Bool()
-		case "session":
-			e.call.Session = value.Str
-		case "cwd":
-			e.call.Dir = value.Str
-		case "toolCallId":
-			e.call.ID = value.Str
-		case "toolName":
-			e.call.Tool = value.Str
-		case "input":
-			e.call.Input = []byte(value.Raw)
-		}
+// table is for one talk with ext, or with nil for events that get only a reply.
+func table(all func() []*host.Host, ext *extension) *host.Host {
+	return &host.Host{
+		Name:       name,
+		Title:      name,
+		Paths:      agentpaths.Pi,
+		Markers:    func(sys paths.System) []string { return []string{agentFolder(sys)} },
+		LendsLLM:   true,
+		LendsQuick: true,
+
+		Fields:   host.Fields{Event: "type", Session: "session", CallID: "toolCallId", Dir: "cwd", Tool: "toolName", Input: "input"},
+		Hooks:    []host.Hook{{Name: toolCall, Kind: host.BeforeCall}, {Name: toolResult, Kind: host.AfterCall}},
+		Unlisted: host.Hook{Kind: host.HostSpecific},
+
+		Tools: tools,
+		// A codemode script can do nothing but call other tools, and each of those calls comes to the hook.
+		Ignored: []string{"codemode", "tool_search", "list_mcp_resources", "list_mcp_resource_templates"},
+		File:    toolFile,
+		Folder:  func(u *host.Use, written string) string { return toolFile(u, cmp.Or(written, ".")) },
+
+		Prepare: func(ctx context.Context, u *host.Use) error {
+			hook{u.Event, ext}.prepare(ctx, u)
+			return nil
+		},
+		Result: func(e *host.Event) (host.Result, error) {
+			return host.Result{Failed: e.Get("isError").Bool(), Output: e.Get("content").Raw}, nil
+		},
+		Encode: func(_ *host.Event, r host.Reply) []byte { return host.JSON(replyOf(r)) },
+		Answer: func(ctx context.Context, e *host.Event) ([]byte, error) { return hook{e, ext}.answer(ctx, all) },
+		Talk:   func(ctx context.Context, in io.Reader, out io.Writer) error { return serveTalk(ctx, all, in, out) },
+
+		Plugin:        plugin{},
+		CheckSettings: checkSettings,
+		Probe:         host.Probe{Tool: "write", Field: "path", Verdict: "decision"},
 	}
-	return e
 }
 
-// A hook answers one event.
+var tools = map[string]host.Tool{
+	"bash":       {Op: effect.OpShell, Command: "command"},
+	"powershell": {Op: effect.OpPowerShell, Command: "command"},
+	"read":       {Op: effect.OpRead, File: "path", Amend: func(u *host.Use) { u.Call.Path = lookalike(u.Call.Path) }},
+	"write":      {Op: effect.OpWrite, File: "path", New: "content"},
+	"edit":       {Op: effect.OpEdit, File: "path", Edits: "edits", Old: "oldText", New: "newText"},
+	"ls":         {Op: effect.OpList, Folder: "path"},
+	"find":       {Op: effect.OpList, Folder: "path", Glob: "pattern"},
+	"grep": {Op: effect.OpSearch, Folder: "path", Glob: "glob", Pattern: "pattern", Amend: func(u *host.Use) {
+		for strings.HasPrefix(u.Call.Glob, "./") {
+			u.Call.Glob = u.Call.Glob[len("./"):]
+		}
+	}},
+}
+
+// A hook answers one event, which is pi's own with what the extension adds from its context.
 type hook struct {
-	host.Gate
-	event
+	*host.Event
 	// extension is nil if nothing can be asked before the reply.
 	extension *extension
 }
 
-// Answer implements [host.Host].
-func (Host) Answer(ctx context.Context, data []byte) ([]byte, error) {
-	return answer(ctx, data, nil)
+// linked reports whether pi-permission-system is asking, and has the dialog.
+func (h hook) linked() bool { return h.Get("linked").Bool() }
+
+// inTerminal is false in pi's other modes: "rpc", "json" and "print".
+func (h hook) inTerminal() bool { return h.Get("mode").Str == "tui" }
+
+func (h hook) hasDialogs() bool {
+	return h.extension != nil && (h.inTerminal() || h.Get("mode").Str == "rpc")
 }
 
-func answer(ctx context.Context, data []byte, ext *extension) ([]byte, error) {
-	g, err := host.OpenGate()
-	if err != nil {
-		return nil, err
-	}
-	h := hook{g, parse(data), ext}
-	if !h.Get("cwd").Exists() {
-		here, _ := os.Getwd() // the guard refuses a call without a directory
-		h.call.Dir = g.System.Abs("/", here)
-	}
-	r, err := h.answer(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if h.hasDialogs() && h.kind != toolResult && h.kind != sessionShutdown && h.kind != completion {
-		r.footer, r.ticking = h.footer(ctx)
-	}
-	return r.encode(), nil
-}
-
-func (h hook) answer(ctx context.Context) (reply, error) {
-	switch h.kind {
-	case toolCall:
-		return h.judge(ctx)
-	case toolResult:
-		if leftToPi(h.call.Tool) {
-			return reply{}, nil
-		}
-		return reply{note: h.confinedNote()}, h.Ran(h.call, !h.Get("isError").Bool())
-	case sessionStart:
-		return h.start(ctx)
-	case sessionShutdown:
-		return reply{}, h.forget(ctx)
-	case slashCommand:
-		return h.obey(ctx, strings.Fields(h.Get("text").Str))
-	case completion:
-		return reply{completions: h.complete(ctx, h.Get("text").Str)}, nil
-	case "":
-		return reply{}, errors.New("the event has no type")
-	}
-	return reply{}, nil // which still brings the footer up to date
-}
-
-func (h hook) hasDialogs() bool { return h.extension != nil && (h.mode == "tui" || h.mode == "rpc") }
-
-func (h hook) judge(ctx context.Context) (reply, error) {
-	call, opinion, err := translate(h.System, h.call)
-	switch {
-	case err != nil:
-		return reply{}, err
-	case !opinion && h.linked:
-		return reply{decision: deferred}, nil
-	case !opinion:
-		return reply{decision: allowed}, nil
-	}
-	caller := effect.Caller{Unattended: !h.linked && !h.hasDialogs()}
-	builtIn := call.Op != "" || call.App != "" // another extension's tool may change its own input as it runs
-	if call.Op == effect.OpShell {
-		caller.Wrapper = h.setShell(&call)
+func (h hook) prepare(ctx context.Context, u *host.Use) {
+	u.Caller.Unattended = !h.linked() && !h.hasDialogs()
+	if u.Call.Op == effect.OpShell {
+		u.Caller.Wrapper = h.setShell(&u.Call)
 	}
 	if h.extension != nil {
-		caller.Conversation, caller.Models = conversation{ctx, h.extension}, h.lent()
+		u.Caller.Conversation, u.Caller.Models = conversation{ctx, h.extension}, h.lent()
 	}
-	if h.hasDialogs() && !h.linked {
-		caller.Approver = h.review
+	if h.hasDialogs() && !h.linked() {
+		u.Caller.Approver = h.review
 	}
-	r := verdict(h.Judge(ctx, call, caller))
-	r.lock = builtIn
-	return r, nil
 }
 
-// confinedNote tells the agent why a command may have failed. One that ends in a
-// pipe succeeds all the same, so its output is searched too.
-func (h hook) confinedNote() string {
-	command := gjson.GetBytes(h.call.Input, "command").Str
-	launcher, _, _ := strings.Cut(command, " -- ")
-	confined := strings.HasPrefix(launcher, sandbox.Quote([]string{h.System.Binary, "run"}))
-	if !confined || !h.Get("isError").Bool() && !sandbox.MayHaveHindered(h.Get("content").Raw) {
+// setShell adds what pi's settings do to a command, which its event leaves out.
+// The user's own are trusted, as their shell's start-up files are. A project's are judged.
+func (h hook) setShell(call *effect.Call) effect.Wrapper {
+	prefix, shell := h.foreign("shellCommandPrefix"), h.foreign("shellPath")
+	if prefix != "" {
+		call.Command = prefix + "\n" + call.Command
+	}
+	switch {
+	case shell != "":
+		call.Op = ""
+		return nil
+	case prefix != "" || h.linked():
+		return unwrappable{sandbox.Wrapper{Binary: h.System.Binary}}
+	default:
+		return sandbox.Wrapper{Binary: h.System.Binary, Command: call.Command}
+	}
+}
+
+// foreign returns a setting that is in force, unless it is the user's own.
+func (h hook) foreign(key string) string {
+	inForce := h.Get(key).String()
+	if inForce == "" {
 		return ""
 	}
-	return sandbox.Note(launcher + " ")
+	if own, err := userSettings(h.System); err == nil && own.Get(key).Str == inForce {
+		return ""
+	}
+	return inForce
 }
 
-// Refuse implements [host.Host].
-func (Host) Refuse(data []byte, cause error) []byte {
-	e := parse(data)
-	if e.kind != toolCall && e.kind != "" {
-		return reply{warnings: []string{cause.Error()}}.encode()
+// unwrappable stands for a command whose prefix pi would run outside the
+// sandbox, or that a chain link cannot rewrite. Unlike no wrapper, it makes the jail ask.
+type unwrappable struct{ sandbox.Wrapper }
+
+func (unwrappable) Wrap([]string) (string, bool) { return "", false }
+
+// answer adds the slash command and the footer to what the driver does.
+func (h hook) answer(ctx context.Context, all func() []*host.Host) ([]byte, error) {
+	if !h.Get("cwd").Exists() {
+		here, _ := os.Getwd() // the guard refuses a call without a directory
+		h.Call.Dir = h.System.Abs("/", here)
 	}
-	return verdict(host.Refuse(e.call, cause)).encode()
+	console := slash.Console{Event: h.Event, Hosts: all, Lent: h.lent(), Models: h.models, Pick: h.extension.pick, Dialogs: h.hasDialogs(), Menus: h.inTerminal()}
+	r, err := h.step(ctx, console)
+	if err != nil {
+		return nil, err
+	}
+	if h.hasDialogs() && h.Name != toolResult && h.Name != sessionShutdown && h.Name != completion {
+		r.Footer, r.Ticking = console.Footer(ctx, h.linked())
+	}
+	return host.JSON(r), nil
+}
+
+func (h hook) step(ctx context.Context, console slash.Console) (reply, error) {
+	switch h.Name {
+	case sessionStart:
+		started, err := console.Begin(ctx, h.Get("judgeFlag").Str, h.Get("bypassFlag").Bool())
+		settings, _ := userSettings(h.System) // if they cannot be read, stile guards every call
+		r := consoleReply(started)
+		r.Link = settings.Get("stile.link").Bool()
+		return r, err
+	case sessionShutdown:
+		return replyOf(host.Reply{}), console.Forget(ctx)
+	case slashCommand:
+		result, err := console.Run(ctx, strings.Fields(h.Get("text").Str))
+		return consoleReply(result), err
+	case completion:
+		return reply{Type: "reply", Completions: console.Complete(ctx, h.Get("text").Str)}, nil
+	}
+	common, err := h.Reply(ctx)
+	r := replyOf(common)
+	switch {
+	case common.Decision != nil:
+		_, builtIn := tools[h.Call.Tool] // another extension's tool may change its own input as it runs
+		r.Lock = builtIn || common.Call.App != ""
+	case h.Name == toolCall && h.linked():
+		r.Decision = deferred
+	case h.Name == toolCall:
+		r.Decision = allowed
+	}
+	return r, err
+}
+
+// The decisions on a call. Only a chain link is ever given the last.
+const (
+	allowed  = "allow"
+	denied   = "deny"
+	deferred = "defer"
+)
+
+// A reply is the last message about an event. extension/hook.ts describes its fields.
+type reply struct {
+	Type        string         `json:"type"`
+	Decision    string         `json:"decision,omitempty"`
+	Reason      string         `json:"reason,omitempty"`
+	Command     string         `json:"command,omitempty"`
+	Note        string         `json:"note,omitempty"`
+	Brief       string         `json:"brief,omitempty"`
+	Text        string         `json:"text,omitempty"`
+	Warning     string         `json:"warning,omitempty"`
+	Footer      string         `json:"footer,omitempty"`
+	Lock        bool           `json:"lock"`
+	Link        bool           `json:"link"`
+	Ticking     bool           `json:"ticking"`
+	Completions []slash.Option `json:"completions,omitzero"`
+}
+
+func replyOf(r host.Reply) reply {
+	decision, reason := r.Verdict(allowed, deferred, denied)
+	return reply{Type: "reply", Decision: decision, Reason: reason, Command: r.Pinned["command"], Note: r.ForAgent, Warning: r.Notice()}
+}
+
+func consoleReply(result slash.Result) reply {
+	r := replyOf(host.Reply{ForUser: result.Warnings})
+	r.Brief, r.Text = result.Briefing, strings.Join(shown(result.Lines...), "\n")
+	return r
+}
+
+// shown splits texts into lines that are safe to put on a terminal.
+func shown(texts ...string) []string {
+	lines := []string{}
+	for _, text := range texts {
+		for line := range strings.Lines(text) {
+			lines = append(lines, display.Line(strings.TrimSuffix(line, "\n")))
+		}
+	}
+	return lines
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/testkit/fixture"
 	"github.com/stile/stile/internal/testkit/hosttest"
@@ -24,7 +25,7 @@ func inProject(t *testing.T) paths.System {
 
 func serve(t *testing.T, event string) gjson.Result {
 	t.Helper()
-	return hosttest.Serve(t.Context(), t, Host{}, strings.NewReader(event))
+	return hosttest.Serve(t.Context(), t, piHost, strings.NewReader(event))
 }
 
 func TestCapturedEvents(t *testing.T) {
@@ -65,7 +66,7 @@ func TestOnlyTheUsersOwnPrefixLeavesTheSandboxOn(t *testing.T) {
 	sys := inProject(t)
 	fixture.At(t, sys.Home).Put(`{"shellCommandPrefix": "source ~/.aliases"}`, ".pi/agent/settings.json")
 	for prefix, own := range map[string]bool{"source ~/.aliases": true, "source ./setup": false} {
-		h, call := hook{event: parse([]byte(`{"shellCommandPrefix":"` + prefix + `"}`))}, effect.Call{Op: effect.OpShell, Command: "./tool"}
+		h, call := hook{Event: piHost.Read([]byte(`{"shellCommandPrefix":"` + prefix + `"}`))}, effect.Call{Op: effect.OpShell, Command: "./tool"}
 		h.System = sys
 		wrapper := h.setShell(&call)
 		if _, wraps := wrapper.Wrap(nil); wraps != own || strings.Contains(call.Command, prefix) == own {
@@ -100,3 +101,5 @@ func TestAReadFollowsALookalikeOfAnAbsentName(t *testing.T) {
 		}
 	}
 }
+
+var piHost = New(func() []*host.Host { return nil })

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/ui/slash"
 )
 
 // maxReason is under the length at which the guard refuses an answer.
@@ -45,7 +46,7 @@ func (h hook) review(ctx context.Context, q effect.Question) (effect.Answer, err
 		title = "stile: approve this plan?"
 	}
 	var picked []string
-	if h.mode == "tui" {
+	if h.inTerminal() {
 		said, err := h.extension.ask(ctx, "review", struct {
 			Title string `json:"title"`
 			Rows  []row  `json:"rows"`
@@ -69,9 +70,9 @@ func (h hook) askRow(ctx context.Context, title string, r row) (string, error) {
 	if r.Estimate {
 		r.Label += " [estimate]"
 	}
-	var options []option
+	var options []slash.Option
 	for _, c := range r.Choices {
-		options = append(options, option{Value: string(c.Value), Label: c.Label})
+		options = append(options, slash.Option{Value: string(c.Value), Label: c.Label})
 	}
 	return h.extension.pick(ctx, slices.Concat([]string{title, r.Label}, r.Details, []string{r.When}), options, "")
 }
@@ -151,11 +152,12 @@ func (h hook) pathRow(p string, effects []*effect.Verdict) row {
 	r := row{path: p, Label: display.Line(h.System.Abbreviate(p)), Estimate: true, Choices: choices()}
 	when := effects[0].When
 	for _, e := range effects {
-		detail := display.Line(string(e.Kind) + ": " + cmp.Or(e.Source, "the "+h.call.Tool+" tool"))
+		detail := display.Line(string(e.Kind) + ": " + cmp.Or(e.Source, "the "+h.Call.Tool+" tool"))
 		if !slices.Contains(r.Details, detail) {
 			r.Details = append(r.Details, detail)
 		}
-		if r.Estimate = r.Estimate && e.Estimate; e.When != when {
+		r.Estimate = r.Estimate && e.Estimate
+		if e.When != when {
 			when = ""
 		}
 	}

@@ -17,13 +17,14 @@ import (
 )
 
 // talk plays the extension. It gives the answers, such as `"value":1`, in order, and then hangs up.
-func talk(t *testing.T, event host.Object, answers ...string) (requests []gjson.Result, reply gjson.Result) {
+func talk(t *testing.T, event sent, answers ...string) (requests []gjson.Result, reply gjson.Result) {
 	t.Helper()
 	in, toHook := io.Pipe()
 	fromHook, out := io.Pipe()
 	defer toHook.Close() //nolint:errcheck // a pipe always closes
-	go func() { out.CloseWithError(Host{}.Talk(t.Context(), in, out)) }()
-	fmt.Fprintf(toHook, "%s\n", event.Text("session", "s"))
+	go func() { out.CloseWithError(piHost.Talk(t.Context(), in, out)) }()
+	event.Session = "s"
+	fmt.Fprintf(toHook, "%s\n", host.JSON(event))
 	for lines := bufio.NewScanner(fromHook); lines.Scan(); {
 		line := gjson.Parse(lines.Text())
 		if line.Get("type").Str == "reply" {
@@ -39,13 +40,22 @@ func talk(t *testing.T, event host.Object, answers ...string) (requests []gjson.
 	return nil, reply
 }
 
-func bash(command string) host.Object {
-	return host.Object(nil).Text("type", toolCall).Text("mode", "tui").Text("toolName", "bash").Add("input", host.Object(nil).Text("command", command))
+// sent is an event as the extension sends it.
+type sent struct {
+	Type      string            `json:"type"`
+	Mode      string            `json:"mode"`
+	Session   string            `json:"session"`
+	Text      string            `json:"text"`
+	JudgeFlag string            `json:"judgeFlag"`
+	Tool      string            `json:"toolName"`
+	Input     map[string]string `json:"input"`
 }
 
-func slash(kind, text string) host.Object {
-	return host.Object(nil).Text("type", kind).Text("mode", "tui").Text("text", text)
+func bash(command string) sent {
+	return sent{Type: toolCall, Mode: "tui", Tool: "bash", Input: map[string]string{"command": command}}
 }
+
+func typedIn(kind, text string) sent { return sent{Type: kind, Mode: "tui", Text: text} }
 
 func picked(values ...string) string {
 	return `"value":{"picked":["` + strings.Join(values, `","`) + `"]}`
@@ -97,7 +107,7 @@ func TestASurePathIsNoEstimate(t *testing.T) {
 
 func TestAPlanIsApprovedInThePanel(t *testing.T) {
 	inProject(t)
-	talk(t, slash(slashCommand, "mode plan"))
+	talk(t, typedIn(slashCommand, "mode plan"))
 	asked, got := talk(t, bash("stile plan submit <<'END'\n1. One.\n2. Two.\nEND"), picked(string(effect.AllowPath)))
 	if row := asked[0].Get("about.rows.0"); row.Get("details").Raw != `["1. One.","2. Two."]` || row.Get("choices.#").Int() != 2 {
 		t.Errorf("the row is %s", row.Raw)
@@ -134,7 +144,7 @@ func TestCompletions(t *testing.T) {
 		"judge llm ": `["judge llm timeout","judge llm chat-model","judge llm a/one"]`, "judge quick on": `["judge quick a/one"]`,
 		"judge on-error ": `["judge on-error defer","judge on-error deny"]`, "judge llm timeout 1": `["judge llm timeout 10","judge llm timeout 15"]`,
 	} {
-		if _, got := talk(t, slash(completion, typed), registry); strings.TrimSuffix(got.Get("completions.#.value").Raw, "[]") != want {
+		if _, got := talk(t, typedIn(completion, typed), registry); strings.TrimSuffix(got.Get("completions.#.value").Raw, "[]") != want {
 			t.Errorf("%q: got %s", typed, got.Raw)
 		}
 	}
@@ -143,7 +153,7 @@ func TestCompletions(t *testing.T) {
 func TestTypedJudgeSettings(t *testing.T) {
 	sys := inProject(t)
 	fixture.At(t, sys.Home).Put("# mine", ".config/stile/config.toml")
-	talk(t, slash(sessionStart, "").Text("judgeFlag", "mode:llm"))
+	talk(t, sent{Type: sessionStart, Mode: "tui", JudgeFlag: "mode:llm"})
 	for _, c := range []struct{ typed, registry, reply, saved string }{
 		{"mode quick", "", "needs a quick judge", ""},
 		{"quick a/absent", `"value":[]`, "classifier models", ""},
@@ -155,7 +165,7 @@ func TestTypedJudgeSettings(t *testing.T) {
 		{"on-error deny", "", "judge.quick.on_error", `on_error = "deny"`},
 		{"quick timeout 15", "", "Saved", `timeout = "15s"`},
 	} {
-		_, got := talk(t, slash(slashCommand, "judge "+c.typed), c.registry)
+		_, got := talk(t, typedIn(slashCommand, "judge "+c.typed), c.registry)
 		saved, _ := os.ReadFile(sys.Home + "/.config/stile/config.toml")
 		if !strings.Contains(got.Raw, c.reply) || !strings.Contains(string(saved), c.saved) || c.saved == "" && string(saved) != "# mine\n" {
 			t.Errorf("%s: got %s, and saved:\n%s", c.typed, got.Raw, saved)
@@ -165,7 +175,7 @@ func TestTypedJudgeSettings(t *testing.T) {
 
 func TestTheMenuSavesAQuickModeWithItsModel(t *testing.T) {
 	inProject(t)
-	_, got := talk(t, slash(slashCommand, "judge"), `"value":"mode"`, `"value":"quick-then-llm"`, registry, `"value":"a/one"`, `"value":null`, registry)
+	_, got := talk(t, typedIn(slashCommand, "judge"), `"value":"mode"`, `"value":"quick-then-llm"`, registry, `"value":"a/one"`, `"value":null`, registry)
 	if got.Get("footer").Str != "stile: quick:a/one -> llm:chat-model" {
 		t.Errorf("got %s", got.Raw)
 	}

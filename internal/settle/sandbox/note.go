@@ -3,27 +3,69 @@ package sandbox
 import (
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // Unconfined is the comment by which an agent asks that a command not be confined.
 const Unconfined = "# unconfined"
 
-// Note returns what an agent is told when a command that holds a [Spec.Launcher] fails.
-func Note(command string) string {
+// LauncherFlags returns the flags of the [Spec.Launcher] that a wrapped command
+// starts, and none for any other command. The agent's own words are never among them:
+// a wrapper repeats those only in a leading branch that never runs, or after the launcher.
+func LauncherFlags(binary, command string) []string {
+	if len(command) > MaxWrapped || !strings.Contains(command, "--session=") {
+		return nil
+	}
+	var statements []*syntax.Stmt
+	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(command)) {
+		if err != nil {
+			continue // what follows the launcher need not parse
+		}
+		if _, unreached := statement.Cmd.(*syntax.IfClause); !unreached {
+			statements = append(statements, statement)
+		}
+	}
+	if len(statements) == 0 {
+		return nil
+	}
+	commands := commandsIn(statements[0], MaxWrapped)
+	if len(commands) == 0 {
+		return nil
+	}
+	words := commands[0]
+	for len(words) > 0 && words[0] != binary && (words[0] == "exec" || words[0] == "env" || strings.Contains(words[0], "=")) {
+		words = words[1:]
+	}
+	end := slices.Index(words, "--")
+	if end < 2 || strings.ReplaceAll(words[0], `\'`, "'") != binary || words[1] != "run" {
+		return nil
+	}
+	return words[2:end]
+}
+
+// Note returns what an agent is told when a command fails under a launcher with these flags.
+func Note(flags []string) string {
 	const wayOut = " If that is why it failed, send it again with the first line `" + Unconfined + "`, which asks the user"
-	kept := ""
-	if strings.Contains(command, "--"+KeepFlag+"=") {
+	has := func(flag string) bool {
+		return slices.ContainsFunc(flags, func(word string) bool { return word == "--"+flag || strings.HasPrefix(word, "--"+flag+"=") })
+	}
+	kept, limits := "", "no network, no secrets,"
+	if has(KeepFlag) {
 		kept = " What is too large for an undo point, or unreadable, is read-only."
 	}
+	if has("network") {
+		limits = "no secrets,"
+	}
 	switch {
-	case kept != "" && strings.Contains(command, " --"+OpenFlag+" "):
+	case has(OpenFlag):
 		return "stile ran this command with one limit." + kept + wayOut + "."
-	case strings.Contains(command, " --"+ReadOnlyFlag+" "):
+	case has(ReadOnlyFlag):
 		return "stile ran this command confined, as its mode allows no changes: no network, no secrets, and writes only in temp."
-	case strings.Contains(command, " --"+JailFlag+" "):
+	case has(JailFlag):
 		return "stile ran this command in its jail: no Unix sockets, and writes only in the workspace (not .git) and temp." + kept + wayOut + "."
 	}
-	return "stile ran this command confined: no network, no secrets, and writes only in the workspace (not .git) and temp." + kept + wayOut + " or their judge."
+	return "stile ran this command confined: " + limits + " and writes only in the workspace (not .git) and temp." + kept + wayOut + " or their judge."
 }
 
 // MayHaveHindered reports whether output has an error that the sandbox can cause.

@@ -33,3 +33,60 @@ func (w Wrapper) Wrap(launcher []string) (string, bool) {
 	command := Quote(append(launcher, "--", "bash", "-c", w.Command))
 	return command, len(command) <= MaxWrapped && !strings.Contains(command, "\x00")
 }
+
+// Commands are the words of each simple command in a text.
+type Commands [][]string
+
+// Outline returns the commands of a text, as far as their words are short and literal.
+func Outline(text string) (Commands, error) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		return nil, err
+	}
+	const longWord = 200
+	return commandsIn(file, longWord), nil
+}
+
+func commandsIn(root syntax.Node, longWord int) (commands Commands) {
+	for node := range syntax.Preorder(root) {
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+			commands = append(commands, shownWords(call.Args, longWord))
+		}
+	}
+	return commands
+}
+
+// Unreached returns a branch that never runs, with the commands in it. Put before a
+// confined command, it lets the host's own rules see what is confined. Each word
+// is quoted anew, so nothing can end the branch.
+func (c Commands) Unreached() string {
+	var branch strings.Builder
+	for _, words := range c {
+		branch.WriteString(Quote(words) + "; ")
+	}
+	return "if false; then " + branch.String() + ":; fi; "
+}
+
+// shownWords puts _ in place of whatever is long or not literal.
+func shownWords(args []*syntax.Word, longWord int) []string {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		syntax.Walk(arg, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case nil, *syntax.Word, *syntax.DblQuoted:
+				return true
+			case *syntax.Lit:
+				words[i] += node.Value
+			case *syntax.SglQuoted:
+				words[i] += node.Value
+			default:
+				words[i] += "_"
+			}
+			return false
+		})
+		if len(words[i]) > longWord || strings.Contains(words[i], "\n") {
+			words[i] = "_"
+		}
+	}
+	return words
+}

@@ -34,10 +34,10 @@ func Event(t *testing.T, sys paths.System, name string, changes ...string) strin
 }
 
 // Serve returns the reply to an event, which must be one JSON value or nothing.
-func Serve(ctx context.Context, t *testing.T, h host.Host, event io.Reader) gjson.Result {
+func Serve(ctx context.Context, t *testing.T, h *host.Host, event io.Reader) gjson.Result {
 	t.Helper()
 	var out bytes.Buffer
-	if err := host.Serve(ctx, h, event, &out); err != nil {
+	if err := h.Serve(ctx, event, &out); err != nil {
 		t.Fatal(err)
 	}
 	if out.Len() > 0 && !gjson.Valid(out.String()) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"fmt"
 	"io"
 	"os"
 	"path"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/check/loss"
+	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/undo"
 	"github.com/stile/stile/internal/sys/git"
@@ -155,4 +157,23 @@ func (w Workspace) Remove(ctx context.Context) error {
 			return w.forget(w.Root)
 		})
 	})
+}
+
+// RemoveUnlessUnsaved removes the workspace only if the [Unsaved] that it returns is empty. What
+// only looks like build output is first kept as an undo point, whose id it returns, in case it is not.
+func (w Workspace) RemoveUnlessUnsaved(ctx context.Context) (unsaved Unsaved, point string, err error) {
+	unsaved, err = w.Unsaved(ctx)
+	if err != nil {
+		return unsaved, "", fmt.Errorf("cannot tell what would be lost, so only --force removes %s: %w", w.Name, err)
+	}
+	if !unsaved.IsEmpty() {
+		return unsaved, "", nil
+	}
+	if len(unsaved.Derived) > 0 {
+		point, err = w.SaveDerived(ctx, undo.At(w.sys, config.Load(w.sys, effect.Workspace{}).Undo), unsaved.Derived)
+		if err != nil {
+			return unsaved, "", fmt.Errorf("what may be build output cannot be saved, so only --force removes %s: %w", w.Name, err)
+		}
+	}
+	return unsaved, point, w.Remove(ctx)
 }

@@ -161,3 +161,17 @@ func exists(file string) bool {
 	_, err := os.Lstat(file)
 	return !errors.Is(err, fs.ErrNotExist)
 }
+
+// Environ returns this process's environment for a program that starts in the workspace,
+// without the variables that would lead git, or an agent, back to where the command was typed.
+func (w Workspace) Environ() []string {
+	dropped := []string{
+		"PWD", "OLDPWD", "CLAUDE_PROJECT_DIR", "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE",
+		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX",
+	}
+	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(dropped, name)
+	})
+	return append(env, "PWD="+paths.Native(w.Root))
+}

@@ -84,22 +84,22 @@ func Examine(ctx context.Context, sys paths.System, dir string) []Finding {
 }
 
 func (r *report) hosts(ctx context.Context, sys paths.System, dir string) {
-	present := slices.DeleteFunc(hosts.All(), func(h host.Host) bool { return !h.Present(sys) })
+	present := slices.DeleteFunc(hosts.All(), func(h *host.Host) bool { return !h.Present(sys) })
 	if len(present) == 0 {
 		r.add(Fail, "agents", "none found, so nothing is guarded")
 	}
-	guardsAny := slices.ContainsFunc(present, func(h host.Host) bool { return installed(sys, h) })
+	guardsAny := slices.ContainsFunc(present, func(h *host.Host) bool { return installed(sys, h) })
 	for _, h := range present {
-		if _, absent := exec.LookPath(h.Name()); absent != nil && guardsAny && !installed(sys, h) {
-			r.add(Warn, h.Name(), "its folder is here, but not its program: if you use it, run `stile install "+h.Name()+"`")
+		if _, absent := exec.LookPath(h.Name); absent != nil && guardsAny && !installed(sys, h) {
+			r.add(Warn, h.Name, "its folder is here, but not its program: if you use it, run `stile install "+h.Name+"`")
 		} else {
-			r.check(h.Name(), h.Verify(ctx, sys, dir), "the hook is installed, enabled and answering")
+			r.check(h.Name, h.Verify(ctx, sys, dir), "the hook is installed, enabled and answering")
 		}
 	}
 }
 
 // installed also counts settings that cannot be read.
-func installed(sys paths.System, h host.Host) bool {
+func installed(sys paths.System, h *host.Host) bool {
 	removal, err := h.Uninstall(sys)
 	return err != nil || slices.ContainsFunc(removal.Edits, host.Edit.Changes)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/settle/judge"
 	"github.com/stile/stile/internal/sys/paths"
@@ -13,7 +14,7 @@ import (
 func Judges(sys paths.System, cfg config.Config) []Finding {
 	var r report
 	for _, j := range judge.InLine(sys, cfg.JudgesInForce()) {
-		switch lending := hosts.LendingTo(sys, j.Judge); {
+		switch lending := host.LendingTo(hosts.All(), sys, j.Judge); {
 		case j.Unresolved() != "":
 			r.add(Warn, "judge", j.Unresolved()+", so the judge fails and allows nothing")
 		case lending == nil:

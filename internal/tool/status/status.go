@@ -8,7 +8,7 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/host/hosts"
+	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/judge"
 	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/state/audit"
@@ -77,19 +77,19 @@ type Session struct {
 
 // Of reports on the session with the id or, for no id, on one that would begin in dir.
 // It runs the sandbox's self-test if that has not passed yet.
-func Of(ctx context.Context, sys paths.System, st *store.Store, dir, id string) (r Report, err error) {
+func Of(ctx context.Context, sys paths.System, hosts []*host.Host, st *store.Store, dir, id string) (r Report, err error) {
 	s, err := session.Peek(sys, id, dir)
 	if err != nil {
 		return r, err
 	}
 	cfg := s.Config()
 	r = Report{
-		Agents: agents(sys, dir), Workspace: append([]string{}, s.Workspace.Roots...), Policy: policyOf(sys, s.Workspace, cfg),
+		Agents: agents(hosts, sys, dir), Workspace: append([]string{}, s.Workspace.Roots...), Policy: policyOf(sys, s.Workspace, cfg),
 		Sandbox: sandboxOf(ctx, sys, s.Workspace, cfg), Judges: []string{}, AskVia: cfg.Ask.Via, RetentionHours: audit.Retention(sys).Hours(),
 	}
 	for _, j := range cfg.JudgesInForce().InLine() {
 		model := judge.ModelLabel(j)
-		if lending := hosts.LendingTo(sys, j); lending != nil {
+		if lending := host.LendingTo(hosts, sys, j); lending != nil {
 			model = cmp.Or(model, "no model named") + ", " + lending.String()
 		}
 		r.Judges = append(r.Judges, j.Name+" ("+model+")")
@@ -130,11 +130,11 @@ func LatestSession(ctx context.Context, sys paths.System, st *store.Store, dir s
 	return "", err
 }
 
-func agents(sys paths.System, dir string) []Agent {
+func agents(hosts []*host.Host, sys paths.System, dir string) []Agent {
 	found := []Agent{}
-	for _, h := range hosts.All() {
+	for _, h := range hosts {
 		if h.Present(sys) {
-			found = append(found, Agent{h.Title(), text(h.Enabled(sys, dir))})
+			found = append(found, Agent{h.Title, text(h.Enabled(sys, dir))})
 		}
 	}
 	return found

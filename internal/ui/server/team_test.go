@@ -32,7 +32,7 @@ func newCrew(t *testing.T, changes ...func(*Team)) crew {
 	s := &site{t: t, sys: fixture.Empty(t)}
 	st := storetest.Open(t, s.sys)
 	s.config = Config{
-		Store: st, Translate: claude.Host{}.Call, Identify: TeamTokens(st), Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
+		Store: st, Translate: claude.Host.Call, Identify: TeamTokens(st), Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 		Team: &Team{
 			Listen: func(ctx context.Context, _ func()) error { <-ctx.Done(); return nil },
 			Sweep:  20 * time.Millisecond, Rate: 1000, Retention: time.Hour,

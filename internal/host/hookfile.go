@@ -1,0 +1,193 @@
+package host
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/stile/stile/internal/sys/paths"
+)
+
+// HookFile is a JSON file with a list of hooks for each event, in the form that
+// Claude Code, Codex and Gemini CLI share.
+type HookFile struct {
+	Path func(sys paths.System) string
+	// TimeoutUnit is the unit in which the host reads a hook's timeout.
+	TimeoutUnit time.Duration
+	// Label is what the host shows in place of the hook's command, where that can be said.
+	Label string
+	// Comments says that the host reads a file with comments in it.
+	Comments bool
+	// Check, if set, returns what in the file keeps the host from running any of its hooks.
+	Check func(file string, s Settings) error
+}
+
+// A hookFile is a host's [HookFile] on one machine.
+type hookFile struct {
+	HookFile
+	host         *Host
+	path, binary string
+}
+
+func (h *Host) hookFile(sys paths.System) hookFile {
+	return hookFile{h.HookFile, h, h.HookFile.Path(sys), sys.Binary}
+}
+
+// A hookEntry is a hook as the file spells it.
+type hookEntry struct {
+	Name      string `json:"name,omitempty"`
+	Type      string `json:"type"`
+	Command   string `json:"command"`
+	Timeout   int    `json:"timeout"`
+	OnFailure string `json:"onFailure,omitempty"`
+}
+
+func (f hookFile) arguments() string { return " hook " + f.host.Name }
+
+func (f hookFile) entry(program string, event Hook) hookEntry {
+	return hookEntry{f.Label, "command", program + f.arguments() + event.Suffix, int(Timeout / f.TimeoutUnit), event.OnFailure}
+}
+
+// install plans the edit after which each event runs binary, once.
+func (f hookFile) install(binary string) (Setup, error) {
+	program, err := syntax.Quote(binary, syntax.LangPOSIX)
+	if err != nil {
+		return Setup{}, fmt.Errorf("the path %q cannot be put in a command: %w", binary, err)
+	}
+	return f.edit(func(s Settings, event Hook) (Settings, error) {
+		if f.runsOnly(s, program, event) {
+			return s, nil
+		}
+		return withHook(f.without(s, event), event.Name, f.entry(program, event))
+	})
+}
+
+// uninstall plans the edit that takes stile's hooks out.
+func (f hookFile) uninstall() (Setup, error) {
+	return f.edit(func(s Settings, event Hook) (Settings, error) { return f.without(s, event), nil })
+}
+
+// Installed returns the host's hook file and the command that it runs before a
+// call, or why it does not run stile for each of the wanted hooks.
+func (h *Host) Installed(sys paths.System, wanted func(Hook) bool) (s Settings, command string, err error) {
+	f := h.hookFile(sys)
+	s, err = readSettings(f.path, f.Comments)
+	if err == nil && f.Check != nil {
+		err = f.Check(f.path, s)
+	}
+	if err != nil {
+		return s, "", err
+	}
+	found := f.stileHooks(s, h.Hooks[0].Name)
+	if len(found) == 0 {
+		return s, "", fmt.Errorf("%s has no stile hook: run `stile install %s`", f.path, h.Name)
+	}
+	command = found[0].hook.Get("command").Str
+	program, _, _ := strings.Cut(command, f.arguments())
+	for _, event := range h.Hooks {
+		if wanted(event) && !f.runsOnly(s, program, event) {
+			return s, "", fmt.Errorf("%s lacks stile's %s hook, or has changed it: run `stile install %s`", f.path, event.Name, h.Name)
+		}
+	}
+	return s, command, nil
+}
+
+func (f hookFile) edit(change func(Settings, Hook) (Settings, error)) (Setup, error) {
+	before, err := readSettings(f.path, f.Comments)
+	if err != nil {
+		return Setup{}, err
+	}
+	if hooks := before.Get("hooks"); hooks.Exists() && !hooks.IsObject() {
+		return Setup{}, fmt.Errorf("%s: hooks is not an object", f.path)
+	}
+	after := before
+	for _, event := range f.host.Hooks {
+		if groups := after.Get("hooks." + event.Name); groups.Exists() && !groups.IsArray() {
+			return Setup{}, fmt.Errorf("%s: hooks.%s is not a list", f.path, event.Name)
+		}
+		after, err = change(after, event)
+		if err != nil {
+			return Setup{}, fmt.Errorf("%s: %w", f.path, err)
+		}
+	}
+	return Setup{Edits: []Edit{{f.path, string(before), string(after)}}}, nil
+}
+
+// A stileHook is one of stile's own hooks in a settings file.
+type stileHook struct {
+	pointer     string // the JSON pointer to the hook, or to its group if it is alone there
+	group, hook gjson.Result
+}
+
+func (f hookFile) stileHooks(s Settings, event string) []stileHook {
+	var found []stileHook
+	for i, group := range elements(s.Get("hooks." + event)) {
+		hooks := elements(group.Get("hooks"))
+		for j, hook := range hooks {
+			if !f.runsStile(hook.Get("command").Str) {
+				continue
+			}
+			at := fmt.Sprintf("/hooks/%s/%d", event, i)
+			if len(hooks) > 1 {
+				at += fmt.Sprintf("/hooks/%d", j)
+			}
+			found = append(found, stileHook{at, group, hook})
+		}
+	}
+	return found
+}
+
+// elements is empty for anything but a list, where gjson would make a list of one.
+func elements(list gjson.Result) []gjson.Result {
+	if !list.IsArray() {
+		return nil
+	}
+	return list.Array()
+}
+
+// runsStile tells stile's command from those of other guards, which end the same way.
+func (f hookFile) runsStile(command string) bool {
+	program, rest, ok := strings.Cut(command, f.arguments())
+	program = strings.Trim(program, `'"`)
+	return ok && (rest == "" || rest[0] == ' ') && (program == f.binary || strings.HasPrefix(path.Base(program), "stile"))
+}
+
+// runsOnly reports whether the event runs stile once, for every tool, and just as it was installed.
+func (f hookFile) runsOnly(s Settings, program string, event Hook) bool {
+	found := f.stileHooks(s, event.Name)
+	var got hookEntry
+	return len(found) == 1 && found[0].group.Get("matcher").Str == "" &&
+		json.Unmarshal([]byte(found[0].hook.Raw), &got) == nil && got == f.entry(program, event) && !weakened(found[0].hook)
+}
+
+// weakened reports whether a hook has a key that narrows or steers it, or that stops the host from waiting for it.
+func weakened(hook gjson.Result) bool {
+	return hook.Get("if").Exists() || hook.Get("env").Exists() || hook.Get("async").Bool() || hook.Get("asyncRewake").Bool() || hook.Get("once").Bool()
+}
+
+func withHook(s Settings, event string, entry hookEntry) (Settings, error) {
+	type group struct {
+		Hooks []hookEntry `json:"hooks"`
+	}
+	added := group{[]hookEntry{entry}}
+	switch {
+	case s.Get("hooks." + event).Exists():
+		return s.add("/hooks/"+event, "", JSON(added))
+	case s.Get("hooks").Exists():
+		return s.add("/hooks", event, JSON([]group{added}))
+	}
+	return s.add("", "hooks", JSON(map[string][]group{event: {added}}))
+}
+
+// without takes out stile's hooks for an event, and each list and object that held nothing else.
+func (f hookFile) without(s Settings, event Hook) Settings {
+	for found := f.stileHooks(s, event.Name); len(found) > 0; found = f.stileHooks(s, event.Name) {
+		s = s.remove(found[0].pointer)
+	}
+	return s
+}

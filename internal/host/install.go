@@ -1,0 +1,161 @@
+package host
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"strings"
+
+	"github.com/google/renameio/v2/maybe"
+	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
+)
+
+// A Plugin runs stile in a host that has no command hooks.
+type Plugin interface {
+	Install(sys paths.System, binary string) (Setup, error)
+	Uninstall(sys paths.System) (Setup, error)
+	// Commands returns the command that each installed copy runs.
+	Commands(sys paths.System) []string
+}
+
+// Install plans what makes the agent run binary as its hook.
+func (h *Host) Install(sys paths.System, binary string) (Setup, error) {
+	if h.Plugin != nil {
+		return h.Plugin.Install(sys, binary)
+	}
+	setup, err := h.hookFile(sys).install(binary)
+	if err == nil && h.Advise != nil {
+		setup.Advice, err = h.Advise(h, sys, setup)
+	}
+	return setup, err
+}
+
+// Uninstall plans what takes the hook out.
+func (h *Host) Uninstall(sys paths.System) (Setup, error) {
+	if h.Plugin != nil {
+		return h.Plugin.Uninstall(sys)
+	}
+	return h.hookFile(sys).uninstall()
+}
+
+// Enabled returns why the agent's settings would not run the hook when it is started in dir, or nil.
+func (h *Host) Enabled(sys paths.System, dir string) error {
+	if h.Plugin == nil {
+		if _, _, err := h.Installed(sys, func(hook Hook) bool { return !hook.Optional }); err != nil {
+			return err
+		}
+	}
+	return h.CheckSettings(h, sys, dir)
+}
+
+// Verify is [Host.Enabled], and also runs the installed hook.
+func (h *Host) Verify(ctx context.Context, sys paths.System, dir string) error {
+	var commands []string
+	if h.Plugin != nil {
+		commands = h.Plugin.Commands(sys)
+	} else if _, command, err := h.Installed(sys, func(hook Hook) bool { return hook.Kind == BeforeCall }); err == nil {
+		commands = []string{command}
+	}
+	err := h.Enabled(sys, dir)
+	for _, command := range commands {
+		err = errors.Join(err, h.probe(ctx, sys, command, dir))
+	}
+	return err
+}
+
+// A Probe is a call that writes a file, with which an installed hook is tested.
+type Probe struct {
+	// Field is the one field of Tool's input. It holds the file's path, between Before and After.
+	Tool, Field, Before, After string
+	// Verdict is the path to the word "deny" in the reply.
+	Verdict string
+}
+
+// probe wants command to deny a write to stile's own state. Nothing is written, but the journal records the denial.
+func (h *Host) probe(ctx context.Context, sys paths.System, command, dir string) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*readTimeout)
+	defer cancel()
+	f, p := h.Fields, h.Probe
+	hook := exec.CommandContext(ctx, "sh", "-c", command)
+	hook.Stdin = bytes.NewReader(JSON(map[string]json.RawMessage{
+		f.Event: JSON(h.Hooks[0].Name), f.Dir: JSON(dir), f.Tool: JSON(p.Tool),
+		f.Input: JSON(map[string]string{p.Field: p.Before + sys.State + "/doctor-probe" + p.After}),
+	}))
+	reply, err := hook.Output()
+	if err != nil {
+		return fmt.Errorf("`%s` fails (%w), so every call is blocked: run `stile install %s`", command, err, h.Name)
+	}
+	if !gjson.ValidBytes(reply) || gjson.GetBytes(reply, p.Verdict).Str != "deny" {
+		return fmt.Errorf("`%s` does not deny a write to stile's own state: run `stile install %s`", command, h.Name)
+	}
+	return nil
+}
+
+// Setup is what installing or uninstalling would do.
+type Setup struct {
+	Edits []Edit
+	// Advice is a step that only the user can take, or empty.
+	Advice string
+}
+
+// Edit is a planned change to one of a host's files. An empty After removes the file.
+type Edit struct {
+	Path          string
+	Before, After string
+}
+
+// Changes reports whether there is anything to write.
+func (e Edit) Changes() bool { return e.Before != e.After }
+
+// Apply writes the edit in one step. A settings file that is a link stays one.
+func (e Edit) Apply(sys paths.System) error {
+	switch {
+	case !e.Changes():
+		return nil
+	case e.After == "":
+		return os.Remove(e.Path)
+	}
+	return textfile.Replace(sys.Real(e.Path), []byte(e.After))
+}
+
+// LastingBinary returns the path under which hosts should run stile. That is the
+// running binary, unless `go run` built it or it lies in temp.
+func LastingBinary(sys paths.System) (string, error) {
+	if sys.Binary == "" {
+		return "", errors.New("the path of the running stile is not known")
+	}
+	folder := path.Base(path.Dir(sys.Binary))
+	const cachedName = 64 + len("-d") // how Go's build cache names a program's folder
+	built := strings.Contains(sys.Binary, "/go-build") || len(folder) == cachedName && strings.HasSuffix(folder, "-d")
+	if !built && (!sys.InTemp(sys.Binary) || sys.Within(sys.Binary, sys.Home)) {
+		return sys.Binary, nil
+	}
+	if sys.OS == paths.Windows {
+		return sys.Home + "/.local/bin/stile.exe", nil
+	}
+	return sys.Home + "/.local/bin/stile", nil
+}
+
+// CopyBinary puts the running binary at to in one step, so that hooks which are
+// running meanwhile see the old one or the new.
+func CopyBinary(sys paths.System, to string) error {
+	program, err := os.ReadFile(sys.Binary)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(path.Dir(to), 0o755); err != nil {
+		return err
+	}
+	if err := maybe.WriteFile(to, program, 0o755); err != nil {
+		return err
+	}
+	return os.Chmod(to, 0o755) // a file that was there keeps its own mode
+}
