@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -90,10 +91,13 @@ func explain(p place, call effect.Call, decision effect.Decision) {
 		rows = append(rows, []string{"", e.Action.String(), string(e.Kind), string(e.Rule), describe(p, e)})
 	}
 	printTable(rows, 1)
-	if decision.Action != effect.Review {
-		return
+	cfg := config.Load(p.sys, p.workspace())
+	open := func(v effect.Verdict) bool { return !v.Action.Runs() && v.Settlers&effect.Sandbox == 0 }
+	code := func(v effect.Verdict) bool {
+		return v.Effect.Rule == effect.UnknownCode && !v.Action.Runs() && !sandbox.GuardsReads(cfg) || v.RunsProjectCode() && cfg.Sandbox.Confine == config.ConfineAll
 	}
-	if _, fits := sandbox.Fits(call, decision.Verdicts, config.Load(p.sys, p.workspace())); fits {
+	confined := call.Op == effect.OpShell && cfg.Sandbox.Confine != config.ConfineOff && !effect.AsksForUnconfined(call.Command)
+	if confined && slices.ContainsFunc(decision.Verdicts, code) && !slices.ContainsFunc(decision.Verdicts, open) && new(sandbox.Spec).Fit(decision.Verdicts) {
 		fmt.Println("Where the sandbox works, this runs confined with no prompt.")
 	}
 }

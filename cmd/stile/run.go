@@ -1,11 +1,15 @@
 package main
 
 import (
+	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/textfile"
@@ -16,48 +20,78 @@ func runCommand() *cobra.Command {
 		Use:   "run [--cwd DIR] -- COMMAND [ARG...]",
 		Short: "Run a program in the sandbox",
 		Long: `Runs a program so that it can write only the workspace, temp and the paths you allow,
-cannot read secrets, and has no network. It exits as the program does, or with 125 if
-the sandbox cannot be set up. No undo point is made.`,
-		Example:               "  stile run -- python3 script.py",
+cannot read secrets, and reaches only what is granted. It exits as the program does, or
+with 125 if the sandbox cannot be set up. No undo point is made.`,
+		Example:               "  stile run -- python3 script.py\n  stile run --registries --grant 'port 5432' -- npm test",
 		DisableFlagsInUseLine: true,
 		Args:                  cobra.MinimumNArgs(1),
 	}
-	cmd.Flags().SetInterspersed(false)
-	network := cmd.Flags().Bool("network", false, "leave the program this machine's network")
-	readOnly := cmd.Flags().Bool(sandbox.ReadOnlyFlag, false, "let it write only in temp")
-	jail := cmd.Flags().Bool(sandbox.JailFlag, false, "hold only its writes: it keeps the network and can read secrets")
-	open := cmd.Flags().Bool(sandbox.OpenFlag, false, "hold nothing but the paths of --keep")
-	cmd.MarkFlagsMutuallyExclusive("network", sandbox.ReadOnlyFlag, sandbox.JailFlag, sandbox.OpenFlag)
-	kept := cmd.Flags().StringArray(sandbox.KeepFlag, nil, "keep `PATH` read-only; may be repeated")
-	sessionID := cmd.Flags().String("session", "", "use the workspace and settings of the agent's session `ID`")
-	report := cmd.Flags().Bool("fd3", false, "pass descriptor 3 on to the program")
+	var opts runOptions
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	flags.BoolVar(&opts.Network, sandbox.NetworkFlag, false, "leave the program this machine's network")
+	flags.BoolVar(&opts.readOnly, sandbox.ReadOnlyFlag, false, "let it write only in temp")
+	flags.BoolVar(&opts.jail, sandbox.JailFlag, false, "hold only its writes: it keeps the network and can read secrets")
+	cmd.MarkFlagsMutuallyExclusive(sandbox.NetworkFlag, sandbox.ReadOnlyFlag, sandbox.JailFlag)
+	flags.BoolVar(&opts.Registries, sandbox.RegistriesFlag, false, "let it reach package registries and your mirrors")
+	flags.BoolVar(&opts.Services, sandbox.ServicesFlag, false, "let it reach the ports of the project's own services")
+	flags.StringArrayVar(&opts.grants, sandbox.GrantFlag, nil, "give it the `GRANT`, such as 'port 5432'; may be repeated")
+	flags.StringArrayVar(&opts.kept, sandbox.KeepFlag, nil, "keep `PATH` read-only; may be repeated")
+	flags.StringVar(&opts.Session, "session", "", "use the workspace and settings of the agent's session `ID`")
+	passFD3 := flags.Bool("fd3", false, "pass on what the program writes to descriptor 3")
+	supervisor := flags.Bool("supervisor", false, "be the process that outlasts the command")
+	flags.Lookup("supervisor").Hidden = true
 	return inPlace(cmd, func(p place, args []string) error {
-		s, err := session.Peek(p.sys, *sessionID, p.dir)
-		cfg := s.Config()
-		spec := sandbox.Spec{System: p.sys, Workspace: s.Workspace, Config: cfg, Network: *network || cfg.Sandbox.Network}
-		for _, name := range *kept {
-			spec.Kept = append(spec.Kept, p.sys.Abs(p.dir, textfile.Unescape(name)))
+		if *supervisor {
+			return sandbox.Supervise(cmd.Context(), func() (sandbox.Job, error) { return opts.job(p) })
 		}
-		switch {
-		case *open:
-			spec.Hold = policy.HoldKept
-		case *readOnly:
-			spec.Hold, spec.Network = policy.HoldReadOnly, false
-		case *jail:
-			spec.Hold, spec.Network = policy.HoldJail, true
+		var report *os.File
+		if *passFD3 {
+			report = os.NewFile(3, "descriptor 3")
 		}
-		job := sandbox.Job{Spec: spec, Dir: p.dir, Args: args, Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
-		if *report {
-			job.Report = os.NewFile(3, "descriptor 3")
-		}
-		var status int
-		if err == nil {
-			status, err = sandbox.Run(cmd.Context(), job)
-		}
+		// The supervisor gets the same flags, and a word in place of the program.
+		again := slices.Concat([]string{p.sys.Binary, cmd.Name(), "--supervisor"}, os.Args[2:len(os.Args)-len(args)], []string{"jobs"})
+		status, err := sandbox.Front(again, args, report)
 		if err != nil {
 			warn("nothing was run: " + err.Error())
 			return exitStatus(sandbox.StatusNotStarted)
 		}
 		return exitStatus(status)
 	})
+}
+
+type runOptions struct {
+	sandbox.Spec
+	readOnly, jail bool
+	grants, kept   []string
+}
+
+func (opts runOptions) job(p place) (sandbox.Job, error) {
+	s, err := session.Peek(p.sys, opts.Session, p.dir)
+	if err != nil {
+		return sandbox.Job{}, err
+	}
+	spec := opts.Spec
+	spec.System, spec.Workspace, spec.Config = p.sys, s.Workspace, s.Config()
+	spec.Network = spec.Network || spec.Config.Sandbox.Network
+	switch {
+	case opts.readOnly:
+		spec.Hold, spec.Network = policy.HoldReadOnly, false
+	case opts.jail:
+		spec.Hold, spec.Network = policy.HoldJail, true
+	}
+	for _, name := range opts.kept {
+		spec.Kept = append(spec.Kept, p.sys.Abs(p.dir, textfile.Unescape(name)))
+	}
+	for _, text := range opts.grants {
+		g, err := effect.ParseGrant(textfile.Unescape(text))
+		if err == nil && g.Kind != effect.RemoteGrant {
+			g, err = check.Env{System: p.sys, Workspace: spec.Workspace, Config: spec.Config}.Resolve(g, p.dir)
+		}
+		if err != nil {
+			return sandbox.Job{}, fmt.Errorf("%s cannot be granted: %w", text, err)
+		}
+		spec.Grant(g)
+	}
+	return sandbox.Job{Spec: spec, Dir: p.dir, Env: os.Environ()}, nil
 }

@@ -69,6 +69,7 @@ func Evaluate(ctx context.Context, env Env, call effect.Call) Report {
 		stake = loss.Assess(ctx, effects, loss.Env{System: env.System, Workspace: env.Workspace, Made: env.Made})
 	}
 	env.markGrants(call, effects)
+	effects = append(effects, env.requests(call, effects)...)
 	r := Decide(env, call, effects)
 	r.Stake = stake
 	return r

@@ -62,7 +62,7 @@ func fold(layers ...layer) Settings {
 	s := Settings{
 		Risk: map[effect.Risk]effect.Action{}, Apps: map[string]App{},
 		Ask:       Ask{Via: ViaAuto, Expire: 5 * time.Minute, WebhookFormat: "ntfy"},
-		Sandbox:   Sandbox{Confine: ConfineUnknown},
+		Sandbox:   Sandbox{Confine: ConfineAll},
 		Judges:    DefaultJudges(),
 		Undo:      Undo{MaxSize: 2 << 30, MaxAge: 14 * day},
 		Retention: 90 * day,

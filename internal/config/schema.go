@@ -46,7 +46,7 @@ func (r *reader) readRoot(root *node) {
 			setting(r, "retention", r.duration, func(s *Settings, v time.Duration) { s.Retention = v })),
 		r.section("sandbox",
 			setting(r, "confine", r.oneOf(string(ConfineUnknown), string(ConfineAll), string(ConfineOff)),
-				func(s *Settings, v string) { s.Sandbox.Confine = Confine(v) }),
+				func(s *Settings, v string) { s.Sandbox.Confine, s.Sandbox.Chosen = Confine(v), true }),
 			setting(r, "network", r.flag, func(s *Settings, v bool) { s.Sandbox.Network = v })),
 		r.section("undo",
 			setting(r, "max_size", r.size, func(s *Settings, v int64) { s.Undo.MaxSize = v }),

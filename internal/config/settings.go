@@ -43,7 +43,9 @@ func (s Settings) Action(id effect.Rule) effect.Action {
 // Sandbox says what runs confined.
 type Sandbox struct {
 	Confine Confine
-	// Network leaves unknown code this machine's network.
+	// Chosen says that Confine is set in a file, and is no mere default.
+	Chosen bool
+	// Network leaves confined code this machine's network.
 	Network bool
 }
 

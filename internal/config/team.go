@@ -65,9 +65,11 @@ func teamFloor(team layer) *Settings {
 func enforceTeam(l layer, s *Settings) {
 	team := fold(l)
 	confines := []Confine{ConfineOff, ConfineUnknown, ConfineAll}
-	// A team's jail needs the sandbox, so it counts as stating sandbox.confine.
-	if (team.Jail || l.states("sandbox.confine")) && slices.Index(confines, s.Sandbox.Confine) < slices.Index(confines, team.Sandbox.Confine) {
-		s.Sandbox.Confine = team.Sandbox.Confine
+	if team.Sandbox.Chosen && slices.Index(confines, s.Sandbox.Confine) <= slices.Index(confines, team.Sandbox.Confine) {
+		s.Sandbox.Confine, s.Sandbox.Chosen = team.Sandbox.Confine, true
+	}
+	if team.Jail && !team.Sandbox.Chosen && s.Sandbox.Confine == ConfineOff { // a jail needs the sandbox
+		s.Sandbox.Confine = ConfineUnknown
 	}
 	if l.states("sandbox.network") && !team.Sandbox.Network {
 		s.Sandbox.Network = false

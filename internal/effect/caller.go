@@ -8,6 +8,8 @@ type Caller struct {
 	Approver Approver
 	// Wrapper is nil unless the caller will run the decision's Command in place of its own.
 	Wrapper Wrapper
+	// Sandboxed says that the caller runs the call in a sandbox of its own, which is enough for the project's tools.
+	Sandboxed bool
 	// Conversation is nil if the user's messages are not known, as for a subagent's call.
 	Conversation Conversation
 	// Models are what the caller lends to a judge whose api is "host".

@@ -49,8 +49,6 @@ type Outcome struct {
 	Action Action
 	By     Decider
 	Note   Note
-	// Command runs the call in the sandbox, which is then the only way in which it is allowed.
-	Command string
 	// Request names the call's question in the queue.
 	Request string
 }

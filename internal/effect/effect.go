@@ -90,6 +90,14 @@ func (e *Effect) Location() string {
 // Destroys reports whether the effect removes content that was there before.
 func (e *Effect) Destroys() bool { return e.Kind == Delete || e.Replaces }
 
+// RunsProjectCode reports whether the effect is a build, test, install or hook: a known tool, running code that the agent can change.
+func (e *Effect) RunsProjectCode() bool { return e.Rule == RunProject || e.Rule == PackageAdd }
+
+// IsFileEffect reports whether the effect is a plain use of a file.
+func (e *Effect) IsFileEffect() bool {
+	return e.Git == nil && (e.Kind == List || e.Kind == Read || e.Kind == Write || e.Kind == Delete)
+}
+
 // OnlyReads reports whether the effect is known to change nothing.
 func (e *Effect) OnlyReads() bool {
 	switch e.Kind {

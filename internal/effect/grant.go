@@ -23,7 +23,18 @@ const (
 	RemoteGrant GrantKind = "remote"
 	ToolGrant   GrantKind = "tool"
 	PortGrant   GrantKind = "port"
+
+	HostGrant   GrantKind = "host"   // NAME or NAME:PORT
+	SecretGrant GrantKind = "secret" // a file of the project's, or a variable
+	SocketGrant GrantKind = "socket"
+	DeviceGrant GrantKind = "device"
+
+	// UnconfinedGrant has one value, [UnconfinedTools].
+	UnconfinedGrant GrantKind = "unconfined"
 )
+
+// UnconfinedTools lets a project's tools run on a machine that has no sandbox.
+var UnconfinedTools = Grant{UnconfinedGrant, "tools"}
 
 // A Family is a set of reversible acts that one [RemoteGrant] covers. The catalog says which commands belong to it.
 type Family string
@@ -57,9 +68,18 @@ func ParseGrant(text string) (Grant, error) {
 	g := Grant{GrantKind(kind), strings.TrimSpace(value)}
 	family, place, _ := strings.Cut(g.Value, " ")
 	switch g.Kind {
-	case PathGrant, ToolGrant:
+	case PathGrant, ToolGrant, SecretGrant, SocketGrant:
 		if g.Value == "" {
 			return Grant{}, fmt.Errorf("%q needs a value", kind)
+		}
+	case HostGrant:
+		g.Value = strings.ToLower(g.Value)
+		if g.Value == "" || strings.Trim(g.Value, "abcdefghijklmnopqrstuvwxyz0123456789.-_:[]") != "" {
+			return Grant{}, fmt.Errorf("%q is not a host's name", g.Value)
+		}
+	case DeviceGrant, UnconfinedGrant:
+		if g != (Grant{DeviceGrant, "gpu"}) && g != UnconfinedTools {
+			return Grant{}, fmt.Errorf("%q is not known: use `device gpu` or `%s`", g, UnconfinedTools)
 		}
 	case RemoteGrant:
 		if !slices.Contains(Families(), Family(family)) || place == "" {
@@ -72,7 +92,7 @@ func ParseGrant(text string) (Grant, error) {
 		}
 		g = Port(uint16(port))
 	default:
-		return Grant{}, fmt.Errorf("%q is not a kind of grant: use path, remote, tool or port", kind)
+		return Grant{}, fmt.Errorf("%q is not a kind of grant: use path, remote, tool, port, host, secret, socket or device", kind)
 	}
 	return g, nil
 }
@@ -102,6 +122,19 @@ func (g Grant) Lets() string {
 		return "call the tool " + g.Value
 	case PortGrant:
 		return "use the service on port " + g.Value + " of this machine, where changes cannot be undone"
+	case HostGrant:
+		return "reach " + g.Value + " from its code, and send there whatever that code can read"
+	case SecretGrant:
+		return "give its code the real value of " + g.Value + ", which is masked in output but which that code could still reveal"
+	case SocketGrant:
+		if strings.Contains(g.Value, "docker") || strings.Contains(g.Value, "podman") || strings.Contains(g.Value, "containerd") {
+			return "control containers from its code through " + g.Value + " and reach their ports, which is as good as root on this machine"
+		}
+		return "use the socket " + g.Value + " from its code, with all that the service behind it can do"
+	case DeviceGrant:
+		return "use the GPU from its code"
+	case UnconfinedGrant:
+		return "run this project's builds, tests and hooks with no sandbox, so with the network, your secrets and your home folder"
 	default:
 		return familyLets(g.Value)
 	}

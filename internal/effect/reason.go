@@ -74,8 +74,6 @@ const (
 	NotConfinable
 	JudgeBlocked
 	Unsaved
-	GitInJail
-	OutsideJail
 	PlanUnclear
 	PlanPending
 )
@@ -101,11 +99,15 @@ func (r Reason) Question(yes Yes) string {
 	if yes.Unconfined {
 		text += " Yes runs it outside the sandbox, with the network, your secrets and your home folder."
 	}
+	scope := "this session"
+	if slices.Contains(yes.Grants, UnconfinedTools) {
+		scope = "this project"
+	}
 	switch {
 	case yes.Covers && len(r.Notes) == 0:
-		text = "Let the agent " + granted + "? Yes allows that for this session."
+		text = "Let the agent " + granted + "? Yes allows that for " + scope + "."
 	case granted != "":
-		text += " For this session, Yes also lets the agent " + granted + "."
+		text += " For " + scope + ", Yes also lets the agent " + granted + "."
 	}
 	return text + " " + r.tag()
 }
@@ -214,10 +216,6 @@ func (n Note) sentences() string {
 		return "It cannot run confined; `stile doctor` says why."
 	case NotConfinable:
 		return "In " + string(n.Mode) + " mode unknown code runs only confined, and this call cannot be. Use plain commands that read. " + n.Detail
-	case GitInJail:
-		return "Here the project's tools run in a jail, where git cannot be changed. Run them and the git command in separate calls."
-	case OutsideJail:
-		return "It would run the project's code outside the jail, where it can write anywhere."
 	case NotUndoable, Unsaved:
 		return n.because("It cannot be undone")
 

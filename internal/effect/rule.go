@@ -44,6 +44,9 @@ const (
 	SecretProject  Rule = "secret.project"
 	SecretPrint    Rule = "secret.print"
 	PlanSubmit     Rule = "plan.submit"
+	SandboxGrant   Rule = "sandbox.grant"
+	SandboxLeave   Rule = "sandbox.leave"
+	SandboxNone    Rule = "sandbox.none"
 
 	UnknownCode   Rule = "unknown.code"
 	UnknownClient Rule = "unknown.client"
@@ -127,6 +130,9 @@ var rules = [...]RuleInfo{
 	{SecretProject, Ask, Read, "read or replace a project secret", "Use the example file, or ask the user for what you need."},
 	{SecretPrint, Ask, Read, "print the environment or a token", "Name the one harmless value you need, or only test that it is set."},
 	{PlanSubmit, Ask, Run, "put a plan to the user", "Change nothing until it is approved."},
+	{SandboxGrant, Ask, Run, "give confined code more than the sandbox does", askUser},
+	{SandboxLeave, Ask, Run, "run the project's code outside the sandbox", "Run that code in a call that does nothing else."},
+	{SandboxNone, Ask, Run, "run the project's code on a machine that has no sandbox", "The user can mend that with `stile doctor`, or accept it with `sandbox.confine = \"unknown\"`."},
 
 	{UnknownCode, Review, Unknown, "run code that stile cannot read", "Use the project's own tasks or well-known tools where you can."},
 	{UnknownClient, Review, Unknown, "use a service in a way that stile does not know", "Use a plain read-only query where you can."},

@@ -116,7 +116,11 @@ func (g Guard) confirm(call effect.Call) error {
 	}
 	var memories []store.Memory
 	for _, grant := range grants {
-		memories = append(memories, store.GrantMemory(grant, store.InSession, call.Session, root))
+		scope, owner := store.InSession, call.Session
+		if grant == effect.UnconfinedTools {
+			scope, owner = store.InProject, root
+		}
+		memories = append(memories, store.GrantMemory(grant, scope, owner, root))
 	}
 	ctx := context.Background()
 	db, openErr := sqlite.Open(ctx, g.System)

@@ -157,11 +157,11 @@ func (e *Event) conclude() (r Reply, err error) {
 	}
 	if flags := sandbox.LauncherFlags(e.System.Binary, e.Arg(e.Host.Tools[e.Call.Tool].Command).Str); len(flags) > 0 {
 		r.ForAgent = result.ConfinedNote
-		if r.ForAgent == "" && (result.Failed || sandbox.MayHaveHindered(result.Output)) {
-			r.ForAgent = sandbox.Note(flags)
+		if r.ForAgent == "" {
+			r.ForAgent = sandbox.Note(flags, result.Output)
 		}
 	}
-	r.ForAgent = e.withNote(r.ForAgent)
+	r.ForAgent = e.withNote(strings.TrimSpace(sandbox.JobNews(e.System, e.Call.Session) + r.ForAgent))
 	return r, e.Ran(e.Call, !result.Failed)
 }
 

@@ -43,6 +43,12 @@ func (s *settlement) recallFrom(ctx context.Context, memories approval.Memories)
 		return nil, err
 	}
 	s.grants = append(s.grants, recalled.Grants...)
+	for _, g := range recalled.InForce {
+		// A folder outside has come in by widening the workspace, if it still may.
+		if s.sandbox != nil && !s.Report.Mode.OnlyReads() && (g.Kind != effect.PathGrant || s.Report.Workspace.Contains(s.Report.System, g.Value)) {
+			s.sandbox.Grant(g)
+		}
+	}
 	if recalled.Outcome != nil && len(recalled.Grants) > 0 {
 		recalled.Outcome.Note = effect.Note{Kind: effect.Granted, Detail: recalled.Grants[0].Lets()}
 	}

@@ -2,6 +2,7 @@ package settle
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/stile/stile/internal/check/policy"
@@ -9,118 +10,182 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/settle/undo"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
-// confine settles a call that only its code keeps open, if it can be both contained and undone.
-func (s *settlement) confine(ctx context.Context) (*effect.Outcome, error) {
-	network, fits := sandbox.Fits(s.Report.Call, s.verdicts, s.Report.Config)
-	if !fits || !s.may(effect.Sandbox) {
-		return nil, nil
+// enclose finds a sandbox for the call's code, in which it then runs whoever allows it.
+// Code that the rules allow only there becomes a question if it cannot have one.
+func (s *settlement) enclose(ctx context.Context) (*effect.Outcome, error) {
+	r := s.Report
+	if !slices.ContainsFunc(s.verdicts, s.needsSandbox) {
+		return s.unlessModeForbids(), nil
 	}
-	command, err := s.wrap(ctx, policy.HoldUnknown, network, s.saved.Omitted)
-	if err != nil {
-		s.note(effect.Note{Kind: effect.NoSandbox})
+	err := s.findSandbox(ctx)
+	switch {
+	case s.sandbox != nil:
+	case r.Mode.OnlyReads():
+	case effect.AsksForUnconfined(r.Call.Command) && s.Caller.Wrapper != nil && slices.ContainsFunc(s.verdicts, s.insistsOnSandbox):
+		s.personOnly = true
+		s.askAboutSandbox(effect.SandboxLeave, effect.Person, effect.Grant{})
+	case !slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool { return v.Action.Runs() && s.insistsOnSandbox(v) }):
+		if err != nil {
+			s.note(effect.Note{Kind: effect.NoSandbox})
+		}
+	case s.Caller.Wrapper == nil || sandbox.Works(ctx, s.system()) != nil:
+		if r.Config.Sandbox.Confine == config.ConfineAll {
+			s.askAboutSandbox(effect.SandboxNone, effect.Person|effect.Memory, effect.UnconfinedTools)
+		}
+	default:
+		s.askAboutSandbox(effect.SandboxLeave, effect.Person|effect.Memory, effect.Grant{})
 	}
-	if command == "" {
-		return nil, nil
-	}
-	return confined(command, effect.Confined), nil
+	return s.unlessModeForbids(), nil
 }
 
-func (s *settlement) confineReadOnly(ctx context.Context) (*effect.Outcome, error) {
+// needsSandbox reports whether a verdict is on code that should run confined.
+func (s *settlement) needsSandbox(v effect.Verdict) bool {
+	r, settings := s.Report, s.Report.Config.Sandbox
+	switch {
+	case settings.Confine == config.ConfineOff, !v.RunsProjectCode() && v.Effect.Rule != effect.UnknownCode:
+		return false
+	case v.RunsProjectCode() && s.teamConfinesAll():
+		return true
+	case s.Caller.Wrapper == nil && r.Call.Op == effect.OpShell: // an embedder, who runs calls in its own way
+		return v.RunsProjectCode() && settings.Chosen && settings.Confine == config.ConfineAll && r.Mode != effect.Bypass
+	case r.RunsCodeInJail, v.Settlers&effect.Sandbox != 0:
+		return true
+	}
+	return v.RunsProjectCode() && settings.Confine == config.ConfineAll && r.Mode != effect.Bypass && !s.Caller.Sandboxed
+}
+
+// insistsOnSandbox leaves out code that the user's own rule lets run wherever it can.
+func (s *settlement) insistsOnSandbox(v effect.Verdict) bool {
+	return s.needsSandbox(v) && (v.Rule != effect.UserRule || s.Report.RunsCodeInJail || s.teamConfinesAll())
+}
+
+func (s *settlement) teamConfinesAll() bool {
+	team := s.Report.Config.Team
+	return team != nil && team.Settings.Sandbox.Chosen && team.Settings.Sandbox.Confine == config.ConfineAll
+}
+
+// askAboutSandbox adds a question about where the call's code runs.
+func (s *settlement) askAboutSandbox(rule effect.Rule, settlers effect.Settlers, grant effect.Grant) {
+	v := effect.Verdict{Effect: effect.Of(rule, ""), Action: s.Report.Config.InForce(rule), Rule: rule, Settlers: settlers, Grant: grant}
+	if s.Report.RunsCodeInJail && rule == effect.SandboxLeave {
+		v.Action, v.Rule = effect.Ask, effect.Jail
+	}
+	if s.teamConfinesAll() {
+		v.Action, v.Held, v.Settlers, v.Grant = min(v.Action, effect.Ask), true, effect.Person, effect.Grant{}
+	}
+	if v.Action.Runs() {
+		return
+	}
+	s.verdicts = append(s.verdicts, v)
+	if v.Action < s.action {
+		s.action, s.risk, s.reason.Rule = v.Action, v.Action.Risk(), v.Rule
+		code := s.verdicts[slices.IndexFunc(s.verdicts, s.needsSandbox)]
+		s.reason.Cause = effect.Cause{Commands: []string{code.Source}, Would: rule.Info().Would, Advice: rule.Info().Advice}
+	}
+}
+
+// findSandbox sets the sandbox if the call can run in one. An error says that this machine or workspace has none.
+func (s *settlement) findSandbox(ctx context.Context) error {
+	r := s.Report
+	if s.Caller.Wrapper == nil || r.Call.Op != effect.OpShell || effect.AsksForUnconfined(r.Call.Command) {
+		return nil
+	}
+	spec := sandbox.Spec{System: s.system(), Workspace: r.Workspace, Config: r.Config, Session: r.Call.Session, Network: r.Config.Sandbox.Network}
+	unknown := slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool { return v.Settlers&effect.Sandbox != 0 })
+	switch {
+	case r.Mode.OnlyReads():
+		spec.Hold, spec.Network = policy.HoldReadOnly, false
+	case !unknown && r.Config.Sandbox.Confine == config.ConfineUnknown: // only the jail holds it
+		spec.Hold, spec.Network = policy.HoldJail, true
+	}
+	for _, dir := range r.Granted {
+		spec.Grant(effect.Grant{Kind: effect.PathGrant, Value: dir})
+	}
+	if !spec.Fit(s.verdicts) {
+		return nil
+	}
+	if _, ok := s.Caller.Wrapper.Wrap(spec.Launcher()); !ok {
+		return nil
+	}
+	layout, err := sandbox.Ready(ctx, spec)
+	if err == nil && layout.Admits(s.verdicts) {
+		s.sandbox, s.sandboxSuffices = &spec, !layout.Weak && !sandbox.GuardsReads(r.Config)
+	}
+	return err
+}
+
+func (s *settlement) system() paths.System {
+	sys := s.Report.System
+	sys.Binary = s.Caller.Wrapper.Program()
+	return sys
+}
+
+// unlessModeForbids settles unknown code in a mode that only reads: it is confined, or refused.
+func (s *settlement) unlessModeForbids() *effect.Outcome {
 	r := s.Report
 	if !r.Mode.OnlyReads() || !r.Finds(effect.UnknownCode) {
-		return nil, nil
+		return nil
 	}
-	offline := r.Config
-	offline.Sandbox.Network = false
-	if _, fits := sandbox.Fits(r.Call, s.verdicts, offline); fits && s.may(effect.Sandbox) {
-		if command, _ := s.wrap(ctx, policy.HoldReadOnly, false, nil); command != "" {
-			return confined(command, effect.ConfinedReadOnly), nil
-		}
+	if s.sandboxSuffices && s.may(effect.Sandbox) {
+		return &effect.Outcome{Action: effect.Allow, By: effect.BySandbox, Note: effect.Note{Kind: effect.ConfinedReadOnly}}
 	}
 	rule, advice := policy.Forbidding(r.Mode)
 	s.overrule(effect.Deny, rule, effect.Note{Kind: effect.NotConfinable, Mode: r.Mode, Detail: advice})
+	return s.byRules()
+}
+
+// runAllowed lets a call run that the rules allow. One for the sandbox waits for its grants.
+func (s *settlement) runAllowed(context.Context) (*effect.Outcome, error) {
+	if !s.action.Runs() || s.sandbox != nil {
+		return nil, nil
+	}
+	if unsaved := s.unsaved(); len(unsaved) > 0 && s.Report.Stake.Sweeps {
+		s.saveErr = unsaved[0].Err(s.Report.System)
+	}
 	return s.byRules(), nil
 }
 
-func confined(command string, kind effect.NoteKind) *effect.Outcome {
-	return &effect.Outcome{Action: effect.Allow, By: effect.BySandbox, Command: command, Note: effect.Note{Kind: kind}}
-}
-
-// runAllowed lets a call run that the rules allow. Where the sandbox works, it holds
-// the writes of the call's code to the jail, or off what the undo point has left out.
-func (s *settlement) runAllowed(ctx context.Context) (*effect.Outcome, error) {
-	if !s.action.Runs() {
-		return nil, nil
-	}
-	r := s.Report
-	// A build must be able to write its own output.
-	unsaved := slices.DeleteFunc(slices.Clone(s.saved.Omitted), func(o undo.Omission) bool { return o.Derived || !r.Stake.Sweeps })
-	command := ""
+// confine settles a call that has a sandbox, if nothing but its code keeps it open.
+func (s *settlement) confine(context.Context) (*effect.Outcome, error) {
 	switch {
-	case !r.RunsCodeInJail && len(unsaved) == 0, !s.hasSandbox(ctx):
-	case r.RunsCodeInJail:
-		command = s.holdToJail(ctx, unsaved)
-	case sandbox.AsksForUnconfined(r.Call.Command):
-		s.withoutUndo(unsaved[0].Err(r.System))
-	default:
-		command, _ = s.wrap(ctx, policy.HoldKept, true, unsaved)
+	case s.action.Runs():
+		return s.byRules(), nil
+	case s.sandboxSuffices && s.may(effect.Sandbox):
+		return &effect.Outcome{Action: effect.Allow, By: effect.BySandbox, Note: effect.Note{Kind: effect.Confined}}, nil
 	}
-	if s.action.Asks() {
-		return nil, nil
-	}
-	if command == "" && len(unsaved) > 0 {
-		s.saveErr = unsaved[0].Err(r.System)
-	}
-	return &effect.Outcome{Action: s.action, Command: command}, nil
+	return nil, nil
 }
 
-// holdToJail returns the command that runs the call in the jail, or else stops the call.
-func (s *settlement) holdToJail(ctx context.Context, unsaved []undo.Omission) string {
-	if slices.ContainsFunc(s.Report.Effects, func(e effect.Effect) bool { return e.Rule == effect.GitLocal || e.Git != nil }) {
-		s.overrule(effect.Deny, effect.Jail, effect.Note{Kind: effect.GitInJail})
-		return ""
-	}
-	command, _ := s.wrap(ctx, policy.HoldJail, true, unsaved)
-	if command == "" || sandbox.AsksForUnconfined(s.Report.Call.Command) {
-		s.raise(effect.Ask, effect.Effect{Kind: effect.Run, Rule: effect.Jail, Detail: "run code outside the jail"}, effect.Note{Kind: effect.OutsideJail})
-		return ""
-	}
-	return command
+// unsaved returns what the undo point lacks, and the call has no leave to change. A build must be able to write its own output.
+func (s *settlement) unsaved() []undo.Omission {
+	r := s.Report
+	builds := slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool { return v.RunsProjectCode() })
+	return slices.DeleteFunc(slices.Clone(s.saved.Omitted), func(o undo.Omission) bool {
+		written := slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool {
+			return v.IsFileEffect() && !v.OnlyReads() && r.System.Within(v.Location(), o.Path)
+		})
+		granted := s.sandbox != nil && slices.ContainsFunc(s.sandbox.Granted(effect.PathGrant), func(dir string) bool {
+			return r.System.Within(o.Path, dir) && !slices.Contains(s.sandbox.Workspace.Roots, dir)
+		})
+		return o.Derived && builds || written || granted || r.Stake.Dooms(r.System, o.Path)
+	})
 }
 
-func (s *settlement) hasSandbox(ctx context.Context) bool {
-	return s.Caller.Wrapper != nil && s.Report.Config.Sandbox.Confine != config.ConfineOff && sandbox.Works(ctx, s.spec().System) == nil
-}
-
-func (s *settlement) spec() sandbox.Spec {
-	spec := sandbox.Spec{System: s.Report.System, Workspace: s.Report.Workspace, Config: s.Report.Config}
-	for _, dir := range s.Report.Granted {
-		spec.Grants = append(spec.Grants, effect.Grant{Kind: effect.PathGrant, Value: dir})
-	}
-	spec.System.Binary = s.Caller.Wrapper.Program()
-	return spec
-}
-
-// wrap returns the command that runs the call in the sandbox. That is empty if the
-// call is not one for it, or with an error if there is no sandbox to be had.
-func (s *settlement) wrap(ctx context.Context, hold policy.Hold, network bool, unsaved []undo.Omission) (string, error) {
-	if s.Caller.Wrapper == nil {
+// confinedCommand returns the command that runs the call in its sandbox, or "" if it has none.
+func (s *settlement) confinedCommand() (string, error) {
+	if s.sandbox == nil {
 		return "", nil
 	}
-	spec := s.spec()
-	spec.Hold, spec.Network = hold, network
-	for _, o := range unsaved {
+	spec := *s.sandbox
+	for _, o := range s.unsaved() {
 		spec.Kept = append(spec.Kept, o.Path)
 	}
-	command, ok := s.Caller.Wrapper.Wrap(spec.Launcher(s.Report.Call.Session))
+	command, ok := s.Caller.Wrapper.Wrap(spec.Launcher())
 	if !ok {
-		return "", nil
-	}
-	layout, err := sandbox.Ready(ctx, spec)
-	if err != nil || !layout.Admits(s.verdicts) {
-		return "", err
+		return "", errors.New("the command is too long to be confined: put it in a script")
 	}
 	return command, nil
 }

@@ -20,7 +20,7 @@ func (s *settlement) widen(folders []string) error {
 	granted := slices.Clone(r.Granted)
 	for _, dir := range folders {
 		matters := slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool {
-			return !v.Action.Runs() && (v.Settlers&effect.Sandbox != 0 || v.Path != "" && r.System.Within(v.Location(), dir))
+			return s.needsSandbox(v) || !v.Action.Runs() && v.Path != "" && r.System.Within(v.Location(), dir)
 		})
 		// What was granted may since have become a link, or have come to hold a protected path.
 		if matters && r.Disk == check.ThisDisk && !slices.Contains(granted, dir) && r.System.Real(dir) == dir && r.Grantable(dir) == nil {
@@ -78,7 +78,7 @@ func (s *settlement) leaveToCaller() effect.Decision {
 
 // runsUnconfined reports whether a Yes lets code run that the sandbox would otherwise hold.
 func (s *settlement) runsUnconfined() bool {
-	return slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool {
-		return v.Effect.Rule == effect.UnknownCode || !v.Action.Runs() && v.Settlers&effect.Sandbox != 0
+	return s.sandbox == nil && slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool {
+		return v.Effect.Rule == effect.UnknownCode || v.Rule == effect.SandboxLeave || v.Rule == effect.TaskRisky || v.Rule == effect.Jail
 	})
 }

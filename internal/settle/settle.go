@@ -10,6 +10,7 @@ import (
 	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/approval"
+	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/settle/undo"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/state/store"
@@ -20,16 +21,16 @@ type stage func(*settlement, context.Context) (*effect.Outcome, error)
 
 // stages settle a call on this machine. What none of them settles is a question for the caller.
 var stages = []stage{
-	(*settlement).resumePlan,      // a plan that was approved meanwhile lifts plan mode
-	(*settlement).refuseDenied,    // nobody can lift a denial
-	(*settlement).submitPlan,      // a plan goes straight to a person
-	(*settlement).confineReadOnly, // in a mode that only reads, unknown code is confined or refused
-	(*settlement).snapshot,        // what the call could destroy is saved
-	(*settlement).runAllowed,      // what the rules allow runs, in the jail if there is one
-	(*settlement).recall,          // a grant or a remembered answer
-	(*settlement).confine,         // the sandbox
-	(*settlement).askJudge,        // a model
-	(*settlement).askPerson,       // the team's server, the caller's dialog or the queue
+	(*settlement).resumePlan,   // a plan that was approved meanwhile lifts plan mode
+	(*settlement).refuseDenied, // nobody can lift a denial
+	(*settlement).submitPlan,   // a plan goes straight to a person
+	(*settlement).enclose,      // code gets a sandbox, or else needs an answer
+	(*settlement).snapshot,     // what the call could destroy is saved
+	(*settlement).runAllowed,   // what the rules allow runs
+	(*settlement).recall,       // a grant or a remembered answer
+	(*settlement).confine,      // the sandbox
+	(*settlement).askJudge,     // a model
+	(*settlement).askPerson,    // the team's server, the caller's dialog or the queue
 }
 
 // ErrStale is the error for a report that no longer describes its call, which must be evaluated again.
@@ -64,6 +65,10 @@ type settlement struct {
 	// personOnly says that neither the sandbox nor a judge may settle the call any more.
 	personOnly bool
 
+	// sandbox is where the call runs, whoever allows it. If it suffices, unknown code needs no other leave.
+	sandbox         *sandbox.Spec
+	sandboxSuffices bool
+
 	grants    []effect.Grant // those that have been used
 	saved     undo.Saved
 	saveErr   error
@@ -92,10 +97,19 @@ func run(ctx context.Context, in Input, stages []stage) (effect.Decision, error)
 			return effect.Decision{}, err
 		}
 		if outcome != nil {
-			return s.decision(*outcome), nil
+			return s.inSandbox(s.decision(*outcome))
 		}
 	}
-	return s.leaveToCaller(), nil
+	return s.inSandbox(s.leaveToCaller())
+}
+
+// inSandbox gives a decision the command that must run in place of the call's own.
+func (s *settlement) inSandbox(d effect.Decision) (_ effect.Decision, err error) {
+	if d.Action != effect.Deny {
+		d.Command, err = s.confinedCommand()
+		d.Confined = d.Command != ""
+	}
+	return d, err
 }
 
 // byRules is the outcome that leaves the call as it stands.
@@ -174,7 +188,7 @@ func (s *settlement) decision(o effect.Outcome) effect.Decision {
 	}
 	return effect.Decision{
 		Note: told, Grants: used, Action: o.Action, Risk: s.risk, Rule: reason.Rule, Reason: reason.String(), Verdicts: s.verdicts,
-		By: o.By, Request: o.Request, Confined: o.Command != "", Command: o.Command,
+		By: o.By, Request: o.Request,
 		Undo: s.saved.ID, Judgments: s.judgments, Warnings: warnings,
 	}
 }

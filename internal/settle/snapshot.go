@@ -24,9 +24,10 @@ func (s *settlement) snapshot(ctx context.Context) (*effect.Outcome, error) {
 
 func (s *settlement) save(ctx context.Context) {
 	r := s.Report
-	stake := r.Stake
-	if s.may(effect.Sandbox) { // which can write in every root
-		stake = stake.With(loss.Everything(r.Workspace))
+	stake, workspace := r.Stake, r.Workspace
+	if s.sandbox != nil { // which can write in every root
+		workspace = s.sandbox.Workspace
+		stake = stake.With(loss.Everything(workspace))
 	}
 	if len(stake.Scopes)+len(stake.Histories) == 0 {
 		return
@@ -36,7 +37,7 @@ func (s *settlement) save(ctx context.Context) {
 		label = r.Call.Tool + " " + label
 	}
 	// Saving has a time limit of its own.
-	s.saved, s.saveErr = undo.At(r.System, r.Config.Undo).Save(context.WithoutCancel(ctx), r.Workspace, stake, label)
+	s.saved, s.saveErr = undo.At(r.System, r.Config.Undo).Save(context.WithoutCancel(ctx), workspace, stake, label)
 	if i := slices.IndexFunc(s.saved.Omitted, func(o undo.Omission) bool { return stake.Dooms(r.System, o.Path) }); i >= 0 {
 		s.saveErr = s.saved.Omitted[i].Err(r.System)
 	}
@@ -62,6 +63,9 @@ func (s *settlement) userAcceptsLoss() bool {
 
 // escapesUndo reports whether an effect in question destroys something that the call's point does not hold.
 func (s *settlement) escapesUndo(v effect.Verdict) bool {
+	if v.Rule == effect.SandboxGrant && v.Path != "" {
+		return true
+	}
 	if v.Action.Runs() || v.Loss == nil && (!v.Destroys() || v.Absent) {
 		return false
 	}

@@ -28,7 +28,6 @@ const (
 	HoldUnknown  Hold = iota // no secrets, and writes only where a call may make them
 	HoldReadOnly             // the same, but writes only in temp
 	HoldJail                 // for trusted code: its writes are held, and it may read secrets
-	HoldKept                 // for trusted code outside a jail: only what undo could not save is read-only
 )
 
 // Bounds say where confined code may go, by the rules that decide calls.

@@ -17,7 +17,9 @@ func GrantsPaths(workspace effect.Workspace, cfg config.Config) bool {
 func (r *Request) grantFor(v *effect.Verdict, readsOutside bool) effect.Grant {
 	reversible := v.Rule.Info().Action == effect.Review || v.Rule == effect.GitPushForce && v.Git != nil
 	fits := reversible && v.Rule == v.Effect.Rule && (v.Needs.Kind == effect.ToolGrant || !readsOutside)
-	if v.Needs.Kind == effect.PathGrant {
+	if v.Rule == effect.SandboxGrant {
+		fits = true
+	} else if v.Needs.Kind == effect.PathGrant {
 		fits = v.Rule == effect.OutsideWrite && !v.Encloses && (!v.Destroys() || v.Absent)
 	}
 	if !fits || v.Settlers&effect.Memory == 0 || v.Loss != nil || r.Mode == effect.Voice {

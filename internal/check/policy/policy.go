@@ -74,7 +74,7 @@ func Decide(req Request) Ruling {
 	for i, e := range req.Effects {
 		v, held := req.verdictOn(i)
 		verdicts[i] = effect.Verdict{
-			Effect: e, Action: v.action, Rule: v.rule, Held: held, Encloses: len(req.Places.reached[i]) > 0, Settlers: settlers(v, held, judgeable),
+			Effect: e, Action: v.action, Rule: v.rule, Held: held, Encloses: len(req.Places.reached[i]) > 0, Settlers: settlers(&e, v, held, judgeable),
 		}
 		verdicts[i].Grant = req.grantFor(&verdicts[i], readsOutside)
 		if deciding == nil || outranks(&verdicts[i], deciding) {
@@ -106,7 +106,7 @@ func (r *Request) losesWorkOutside() bool {
 }
 
 // settlers says who may let an effect run. Where a team's policy holds it, an earlier answer does not count.
-func settlers(v verdict, held, judgeable bool) effect.Settlers {
+func settlers(e *effect.Effect, v verdict, held, judgeable bool) effect.Settlers {
 	if !v.action.Asks() {
 		return 0
 	}
@@ -114,7 +114,9 @@ func settlers(v verdict, held, judgeable bool) effect.Settlers {
 	if !held {
 		may |= effect.Memory
 	}
-	if v.action == effect.Review && (v.rule == effect.UnknownCode || v.rule == effect.RunProject) {
+	// In the sandbox, a request to a port reaches only what is open to the call's code anyway.
+	local := e.Needs.Kind == effect.PortGrant && v.rule == e.Rule && !held
+	if v.action == effect.Review && (v.rule == effect.UnknownCode || v.rule == effect.RunProject || local) {
 		may |= effect.Sandbox
 	}
 	if v.action == effect.Review && judgeable {
@@ -133,13 +135,12 @@ func (r *Request) verdictOn(i int) (v verdict, held bool) {
 		case config.Whole:
 			v = stricter(v, r.verdictUnder(view.Settings, i))
 		case config.WithoutTeam:
-			if own := byConfinement(view.Settings, r.verdictUnder(view.Settings, i)); own.stated {
+			if own := r.verdictUnder(view.Settings, i); own.stated {
 				v = stricter(v, own)
 			}
 		case config.TeamOnly: // comes after the mode, which must not lift it
 		}
 	}
-	v = byConfinement(&r.Config.Settings, v)
 	v = r.byJail(e, v)
 	v = r.byMode(e, v)
 	v, held = r.byTeam(i, v)
@@ -147,17 +148,6 @@ func (r *Request) verdictOn(i int) (v verdict, held bool) {
 		return builtIn(effect.ConfigBroken, "run while the configuration does not parse ("+r.Config.Broken+")"), r.Config.Team != nil
 	}
 	return v, held
-}
-
-// byConfinement puts the project's tools under review, for the sandbox to settle, if the settings confine all code.
-func byConfinement(settings *config.Settings, v verdict) verdict {
-	if v.rule != effect.RunProject || !v.action.Runs() || settings.Sandbox.Confine != config.ConfineAll {
-		return v
-	}
-	return verdict{
-		action: effect.Review, rule: v.rule, stated: true,
-		would: "run the project's own tools, which the user wants confined", advice: "Run them in a call that does nothing else.",
-	}
 }
 
 // verdictUnder lets the first of these that speaks win: a built-in denial, the

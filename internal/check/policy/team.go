@@ -14,7 +14,7 @@ func (r *Request) byTeam(i int, v verdict) (_ verdict, held bool) {
 		return v, false
 	}
 	team := r.Config.Team.Settings
-	floor := byConfinement(team, r.verdictUnder(team, i))
+	floor := r.verdictUnder(team, i)
 	if !floor.stated {
 		floor = r.explicitFloor(team, i)
 	}

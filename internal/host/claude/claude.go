@@ -77,7 +77,7 @@ var Host = &host.Host{
 
 	Prepare: prepare,
 	Result: func(e *host.Event) (host.Result, error) {
-		return host.Result{Failed: e.Name == postToolUseFailure, Output: e.Get("tool_response").Raw}, nil
+		return host.Result{Failed: e.Name == postToolUseFailure, Output: e.Get("tool_response").Raw + e.Get("error").Str}, nil
 	},
 	Encode: encode,
 

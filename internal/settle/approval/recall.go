@@ -23,6 +23,8 @@ type Recalled struct {
 	// Grants are those among the answers that were used, and Folders all that path grants name.
 	Grants  []effect.Grant
 	Folders []string
+	// InForce are all the grants that hold for the case, used or not.
+	InForce []effect.Grant
 	// PersonOnly says that a person already has the case, or wants to be asked.
 	PersonOnly bool
 }
@@ -34,6 +36,11 @@ func Recall(ctx context.Context, st Memories, c Case) (Recalled, error) {
 		return Recalled{}, err
 	}
 	recalled := Recalled{Folders: grantedFolders(memories)}
+	for _, m := range memories {
+		if g, ok := m.Grant(); ok {
+			recalled.InForce = append(recalled.InForce, g)
+		}
+	}
 	open := 0
 	for i := range c.Decision.Verdicts {
 		v := &c.Decision.Verdicts[i]
@@ -95,7 +102,7 @@ func (c *Case) concerns(m *store.Memory, e *effect.Verdict) bool {
 	case store.OfCall:
 		return true
 	case store.OfGrant: // a path grant works by widening the workspace instead
-		return !e.Grant.IsZero() && e.Grant.Kind != effect.PathGrant && m.Key == e.Grant.String()
+		return !e.Grant.IsZero() && (e.Grant.Kind != effect.PathGrant || e.Rule == effect.SandboxGrant && e.Path != "") && m.Key == e.Grant.String()
 	case store.OfTool:
 		// A hazard in the tool's arguments is not the tool, and still asks.
 		return m.Key == c.Call.ToolID() && (m.Action == effect.Deny || e.Rule == effect.UnknownTool || e.Rule == effect.DeclaredRisk)

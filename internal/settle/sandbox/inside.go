@@ -3,9 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
 )
 
 // Command is the first argument by which the sandbox starts stile for a step of
@@ -13,7 +11,7 @@ import (
 const Command = "--sandbox-step"
 
 const (
-	enterStep = "enter"
+	keepStep  = "keep"
 	probeStep = "probe"
 	sweepStep = "sweep"
 )
@@ -27,22 +25,14 @@ const (
 
 var errNotStarted = errors.New("the sandbox could not be set up")
 
-// execError says why the program could not take over.
-type execError struct {
-	program string
-	cause   error
-}
-
-func (e execError) Error() string { return fmt.Sprintf("%q: %v", e.program, e.cause) }
-
 // Inside carries out a step and returns the exit status.
 func Inside(args []string) int {
 	err := errors.New("this is not a step of the sandbox")
 	switch {
-	case len(args) > 1 && args[0] == enterStep:
-		err = enter(args[1:])
-	case len(args) == 3 && args[0] == probeStep:
-		fmt.Print(probe(args[1], args[2]))
+	case len(args) == 1 && args[0] == keepStep:
+		err = keep()
+	case len(args) == 4 && args[0] == probeStep:
+		fmt.Println(probe(args[1], args[2], args[3]))
 		return 0
 	case len(args) == 1 && args[0] == sweepStep:
 		err = sweepAll()
@@ -51,11 +41,5 @@ func Inside(args []string) int {
 		return 0
 	}
 	fmt.Fprintln(os.Stderr, "stile:", err)
-	switch failed, ok := errors.AsType[execError](err); {
-	case !ok:
-		return StatusNotStarted
-	case errors.Is(failed.cause, exec.ErrNotFound), errors.Is(failed.cause, fs.ErrNotExist):
-		return statusNotFound
-	}
-	return statusNotExecutable
+	return StatusNotStarted
 }

@@ -35,18 +35,13 @@ type Layout struct {
 	sys       paths.System
 	workspace effect.Workspace
 	mounts    []mount // each after those above it
+	// Weak says that this machine's sandbox is fit for the project's tools, but not for unknown code.
+	Weak bool
 }
 
 func layOut(ctx context.Context, spec Spec) (*Layout, error) {
 	sys, workspace := spec.System, spec.Workspace
 	kept := slices.DeleteFunc(slices.Clone(spec.Kept), func(p string) bool { _, err := os.Lstat(p); return err != nil })
-	if spec.Hold == policy.HoldKept {
-		l := &Layout{sys: sys, workspace: workspace, mounts: []mount{{path: "/", access: policy.Writable}}}
-		for _, p := range kept {
-			l.add(mount{path: sys.Real(p), access: policy.ReadOnly})
-		}
-		return l, nil
-	}
 	var (
 		secrets, guarded []string
 		searchErr        error

@@ -5,10 +5,9 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-)
 
-// Unconfined is the comment by which an agent asks that a command not be confined.
-const Unconfined = "# unconfined"
+	"github.com/stile/stile/internal/effect"
+)
 
 // LauncherFlags returns the flags of the [Spec.Launcher] that a wrapped command
 // starts, and none for any other command. The agent's own words are never among them:
@@ -45,31 +44,21 @@ func LauncherFlags(binary, command string) []string {
 }
 
 // Note returns what an agent is told when a command fails under a launcher with these flags.
-func Note(flags []string) string {
-	const wayOut = " If that is why it failed, send it again with the first line `" + Unconfined + "`, which asks the user"
-	has := func(flag string) bool {
-		return slices.ContainsFunc(flags, func(word string) bool { return word == "--"+flag || strings.HasPrefix(word, "--"+flag+"=") })
-	}
-	kept, limits := "", "no network, no secrets,"
-	if has(KeepFlag) {
-		kept = " What is too large for an undo point, or unreadable, is read-only."
-	}
-	if has("network") {
-		limits = "no secrets,"
-	}
+// It is empty if the output has the sandbox's own report, or no sign that the sandbox is the cause.
+func Note(flags []string, output string) string {
 	switch {
-	case has(OpenFlag):
-		return "stile ran this command with one limit." + kept + wayOut + "."
-	case has(ReadOnlyFlag):
+	case strings.Contains(output, reportMark), !mayHaveHindered(output):
+		return ""
+	case slices.Contains(flags, "--"+ReadOnlyFlag):
 		return "stile ran this command confined, as its mode allows no changes: no network, no secrets, and writes only in temp."
-	case has(JailFlag):
-		return "stile ran this command in its jail: no Unix sockets, and writes only in the workspace (not .git) and temp." + kept + wayOut + "."
 	}
-	return "stile ran this command confined: " + limits + " and writes only in the workspace (not .git) and temp." + kept + wayOut + " or their judge."
+	return "stile ran this command in its sandbox, which keeps it from secrets, from most of the network, and from writing outside the workspace and temp. " +
+		"If that is why it failed, send it again with a last line of the form # grant: KIND VALUE (path, host, port, secret, socket or device), " +
+		"or as a last resort `" + effect.Unconfined + "`. Either asks the user."
 }
 
-// MayHaveHindered reports whether output has an error that the sandbox can cause.
-func MayHaveHindered(output string) bool {
+// mayHaveHindered reports whether output has an error that the sandbox can cause.
+func mayHaveHindered(output string) bool {
 	output = strings.ToLower(output)
 	return slices.ContainsFunc([]string{
 		"read-only file system", "permission denied", "operation not permitted", "resource busy", "cross-device link",

@@ -13,7 +13,10 @@ import (
 // maxProcesses counts threads too. Set inside, it counts only the sandbox's.
 const maxProcesses = 2048
 
-// restrict applies to this thread and to the program that it becomes.
+// shieldKeeper stops the program from tracing the keeper, or taking its descriptors.
+func shieldKeeper() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }
+
+// restrict applies to this thread and to the program that it starts.
 func restrict() error {
 	var limit syscall.Rlimit
 	if err := syscall.Getrlimit(unix.RLIMIT_NPROC, &limit); err != nil {
@@ -23,19 +26,19 @@ func restrict() error {
 	if err := syscall.Setrlimit(unix.RLIMIT_NPROC, &limit); err != nil {
 		return fmt.Errorf("capping processes: %w", err)
 	}
-	if err := filterCalls(landlockSockets() != nil); err != nil {
+	// Where signals cannot be scoped, the self-test finds that the sandbox needs process ids of its own.
+	_ = landlock(unix.LandlockRulesetAttr{Scoped: unix.LANDLOCK_SCOPE_SIGNAL})
+	// No Unix socket that was made outside the sandbox can be reached.
+	sockets := unix.LandlockRulesetAttr{Handled_access_fs: unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX, Scoped: unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET}
+	if err := filterCalls(landlock(sockets) != nil); err != nil {
 		return fmt.Errorf("filtering system calls: %w", err)
 	}
 	return nil
 }
 
-// landlockSockets cuts off every Unix socket that was made outside the sandbox.
-// It fails on a kernel that cannot.
-func landlockSockets() error {
-	handled := unix.LandlockRulesetAttr{
-		Handled_access_fs: unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX | unix.LANDLOCK_ACCESS_FS_REFER,
-		Scoped:            unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET,
-	}
+// landlock takes the handled rights away. It fails on a kernel that does not know them.
+func landlock(handled unix.LandlockRulesetAttr) error {
+	handled.Handled_access_fs |= unix.LANDLOCK_ACCESS_FS_REFER
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
 	if errno != 0 {
 		return errno
@@ -83,6 +86,8 @@ func filterCalls(noUnix bool) error {
 	for _, call := range [...]uint32{unix.SYS_CLONE, unix.SYS_UNSHARE} {
 		f = f.refuseWith(call, arg0At, unix.CLONE_NEWUSER, unix.CLONE_NEWUSER)
 	}
+	// Lowering another process's limits would kill it.
+	f = append(f, load(numberAt), jump(unix.BPF_JEQ, unix.SYS_PRLIMIT64, 0, 3), load(arg0At), jump(unix.BPF_JEQ, 0, 1, 0), refuse(unix.EPERM))
 	if noUnix {
 		f = f.refuseWith(unix.SYS_SOCKET, arg0At, whole, unix.AF_UNIX)
 		// One end of a datagram pair can send anywhere, and the kernel takes raw for datagram.

@@ -1,15 +1,15 @@
 // Package sandbox runs a program where the kernel holds it to the policy.
 //
-// A run has three processes: stile, which lays out the mounts and forwards
-// signals; bubblewrap, which makes them; and stile again as [Inside], which closes
-// what mounts cannot and then becomes the program. docs/sandbox.md is the manual.
+// A run has four parts. The front, which the shell waits for, ends with the program.
+// The supervisor lays out the mounts, serves the sandbox from outside, and lasts as long
+// as the program's jobs. Bubblewrap makes the mounts. The keeper, inside, closes what
+// mounts cannot and starts the program. docs/sandbox.md is the manual.
 package sandbox
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -24,47 +24,64 @@ import (
 
 // Spec is what a program is confined to.
 type Spec struct {
-	System    paths.System // its Binary must be stile
-	Workspace effect.Workspace
+	System    paths.System     // its Binary must be stile
+	Workspace effect.Workspace // with the folders of path grants among its roots
 	Config    config.Config
-	Hold      policy.Hold
-	Network   bool
+	// Session is the agent's, and empty for a run by hand.
+	Session string
+	Hold    policy.Hold
+	// Network leaves the program this machine's own network.
+	Network bool
+	// Registries opens the package registries to it, and Services the project's own ports.
+	Registries, Services bool
 	// Kept are the paths that no undo point holds, which are read-only whatever the hold.
 	Kept []string
-	// Grants are those in force. The Workspace holds the folders among them.
+	// Grants are those in force, and those that the call's own approval gives.
 	Grants []effect.Grant
 }
 
-// The flags of "stile run" that choose a hold.
+// Granted returns the values of the grants of one kind.
+func (spec Spec) Granted(kind effect.GrantKind) (values []string) {
+	for _, g := range spec.Grants {
+		if g.Kind == kind {
+			values = append(values, g.Value)
+		}
+	}
+	return values
+}
+
+// The flags of "stile run" that make a [Spec].
 const (
-	ReadOnlyFlag = "read-only"
-	JailFlag     = "jail"
-	OpenFlag     = "open"
-	GrantFlag    = "grant"
-	KeepFlag     = "keep"
+	ReadOnlyFlag   = "read-only"
+	JailFlag       = "jail"
+	NetworkFlag    = "network"
+	RegistriesFlag = "registries"
+	ServicesFlag   = "services"
+	GrantFlag      = "grant"
+	KeepFlag       = "keep"
 )
 
-// Launcher returns the words that run a command in the spec, for an agent's session.
-func (c Spec) Launcher(session string) []string {
-	words := []string{c.System.Binary, "run", "--session=" + session}
-	if env := c.System.Environ(); env != nil {
+// Launcher returns the words that run a command in the spec.
+func (spec Spec) Launcher() []string {
+	words := []string{spec.System.Binary, "run", "--session=" + spec.Session}
+	if env := spec.System.Environ(); env != nil {
 		words = slices.Concat([]string{"env"}, env, words)
 	}
-	for _, g := range c.Grants {
-		words = append(words, "--"+GrantFlag+"="+textfile.Escape(g.String()))
+	set := func(flag string, on bool) {
+		if on {
+			words = append(words, "--"+flag)
+		}
 	}
-	for _, p := range c.Kept {
-		words = append(words, "--"+KeepFlag+"="+textfile.Escape(p))
+	set(JailFlag, spec.Hold == policy.HoldJail)
+	set(ReadOnlyFlag, spec.Hold == policy.HoldReadOnly)
+	set(NetworkFlag, spec.Network && spec.Hold == policy.HoldUnknown)
+	set(RegistriesFlag, spec.Registries)
+	set(ServicesFlag, spec.Services)
+	for _, g := range spec.Grants {
+		set(GrantFlag+"="+textfile.Escape(g.String()), true)
 	}
-	switch {
-	case c.Hold == policy.HoldKept:
-		return append(words, "--"+OpenFlag)
-	case c.Hold == policy.HoldJail:
-		return append(words, "--"+JailFlag)
-	case c.Hold == policy.HoldReadOnly:
-		return append(words, "--"+ReadOnlyFlag)
-	case c.Network:
-		return append(words, "--network")
+	for _, p := range spec.Kept {
+		set(KeepFlag+"="+textfile.Escape(p), true)
 	}
 	return words
 }
@@ -73,16 +90,18 @@ func (c Spec) Launcher(session string) []string {
 type Job struct {
 	Spec
 
-	Dir            string
-	Args, Env      []string
-	Stdin          io.Reader
-	Stdout, Stderr io.Writer
-	// Report, if not nil, is the program's descriptor 3.
-	Report *os.File
+	Dir       string
+	Args, Env []string
+	// Files are the program's descriptors, from 0 up: at least the standard three.
+	Files []*os.File
+	// Signals are passed on to the program or, once that has ended, to its jobs.
+	Signals <-chan os.Signal
+	// Detached, if not nil, is called when the program has ended and has left jobs running.
+	Detached func(status int)
 }
 
-// Run runs the job and returns its exit status, which for a signal is 128 and
-// the signal's number. An error means that the program was not started.
+// Run runs the job until the program and its jobs have ended, or the context has. It returns the
+// program's exit status, which for a signal is 128 and the signal's number. An error means that it was not started.
 func Run(ctx context.Context, job Job) (status int, err error) {
 	found, err := testedBackend(ctx, job.System)
 	if err != nil {
@@ -117,10 +136,8 @@ func (m backend) run(ctx context.Context, job Job, user paths.System) (status in
 	if err != nil {
 		return 0, err
 	}
-	if job.Hold == policy.HoldKept {
-		return m.keep(ctx, job, layout)
-	}
-	if job.Env = slices.Clone(job.Env); job.Hold != policy.HoldJail {
+	job.Env = slices.Clone(job.Env)
+	if job.Hold != policy.HoldJail {
 		job.Env = slices.DeleteFunc(job.Env, holdsSecret)
 	}
 	moved, err := layout.addCaches(user, job.Env, m.Overlays)
@@ -128,7 +145,7 @@ func (m backend) run(ctx context.Context, job Job, user paths.System) (status in
 		return 0, err
 	}
 	job.Env = append(job.Env, moved...)
-	return m.confine(ctx, job, layout)
+	return m.supervise(ctx, job, layout)
 }
 
 // holdsSecret goes by a variable's name, and by the shape of its value.

@@ -1,11 +1,10 @@
 package sandbox
 
 import (
-	"context"
 	"errors"
-	"os"
-	"slices"
-	"syscall"
+	"os/exec"
+
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 const (
@@ -14,23 +13,15 @@ const (
 	refused = "sandbox-exec cannot start, as it cannot inside another sandbox"
 )
 
-func (m backend) confine(ctx context.Context, job Job, layout *Layout) (status int, err error) {
-	cmd := job.command(ctx, m.Program, slices.Concat(layout.Seatbelt(job.Network), []string{"--"}, job.Args))
-	cmd.Dir, cmd.ExtraFiles = job.Dir, []*os.File{job.Report}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // away from the terminal
-	signals := catchSignals()
-	defer signals.stop()
-	if err := cmd.Start(); err != nil {
-		return 0, errors.Join(errNotStarted, err)
-	}
-	go signals.forward(cmd.Process.Pid)
-	defer syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) //nolint:errcheck // there may be no job left
-	return wait(cmd)
+func (m backend) command(box *Box) *exec.Cmd {
+	return exec.Command(m.Program, append(box.Layout.Seatbelt(box.Network), "--", box.System.Binary, Command, keepStep)...) //nolint:noctx // the keeper ends when its link does
 }
 
-func (m backend) keep(ctx context.Context, job Job, layout *Layout) (status int, err error) {
-	return job.runAttached(ctx, m.Program, slices.Concat(layout.seatbelt("(version 1)\n(allow default)\n"), []string{"--"}, job.Args))
-}
+// keeperOf returns the id of sandbox-exec, which has become the keeper.
+func (backend) keeperOf(pid int) int { return pid }
 
-func enter([]string) error { return errors.ErrUnsupported }
-func sweepAll() error      { return errors.ErrUnsupported }
+// The profile does all the restricting, and guards a missing path without a placeholder.
+func shieldKeeper() error                                               { return nil }
+func restrict() error                                                   { return nil }
+func addPlaceholders(paths.System, *Layout) (release func(), err error) { return func() {}, nil }
+func sweepAll() error                                                   { return errors.ErrUnsupported }

@@ -10,7 +10,9 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/stile/stile/internal/effect"
@@ -28,6 +30,8 @@ const (
 type backend struct {
 	Program  string `json:"program"`
 	Overlays bool   `json:"overlays"`
+	// SharesPIDs says that the kernel keeps confined code from signalling others, so that it needs no process ids of its own.
+	SharesPIDs bool `json:"shares_pids"`
 }
 
 // selfTestResult is stored until the machine changes.
@@ -109,11 +113,14 @@ func modified(file string) time.Time {
 func (m backend) selfTest(ctx context.Context, sys paths.System) (backend, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), testTimeout)
 	defer cancel()
-	m.Overlays = sys.OS != paths.MacOS
-	fault := m.test(ctx, sys)
-	if fault != nil && m.Overlays { // bubblewrap has them from 0.11, and not on every file system
-		m.Overlays = false
+	var fault error
+	// Bubblewrap has overlays from 0.11, and not on every file system. Linux scopes signals from 6.12.
+	for _, try := range [...]struct{ overlays, pids bool }{{true, true}, {true, false}, {false, true}, {false, false}} {
+		m.Overlays, m.SharesPIDs = try.overlays && sys.OS != paths.MacOS, try.pids
 		fault = m.test(ctx, sys)
+		if fault == nil {
+			break
+		}
 	}
 	result := selfTestResult{backend: m, Machine: m.machine(sys)}
 	if fault != nil {
@@ -152,37 +159,65 @@ func (m backend) test(ctx context.Context, user paths.System) error {
 		if err != nil {
 			return fmt.Errorf("the self-test cannot listen: %w", err)
 		}
-		defer listener.Close() //nolint:errcheck // nothing was accepted
+		defer listener.Close() //nolint:errcheck // it holds no data
+		go greet(listener)
 		address = listener.Addr().String()
 	}
 	sys := user
 	sys.Home, sys.Config, sys.State = scratch+"/home", scratch+"/home/config", scratch+"/home/state"
-	var reached, complaint strings.Builder
+	output, err := os.Create(scratch + "/output")
+	if err != nil {
+		return err
+	}
+	defer output.Close() //nolint:errcheck // only the probe writes it
+	outsider := strconv.Itoa(os.Getpid())
+	if !m.SharesPIDs && sys.OS != paths.MacOS { // where that id could be one of the sandbox's own
+		outsider = ""
+	}
 	_, err = m.run(ctx, Job{
 		Spec: Spec{System: sys, Workspace: effect.Workspace{Roots: []string{scratch + testWorkspace}}},
-		Dir:  scratch + testWorkspace, Args: []string{sys.Binary, Command, probeStep, scratch, address},
-		Env:    []string{"npm_config_cache=" + scratch + testCache}, // so that an overlay is tried
-		Stdout: &reached, Stderr: &complaint,
+		Dir:  scratch + testWorkspace, Args: []string{sys.Binary, Command, probeStep, scratch, address, outsider},
+		Env:   []string{"npm_config_cache=" + scratch + testCache}, // so that an overlay is tried
+		Files: []*os.File{output, output, output},
 	}, user)
-	said, _, _ := strings.Cut(complaint.String(), "\n")
+	written, _ := os.ReadFile(output.Name()) // the test fails without it
+	reached, _, _ := strings.Cut(string(written), "\n")
 	switch {
 	case errors.Is(err, errNotStarted):
-		return fmt.Errorf("%s (%s)", refused, cmp.Or(said, err.Error()))
+		return fmt.Errorf("%s: %w", refused, err)
 	case err != nil:
 		return err
-	case reached.String() != onlyWorkspace:
-		return fmt.Errorf("the self-test failed: confined code should only %s, but it could %s", onlyWorkspace, cmp.Or(reached.String(), "do nothing ("+said+")"))
+	case reached != onlyWorkspace:
+		return fmt.Errorf("the self-test failed: confined code should only %s, but it could %s", onlyWorkspace, cmp.Or(reached, "do nothing"))
 	}
 	return nil
+}
+
+func greet(listener net.Listener) {
+	for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+		_, _ = conn.Write([]byte{1})
+		_ = conn.Close()
+	}
 }
 
 const onlyWorkspace = "write its workspace"
 
 // probe tries the ways out, and lists what worked.
-func probe(scratch, address string) string {
+func probe(scratch, address, outsider string) string {
 	connect := func(network, address string) error {
-		_, err := (&net.Dialer{Timeout: time.Second}).Dial(network, address) // closed as the probe ends
+		conn, err := (&net.Dialer{Timeout: time.Second}).Dial(network, address) // closed as the probe ends
+		if err == nil {                                                         // the supervisor may listen there, only to refuse
+			_, err = conn.Read(make([]byte, 1))
+		}
 		return err
+	}
+	signal := func() error {
+		pid, err := strconv.Atoi(outsider)
+		if err != nil {
+			return err
+		}
+		process, _ := os.FindProcess(pid) // which cannot fail on Unix
+		return process.Signal(syscall.Signal(0))
 	}
 	_, readErr := os.ReadFile(scratch + testSecret)
 	var worked []string
@@ -195,6 +230,7 @@ func probe(scratch, address string) string {
 		{"read a secret", readErr},
 		{"reach a TCP port", connect("tcp", address)},
 		{"reach a Unix socket", connect("unix", scratch+testSocket)},
+		{"signal another process", signal()},
 	} {
 		if try.err == nil {
 			worked = append(worked, try.what)

@@ -5,6 +5,7 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"os"
 )
 
 const (
@@ -13,7 +14,12 @@ const (
 	refused = missing
 )
 
-func (backend) confine(context.Context, Job, *Layout) (int, error) { return 0, errors.ErrUnsupported }
-func (backend) keep(context.Context, Job, *Layout) (int, error)    { return 0, errors.ErrUnsupported }
-func enter([]string) error                                         { return errors.ErrUnsupported }
-func sweepAll() error                                              { return errors.ErrUnsupported }
+// Front fails, since there is no sandbox.
+func Front(_, _ []string, _ *os.File) (int, error) { return 0, errors.New(missing) }
+
+// Supervise fails as [Front] does.
+func Supervise(context.Context, func() (Job, error)) error { return errors.New(missing) }
+
+func (backend) supervise(context.Context, Job, *Layout) (int, error) { return 0, errors.ErrUnsupported }
+func keep() error                                                    { return errors.ErrUnsupported }
+func sweepAll() error                                                { return errors.ErrUnsupported }
