@@ -11,6 +11,7 @@ import (
 
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/broker"
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/sys/version"
 )
@@ -30,7 +31,12 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // A usageError is a mistake on the command line.
 type usageError struct{ error }
 
-func main() { os.Exit(int(run(os.Args[1:]))) }
+func main() {
+	if status, ok := broker.StandIn(os.Args); ok {
+		os.Exit(status)
+	}
+	os.Exit(int(run(os.Args[1:])))
+}
 
 func run(args []string) exitStatus {
 	// Every tool call waits for the hook, so it does not wait for the tree of commands.

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -10,6 +12,7 @@ import (
 	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/textfile"
@@ -37,6 +40,8 @@ with 125 if the sandbox cannot be set up. No undo point is made.`,
 	flags.BoolVar(&opts.Services, sandbox.ServicesFlag, false, "let it reach the ports of the project's own services")
 	flags.StringArrayVar(&opts.grants, sandbox.GrantFlag, nil, "give it the `GRANT`, such as 'port 5432'; may be repeated")
 	flags.StringArrayVar(&opts.kept, sandbox.KeepFlag, nil, "keep `PATH` read-only; may be repeated")
+	flags.StringArrayVar(&opts.clients, sandbox.ClientFlag, nil, "run this invocation of a client outside")
+	flags.Lookup(sandbox.ClientFlag).Hidden = true
 	flags.StringVar(&opts.Session, "session", "", "use the workspace and settings of the agent's session `ID`")
 	passFD3 := flags.Bool("fd3", false, "pass on what the program writes to descriptor 3")
 	supervisor := flags.Bool("supervisor", false, "be the process that outlasts the command")
@@ -64,6 +69,7 @@ type runOptions struct {
 	sandbox.Spec
 	readOnly, jail bool
 	grants, kept   []string
+	clients        []string
 }
 
 func (opts runOptions) job(p place) (sandbox.Job, error) {
@@ -93,5 +99,19 @@ func (opts runOptions) job(p place) (sandbox.Job, error) {
 		}
 		spec.Grant(g)
 	}
-	return sandbox.Job{Spec: spec, Dir: p.dir, Env: os.Environ()}, nil
+	spec.Clients = make([]effect.Client, len(opts.clients))
+	for i, text := range opts.clients {
+		if err := json.Unmarshal([]byte(text), &spec.Clients[i]); err != nil || len(spec.Clients[i].Words) == 0 {
+			return sandbox.Job{}, fmt.Errorf("--%s: %q is not an invocation", sandbox.ClientFlag, text)
+		}
+	}
+	job := sandbox.Job{Spec: spec, Dir: p.dir, Env: os.Environ()}
+	job.Judge = func(ctx context.Context, dir, command string, accept func([]effect.Verdict) bool) (bool, error) {
+		call := effect.Call{Host: "sandbox", Session: opts.Session, Dir: dir, Tool: "client", Op: effect.OpShell, Command: command}
+		return guard.Guard{System: p.sys}.Admit(ctx, call, spec.Workspace.Roots[len(s.Workspace.Roots):], func(verdicts []effect.Verdict) bool {
+			changes := slices.ContainsFunc(verdicts, func(v effect.Verdict) bool { return !v.OnlyReads() })
+			return !(opts.readOnly && changes) && accept(verdicts)
+		})
+	}
+	return job, nil
 }

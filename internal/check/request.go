@@ -64,6 +64,11 @@ func (env Env) Resolve(g effect.Grant, dir string) (effect.Grant, error) {
 		}
 	case effect.SocketGrant:
 		g.Value = file
+	case effect.HooksGrant:
+		g.Value = file
+		if !env.Workspace.Contains(sys, file) {
+			return g, errors.New("it is not in the workspace")
+		}
 	case effect.RemoteGrant, effect.ToolGrant, effect.UnconfinedGrant:
 		return g, errors.New("a call that needs it asks by itself")
 	case effect.PortGrant, effect.HostGrant, effect.DeviceGrant:

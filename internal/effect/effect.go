@@ -52,6 +52,8 @@ type Effect struct {
 
 	// Commands are the resolved commands the effect belongs to, outermost first.
 	Commands []Command `json:"-"`
+	// Client is set for an effect of a client that can be run on a confined call's behalf.
+	Client *Client `json:"-"`
 	// Tree is set when the effect reaches everything under Path.
 	Tree *Tree `json:"-"`
 	// Pattern is the absolute glob that Path came from, if any.

@@ -28,6 +28,7 @@ const (
 	SecretGrant GrantKind = "secret" // a file of the project's, or a variable
 	SocketGrant GrantKind = "socket"
 	DeviceGrant GrantKind = "device"
+	HooksGrant  GrantKind = "hooks" // a folder of the workspace, for core.hooksPath
 
 	// UnconfinedGrant has one value, [UnconfinedTools].
 	UnconfinedGrant GrantKind = "unconfined"
@@ -68,7 +69,7 @@ func ParseGrant(text string) (Grant, error) {
 	g := Grant{GrantKind(kind), strings.TrimSpace(value)}
 	family, place, _ := strings.Cut(g.Value, " ")
 	switch g.Kind {
-	case PathGrant, ToolGrant, SecretGrant, SocketGrant:
+	case PathGrant, ToolGrant, SecretGrant, SocketGrant, HooksGrant:
 		if g.Value == "" {
 			return Grant{}, fmt.Errorf("%q needs a value", kind)
 		}
@@ -92,7 +93,7 @@ func ParseGrant(text string) (Grant, error) {
 		}
 		g = Port(uint16(port))
 	default:
-		return Grant{}, fmt.Errorf("%q is not a kind of grant: use path, remote, tool, port, host, secret, socket or device", kind)
+		return Grant{}, fmt.Errorf("%q is not a kind of grant: use path, remote, tool, port, host, secret, socket, device or hooks", kind)
 	}
 	return g, nil
 }
@@ -131,6 +132,8 @@ func (g Grant) Lets() string {
 			return "control containers from its code through " + g.Value + " and reach their ports, which is as good as root on this machine"
 		}
 		return "use the socket " + g.Value + " from its code, with all that the service behind it can do"
+	case HooksGrant:
+		return "have git run the hooks in " + g.Value + ", which are confined when it commits, but not when you do"
 	case DeviceGrant:
 		return "use the GPU from its code"
 	case UnconfinedGrant:

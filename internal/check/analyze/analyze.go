@@ -77,12 +77,16 @@ type analysis struct {
 	keepsUnknowns bool
 	// openInput says that the agent can go on to type into the command, unseen.
 	openInput bool
+	// staged says that an earlier step may have added a nested repository to the index.
+	staged    bool
+	gitStarts map[gitQuestion]bool
 }
 
 // callChain is the commands and scripts that lead from the call to the current command.
 type callChain struct {
 	via      []string
 	commands []effect.Command
+	client   *effect.Client
 	chainID  int // equal for equal chains of commands
 }
 
@@ -94,6 +98,7 @@ type chainLink struct {
 func newAnalysis(env Env, programs *catalog.Catalog, budget *shell.Budget) *analysis {
 	a := &analysis{Env: env, catalog: programs, budget: budget, disk: newDisk(env.System, budget)}
 	a.seen, a.chainIDs = map[findingKey]*finding{}, map[chainLink]int{}
+	a.gitStarts = map[gitQuestion]bool{}
 	a.shell = shell.New(a, env.System, budget)
 	return a
 }
@@ -116,7 +121,7 @@ type findingKey struct {
 
 // Report implements [shell.Backend].
 func (a *analysis) Report(at shell.Site, e effect.Effect) {
-	e.Source, e.Via, e.Commands = at.Source, a.via, a.commands
+	e.Source, e.Via, e.Commands, e.Client = at.Source, a.via, a.commands, a.client
 	if e.Rule == effect.UnknownLimit {
 		e.Commands = nil // a rule that allows one command cannot speak for what went unseen
 	}

@@ -72,7 +72,9 @@ func (a *analysis) runProgram(cmd shell.Command, name string, known bool) shell.
 			a.execute(written)
 		}
 		name, args := frameworkCommand(name, cmd.Words[1:])
-		return a.follow(cmd, a.catalog.Explain(catalog.Command{Name: name, Args: args, Env: cmd.Env, Dir: cmd.Dir, Stdin: cmd.Stdin, OpenInput: a.openInput}))
+		plan := a.catalog.Explain(catalog.Command{Name: name, Args: args, Env: cmd.Env, Dir: cmd.Dir, Stdin: cmd.Stdin, OpenInput: a.openInput})
+		a.client = cmp.Or(a.client, clientOf(cmd, plan))
+		return a.follow(cmd, plan)
 	}
 	return shell.Result{Output: shell.OpaqueOutput(cmd.Words...)}
 }
@@ -100,6 +102,7 @@ func (a *analysis) follow(cmd shell.Command, plan *catalog.Plan) (result shell.R
 		}
 		a.reportFinding(cmd.Site, e)
 	}
+	a.checkGitStarts(cmd, plan.Git)
 	a.checkSecrets(cmd, plan)
 	inputs := a.useFiles(cmd, plan)
 	if plan.Transfer != nil {

@@ -6,18 +6,25 @@ import (
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/settle/sandbox/broker"
 )
 
 // Fit opens the spec as far as a call's parts need. It reports false if one of them could not work in the sandbox.
 func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 	known := true // whether the rules would have let all of it run
 	for i := range verdicts {
-		v := &verdicts[i]
-		if !v.Grant.IsZero() && v.Settlers&effect.Sandbox == 0 {
+		if v := &verdicts[i]; !v.Grant.IsZero() && v.Settlers&effect.Sandbox == 0 {
 			spec.Grant(v.Grant)
 		}
+	}
+	clients, verdicts, ok := broker.Fit(spec.System, spec.Workspace, verdicts)
+	if spec.Clients = clients; !ok {
+		return false
+	}
+	for i := range verdicts {
+		v := &verdicts[i]
 		switch rule := v.Effect.Rule; {
-		case runs(v, "stile"): // which needs its state
+		case runs(v, "stile") && v.Client == nil: // which needs its state
 			return false
 		case v.RunsProjectCode():
 			spec.Registries = true

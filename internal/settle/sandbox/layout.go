@@ -34,7 +34,8 @@ type mount struct {
 type Layout struct {
 	sys       paths.System
 	workspace effect.Workspace
-	mounts    []mount // each after those above it
+	mounts    []mount  // each after those above it
+	secrets   []string // the project's
 	// Weak says that this machine's sandbox is fit for the project's tools, but not for unknown code.
 	Weak bool
 }
@@ -74,7 +75,7 @@ func layOut(ctx context.Context, spec Spec) (*Layout, error) {
 	for _, p := range slices.Concat(guarded, gitFolders(workspace), kept) {
 		mark(p, policy.ReadOnly)
 	}
-	l := &Layout{sys: sys, workspace: workspace}
+	l := &Layout{sys: sys, workspace: workspace, secrets: secrets}
 	l.place(borders, bounds)
 	return l, l.holdsLinks(links, bounds)
 }

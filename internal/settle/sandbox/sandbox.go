@@ -8,6 +8,7 @@ package sandbox
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/settle/sandbox/broker"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/redact"
 	"github.com/stile/stile/internal/sys/textfile"
@@ -38,6 +40,8 @@ type Spec struct {
 	Kept []string
 	// Grants are those in force, and those that the call's own approval gives.
 	Grants []effect.Grant
+	// Clients are the invocations in the call's own text that are run outside.
+	Clients []effect.Client
 }
 
 // Granted returns the values of the grants of one kind.
@@ -58,6 +62,7 @@ const (
 	RegistriesFlag = "registries"
 	ServicesFlag   = "services"
 	GrantFlag      = "grant"
+	ClientFlag     = "client"
 	KeepFlag       = "keep"
 )
 
@@ -83,6 +88,10 @@ func (spec Spec) Launcher() []string {
 	for _, p := range spec.Kept {
 		set(KeepFlag+"="+textfile.Escape(p), true)
 	}
+	for _, client := range spec.Clients {
+		text, _ := json.Marshal(client) // it holds only strings
+		set(ClientFlag+"="+string(text), true)
+	}
 	return words
 }
 
@@ -98,6 +107,8 @@ type Job struct {
 	Signals <-chan os.Signal
 	// Detached, if not nil, is called when the program has ended and has left jobs running.
 	Detached func(status int)
+	// Judge, if not nil, lets git and the spec's clients run outside.
+	Judge broker.Judge
 }
 
 // Run runs the job until the program and its jobs have ended, or the context has. It returns the
@@ -139,6 +150,12 @@ func (m backend) run(ctx context.Context, job Job, user paths.System) (status in
 	job.Env = slices.Clone(job.Env)
 	if job.Hold != policy.HoldJail {
 		job.Env = slices.DeleteFunc(job.Env, holdsSecret)
+	}
+	if job.Judge != nil {
+		layout.add(mount{path: broker.Folder(job.System), access: policy.ReadOnly, isDir: true})
+		if err := os.MkdirAll(broker.Folder(job.System), 0o700); err != nil {
+			return 0, textfile.WithRemedy(err)
+		}
 	}
 	moved, err := layout.addCaches(user, job.Env, m.Overlays)
 	if err != nil {

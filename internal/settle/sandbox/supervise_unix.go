@@ -21,7 +21,7 @@ import (
 type service func(ctx context.Context, box *Box) (stop func(), err error)
 
 // services are started in this order.
-var services = []service{}
+var services = []service{serveClients}
 
 // A Box is a sandbox that is up, as its supervisor sees it.
 type Box struct {
@@ -32,6 +32,7 @@ type Box struct {
 	// Isolated says that the sandbox has a network of its own.
 	Isolated bool
 
+	backend  backend
 	link     *link
 	refusals *refusals
 	cancel   context.CancelFunc
@@ -81,7 +82,7 @@ func (m backend) supervise(ctx context.Context, job Job, layout *Layout) (status
 	defer release()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	box := &Box{Job: job, Layout: layout, refusals: newRefusals(job), cancel: cancel}
+	box := &Box{Job: job, Layout: layout, backend: m, refusals: newRefusals(job), cancel: cancel}
 	defer box.refusals.flush()
 	wait, err := m.open(ctx, box)
 	if err != nil {

@@ -25,7 +25,13 @@ func planGit(m *match, p *Plan) {
 	}
 	g := &gitCall{match: m, plan: p}
 	g.splitLeading()
-	if m.operands.at(0, 1) == roleArgument {
+	p.Git = GitUse{Verb: m.subcommands[0], Dir: g.last("GIT_DIR"), Alias: m.operands.at(0, 1) == roleArgument}
+	for _, a := range g.leading {
+		if a.name == "--git-dir" {
+			p.Git.Dir = a.value.Text
+		}
+	}
+	if p.Git.Alias {
 		g.expandAlias()
 	} else {
 		g.describe()
@@ -121,7 +127,7 @@ func (g *gitCall) act(act effect.Git) {
 		return
 	}
 	act.NoRecurse = act.NoRecurse || g.has("--no-recurse-submodules")
-	act.Recurse = g.has("--recurse-submodules", "--recursive") && g.last("--recurse-submodules") != "no" || git.Config(g.settings()).All("submodule.recurse") != nil
+	act.Recurse = g.has("--recurse-submodules", "--recursive") && g.last("--recurse-submodules") != "no" || slices.ContainsFunc(g.settings(), func(s git.Setting) bool { return s.Key == "submodule.recurse" && !harmlessGitSetting(s) })
 	g.plan.Findings[0].Git = &act
 }
 

@@ -31,7 +31,9 @@ func harmlessGitSetting(s git.Setting) bool {
 		return s.Value == "" || slices.Contains([]string{"cat", "less", "false"}, s.Value)
 	case s.Key == "core.editor" || s.Key == "sequence.editor":
 		return slices.Contains([]string{"true", ":", "cat"}, s.Value)
-	case s.Key == "core.fsmonitor" || s.Key == "credential.helper" || s.Key == "diff.external":
+	case s.Key == "submodule.recurse":
+		return s.Value == "false" || s.Value == "0"
+	case s.Key == "core.fsmonitor" || s.Key == "core.usebuiltinfsmonitor" || s.Key == "credential.helper" || s.Key == "diff.external":
 		return s.Value == "" || s.Value == "false"
 	}
 	return effect.WildcardAny(s.Key, harmlessGitKeys...)
@@ -114,6 +116,16 @@ func (g *gitCall) checkPlace() {
 	}
 }
 
+// keepsHooks reports whether a setting points the hooks where they already are, as each install does anew.
+func (g *gitCall) keepsHooks(s git.Setting) bool {
+	if s.Key != "core.hookspath" || s.Value == "" || g.workDir() == "" || g.has("--unset", "--unset-all") || g.word(0) == "unset" {
+		return false
+	}
+	repo, found := git.Find(g.workDir())
+	config, _ := repo.Config() // one that cannot be read sets nothing
+	return found && slices.Equal(config.All(s.Key), []string{s.Value})
+}
+
 func (g *gitCall) config() {
 	words, verb := g.words, ""
 	if slices.Contains([]string{"get", "list", "set", "unset", "edit", "rename-section", "remove-section"}, g.word(0)) {
@@ -141,7 +153,7 @@ func (g *gitCall) config() {
 	case g.has("--global", "--system"):
 		g.settle(effect.ProtectedShell, "change git's configuration for every repository")
 	case g.has("-f", "--file"):
-	case harmlessGitSetting(s) && !strings.HasSuffix(verb, "-section") && !g.has("--remove-section", "--rename-section"):
+	case (harmlessGitSetting(s) || g.keepsHooks(s)) && !strings.HasSuffix(verb, "-section") && !g.has("--remove-section", "--rename-section"):
 		g.settle(effect.GitLocal, "")
 	default:
 		g.settle(effect.ProtectedShell, "change a git setting that may run code or steer pushes")

@@ -34,6 +34,15 @@ type Plan struct {
 	Saves bool
 	// Client reports that the program talks to a service or daemon.
 	Client bool
+	Git    GitUse
+}
+
+// GitUse is what decides the hooks and drivers that a git command starts.
+type GitUse struct {
+	Verb string
+	// Dir is the git folder, if the command names one.
+	Dir   string
+	Alias bool
 }
 
 // File is one use of a path.

@@ -1,0 +1,134 @@
+//go:build linux || darwin
+
+package broker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// Variable tells a stand-in where its broker listens, and the token that it wants.
+const Variable = "STILE_BROKER"
+
+// queries are the git subcommands that code runs most, and that work inside.
+var queries = []string{"status", "diff", "log", "show", "rev-parse", "rev-list", "ls-files", "ls-tree", "cat-file", "describe", "check-ignore", ""}
+
+// StandIn does the work of the program under whose name stile was started. It reports false if that is stile's own.
+func StandIn(args []string) (status int, ok bool) {
+	name := path.Base(args[0])
+	var err error
+	switch {
+	case name != "stile" && os.Getenv(leashVariable) != "":
+		status, err = startedByGit(args)
+	case slices.Contains(effect.ClientPrograms, name):
+		args = append([]string{name}, args[1:]...)
+		if status, err = askBroker(args); errors.Is(err, errDeclined) {
+			if name == "stile" {
+				return 0, false
+			}
+			status, err = 127, become(args, os.Environ())
+		}
+	default:
+		return 0, false
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "stile: %s: %v\n", name, err)
+	}
+	return status, true
+}
+
+func askBroker(args []string) (status int, err error) {
+	address, token, confined := strings.Cut(os.Getenv(Variable), "/")
+	writes := slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--output") })
+	if !confined || args[0] == "git" && !writes && slices.Contains(queries, parseGit("", args).verb) {
+		return 0, errDeclined
+	}
+	dir, dirErr := syscall.Getwd()
+	broker, err := dial(address, token)
+	if err != nil || dirErr != nil {
+		return 0, errDeclined
+	}
+	return broker.ask(request{Args: args, Env: os.Environ(), Dir: dir, Input: readsInput(args)}, func(kind byte, id []byte) {
+		if kind == callbackFrame {
+			go runForGit(address, token+string(id))
+		}
+	})
+}
+
+// readsInput guesses from the arguments, since passing on input that a client ignores would take it from the rest of a loop.
+func readsInput(args []string) bool {
+	name := args[0]
+	if name == "git" {
+		name = parseGit("", args).verb
+	}
+	return slices.Contains([]string{"apply", "am", "mktree", "mktag", "commit-tree", "ssh", "stile"}, name) || slices.ContainsFunc(args, func(arg string) bool {
+		return effect.WildcardAny(arg, "-", "-F-", "-T-", "-f-", "*=-", "*@-", "*<-", "*/dev/stdin", "--*stdin*", "--index-info", "--interactive", "--with-token") ||
+			name != "curl" && name != "gh" && slices.Contains([]string{"-i", "-it", "-p", "--patch", "exec"}, arg)
+	})
+}
+
+// become replaces this process by the program that it stands in for.
+func become(args, env []string) error {
+	self, _ := os.Executable() // without it, the stand-ins' folder gives them away
+	file, err := lookPath(args[0], filepath.SplitList(os.Getenv("PATH")), func(file string) bool {
+		return file != self && path.Base(file) != "stile"
+	})
+	if err != nil {
+		return err
+	}
+	return syscall.Exec(file, args, env)
+}
+
+// lookPath finds a program whose file, with symlinks resolved, is wanted.
+func lookPath(name string, folders []string, wanted func(resolved string) bool) (string, error) {
+	for _, folder := range folders {
+		file, err := exec.LookPath(filepath.Clean(folder) + "/" + name)
+		if err != nil {
+			continue
+		}
+		if resolved, err := filepath.EvalSymlinks(file); err == nil && wanted(resolved) {
+			return file, nil
+		}
+	}
+	return "", errors.New("command not found")
+}
+
+// runForGit runs a hook or a driver as git would have: as a child of this process, with its environment.
+func runForGit(address, hello string) {
+	git, err := dial(address, hello)
+	if err != nil {
+		return // git is left waiting until this process ends
+	}
+	defer closeAll(git)
+	r, err := git.receiveRequest()
+	if err != nil {
+		return
+	}
+	message := ""
+	if r.Message != nil {
+		folder, err := os.MkdirTemp("", "stile-hook-")
+		defer os.RemoveAll(folder) //nolint:errcheck // it is in temp
+		message = folder + "/" + path.Base(r.Args[1])
+		if r.Args[1] = message; err != nil || os.WriteFile(message, *r.Message, 0o600) != nil {
+			return
+		}
+	}
+	// The shell runs a hook that has no #! line.
+	cmd := exec.Command("/bin/sh", append([]string{"-c", `exec "$0" "$@"`}, r.Args...)...) //nolint:noctx // run ends it
+	cmd.Dir, cmd.Env = r.Dir, append(os.Environ(), r.Env...)
+	status := git.run(context.Background(), r, cmd)
+	if text, err := os.ReadFile(message); err == nil {
+		_ = git.send(messageFrame, text) // or else the status is lost too
+	}
+	git.finish(status)
+}

@@ -1,0 +1,47 @@
+//go:build linux || darwin
+
+package sandbox
+
+import (
+	"context"
+	"slices"
+
+	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/settle/sandbox/broker"
+)
+
+// serveClients is the service that runs git and other clients for the sandbox.
+func serveClients(ctx context.Context, box *Box) (stop func(), err error) {
+	if box.Judge == nil {
+		return nil, nil
+	}
+	b := &broker.Broker{
+		Sandbox: brokered{box}, System: box.System, Workspace: box.Workspace, Judge: box.Judge, Clients: box.Clients, Grants: box.Grants,
+		Open: slices.Clone(box.Workspace.Roots), Unseen: slices.Clone(box.Layout.secrets),
+	}
+	for _, m := range box.Layout.mounts {
+		if m.vacant {
+			b.Unseen = append(b.Unseen, m.path)
+		} else if m.access == policy.Writable {
+			b.Open = append(b.Open, m.path)
+		}
+	}
+	listener, err := box.Listen("127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	standIns, address, wait, err := b.Start(ctx, listener)
+	box.Setenv("PATH", standIns+":"+box.Getenv("PATH"))
+	box.Setenv(broker.Variable, address)
+	return wait, err
+}
+
+// brokered implements [broker.Sandbox].
+type brokered struct{ *Box }
+
+func (b brokered) Writable(p string) bool { return b.Layout.above(p).access == policy.Writable }
+
+func (b brokered) Declined(what string, grant effect.Grant) {
+	b.Refuse(Refusal{What: what, Grant: grant})
+}
