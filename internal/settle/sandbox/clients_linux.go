@@ -12,6 +12,15 @@ import (
 	"github.com/stile/stile/internal/settle/sandbox/broker"
 )
 
+// coverGit mounts the stand-in over the system's git, which many tools find by a PATH of their own.
+func (b *Box) coverGit() []string {
+	const systemGit = "/usr/bin/git"
+	if info, err := os.Lstat(systemGit); err != nil || !info.Mode().IsRegular() || b.Judge == nil {
+		return nil
+	}
+	return []string{"--ro-bind", systemGit, broker.Covered + "/git", "--ro-bind", b.System.Binary, systemGit}
+}
+
 func (b brokered) Listens(port uint16) bool {
 	listening := regexp.MustCompile(fmt.Sprintf(`:%04X 0+:0000 0A `, port))
 	return slices.ContainsFunc([]string{"tcp", "tcp6"}, func(table string) bool {

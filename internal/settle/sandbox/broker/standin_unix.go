@@ -20,6 +20,9 @@ import (
 // Variable tells a stand-in where its broker listens, and the token that it wants.
 const Variable = "STILE_BROKER"
 
+// Covered is the folder in which a sandbox keeps the real git, if it has put the stand-in in its place.
+const Covered = "/dev/stile"
+
 // queries are the git subcommands that code runs most, and that work inside.
 var queries = []string{"status", "diff", "log", "show", "rev-parse", "rev-list", "ls-files", "ls-tree", "cat-file", "describe", "check-ignore", ""}
 
@@ -36,8 +39,10 @@ func StandIn(args []string) (status int, ok bool) {
 			if name == "stile" {
 				return 0, false
 			}
-			status, err = 127, become(args, os.Environ())
+			status, err = 127, become(args)
 		}
+	case strings.HasPrefix(name, "git-"): // a link to the covered git
+		status, err = 127, syscall.Exec(Covered+"/git", args, os.Environ())
 	default:
 		return 0, false
 	}
@@ -78,15 +83,20 @@ func readsInput(args []string) bool {
 }
 
 // become replaces this process by the program that it stands in for.
-func become(args, env []string) error {
-	self, _ := os.Executable() // without it, the stand-ins' folder gives them away
-	file, err := lookPath(args[0], filepath.SplitList(os.Getenv("PATH")), func(file string) bool {
-		return file != self && path.Base(file) != "stile"
+func become(args []string) error {
+	binary, err := os.Executable()
+	self, statErr := os.Stat(binary)
+	if err := errors.Join(err, statErr); err != nil {
+		return err
+	}
+	file, err := lookPath(args[0], append(filepath.SplitList(os.Getenv("PATH")), Covered), func(file string) bool {
+		info, err := os.Stat(file)
+		return err == nil && !os.SameFile(info, self)
 	})
 	if err != nil {
 		return err
 	}
-	return syscall.Exec(file, args, env)
+	return syscall.Exec(file, args, os.Environ())
 }
 
 // lookPath finds a program whose file, with symlinks resolved, is wanted.
