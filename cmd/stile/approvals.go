@@ -91,19 +91,24 @@ func showRequestCommand() *cobra.Command {
 }
 
 func approveCommand() *cobra.Command {
-	return answersRequests(true, &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "approve ID...",
 		Short: "Let a call run",
 		Long: `Lets the waiting call run. If it no longer waits, one identical retry will run.
-One path that you deny with --path denies the whole call.`,
+One path that you deny with --path denies the whole call. With --grant, other calls
+of its kind run too: "stile approvals show" says which.`,
 		Example: `  stile approvals approve 3f9c
+  stile approvals approve 3f9c --grant session
   stile approvals approve 3f9c --remember project
   stile approvals approve 3f9c --path ~/notes=always-allow`,
-	})
+	}
+	reply := &approval.Reply{Approve: true}
+	cmd.Flags().StringVar((*string)(&reply.Grant), "grant", "", "also make the request's grants for `SCOPE`: session or project")
+	return answersRequests(reply, cmd)
 }
 
 func denyCommand() *cobra.Command {
-	return answersRequests(false, &cobra.Command{
+	return answersRequests(&approval.Reply{}, &cobra.Command{
 		Use:   "deny ID...",
 		Short: "Refuse a call, and tell the agent why",
 		Example: `  stile approvals deny 3f9c --reason 'Open a pull request instead.'
@@ -111,14 +116,13 @@ func denyCommand() *cobra.Command {
 	})
 }
 
-func answersRequests(approve bool, cmd *cobra.Command) *cobra.Command {
+func answersRequests(reply *approval.Reply, cmd *cobra.Command) *cobra.Command {
 	cmd.Args = cobra.MinimumNArgs(1)
-	reason := cmd.Flags().String("reason", "", "give the agent this `TEXT`")
+	cmd.Flags().StringVar(&reply.Reason, "reason", "", "give the agent this `TEXT`")
 	scope := cmd.Flags().String("remember", "", "give the same answer from now on in `SCOPE`: session, project or global")
 	wholeTool := cmd.Flags().Bool("whole-tool", false, "with --remember, cover every call of an MCP or other unknown tool")
 	byPath := cmd.Flags().StringArray("path", nil, "answer for one path, as `PATH=ANSWER`: allow, always-allow, deny or always-deny")
 	return withQueue(cmd, func(ctx context.Context, r records, prefixes []string) (err error) {
-		reply := approval.Reply{Approve: approve, Reason: *reason}
 		if reply.Paths, err = r.pathReplies(*byPath); err != nil {
 			return err
 		}
@@ -129,7 +133,7 @@ func answersRequests(approve bool, cmd *cobra.Command) *cobra.Command {
 		}
 		var status error
 		for _, prefix := range prefixes {
-			if err := r.answer(ctx, prefix, reply); errors.Is(err, approval.ErrBadReply) {
+			if err := r.answer(ctx, prefix, *reply); errors.Is(err, approval.ErrBadReply) {
 				return usageError{err}
 			} else if err != nil {
 				warn(err.Error())

@@ -16,7 +16,7 @@ import (
 // going by the names in their usage lines.
 func addCompletions(cmd *cobra.Command) {
 	operands := strings.Fields(cmd.Use)[1:]
-	if cmd.ValidArgs == nil {
+	if cmd.ValidArgs == nil && cmd.ValidArgsFunction == nil {
 		cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 			switch {
 			case len(args) < len(operands):
@@ -30,6 +30,7 @@ func addCompletions(cmd *cobra.Command) {
 	scopes := []string{string(store.InSession), string(store.InProject), string(store.Global)}
 	for flag, complete := range map[string]cobra.CompletionFunc{
 		"cwd":      cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+		"grant":    cobra.FixedCompletions(scopes[:2], cobra.ShellCompDirectiveNoFileComp),
 		"host":     cobra.FixedCompletions(hostChoices(), cobra.ShellCompDirectiveNoFileComp),
 		"remember": cobra.FixedCompletions(scopes, cobra.ShellCompDirectiveNoFileComp),
 	} {

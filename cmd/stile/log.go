@@ -61,7 +61,7 @@ func printEntry(e store.Entry) error {
 	case e.Action == store.ActionAnswer:
 		result = "(answer)"
 	case e.Action != store.ActionCall:
-		result = "(" + strings.TrimPrefix(e.Action, "memory.") + ")"
+		result = "(" + strings.TrimPrefix(strings.TrimPrefix(e.Action, "memory."), "grant.") + ")"
 	case result == "" || result == store.ResultDenied:
 		result = "-"
 	}
@@ -73,6 +73,11 @@ func printEntry(e store.Entry) error {
 		strings.TrimPrefix(e.Resource, store.ToolResource), display.Clip(e.Metadata.Subject, 200))
 	if e.Metadata.Undo != "" {
 		rest += "  [undo " + e.Metadata.Undo + "]"
+	}
+	for _, grant := range e.Metadata.Grants {
+		if e.Action == store.ActionCall { // any other entry has it as its subject
+			rest += "  [grant " + grant.String() + "]"
+		}
 	}
 	_, err := fmt.Printf("%s  %s%s  %s\n", e.CreatedAt.Local().Format(time.DateTime), verdict, padding, display.Line(strings.TrimRight(rest, " ")))
 	return err

@@ -24,7 +24,7 @@ func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata/script",
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "event": event, "point": point, "call": call, "keep": keep, "judges": judges},
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "event": event, "decides": decides, "point": point, "call": call, "keep": keep, "judges": judges},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir+"/home")
 			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
@@ -52,6 +52,16 @@ func event(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.Getenv("WORK")+"/event.json", fmt.Appendf(nil, form, args[0], ts.MkAbs("."), args[1]), 0o600))
 }
 
+// decides VERDICT SESSION COMMAND checks what the hook says to a shell call.
+func decides(ts *testscript.TestScript, _ bool, args []string) {
+	event(ts, false, args[1:])
+	reply := hookReply(ts, ts.ReadFile(ts.Getenv("WORK")+"/event.json"))
+	fmt.Fprint(ts.Stdout(), reply)
+	if !strings.Contains(reply, `"permissionDecision":"`+args[0]+`"`) {
+		ts.Fatalf("the reply is %s", reply)
+	}
+}
+
 // keep NAME PATTERN sets a variable to the pattern's first group in the last output.
 func keep(ts *testscript.TestScript, _ bool, args []string) {
 	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
@@ -66,11 +76,17 @@ func call(ts *testscript.TestScript, _ bool, args []string) {
 	const form = `{"hook_event_name":%q,"session_id":%q,"tool_use_id":%q,"cwd":%q,"tool_name":"Bash","tool_input":{"command":%q}}`
 	id := rand.Text()
 	for _, name := range append([]string{"PreToolUse"}, args[2:]...) {
-		hook := exec.Command("stile", "hook", "claude")
-		hook.Env = []string{"HOME=" + ts.Getenv("HOME"), "PATH=" + ts.Getenv("PATH"), "TMPDIR=" + ts.Getenv("TMPDIR")}
-		hook.Stdin = strings.NewReader(fmt.Sprintf(form, name, args[0], id, ts.MkAbs("."), args[1]))
-		ts.Check(hook.Run())
+		hookReply(ts, fmt.Sprintf(form, name, args[0], id, ts.MkAbs("."), args[1]))
 	}
+}
+
+func hookReply(ts *testscript.TestScript, event string) string {
+	hook := exec.Command("stile", "hook", "claude")
+	hook.Env = []string{"HOME=" + ts.Getenv("HOME"), "PATH=" + ts.Getenv("PATH"), "TMPDIR=" + ts.Getenv("TMPDIR")}
+	hook.Stdin = strings.NewReader(event)
+	reply, err := hook.Output()
+	ts.Check(err)
+	return string(reply)
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {

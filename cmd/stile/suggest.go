@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/tool/suggest"
@@ -18,28 +19,28 @@ import (
 func suggestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "suggest",
-		Short: "Offer rules for what you keep approving",
+		Short: "Offer grants and rules for what you keep approving",
 		Long: `Reads the audit for what you keep approving, in stile's inbox or in the agent's own
-dialog, and offers narrow rules, each with the past calls that it would have let run.
-It changes nothing: copy the rules that you want.`,
+dialog, and offers grants and narrow rules, each with the past calls that it covers.
+It changes nothing: copy what you want.`,
 		Example: "  stile suggest\n  stile suggest --since 7d --min 2",
 		Args:    cobra.NoArgs,
 	}
 	asJSON, since := jsonFlag(cmd), time.Now().AddDate(0, 0, -30)
 	timeFlag(cmd, "since", &since, "read the audit from this `TIME` on (default 30d)")
-	least := cmd.Flags().Int("min", 3, "offer a rule that would have saved `N` approvals")
+	least := cmd.Flags().Int("min", 3, "offer what would have saved `N` approvals")
 	return withRecords(cmd, func(ctx context.Context, r records, _ []string) error {
 		if *least < 1 {
 			return usageError{errors.New("--min must be 1 or more")}
 		}
-		suggestions, err := suggest.Rules(ctx, r.sys, r.Store, since, *least)
+		suggestions, err := suggest.Find(ctx, r.sys, r.Store, since, *least)
 		switch {
 		case err != nil:
 			return err
 		case *asJSON:
 			return printJSON(suggestions)
 		case len(suggestions) == 0:
-			say("Nothing to suggest: no safe rule would have saved %s.", counted(*least, "approval"))
+			say("Nothing to suggest: no grant or safe rule would have saved %s.", counted(*least, "approval"))
 		}
 		for i, s := range suggestions {
 			if i > 0 {
@@ -53,11 +54,15 @@ It changes nothing: copy the rules that you want.`,
 
 // printSuggestion prints valid TOML, so that it can be pasted whole.
 func (r records) printSuggestion(s suggest.Suggestion) {
-	then := ""
-	if s.NeedsTrust {
-		then = ", then run `stile trust`"
+	switch saved := counted(s.Approvals, "approval"); {
+	case !s.Grant.IsZero():
+		say("# To save %s, run this in %s:", saved, r.sys.Abbreviate(s.Project))
+		say("#   stile allow %s", sandbox.Quote(strings.Split(s.Grant.String(), " ")))
+	case s.NeedsTrust:
+		say("# To save %s, add this to %s, then run `stile trust`:", saved, r.sys.Abbreviate(s.File))
+	default:
+		say("# To save %s, add this to %s:", saved, r.sys.Abbreviate(s.File))
 	}
-	say("# To save %s, add this to %s%s:", counted(s.Approvals, "approval"), r.sys.Abbreviate(s.File), then)
 	for line := range strings.Lines(s.TOML) {
 		say("%s", strings.TrimSuffix(line, "\n"))
 	}

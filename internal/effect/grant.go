@@ -25,6 +25,9 @@ const (
 	PortGrant   GrantKind = "port"
 )
 
+// GrantKinds returns every kind.
+func GrantKinds() []GrantKind { return []GrantKind{PathGrant, RemoteGrant, ToolGrant, PortGrant} }
+
 // A Family is a set of reversible acts that one [RemoteGrant] covers. The catalog says which commands belong to it.
 type Family string
 

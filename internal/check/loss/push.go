@@ -45,7 +45,7 @@ func (l *gitCheck) pushRule() (_ effect.Rule, targets []string) {
 		}
 	}
 	sources, branches := l.destinations(config, heads)
-	if len(branches) == 0 || pushesMore(config) || slices.ContainsFunc(branches, isShared) || !l.areFeatures(remotes, sources, branches) {
+	if len(branches) == 0 || pushesMore(config) || slices.ContainsFunc(branches, IsShared) || !l.areFeatures(remotes, sources, branches) {
 		return effect.GitPushOther, nil
 	}
 	for _, remote := range remotes {
@@ -124,9 +124,9 @@ func (l *gitCheck) destinations(config git.Config, heads []string) (sources, bra
 	return sources, branches
 }
 
-// isShared reports whether a name is that of a default or release branch, or
+// IsShared reports whether a name is that of a default or release branch, or
 // is not plainly a branch's.
-func isShared(branch string) bool {
+func IsShared(branch string) bool {
 	name := strings.ToLower(branch)
 	first, _, nested := strings.Cut(name, "/")
 	if name == "" || name == "tag" || strings.ContainsAny(name, "*:^~@"+effect.Hole) || nested && slices.Contains([]string{"refs", "heads", "tags", "remotes"}, first) {

@@ -39,6 +39,11 @@ func choices() []choice {
 	}
 }
 
+// grantChoices have a scope as their value.
+var grantChoices = []choice{
+	{effect.PathAnswer(effect.InSession), "Grant: session", false}, {effect.PathAnswer(effect.InProject), "Grant: project", false},
+}
+
 // review is the [effect.Approver]: pi's terminal gets the panel, and an RPC client a dialog for each row.
 func (h hook) review(ctx context.Context, q effect.Question) (effect.Answer, error) {
 	title, rows := display.Line("stile: allow this "+q.Call.Tool+" call?"), h.rows(q)
@@ -91,6 +96,9 @@ func answerOf(rows []row, picked []string, reason string) effect.Answer {
 		}
 		c := r.Choices[at]
 		answer.Approve = answer.Approve && !c.Denies
+		if slices.Contains(grantChoices, c) {
+			answer.Grant, c.Value = effect.Scope(c.Value), effect.AllowPath
+		}
 		if r.path == "" {
 			ofCall = c.Value
 		} else {
@@ -124,7 +132,22 @@ func (h hook) rows(q effect.Question) (rows []row) {
 			rows = append(rows, h.pathRow(p, effects))
 		}
 	}
+	if len(q.Grants) > 0 {
+		h.offer(&rows[0], q.Grants)
+	}
 	return rows
+}
+
+// offer adds the grants of the whole question to a row.
+func (h hook) offer(r *row, grants []effect.Grant) {
+	for _, g := range grants {
+		r.Details = append(r.Details, display.Line("A grant would let the agent "+g.Lets()+"."))
+	}
+	choices, lasts := grantChoices, "It holds until this session ends, or for every agent in this project until you revoke it."
+	if s, err := h.Session(); err != nil || s.Workspace.Root() == "" {
+		choices, lasts = grantChoices[:1], "It holds until this session ends."
+	}
+	r.Choices, r.Details = append(r.Choices, choices...), append(r.Details, lasts)
 }
 
 // callRow names each further effect too, since the reason gives only the first.

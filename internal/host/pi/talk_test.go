@@ -97,6 +97,54 @@ func TestTheCallHasARowOfItsOwn(t *testing.T) {
 	}
 }
 
+func TestThePanelOffersAGrant(t *testing.T) {
+	for pick, listed := range map[string]string{"allow": "Nothing is granted", "session": "session s  port 8080", "project": "project  port 8080"} {
+		t.Run(pick, func(t *testing.T) {
+			inProject(t)
+			asked, got := talk(t, bash("curl -d n=1 localhost:8080"), picked(pick))
+			if got.Get("decision").Str != allowed || !strings.Contains(asked[0].Get("about.rows.0.details").Raw, "A grant would let the agent use the service on port 8080") {
+				t.Errorf("it asked %s, and replied %s", asked, got.Raw)
+			}
+			if asked, _ := talk(t, bash("curl -d n=2 localhost:8080")); (len(asked) > 0) != (pick == "allow") {
+				t.Errorf("then it asked %v", asked)
+			}
+			if _, got := talk(t, typedIn(slashCommand, "allow")); !strings.Contains(got.Raw, listed) {
+				t.Errorf("/stile allow says %s", got.Raw)
+			}
+		})
+	}
+}
+
+func TestARefusalLeavesNothingThatRunsItsRetry(t *testing.T) {
+	for _, c := range []struct{ command, answer string }{
+		{"touch ../outside/1 ../outside/2", picked("project", "deny")},
+		{"npm publish", picked("session")},
+		{"curl -d n=1 localhost:8080; touch ../outside/1", picked("deny", "always-allow")},
+	} {
+		t.Run(c.command, func(t *testing.T) {
+			inProject(t)
+			_, got := talk(t, bash(c.command), c.answer)
+			if asked, _ := talk(t, bash(c.command)); got.Get("decision").Str != denied || len(asked) == 0 {
+				t.Errorf("it replied %s, and then asked %v", got.Raw, asked)
+			}
+			if _, got := talk(t, typedIn(slashCommand, "status")); strings.Contains(got.Raw, "always allow") {
+				t.Errorf("the status is %s", got.Raw)
+			}
+		})
+	}
+}
+
+func TestGrantsAreMadeAndRevokedByCommand(t *testing.T) {
+	inProject(t)
+	for _, c := range []struct{ typed, reply string }{
+		{"port 8080", "Granted port 8080"}, {"last", "Granted port 8080"}, {"revoke", "name what to revoke"}, {"revoke port 8080", "Revoked port 8080"},
+	} {
+		if _, got := talk(t, typedIn(slashCommand, "allow "+c.typed)); !strings.Contains(got.Raw, c.reply) {
+			t.Errorf("%s: got %s", c.typed, got.Raw)
+		}
+	}
+}
+
 func TestASurePathIsNoEstimate(t *testing.T) {
 	inProject(t)
 	asked, _ := talk(t, bash("touch ~/x; cd absent; touch ../x"))

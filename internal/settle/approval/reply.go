@@ -30,7 +30,7 @@ type Reply struct {
 	// Approver is who answers, on a team's server.
 	Approver string
 	// Paths answer the request's paths one by one. One denied path denies the
-	// request, and the "always" answers hold either way.
+	// request, and the "always" answers for the others still hold.
 	Paths    []effect.PathReply
 	Remember *Remember
 	// Grant, with an approval, makes the request's grants for the session or the project.
@@ -90,8 +90,8 @@ func (reply Reply) answerTo(r store.Request) (store.Answer, error) {
 	} else if reply.Approve {
 		answer.Status = store.Approved
 	}
-	if !reply.Approve { // an "always allow" that was left selected must not outlive the denial
-		answer.Memories = slices.DeleteFunc(answer.Memories, func(m store.Memory) bool { return m.Action == effect.Allow })
+	if answer.Status == store.Denied {
+		answer.Memories = slices.DeleteFunc(answer.Memories, func(m store.Memory) bool { return m.Action == effect.Allow && undercuts(m.Key, denied) })
 	}
 	if reply.Grant != "" && answer.Status == store.Approved {
 		grants, err := reply.grants(r)
@@ -107,6 +107,14 @@ func (reply Reply) answerTo(r store.Request) (store.Answer, error) {
 	answer.Memories = append(answer.Memories, m)
 	return answer, err
 }
+
+// undercuts reports whether an "always allow" of a path could let a denied call run at its
+// retry. It cannot if the denial is of other paths, which would still be asked about.
+func undercuts(allowed string, denied []string) bool {
+	return len(denied) == 0 || slices.ContainsFunc(denied, func(p string) bool { return under(p, allowed) || under(allowed, p) })
+}
+
+func under(path, folder string) bool { return strings.HasPrefix(path+"/", folder+"/") }
 
 func (reply Reply) grants(r store.Request) (memories []store.Memory, err error) {
 	owner, ok := map[store.Scope]string{store.InSession: r.Session, store.InProject: r.Project}[reply.Grant]
@@ -130,7 +138,7 @@ func (reply Reply) grants(r store.Request) (memories []store.Memory, err error) 
 func (reply Reply) ofPath(r store.Request, p effect.PathReply) (memories []store.Memory, err error) {
 	var rules []effect.Rule
 	for _, asked := range r.Paths {
-		if p.Path != "" && strings.HasPrefix(asked.Path+"/", p.Path+"/") && !slices.Contains(rules, asked.Rule) {
+		if p.Path != "" && under(asked.Path, p.Path) && !slices.Contains(rules, asked.Rule) {
 			rules = append(rules, asked.Rule)
 		}
 	}

@@ -6,6 +6,7 @@ package audit
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/stile/stile/internal/effect"
@@ -57,7 +58,7 @@ func lineOf(call effect.Call, d effect.Decision, mode effect.Mode) (*line, error
 		Metadata: store.Metadata{
 			Host: clipName(call.Host), Session: clipName(call.Session), Call: clipName(call.ID), Request: d.Request,
 			Dir: display.Clip(call.Dir, maxText), Op: call.Op, Subject: scrub(call.Label()), Verdict: d.Action, Reason: scrub(d.Reason),
-			Mode: mode, Confined: d.Confined, Undo: d.Undo, Offer: d.Offer, Grants: d.Grants,
+			Mode: mode, Confined: d.Confined, Undo: d.Undo, Offer: offerOf(d), Grants: d.Grants,
 		},
 	}
 	if len(d.Judgments) == 0 {
@@ -68,6 +69,20 @@ func lineOf(call effect.Call, d effect.Decision, mode effect.Mode) (*line, error
 		return l, err
 	}
 	return l, json.Unmarshal(redact.JSON(judgments, scrub), &l.Judgments)
+}
+
+// offerOf returns the grants that would end a question, wherever it was put. There are none if a part of it would stay.
+func offerOf(d effect.Decision) (grants []effect.Grant) {
+	for _, v := range d.Verdicts {
+		switch {
+		case v.Action.Runs():
+		case v.Grant.IsZero():
+			return nil
+		case !slices.Contains(grants, v.Grant):
+			grants = append(grants, v.Grant)
+		}
+	}
+	return grants
 }
 
 // AppendResult records how a call that ran came out. A call with no id has no

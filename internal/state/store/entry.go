@@ -10,12 +10,14 @@ import (
 
 // The actions of an entry.
 const (
-	ActionCall     = "tool.execute"
-	ActionAnswer   = "approval.decision"
-	ActionForget   = "memory.forget"
-	ActionGrant    = "grant.create"
-	ActionEndGrant = "grant.end"
-	ActionRestore  = "memory.restore"
+	ActionCall    = "tool.execute"
+	ActionAnswer  = "approval.decision"
+	ActionForget  = "memory.forget"
+	ActionRestore = "memory.restore"
+	// A grant is made, and lasts until its session ends or it is revoked.
+	ActionGrant       = "grant.create"
+	ActionEndGrant    = "grant.end"
+	ActionRevokeGrant = "grant.revoke"
 	// An admin's changes on a team's server.
 	ActionIssue  = "token.create"
 	ActionRevoke = "token.revoke"
@@ -75,7 +77,7 @@ type Metadata struct {
 	Verdict  effect.Action `json:"verdict"`
 	Reason   string        `json:"reason,omitempty"`
 	Mode     effect.Mode   `json:"mode,omitempty"`
-	// Confined, Undo, Offer, Grants and Judgments are those of the [effect.Decision].
+	// Confined, Undo, Grants and Judgments are those of the [effect.Decision]. Offer would end the call's question.
 	Confined  bool              `json:"confined,omitempty"`
 	Undo      string            `json:"undo,omitempty"`
 	Offer     []effect.Grant    `json:"offer,omitempty"`

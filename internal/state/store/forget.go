@@ -64,6 +64,9 @@ func (m Memory) columns() arguments {
 }
 
 func auditMemory(ctx context.Context, tx *sql.Tx, approver, action string, m Memory) error {
+	if m.Subject == OfGrant {
+		return auditGrants(ctx, tx, approver, map[string]string{ActionForget: ActionRevokeGrant, ActionRestore: ActionGrant}[action], []Memory{m})
+	}
 	where := strings.Join(strings.Fields(string(m.Scope)+" "+m.Owner+" "+m.Agent), " ")
 	return auditChange(ctx, tx, approver, action, "memory", display.Clip(fmt.Sprintf("%s: %s (%s, memory %s)", m.Describe(), m.Object(), where, ShortID(m.ID)), MaxEntryText))
 }

@@ -41,6 +41,9 @@ func auditGrants(ctx context.Context, tx *sql.Tx, approver, action string, memor
 		if m.Scope == InSession {
 			e.Metadata.Session = display.Clip(m.Owner, maxEntryName)
 		}
+		if action == ActionRevokeGrant { // which `stile memory restore` can take back
+			e.Metadata.Reason += ", as memory " + ShortID(m.ID)
+		}
 		if err := record(ctx, tx, m.Agent, Event{Entry: e}); err != nil {
 			return err
 		}

@@ -49,9 +49,9 @@ type Memory struct {
 // Describe says exactly what the memory does, as a sentence that its [Memory.Object] ends.
 func (m Memory) Describe() string {
 	verb := map[effect.Action]string{effect.Allow: "Allows", effect.Ask: "Keeps asking about", effect.Deny: "Denies"}[m.Action]
-	switch {
-	case m.Subject == OfGrant:
-		return "Lets the agent"
+	switch grant, ok := m.Grant(); {
+	case ok:
+		return "Lets the agent " + grant.Lets() + ", by the grant"
 	case m.Subject == OfCall:
 		return verb + " exactly this call"
 	case m.Subject == OfTool && m.Action == effect.Allow:
@@ -68,16 +68,13 @@ func (m Memory) Access() string {
 	case m.Action == effect.Deny:
 		return "reading, writing and deleting"
 	case m.Rule == effect.OutsideWrite:
-		return "reading and changing files, short of losing any,"
+		return "reading and changes that lose nothing"
 	}
 	return "only reading"
 }
 
-// Object is the call, the tool or the path that the memory is about.
+// Object is the call, the tool, the path or the grant that the memory is about.
 func (m Memory) Object() string {
-	if g, ok := m.Grant(); ok {
-		return g.Lets()
-	}
 	if m.Subject == OfCall {
 		return m.Preview
 	}

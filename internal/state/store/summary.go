@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -102,6 +104,14 @@ type RuleCount struct {
 	Rule   effect.Rule `json:"rule"`
 	Calls  int         `json:"calls"`
 	Latest string      `json:"latest"`
+	// Grants would have ended some of a rule's questions. The most useful comes first.
+	Grants []GrantCount `json:"grants,omitempty"`
+}
+
+// GrantCount is how many questions needed a grant.
+type GrantCount struct {
+	GrantQuestion
+	Calls int `json:"calls"`
 }
 
 // Summarize sums up the calls that match a filter.
@@ -112,7 +122,8 @@ func (s *Store) Summarize(ctx context.Context, f Filter) (Summary, error) {
 	)
 	f.Action = ActionCall
 	var args arguments
-	calls := `(SELECT kind, COUNT(*) AS calls, MAX(id) AS latest FROM entries WHERE ` + (&plan{Filter: f}).condition(&args) + ` GROUP BY kind) AS counted
+	matches := (&plan{Filter: f}).condition(&args)
+	calls := `(SELECT kind, COUNT(*) AS calls, MAX(id) AS latest FROM entries WHERE ` + matches + ` GROUP BY kind) AS counted
 		JOIN kinds ON kinds.id = counted.kind`
 	summary, err := first(collect(ctx, s.db, func(rows *sql.Rows) (s Summary, err error) {
 		err = rows.Scan(&s.Calls, &s.Ran, &s.Unasked)
@@ -130,7 +141,36 @@ func (s *Store) Summarize(ctx context.Context, f Filter) (Summary, error) {
 	if err == nil {
 		summary.Asked, err = byRule(asked)
 	}
+	if err != nil {
+		return summary, err
+	}
+	questions, err := collect(ctx, s.db, scanEntry, selectEntries+`entries.id IN (SELECT id FROM entries WHERE `+matches+`
+		AND kind IN (SELECT id FROM kinds WHERE `+asked+`) AND metadata LIKE '%"offer":%' ORDER BY id DESC LIMIT `+maxOffers+`)`, args...)
+	for i := range summary.Asked {
+		summary.Asked[i].Grants = countGrants(questions, summary.Asked[i].Rule)
+	}
 	return summary, err
+}
+
+// maxOffers is how many of the latest questions a summary reads for their grants.
+const maxOffers = "10000"
+
+func countGrants(questions []Entry, rule effect.Rule) (counts []GrantCount) {
+	calls := map[effect.Grant]int{}
+	for i := range questions {
+		for _, grant := range questions[i].Metadata.Offer {
+			if questions[i].Rule == rule {
+				calls[grant]++
+			}
+		}
+	}
+	for grant, n := range calls {
+		counts = append(counts, GrantCount{GrantQuestion{grant, grant.Lets()}, n})
+	}
+	slices.SortFunc(counts, func(a, b GrantCount) int {
+		return cmp.Or(cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Grant.String(), b.Grant.String()))
+	})
+	return counts
 }
 
 func scanRuleCount(rows *sql.Rows) (RuleCount, error) {

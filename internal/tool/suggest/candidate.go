@@ -57,12 +57,16 @@ func (q *pastCall) candidatesFor(sys paths.System, e *effect.Verdict) []candidat
 	return nil
 }
 
-// pathCandidates opens the path or its folder, but only deep in home, and never
-// among the dot files, from which other programs take orders.
+// deepInHome leaves out the dot files, from which other programs take orders.
+func deepInHome(sys paths.System, p string) bool {
+	rel, _ := sys.Rel(p, sys.Real(sys.Home))
+	return strings.Contains(rel, "/") && !strings.Contains("/"+rel, "/.")
+}
+
+// pathCandidates opens the path or its folder.
 func (q *pastCall) pathCandidates(sys paths.System, e *effect.Verdict) (found []candidate) {
 	for _, p := range []string{e.Location(), sys.Dir(e.Location())} {
-		rel, _ := sys.Rel(p, sys.Real(sys.Home))
-		if strings.Contains(rel, "/") && !strings.Contains("/"+rel, "/.") && !e.Estimate && !sys.Within(q.Workspace.Root(), p) {
+		if deepInHome(sys, p) && !e.Estimate && !sys.Within(q.Workspace.Root(), p) {
 			found = append(found, candidate{path: p})
 		}
 	}

@@ -1,4 +1,4 @@
-// Package suggest finds narrow rules for what the user keeps approving.
+// Package suggest finds grants and narrow rules for what the user keeps approving.
 //
 // It judges the audit's past questions again, as text, with and without each
 // rule that might clear them. It runs nothing and changes no configuration.
@@ -10,13 +10,17 @@ import (
 	"slices"
 	"time"
 
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
-// Suggestion is one rule, and the past calls that it would have let run.
+// Suggestion is one grant or one rule, and the past calls that it would have let run.
 type Suggestion struct {
-	File string `json:"file"`
+	// Grant, if set, is for the workspace at Project. There is then no File and no TOML.
+	Grant   effect.Grant `json:"grant,omitzero"`
+	Project string       `json:"project,omitempty"`
+	File    string       `json:"file"`
 	// NeedsTrust says that File is a project's, which loosens nothing until it is trusted.
 	NeedsTrust bool   `json:"needsTrust"`
 	TOML       string `json:"toml"`
@@ -31,10 +35,14 @@ type trial struct {
 	clears []*pastCall
 }
 
-// Rules returns the rules that would each have saved at least so many approvals
-// since a time, most useful first. None lets a call run that a person denied.
-func Rules(ctx context.Context, sys paths.System, st *store.Store, since time.Time, least int) ([]Suggestion, error) {
+// Find returns the grants, and then the rules, that would each have saved at least so many
+// approvals since a time, most useful first. None lets a call run that a person denied.
+func Find(ctx context.Context, sys paths.System, st *store.Store, since time.Time, least int) ([]Suggestion, error) {
 	calls, err := pastCalls(ctx, sys, st, since)
+	if err != nil {
+		return nil, err
+	}
+	suggestions, cleared, err := recurringGrants(ctx, st, calls, least)
 	if err != nil {
 		return nil, err
 	}
@@ -49,19 +57,26 @@ func Rules(ctx context.Context, sys paths.System, st *store.Store, since time.Ti
 		return cmp.Or(cmp.Compare(approvals(b.clears), approvals(a.clears)), cmp.Compare(b.narrowness(), a.narrowness()))
 	})
 
-	suggestions, cleared := []Suggestion{}, map[*pastCall]bool{}
 	for _, t := range trials {
 		if fresh := slices.DeleteFunc(slices.Clone(t.clears), func(q *pastCall) bool { return cleared[q] }); approvals(fresh) < least {
 			continue
 		}
-		s := Suggestion{File: t.file(sys), NeedsTrust: t.project != "", TOML: t.toml(sys), Approvals: approvals(t.clears)}
 		for _, q := range t.clears {
-			cleared[q], s.Changes = true, append(s.Changes, q.entries...)
+			cleared[q] = true
 		}
-		slices.SortFunc(s.Changes, func(a, b store.Entry) int { return cmp.Compare(a.ID, b.ID) })
-		suggestions = append(suggestions, s)
+		suggestions = append(suggestions, Suggestion{
+			File: t.file(sys), NeedsTrust: t.project != "", TOML: t.toml(sys), Approvals: approvals(t.clears), Changes: entriesOf(t.clears),
+		})
 	}
 	return suggestions, nil
+}
+
+func entriesOf(calls []*pastCall) (entries []store.Entry) {
+	for _, q := range calls {
+		entries = append(entries, q.entries...)
+	}
+	slices.SortFunc(entries, func(a, b store.Entry) int { return cmp.Compare(a.ID, b.ID) })
+	return entries
 }
 
 func approvals(calls []*pastCall) (count int) {

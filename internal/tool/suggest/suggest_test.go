@@ -40,10 +40,10 @@ func (u *user) must(err error) {
 	}
 }
 
-// call makes a shell call, or for a word such as mcp__a__b one of that tool.
+// call makes a shell call, or for a word such as mcp__a__b one of that tool. Each has a session of its own.
 func (u *user) call(text string) effect.Call {
 	u.calls++
-	call := effect.Call{Session: "s", ID: fmt.Sprint(u.calls), Dir: u.sys.Home + "/project", Tool: "Bash", Op: effect.OpShell, Command: text}
+	call := effect.Call{Session: fmt.Sprint("s", u.calls), ID: fmt.Sprint(u.calls), Dir: u.sys.Home + "/project", Tool: "Bash", Op: effect.OpShell, Command: text}
 	if strings.HasPrefix(text, "mcp__") {
 		call.Tool, call.Op, call.Command, call.Input = text, "", "", fmt.Appendf(nil, `{"n":%d}`, u.calls)
 	}
@@ -78,7 +78,7 @@ func (u *user) suggestions() []suggest.Suggestion {
 	u.must(err)
 	defer func() { u.must(st.Close()) }()
 	u.must(audit.Fold(u.Context(), u.sys, st))
-	found, err := suggest.Rules(u.Context(), u.sys, st, time.Now().Add(-time.Hour), 3)
+	found, err := suggest.Find(u.Context(), u.sys, st, time.Now().Add(-time.Hour), 3)
 	u.must(err)
 	return found
 }
@@ -99,10 +99,9 @@ func TestTheNarrowestRuleIsOfferedAndWorksWhenPasted(t *testing.T) {
 		{thrice(`cd src && frob '"a\b"' | tail -3`), projects, `command = "frob \"a\\b\""`},
 		{thrice("timeout 5 frob sync"), projects, `command = "frob sync"`},
 		{numbered("frob db seed %d"), projects, `command = "frob db seed *"`},
-		{numbered("gh pr comment %d --body done"), users, `command = "gh pr comment *"`},
-		{thrice("mcp__tracker__create_issue"), users, `tool = "mcp__tracker__create_issue"`},
-		{thrice("echo done >> ~/Documents/notes/log.md"), users, `allow = ["~/Documents/notes/log.md"]`},
-		{numbered("touch ~/Documents/notes/%d.md"), users, `allow = ["~/Documents/notes"]`},
+		{numbered("gh label create bug%d"), users, `command = "gh label create *"`},
+		{thrice("cat ~/Documents/notes/log.md"), users, `allow = ["~/Documents/notes/log.md"]`},
+		{numbered("cat ~/Documents/notes/%d.md"), users, `allow = ["~/Documents/notes"]`},
 	} {
 		t.Run(c.line, func(t *testing.T) {
 			u := newUser(t)
@@ -128,6 +127,27 @@ func TestTheNarrowestRuleIsOfferedAndWorksWhenPasted(t *testing.T) {
 	}
 }
 
+func TestAGrantThatRecursIsOfferedInPlaceOfARule(t *testing.T) {
+	for want, approved := range map[string][]string{
+		"remote pull-requests team/project": numbered("gh pr comment %d --body done"),
+		"tool mcp__tracker__create_issue":   thrice("mcp__tracker__create_issue"),
+		"path ~/Documents/notes":            numbered("echo done > ~/Documents/notes/%d.md"),
+	} {
+		t.Run(want, func(t *testing.T) {
+			u := newUser(t)
+			u.approves(approved...)
+			found := u.suggestions()
+			if len(found) != 1 || found[0].Grant.String() != strings.Replace(want, "~", u.sys.Home, 1) || found[0].Project != u.sys.Home+"/project" || found[0].Approvals != 3 {
+				t.Fatalf("got %+v", found)
+			}
+			u.settled(approved[0], effect.Deny, effect.ByPerson)
+			if found := u.suggestions(); slices.ContainsFunc(found, func(s suggest.Suggestion) bool { return !s.Grant.IsZero() }) {
+				t.Errorf("after a denial, got %+v", found)
+			}
+		})
+	}
+}
+
 func TestNothingWideOrHazardousIsOffered(t *testing.T) {
 	for _, approved := range [][]string{
 		{"frob sync", "frob sync"},
@@ -137,7 +157,7 @@ func TestNothingWideOrHazardousIsOffered(t *testing.T) {
 		numbered("deno run job%d.ts"),
 		numbered("git push origin main:release-%d"),
 		numbered("curl -d note=%d https://example.com"),
-		numbered("touch ~/Documents/%d.md"),
+		numbered("echo done > ~/Documents/%d.md"),
 		thrice("touch ~/.local/bin/ls"),
 		thrice("touch /etc/cron.d/job"),
 		thrice("frob '*'"),

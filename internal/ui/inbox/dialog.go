@@ -39,6 +39,8 @@ var (
 	back = choice{escape, "back"}
 )
 
+var scopeKeys = map[byte]store.Scope{'s': store.InSession, 'p': store.InProject, 'e': store.Global}
+
 func (in *Inbox) ignoreKeys(span time.Duration) {
 	if until := time.Now().Add(span); until.After(in.notBefore) {
 		in.notBefore = until
@@ -72,6 +74,9 @@ func (in *Inbox) choose(ctx context.Context, choices ...choice) (byte, error) {
 // reply asks until the person has given a whole answer.
 func (in *Inbox) reply(ctx context.Context, r store.Request) (approval.Reply, error) {
 	choices := []choice{{'y', "approve"}, {'n', "deny"}, {'r', "deny with a reason"}, {'m', "approve with a message"}, {'a', "always…"}}
+	if len(r.Grants) > 0 {
+		choices = slices.Replace(choices, 0, 1, choice{'y', "approve once"}, choice{'g', "grant…"})
+	}
 	if len(r.Paths) > 0 {
 		choices = append(choices, choice{'p', "by path"})
 	}
@@ -83,6 +88,8 @@ func (in *Inbox) reply(ctx context.Context, r store.Request) (approval.Reply, er
 		switch key {
 		case 'r', 'm':
 			reply.Reason, err = in.reason(ctx)
+		case 'g':
+			reply, err = in.grant(ctx, r)
 		case 'a':
 			reply, err = in.always(ctx, r)
 		case 'p':
@@ -101,6 +108,18 @@ func (in *Inbox) reason(ctx context.Context) (string, error) {
 	in.typing.Store(true)
 	defer in.typing.Store(false)
 	return in.Keyboard.Line(ctx)
+}
+
+func (in *Inbox) grant(ctx context.Context, r store.Request) (approval.Reply, error) {
+	var choices []choice
+	if r.Session != "" {
+		choices = append(choices, choice{'s', "to this agent, until its session ends"})
+	}
+	if r.InProject {
+		choices = append(choices, choice{'p', "to every agent in " + in.Screen.System.Abbreviate(r.Project) + ", until you revoke it"})
+	}
+	key, err := in.choose(ctx, append(choices, back)...)
+	return approval.Reply{Approve: true, Grant: scopeKeys[key]}, err
 }
 
 func (in *Inbox) always(ctx context.Context, r store.Request) (approval.Reply, error) {
@@ -128,7 +147,7 @@ func (in *Inbox) scope(ctx context.Context, r store.Request) (store.Scope, error
 		choices = append(choices, choice{'p', "in this project"})
 	}
 	key, err := in.choose(ctx, append(choices, choice{'e', "everywhere"}, back)...)
-	return map[byte]store.Scope{'s': store.InSession, 'p': store.InProject, 'e': store.Global}[key], err
+	return scopeKeys[key], err
 }
 
 func (in *Inbox) byPath(ctx context.Context, r store.Request) (reply approval.Reply, err error) {
@@ -187,6 +206,9 @@ func (s Screen) Settled(r store.Request, reply approval.Reply) {
 		st, text = red, "Denied "
 	}
 	text += store.ShortID(r.ID)
+	if reply.Grant != "" && r.Status != store.Denied {
+		text += ", and granted for the " + string(reply.Grant)
+	}
 	if reply.Remember != nil {
 		text += ", and remembered " + map[store.Scope]string{
 			store.InSession: "for the session", store.InProject: "for the project", store.Global: "everywhere",

@@ -73,7 +73,8 @@ func (p *person) gets(id string, age time.Duration) {
 		ID: id, Digest: id, Session: "a", CreatedAt: time.Now().Add(-age).UnixMilli(), ExpiresAt: time.Now().Add(time.Hour).UnixMilli(),
 		Question: store.Question{
 			ToolID: "copy", Kind: store.KindTool, InProject: true, Project: "/project",
-			Paths: []store.PathQuestion{{Path: "/a", Rule: effect.OutsideRead}, {Path: "/b", Rule: effect.OutsideWrite}},
+			Paths:  []store.PathQuestion{{Path: "/a", Rule: effect.OutsideRead}, {Path: "/b", Rule: effect.OutsideWrite}},
+			Grants: []store.GrantQuestion{{Grant: effect.Port(80), Lets: "use port 80"}},
 		},
 	})
 	p.must(err)
@@ -115,6 +116,10 @@ func TestKeys(t *testing.T) {
 		"ance":     "denied Not now, deny call r in global",
 		"ayt\x1bn": "denied",
 		"ayt":      "pending",
+		"gs":       "approved, allow grant port 80 in session",
+		"gp":       "approved, allow grant port 80 in project",
+		"ge":       "pending",
+		"g\x1bn":   "denied",
 		"pyY":      "approved, allow path /b in session",
 		"pYn":      "denied Not /b. Not now, allow path /a in session",
 		"pNy":      "denied Not /a. Not now, deny path /a in session",

@@ -61,6 +61,9 @@ func (s Screen) Show(r store.Request) {
 	}
 	s.say(plain, "")
 	s.say(plain, "%s", r.Reason)
+	for _, g := range r.Grants {
+		s.say(cyan, "A grant would let the agent %s.", g.Lets)
+	}
 	if r.Obsolete != "" {
 		s.say(yellow, "An approval has no effect: %s.", r.Obsolete)
 	}

@@ -62,7 +62,7 @@ func TestOtherSitesAreTurnedAway(t *testing.T) {
 
 func TestTheServerAnswersToItsOwnNames(t *testing.T) {
 	s := newSite(t, func(c *Config) { c.Hosts = []string{"queue.example"} })
-	for _, name := range []string{"localhost:7845", "LOCALHOST", "127.0.0.1:7845", "[::1]:7845", "Desk.example:8443"} {
+	for _, name := range []string{"localhost:7845", "LOCALHOST", "127.0.0.1:7845", "[::1]:7845", "Queue.example:8443"} {
 		r := s.request("GET /api/approvals", "")
 		r.Host = name
 		r.Header.Set("Origin", "https://"+name)

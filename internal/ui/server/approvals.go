@@ -71,11 +71,12 @@ func (s *server) answerOne(v verdict) handler {
 		var body struct {
 			Reason string             `json:"reason"`
 			Paths  []effect.PathReply `json:"paths"`
+			Grant  store.Scope        `json:"grant"`
 		}
 		if err := receive(w, r, &body); err != nil {
 			return err
 		}
-		reply := approval.Reply{Approve: v == approve, Reason: body.Reason, Paths: body.Paths}
+		reply := approval.Reply{Approve: v == approve, Reason: body.Reason, Paths: body.Paths, Grant: body.Grant}
 		settled, err := s.answer(r, r.PathValue("id"), reply)
 		if err != nil {
 			return err

@@ -704,6 +704,10 @@ components:
             properties:
               reason: {$ref: "#/components/schemas/Reason"}
               paths: {$ref: "#/components/schemas/PathAnswers"}
+              grant:
+                type: string
+                enum: [session, project]
+                description: Also makes the request's grants for this scope. Without it an approval holds once, and a denial makes none.
     Batch:
       required: true
       content:
@@ -774,7 +778,16 @@ components:
       description: Most frequent first.
       items:
         type: object
-        properties: {rule: {type: string}, calls: {type: integer}, latest: {type: string, description: The subject of the latest call.}}
+        properties:
+          rule: {type: string}
+          calls: {type: integer}
+          latest: {type: string, description: The subject of the latest call.}
+          grants:
+            type: array
+            description: The grants that would have ended some of these questions, most useful first.
+            items: {type: object, properties: {grant: {$ref: "#/components/schemas/Grant"}, lets: {type: string}, calls: {type: integer}}}
+    Grant: {type: string, description: "A kind and its value, such as `port 5432`."}
+    Grants: {type: array, items: {$ref: "#/components/schemas/Grant"}}
     Texts: {type: array, items: {type: string}}
     Millis: {type: integer, format: int64, description: Milliseconds since the epoch.}
     Undo: {type: string, description: "The id of an undo point, for `stile undo`."}
@@ -784,7 +797,8 @@ components:
       type: array
       description: >-
         Answers for the request's paths. One denied path denies the request. An "always" answer
-        holds for the path and all under it until the session ends, whatever becomes of the request.
+        holds for the path and all under it until the session ends. A denial drops an
+        always-allow, unless it is only of other paths.
       items:
         type: object
         required: [path, answer]
@@ -803,6 +817,9 @@ components:
         effects: {type: array, items: {$ref: "#/components/schemas/Effect"}}
         by: {type: string, description: "Who settled a question, such as person or memory."}
         request: {type: string, description: The id of the call's request in the queue.}
+        question: {type: string, description: "The reason in words for a person, if the call is left to one."}
+        offer: {$ref: "#/components/schemas/Grants"}
+        grants: {$ref: "#/components/schemas/Grants"}
         note: {type: string, description: "For the agent, the words that came with the call's approval."}
         confined: {type: boolean, description: "The call is allowed only as command, which runs it in the sandbox."}
         command: {type: string}
@@ -880,6 +897,7 @@ components:
         target: {type: string, description: "What is not a file: an address, a branch, a package."}
         estimate: {type: boolean, description: "The path is one of several possible, or a pattern."}
         held: {type: boolean, description: "The team's policy wants a say, which no memory can give."}
+        grant: {$ref: "#/components/schemas/Grant"}
         when: {type: string, description: The condition that leads here.}
         source: {type: string, description: "The innermost command, as written."}
         via: {$ref: "#/components/schemas/Texts"}
@@ -939,14 +957,21 @@ components:
           type: array
           description: The paths that can each be given an answer of their own.
           items: {type: object, required: [path, rule], properties: {path: {type: string}, rule: {type: string}}}
+        grants:
+          type: array
+          description: The grants that an approval can make. A hazard has none.
+          items:
+            type: object
+            required: [grant, lets]
+            properties: {grant: {$ref: "#/components/schemas/Grant"}, lets: {type: string, description: 'Completes "the agent may".'}}
 
     Memory:
       type: object
       required: [id, subject, key, scope, action, preview, createdAt]
       properties:
         id: {type: string}
-        subject: {type: string, enum: [call, tool, path]}
-        key: {type: string, description: "The digest, the tool's name or the path."}
+        subject: {type: string, enum: [call, tool, path, grant]}
+        key: {type: string, description: "The digest, the tool's name, the path or the grant."}
         rule: {type: string}
         scope: {type: string, enum: [session, project, global]}
         owner: {type: string, description: The session's id or the workspace's top level.}
@@ -964,8 +989,9 @@ components:
         id: {type: integer, format: int64}
         createdAt: {type: string, format: date-time}
         actor: {type: string, enum: [ai, rest-api, user]}
-        action: {type: string, enum: [tool.execute, approval.decision, memory.forget, memory.restore, token.create, token.revoke, policy.update]}
-        resource: {type: string, description: "tool:NAME, token:NAME, memory or policy"}
+        action: {type: string, enum: [tool.execute, approval.decision, memory.forget, memory.restore, grant.create, grant.end, grant.revoke,
+          token.create, token.revoke, policy.update]}
+        resource: {type: string, description: "tool:NAME, token:NAME, memory, grant or policy"}
         riskLevel: {$ref: "#/components/schemas/Risk"}
         permissionDecision: {type: string, enum: [allow, deny, ask, approve], description: ask was left to the agent's own dialog.}
         confirmedByUser: {type: boolean}
@@ -989,5 +1015,7 @@ components:
             reason: {type: string}
             mode: {type: string}
             confined: {type: boolean, description: The call ran in the sandbox.}
+            offer: {$ref: "#/components/schemas/Grants"}
+            grants: {$ref: "#/components/schemas/Grants"}
             undo: {$ref: "#/components/schemas/Undo"}
             judgments: {$ref: "#/components/schemas/Judgments"}

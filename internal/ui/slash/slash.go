@@ -50,7 +50,7 @@ func offer(value, label, description string) Option {
 	return Option{value, display.Line(label), display.Line(description)}
 }
 
-const usage = "use /stile status, reload, reset, outside prompt|deny|allow, mode NAME, undo [ID] or judge"
+const usage = "use /stile status, reload, reset, outside prompt|deny|allow, mode NAME, allow, undo [ID] or judge"
 
 // Run runs /stile with the words that follow it.
 func (c Console) Run(ctx context.Context, words []string) (Result, error) {
@@ -64,6 +64,9 @@ func (c Console) Run(ctx context.Context, words []string) (Result, error) {
 	switch verb, value := words[0], strings.Join(words[1:], " "); {
 	case verb == "judge":
 		return c.setJudges(ctx, s, words[1:])
+	case verb == "allow":
+		out, err := c.allow(ctx, s, words[1:])
+		return shownResult(out), err
 	case verb == "undo":
 		return c.undo(ctx, value)
 	case verb == "status" && value == "":
@@ -115,12 +118,19 @@ func (c Console) following(ctx context.Context, words string) []Option {
 			"reset", "Forget this session's answers and settings",
 			"outside", "What happens to outside paths in this session",
 			"mode", "This session's mode",
+			"allow", "List, make and revoke grants",
 			"undo", "Bring back what a call destroyed",
 			"judge", "Choose the judges")
 	case "outside":
 		return described(config.OutsidePrompt, "Ask", config.OutsideDeny, "Refuse without asking", config.OutsideAllow, "Run without asking")
 	case "mode":
 		return plain(effect.Modes())
+	case "allow":
+		return append(described("last", "Make the latest grant hold for this project", "revoke", "End a grant"), plain(effect.GrantKinds())...)
+	case "allow revoke":
+		return append(plain([]string{"last", "all"}), plain(effect.GrantKinds())...)
+	case "allow remote", "allow revoke remote":
+		return plain(effect.Families())
 	case "undo":
 		return c.undoPoints()
 	case "judge":

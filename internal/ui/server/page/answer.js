@@ -1,6 +1,7 @@
-// The form on a request's card: per-path answers, a reason, where to remember, deny and approve.
+// The form on a request's card: per-path answers, a reason, what to grant or remember, deny and approve.
 
 import { el, fill, onEnter, onSubmit } from "./dom.js";
+import { lastName } from "./format.js";
 
 const pathAnswers = { "allow": "Allow", "always-allow": "Always allow", "deny": "Deny", "always-deny": "Always deny" };
 
@@ -22,13 +23,32 @@ function pathRow(path, index, request) {
   return el("div", { className: "path", role: "radiogroup", ariaLabel: path }, el("code", "", path), el("div", "segments", options));
 }
 
+/** Starts the value of a menu's entry that makes grants. */
+const granting = "grant ";
+
+/**
+ * Says what a grant gives, to whom and for how long.
+ * @param {Question} request
+ */
+function offerOf({ grants = [], runId, projectId, agent }) {
+  const holders = [
+    runId && "for this agent until its session ends",
+    projectId && `for every agent in ${lastName(projectId)}${agent ? ` on ${agent}` : ""} until it is revoked`,
+  ].filter(Boolean);
+  return grants.length > 0 && holders.length > 0 && el("div", "offer",
+    grants.map(({ lets }) => el("p", "", "A grant would let the agent ", el("strong", "", lets), ".")),
+    el("small", "", `Choose one below: it holds ${holders.join(", or ")}.`));
+}
+
 /** @param {Question} request */
 function scopeMenu(request) {
-  const { runId, projectId, operationKind } = request;
-  const remember = onlyDenialsLast(request) ? "Remember a denial" : "Remember";
+  const { runId, projectId, operationKind, grants } = request;
+  const remember = onlyDenialsLast(request) ? "Remember a denial" : `Remember${grants ? " this call" : ""}`;
   if (operationKind === "plan") return el("select", { hidden: true }, el("option", { value: "" })); // no plan is remembered
-  return el("select", { name: "scope", ariaLabel: "Remember the answer" },
+  return el("select", { name: "scope", ariaLabel: "How long the answer holds" },
     el("option", { value: "" }, "Just this once"),
+    grants && runId && el("option", { value: `${granting}session` }, "Grant for this session"),
+    grants && projectId && el("option", { value: `${granting}project` }, "Grant for this project"),
     runId && el("option", { value: "session" }, `${remember} for this session`),
     projectId && el("option", { value: "project" }, `${remember} for this project`),
     el("option", { value: "global" }, `${remember} ${request.agent ? `on ${request.agent}` : "everywhere"}`));
@@ -54,6 +74,7 @@ export class AnswerForm {
       request.paths.length > 0 && el("div", "paths",
         request.paths.map(({ path }, i) => pathRow(path, i, request)),
         el("small", "", "“Always” covers all under the path until the session ends. One denied path denies the call.")),
+      offerOf(request),
       el("div", "verdict", this.#scope, this.#reason, this.#deny, this.#approve, this.#outcome),
       request.operationKind === "tool" &&
         el("label", "check", this.#wholeTool, el("span", "", "Remember for every call of ", el("code", "", request.toolId), ", whatever its input")));
@@ -62,13 +83,13 @@ export class AnswerForm {
     this.#deny.onclick = () => answer(false);
     this.#approve.onclick = () => answer(true);
     this.#wholeTool.onchange = () => {
-      if (this.#wholeTool.checked && !this.#scope.value) this.#scope.selectedIndex = 1;
+      if (this.#wholeTool.checked && !this.choices.scope) this.#scope.value = request.runId ? "session" : request.projectId ? "project" : "global";
     };
     this.element.onchange = () => this.#reconcile();
   }
 
   #reconcile() {
-    this.#wholeTool.checked &&= this.#scope.value !== "";
+    this.#wholeTool.checked &&= this.choices.scope !== "";
     this.#approve.disabled = this.deniesAPath;
   }
 
@@ -80,7 +101,8 @@ export class AnswerForm {
   get choices() {
     const fields = new FormData(this.element);
     const paths = this.#request.paths.map(({ path }, i) => ({ path, answer: String(fields.get(`path-${i}`) ?? "") }));
-    return { reason: this.#reason.value, paths: paths.filter(({ answer }) => answer), scope: this.#scope.value, wholeTool: this.#wholeTool.checked };
+    const [scope = "", grant = ""] = this.#scope.value.split(granting);
+    return { reason: this.#reason.value, paths: paths.filter(({ answer }) => answer), scope, grant, wholeTool: this.#wholeTool.checked };
   }
 
   /** @param {boolean} approved */

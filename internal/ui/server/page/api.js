@@ -39,10 +39,10 @@ export const openEvents = (signal) => request("events", { signal });
  * @param {boolean} approve
  * @param {Choices} choices
  */
-export function answer(id, approve, { scope, wholeTool, ...said }) {
+export function answer(id, approve, { scope, wholeTool, grant, ...said }) {
   const [route, body] = scope
     ? ["remember", { ...said, decision: approve ? "allow" : "deny", scope, wholeTool }]
-    : [approve ? "approve" : "deny", said];
+    : [approve ? "approve" : "deny", approve && grant ? { ...said, grant } : said];
   return request(`approvals/${encodeURIComponent(id)}/${route}`, { method: "POST", body: JSON.stringify(body) });
 }
 

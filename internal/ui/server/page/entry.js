@@ -24,7 +24,10 @@ function judgmentOf({ judge, model, verdict, deferReason, cached, latencyMs, ans
 }
 
 /** @type {Partial<Record<Entry["action"], string>>} */
-const changes = { "memory.forget": "forgotten", "memory.restore": "restored", "token.create": "token", "token.revoke": "revoked", "policy.update": "policy" };
+const changes = {
+  "memory.forget": "forgotten", "memory.restore": "restored", "grant.create": "granted", "grant.end": "ended", "grant.revoke": "revoked",
+  "token.create": "token", "token.revoke": "revoked", "policy.update": "policy",
+};
 
 /** @param {Entry} entry */
 export const toolOf = ({ action, resource }) => (changes[action] ? undefined : resource.replace(/^tool:/, ""));
@@ -41,17 +44,19 @@ function sequelOf({ action, decidedBy, permissionDecision, result }) {
 
 /** @param {Entry} entry */
 function factsOf(entry) {
-  const { agent, approver, host, session, request, dir, reason, mode, confined, undo, judgments } = entry.metadata;
+  const { agent, approver, host, session, request, dir, reason, mode, confined, undo, offer, grants, judgments } = entry.metadata;
   /** @param {string | undefined} text */
   const code = (text) => text && el("code", "", text);
-  /** @type {(name: string, value: string | undefined) => Child} */
-  const filter = (name, value) => value && el("a", { href: addressOf("audit", { [name]: value }) }, code(value));
+  /** @type {(name: string, value: string | undefined, label?: string) => Child} */
+  const filter = (name, value, label = value) => value && el("a", { href: addressOf("audit", { [name]: value }) }, code(label));
   const facts = {
     Reason: reason && prose(reason.replace(` [${entry.rule}]`, "")),
     Rule: filter("rule", entry.rule),
     Risk: entry.riskLevel,
     Judges: judgments?.map(judgmentOf),
     Result: entry.result,
+    Grant: grants?.map((grant) => el("p", "", filter("q", `grant ${grant}`, grant))),
+    "Would end with": offer?.map((grant) => el("p", "", code(grant))),
     Sandbox: confined && "Confined",
     "Undo point": undo && (agent ? code(undo) : el("a", { href: `#undo/${undo}` }, code(undo))),
     Tool: filter("tool", toolOf(entry)),
@@ -69,9 +74,9 @@ function factsOf(entry) {
 
 /** @param {Entry} entry */
 export function entryOf(entry) {
-  const { subject = entry.resource, dir = "", confined, undo, agent, approver, host } = entry.metadata;
+  const { subject = entry.resource, dir = "", confined, undo, grants, reason, agent, approver, host } = entry.metadata;
   const label = changes[entry.action] ?? (entry.result === "cancelled" ? "unanswered" : outcomes[entry.permissionDecision]);
-  const notes = [host, toolOf(entry), approver ? `by ${approver}` : entry.action === "approval.decision" && "your answer", agent, sequelOf(entry), confined && "confined", undo && "undo point", lastName(dir)];
+  const notes = [host, toolOf(entry), approver ? `by ${approver}` : entry.action === "approval.decision" && "your answer", agent, sequelOf(entry), grants && (toolOf(entry) ? "under a grant" : reason), confined && "confined", undo && "undo point", lastName(dir)];
   return el("details", "entry",
     el("summary", "",
       el("time", "", moment(new Date(entry.createdAt))),

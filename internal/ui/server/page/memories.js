@@ -18,7 +18,7 @@ const listed = new Set();
  * @param {boolean} forgotten
  */
 function rowOf({ id, subject, key, scope, owner, agent, action, reason, preview, meaning, createdAt }, forgotten) {
-  const [forget, restore] = [el("button", "forget", "Forget"), el("button", "restore", "Restore")];
+  const [forget, restore] = [el("button", "forget", subject === "grant" ? "Revoke" : "Forget"), el("button", "restore", "Restore")];
   const tag = el("span", "");
   const row = el("div", "memory",
     tag,
@@ -50,7 +50,7 @@ function rowOf({ id, subject, key, scope, owner, agent, action, reason, preview,
 }
 
 export function showMemories() {
-  const none = empty("Nothing is remembered", "Choose “Remember” as you answer a request, and the same call is not asked about again.");
+  const none = empty("Nothing is remembered", "Choose “Grant” or “Remember” as you answer a request, and it is not asked about again.");
   Promise.all([api.memories(), api.forgotten()]).then(([kept, forgotten]) => {
     listed.clear();
     const rows = [...kept.data.map((memory) => rowOf(memory, false)), ...forgotten.data.map((memory) => rowOf(memory, true))];

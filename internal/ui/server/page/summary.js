@@ -6,6 +6,7 @@ import { el, fill, find, prose } from "./dom.js";
 import { complain } from "./toast.js";
 
 const week = 7 * 24 * 3_600_000;
+const maxGrants = 5;
 
 /** @param {RuleCount[]} counts */
 const total = (counts) => counts.reduce((sum, { calls }) => sum + calls, 0);
@@ -22,8 +23,11 @@ const figure = (count, words) => el("li", "panel", el("strong", "", count.toLoca
  * @param {Record<string, string>} filters that pick these calls in the audit
  */
 function ranking(title, counts, filters) {
-  const rows = counts.map(({ rule, calls, latest }) =>
-    el("li", "", el("strong", "", calls.toLocaleString()), el("a", { href: addressOf("audit", { ...filters, rule }) }, rule), el("code", "clipped", latest)));
+  const rows = counts.map(({ rule, calls, latest, grants = [] }) =>
+    el("li", "",
+      el("strong", "", calls.toLocaleString()), el("a", { href: addressOf("audit", { ...filters, rule }) }, rule), el("code", "clipped", latest),
+      grants.slice(0, maxGrants).map(({ grant, lets, calls }) =>
+        el("small", { title: `Lets the agent ${lets}` }, "The grant ", el("code", "", grant), ` would end ${calls.toLocaleString()} of these.`))));
   return el("section", "ranking panel", el("h2", "", title), rows.length ? el("ul", "", rows) : el("small", "", "Nothing."));
 }
 
@@ -38,5 +42,5 @@ export function showSummary() {
       figure(calls, "calls judged"), figure(ran, `ran, ${unasked.toLocaleString()} with no question`), figure(total(stopped), "stopped"), figure(total(asked), "asked")),
     ranking("What was stopped", stopped, { ...filters, permissionDecision: "deny" }),
     ranking("What was asked most", asked, filters),
-    asked.length > 0 && el("small", "", prose("`stile suggest` offers narrow rules that would end the questions that you keep approving."))), complain);
+    asked.length > 0 && el("small", "", prose("`stile allow` makes a grant, and `stile suggest` offers grants and narrow rules for what you keep approving."))), complain);
 }

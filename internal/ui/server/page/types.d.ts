@@ -53,6 +53,12 @@ interface Question {
   reason: string;
   effects: Effect[];
   paths: { path: string; rule: string }[];
+  grants?: Grant[];
+}
+
+interface Grant {
+  grant: string;
+  lets: string;
 }
 
 interface PlanElement {
@@ -69,12 +75,14 @@ interface Choices {
   /** Empty for an answer that is not remembered. */
   scope: string;
   wholeTool: boolean;
+  /** The scope of the grants that an approval makes, or empty for none. */
+  grant: string;
 }
 
 interface Memory {
   agent?: string;
   id: string;
-  subject: "call" | "tool" | "path";
+  subject: "call" | "tool" | "path" | "grant";
   key: string;
   scope: Scope;
   owner?: string;
@@ -109,7 +117,7 @@ interface Judgment {
 interface Entry {
   id: number;
   createdAt: string;
-  action: "tool.execute" | "approval.decision" | "memory.forget" | "memory.restore" | "token.create" | "token.revoke" | "policy.update";
+  action: "tool.execute" | "approval.decision" | "memory.forget" | "memory.restore" | "grant.create" | "grant.end" | "grant.revoke" | "token.create" | "token.revoke" | "policy.update";
   resource: string;
   riskLevel: string;
   permissionDecision: "allow" | "deny" | "ask" | "approve";
@@ -128,6 +136,8 @@ interface Entry {
     mode?: string;
     confined?: boolean;
     undo?: string;
+    offer?: string[];
+    grants?: string[];
     judgments?: Judgment[];
   };
 }
@@ -136,6 +146,7 @@ interface RuleCount {
   rule: string;
   calls: number;
   latest: string;
+  grants?: (Grant & { calls: number })[];
 }
 
 interface Summary {
