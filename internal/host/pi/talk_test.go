@@ -148,7 +148,7 @@ func TestGrantsAreMadeAndRevokedByCommand(t *testing.T) {
 func TestASurePathIsNoEstimate(t *testing.T) {
 	inProject(t)
 	asked, _ := talk(t, bash("touch ~/x; cd absent; touch ../x"))
-	if row := asked[0].Get("about.rows.0"); row.Get("estimate").Bool() || row.Get("when").Exists() || row.Get("details.#").Int() != 2 {
+	if row := asked[0].Get("about.rows.0"); row.Get("estimate").Bool() || row.Get("when").Exists() || row.Get(`details.#(%"write: *")#|#`).Int() != 2 {
 		t.Errorf("the row is %s", row.Raw)
 	}
 }

@@ -217,7 +217,7 @@ func TestASummaryRanksRules(t *testing.T) {
 	}
 	got, err := a.Summarize(t.Context(), store.Filter{Since: time.Now().Add(-time.Hour)})
 	want := []store.RuleCount{{Rule: effect.SecretPath, Calls: 2, Latest: "2"}, {Rule: effect.RunSudo, Calls: 1, Latest: "0"}}
-	if got.Calls != 3 || got.Ran != 0 || !slices.Equal(got.Stopped, want) || err != nil {
+	if got.Calls != 3 || got.Ran != 0 || !reflect.DeepEqual(got.Stopped, want) || err != nil {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

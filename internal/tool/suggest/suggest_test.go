@@ -69,7 +69,10 @@ func (u *user) approves(texts ...string) {
 
 func (u *user) settled(text string, action effect.Action, by effect.Decider) {
 	u.Helper()
-	u.must(audit.Append(u.sys, u.call(text), effect.Decision{Action: action, By: by}, effect.Normal))
+	call := u.call(text)
+	decision := u.guard.Check(u.Context(), call)
+	decision.Action, decision.By = action, by
+	u.must(audit.Append(u.sys, call, decision, effect.Normal))
 }
 
 func (u *user) suggestions() []suggest.Suggestion {
@@ -100,11 +103,13 @@ func TestTheNarrowestRuleIsOfferedAndWorksWhenPasted(t *testing.T) {
 		{thrice("timeout 5 frob sync"), projects, `command = "frob sync"`},
 		{numbered("frob db seed %d"), projects, `command = "frob db seed *"`},
 		{numbered("gh label create bug%d"), users, `command = "gh label create *"`},
-		{thrice("cat ~/Documents/notes/log.md"), users, `allow = ["~/Documents/notes/log.md"]`},
-		{numbered("cat ~/Documents/notes/%d.md"), users, `allow = ["~/Documents/notes"]`},
+		{thrice("echo done > ~/Documents/notes/log.md"), users, `allow = ["~/Documents/notes/log.md"]`},
+		{numbered("echo done > ~/Documents/notes/%d.md"), users, `allow = ["~/Documents/notes"]`},
 	} {
 		t.Run(c.line, func(t *testing.T) {
 			u := newUser(t)
+			// No grant is offered for overwriting a file.
+			fixture.At(t, u.sys.Home+"/Documents/notes").Put("old", "log.md", "1.md", "2.md", "3.md")
 			u.approves(c.approved...)
 			found := u.suggestions()
 			if len(found) != 1 || !strings.HasSuffix(found[0].File, "/"+c.file) || !strings.Contains(found[0].TOML, "\n"+c.line+"\n") || found[0].Approvals != 3 {

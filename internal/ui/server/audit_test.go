@@ -86,9 +86,9 @@ func TestDecidersCountCalls(t *testing.T) {
 
 func TestTheSummarySaysWhatRanWasStoppedAndWasAsked(t *testing.T) {
 	s, _ := busySite(t)
-	s.get("/api/audit/summary?session=one").has("data", `{"calls":3,"ran":2,"unasked":1,`+
-		`"stopped":[{"rule":"secret.path","calls":1,"latest":"cat ../.ssh/id_rsa"}],`+
-		`"asked":[{"rule":"path.outside.write","calls":1,"latest":"touch ../new"}]}`)
+	s.get("/api/audit/summary?session=one").has("data.[calls,ran,unasked]", "[3,2,1]").
+		has("data.stopped", `[{"rule":"secret.path","calls":1,"latest":"cat ../.ssh/id_rsa"}]`).
+		has("data.asked.#.[rule,calls,latest]", `[["path.outside.write",1,"touch ../new"]]`)
 	s.get("/api/audit/summary?since=9999-01-01").has("data", `{"calls":0,"ran":0,"unasked":0,"stopped":[],"asked":[]}`)
 }
 
