@@ -122,7 +122,7 @@ func TestPageForgetsOneMemoryAndTakesThatBack(t *testing.T) {
 	}
 	b.press("3")
 	b.sees(".memory", "Allows only reading in and under "+d.home+"/outside")
-	b.sees(".memory", "Allows reading, writing and deleting in and under "+d.home+"/other")
+	b.sees(".memory", "Allows reading and changes that lose nothing in and under "+d.home+"/other")
 	b.doubleClick(".forget")
 	b.lists(".memory .tag", "forgotten|allowed")
 	b.do("reload", chromedp.Reload())

@@ -15,7 +15,7 @@ import (
 // maxReason is under the length at which the guard refuses an answer.
 const maxReason = 1900
 
-// A row is one thing that the user decides: a path, or else the call itself.
+// A row is one thing that the user decides: a path, the call itself, or its grants.
 type row struct {
 	path string
 
@@ -41,7 +41,7 @@ func choices() []choice {
 
 // grantChoices have a scope as their value.
 var grantChoices = []choice{
-	{effect.PathAnswer(effect.InSession), "Grant: session", false}, {effect.PathAnswer(effect.InProject), "Grant: project", false},
+	{effect.PathAnswer(effect.InSession), "Grant for this session", false}, {effect.PathAnswer(effect.InProject), "Grant for this project", false},
 }
 
 // review is the [effect.Approver]: pi's terminal gets the panel, and an RPC client a dialog for each row.
@@ -99,10 +99,10 @@ func answerOf(rows []row, picked []string, reason string) effect.Answer {
 		if slices.Contains(grantChoices, c) {
 			answer.Grant, c.Value = effect.Scope(c.Value), effect.AllowPath
 		}
-		if r.path == "" {
-			ofCall = c.Value
-		} else {
+		if r.path != "" {
 			answer.Paths = append(answer.Paths, effect.PathReply{Path: r.path, Answer: c.Value})
+		} else if i == 0 {
+			ofCall = c.Value
 		}
 	}
 	// What is remembered is the outcome, which a denied path would turn round.
@@ -132,7 +132,12 @@ func (h hook) rows(q effect.Question) (rows []row) {
 			rows = append(rows, h.pathRow(p, effects))
 		}
 	}
-	if len(q.Grants) > 0 {
+	switch {
+	case len(q.Grants) == 0:
+	case h.inTerminal(): // in a row of their own, no key that means Deny elsewhere can land on them
+		rows = append(rows, row{Label: "How long an approval holds", Choices: []choice{{effect.AllowPath, "Once", false}}})
+		h.offer(&rows[len(rows)-1], q.Grants)
+	default: // a row would be one more dialog
 		h.offer(&rows[0], q.Grants)
 	}
 	return rows

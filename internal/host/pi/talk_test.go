@@ -64,7 +64,7 @@ func picked(values ...string) string {
 func TestOnlyAWholeAnswerAllows(t *testing.T) {
 	inProject(t)
 	for answer, want := range map[string]string{
-		picked("allow", "allow"): allowed, picked("allow", "deny"): denied, picked("allow"): denied, picked("allow", "yes"): denied,
+		picked("allow", "allow", "allow"): allowed, picked("allow", "deny", "allow"): denied, picked("allow", "allow"): denied, picked("allow", "yes", "allow"): denied,
 		`"value":null`: denied, `"error":"no screen"`: denied, `not json`: denied,
 	} {
 		if _, got := talk(t, bash("touch ../outside/1 ../outside/2"), answer); got.Get("decision").Str != want {
@@ -101,8 +101,8 @@ func TestThePanelOffersAGrant(t *testing.T) {
 	for pick, listed := range map[string]string{"allow": "Nothing is granted", "session": "session s  port 8080", "project": "project  port 8080"} {
 		t.Run(pick, func(t *testing.T) {
 			inProject(t)
-			asked, got := talk(t, bash("curl -d n=1 localhost:8080"), picked(pick))
-			if got.Get("decision").Str != allowed || !strings.Contains(asked[0].Get("about.rows.0.details").Raw, "A grant would let the agent use the service on port 8080") {
+			asked, got := talk(t, bash("curl -d n=1 localhost:8080"), picked("allow", pick))
+			if got.Get("decision").Str != allowed || !strings.Contains(asked[0].Get("about.rows.1.details").Raw, "A grant would let the agent use the service on port 8080") {
 				t.Errorf("it asked %s, and replied %s", asked, got.Raw)
 			}
 			if asked, _ := talk(t, bash("curl -d n=2 localhost:8080")); (len(asked) > 0) != (pick == "allow") {
@@ -117,13 +117,16 @@ func TestThePanelOffersAGrant(t *testing.T) {
 
 func TestARefusalLeavesNothingThatRunsItsRetry(t *testing.T) {
 	for _, c := range []struct{ command, answer string }{
-		{"touch ../outside/1 ../outside/2", picked("project", "deny")},
+		{"touch ../outside/1 ../outside/2", picked("allow", "deny", "project")},
 		{"npm publish", picked("session")},
-		{"curl -d n=1 localhost:8080; touch ../outside/1", picked("deny", "always-allow")},
+		{"curl -d n=1 localhost:8080; touch ../outside/1", picked("deny", "always-allow", "session")},
 	} {
 		t.Run(c.command, func(t *testing.T) {
 			inProject(t)
-			_, got := talk(t, bash(c.command), c.answer)
+			rows, got := talk(t, bash(c.command), c.answer)
+			if rows[0].Get("about.rows.#").Int() != int64(strings.Count(c.answer, ",")+1) {
+				t.Fatalf("the answer does not fit %s", rows)
+			}
 			if asked, _ := talk(t, bash(c.command)); got.Get("decision").Str != denied || len(asked) == 0 {
 				t.Errorf("it replied %s, and then asked %v", got.Raw, asked)
 			}
@@ -131,6 +134,18 @@ func TestARefusalLeavesNothingThatRunsItsRetry(t *testing.T) {
 				t.Errorf("the status is %s", got.Raw)
 			}
 		})
+	}
+}
+
+func TestAnRPCClientIsOfferedAGrantInItsOneDialog(t *testing.T) {
+	inProject(t)
+	event := bash("curl -d n=1 localhost:8080")
+	event.Mode = "rpc"
+	if asked, got := talk(t, event, `"value":"session"`); len(asked) != 1 || got.Get("decision").Str != allowed {
+		t.Fatalf("it asked %s, and replied %s", asked, got.Raw)
+	}
+	if asked, _ := talk(t, bash("curl -d n=2 localhost:8080")); len(asked) > 0 {
+		t.Errorf("then it asked %v", asked)
 	}
 }
 
@@ -148,7 +163,7 @@ func TestGrantsAreMadeAndRevokedByCommand(t *testing.T) {
 func TestASurePathIsNoEstimate(t *testing.T) {
 	inProject(t)
 	asked, _ := talk(t, bash("touch ~/x; cd absent; touch ../x"))
-	if row := asked[0].Get("about.rows.0"); row.Get("estimate").Bool() || row.Get("when").Exists() || row.Get(`details.#(%"write: *")#|#`).Int() != 2 {
+	if row := asked[0].Get("about.rows.0"); row.Get("estimate").Bool() || row.Get("when").Exists() || row.Get("details.#").Int() != 2 {
 		t.Errorf("the row is %s", row.Raw)
 	}
 }

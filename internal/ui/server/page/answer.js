@@ -110,9 +110,11 @@ export class AnswerForm {
     return approved && onlyDenialsLast(this.#request) ? { ...this.choices, scope: "", wholeTool: false } : this.choices;
   }
 
-  nextScope() {
+  /** @param {boolean} ofGrant whether to step through the grants, or the ways to remember */
+  nextScope(ofGrant) {
     if (this.#scope.disabled) return;
-    this.#scope.selectedIndex = (this.#scope.selectedIndex + 1) % this.#scope.length;
+    const values = [...this.#scope.options].map(({ value }) => value).filter((value) => value && value.startsWith(granting) === ofGrant);
+    this.#scope.value = values[values.indexOf(this.#scope.value) + 1] ?? "";
     this.#reconcile();
   }
 
