@@ -132,7 +132,7 @@ func TestPiPanel(t *testing.T) {
 }
 
 func TestPiPanelAnswersNothingByAccident(t *testing.T) {
-	p := piClient().guarded(t).piInTerminal(piBash("touch ../outside/{1..30}.txt"))
+	p := piClient().guarded(t).piInTerminal(piBash("echo | tee ../outside/{1..30}.txt"))
 	p.enter(prompt)
 	p.panel("› ~/outside/1.txt", "more lines")
 	p.press("and so on", "Enter")
