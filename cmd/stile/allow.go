@@ -27,7 +27,11 @@ value, makes one for every agent in this project. No grant covers a hazard.
   remote read-only HOST           run read-only commands over ssh
   remote containers [FILE,...]    start and stop those of the compose file, as it stands
   tool NAME                       call one MCP tool
-  port NUMBER                     use a service on this machine`,
+  port NUMBER                     use a service on this machine
+  host NAME                       reach that host from confined code
+  secret FILE|VARIABLE            give confined code the real value
+  socket PATH, device gpu         use it from confined code
+  unconfined tools                run the project's tools where there is no sandbox`,
 		Example: "  stile allow\n  stile allow last\n  stile allow path ~/src/library\n  stile allow revoke port 5432",
 	})
 	cmd.Args, cmd.ValidArgsFunction = cobra.ArbitraryArgs, completeGrant

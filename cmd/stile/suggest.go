@@ -58,6 +58,7 @@ func (r records) printSuggestion(s suggest.Suggestion) {
 	case !s.Grant.IsZero():
 		say("# To save %s, run this in %s:", saved, r.sys.Abbreviate(s.Project))
 		say("#   stile allow %s", sandbox.Quote(strings.Split(s.Grant.String(), " ")))
+		say("# Every agent there may then %s.", s.Grant.Lets())
 	case s.NeedsTrust:
 		say("# To save %s, add this to %s, then run `stile trust`:", saved, r.sys.Abbreviate(s.File))
 	default:

@@ -71,11 +71,12 @@ func lineOf(call effect.Call, d effect.Decision, mode effect.Mode) (*line, error
 	return l, json.Unmarshal(redact.JSON(judgments, scrub), &l.Judgments)
 }
 
-// offerOf returns the grants that would end a question, wherever it was put. There are none if a part of it would stay.
+// offerOf returns the grants that would end a question, wherever it was put.
+// There are none if a part of it would still need a person.
 func offerOf(d effect.Decision) (grants []effect.Grant) {
 	for _, v := range d.Verdicts {
 		switch {
-		case v.Action.Runs():
+		case v.Action.Runs(), v.Grant.IsZero() && v.Settlers&effect.Sandbox != 0:
 		case v.Grant.IsZero():
 			return nil
 		case !slices.Contains(grants, v.Grant):

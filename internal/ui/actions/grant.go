@@ -83,7 +83,7 @@ func (g Grants) List(ctx context.Context, everywhere bool) (grants []ListedGrant
 }
 
 func (g Grants) spell(grant effect.Grant) string {
-	if grant.Kind == effect.PathGrant {
+	if g.Env.System.IsAbs(grant.Value) {
 		grant.Value = g.Env.System.Abbreviate(grant.Value)
 	}
 	return grant.String()

@@ -19,7 +19,7 @@ type BadGrantError struct{ error }
 
 // read spells a grant as a call would need it, since only then does it cover that call.
 func (g Grants) read(ctx context.Context, words []string) (effect.Grant, error) {
-	text, sys := strings.Join(words, " "), g.Env.System
+	text := strings.Join(words, " ")
 	if remote, ok := strings.CutPrefix(text, string(effect.RemoteGrant)+" "); ok {
 		family, place, _ := strings.Cut(remote, " ")
 		place, err := g.place(ctx, effect.Family(family), strings.TrimSpace(place))
@@ -32,9 +32,7 @@ func (g Grants) read(ctx context.Context, words []string) (effect.Grant, error) 
 	if err != nil {
 		return grant, BadGrantError{err}
 	}
-	if grant.Kind == effect.PathGrant {
-		grant.Value = sys.Real(sys.Abs(g.Dir, sys.Expand(grant.Value)))
-	}
+	grant, _ = g.Env.Resolve(grant, g.Dir) // what can no longer be given can still be revoked
 	return grant, nil
 }
 
@@ -89,14 +87,17 @@ func (g Grants) composeFiles(ctx context.Context, typed string) (string, error) 
 
 // vet refuses a grant that would promise what no grant gives.
 func (g Grants) vet(grant effect.Grant) error {
-	if grant.Kind == effect.PathGrant {
-		return g.Env.Grantable(grant.Value)
-	}
-	if grant.Kind != effect.RemoteGrant || !strings.HasPrefix(grant.Value, string(effect.Rewrite)+" ") {
+	switch grant.Kind {
+	case effect.RemoteGrant:
+		branch := grant.Value[strings.LastIndexByte(grant.Value, ':')+1:]
+		if strings.HasPrefix(grant.Value, string(effect.Rewrite)+" ") && (branch == "" || loss.IsShared(branch)) {
+			return fmt.Errorf("%q is no feature branch", branch)
+		}
 		return nil
+	case effect.ToolGrant, effect.UnconfinedGrant:
+		return nil
+	default:
+		_, err := g.Env.Resolve(grant, g.Dir)
+		return err
 	}
-	if branch := grant.Value[strings.LastIndexByte(grant.Value, ':')+1:]; branch == "" || loss.IsShared(branch) {
-		return fmt.Errorf("%q is no feature branch", branch)
-	}
-	return nil
 }
