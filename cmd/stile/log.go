@@ -74,10 +74,8 @@ func printEntry(e store.Entry) error {
 	if e.Metadata.Undo != "" {
 		rest += "  [undo " + e.Metadata.Undo + "]"
 	}
-	for _, grant := range e.Metadata.Grants {
-		if e.Action == store.ActionCall { // any other entry has it as its subject
-			rest += "  [grant " + grant.String() + "]"
-		}
+	if grants := e.GrantWords(); grants != "" && e.Action == store.ActionCall { // any other entry has it as its subject
+		rest += "  [" + grants + "]"
 	}
 	_, err := fmt.Printf("%s  %s%s  %s\n", e.CreatedAt.Local().Format(time.DateTime), verdict, padding, display.Line(strings.TrimRight(rest, " ")))
 	return err

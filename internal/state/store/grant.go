@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -21,6 +22,15 @@ func GrantMemory(g effect.Grant, scope Scope, owner, project string) Memory {
 func (m Memory) Grant() (g effect.Grant, ok bool) {
 	ok = m.Subject == OfGrant && g.UnmarshalText([]byte(m.Key)) == nil
 	return g, ok
+}
+
+// GrantWords names the entry's grants. A search for these words finds a grant's making, use and end.
+func (e *Entry) GrantWords() string {
+	var words []string
+	for _, g := range e.Metadata.Grants {
+		words = append(words, "grant "+g.String())
+	}
+	return strings.Join(words, ", ")
 }
 
 // auditGrants records that the grants among the memories were made, or have ended.

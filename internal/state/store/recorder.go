@@ -57,7 +57,7 @@ func (w *recorder) insert(ctx context.Context, entries []Entry) error {
 		}
 		rows[i] = "(" + strings.Join([]string{
 			args.add(e.CreatedAt.UnixMilli()), args.add(kind), args.add(m.Agent), args.add(m.Session), args.add(m.Call),
-			args.add(m.Dir), args.add(e.searchText()), args.add(string(metadata)),
+			args.add(m.Dir), args.add(searchable(strings.TrimSpace(m.Subject + " " + string(e.Rule) + " " + m.Reason + " " + e.GrantWords()))), args.add(string(metadata)),
 		}, ", ") + ")"
 	}
 	_, err := change(ctx, w, `INSERT INTO entries (created_at, kind, agent, session, call, dir, search, metadata) VALUES `+strings.Join(rows, ", "), args...)
@@ -143,13 +143,4 @@ func (p *preparing) QueryContext(ctx context.Context, query string, args ...any)
 		return nil, err
 	}
 	return statement.QueryContext(ctx, args...)
-}
-
-// searchText has the grants too, so that one search finds a grant's making, use and end.
-func (e *Entry) searchText() string {
-	text := e.Metadata.Subject + " " + string(e.Rule) + " " + e.Metadata.Reason
-	for _, grant := range e.Metadata.Grants {
-		text += " grant " + grant.String()
-	}
-	return searchable(text)
 }
