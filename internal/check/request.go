@@ -13,7 +13,7 @@ import (
 
 // requests returns an effect for each grant that the call's code asks for in a comment.
 func (env Env) requests(call effect.Call, effects []effect.Effect) (requests []effect.Effect) {
-	runsCode := slices.ContainsFunc(effects, func(e effect.Effect) bool { return e.RunsProjectCode() || e.Rule == effect.UnknownCode })
+	runsCode := slices.ContainsFunc(effects, func(e effect.Effect) bool { return e.RunsCode() })
 	if call.Op != effect.OpShell || !runsCode || env.Config.Sandbox.Confine == config.ConfineOff {
 		return nil
 	}

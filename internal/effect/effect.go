@@ -68,6 +68,8 @@ type Effect struct {
 	Absent bool `json:"-"`
 	// Git is what a git command would throw away or push.
 	Git *Git `json:"-"`
+	// Changeable marks a known program that is, or loads, code which the agent can change.
+	Changeable bool `json:"-"`
 	// Needs is the grant whose family the effect belongs to, if any. The policy says whether that is enough.
 	Needs Grant `json:"-"`
 	// Plan is the text that [PlanSubmit] puts to a person.
@@ -90,8 +92,13 @@ func (e *Effect) Location() string {
 // Destroys reports whether the effect removes content that was there before.
 func (e *Effect) Destroys() bool { return e.Kind == Delete || e.Replaces }
 
-// RunsProjectCode reports whether the effect is a build, test, install or hook: a known tool, running code that the agent can change.
-func (e *Effect) RunsProjectCode() bool { return e.Rule == RunProject || e.Rule == PackageAdd }
+// RunsProjectCode reports whether a known tool runs code that the agent can change, as in a build, a test or an install.
+func (e *Effect) RunsProjectCode() bool {
+	return e.Rule == RunProject || e.Rule == PackageAdd || e.Changeable
+}
+
+// RunsCode reports whether the effect is the project's code or unknown code, which only the sandbox can hold.
+func (e *Effect) RunsCode() bool { return e.RunsProjectCode() || e.Rule == UnknownCode }
 
 // IsFileEffect reports whether the effect is a plain use of a file.
 func (e *Effect) IsFileEffect() bool {

@@ -31,7 +31,6 @@ func TestATeamsPolicyIsAFloor(t *testing.T) {
 		"a preset":               {"preset = 'jail'", "preset = 'balanced'\npaths.allow = ['~/outside']", outside, stile.Deny},
 		"a denied path":          {"paths.deny = ['~/outside']", "paths.allow = ['~/outside/new.txt']", outside, stile.Deny},
 		"a secret, restated":     {"paths.secret = ['~/.ssh']", "paths.allow = ['~/.ssh/config']", "cat ~/.ssh/config", stile.Deny},
-		"confinement":            {"sandbox.confine = 'all'", "sandbox.confine = 'off'\n" + rule("go *", "allow"), "go vet", stile.Review},
 		"unknown code":           {"override.'unknown.code' = 'ask'", "", "described", stile.Ask},
 		"a damaged copy":         {"preset = ", rule("ls", "allow"), "ls", stile.Ask},
 		"a newer key":            {"forbid = 'ls'", "", "ls", stile.Ask},

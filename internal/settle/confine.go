@@ -23,7 +23,6 @@ func (s *settlement) enclose(ctx context.Context) (*effect.Outcome, error) {
 	err := s.findSandbox(ctx)
 	switch {
 	case s.sandbox != nil:
-	case r.Mode.OnlyReads():
 	case effect.AsksForUnconfined(r.Call.Command) && s.Caller.Wrapper != nil && slices.ContainsFunc(s.verdicts, s.insistsOnSandbox):
 		s.personOnly = true
 		s.askAboutSandbox(effect.SandboxLeave, effect.Person, effect.Grant{})
@@ -45,7 +44,7 @@ func (s *settlement) enclose(ctx context.Context) (*effect.Outcome, error) {
 func (s *settlement) needsSandbox(v effect.Verdict) bool {
 	r, settings := s.Report, s.Report.Config.Sandbox
 	switch {
-	case settings.Confine == config.ConfineOff, !v.RunsProjectCode() && v.Effect.Rule != effect.UnknownCode:
+	case settings.Confine == config.ConfineOff, !v.RunsCode():
 		return false
 	case v.RunsProjectCode() && s.teamConfinesAll():
 		return true

@@ -49,7 +49,7 @@ func (s *settlement) offer() (grants []effect.Grant, covers bool) {
 	covers = true
 	for _, v := range s.verdicts {
 		switch {
-		case v.Action.Runs(), slices.Contains(grants, v.Grant):
+		case v.Action.Runs(), slices.Contains(grants, v.Grant), s.sandboxSuffices && v.Settlers&effect.Sandbox != 0:
 		case !v.Grant.IsZero():
 			grants = append(grants, v.Grant)
 		case v.Settlers&effect.Sandbox != 0:

@@ -25,7 +25,7 @@ func (s *settlement) snapshot(ctx context.Context) (*effect.Outcome, error) {
 func (s *settlement) save(ctx context.Context) {
 	r := s.Report
 	stake, workspace := r.Stake, r.Workspace
-	if s.sandbox != nil { // which can write in every root
+	if s.sandbox != nil && !r.Mode.OnlyReads() { // which can write in every root
 		workspace = s.sandbox.Workspace
 		stake = stake.With(loss.Everything(workspace))
 	}

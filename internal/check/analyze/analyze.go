@@ -76,7 +76,8 @@ type analysis struct {
 	// keepsUnknowns turns off dropUnknowns.
 	keepsUnknowns bool
 	// openInput says that the agent can go on to type into the command, unseen.
-	openInput bool
+	openInput   bool
+	pathFolders []string // see localPath
 }
 
 // callChain is the commands and scripts that lead from the call to the current command.
@@ -175,7 +176,7 @@ func (a *analysis) shortenSource(source string) string {
 
 func sameEffect(e, earlier *effect.Effect) bool {
 	return e.Kind == earlier.Kind && e.Rule == earlier.Rule && e.Real == earlier.Real && e.Into == earlier.Into &&
-		e.Detail == earlier.Detail && e.Needs == earlier.Needs && e.Source == earlier.Source &&
+		e.Detail == earlier.Detail && e.Needs == earlier.Needs && e.Changeable == earlier.Changeable && e.Source == earlier.Source &&
 		e.Replaces == earlier.Replaces && e.Preserves == earlier.Preserves && e.Absent == earlier.Absent &&
 		reflect.DeepEqual(e.Tree, earlier.Tree) && reflect.DeepEqual(e.Search, earlier.Search) && reflect.DeepEqual(e.Git, earlier.Git)
 }

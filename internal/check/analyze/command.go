@@ -72,7 +72,11 @@ func (a *analysis) runProgram(cmd shell.Command, name string, known bool) shell.
 			a.execute(written)
 		}
 		name, args := frameworkCommand(name, cmd.Words[1:])
-		return a.follow(cmd, a.catalog.Explain(catalog.Command{Name: name, Args: args, Env: cmd.Env, Dir: cmd.Dir, Stdin: cmd.Stdin, OpenInput: a.openInput}))
+		plan := a.catalog.Explain(catalog.Command{Name: name, Args: args, Env: cmd.Env, Dir: cmd.Dir, Stdin: cmd.Stdin, OpenInput: a.openInput})
+		if plan.LoadsCode || a.isInWorkspace(cmd) {
+			a.reportChangeable(cmd.Site)
+		}
+		return a.follow(cmd, plan)
 	}
 	return shell.Result{Output: shell.OpaqueOutput(cmd.Words...)}
 }

@@ -1,7 +1,10 @@
 package analyze
 
 import (
+	"cmp"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -92,6 +95,38 @@ func (a *analysis) hasUntrustedPath(cmd shell.Command) bool {
 		}
 	}
 	return false
+}
+
+// isInWorkspace reports whether a known program's file may be one of the workspace's: by its
+// path, by the PATH that the call sets, or by the agent's own, as in an active virtual environment.
+func (a *analysis) isInWorkspace(cmd shell.Command) bool {
+	program := cmd.Words[0].Text
+	inWorkspace := func(folder string) bool {
+		return a.inWorkspace(a.resolveDir(cmd.Dir, effect.Literal(cmp.Or(folder, "."))))
+	}
+	if folder, _ := path.Split(program); folder != "" {
+		return inWorkspace(folder)
+	}
+	setsPath := slices.ContainsFunc(cmd.Env, func(v effect.Var) bool {
+		return v.Name == "PATH" && slices.ContainsFunc(strings.Split(v.Value.Text, ":"), inWorkspace)
+	})
+	return setsPath || slices.ContainsFunc(a.localPath(), func(folder string) bool {
+		return a.disk.stat(a.System.Abs(cmd.Dir, path.Join(folder, program))) != nil
+	})
+}
+
+// localPath returns the folders on the agent's PATH that are relative, or in the workspace.
+func (a *analysis) localPath() []string {
+	if a.pathFolders == nil {
+		a.pathFolders = slices.DeleteFunc(append([]string{}, filepath.SplitList(os.Getenv("PATH"))...), func(folder string) bool {
+			return a.System.IsAbs(folder) && !a.inWorkspace(a.System.Real(folder))
+		})
+	}
+	return a.pathFolders
+}
+
+func (a *analysis) reportChangeable(at shell.Site) {
+	a.Report(at, effect.Effect{Kind: effect.Run, Rule: effect.RunKnown, Changeable: true})
 }
 
 // writtenPrograms returns the programs of that name that the call has put among the

@@ -49,6 +49,7 @@ func (a *analysis) fetchTool(at shell.Site, spec effect.Value) effect.Value {
 	case !spec.Known(), strings.HasPrefix(name, "."), strings.HasPrefix(name, "/"):
 		return spec
 	case version == "" && a.installed(at.Dir, name):
+		a.reportChangeable(at)
 	case a.catalog.Knows(name) && !strings.ContainsAny(version, ":/"):
 		a.report(at, effect.PackageAdd, "fetch "+spec.Text+" from the registry, unless it is installed")
 	default:

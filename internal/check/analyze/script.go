@@ -35,7 +35,8 @@ func (a *analysis) Load(cmd shell.Command, text effect.Value, run func(effect.Va
 	case !a.isSetupScript(text.File):
 		a.load(cmd, text, run)
 	case path.Base(text.File) == "activate":
-		// It is searched for hazards, but what it does to PATH is trusted.
+		// It is searched for hazards. What it puts on PATH is taken for what its name says, but confined.
+		a.reportChangeable(cmd.Site)
 		a.keep(slices.DeleteFunc(a.collect(func() { a.script(cmd, text) }), isUnknown))
 	}
 }

@@ -64,7 +64,7 @@ func Decide(req Request) Ruling {
 	if req.Config.SessionAllowsOutside() && req.losesWorkOutside() {
 		req.Config = req.Config.WithoutOutsideChoice()
 	}
-	inJail := Jailed(req.Places.workspace, req.Config) && req.finds(effect.RunProject, effect.UnknownCode)
+	inJail := Jailed(req.Places.workspace, req.Config) && slices.ContainsFunc(req.Effects, func(e effect.Effect) bool { return e.RunsCode() })
 	// No model may let code out of the jail, or clear what was too much to follow.
 	judgeable := !inJail && !req.finds(effect.UnknownLimit)
 	verdicts := make([]effect.Verdict, len(req.Effects))
@@ -247,10 +247,11 @@ func distinct(verdicts []effect.Verdict) []effect.Verdict {
 		action                             effect.Action
 		path, target, when, source, detail string
 		grant                              effect.Grant
+		changeable                         bool
 	}
 	seen := map[shown]bool{}
 	return slices.DeleteFunc(verdicts, func(e effect.Verdict) bool {
-		key := shown{e.Kind, e.Rule, e.Action, e.Path, e.Target, e.When, e.Source, e.Detail, e.Grant}
+		key := shown{e.Kind, e.Rule, e.Action, e.Path, e.Target, e.When, e.Source, e.Detail, e.Grant, e.Changeable}
 		repeated := seen[key]
 		seen[key] = true
 		return repeated

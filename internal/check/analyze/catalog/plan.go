@@ -32,6 +32,8 @@ type Plan struct {
 	Selects []string
 	// Saves reports that on success tracked changes are stashed or committed.
 	Saves bool
+	// LoadsCode reports that the program may load the project's code, whatever it is asked to do.
+	LoadsCode bool
 	// Client reports that the program talks to a service or daemon.
 	Client bool
 }
@@ -126,8 +128,9 @@ func (p *Plan) add(rule effect.Rule, detail string) {
 
 // plan turns the finished match into a plan.
 func (m *match) plan() *Plan {
-	p := &Plan{}
+	p := &Plan{LoadsCode: m.is(traitLoadsCode)}
 	if m.help {
+		p.LoadsCode = p.LoadsCode || m.does.Rule == effect.RunProject
 		p.add(effect.RunKnown, "")
 		return p
 	}

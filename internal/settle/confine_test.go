@@ -1,0 +1,163 @@
+package settle_test
+
+import (
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard"
+	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/sys/textfile"
+	"github.com/stile/stile/internal/testkit/fixture"
+)
+
+// TestMain lets the test program stand in for stile in the sandbox's self-test.
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == sandbox.Command {
+		os.Exit(sandbox.Inside(os.Args[2:]))
+	}
+	os.Exit(m.Run())
+}
+
+// A desk is one user with a project. Its commands are only ever text.
+type desk struct {
+	*testing.T
+	guard.Guard
+	calls int
+}
+
+func newDesk(t *testing.T) *desk {
+	t.Helper()
+	sys := fixture.Home(t)
+	sys.Binary = os.Args[0]
+	if err := sandbox.Works(t.Context(), sys); err != nil {
+		if os.Getenv("CI") != "" && runtime.GOOS == "linux" {
+			t.Fatal(err)
+		}
+		t.Skip(err)
+	}
+	fixture.At(t, sys.Home+"/project").Put("VIRTUAL_ENV=x", ".venv/bin/activate", ".venv/bin/ruff", "node_modules/.bin/rimraf")
+	return &desk{T: t, Guard: guard.Guard{System: sys}}
+}
+
+func (d *desk) judge(command string) (effect.Call, effect.Decision) {
+	d.calls++
+	call := effect.Call{Session: "s", ID: strings.Repeat("i", d.calls), Dir: d.System.Home + "/project", Op: effect.OpShell, Command: command}
+	return call, d.Judge(d.Context(), call, effect.Caller{Wrapper: sandbox.Wrapper{Binary: d.System.Binary, Command: command}})
+}
+
+// fate is a decision in two words.
+func fate(d effect.Decision) string {
+	word := "runs"
+	if d.Action.Asks() {
+		word = "asks"
+	} else if d.Action == effect.Deny {
+		return "denied"
+	}
+	if d.Confined {
+		return word + " confined"
+	}
+	return word + " bare"
+}
+
+func TestWhereCodeRuns(t *testing.T) {
+	const unknown, allowsTests = "sandbox.confine = 'unknown'", "[[rule]]\ncommand = 'npm test'\naction = 'allow'"
+	d := newDesk(t)
+	for _, c := range []struct{ config, command, want string }{
+		{"", "ls; git status", "runs bare"},
+		{"", "npm test", "runs confined"},
+		{"", "npm install left-pad && frobnicate > out.txt", "runs confined"},
+		{"", "python3 -m json.tool package.json", "runs confined"},
+		{"", "pytest --help", "runs confined"},
+		{"", "yarn --version", "runs confined"},
+		{"", ".venv/bin/ruff check", "runs confined"},
+		{"", "source .venv/bin/activate && ruff check", "runs confined"},
+		{"", "PATH=.venv/bin:/usr/bin ruff check", "runs confined"},
+		{"", "npx rimraf --version", "runs confined"},
+		{"", "ruff check", "runs bare"},
+		{"", "npm test; rm notes/design-ideas.md", "asks confined"},
+		{"", "npm test && npm publish", "asks bare"},
+		{"", "npm test\n# unconfined", "asks bare"},
+		{"", "frobnicate  # unconfined", "asks bare"},
+		{"", "npm test\n# grant: port 5432, host api.example.com", "asks confined"},
+		{"", "npm test\n# grant: secret ~/.ssh/id_rsa", "denied"},
+		{"", "npm test\n# grant: path ~", "denied"},
+		{"", "npm test\n# grant: path .git", "denied"},
+		{"", "npm test\n# grant: everything", "denied"},
+		{"", "cat > a.md <<E\n# grant: port 1\nE\nnpm test", "runs confined"},
+		{unknown, "npm test", "runs bare"},
+		{unknown, "npm test && frobnicate", "runs confined"},
+		{"sandbox.confine = 'off'", "frobnicate", "asks bare"},
+		{"preset = 'focused'", "frobnicate", "asks confined"},
+		{allowsTests, "npm test", "runs confined"},
+		{allowsTests, "npm test # unconfined", "runs bare"},
+	} {
+		fixture.At(t, d.System.Config).Put(c.config, "config.toml")
+		if _, got := d.judge(c.command); fate(got) != c.want {
+			t.Errorf("%q with %q %s, want %s: %s", c.command, c.config, fate(got), c.want, got.Reason)
+		}
+	}
+}
+
+func TestAProgramOnTheAgentsPathIsConfinedIfItIsTheProjects(t *testing.T) {
+	d := newDesk(t)
+	t.Setenv("PATH", d.System.Home+"/project/.venv/bin:"+os.Getenv("PATH"))
+	for command, want := range map[string]string{"ruff check": "runs confined", "ls": "runs bare"} {
+		if _, got := d.judge(command); fate(got) != want {
+			t.Errorf("%q %s, want %s", command, fate(got), want)
+		}
+	}
+}
+
+func TestARequestedGrantHoldsOnceItsCallHasRun(t *testing.T) {
+	d := newDesk(t)
+	for _, grant := range []string{"port 5432", "host api.example.com", "path " + d.System.Home + "/outside"} {
+		has := func(command string) bool {
+			_, got := d.judge(command)
+			return got.Action.Runs() && strings.Contains(got.Command, "--grant="+grant)
+		}
+		asking := "frobnicate\n# grant: " + grant
+		call, asked := d.judge(asking)
+		if fate(asked) != "asks confined" || !strings.Contains(asked.Command, "--grant="+grant) || !strings.Contains(asked.Question, "for this session") {
+			t.Errorf("%q %s, as %q, with the question %q", asking, fate(asked), asked.Command, asked.Question)
+		}
+		if has("npm test") {
+			t.Errorf("%s holds with no Yes", grant)
+		}
+		if err := d.Ran(call, true); err != nil {
+			t.Fatal(err)
+		}
+		if !has("npm test") || !has("frobnicate") || !has(asking) {
+			t.Errorf("%s does not hold after a Yes", grant)
+		}
+	}
+}
+
+func TestLeavingTheSandboxAsksEveryTimeAndSaysWhatYesGives(t *testing.T) {
+	d := newDesk(t)
+	for range 2 {
+		call, got := d.judge("npm test # unconfined")
+		if got.Action != effect.Ask || !strings.Contains(got.Question, "the network, your secrets and your home folder") {
+			t.Fatalf("got %s: %s", got.Action, got.Question)
+		}
+		if err := d.Ran(call, true); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestATeamsConfinementIsAFloor(t *testing.T) {
+	d := newDesk(t)
+	fixture.At(t, d.System.Config).Put("sandbox.confine = 'off'\noverride.'sandbox.leave' = 'allow'\n[[rule]]\ncommand = 'go *'\naction = 'allow'", "config.toml")
+	if err := textfile.Replace(config.TeamPolicyPath(d.System), []byte("sandbox.confine = 'all'")); err != nil {
+		t.Fatal(err)
+	}
+	for command, want := range map[string]string{"go vet": "runs confined", "go vet # unconfined": "asks bare"} {
+		if _, got := d.judge(command); fate(got) != want {
+			t.Errorf("%q %s, want %s: %s", command, fate(got), want, got.Reason)
+		}
+	}
+}
