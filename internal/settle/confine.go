@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
@@ -46,6 +47,8 @@ func (s *settlement) needsSandbox(v effect.Verdict) bool {
 	switch {
 	case settings.Confine == config.ConfineOff, !v.RunsCode():
 		return false
+	case v.RunsProjectCode() && slices.ContainsFunc(v.Commands, func(c effect.Command) bool { return strings.HasPrefix(c.Text, "stile run -- ") && c.Wraps }):
+		return false // it is confined as it stands
 	case v.RunsProjectCode() && s.teamConfinesAll():
 		return true
 	case s.Caller.Wrapper == nil && r.Call.Op == effect.OpShell: // an embedder, who runs calls in its own way

@@ -78,6 +78,8 @@ func TestWhereCodeRuns(t *testing.T) {
 		{"", "PATH=.venv/bin:/usr/bin ruff check", "runs confined"},
 		{"", "npx rimraf --version", "runs confined"},
 		{"", "ruff check", "runs bare"},
+		{"", "stile run -- npm test", "runs bare"},
+		{"", "stile run --network -- npm test", "asks bare"},
 		{"", "npm test; rm notes/design-ideas.md", "asks confined"},
 		{"", "npm test && npm publish", "asks bare"},
 		{"", "npm test\n# unconfined", "asks bare"},
