@@ -56,7 +56,9 @@ func (c Choices) Load(sys paths.System, ws effect.Workspace) Config {
 		files.Broken = cmp.Or(files.Broken, "the session's own settings: "+err.Error())
 		return files
 	}
-	return newConfig(append(files.layers, outsideLayer(c[Outside], files, ws), judgeLayer(assignments, files.layer(fromProject)))...)
+	project := files.layer(fromProject)
+	below, above := outsideLayers(c[Outside], files, ws)
+	return newConfig(append(without(files.layers, fromProject), below, project, above, judgeLayer(assignments, project))...)
 }
 
 // SessionAllowsOutside reports whether a session's choice allows anything outside the workspace.
@@ -100,12 +102,13 @@ func (c Choices) read() ([]assignment, error) {
 	return assignments, nil
 }
 
-// outsideLayer turns the outside setting into overrides, less those that would
-// loosen the project's file or lift a denial.
-func outsideLayer(value string, files Config, ws effect.Workspace) layer {
+// outsideLayers turns the outside setting into overrides above the project's file, less those
+// that would loosen it or lift a denial. One that the project overrules still tightens the
+// user's file, from below the project: an untrusted project must not be able to cancel it.
+func outsideLayers(value string, files Config, ws effect.Workspace) (below, above layer) {
 	action, chosen := outsideActions[value]
 	if !chosen {
-		return layer{absent: true}
+		return layer{absent: true}, layer{absent: true}
 	}
 	rules := []effect.Rule{effect.OutsideWrite}
 	if !files.InForce(effect.OutsideRead).Runs() {
@@ -114,22 +117,26 @@ func outsideLayer(value string, files Config, ws effect.Workspace) layer {
 	if action == effect.Deny { // an unresolved path may lie outside; it may also be a secret, so only a denial covers it
 		rules = append(rules, effect.UnresolvedPath)
 	}
-	l := layer{source: fromOutsideChoice, mayLoosen: true, override: map[effect.Rule]effect.Action{}}
+	below = layer{source: fromUser, mayLoosen: true, override: map[effect.Rule]effect.Action{}}
+	above = layer{source: fromOutsideChoice, mayLoosen: true, override: map[effect.Rule]effect.Action{}}
 	project := fold(files.layer(fromProject))
 	for _, id := range rules {
 		switch limit, stated := project.Override[id]; {
 		case stated && limit < action:
-			l.ignored = append(l.ignored, fmt.Sprintf("%s stays %s, as the project's %s sets it", id, limit, projectFile))
+			above.ignored = append(above.ignored, fmt.Sprintf("%s stays %s, as the project's %s sets it", id, limit, projectFile))
+			if action < files.Action(id) {
+				below.override[id] = action
+			}
 		case files.InForce(id) == effect.Deny && action != effect.Deny:
-			l.ignored = append(l.ignored, fmt.Sprintf("%s stays deny, as your configuration sets it", id))
+			above.ignored = append(above.ignored, fmt.Sprintf("%s stays deny, as your configuration sets it", id))
 		default:
-			l.override[id] = action
+			above.override[id] = action
 		}
 	}
 	if len(ws.Fences) > 0 && action != effect.Deny {
-		l.ignored = append(l.ignored, "changes outside stay denied, since this workspace is isolated")
+		above.ignored = append(above.ignored, "changes outside stay denied, since this workspace is isolated")
 	}
-	return l
+	return below, above
 }
 
 // judgeLayer holds the choices for the judges, less those that would loosen the project's file.

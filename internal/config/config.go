@@ -54,7 +54,7 @@ const (
 	// Whole is the layers that may loosen, or all layers. Its defaults count too.
 	Whole Scope = iota
 	// WithoutTeam keeps a team's policy from loosening what the other layers state.
-	// Only what it states counts, and only for calls: it does not shape the sandbox.
+	// Only what it states counts, for calls and for the sandbox.
 	WithoutTeam
 	// TeamOnly is the floor that no layer and no mode lifts. Only what it states counts.
 	TeamOnly

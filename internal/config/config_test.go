@@ -196,6 +196,12 @@ reson = "Use uv."`)
 	equal(t, len(c.Warnings), 3)
 }
 
+func TestASkippedFlagOfAnAppStaysFalse(t *testing.T) {
+	c := newMachine(t).user("apps.notes = {write = 'true', execute = 'true'}")
+	equal(t, c.Apps, map[string]App{"notes": {}})
+	equal(t, len(c.Warnings), 2)
+}
+
 func TestBrokenNamesTheLine(t *testing.T) {
 	for text, line := range map[string]string{
 		"preset = 'jail'\n[paths\n":               ":2: ",

@@ -113,7 +113,8 @@ func (r *reader) trimmed(n *node) (string, bool) {
 }
 
 func (r *reader) flag(n *node) (value, ok bool) {
-	return n.text == "true", r.require(n, n.kind == unstable.Bool, "true or false, without quotes")
+	ok = r.require(n, n.kind == unstable.Bool, "true or false, without quotes")
+	return ok && n.text == "true", ok
 }
 
 func (r *reader) duration(n *node) (time.Duration, bool) {

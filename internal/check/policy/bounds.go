@@ -90,7 +90,8 @@ func (b *Bounds) after(read effect.Effect) Access {
 			access = min(access, b.under(view.Settings, read))
 		case config.TeamOnly:
 			access = min(access, b.underTeam(view.Settings, read))
-		case config.WithoutTeam: // counts only for calls
+		case config.WithoutTeam:
+			access = min(access, b.withoutTeam(view.Settings, read))
 		}
 	}
 	return access

@@ -14,6 +14,7 @@ import (
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/testkit/fixture"
 )
@@ -26,12 +27,14 @@ type generator struct {
 	t   *testing.T
 	sys paths.System
 	ws  effect.Workspace
+
+	choices config.Choices
 }
 
 func newGenerator(t *testing.T) generator {
 	t.Helper()
 	sys := fixture.Empty(t)
-	return generator{rand.New(rand.NewPCG(1, 2)), t, sys, effect.Workspace{Roots: []string{sys.Home + "/project"}}}
+	return generator{Rand: rand.New(rand.NewPCG(1, 2)), t: t, sys: sys, ws: effect.Workspace{Roots: []string{sys.Home + "/project"}}}
 }
 
 func pick[T any](g generator, values ...T) T { return values[g.IntN(len(values))] }
@@ -86,7 +89,7 @@ func (g generator) load(team, user, project string) config.Config {
 			g.t.Fatal(err)
 		}
 	}
-	cfg := config.Load(g.sys, g.ws)
+	cfg := g.choices.Load(g.sys, g.ws)
 	if cfg.Broken != "" || len(cfg.Warnings) > 0 {
 		g.t.Fatal(cfg.Broken, cfg.Warnings)
 	}
@@ -102,6 +105,7 @@ func TestAnUntrustedProjectNeverLoosens(t *testing.T) {
 	g, tightened := newGenerator(t), 0
 	for range rounds {
 		team, user, project := pick(g, "", g.layer()), g.layer(), g.layer()
+		g.choices = pick(g, nil, config.Choices{config.Outside: pick(g, config.OutsidePrompt, config.OutsideDeny, config.OutsideAllow)})
 		without, with := g.load(team, user, ""), g.load(team, user, project)
 		for range 5 {
 			e, mode := g.effect(), pick(g, effect.Normal, effect.Normal, effect.Bypass)
@@ -148,5 +152,43 @@ func TestATeamsFloorAlwaysHolds(t *testing.T) {
 	}
 	if held < rounds/2 {
 		t.Errorf("the teams held only %d effects, so they are hardly tried", held)
+	}
+}
+
+func TestAnUntrustedProjectDoesNotCancelASessionsChoice(t *testing.T) {
+	g := newGenerator(t)
+	g.choices = config.Choices{config.Outside: config.OutsidePrompt}
+	cfg := g.load("", "paths.outside_write = 'allow'", "paths = {outside_write = 'deny', allow = '~/outside'}")
+	for file, want := range map[string]effect.Action{"/outside/a": effect.Ask, "/elsewhere/a": effect.Deny} {
+		if got := g.verdict(cfg, effect.Normal, effect.Effect{Kind: effect.Write, Path: g.sys.Home + file}); got.Action != want {
+			t.Errorf("writing %s: got %s, want %s", file, got.Action, want)
+		}
+	}
+}
+
+func TestATeamsAllowedPathYieldsToTheUsersKeysInTheSandbox(t *testing.T) {
+	g := newGenerator(t)
+	for user, want := range map[string]policy.Access{
+		"":                              policy.Writable,
+		"paths.outside_write = 'allow'": policy.Writable,
+		"paths.outside_write = 'ask'":   policy.ReadOnly,
+		"preset = 'jail'":               policy.ReadOnly,
+		"paths.deny = '~/outside'":      policy.Hidden,
+	} {
+		cfg := g.load("paths.allow = '~/outside/a'", user, "")
+		if got := policy.Bound(g.sys, g.ws, cfg, policy.HoldUnknown).At(g.sys.Home + "/outside/a"); got != want {
+			t.Errorf("with %q: got access %d, want %d", user, got, want)
+		}
+	}
+}
+
+func TestATeamsExemptionDoesNotSendGuardedReadsToTheSandbox(t *testing.T) {
+	g := newGenerator(t)
+	for user, want := range map[string]bool{"": true, "paths.outside_read = 'ask'": false} {
+		cfg := g.load("paths.tools = ['read', 'write']", user, "")
+		unknown := g.verdict(cfg, effect.Normal, effect.Of(effect.UnknownCode, ""))
+		if _, fits := sandbox.Fits(effect.Call{Op: effect.OpShell}, []effect.Verdict{unknown}, cfg); fits != want {
+			t.Errorf("with %q: the sandbox fits: %v, want %v", user, fits, want)
+		}
 	}
 }

@@ -79,3 +79,17 @@ func (b *Bounds) underTeam(team *config.Settings, read effect.Effect) Access {
 	}
 	return Writable
 }
+
+// withoutTeam is the most that the user's and the project's own keys leave confined
+// code, whatever paths a team's policy allows.
+func (b *Bounds) withoutTeam(own *config.Settings, read effect.Effect) Access {
+	access := b.under(own, read)
+	outside, stated := own.Override[effect.OutsideWrite]
+	switch {
+	case b.req.Places.closedBy(own, read.Path):
+		return access
+	case stated && !outside.Runs():
+		return max(access, ReadOnly)
+	}
+	return Writable
+}

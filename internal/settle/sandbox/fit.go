@@ -67,7 +67,7 @@ func guardsReads(cfg config.Config) bool {
 	for _, view := range cfg.Views() {
 		for _, rule := range [...]effect.Rule{effect.OutsideRead, effect.PathRead, effect.PathWrite, effect.PathDelete} {
 			exempt := rule == effect.OutsideRead && slices.Contains(view.OutsideExempt, "shell")
-			if action, ok := view.Override[rule]; ok && !action.Runs() && !exempt && view.Scope != config.WithoutTeam {
+			if action, ok := view.Override[rule]; ok && !action.Runs() && !exempt {
 				return true
 			}
 		}
