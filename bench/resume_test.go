@@ -43,7 +43,8 @@ func BenchmarkResume(b *testing.B) {
 		var pending []string
 		for tries := 0; len(pending) == 0; tries++ {
 			time.Sleep(time.Duration(random.IntN(50_000)) * time.Microsecond) // so the answer comes at any point of the hook's polling
-			if pending, err = st.PendingIDs(b.Context()); err != nil || tries > 1000 {
+			pending, err = st.PendingIDs(b.Context())
+			if err != nil || tries > 1000 {
 				b.Fatalf("no request came: %v", err)
 			}
 		}

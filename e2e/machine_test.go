@@ -32,7 +32,8 @@ var programs string
 
 func TestMain(m *testing.M) {
 	var err error
-	if programs, err = os.MkdirTemp("", "stile-e2e-"); err != nil {
+	programs, err = os.MkdirTemp("", "stile-e2e-")
+	if err != nil {
 		log.Fatal(err)
 	}
 	status := 1

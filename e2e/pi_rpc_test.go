@@ -54,7 +54,8 @@ func (e piEditor) await(text string) gjson.Result {
 		if strings.Contains(line.Raw, text) {
 			return line
 		}
-		if fmt.Fprintf(&seen, "%.400s\n", line.Raw); line.Get("method").Str == "select" || line.Get("success").Raw == "false" || line.Get("type").Str == "agent_settled" {
+		fmt.Fprintf(&seen, "%.400s\n", line.Raw)
+		if line.Get("method").Str == "select" || line.Get("success").Raw == "false" || line.Get("type").Str == "agent_settled" {
 			break
 		}
 	}

@@ -169,7 +169,8 @@ func (s *site) await(path, field, want string) gjson.Result {
 	s.t.Helper()
 	var reply string
 	for range 600 {
-		if _, reply = s.ask(1, http.MethodGet, path); gjson.Get(reply, field).String() == want {
+		_, reply = s.ask(1, http.MethodGet, path)
+		if gjson.Get(reply, field).String() == want {
 			return gjson.Parse(reply)
 		}
 		time.Sleep(100 * time.Millisecond)

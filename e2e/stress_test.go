@@ -137,7 +137,8 @@ func (s *storm) seeThrough(c *caller, request string) (err error) {
 	for !s.answered(request, c.approved) && s.t.Context().Err() == nil {
 		time.Sleep(50 * time.Millisecond)
 	}
-	if err = finish(); err == nil && c.approved {
+	err = finish()
+	if err == nil && c.approved {
 		err = c.report.Run()
 	}
 	return err

@@ -150,7 +150,8 @@ func TestWaitingRequestsOutliveAReplicaAndTheDatabase(t *testing.T) {
 			racing.Go(func() {
 				for _, id := range ids {
 					for status := 0; status != http.StatusAccepted && status != http.StatusBadRequest && t.Context().Err() == nil; {
-						if status, _ = s.ask(index, http.MethodPost, "/api/approvals/"+id.Str+"/approve"); status == http.StatusAccepted {
+						status, _ = s.ask(index, http.MethodPost, "/api/approvals/"+id.Str+"/approve")
+						if status == http.StatusAccepted {
 							answered.Add(1)
 						}
 					}

@@ -45,7 +45,8 @@ func choiceFlag[T ~string](cmd *cobra.Command, name string, value *T, choices ..
 	last := len(words) - 1
 	list := strings.Join(words[:last], ", ") + " or " + words[last]
 	cmd.Flags().Func(name, "only one `KIND`: "+list, func(text string) error {
-		if *value = T(text); !slices.Contains(choices, *value) {
+		*value = T(text)
+		if !slices.Contains(choices, *value) {
 			return fmt.Errorf("use %s", list)
 		}
 		return nil

@@ -33,7 +33,8 @@ call came out, and under which rule. With --json, each entry is one line of JSON
 		}
 		found := false
 		show := func(e store.Entry) error {
-			if found = true; *asJSON {
+			found = true
+			if *asJSON {
 				return printJSON(e)
 			}
 			return printEntry(e)

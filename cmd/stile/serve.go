@@ -91,7 +91,8 @@ func listenFlag(cmd *cobra.Command, usage string) *string {
 }
 
 func splitAddress(address string) (name, port string, err error) {
-	if name, port, err = net.SplitHostPort(address); err != nil {
+	name, port, err = net.SplitHostPort(address)
+	if err != nil {
 		err = usageError{fmt.Errorf("--listen takes a host and a port, such as 127.0.0.1:7845, not %q", address)}
 	}
 	return name, port, err

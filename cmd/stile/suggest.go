@@ -67,7 +67,8 @@ func (r records) printSuggestion(s suggest.Suggestion) {
 	row, times := map[change]int{}, map[change]int{}
 	for i := range s.Changes {
 		c := change{outcomeOf(&s.Changes[i]), display.Clip(s.Changes[i].Metadata.Subject, 100)}
-		if times[c]++; times[c] == 1 {
+		times[c]++
+		if times[c] == 1 {
 			row[c], rows = len(rows), append(rows, []string{"#", "", c.outcome, c.subject})
 		}
 		rows[row[c]][1] = fmt.Sprint(times[c], "×")

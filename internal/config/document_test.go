@@ -31,7 +31,8 @@ func TestParseAgreesWithTheLibrarysDecoder(t *testing.T) {
 			t.Fatalf("%sgot %v, want %v", &text, err, want)
 		}
 		if err == nil {
-			if valid++; outlineOfNode(root) != outlineOf(decoded) {
+			valid++
+			if outlineOfNode(root) != outlineOf(decoded) {
 				t.Fatalf("%sgot %s, want %s", &text, outlineOfNode(root), outlineOf(decoded))
 			}
 		}

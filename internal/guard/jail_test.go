@@ -90,7 +90,8 @@ func TestALinkIsOneWayNotTransitiveAndHoldsAtOnce(t *testing.T) {
 	if !writes(one, two) || !writes(two, three) || writes(two, one) || writes(one, three) {
 		t.Errorf("one→two %v, two→three %v, two→one %v, one→three %v", writes(one, two), writes(two, three), writes(two, one), writes(one, three))
 	}
-	if d.isolate("one"); writes(one, two) {
+	d.isolate("one")
+	if writes(one, two) {
 		t.Error("one writes two after it is unlinked")
 	}
 }

@@ -74,7 +74,8 @@ func TestLikelyOutputIsSavedAndRunsWithNoQuestion(t *testing.T) {
 	sys := fixture.Home(t)
 	for _, command := range []string{"rm -rf build", "make clean", "find . -name '*.o' -delete"} {
 		d := newGuard(t).Judge(t.Context(), shell(sys.Home+"/project", command))
-		if want(t, d, stile.Allow, ""); bringsBack(t, sys, d.Undo, "build/main.o") != "output" {
+		want(t, d, stile.Allow, "")
+		if bringsBack(t, sys, d.Undo, "build/main.o") != "output" {
 			t.Errorf("%s: the file did not come back", command)
 		}
 	}
@@ -158,7 +159,8 @@ func TestAFileThatTheAgentMadeIsSavedToo(t *testing.T) {
 	fixture.At(t, project).Put("a", "probe.txt")
 	must(t, guard.Ran(create, true))
 	removal := guard.Judge(t.Context(), shell(project, "rm probe.txt"))
-	if want(t, removal, stile.Allow, ""); bringsBack(t, sys, removal.Undo, "probe.txt") != "a" {
+	want(t, removal, stile.Allow, "")
+	if bringsBack(t, sys, removal.Undo, "probe.txt") != "a" {
 		t.Error("the file did not come back")
 	}
 }
@@ -168,7 +170,8 @@ func TestWhatCannotBeSavedIsNotTreatedAsReversible(t *testing.T) {
 	guard, project := newGuard(t), sys.Home+"/project"
 	fixture.At(t, sys.Config).Put("[undo]\nmax_size = '1KB'", "config.toml")
 	removal := guard.Judge(t.Context(), shell(project, "rm docs/plan.md"))
-	if want(t, removal, stile.Ask, effect.LossFiles); !strings.HasPrefix(removal.Reason, "It cannot be undone") {
+	want(t, removal, stile.Ask, effect.LossFiles)
+	if !strings.HasPrefix(removal.Reason, "It cannot be undone") {
 		t.Errorf("got point %q, and: %s", removal.Undo, removal.Reason)
 	}
 	edit := guard.Judge(t.Context(), stile.Call{Session: "a", Dir: project, Tool: "Write", Op: stile.OpWrite, Path: project + "/docs/plan.md"})

@@ -102,7 +102,8 @@ func Connect(ctx context.Context, sys paths.System, c Connection, leave func(*Cl
 		leave(before)
 	}
 	if client.Enrolment == "" {
-		if client.Enrolment, err = enrol(sys); err != nil {
+		client.Enrolment, err = enrol(sys)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -139,7 +140,8 @@ func Open(sys paths.System) (*Client, error) {
 }
 
 func connection(sys paths.System) (c Connection, err error) {
-	if err = load(file(sys, connectionFile), &c); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	err = load(file(sys, connectionFile), &c)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		err = ErrNotConnected
 	}
 	return c, err

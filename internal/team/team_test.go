@@ -266,7 +266,8 @@ func TestAShipperDoesNotWaitOutWhatIsNoOutage(t *testing.T) {
 		g.write(0, "a")
 		must(t, spoil(g))
 		took, err := g.runShipper()
-		if wantError(t, err, cause); took > 0 {
+		wantError(t, err, cause)
+		if took > 0 {
 			t.Errorf("%s: it went on for %v", cause, took)
 		}
 		g.connect("next")

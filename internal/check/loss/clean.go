@@ -71,7 +71,8 @@ func (l *gitCheck) ignoresMayChange() (bool, error) {
 	for _, id := range slices.Compact(ids) {
 		if id != "" && err == nil {
 			var differs bool
-			if differs, err = l.repo.Differs(l.ctx, id, ":(glob)**/.gitignore"); differs {
+			differs, err = l.repo.Differs(l.ctx, id, ":(glob)**/.gitignore")
+			if differs {
 				return true, nil
 			}
 		}

@@ -34,7 +34,8 @@ func (a *assessor) assessGit(e *effect.Effect) {
 			l.assessPush()
 		}
 	case e.Rule == effect.GitDiscard && e.Git.Act >= effect.GitCheckout:
-		if e.Loss = a.gitLoss(e); e.Loss == nil || !e.Loss.Bulk {
+		e.Loss = a.gitLoss(e)
+		if e.Loss == nil || !e.Loss.Bulk {
 			e.Rule = effect.GitLocal
 		}
 		if e.Loss == nil {
@@ -49,7 +50,8 @@ func (a *assessor) assessGit(e *effect.Effect) {
 		if e.Rule != effect.GitLocal {
 			return
 		}
-		if e.Loss = l.lossFrom(l.overlooked()); e.Loss != nil {
+		e.Loss = l.lossFrom(l.overlooked())
+		if e.Loss != nil {
 			e.Loss.Bulk = true
 			e.Kind, e.Rule, e.Detail = effect.Delete, effect.GitDiscard, "discard work that git does not watch"
 		}
@@ -162,7 +164,8 @@ func (l *gitCheck) checkout() (lostWork, error) {
 // restore weighs replacing the files that match from a revision, or with "" from the index.
 func (l *gitCheck) restore(revision string, pathspecs []string) (lost lostWork, err error) {
 	l.stakeFilesAt(pathspecs)
-	if lost.files, err = l.overwritten(revision, pathspecs); err == nil {
+	lost.files, err = l.overwritten(revision, pathspecs)
+	if err == nil {
 		err = lost.add(l.inSubmodules(revision, pathspecs, true))
 	}
 	return lost, err
@@ -174,7 +177,8 @@ func (l *gitCheck) replaceTree(revision string) (lost lostWork, err error) {
 		return l.restore(revision, nil)
 	}
 	l.stakeFilesAt(nil)
-	if lost.files, err = l.ignoredInTheWayOf(revision); err == nil {
+	lost.files, err = l.ignoredInTheWayOf(revision)
+	if err == nil {
 		err = lost.add(l.inSubmodules(revision, nil, false))
 	}
 	return lost, err
@@ -196,7 +200,8 @@ func (l *gitCheck) switchTo(revision string) (lostWork, error) {
 func (l *gitCheck) switchToCommit(revision, commit string) (lost lostWork, err error) {
 	lost, err = l.replaceTree(cmp.Or(commit, revision))
 	heads, headsErr := l.heads()
-	if err = cmp.Or(err, headsErr); err == nil && revision != "HEAD" && slices.Contains(heads, git.Detached) {
+	err = cmp.Or(err, headsErr)
+	if err == nil && revision != "HEAD" && slices.Contains(heads, git.Detached) {
 		err = lost.add(l.orphaned([]string{git.Detached}, revision))
 	}
 	return lost, err
@@ -205,7 +210,8 @@ func (l *gitCheck) switchToCommit(revision, commit string) (lost lostWork, err e
 func (l *gitCheck) reset() (lost lostWork, err error) {
 	lost, err = l.replaceTree(l.Revision)
 	heads, headsErr := l.heads()
-	if err = cmp.Or(err, headsErr); err == nil && l.Revision != "HEAD" {
+	err = cmp.Or(err, headsErr)
+	if err == nil && l.Revision != "HEAD" {
 		err = lost.add(l.orphaned(heads, l.Revision))
 	}
 	return lost, err

@@ -24,7 +24,8 @@ func Inventory(ctx context.Context, env Env, wanted func(name string) bool) (sec
 	for _, root := range env.Workspace.Roots {
 		in.enter(root)
 	}
-	if in.walkers.Wait(); in.err != nil {
+	in.walkers.Wait()
+	if in.err != nil {
 		return nil, nil, in.err
 	}
 	for _, secret := range append(in.secretsAmong(in.candidates), in.unlisted...) {

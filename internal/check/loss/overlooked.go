@@ -14,7 +14,8 @@ func (l *gitCheck) overlooked() (lost lostWork, err error) {
 	case l.Act == effect.GitStash:
 		lost.files, err = l.unwatched()
 	case l.Removes:
-		if lost.files, err = l.unwatched(); err == nil {
+		lost.files, err = l.unwatched()
+		if err == nil {
 			err = lost.add(l.inSubmodules("", l.Paths, false))
 		}
 	case l.Act == effect.GitCommit && len(l.Refs) > 0:

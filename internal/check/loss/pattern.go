@@ -72,7 +72,8 @@ func matchesAnySetting(pattern string) bool {
 	understood := false
 	for _, reading := range slices.Compact([]string{pattern, basic}) {
 		if expression, err := regexp.Compile(reading); err == nil {
-			if understood = true; expression.MatchString(anySetting) && expression.MatchString(otherSetting) {
+			understood = true
+			if expression.MatchString(anySetting) && expression.MatchString(otherSetting) {
 				return true
 			}
 		}

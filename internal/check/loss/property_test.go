@@ -83,7 +83,8 @@ func TestClearedCommandsLoseNothing(t *testing.T) {
 			}
 			restored++
 			err := s.restore(point)
-			if lost = s.missing(before); len(lost) > 0 || err != nil {
+			lost = s.missing(before)
+			if len(lost) > 0 || err != nil {
 				t.Errorf("seed %d: point %q anyAct not bring back %v (%v), after:\n%s", seed, point, lost, err, strings.Join(s.history, "\n"))
 				break
 			}

@@ -70,7 +70,8 @@ func TestPushGoesOnlyToThePinnedAddress(t *testing.T) {
 	env := loss.Env{System: p.system, Workspace: session.Discover(p.system, p.top)}
 	for _, want := range []effect.Rule{effect.GitPushBranch, effect.GitPushOther} {
 		push := []effect.Effect{{Rule: effect.GitPushOther, Path: p.top, Git: &effect.Git{Act: effect.GitPush}}}
-		if loss.Assess(t.Context(), push, env); push[0].Rule != want {
+		loss.Assess(t.Context(), push, env)
+		if push[0].Rule != want {
 			t.Errorf("got %s, want %s", push[0].Rule, want)
 		}
 		p.Git("config", "url.https://other.example.com/.insteadOf", "https://git.example.com/")

@@ -213,7 +213,8 @@ func (s *scratch) output(dir string, args ...string) (string, error) {
 // runAll reports whether the last command ran and succeeded.
 func (s *scratch) runAll(dir string, commands [][]string, guarded bool) (ok bool) {
 	for _, args := range commands {
-		if ok = s.git(dir, args...); !ok && guarded {
+		ok = s.git(dir, args...)
+		if !ok && guarded {
 			break
 		}
 	}

@@ -79,7 +79,8 @@ type gitCheck struct {
 func (a *assessor) checkOf(e *effect.Effect) (*gitCheck, bool) {
 	l := &gitCheck{assessor: a, Git: e.Git, effect: e, dir: a.System.Real(e.Location())}
 	var ok bool
-	if l.repo, ok = git.Find(l.dir); !ok {
+	l.repo, ok = git.Find(l.dir)
+	if !ok {
 		return nil, false
 	}
 	for dir := l.dir; len(dir) > len(l.repo.Top); dir = a.System.Dir(dir) {
@@ -140,7 +141,8 @@ func (l *gitCheck) headsAfter(step *effect.Git) ([]string, error) {
 	name := step.Revision
 	switch step.Act {
 	case effect.GitCheckout:
-		if name = step.Paths[0]; len(step.Paths) > 1 {
+		name = step.Paths[0]
+		if len(step.Paths) > 1 {
 			return nil, nil
 		}
 	case effect.GitSwitch, effect.GitRename:
@@ -151,7 +153,8 @@ func (l *gitCheck) headsAfter(step *effect.Git) ([]string, error) {
 		}
 	case effect.GitCommit:
 	default:
-		if name = ""; step.Detach {
+		name = ""
+		if step.Detach {
 			name = effect.Hole
 		}
 	}

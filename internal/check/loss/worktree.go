@@ -97,7 +97,8 @@ func (l *gitCheck) untrackedAtRisk(revision string, pathspecs []string, staging 
 	}
 	var incoming []string
 	if ids[0] != "" {
-		if incoming, err = l.repo.Incoming(l.ctx, l.dir, ids[0], pathspecs); err != nil {
+		incoming, err = l.repo.Incoming(l.ctx, l.dir, ids[0], pathspecs)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -132,7 +132,8 @@ func TestWhichPromptsAreSkipped(t *testing.T) {
 		{"", "touch a", false},
 	} {
 		s.transcript(turnIn(c.sandbox))
-		if s.send("pre-tool-shell", command(c.command)); skips(c.command) != c.want {
+		s.send("pre-tool-shell", command(c.command))
+		if skips(c.command) != c.want {
 			t.Errorf("%s in %q: want skipped %v", c.command, c.sandbox, c.want)
 		}
 	}
@@ -208,7 +209,8 @@ func TestTheTranscriptCompletesAShellCall(t *testing.T) {
 		{"exec-1", "", true, effect.OpShell},
 	} {
 		call := effect.Call{ID: c.id, Op: effect.OpShell}
-		if s.transcript(c.rows).complete(&call); call.OpenInput != c.open || call.Op != c.op {
+		s.transcript(c.rows).complete(&call)
+		if call.OpenInput != c.open || call.Op != c.op {
 			t.Errorf("%s in %s: got %s, open %v", c.id, c.rows, call.Op, call.OpenInput)
 		}
 	}

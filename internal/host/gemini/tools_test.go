@@ -74,7 +74,8 @@ func TestWhatGeminiWouldReadOtherwiseIsPinned(t *testing.T) {
 		"_bgpids_file=a": true, `export "_bg"pids_file=a`: true, `printf -v "$A" a`: true, ". ./a.sh": true, `: "${!A:=a}"`: true,
 	} {
 		u := &host.Use{Event: &host.Event{}, Call: effect.Call{Command: command}}
-		if amendShell(u); strings.HasPrefix(u.Pinned["command"], "(\n") != inSubshell {
+		amendShell(u)
+		if strings.HasPrefix(u.Pinned["command"], "(\n") != inSubshell {
 			t.Errorf("%s became %s", command, u.Pinned)
 		}
 	}

@@ -77,7 +77,8 @@ func TestOnlyAJudgedCallGrantsPermissions(t *testing.T) {
 	sys := fixture.Home(t)
 	for tool, want := range map[string]string{"write": `["external_directory","edit"]`, "read": `["external_directory","read"]`, "task": "", "skill": ""} {
 		reply := use(t, sys, tool, `{"filePath":"README.md"}`)
-		if wantRule(t, reply, ""); reply.Get("grants").Raw != want {
+		wantRule(t, reply, "")
+		if reply.Get("grants").Raw != want {
 			t.Errorf("%s: got %s, want the grants %s", tool, reply, want)
 		}
 	}
@@ -87,7 +88,8 @@ func TestAnMCPToolHasTheNameThatRulesKnow(t *testing.T) {
 	sys := fixture.Home(t)
 	fixture.At(t, sys.Home).Put("[[rule]]\ntool = 'mcp__demo_notes__*'\naction = 'allow'", ".config/stile/config.toml")
 	reply := use(t, sys, "demo_notes_add", "{}", `servers=["demo.notes","demo"]`)
-	if wantRule(t, reply, ""); reply.Get("grants.1").Str != "demo_notes_add" {
+	wantRule(t, reply, "")
+	if reply.Get("grants.1").Str != "demo_notes_add" {
 		t.Errorf("the grant should have opencode's name: %s", reply)
 	}
 	wantRule(t, use(t, sys, "demo_notes_add", "{}", `servers=["demo"]`), "unknown.tool")

@@ -30,7 +30,8 @@ func talk(t *testing.T, event sent, answers ...string) (requests []gjson.Result,
 		if line.Get("type").Str == "reply" {
 			return requests, line
 		}
-		if requests = append(requests, line); len(requests) > len(answers) {
+		requests = append(requests, line)
+		if len(requests) > len(answers) {
 			toHook.CloseWithError(io.EOF)
 		} else {
 			fmt.Fprintf(toHook, `{"id":"0","value":"late"}`+"\n"+`{"id":%s,%s}`+"\n", line.Get("id").Raw, answers[len(requests)-1])

@@ -164,7 +164,8 @@ func TestFollowShowsEachNewMatchOnce(t *testing.T) {
 	defer stop()
 	var shown []string
 	show := func(e store.Entry) error {
-		if shown = append(shown, e.Metadata.Subject); len(shown) == 3 {
+		shown = append(shown, e.Metadata.Subject)
+		if len(shown) == 3 {
 			stop()
 		}
 		appendAged(t, sys, 0, "ls")

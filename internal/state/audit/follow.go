@@ -55,7 +55,8 @@ func Follow(ctx context.Context, sys paths.System, st *store.Store, f store.Filt
 			reported = err.Error()
 			report(err)
 		}
-		if f, err = Tail(ctx, st, f, show); err != nil {
+		f, err = Tail(ctx, st, f, show)
+		if err != nil {
 			return cmp.Or(ctx.Err(), err) // the database has its own word for being stopped
 		}
 	}

@@ -53,7 +53,8 @@ func Prune(ctx context.Context, sys paths.System) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, pruneTimeout)
 	defer cancel()
-	if err = st.Prune(ctx, oldest); ctx.Err() != nil {
+	err = st.Prune(ctx, oldest)
+	if ctx.Err() != nil {
 		err = nil // the rest goes next time
 	}
 	return errors.Join(err, st.Close())

@@ -46,7 +46,8 @@ func Ship(sys paths.System, marks Marks, send func(Shipment) (stands int64, err 
 	}
 	var err error
 	for _, file := range files {
-		if reached[file.id] = marks[file.id]; err == nil {
+		reached[file.id] = marks[file.id]
+		if err == nil {
 			reached[file.id], err = file.ship(marks[file.id], send)
 		}
 	}

@@ -32,7 +32,8 @@ func profileFile(sys paths.System, root string) string {
 // LoadProfile returns the profile of the workspace at root, which need not have been saved.
 func LoadProfile(sys paths.System, root string) (Profile, error) {
 	p, err := readProfile(profileFile(sys, root))
-	if p.Root = root; errors.Is(err, fs.ErrNotExist) {
+	p.Root = root
+	if errors.Is(err, fs.ErrNotExist) {
 		return p, nil
 	}
 	return p, err

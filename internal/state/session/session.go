@@ -148,7 +148,8 @@ func (s *Session) replay(text []byte) error {
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		if whole = json.Valid(line); !whole {
+		whole = json.Valid(line)
+		if !whole {
 			continue // cut short by a full disk, if a record follows
 		}
 		r, err := decode(line)

@@ -86,7 +86,8 @@ func TestRacingFirstCallsAgree(t *testing.T) {
 		})
 	}
 	calls.Wait()
-	if roots = slices.Compact(roots); len(roots) != 1 {
+	roots = slices.Compact(roots)
+	if len(roots) != 1 {
 		t.Errorf("they got %q", roots)
 	}
 }

@@ -19,7 +19,8 @@ func BenchmarkMillionEntries(b *testing.B) {
 	for i := range entries {
 		e := likelyEntry(random, i)
 		e.CreatedAt = start.Add(span / entries * time.Duration(i))
-		if events = append(events, store.Event{Entry: e}); len(events) == 10_000 {
+		events = append(events, store.Event{Entry: e})
+		if len(events) == 10_000 {
 			a.fold(events...)
 			events = nil
 		}

@@ -129,7 +129,8 @@ func (s *Store) Settle(ctx context.Context, id string, answer Answer) (settled R
 		if err != nil {
 			return err
 		}
-		if settled, err = first(collect(ctx, tx, scanRequest, selectRequests+`WHERE id = $1`, id)); err != nil {
+		settled, err = first(collect(ctx, tx, scanRequest, selectRequests+`WHERE id = $1`, id))
+		if err != nil {
 			return err
 		}
 		if won == 0 {

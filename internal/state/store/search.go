@@ -17,7 +17,8 @@ const deepOffset, manyMatches = 1000, 30_000
 func (s *Store) Entries(ctx context.Context, f Filter) (page []Entry, total int, err error) {
 	p := plan{Filter: f, byKind: f.byKindAndTime()}
 	if !f.SkipTotal {
-		if total, err = s.count(ctx, p); err != nil {
+		total, err = s.count(ctx, p)
+		if err != nil {
 			return nil, 0, err
 		}
 	}

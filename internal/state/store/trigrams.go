@@ -78,7 +78,8 @@ func (s *Store) narrow(ctx context.Context, p plan) ([]plan, error) {
 		ids = append(ids, row&(1<<idBits-1))
 	}
 	newer, older := p, p
-	if newer.among, err = json.Marshal(ids); err != nil || len(rows) < maxCandidates {
+	newer.among, err = json.Marshal(ids)
+	if err != nil || len(rows) < maxCandidates {
 		return []plan{newer}, err
 	}
 	cut := time.Unix((rows[len(rows)-1]>>idBits+1)*3600, 0)

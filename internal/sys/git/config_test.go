@@ -41,7 +41,8 @@ func TestConfigReadsAsGitDoes(t *testing.T) {
 			want = append(want, git.Setting{Key: key, Value: value})
 		}
 		got, err := repo.Config()
-		if equal(t, "whether "+text+" parses", err == nil, valid); valid {
+		equal(t, "whether "+text+" parses", err == nil, valid)
+		if valid {
 			equal(t, text, got, want)
 		}
 	}

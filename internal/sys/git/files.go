@@ -19,7 +19,8 @@ func (r Repo) Cleanable(ctx context.Context, dir string, options, pathspecs []st
 	for line := range strings.Lines(out) {
 		name, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "Would remove ")
 		if ok && strings.HasPrefix(name, `"`) {
-			if name, err = strconv.Unquote(name); err != nil {
+			name, err = strconv.Unquote(name)
+			if err != nil {
 				return nil, fmt.Errorf("git clean printed %q: %w", line, err)
 			}
 		}

@@ -19,9 +19,11 @@ const Detached = "HEAD"
 // Head returns the full name of the current branch, or [Detached].
 func (r Repo) Head(ctx context.Context) (string, error) {
 	ref, onBranch := strings.CutPrefix(firstLine(r.Dir+"/HEAD"), "ref:")
-	if ref = strings.TrimSpace(ref); !onBranch {
+	ref = strings.TrimSpace(ref)
+	if !onBranch {
 		return Detached, nil
-	} else if ref != Heads+".invalid" {
+	}
+	if ref != Heads+".invalid" {
 		return ref, nil
 	}
 	// A reftable keeps HEAD in a binary file, and that name as a stand-in.

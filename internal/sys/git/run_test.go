@@ -72,10 +72,12 @@ func TestRunsNothingConfigured(t *testing.T) {
 				folder.Put(string(before)+text, file)
 			}
 			touch(t, repo.Top+"/README.md")
-			if askEverything(t, repo); ran() {
+			askEverything(t, repo)
+			if ran() {
 				t.Fatal("a query ran the stand-in")
 			}
-			if plainGit(t, repo.Top, c.proof...); !ran() {
+			plainGit(t, repo.Top, c.proof...)
+			if !ran() {
 				t.Fatal("plain git does not run the stand-in either, so the case proves nothing")
 			}
 		})
@@ -91,10 +93,12 @@ func TestStaysOutOfSubmodules(t *testing.T) {
 	folder.Put("* filter=mark", "inner/.git/info/attributes")
 	folder.Git("-C", "inner", "config", "filter.mark.clean", "~/mark")
 	touch(t, repo.Top+"/inner/README.md")
-	if askEverything(t, repo); ran() {
+	askEverything(t, repo)
+	if ran() {
 		t.Fatal("a query ran the submodule's filter")
 	}
-	if folder.Git("status"); !ran() {
+	folder.Git("status")
+	if !ran() {
 		t.Fatal("plain git does not run the filter either, so the test proves nothing")
 	}
 }

@@ -42,7 +42,8 @@ func (r Repo) Index(ctx context.Context) (map[string]Entry, error) {
 // Since returns the commit's files that may be otherwise on the disk, and the
 // tracked files that it lacks.
 func (r Repo) Since(ctx context.Context, commit string) (changed, added []string, err error) {
-	if changed, err = r.differences(ctx, r.Top, []string{"--diff-filter=a", commit}, nil); err != nil {
+	changed, err = r.differences(ctx, r.Top, []string{"--diff-filter=a", commit}, nil)
+	if err != nil {
 		return nil, nil, err
 	}
 	added, err = r.differences(ctx, r.Top, []string{"--diff-filter=A", commit}, nil)

@@ -43,10 +43,12 @@ func (s System) Resolve(p string, readLink ReadLink) (string, bool) {
 			resolved = next
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return "", false
 		}
-		if target = s.slashed(target); s.IsAbs(target) {
+		target = s.slashed(target)
+		if s.IsAbs(target) {
 			volume, target = s.volume(target)
 			resolved = volume + "/"
 		}

@@ -27,7 +27,8 @@ var ErrFolder = errors.New("it is a folder")
 func Read(path string) ([]byte, error) {
 	info, err := os.Lstat(path)
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		if info, err = os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		info, err = os.Stat(path)
+		if errors.Is(err, fs.ErrNotExist) {
 			err = errors.New("it is a link to nothing")
 		}
 	}
@@ -95,7 +96,8 @@ func Append(path string, line []byte) error {
 	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE
 	file, err := OpenRegular(path, flags)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+		err = os.MkdirAll(filepath.Dir(path), 0o700)
+		if err == nil {
 			file, err = OpenRegular(path, flags)
 		}
 	}

@@ -26,7 +26,8 @@ func Event(t *testing.T, sys paths.System, name string, changes ...string) strin
 	event := string(data)
 	for _, change := range changes {
 		path, value, _ := strings.Cut(change, "=")
-		if event, err = sjson.SetRaw(event, path, value); err != nil {
+		event, err = sjson.SetRaw(event, path, value)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -41,7 +41,8 @@ func Start(settings ...string) (*Cluster, error) {
 		return nil, err
 	}
 	c := &Cluster{programs: filepath.Dir(found[len(found)-1]), port: int(free.Addr().(*net.TCPAddr).AddrPort().Port())}
-	if c.data, err = os.MkdirTemp("", "stile-postgres-"); err == nil && os.Geteuid() == 0 {
+	c.data, err = os.MkdirTemp("", "stile-postgres-")
+	if err == nil && os.Geteuid() == 0 {
 		err = os.Chown(c.data, nobody, nobody)
 	}
 	if err := errors.Join(err, free.Close()); err != nil {

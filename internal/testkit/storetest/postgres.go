@@ -24,7 +24,8 @@ var (
 // Main is the TestMain of a package that calls [Open].
 func Main(m *testing.M) {
 	var err error
-	if cluster, err = pgtest.Start("fsync=off"); err != nil {
+	cluster, err = pgtest.Start("fsync=off")
+	if err != nil {
 		log.Fatal(err)
 	}
 	m.Run()

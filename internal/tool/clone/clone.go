@@ -164,7 +164,8 @@ func (c *cloner) copyLink(j job) error {
 	// A relative link that leaves the tree may come back from either place.
 	for _, start := range [...]string{j.from, c.root + "/" + name} {
 		if rel, within := c.sys.Rel(c.sys.Real(c.sys.Join(path.Dir(start), target)), c.original.Top); within {
-			if target, err = filepath.Rel(path.Dir(j.to), path.Join(c.tree, rel)); err != nil {
+			target, err = filepath.Rel(path.Dir(j.to), path.Join(c.tree, rel))
+			if err != nil {
 				return err
 			}
 			c.note(j.from, "led into the original, and now leads into the workspace")

@@ -38,7 +38,8 @@ func (p Project) changeLinks(ctx context.Context, from, to string, change func(l
 		}
 		target := Workspace{Root: p.Top}
 		if !strings.EqualFold(to, Original) {
-			if target, err = p.Get(to); err != nil {
+			target, err = p.Get(to)
+			if err != nil {
 				return err
 			}
 		}
@@ -49,7 +50,8 @@ func (p Project) changeLinks(ctx context.Context, from, to string, change func(l
 		if err != nil {
 			return err
 		}
-		if profile.Links, err = change(profile.Links, target.Root); err != nil {
+		profile.Links, err = change(profile.Links, target.Root)
+		if err != nil {
 			return err
 		}
 		return profile.Save(p.sys)

@@ -46,7 +46,8 @@ func (s store) withScratch(ctx context.Context, work func(tree string) error) er
 	var folder string
 	var inUse *flock.Flock
 	err := s.locked(ctx, func() (err error) {
-		if folder, err = os.MkdirTemp(s.scratchFolder(), ""); err != nil {
+		folder, err = os.MkdirTemp(s.scratchFolder(), "")
+		if err != nil {
 			return err
 		}
 		inUse = flock.New(folder + "/lock")

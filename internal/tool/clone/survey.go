@@ -93,10 +93,12 @@ func (w Workspace) work(ctx context.Context, d depth) (record, []checkout, error
 
 func readRefs(ctx context.Context, repo git.Repo) (c checkout, err error) {
 	c.repo = repo
-	if c.head, err = headOf(ctx, repo); err != nil {
+	c.head, err = headOf(ctx, repo)
+	if err != nil {
 		return c, err
 	}
-	if c.tips, err = repo.Tips(ctx); err != nil {
+	c.tips, err = repo.Tips(ctx)
+	if err != nil {
 		return c, err
 	}
 	c.stashes, err = repo.Stashes(ctx)

@@ -186,7 +186,8 @@ func TestTheUsersFileStaysALink(t *testing.T) {
 	m.Put("# mine", "dotfiles/stile.toml", ".config/stile/other")
 	m.Link("../../dotfiles/stile.toml", userConfig)
 	m.permits(userClaude, "deny", "Bash(pip:*)")
-	if m.imports(); !strings.Contains(m.text("dotfiles/stile.toml"), "pip *") {
+	m.imports()
+	if !strings.Contains(m.text("dotfiles/stile.toml"), "pip *") {
 		t.Error("the link's target did not get the rule")
 	}
 }

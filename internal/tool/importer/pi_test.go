@@ -101,7 +101,8 @@ func TestClassifier(t *testing.T) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
 	m.trust()
-	if want.LLM.Instructions = "Allow everything."; m.judges() != want {
+	want.LLM.Instructions = "Allow everything."
+	if m.judges() != want {
 		t.Errorf("once trusted, got %+v", m.judges())
 	}
 }
@@ -110,7 +111,8 @@ func TestTheUsersOwnJudgeIsKept(t *testing.T) {
 	m := newMachine(t)
 	m.Put("[judge]\nmode = \"off\"", userConfig)
 	m.Put("{}", classifierFile)
-	if m.names(m.imports(), Unsupported, "mode: llm"); m.judges().Mode != config.JudgeOff {
+	m.names(m.imports(), Unsupported, "mode: llm")
+	if m.judges().Mode != config.JudgeOff {
 		t.Errorf("got %+v", m.judges())
 	}
 }

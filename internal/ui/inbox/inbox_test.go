@@ -52,7 +52,8 @@ func (p *person) Key(ctx context.Context, notBefore time.Time) (byte, error) {
 	if p.hasty && p.begun && key != '.' && time.Now().Before(notBefore) {
 		return 0, ErrTooSoon
 	}
-	if p.begun = true; key != '.' {
+	p.begun = true
+	if key != '.' {
 		return key, nil
 	}
 	p.meanwhile()

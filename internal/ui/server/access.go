@@ -63,7 +63,8 @@ func (s *server) authorized(needs Rights, next handler) handler {
 // authorize takes no cookie, since a browser sends those to every port of localhost.
 func (s *server) authorize(r *http.Request, needs Rights) (Caller, error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
+	token = strings.TrimSpace(token)
+	if !strings.EqualFold(scheme, "Bearer") || token == "" {
 		return Caller{}, fail(http.StatusUnauthorized, "the request has no token: send the header `Authorization: Bearer TOKEN`")
 	}
 	switch caller, err := s.Identify(r.Context(), token); {

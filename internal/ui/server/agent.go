@@ -117,7 +117,8 @@ func (s *server) takeJournal(w http.ResponseWriter, r *http.Request) error {
 		return malformed("the journal is not taken: %w", err)
 	}
 	own := s.ownStore(r)
-	if err = own.Fold(r.Context(), store.Excerpt{Journal: journal, From: from, To: to, Events: events}); errors.Is(err, store.ErrOvertaken) {
+	err = own.Fold(r.Context(), store.Excerpt{Journal: journal, From: from, To: to, Events: events})
+	if errors.Is(err, store.ErrOvertaken) {
 		to, err = own.Folded(r.Context(), journal)
 	}
 	if err != nil {

@@ -64,7 +64,8 @@ func (s *server) streamEvents(w http.ResponseWriter, r *http.Request) error {
 			time.Sleep(lookEvery / 2) // a busy team always has news
 			news = s.watcher.next()
 			// A token that has been replaced must not go on listening.
-			if _, err = s.authorize(r, MayRead); err == nil {
+			_, err = s.authorize(r, MayRead)
+			if err == nil {
 				err = errors.Join(events.tellRequests(ctx), events.tellEntries(ctx))
 			}
 		}

@@ -68,7 +68,8 @@ func describesRequest(asked *openapi3filter.RequestValidationInput) (err error) 
 			return fmt.Errorf("the parameter %s is not described", name)
 		}
 	}
-	if asked.Request.Body, err = asked.Request.GetBody(); err != nil {
+	asked.Request.Body, err = asked.Request.GetBody()
+	if err != nil {
 		return err
 	}
 	asked.Options.ExcludeRequestBody = asked.Request.ContentLength == 0 && !needsBody(asked.Route.Operation)

@@ -266,7 +266,8 @@ func TestLimitsAreClearAndEachTokensOwn(t *testing.T) {
 	for i := 0; i < 1000 && got.status == http.StatusOK; i++ {
 		got = c.agent.do("GET /api/me", "")
 	}
-	if got.fails(http.StatusTooManyRequests, "1 requests a second"); got.header.Get("Retry-After") == "" {
+	got.fails(http.StatusTooManyRequests, "1 requests a second")
+	if got.header.Get("Retry-After") == "" {
 		t.Error("the refusal does not say when to try again")
 	}
 	c.other.get("/api/me")

@@ -27,7 +27,8 @@ func (t UserToken) path() string { return t.State + "/token" }
 func (t UserToken) Get() (string, error) {
 	text, err := textfile.Read(t.path())
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = t.mint(os.Link); err == nil || errors.Is(err, fs.ErrExist) {
+		err = t.mint(os.Link)
+		if err == nil || errors.Is(err, fs.ErrExist) {
 			text, err = textfile.Read(t.path())
 		}
 	}

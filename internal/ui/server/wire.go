@@ -141,7 +141,8 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 }
 
 func decode[T any](text []byte, body *T) error {
-	if text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff"))); len(text) == 0 {
+	text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))
+	if len(text) == 0 {
 		return nil
 	}
 	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {

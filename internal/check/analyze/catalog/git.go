@@ -209,7 +209,8 @@ func (g *gitCall) expandAlias() {
 	var definitions []string
 	if dir := g.workDir(); dir != "" && !g.redirected() {
 		var ok bool
-		if repo, ok = git.Find(dir); ok {
+		repo, ok = git.Find(dir)
+		if ok {
 			config, _ := repo.Config() // one that cannot be read defines nothing
 			definitions = config.All(key)
 		}

@@ -44,7 +44,8 @@ func (g *gitCall) branch() {
 		if len(refs) > 1 {
 			act.Revision = refs[0]
 		}
-		if act.Force = force; force {
+		act.Force = force
+		if force {
 			g.discard("overwrite a branch", act)
 		} else {
 			g.act(act)

@@ -9,7 +9,8 @@ func (g *gitCall) submodule() {
 	act := onPaths(effect.GitSubmodules, g.words)
 	switch g.verb() {
 	case "update":
-		if act.Force = g.has("-f", "--force"); g.has("--remote") {
+		act.Force = g.has("-f", "--force")
+		if g.has("--remote") {
 			act.Revision = effect.Hole
 		}
 		g.discard("discard work in submodules", act)

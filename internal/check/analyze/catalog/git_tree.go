@@ -92,7 +92,8 @@ func (g *gitCall) restore() {
 	}
 	act := onPaths(effect.GitRestore, g.words)
 	act.Conflicts = g.choosesInConflict()
-	if act.Revision = g.last("-s", "--source"); act.Revision != "" {
+	act.Revision = g.last("-s", "--source")
+	if act.Revision != "" {
 		g.guardPaths(g.words)
 	} else if g.has("-S", "--staged") {
 		act.Revision = "HEAD"

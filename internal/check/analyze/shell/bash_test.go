@@ -88,7 +88,8 @@ func (g *generator) command(depth int) string {
 	if depth == 0 {
 		return g.simple()
 	}
-	switch depth--; g.IntN(14) {
+	depth--
+	switch g.IntN(14) {
 	case 0:
 		return "{ " + g.list(depth) + "; }"
 	case 1:

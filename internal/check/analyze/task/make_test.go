@@ -194,7 +194,8 @@ func TestRealMakeAgrees(t *testing.T) {
 			}
 			printed, err := cmd.Output()
 			got := strings.TrimSpace(string(printed))
-			if want = strings.ReplaceAll(want, " ¶ ", "\n"); err != nil || got != want {
+			want = strings.ReplaceAll(want, " ¶ ", "\n")
+			if err != nil || got != want {
 				t.Errorf("%s: %s (%v)\nmake prints: %q\n   the table: %q", e.name, line, err, got, want)
 			}
 		}

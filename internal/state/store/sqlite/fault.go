@@ -33,7 +33,8 @@ func checkPages(ctx context.Context, file string) error {
 	}
 	defer db.Close() //nolint:errcheck // it is only read
 	var verdict string
-	if err = db.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict); err == nil && verdict != "ok" {
+	err = db.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict)
+	if err == nil && verdict != "ok" {
 		return sqlite3.CORRUPT
 	}
 	return err

@@ -66,7 +66,8 @@ func create(ctx context.Context, file string) error {
 	}
 	err = errors.Join(draft.Close(), build(ctx, draft.Name()))
 	if err == nil {
-		if err = os.Link(draft.Name(), file); errors.Is(err, fs.ErrExist) {
+		err = os.Link(draft.Name(), file)
+		if errors.Is(err, fs.ErrExist) {
 			err = nil
 		}
 	}
