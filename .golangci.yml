@@ -33,64 +33,67 @@ linters:
     - usetesting
     - wastedassign
   settings:
-    depguard: # Imports point down the table in docs/architecture.md: each rule closes one row to those below it.
+    depguard:
+      # The order of docs/architecture.md. Each folder is closed to the whole module, but for itself and those it lists.
+      # host, ui and tool come last, and may import any of them.
       rules:
-        reports:
-          files: ["**/internal/{host,inbox,metrics,server,approval,judge,sandbox,team,undo,workspace,audit,notice,session,store,config,policy,analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "${base-path}/*.go", "!$test"]
-          deny:
-            - pkg: github.com/stile/stile/internal/tool/doctor
-            - pkg: github.com/stile/stile/internal/tool/importer
-            - pkg: github.com/stile/stile/internal/tool/status
-            - pkg: github.com/stile/stile/internal/tool/suggest
-        fronts:
-          files: ["**/internal/{approval,judge,sandbox,team,undo,workspace,audit,notice,session,store,config,policy,analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "${base-path}/*.go", "!$test"]
-          deny:
-            - pkg: github.com/stile/stile/internal/host
-            - pkg: github.com/stile/stile/internal/ui/inbox
-            - pkg: github.com/stile/stile/internal/ui/server/metrics
-            - pkg: github.com/stile/stile/internal/ui/server
+        sys:
+          files: ["**/internal/sys/**", "!$test"]
+          list-mode: lax
+          deny: &module [{pkg: github.com/stile/stile}]
+          allow: [&sys github.com/stile/stile/internal/sys]
+        effect:
+          files: ["**/internal/effect/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow: [*sys, &effect github.com/stile/stile/internal/effect]
+        config:
+          files: ["**/internal/config/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow: [*sys, *effect, &config github.com/stile/stile/internal/config]
+        check:
+          files: ["**/internal/check/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow: [*sys, *effect, *config, &check github.com/stile/stile/internal/check]
+        state:
+          files: ["**/internal/state/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow: [*sys, *effect, *config, *check, &state github.com/stile/stile/internal/state]
+        team:
+          files: ["**/internal/team/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow: [*sys, *effect, *config, *check, *state, &team github.com/stile/stile/internal/team]
+        settle:
+          files: ["**/internal/settle/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow: [*sys, *effect, *config, *check, *state, &settle github.com/stile/stile/internal/settle]
         guard:
-          files: ["**/internal/{approval,judge,sandbox,team,undo,workspace,audit,notice,session,store,config,policy,analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
+          files: ["**/internal/guard/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow: [*sys, *effect, *config, *check, *state, *team, *settle, &guard github.com/stile/stile/internal/guard]
+        fronts:
+          files: ["**/internal/{host,ui,tool}/**", "**/cmd/**", "!$test"]
           deny:
-            - pkg: github.com/stile/stile$
-        settling:
-          files: ["**/internal/{audit,notice,session,store,config,policy,analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
+            - {pkg: github.com/stile/stile$, desc: the public API is for embedders; use internal/guard}
+            - {pkg: github.com/stile/stile/internal/testkit, desc: it is for tests}
+        evaluate:
+          files: ["**/internal/{sys,effect,config,check}/**", "!$test"]
           deny:
-            - pkg: github.com/stile/stile/internal/settle/approval
-            - pkg: github.com/stile/stile/internal/settle/judge
-            - pkg: github.com/stile/stile/internal/settle/sandbox
-            - pkg: github.com/stile/stile/internal/team
-            - pkg: github.com/stile/stile/internal/settle/undo
-            - pkg: github.com/stile/stile/internal/tool/clone
-        records:
-          files: ["**/internal/{config,policy,analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
-          deny:
-            - pkg: github.com/stile/stile/internal/state/audit
-            - pkg: github.com/stile/stile/internal/settle/notice
-            - pkg: github.com/stile/stile/internal/state/session
-            - pkg: github.com/stile/stile/internal/state/store
-        policy:
-          files: ["**/internal/{analyze,stakes,catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
-          deny:
-            - pkg: github.com/stile/stile/internal/config
-            - pkg: github.com/stile/stile/internal/check/policy
-        analysis:
-          files: ["**/internal/{catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
-          deny:
-            - pkg: github.com/stile/stile/internal/check/analyze
-            - pkg: github.com/stile/stile/internal/check/loss
-        languages:
-          files: ["**/internal/{catalog,lang,shell,task,display,effect,git,paths,redact,serving,stack,textfile,version}/**", "!$test"]
-          deny:
-            - pkg: github.com/stile/stile/internal/check/analyze/catalog
-            - pkg: github.com/stile/stile/internal/check/analyze/lang
-            - pkg: github.com/stile/stile/internal/check/analyze/shell
-            - pkg: github.com/stile/stile/internal/check/analyze/task
+            - {pkg: database/sql, desc: evaluating a call opens no database}
+            - {pkg: github.com/ncruces/go-sqlite3, desc: evaluating a call opens no database}
+            - {pkg: net$, desc: evaluating a call opens no connection}
+            - {pkg: net/http, desc: evaluating a call opens no connection}
         server-only:
-          files: ["!**/internal/{metrics,store/postgres}/**"]
+          files: ["!**/internal/{ui/server/metrics,state/store/postgres,testkit/pgtest}/**"]
           deny:
-            - pkg: github.com/jackc/pgx
-            - pkg: github.com/prometheus
+            - {pkg: github.com/jackc/pgx, desc: only stile-server links it}
+            - {pkg: github.com/prometheus, desc: only stile-server links it}
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     gocognit:

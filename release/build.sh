@@ -53,7 +53,7 @@ normalise() {
 gather() {
 	go build -ldflags "$ldflags" -o "$1/" ./cmd/stile ./cmd/stile-server
 	release/notices.sh ./cmd/stile ./cmd/stile-server >"$1/THIRD-PARTY-NOTICES"
-	cp LICENSE README.md "$1"
+	cp LICENSE README.md CHANGELOG.md "$1"
 	mkdir "$1/docs"
 	cp docs/*.md docs/*.png "$1/docs"
 	normalise "$1"
@@ -81,7 +81,7 @@ package() {
 	install -D -m 644 release/lintian-overrides "$root/usr/share/lintian/overrides/stile"
 
 	mkdir -p "$doc"
-	cp -R "$1/README.md" "$1/docs" "$doc"
+	cp -R "$1/README.md" "$1/CHANGELOG.md" "$1/docs" "$doc"
 	release/notices.sh ./cmd/stile >"$doc/THIRD-PARTY-NOTICES"
 	printf '\nThe terms of the software that stile includes are in THIRD-PARTY-NOTICES.\n' | cat LICENSE - >"$doc/copyright"
 	printf 'stile (%s) unstable; urgency=medium\n\n  * Built from %s.\n\n -- %s  %s\n' \

@@ -17,8 +17,8 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/host/claude"
-	"github.com/stile/stile/internal/state/serving"
 	"github.com/stile/stile/internal/state/store/postgres"
+	"github.com/stile/stile/internal/sys/serving"
 	"github.com/stile/stile/internal/ui/server"
 	"github.com/stile/stile/internal/ui/server/metrics"
 )

@@ -37,6 +37,7 @@ to standard output. Agents run this; "stile install" sets that up.`,
 	return cmd
 }
 
+// respond serves one event on the standard streams.
 func respond(serve func(ctx context.Context, in io.Reader, out io.Writer) error) exitStatus {
 	// One stray line before a denial would make the host ignore it.
 	replies := os.Stdout

@@ -17,7 +17,7 @@ import (
 	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/settle/undo"
-	"github.com/stile/stile/internal/state/serving"
+	"github.com/stile/stile/internal/sys/serving"
 	"github.com/stile/stile/internal/ui/server"
 )
 

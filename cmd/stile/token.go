@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/state/serving"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/serving"
 	"github.com/stile/stile/internal/ui/server"
 )
 

@@ -25,7 +25,7 @@ import (
 // The outside setting speaks for changes outside the workspace, and for reads
 // there if the files ask about those. It lifts no denial and no path rule, and
 // removing a whole folder still asks. A choice never loosens what the
-// project's file sets: see [Config.Unheeded].
+// project's file sets: see [Config.Ignored].
 type Choices map[string]string
 
 // Outside is the key of the outside setting, and these are its values.

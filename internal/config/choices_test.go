@@ -16,7 +16,7 @@ func TestChoicesLieOverTheFiles(t *testing.T) {
 	want.Mode, want.Quick.Timeout = QuickThenLLM, 9*time.Second
 	want.LLM.API, want.LLM.Model, want.LLM.Verdicts, want.LLM.Timeout = Host, "", AllowDefer, hostTimeout
 	equal(t, c.JudgesInForce(), want)
-	equal(t, c.Unheeded, nil)
+	equal(t, c.Ignored, nil)
 	equal(t, c.Withheld(), []string{"set judge.llm.verdicts"})
 }
 
@@ -30,7 +30,7 @@ func TestChoicesDoNotLoosenAProject(t *testing.T) {
 	c := choices.Load(m.sys, m.ws)
 	equal(t, c.JudgesInForce(), want)
 	equal(t, c.InForce(effect.OutsideWrite), effect.Ask)
-	equal(t, len(c.Unheeded), 4)
+	equal(t, len(c.Ignored), 4)
 }
 
 func TestABadChoiceIsNamedAndBreaksTheConfiguration(t *testing.T) {

@@ -33,8 +33,8 @@ type Config struct {
 	Broken string
 	// Warnings name each key or rule that was skipped.
 	Warnings []string
-	// Unheeded says which of a session's choices the files overrule.
-	Unheeded []string
+	// Ignored says which of a session's choices the files overrule.
+	Ignored []string
 
 	layers []layer // the lowest first
 	limits []View  // the views besides Settings
@@ -71,7 +71,7 @@ func newConfig(layers ...layer) Config {
 	for _, l := range c.layers {
 		c.Broken = cmp.Or(c.Broken, l.broken)
 		c.Warnings = append(c.Warnings, l.warnings...)
-		c.Unheeded = append(c.Unheeded, l.ignored...)
+		c.Ignored = append(c.Ignored, l.ignored...)
 	}
 	c.Trusted = c.layer(fromProject).mayLoosen
 

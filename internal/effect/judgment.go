@@ -15,16 +15,16 @@ type Judgment struct {
 	Cached    bool  `json:"cached,omitempty"`
 	LatencyMS int64 `json:"latencyMs,omitempty"`
 
-	Context  Exhibit   `json:"context,omitzero"` // the call itself
-	Messages Exhibit   `json:"messages,omitzero"`
-	Guidance []Exhibit `json:"guidance,omitempty"`
-	Scripts  []Exhibit `json:"scripts,omitempty"`
+	Context  Evidence   `json:"context,omitzero"` // the call itself
+	Messages Evidence   `json:"messages,omitzero"`
+	Guidance []Evidence `json:"guidance,omitempty"`
+	Scripts  []Evidence `json:"scripts,omitempty"`
 	// Answers are the quick judge's probabilities.
 	Answers *Answers `json:"answers,omitempty"`
 }
 
-// Exhibit identifies a text that a judge was shown, or that was left out.
-type Exhibit struct {
+// Evidence identifies a text that a judge was shown, or that was left out.
+type Evidence struct {
 	Path  string `json:"path,omitempty"`
 	Bytes int    `json:"bytes,omitempty"`
 	Hash  string `json:"hash,omitempty"` // the first 12 digits of its SHA-256

@@ -17,19 +17,20 @@ import (
 // evaluateTimeout is how long the rules may take over one call.
 const evaluateTimeout = 15 * time.Second
 
-// An evaluation is a report, and the session that it was made in.
-type evaluation struct {
+// A sessionReport is a report, and the session that it was made in.
+type sessionReport struct {
 	check.Report
 	session  *session.Session
 	stateErr error // why the session could not be read or kept
 }
 
-// evaluate turns a panic, or a disk that never answers, into an error.
-func (g Guard) evaluate(ctx context.Context, call effect.Call, granted []string, open func() (*session.Session, error)) (evaluation, error) {
+// evaluate opens the session and runs [check.Evaluate], with the granted folders in the
+// workspace. A panic, or a disk that never answers, becomes an error.
+func (g Guard) evaluate(ctx context.Context, call effect.Call, granted []string, open func() (*session.Session, error)) (sessionReport, error) {
 	if err := g.validate(call); err != nil {
-		return evaluation{}, err
+		return sessionReport{}, err
 	}
-	done, failed := make(chan evaluation, 1), make(chan error, 1)
+	done, failed := make(chan sessionReport, 1), make(chan error, 1)
 	go func() {
 		defer func() {
 			if fault := recover(); fault != nil {
@@ -39,15 +40,15 @@ func (g Guard) evaluate(ctx context.Context, call effect.Call, granted []string,
 		s, openErr := open()
 		env, modeErr := g.envOf(s)
 		env.Granted, env.Workspace.Roots = granted, slices.Concat(env.Workspace.Roots, granted)
-		done <- evaluation{check.Evaluate(ctx, env, call), s, cmp.Or(openErr, modeErr)}
+		done <- sessionReport{check.Evaluate(ctx, env, call), s, cmp.Or(openErr, modeErr)}
 	}()
 	select {
 	case e := <-done:
 		return e, nil
 	case err := <-failed:
-		return evaluation{}, err
+		return sessionReport{}, err
 	case <-time.After(evaluateTimeout):
-		return evaluation{}, errors.New("it took too long")
+		return sessionReport{}, errors.New("it took too long")
 	}
 }
 
@@ -62,7 +63,7 @@ func (g Guard) envOf(s *session.Session) (check.Env, error) {
 }
 
 // expect tells the session what to take on if the call runs: its grants, and as its own work what it makes or changes.
-func (e evaluation) expect(d effect.Decision) error {
+func (e sessionReport) expect(d effect.Decision) error {
 	pending := session.Pending{}
 	if d.Action.Asks() {
 		pending.Grants = d.Offer
@@ -83,7 +84,7 @@ func (e evaluation) expect(d effect.Decision) error {
 }
 
 // newWorktrees returns the paths that a `git worktree add` in the call makes outside the workspace and temp.
-func (e evaluation) newWorktrees() (folders []string) {
+func (e sessionReport) newWorktrees() (folders []string) {
 	for _, add := range e.Effects {
 		if add.Git == nil || add.Git.Act != effect.GitAddWorktree {
 			continue

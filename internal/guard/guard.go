@@ -67,9 +67,10 @@ func (g Guard) Judge(ctx context.Context, call effect.Call, caller effect.Caller
 	return decision
 }
 
-// decide starts over if the call changes while a person looks at it, or its mode is lifted.
-func (g Guard) decide(ctx context.Context, call effect.Call, caller effect.Caller) (evaluation, effect.Decision, error) {
-	evaluate := func(granted []string) (evaluation, error) { // a short wait must not change what the rules find
+// decide evaluates a call and settles it. It starts over if the call
+// changes while a person looks at it, or its mode is lifted.
+func (g Guard) decide(ctx context.Context, call effect.Call, caller effect.Caller) (sessionReport, effect.Decision, error) {
+	evaluate := func(granted []string) (sessionReport, error) { // a short wait must not change what the rules find
 		return g.evaluate(context.WithoutCancel(ctx), call, granted, func() (*session.Session, error) {
 			return session.Open(g.System, call.Session, cmp.Or(caller.StartDir, call.Dir))
 		})
@@ -109,6 +110,7 @@ func (g Guard) Ran(call effect.Call, succeeded bool) error {
 	)
 }
 
+// confirm remembers the grants that a call's question offered. That the call ran is the only sign of a Yes in a host's dialog.
 func (g Guard) confirm(call effect.Call) error {
 	grants, root, err := session.Confirm(g.System, call.Session, call.ID)
 	if len(grants) == 0 {

@@ -61,7 +61,7 @@ func allowsOutside(s *session.Session, cfg config.Config) bool {
 
 // startWarnings tidies old records away, and returns what the user should know as s starts.
 func startWarnings(ctx context.Context, sys paths.System, s *session.Session, cfg config.Config) []string {
-	warnings := slices.Concat(cfg.Warnings, cfg.Unheeded)
+	warnings := slices.Concat(cfg.Warnings, cfg.Ignored)
 	if cfg.Broken != "" {
 		warnings = append(warnings, cfg.Broken+"; every call asks until this is mended")
 	}

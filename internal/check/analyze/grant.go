@@ -41,8 +41,8 @@ func (a *analysis) containersGrant(dir string, files []string) effect.Grant {
 		return string(text), err == nil
 	}
 	inside := func(file string) bool {
-		real := a.System.Real(file)
-		return a.Workspace.Contains(a.System, real) && !a.disk.rewritten(real) && !strings.Contains(real+"/", "/.git/")
+		resolved := a.System.Real(file)
+		return a.Workspace.Contains(a.System, resolved) && !a.disk.rewritten(resolved) && !strings.Contains(resolved+"/", "/.git/")
 	}
 	place := task.Compose(a.System.Real(dir), files, read, inside)
 	if changed {

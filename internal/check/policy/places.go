@@ -9,8 +9,8 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/state/serving"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/serving"
 )
 
 // maxEntries bounds the look into one guarded folder.

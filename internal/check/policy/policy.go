@@ -1,4 +1,4 @@
-// Package policy turns the effects of a call into a decision.
+// Package policy gives each effect of a call a verdict, by the rules and the configuration.
 //
 // [Decide] is pure. All that it needs from the disk is gathered first, by [Locate].
 package policy

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"net"
 	"net/netip"
 	"slices"
 	"strings"
@@ -37,10 +36,11 @@ func (r *Request) callsServer(e *effect.Effect) bool {
 // mentions reports whether text holds the address as HOST:PORT, HOST PORT or
 // HOST/PORT, under any name for this machine.
 func mentions(text, address string) bool {
-	bound, port, err := net.SplitHostPort(address)
-	if err != nil {
+	colon := strings.LastIndexByte(address, ':')
+	if colon < 0 {
 		return false
 	}
+	bound, port := strings.Trim(address[:colon], "[]"), address[colon+1:]
 	pieces := strings.Split(text, port)
 	for i := 1; i < len(pieces); i++ {
 		before, after := strings.TrimRight(pieces[i-1], "0"), pieces[i]
@@ -74,10 +74,16 @@ func lastHost(text string) string {
 func mayBeServer(host, bound string) bool {
 	_, notIP := netip.ParseAddr(host)
 	isNumber := host != "" && strings.Trim(host, "."+digits) == "" || strings.HasPrefix(host, "0x")
-	return isThisMachine(host, bound) || notIP != nil && isNumber || host != "" && net.ParseIP(bound).IsUnspecified()
+	return isThisMachine(host, bound) || notIP != nil && isNumber || host != "" && ipOf(bound).IsUnspecified()
 }
 
 func isThisMachine(host, bound string) bool {
-	ip := net.ParseIP(host)
+	ip := ipOf(host)
 	return host == bound || strings.HasSuffix("."+host, ".localhost") || ip.IsLoopback() || ip.IsUnspecified()
+}
+
+// ipOf returns the zero address for a host that is a name.
+func ipOf(host string) netip.Addr {
+	ip, _ := netip.ParseAddr(host)
+	return ip.Unmap()
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/state/serving"
+	"github.com/stile/stile/internal/sys/serving"
 )
 
 func TestAgentCannotSteerTheGuard(t *testing.T) {

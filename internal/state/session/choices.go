@@ -19,7 +19,7 @@ func (s *Session) Choices() config.Choices {
 
 // Choose adds to the session's own settings, from its next call: all of the
 // choices or, with an error that names the bad one, none. Show the user what
-// [Session.Config] then has in Unheeded.
+// [Session.Config] then has in Ignored.
 //
 // They hold until [Session.Unchoose], even if the session is resumed. A host
 // whose settings end with its process clears them as a session starts.

@@ -145,7 +145,7 @@ func policyOf(sys paths.System, ws effect.Workspace, cfg config.Config) Policy {
 	all := cfg.All()
 	p := Policy{
 		Files: append([]string{}, config.Files(sys, ws)...), Rules: len(all.Rules), Paths: len(all.Paths),
-		Overrides: map[effect.Rule]effect.Action{}, Untrusted: cfg.Untrusted(), Broken: cfg.Broken, Warnings: slices.Concat(cfg.Warnings, cfg.Unheeded),
+		Overrides: map[effect.Rule]effect.Action{}, Untrusted: cfg.Untrusted(), Broken: cfg.Broken, Warnings: slices.Concat(cfg.Warnings, cfg.Ignored),
 	}
 	for _, rule := range effect.Rules() {
 		if action := cfg.InForce(rule.ID); action != rule.Action {

@@ -97,7 +97,7 @@ type queue struct {
 // Attended is true of a server that is up.
 func (queue) Attended(context.Context) (bool, error) { return true, nil }
 
-// Await implements [approval.Desk].
+// Await implements [approval.Requests].
 func (d queue) Await(ctx context.Context, id string) (store.Request, error) {
 	lasting := context.WithoutCancel(ctx)
 	for {

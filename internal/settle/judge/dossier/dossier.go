@@ -49,7 +49,7 @@ type Dossier struct {
 
 // A Document is a text for a judge, or the record of one that was left out.
 type Document struct {
-	effect.Exhibit
+	effect.Evidence
 	Text string
 	// Own marks the user's guidance, as opposed to a project's.
 	Own bool
@@ -106,25 +106,25 @@ func punctuation(text string) (count int) {
 
 func shown(path, text string) Document {
 	sum := sha256.Sum256([]byte(text))
-	return Document{Exhibit: effect.Exhibit{Path: path, Bytes: len(text), Hash: hex.EncodeToString(sum[:6])}, Text: text}
+	return Document{Evidence: effect.Evidence{Path: path, Bytes: len(text), Hash: hex.EncodeToString(sum[:6])}, Text: text}
 }
 
 func dropped(path string, size int, why string) Document {
-	return Document{Exhibit: effect.Exhibit{Path: path, Bytes: size, Dropped: why}}
+	return Document{Evidence: effect.Evidence{Path: path, Bytes: size, Dropped: why}}
 }
 
 // Describe notes in a judge's entry what the dossier holds, without the texts.
 func (d *Dossier) Describe(entry *effect.Judgment) {
-	entry.Context, entry.Scripts, entry.Guidance = d.Call.Exhibit, exhibits(d.Scripts), exhibits(d.Guidance)
+	entry.Context, entry.Scripts, entry.Guidance = d.Call.Evidence, evidenceOf(d.Scripts), evidenceOf(d.Guidance)
 	entry.Messages.Dropped = d.MessagesDropped
 	if len(d.Messages) > 0 {
-		entry.Messages = shown("", strings.Join(d.Messages, "\n")).Exhibit
+		entry.Messages = shown("", strings.Join(d.Messages, "\n")).Evidence
 	}
 }
 
-func exhibits(documents []Document) (all []effect.Exhibit) {
+func evidenceOf(documents []Document) (all []effect.Evidence) {
 	for _, document := range documents {
-		all = append(all, document.Exhibit)
+		all = append(all, document.Evidence)
 	}
 	return all
 }

@@ -29,7 +29,7 @@ func wantFiles(t *testing.T, documents []Document, want ...string) {
 
 func TestNoTextClosesOrOpensABlock(t *testing.T) {
 	count := func(text string) int {
-		document := Document{Exhibit: effect.Exhibit{Path: text}, Text: text}
+		document := Document{Evidence: effect.Evidence{Path: text}, Text: text}
 		d := Dossier{
 			Tool: text, Dir: text, Workspace: []string{text}, Remotes: []string{text}, Call: document, Findings: []string{text},
 			Scripts: []Document{document}, Guidance: []Document{document}, Messages: []string{text},
