@@ -69,7 +69,7 @@ type overrides = map[effect.Rule]effect.Action
 func defaultsWith(changed overrides) Config {
 	return Config{Settings: Settings{
 		Override: changed, Risk: map[effect.Risk]effect.Action{}, Apps: map[string]App{},
-		Ask: Ask{Via: ViaAuto, Expire: 5 * time.Minute, WebhookFormat: "ntfy"}, Sandbox: Sandbox{Confine: ConfineUnknown}, Retention: 90 * day,
+		Ask: Ask{Via: ViaAuto, Expire: 5 * time.Minute, WebhookFormat: "ntfy"}, Sandbox: Sandbox{Confine: ConfineAll}, Retention: 90 * day,
 		Judges: DefaultJudges(), Undo: Undo{MaxSize: 2 << 30, MaxAge: 14 * day},
 	}}
 }
@@ -118,7 +118,7 @@ func TestEveryKeyInEveryEncoding(t *testing.T) {
 				Risk:      map[effect.Risk]effect.Action{effect.Medium: effect.Ask},
 				Apps:      map[string]App{"notes": {Write: true}},
 				Ask:       Ask{Via: ViaQueue, Expire: 90 * time.Second, Desktop: true, Webhook: "https://example.com/hook", WebhookFormat: "slack"},
-				Sandbox:   Sandbox{Confine: ConfineAll, Network: true},
+				Sandbox:   Sandbox{Confine: ConfineAll, Chosen: true, Network: true},
 				Retention: 7 * day,
 			}})
 		})

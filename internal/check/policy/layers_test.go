@@ -182,13 +182,11 @@ func TestATeamsAllowedPathYieldsToTheUsersKeysInTheSandbox(t *testing.T) {
 	}
 }
 
-func TestATeamsExemptionDoesNotSendGuardedReadsToTheSandbox(t *testing.T) {
+func TestATeamsExemptionLeavesTheUsersReadsGuardedFromConfinedCode(t *testing.T) {
 	g := newGenerator(t)
-	for user, want := range map[string]bool{"": true, "paths.outside_read = 'ask'": false} {
-		cfg := g.load("paths.tools = ['read', 'write']", user, "")
-		unknown := g.verdict(cfg, effect.Normal, effect.Of(effect.UnknownCode, ""))
-		if _, fits := sandbox.Fits(effect.Call{Op: effect.OpShell}, []effect.Verdict{unknown}, cfg); fits != want {
-			t.Errorf("with %q: the sandbox fits: %v, want %v", user, fits, want)
+	for user, want := range map[string]bool{"": false, "paths.outside_read = 'ask'": true} {
+		if got := sandbox.GuardsReads(g.load("paths.tools = ['read', 'write']", user, "")); got != want {
+			t.Errorf("with %q: got %v, want %v", user, got, want)
 		}
 	}
 }
