@@ -119,8 +119,7 @@ func answersRequests(approve bool, cmd *cobra.Command) *cobra.Command {
 	byPath := cmd.Flags().StringArray("path", nil, "answer for one path, as `PATH=ANSWER`: allow, always-allow, deny or always-deny")
 	return withQueue(cmd, func(ctx context.Context, r records, prefixes []string) (err error) {
 		reply := approval.Reply{Approve: approve, Reason: *reason}
-		reply.Paths, err = r.pathReplies(*byPath)
-		if err != nil {
+		if reply.Paths, err = r.pathReplies(*byPath); err != nil {
 			return err
 		}
 		if cmd.Flags().Changed("remember") {
