@@ -33,8 +33,8 @@ type Config struct {
 	Broken string
 	// Warnings name each key or rule that was skipped.
 	Warnings []string
-	// Unheeded says which of a session's choices the files overrule.
-	Unheeded []string
+	// Ignored says which of a session's choices the files overrule.
+	Ignored []string
 
 	layers []layer // the lowest first
 	limits []View  // the views besides Settings
@@ -54,7 +54,7 @@ const (
 	// Whole is the layers that may loosen, or all layers. Its defaults count too.
 	Whole Scope = iota
 	// WithoutTeam keeps a team's policy from loosening what the other layers state.
-	// Only what it states counts, and only for calls: it does not shape the sandbox.
+	// Only what it states counts, for calls and for the sandbox.
 	WithoutTeam
 	// TeamOnly is the floor that no layer and no mode lifts. Only what it states counts.
 	TeamOnly
@@ -71,7 +71,7 @@ func newConfig(layers ...layer) Config {
 	for _, l := range c.layers {
 		c.Broken = cmp.Or(c.Broken, l.broken)
 		c.Warnings = append(c.Warnings, l.warnings...)
-		c.Unheeded = append(c.Unheeded, l.ignored...)
+		c.Ignored = append(c.Ignored, l.ignored...)
 	}
 	c.Trusted = c.layer(fromProject).mayLoosen
 
