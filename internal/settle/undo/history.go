@@ -95,7 +95,8 @@ func (s *saver) storeHistory(repo git.Repo, h loss.History, saved *repository) e
 		}
 	}
 	if h.Stashes {
-		if saved.Stashes, err = repo.Stashes(s.ctx); err != nil {
+		saved.Stashes, err = repo.Stashes(s.ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -141,7 +142,8 @@ func (r repository) revival(ctx context.Context, repo git.Repo) (Revival, error)
 	}
 	for _, ref := range slices.Sorted(maps.Keys(r.Refs)) {
 		if id := r.Refs[ref]; id != tips[ref] {
-			if revival.Refs = append(revival.Refs, Move{ref, tips[ref], id}); ref == head {
+			revival.Refs = append(revival.Refs, Move{ref, tips[ref], id})
+			if ref == head {
 				revival.rewound = id
 			}
 		}

@@ -69,7 +69,8 @@ func (b *boundedReader) Read(p []byte) (int, error) {
 		return 0, errTooSlow
 	}
 	n, err := b.from.Read(p)
-	if b.left -= int64(n); b.left < 0 {
+	b.left -= int64(n)
+	if b.left < 0 {
 		return 0, errTooLarge
 	}
 	return n, err

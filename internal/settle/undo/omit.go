@@ -138,7 +138,8 @@ func (s *saver) mergeOmissions() error {
 				merged = append(merged, o)
 			}
 		}
-		if s.omitted = merged; len(merged) <= maxOmissions {
+		s.omitted = merged
+		if len(merged) <= maxOmissions {
 			return nil
 		}
 		lifted := false

@@ -128,7 +128,8 @@ func (pl *planner) addRepository(ctx context.Context, saved repository) error {
 	var revival Revival
 	if len(pl.only) == 0 {
 		var err error
-		if revival, err = saved.revival(ctx, repo); err != nil {
+		revival, err = saved.revival(ctx, repo)
+		if err != nil {
 			return err
 		} else if revival.changes() > 0 {
 			pl.Revivals = append(pl.Revivals, revival)
@@ -221,7 +222,8 @@ func (pl *planner) compare() error {
 		c.Now = File{Path: name, Kind: Absent}
 		if isFolder[parent] || slices.Contains(pl.point.Roots, parent) {
 			var err error
-			if c.Now, err = examine(name); err != nil {
+			c.Now, err = examine(name)
+			if err != nil {
 				return err
 			}
 		}

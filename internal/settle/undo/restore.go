@@ -34,7 +34,8 @@ func (s Store) Restore(ctx context.Context, p Point, only []string) (done Plan, 
 			}
 		}
 		err = s.Compare(ctx, p, only, func(plan Plan) (err error) {
-			if replaced, err = s.saveReplaced(ctx, l, p, plan); err != nil {
+			replaced, err = s.saveReplaced(ctx, l, p, plan)
+			if err != nil {
 				return fmt.Errorf("nothing was restored, since what it would replace cannot be saved: %w", err)
 			}
 			done = plan

@@ -52,7 +52,8 @@ func (s Store) Save(ctx context.Context, w effect.Workspace, stake loss.Stake, c
 		if err != nil {
 			return err
 		}
-		if saved, err = s.save(ctx, l, w.Roots, stake, stock, command); err != nil {
+		saved, err = s.save(ctx, l, w.Roots, stake, stock, command)
+		if err != nil {
 			return err
 		}
 		if err := s.sweepIfDue(ctx, l, projectKey(w.Roots)); ctx.Err() == nil { // else the next save sweeps
@@ -99,7 +100,8 @@ func (s Store) save(ctx context.Context, l *ledger, roots []string, stake loss.S
 	}
 	lastID, _ := textfile.ReadRegular(s.path("recent", point.scopesKey())) // there may be none
 	last, _ := s.read(string(lastID))
-	if files, err = sv.storeFiles(sv.fit(files), last); err != nil {
+	files, err = sv.storeFiles(sv.fit(files), last)
+	if err != nil {
 		return Saved{}, err
 	}
 	if err := sv.storeRepositories(stock.Bases, stake.Histories); err != nil {
@@ -121,7 +123,8 @@ func (s *saver) record(files []File, last Point) (err error) {
 		files = append(files, File{Path: o.Path, Kind: omitted})
 	}
 	slices.SortFunc(files, func(a, b File) int { return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind)) })
-	if s.point.List, err = s.putText(encode(files)); err != nil {
+	s.point.List, err = s.putText(encode(files))
+	if err != nil {
 		return err
 	}
 	for i, f := range files {
