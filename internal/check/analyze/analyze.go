@@ -78,8 +78,9 @@ type analysis struct {
 	// openInput says that the agent can go on to type into the command, unseen.
 	openInput bool
 	// staged says that an earlier step may have added a nested repository to the index.
-	staged    bool
-	gitStarts map[gitQuestion]bool
+	staged      bool
+	gitStarts   map[gitQuestion]bool
+	pathFolders []string // see localPath
 }
 
 // callChain is the commands and scripts that lead from the call to the current command.
@@ -180,7 +181,7 @@ func (a *analysis) shortenSource(source string) string {
 
 func sameEffect(e, earlier *effect.Effect) bool {
 	return e.Kind == earlier.Kind && e.Rule == earlier.Rule && e.Real == earlier.Real && e.Into == earlier.Into &&
-		e.Detail == earlier.Detail && e.Needs == earlier.Needs && e.Source == earlier.Source &&
+		e.Detail == earlier.Detail && e.Needs == earlier.Needs && e.Changeable == earlier.Changeable && e.Source == earlier.Source &&
 		e.Replaces == earlier.Replaces && e.Preserves == earlier.Preserves && e.Absent == earlier.Absent &&
 		reflect.DeepEqual(e.Tree, earlier.Tree) && reflect.DeepEqual(e.Search, earlier.Search) && reflect.DeepEqual(e.Git, earlier.Git)
 }

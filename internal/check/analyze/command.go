@@ -74,6 +74,9 @@ func (a *analysis) runProgram(cmd shell.Command, name string, known bool) shell.
 		name, args := frameworkCommand(name, cmd.Words[1:])
 		plan := a.catalog.Explain(catalog.Command{Name: name, Args: args, Env: cmd.Env, Dir: cmd.Dir, Stdin: cmd.Stdin, OpenInput: a.openInput})
 		a.client = cmp.Or(a.client, clientOf(cmd, plan))
+		if plan.LoadsCode || a.isInWorkspace(cmd) {
+			a.reportChangeable(cmd.Site)
+		}
 		return a.follow(cmd, plan)
 	}
 	return shell.Result{Output: shell.OpaqueOutput(cmd.Words...)}
