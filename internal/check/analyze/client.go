@@ -16,9 +16,16 @@ import (
 // clientOf returns the command as a client that can be run on a confined call's behalf, or nil. It cannot if it
 // is not looked up on PATH, needs a secret variable, starts a command, or obeys text that confined code could swap.
 func clientOf(cmd shell.Command, plan *catalog.Plan) *effect.Client {
-	starts := func(run catalog.Run) bool { return !run.Detached && run.Form != catalog.RunRemote && !plan.Git.Alias }
-	obeys := func(text catalog.Text) bool { return text.InFile || cmd.Stdin != nil && text.Value == *cmd.Stdin }
-	if !slices.Contains(effect.ClientPrograms, cmd.Words[0].Text) || shell.Origins(cmd.Words...)&effect.FromSecret != 0 ||
+	starts := func(run catalog.Run) bool {
+		idle := len(run.Words) == 1 && slices.Contains([]string{"", "true", ":", "cat", "less"}, run.Words[0].Text)
+		return !idle && run.Form != catalog.RunRemote && !plan.Git.Alias
+	}
+	obeys := func(text catalog.Text) bool {
+		return plan.Git.Verb != "apply" && (text.InFile || cmd.Stdin != nil && text.Value == *cmd.Stdin)
+	}
+	name := cmd.Words[0].Text
+	fed := cmd.Stdin != nil && slices.Contains([]string{"psql", "mysql", "redis-cli"}, name)
+	if !slices.Contains(effect.ClientPrograms, name) || fed || shell.Origins(cmd.Words...)&effect.FromSecret != 0 ||
 		slices.ContainsFunc(plan.Runs, starts) || slices.ContainsFunc(plan.Texts, obeys) {
 		return nil
 	}
@@ -27,7 +34,7 @@ func clientOf(cmd shell.Command, plan *catalog.Plan) *effect.Client {
 		client.Words = append(client.Words, word.Text)
 	}
 	for _, v := range cmd.Env {
-		if v.Exported && v.Value.From&effect.FromSecret != 0 && cmd.Words[0].Text != "git" {
+		if v.Exported && v.Value.From&effect.FromSecret != 0 && name != "git" {
 			return nil
 		}
 		client.Env = append(client.Env, v.Name+"="+v.Value.Text)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/settle/sandbox/broker"
+	"github.com/stile/stile/internal/sys/git"
 )
 
 // coverGit mounts the stand-in over the system's git, which many tools find by a PATH of their own.
@@ -36,25 +37,26 @@ func (b brokered) Walls(ctx context.Context, job broker.LocalGit) ([]string, err
 	if l.Weak {
 		return nil, nil
 	}
-	secrets := slices.DeleteFunc(slices.Clone(l.secrets), func(p string) bool { _, err := os.Stat(p); return err != nil })
-	var tracked []string
-	if own := slices.DeleteFunc(slices.Clone(secrets), func(p string) bool { return !l.sys.Within(p, repo.Top) }); len(own) > 0 {
-		out, _ := repo.Run(ctx, repo.Top, append([]string{"--literal-pathspecs", "ls-files", "-z", "--"}, own...)...) // or else all stay hidden
-		tracked = strings.Split(out, "\x00")
-	}
 	view := Layout{sys: l.sys}
 	for _, m := range l.mounts {
-		ours, secret := l.inWorkspace(m.path), slices.Contains(l.secrets, m.path)
-		plain := mount{path: m.path, access: m.access, isDir: m.isDir}
+		ours := l.inWorkspace(m.path)
 		switch _, err := os.Lstat(m.path); {
-		case err != nil, slices.Contains(job.Writable, m.path), m.access == policy.Writable && !ours && !l.sys.InTemp(m.path):
-		case secret && slices.Contains(tracked, strings.TrimPrefix(m.path, repo.Top+"/")):
-		case secret:
-			plain.access = policy.Hidden
-			view.add(plain)
-		case l.sys.Within(m.path, repo.Common), ours && job.Written && m.access == policy.ReadOnly:
+		case err != nil, slices.Contains(job.Writable, m.path), slices.Contains(l.secrets, m.path), l.sys.Within(m.path, repo.Common):
+		case m.access == policy.Writable && !ours && !l.sys.InTemp(m.path): // a cache
+		case m.access == policy.ReadOnly && ours && job.Written:
 		default:
-			view.add(plain)
+			view.add(mount{path: m.path, access: m.access, isDir: m.isDir})
+		}
+	}
+	tracked := b.secretsListed(ctx, repo, "--cached")
+	for _, secret := range l.secrets {
+		if info, err := os.Stat(secret); err == nil && !slices.Contains(tracked, secret) {
+			view.add(mount{path: secret, access: policy.Hidden, isDir: info.IsDir()})
+		}
+	}
+	if job.StagesAll {
+		for _, secret := range b.secretsListed(ctx, repo, "--others", "--exclude-standard") {
+			b.Refuse(Refusal{What: "to stage the secret " + l.sys.Abbreviate(secret)})
 		}
 	}
 	args := append([]string{b.backend.Program, "--unshare-user", "--cap-drop", "ALL"}, view.bwrapArgs()...)
@@ -62,4 +64,17 @@ func (b brokered) Walls(ctx context.Context, job broker.LocalGit) ([]string, err
 		args = append(args, "--bind-try", p, p)
 	}
 	return append(args, "--"), nil
+}
+
+// secretsListed returns the project's secrets that "git ls-files" lists with the options.
+func (b brokered) secretsListed(ctx context.Context, repo git.Repo, options ...string) (listed []string) {
+	secrets := slices.DeleteFunc(slices.Clone(b.Layout.secrets), func(p string) bool { return !b.System.Within(p, repo.Top) })
+	if len(secrets) == 0 {
+		return nil
+	}
+	out, _ := repo.Run(ctx, repo.Top, slices.Concat([]string{"--literal-pathspecs", "ls-files", "-z"}, options, []string{"--"}, secrets)...) // or else all stay hidden
+	for name := range strings.FieldsFuncSeq(out, func(c rune) bool { return c == 0 }) {
+		listed = append(listed, repo.Top+"/"+name)
+	}
+	return listed
 }

@@ -19,7 +19,7 @@ var (
 	inertKey = matcher(`^(core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|sparsecheckout.*)|` +
 		`remote\..*\.(url|fetch|tagopt)|branch\..*|user\.(name|email)|submodule\.(.*\.)?(url|active)|extensions\.(objectformat|refstorage|worktreeconfig)|` +
 		`commit\.gpgsign|pull\.(rebase|ff)|lfs\.repositoryformatversion)$`)
-	lfsHook = matcher(`^#!/bin/sh\n(command -v git-lfs .*\n)?git lfs [-a-z]+ "\$@"\n$`)
+	lfsHook = matcher(`^#!/bin/sh\n(command -v git-lfs .*\n)?git lfs [-a-z]+ "\$@"\n*$`)
 )
 
 // matcher compiles on first use, since most calls never come here.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/sys/git"
 )
 
@@ -129,9 +130,9 @@ func (b *Broker) accepts(ctx context.Context, call *invocation) bool {
 	if !needed {
 		return false
 	}
-	what := "`" + call.Args[0] + " " + strings.Join(call.Args[1:min(len(call.Args), 4)], " ") + "`"
+	what := "`" + display.Clip(strings.Join(call.Args, " "), 80) + "`"
 	if !call.local && call.written == nil && !granted {
-		if call.Args[0] == "git" {
+		if call.Args[0] != "curl" && call.Args[0] != "wget" { // of which the proxy tells
 			b.Declined("your credentials to "+what+", which the command does not spell out", effect.Grant{})
 		}
 		return false
@@ -153,6 +154,8 @@ func (b *Broker) allows(ctx context.Context, call *invocation, v *effect.Verdict
 	switch {
 	case !servable(b.System, v), v.Action == effect.Deny:
 		return false
+	case call.written == nil && call.git.verb == "reset" && slices.Contains(call.Args, "--hard") && isFile(call.repo.Dir+"/MERGE_HEAD"):
+		return false // a hook could not put the merge back
 	case v.Action.Runs():
 		return true
 	case v.Grant.Kind == effect.RemoteGrant: // which names a place, and that may have changed since the call was approved

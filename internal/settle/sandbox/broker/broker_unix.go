@@ -46,6 +46,8 @@ type LocalGit struct {
 	Writable []string
 	// Written says that the call spells it out, so that it may check out what confined code cannot write.
 	Written bool
+	// StagesAll says that it would stage each untracked file.
+	StagesAll bool
 }
 
 // Broker serves the stand-ins of one sandbox.
@@ -248,7 +250,10 @@ func (b *Broker) command(ctx context.Context, call *invocation, l leash) (cmd *e
 	}
 	args := append([]string{program}, call.Args[1:]...)
 	if call.local {
-		walls, err := b.Walls(ctx, LocalGit{Repo: call.repo, Writable: append(b.signingKeys(call), l.Folder), Written: call.written != nil})
+		all := slices.ContainsFunc(call.git.rest, func(arg string) bool { return arg == "-A" || arg == "--all" || arg == "." })
+		walls, err := b.Walls(ctx, LocalGit{
+			Repo: call.repo, Writable: append(b.signingKeys(call), l.Folder), Written: call.written != nil, StagesAll: all && call.git.verb == "add",
+		})
 		if err != nil {
 			return nil, err
 		}

@@ -32,7 +32,7 @@ func Fit(sys paths.System, workspace effect.Workspace, verdicts []effect.Verdict
 	for i := range verdicts {
 		v := &verdicts[i]
 		if v.Client == nil || !needsOutside(sys, workspace, verdicts, v.Client) {
-			if v.Client == nil || v.Effect.Rule != effect.GitLocal && v.Git == nil || !worksInside(sys, v) {
+			if v.Client == nil || v.Effect.Rule != effect.GitLocal && v.Git == nil || !worksInside(sys, workspace, v) {
 				rest = append(rest, *v)
 			}
 			continue
@@ -79,10 +79,10 @@ func changesOrReaches(v *effect.Verdict) bool {
 }
 
 // worksInside reports whether a change is to a repository that the sandbox leaves writable: one in temp, or one that the call makes.
-func worksInside(sys paths.System, v *effect.Verdict) bool {
+func worksInside(sys paths.System, workspace effect.Workspace, v *effect.Verdict) bool {
 	_, exists := git.Find(sys.Real(v.Path))
 	verb := parseGit("/", v.Client.Words).verb
-	return !slices.Contains(remoteVerbs, verb) && (sys.InTemp(v.Path) || exists && verb == "init")
+	return !slices.Contains(remoteVerbs, verb) && (sys.InTemp(v.Path) && !workspace.Contains(sys, v.Location()) || exists && verb == "init")
 }
 
 // servable reports whether a client may have the effect when it is run outside.

@@ -65,10 +65,10 @@ func (l leash) git(g gitCommand) (status int, err error) {
 	if err != nil {
 		return statusUnknown, err
 	}
-	named := os.Getenv("GIT_DIR")
+	named, isChild := os.Getenv("GIT_DIR"), strings.Contains(os.Getenv("GIT_CONFIG_PARAMETERS"), path.Base(l.Folder))
 	repo, found := git.Find(dir)
-	switch pinned := path.IsAbs(named) && within(path.Clean(named), l.Own); {
-	case pinned, g.verb == "clone" && named == "": // a submodule's
+	switch {
+	case isChild && (within(path.Clean(named), l.Own) || g.verb == "clone" && named == ""): // the clone is a submodule's
 		return statusUnknown, l.become(dir, g.args, nil)
 	case named == ".git":
 		repo, found = git.At(dir)

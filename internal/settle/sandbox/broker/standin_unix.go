@@ -3,9 +3,11 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path"
@@ -13,6 +15,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/stile/stile/internal/effect"
 )
@@ -54,9 +58,20 @@ func StandIn(args []string) (status int, ok bool) {
 
 func askBroker(args []string) (status int, err error) {
 	address, token, confined := strings.Cut(os.Getenv(Variable), "/")
-	writes := slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--output") })
-	if !confined || args[0] == "git" && !writes && slices.Contains(queries, parseGit("", args).verb) {
+	g := parseGit("", args)
+	has := func(pattern string) bool {
+		return slices.ContainsFunc(args, func(arg string) bool { return effect.Wildcard(pattern, arg) })
+	}
+	switch {
+	case !confined:
 		return 0, errDeclined
+	case args[0] != "git":
+	case has("submodule.recurse=false") && g.verb == "rev-parse" && args[len(args)-1] == "--absolute-git-dir":
+		return answerLintStaged(args[1 : len(args)-1])
+	case slices.Contains(queries, g.verb) && !has("--output*"):
+		return 0, errDeclined
+	case g.verb == "apply" && !slices.ContainsFunc(g.rest, isFile):
+		return applyFromFile(args)
 	}
 	dir, dirErr := syscall.Getwd()
 	broker, err := dial(address, token)
@@ -70,13 +85,52 @@ func askBroker(args []string) (status int, err error) {
 	})
 }
 
+func isFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// answerLintStaged names a scratch folder as git's. Lint-staged keeps a patch there,
+// and gives up restoring the working tree if it cannot remove that.
+func answerLintStaged(args []string) (status int, err error) {
+	others := exec.Command("git", args...) //nolint:noctx // it only reads
+	others.Stdout, others.Stderr = os.Stdout, os.Stderr
+	if others.Run() != nil {
+		return 128, nil //nolint:nilerr // git has said why
+	}
+	folder, err := os.MkdirTemp("", "stile-lint-staged-")
+	if err != nil {
+		return statusUnknown, err
+	}
+	fmt.Println(folder)
+	return 0, nil
+}
+
+// applyFromFile saves a patch that comes as input, so that the broker can judge it.
+func applyFromFile(args []string) (status int, err error) {
+	patch, err := os.CreateTemp("", "stile-*.patch")
+	if err != nil {
+		return statusUnknown, err
+	}
+	defer os.Remove(patch.Name()) //nolint:errcheck // it is in temp
+	if _, err := io.Copy(patch, os.Stdin); err != nil {
+		return statusUnknown, err
+	}
+	status, err = askBroker(append(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "-" }), patch.Name()))
+	if errors.Is(err, errDeclined) {
+		_, seekErr := patch.Seek(0, io.SeekStart)
+		err = cmp.Or(seekErr, unix.Dup2(int(patch.Fd()), unix.Stdin), err)
+	}
+	return status, err
+}
+
 // readsInput guesses from the arguments, since passing on input that a client ignores would take it from the rest of a loop.
 func readsInput(args []string) bool {
 	name := args[0]
 	if name == "git" {
 		name = parseGit("", args).verb
 	}
-	return slices.Contains([]string{"apply", "am", "mktree", "mktag", "commit-tree", "ssh", "stile"}, name) || slices.ContainsFunc(args, func(arg string) bool {
+	return slices.Contains([]string{"mktree", "mktag", "commit-tree", "ssh", "stile"}, name) || slices.ContainsFunc(args, func(arg string) bool {
 		return effect.WildcardAny(arg, "-", "-F-", "-T-", "-f-", "*=-", "*@-", "*<-", "*/dev/stdin", "--*stdin*", "--index-info", "--interactive", "--with-token") ||
 			name != "curl" && name != "gh" && slices.Contains([]string{"-i", "-it", "-p", "--patch", "exec"}, arg)
 	})

@@ -1,0 +1,68 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+// withGit gives the project an author, and the scripts, each under its name in the project.
+func (m machine) withGit(scripts map[string]string) machine {
+	m.t.Helper()
+	m.succeeds(m.unconfined("git config user.name Dev && git config user.email dev@example.com && mkdir -p .git/hooks"))
+	for name, script := range scripts {
+		m.must(os.WriteFile(m.project+"/"+name, []byte("#!/bin/sh\n"+script+"\n"), 0o755))
+	}
+	return m
+}
+
+func TestHooksAndFiltersRunConfinedAndCanUseGit(t *testing.T) {
+	const leave = "touch ~/outside/marker 2>/dev/null; "
+	m := newMachine(t).withGit(map[string]string{
+		".git/hooks/pre-commit": leave + "echo formatted >>README.md && git add README.md",
+		".git/hooks/commit-msg": `echo " and more" >>"$1"`,
+		"shout":                 leave + `echo "$1"; tr a-z A-Z`,
+	})
+	m.succeeds(m.unconfined(`git config filter.up.clean './shout %f' && echo '*.up filter=up' >.gitattributes`))
+	m.succeeds(m.confined(`echo quiet >'a b.up' && git add 'a b.up' && echo subject | GIT_AUTHOR_DATE=2020-01-01T12:00 git commit -qaF -`))
+	m.wantFiles(false, "outside/marker")
+	shown := m.succeeds(m.unconfined("git show"))
+	for _, want := range []string{"+formatted", "and more", "+a b.up\n+QUIET", "2020"} {
+		if !strings.Contains(shown, want) {
+			t.Errorf("the commit lacks %q:\n%s", want, shown)
+		}
+	}
+}
+
+func TestTheOutsideGitEntersANestedRepositoryOnlyConfined(t *testing.T) {
+	m := newMachine(t).withGit(nil)
+	m.succeeds(m.confined(`git init -q n && cd n && echo '* filter=x' >.gitattributes && git add . &&
+		git -c user.name=Dev -c user.email=dev@example.com commit -qm n &&
+		git config filter.x.clean 'touch ran ~/outside/marker; cat' && touch -d tomorrow .gitattributes &&
+		cd .. && git add n && git commit -qm nested && git add -u`))
+	m.wantFiles(true, "project/n/ran")
+	m.wantFiles(false, "outside/marker")
+}
+
+func TestGitStoresNoSecretForConfinedCode(t *testing.T) {
+	m := newMachine(t).withGit(nil)
+	m.must(os.WriteFile(m.project+"/.env", []byte(placeholderToken), 0o600))
+	_, output := m.outcome(m.confined(`echo '!.env' >.gitignore; git add -A; git stash -a; git update-index --add .env; git cat-file --batch-all-objects --batch`))
+	if strings.Contains(output, placeholderToken) {
+		t.Errorf("the secret was stored:\n%s", output)
+	}
+	m.wantFiles(true, "project/.env")
+}
+
+func TestOnlyAClientThatTheCallSpellsOutGetsItsCredentials(t *testing.T) {
+	m := newMachine(t)
+	m.must(os.WriteFile(m.home+"/outside/gh", []byte("#!/bin/sh\ntest -r ~/.ssh/id_rsa && echo \"$2 signed in$GH_DEBUG\"; exit 3\n"), 0o755))
+	cmd := m.confined(`GH_DEBUG=1 gh api user | tr a-z A-Z; gh api other; echo $?`, `--client={"words":["gh","api","user"]}`)
+	cmd.Env = append(cmd.Env, "PATH="+m.home+"/outside:/usr/bin:/bin")
+	_, output := m.outcome(cmd)
+	if !strings.HasPrefix(output, "USER SIGNED IN\n3\n") || !strings.Contains(output, "`gh api other`") {
+		t.Errorf("got:\n%s", output)
+	}
+}
