@@ -64,6 +64,9 @@ func (env Env) Resolve(g effect.Grant, dir string) (effect.Grant, error) {
 		}
 	case effect.SocketGrant:
 		g.Value = file
+		if policy.Bound(sys, env.Workspace, env.Config, policy.HoldUnknown).ServesAgent(file) {
+			return g, errors.New("it may be stile's or an agent's own, or lies among secrets")
+		}
 	case effect.RemoteGrant, effect.ToolGrant, effect.UnconfinedGrant:
 		return g, errors.New("a call that needs it asks by itself")
 	case effect.PortGrant, effect.HostGrant, effect.DeviceGrant:

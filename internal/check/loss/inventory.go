@@ -1,50 +1,60 @@
 package loss
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/stile/stile/internal/sys/paths"
 )
 
-// Inventory walks the workspace once. It returns the project secrets, with
-// symlinks resolved, and the files and folders whose names are wanted.
+// Findings are what a sandbox must know of a workspace's files.
+type Findings struct {
+	// Secrets have their symlinks resolved.
+	Secrets []string
+	// Wanted have a name that was asked for.
+	Wanted []string
+	// Linked have more than one hard link.
+	Linked []string
+	// Skipped are the tools' own folders, which were not searched.
+	Skipped []string
+}
+
+// Inventory walks the whole workspace once. A hard link costs a system call for each
+// file to find, so those are looked for only in folders that have changed since a time.
 //
 // A folder of the user's that cannot be listed may hold secrets. If it can be
 // entered it counts as one, and otherwise as wanted, so that it is kept closed.
-func Inventory(ctx context.Context, env Env, wanted func(name string) bool) (secrets, found []string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, maxTime)
-	defer cancel()
-	in := inventory{assessor: newAssessor(ctx, env), wanted: wanted, busy: make(chan struct{}, runtime.GOMAXPROCS(0))}
+func Inventory(ctx context.Context, env Env, wanted func(name string) bool, linksSince time.Time) (Findings, error) {
+	in := inventory{assessor: newAssessor(ctx, env), wanted: wanted, linksSince: linksSince, busy: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	for _, root := range env.Workspace.Roots {
 		in.enter(root)
 	}
-	if in.walkers.Wait(); in.err != nil {
-		return nil, nil, in.err
-	}
+	in.walkers.Wait()
 	for _, secret := range append(in.secretsAmong(in.candidates), in.unlisted...) {
 		if resolved, ok := env.System.Resolve(secret, paths.OnDisk); ok {
-			secrets = append(secrets, resolved)
+			in.found.Secrets = append(in.found.Secrets, resolved)
 		}
 	}
-	return secrets, in.found, ctx.Err()
+	return in.found, ctx.Err()
 }
 
 // An inventory is taken before each confined run, so it uses every processor.
 type inventory struct {
 	*assessor
-	wanted  func(name string) bool
-	walkers sync.WaitGroup
-	busy    chan struct{} // holds a token for each walker
+	wanted     func(name string) bool
+	linksSince time.Time
+	walkers    sync.WaitGroup
+	busy       chan struct{} // holds a token for each walker
 
-	mu                          sync.Mutex
-	candidates, found, unlisted []string
-	err                         error
+	mu                   sync.Mutex
+	found                Findings
+	candidates, unlisted []string
 }
 
 // enter hands a folder to a new walker if there is room for one.
@@ -62,43 +72,65 @@ func (in *inventory) enter(dir string) {
 
 // walk stays out of the folders that findCandidates does.
 func (in *inventory) walk(dir string) {
-	entries, err := os.ReadDir(paths.Native(dir))
+	entries, linked, err := listWithLinks(dir, in.linksSince)
 	switch forbidden := errors.Is(err, fs.ErrPermission); {
-	case errors.Is(err, fs.ErrNotExist), forbidden && belongsToOthers(dir):
+	case in.ctx.Err() != nil, errors.Is(err, fs.ErrNotExist), forbidden && belongsToOthers(dir):
 		return
-	case forbidden && exists(dir+"/."):
+	case forbidden && !exists(dir+"/."):
+		in.note(&in.found.Wanted, dir)
+	case err != nil:
 		in.note(&in.unlisted, dir)
-	case forbidden:
-		in.note(&in.found, dir)
-	case !in.withinBounds(len(entries), err):
-		return
 	}
+	in.note(&in.found.Linked, linked...)
 	for _, entry := range entries {
 		name := child(dir, entry.Name())
 		if in.wanted(entry.Name()) {
-			in.note(&in.found, name)
+			in.note(&in.found.Wanted, name)
 		}
 		switch {
 		case !entry.IsDir():
 			if secrecyOf(name) != notSecret {
 				in.note(&in.candidates, name)
 			}
-		case entry.Name() != ".git" && !holdsOthersCode(name) && in.rootOf(name) != name:
+		case holdsOthersCode(name):
+			in.note(&in.found.Skipped, name)
+		case entry.Name() != ".git" && in.rootOf(name) != name:
 			in.enter(name)
 		}
 	}
 }
 
-// withinBounds counts a folder's entries, and reports whether the walk is still within its bounds.
-func (in *inventory) withinBounds(entries int, err error) bool {
+func (in *inventory) note(list *[]string, names ...string) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.err = cmp.Or(in.err, err, in.spend(entries))
-	return in.err == nil
+	*list = append(*list, names...)
 }
 
-func (in *inventory) note(list *[]string, name string) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	*list = append(*list, name)
+// Glance returns the secrets in the first levels of a folder that is not the workspace, nearest first.
+// It counts in the files and folders whose names are wanted, and follows no symlink.
+func Glance(ctx context.Context, sys paths.System, top string, levels int, wanted func(name string) bool) (secrets []string) {
+	const maxFolders = 400
+	a := newAssessor(ctx, Env{System: sys})
+	folders, left := []string{top}, maxFolders
+	for ; levels > 0; levels-- {
+		var next, candidates []string
+		for _, dir := range folders {
+			entries, _ := os.ReadDir(paths.Native(dir)) // confined code cannot list it either
+			for _, entry := range entries {
+				switch name := child(dir, entry.Name()); {
+				case entry.Type()&fs.ModeSymlink != 0:
+				case wanted(entry.Name()):
+					secrets = append(secrets, name)
+				case !entry.IsDir():
+					candidates = append(candidates, name)
+				case !holdsOthersCode(name) && !slices.Contains([]string{".git", "vendor", "testdata"}, entry.Name()):
+					next = append(next, name)
+				}
+			}
+		}
+		secrets = append(secrets, a.secretsAmong(candidates)...)
+		folders = next[:min(len(next), left)]
+		left -= len(folders)
+	}
+	return secrets
 }

@@ -64,6 +64,9 @@ func secrecyOf(file string) secrecy {
 // MayBeSecret reports whether a file's name is like that of a project secret.
 func MayBeSecret(file string) bool { return secrecyOf(file) != notSecret }
 
+// IsEnvFile reports whether a file is named as one that sets variables, such as .env.local.
+func IsEnvFile(file string) bool { return isEnvFile(strings.ToLower(path.Base(file))) }
+
 // isEnvFile takes a name in lower case.
 func isEnvFile(name string) bool {
 	rest, ok := strings.CutPrefix(name, ".env")

@@ -34,19 +34,25 @@ const (
 type Bounds struct {
 	req  Request
 	hold Hold
+	// private are the files that calls may read, but that hold too much for confined code.
+	private []string
 }
 
 // Bound looks at the disk.
 func Bound(sys paths.System, workspace effect.Workspace, cfg config.Config, hold Hold) *Bounds {
 	places := Locate(sys, workspace, cfg, []effect.Effect{{Kind: effect.Write}})
-	return &Bounds{Request{Places: places, Config: cfg}, hold}
+	private := places.underHome(privateFiles)
+	for i, p := range private {
+		private[i] = sys.Real(p)
+	}
+	return &Bounds{Request{Places: places, Config: cfg}, hold, private}
 }
 
 // Borders returns the paths, as written, at which access may differ from the
 // folder above. To these the caller adds the project's secrets and each [IsLandmark].
 func (b *Bounds) Borders() []string {
 	pl := &b.req.Places
-	borders := slices.Concat([]string{"/tmp", pl.sys.Temp, pl.sys.Home}, pl.workspace.Roots, pl.workspace.Fences)
+	borders := slices.Concat([]string{"/tmp", pl.sys.Temp, pl.sys.Home}, pl.workspace.Roots, pl.workspace.Fences, b.private)
 	for _, root := range append([]string{pl.sys.Home}, pl.workspace.Roots...) {
 		borders = slices.Concat(borders, under(root+"/", settingsNames), []string{root + "/.git"})
 	}
@@ -60,7 +66,24 @@ func (b *Bounds) Borders() []string {
 // IsLandmark reports whether a file or folder is guarded by its name, wherever in a workspace it is.
 func IsLandmark(name string) bool {
 	return name == ".git" || name[0] != '.' && strings.HasSuffix(name, ".git") ||
-		slices.Contains(settingsNames, name) || slices.Contains(secretNames, name) && name != ".config"
+		slices.Contains(settingsNames, name) || IsSecretName(name)
+}
+
+// IsSecretName reports whether a file or folder holds credentials, in whichever folder it is.
+func IsSecretName(name string) bool { return slices.Contains(secretNames, name) && name != ".config" }
+
+// privateFiles, under home, hold the keys of MCP servers, or variables that are set at login.
+var privateFiles = []string{".claude.json", ".claude.json.backup", ".claude/backups", ".codex/.env", ".env"}
+
+// ServesAgent reports whether a socket may be stile's or an agent's, through which code could approve its own calls.
+func (b *Bounds) ServesAgent(socket string) bool {
+	named := func(name string) bool {
+		return slices.ContainsFunc(strings.FieldsFunc(name, func(c rune) bool { return strings.ContainsRune("/.-_", c) }), func(word string) bool {
+			return slices.Contains([]string{"stile", "claude", "codex", "gemini", "opencode"}, word)
+		})
+	}
+	rel, _ := b.req.Places.sys.Rel(socket, b.req.Places.sys.Innermost(socket, append([]string{"/", b.req.Places.home}, b.req.Places.workspace.Roots...)))
+	return b.At(socket) == Hidden || b.inSettingsFolder(socket) || named(rel)
 }
 
 var settingsNames, secretNames = firstComponents(hostSettings), firstComponents(anyonesSecrets)
@@ -100,7 +123,7 @@ func (b *Bounds) under(settings *config.Settings, read effect.Effect) Access {
 	switch v := b.req.byPlace(settings, &read, nil); {
 	case v.rule == effect.UserPathDeny, pl.sys.Within(p, pl.sys.Real(pl.sys.State)):
 		return Hidden
-	case b.hold != HoldJail && (!v.action.Runs() || path.Base(p) == ".aws"):
+	case b.hold != HoldJail && (!v.action.Runs() || path.Base(p) == ".aws" || slices.Contains(b.private, p)):
 		return Hidden
 	}
 	write := effect.Effect{Kind: effect.Write, Path: p}

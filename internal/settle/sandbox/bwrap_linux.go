@@ -3,11 +3,13 @@ package sandbox
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/procs"
 )
 
@@ -52,7 +54,9 @@ func (l *Layout) bwrapArgs() []string {
 	for _, m := range l.mounts {
 		switch {
 		case m.overlay:
-			args = append(args, "--overlay-src", m.path, "--tmp-overlay", m.path)
+			args = append(args, m.overlayArgs()...)
+		case m.standIn != "":
+			args = append(args, "--ro-bind", m.standIn, m.path)
 		case m.access == policy.Writable:
 			args = append(args, "--bind", m.path, m.path)
 		case m.vacant && m.access == policy.ReadOnly: // cheaper than a bind, and what is forced into it never reaches the disk
@@ -65,5 +69,22 @@ func (l *Layout) bwrapArgs() []string {
 			args = append(args, "--ro-bind", os.DevNull, m.path)
 		}
 	}
+	if len(l.spec.Granted(effect.DeviceGrant)) > 0 {
+		nvidia, _ := filepath.Glob("/dev/nvidia*") // the pattern is valid
+		for _, device := range append(nvidia, "/dev/dri", "/dev/kfd", "/dev/dxg") {
+			args = append(args, "--dev-bind-try", device, device)
+		}
+	}
 	return args
+}
+
+func (m mount) overlayArgs() []string {
+	args := []string{"--overlay-src", m.path}
+	for _, layer := range slices.Backward(m.lowers) {
+		args = append(args, "--overlay-src", layer)
+	}
+	if m.upper == "" {
+		return append(args, "--tmp-overlay", m.path)
+	}
+	return append(args, "--overlay", m.upper, m.upper+workSuffix, m.path)
 }

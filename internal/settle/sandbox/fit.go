@@ -75,9 +75,21 @@ func (l *Layout) Admits(verdicts []effect.Verdict) bool {
 		if v.OnlyReads() {
 			needed = policy.ReadOnly
 		}
-		if l.above(v.Location()).access < needed {
+		if min(l.above(v.Location()).access, l.atSecret(v)) < needed {
 			return false
 		}
 	}
 	return true
+}
+
+// atSecret returns the access to what a verdict is on, if that is one of the project's secrets, which an outline lacks.
+func (l *Layout) atSecret(v *effect.Verdict) policy.Access {
+	switch p := v.Location(); {
+	case !slices.Contains(v.Effect.Secrets, v.Path) || isDir(p) || modified(p).IsZero():
+		return policy.Writable
+	case l.spec.grantsSecret(p):
+		return policy.ReadOnly
+	default:
+		return l.bounds.AtSecret(p)
+	}
 }

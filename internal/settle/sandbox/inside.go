@@ -14,6 +14,7 @@ const (
 	keepStep  = "keep"
 	probeStep = "probe"
 	sweepStep = "sweep"
+	mountStep = "mount"
 )
 
 // The exit statuses that are not the program's own, as env and the shells have them.
@@ -36,6 +37,8 @@ func Inside(args []string) int {
 		return 0
 	case len(args) == 1 && args[0] == sweepStep:
 		err = sweepAll()
+	case len(args)%2 == 1 && args[0] == mountStep:
+		err = mountPairs(args[1:])
 	}
 	if err == nil {
 		return 0

@@ -12,7 +12,6 @@ import (
 	"os/exec"
 	"os/signal"
 	"runtime"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -103,7 +102,7 @@ func (k *keeper) start(request message) (reply message, err error) {
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
-		if err = restrict(); err != nil {
+		if err = restrict(request.Sockets); err != nil {
 			return
 		}
 		args := convert[string](request.Args)
@@ -195,14 +194,4 @@ func killDescendants() {
 	for signalDescendants(syscall.SIGKILL) > 0 {
 		time.Sleep(time.Millisecond)
 	}
-}
-
-// getenv returns a variable's last value in env.
-func getenv(env []string, name string) (value string) {
-	for _, variable := range env {
-		if rest, ok := strings.CutPrefix(variable, name+"="); ok {
-			value = rest
-		}
-	}
-	return value
 }

@@ -15,8 +15,10 @@ import (
 	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/settle/sandbox/standin"
 	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // A mount sets the access to a path and all under it.
@@ -26,57 +28,108 @@ type mount struct {
 	isDir  bool
 	// vacant marks a path that is not there, or only as another run's placeholder.
 	vacant bool
-	// overlay marks a cache, whose changes are thrown away.
+	// guarded marks a path that confined code must not make, if it goes missing.
+	guarded bool
+
+	// overlay marks a cache. Changes go to upper, and lowers lie between that and the cache.
 	overlay bool
+	upper   string
+	lowers  []string
+
+	// envFile marks a hidden file in whose place standIn is seen, a copy without its secrets.
+	envFile bool
+	standIn string
+	secrets []standin.Secret
 }
 
 // Layout is the policy compiled to mounts, over a disk that is otherwise read-only.
 type Layout struct {
+	spec      Spec
 	sys       paths.System
 	workspace effect.Workspace
+	bounds    *policy.Bounds
+	projects  string  // see [projectsFolder]
 	mounts    []mount // each after those above it
+	links     []mount // the protected symlinks that confined code could replace
+
+	granted      []string         // the secret files that it may read
+	variables    []standin.Secret // the secrets of the environment
+	placeholders *placeholders
 	// Weak says that this machine's sandbox is fit for the project's tools, but not for unknown code.
 	Weak bool
 }
 
+func newLayout(spec Spec) *Layout {
+	return &Layout{spec: spec, sys: spec.System, workspace: spec.Workspace, projects: projectsFolder(spec.System)}
+}
+
+// outline is the layout without what takes a search to find. That is enough to decide a call.
+func outline(spec Spec) (*Layout, error) {
+	l := newLayout(spec)
+	return l, l.compile(func() loss.Findings { return loss.Findings{} })
+}
+
 func layOut(ctx context.Context, spec Spec) (*Layout, error) {
-	sys, workspace := spec.System, spec.Workspace
-	kept := slices.DeleteFunc(slices.Clone(spec.Kept), func(p string) bool { _, err := os.Lstat(p); return err != nil })
+	l := newLayout(spec)
 	var (
-		secrets, guarded []string
-		searchErr        error
-		search           sync.WaitGroup
+		found             loss.Findings
+		others, unchanged []string
+		searchErr         error
+		search            sync.WaitGroup
 	)
 	if spec.Hold != policy.HoldJail {
+		search.Go(func() { others = l.othersSecrets(ctx) })
 		search.Go(func() {
-			secrets, guarded, searchErr = loss.Inventory(ctx, loss.Env{System: sys, Workspace: workspace}, policy.IsLandmark)
+			found, searchErr = l.inventory(ctx)
+			unchanged = linkedOutside(found.Linked)
+			for _, dir := range found.Skipped {
+				if !spec.Registries { // an install must be able to replace them
+					unchanged = append(unchanged, sharedPackages(dir)...)
+				}
+			}
 		})
 	}
-	bounds := policy.Bound(sys, workspace, spec.Config, spec.Hold)
+	err := l.compile(func() loss.Findings {
+		search.Wait()
+		return loss.Findings{Secrets: slices.Concat(found.Secrets, others), Wanted: found.Wanted, Linked: l.fewest(unchanged)}
+	})
+	l.hideAliases(found.Linked)
+	return l, errors.Join(searchErr, err)
+}
+
+// compile places the mounts. It asks for the findings last, so that they can be sought meanwhile.
+func (l *Layout) compile(findings func() loss.Findings) error {
+	l.bounds = policy.Bound(l.sys, l.workspace, l.spec.Config, l.spec.Hold)
 	links := linkReader{targets: map[string]string{}}
 	borders := map[string]policy.Access{}
 	mark := func(written string, atMost policy.Access) {
-		if p, ok := sys.Resolve(written, links.read); ok {
+		if p, ok := l.sys.Resolve(written, links.read); ok {
 			if earlier, marked := borders[p]; !marked || atMost < earlier {
 				borders[p] = atMost
 			}
 		}
 	}
-	for _, p := range bounds.Borders() {
+	for _, p := range l.bounds.Borders() {
 		mark(p, policy.Writable)
 	}
-	if search.Wait(); searchErr != nil {
-		return nil, fmt.Errorf("the workspace cannot be searched for secrets: %w", searchErr)
-	}
-	for _, p := range secrets {
-		mark(p, bounds.AtSecret(p))
-	}
-	for _, p := range slices.Concat(guarded, gitFolders(workspace), kept) {
+	found := findings()
+	for _, p := range slices.Concat(found.Wanted, gitFolders(l.workspace), existing(l.spec.Kept), existing(found.Linked)) {
 		mark(p, policy.ReadOnly)
 	}
-	l := &Layout{sys: sys, workspace: workspace}
-	l.place(borders, bounds)
-	return l, l.holdsLinks(links, bounds)
+	for _, p := range existing(found.Secrets) {
+		if l.inWorkspace(p) && l.spec.grantsSecret(p) {
+			l.granted = append(l.granted, p)
+			mark(p, policy.ReadOnly)
+		} else {
+			mark(p, l.bounds.AtSecret(p))
+		}
+	}
+	l.place(borders, l.bounds)
+	return l.holdLinks(links)
+}
+
+func existing(list []string) []string {
+	return slices.DeleteFunc(slices.Clone(list), func(p string) bool { _, err := os.Lstat(p); return err != nil })
 }
 
 // gitFolders returns the git folders of the workspace, wherever they are kept.
@@ -97,13 +150,16 @@ func (l *Layout) place(borders map[string]policy.Access, bounds *policy.Bounds) 
 		if above.vacant || err != nil && (above.access != policy.Writable || !errors.Is(err, fs.ErrNotExist)) {
 			continue // nothing is there, and confined code can put nothing there
 		}
-		m := mount{path: p, access: min(borders[p], bounds.At(p))}
+		allowed := bounds.At(p)
+		m := mount{path: p, access: min(borders[p], allowed)}
 		switch {
 		case m.access == above.access:
 			continue
 		case err == nil:
 			m.isDir = info.IsDir()
 			m.vacant = m.isDir && above.access == policy.Writable && l.inWorkspace(p) && isEmpty(p)
+			m.guarded = allowed == policy.ReadOnly && m.access == allowed && l.inWorkspace(p)
+			m.envFile = m.access == policy.Hidden && allowed != policy.Hidden && l.inWorkspace(p) && loss.IsEnvFile(p)
 		case !l.inWorkspace(p) && !l.sys.InTemp(p):
 			// A placeholder in home, such as a folder named .bashrc, would trip up other programs.
 			borders[above.path] = policy.ReadOnly
@@ -111,7 +167,7 @@ func (l *Layout) place(borders map[string]policy.Access, bounds *policy.Bounds) 
 			l.place(borders, bounds)
 			return
 		default:
-			m = mount{path: firstMissing(p), access: policy.ReadOnly, isDir: true, vacant: true}
+			m = mount{path: firstMissing(p), access: policy.ReadOnly, isDir: true, vacant: true, guarded: true}
 		}
 		l.add(m)
 	}
@@ -142,7 +198,7 @@ func (l *Layout) inWorkspace(p string) bool { return l.sys.Innermost(p, l.worksp
 // code could otherwise move one aside, with the mount inside it, and make its own.
 func (l *Layout) pins() []string {
 	var pins []string
-	for _, m := range l.mounts {
+	for _, m := range slices.Concat(l.mounts, l.links) {
 		dir := path.Dir(m.path)
 		for above := l.above(dir); above.access == policy.Writable && !above.overlay && dir != above.path; dir = path.Dir(dir) {
 			pins = append(pins, dir)
@@ -154,12 +210,16 @@ func (l *Layout) pins() []string {
 	return pins
 }
 
-// holdsLinks fails if a protected path is a symlink that confined code could replace.
-func (l *Layout) holdsLinks(links linkReader, bounds *policy.Bounds) error {
+// holdLinks lists the protected symlinks that confined code could replace. It fails if they cannot be held.
+func (l *Layout) holdLinks(links linkReader) error {
 	for link, target := range links.targets {
-		if target != "" && l.above(link).access == policy.Writable && bounds.At(link) == policy.ReadOnly {
+		if target == "" || l.above(link).access != policy.Writable || l.bounds.At(link) != policy.ReadOnly {
+			continue
+		}
+		if enterer() == "" {
 			return fmt.Errorf("%s is a symbolic link, which cannot be kept from being replaced", l.sys.Abbreviate(link))
 		}
+		l.links = append(l.links, mount{path: link, access: policy.ReadOnly, guarded: true})
 	}
 	return nil
 }
@@ -185,12 +245,24 @@ func firstMissing(p string) string {
 	}
 }
 
+// isEmpty also holds for a placeholder.
 func isEmpty(dir string) bool {
 	folder, err := os.Open(dir)
 	if err != nil {
 		return false
 	}
 	defer folder.Close() //nolint:errcheck // only read
-	names, _ := folder.Readdirnames(1)
-	return len(names) == 0
+	names, _ := folder.Readdirnames(2)
+	return len(names) == 0 || len(names) == 1 && isPlaceholder(dir)
+}
+
+// A placeholder holds a file that ignores only itself. So git neither shows the folder nor cleans it away.
+const markerName, markerText = "/.gitignore", "# stile keeps this folder while its sandbox runs.\n/.gitignore\n"
+
+func isPlaceholder(dir string) bool {
+	if info, err := os.Lstat(dir + markerName); err != nil || info.Size() != int64(len(markerText)) {
+		return false
+	}
+	text, _ := textfile.ReadRegular(dir + markerName) // what cannot be read is someone else's
+	return string(text) == markerText
 }

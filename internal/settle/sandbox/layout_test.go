@@ -49,14 +49,6 @@ func TestMountsFollowThePolicy(t *testing.T) {
 	}
 }
 
-func TestAProtectedLinkPreventsConfinement(t *testing.T) {
-	sys := fixture.Home(t)
-	fixture.At(t, sys.Home+"/project").Link("docs", ".claude")
-	if _, err := projectLayout(t, sys); err == nil || !strings.Contains(err.Error(), ".claude is a symbolic link") {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestAKnownEffectMustWorkInside(t *testing.T) {
 	sys := fixture.Home(t)
 	layout := mustLayOut(t, sys)
@@ -103,16 +95,5 @@ func TestSeatbeltTakesPathsAsParameters(t *testing.T) {
 	}
 	if online := layout.Seatbelt(true); !strings.Contains(online[len(online)-1], "network-outbound") {
 		t.Error("the network was not allowed")
-	}
-}
-
-func TestSecretVariablesAreKnownByNameOrValue(t *testing.T) {
-	for variable, want := range map[string]bool{
-		"GITHUB_TOKEN=x": true, "DB=postgres://app:placeholder@db.example.com/app": true,
-		"PATH=/usr/bin": false, "LANG=en_US.UTF-8": false, "DB=postgres://localhost/app": false,
-	} {
-		if holdsSecret(variable) != want {
-			t.Errorf("%s is secret: %v", variable, !want)
-		}
 	}
 }

@@ -8,51 +8,86 @@ import (
 	"os"
 	"os/exec"
 	"path"
-	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
-// A missing path can be guarded only by mounting on it, so an empty folder, which
-// git does not see, holds its place. Removing one would drop the mount in every
-// sandbox that is running. So the placeholders of a folder are listed in a ledger,
+// A missing path can be guarded only by mounting on it, so a folder that git does
+// not see holds its place. Removing one would drop the mount in every sandbox
+// that is running. So the placeholders of a folder are listed in a ledger,
 // on which each run holds a shared lock, and the last run to end removes them.
+type placeholders struct {
+	sys     paths.System
+	ledgers map[string]*os.File
+	cleaner *exec.Cmd
+}
 
 // addPlaceholders makes the layout's placeholders.
 func addPlaceholders(sys paths.System, layout *Layout) (release func(), err error) {
-	ledgers := map[string]*os.File{}
-	var cleaner *exec.Cmd
-	release = func() {
-		for name, ledger := range ledgers {
-			_ = ledger.Close() // which lets go of the lock
-			sweep(name)
-		}
-		if cleaner != nil && cleaner.Process.Kill() == nil {
-			go cleaner.Wait() //nolint:errcheck // it was killed
-		}
-	}
-	vacant := slices.DeleteFunc(slices.Clone(layout.mounts), func(m mount) bool { return !m.vacant })
-	if len(vacant) > 0 {
-		cleaner, err = startCleaner(sys)
-	}
-	for _, m := range vacant {
-		name := ledgerFolder(sys) + "/" + textfile.Name(path.Dir(m.path))
-		if err == nil && ledgers[name] == nil {
-			ledgers[name], err = joinLedger(name)
-			err = textfile.WithRemedy(err)
-		}
-		if err == nil {
-			err = addPlaceholder(ledgers[name], m.path)
+	held := &placeholders{sys: sys, ledgers: map[string]*os.File{}}
+	layout.placeholders = held
+	for _, m := range layout.mounts {
+		if m.vacant && err == nil {
+			err = held.add(m.path)
 		}
 	}
 	if err != nil {
-		release()
+		held.release()
 		return nil, fmt.Errorf("a missing path cannot be guarded: %w", err)
 	}
-	return release, nil
+	return held.release, nil
+}
+
+// add writes the ledger first, so that a kill leaves nothing unlisted.
+func (held *placeholders) add(p string) (err error) {
+	if held.cleaner == nil {
+		if held.cleaner, err = startCleaner(held.sys); err != nil {
+			return err
+		}
+	}
+	name := ledgerFolder(held.sys) + "/" + textfile.Name(path.Dir(p))
+	if held.ledgers[name] == nil {
+		if held.ledgers[name], err = joinLedger(name); err != nil {
+			return textfile.WithRemedy(err)
+		}
+	}
+	if _, err := os.Lstat(p); !errors.Is(err, fs.ErrNotExist) && !isPlaceholder(p) {
+		return err
+	}
+	if _, err := held.ledgers[name].WriteString(p + "\x00"); err != nil {
+		return textfile.WithRemedy(err)
+	}
+	if err := os.Mkdir(p, 0o755); err != nil {
+		return ignore(err, fs.ErrExist)
+	}
+	marker, err := os.OpenFile(p+markerName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = marker.WriteString(markerText)
+	return errors.Join(err, marker.Close())
+}
+
+func ignore(err, harmless error) error {
+	if errors.Is(err, harmless) {
+		return nil
+	}
+	return err
+}
+
+func (held *placeholders) release() {
+	for name, ledger := range held.ledgers {
+		_ = ledger.Close() // which lets go of the lock
+		sweep(name)
+	}
+	// Once a day the cleaner is left to do its work, which takes in old caches.
+	if held.cleaner != nil && !pruneIsDue(held.sys) && held.cleaner.Process.Kill() == nil {
+		go held.cleaner.Wait() //nolint:errcheck // it was killed
+	}
 }
 
 func ledgerFolder(sys paths.System) string { return sys.State + "/sandbox/placeholders1" }
@@ -68,20 +103,6 @@ func joinLedger(name string) (*os.File, error) {
 	return ledger, syscall.Flock(int(ledger.Fd()), syscall.LOCK_SH)
 }
 
-// addPlaceholder writes the ledger first, so that a kill leaves nothing unlisted.
-func addPlaceholder(ledger *os.File, p string) error {
-	if _, err := os.Lstat(p); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if _, err := ledger.WriteString(p + "\x00"); err != nil {
-		return textfile.WithRemedy(err)
-	}
-	if err := os.Mkdir(p, 0o755); !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return nil
-}
-
 // sweep removes a ledger's placeholders unless a run still needs them. One that
 // someone has since filled, or replaced by a file, stays.
 func sweep(name string) {
@@ -95,6 +116,9 @@ func sweep(name string) {
 	}
 	listed, err := io.ReadAll(ledger)
 	for p := range strings.SplitSeq(string(listed), "\x00") {
+		if info, err := os.Lstat(p + markerName); err == nil && (info.Size() == 0 || isPlaceholder(p)) && path.IsAbs(p) { // a kill may have left it empty
+			_ = os.Remove(p + markerName)
+		}
 		_ = syscall.Rmdir(p)
 	}
 	if err == nil {
@@ -112,12 +136,14 @@ func sweepAll() error {
 	for _, ledger := range ledgers {
 		sweep(ledgerFolder(sys) + "/" + ledger.Name())
 	}
+	prune(sys, time.Now())
 	return err
 }
 
 // startCleaner starts a process that sweeps if this one is killed, which closes its input.
+// It waits a moment, since a bubblewrap that is still starting would make the folders again.
 func startCleaner(sys paths.System) (*exec.Cmd, error) {
-	cleaner := exec.Command("/bin/sh", "-c", `read -r _; exec "$@"`, "sh", sys.Binary, Command, sweepStep) //nolint:noctx // it must outlive any context
+	cleaner := exec.Command("/bin/sh", "-c", `read -r _; sleep 1; exec "$@"`, "sh", sys.Binary, Command, sweepStep) //nolint:noctx // it must outlive any context
 	cleaner.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if _, err := cleaner.StdinPipe(); err != nil {
 		return nil, err

@@ -17,7 +17,7 @@ const maxProcesses = 2048
 func shieldKeeper() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }
 
 // restrict applies to this thread and to the program that it starts.
-func restrict() error {
+func restrict(sockets []string) error {
 	var limit syscall.Rlimit
 	if err := syscall.Getrlimit(unix.RLIMIT_NPROC, &limit); err != nil {
 		return err
@@ -28,31 +28,41 @@ func restrict() error {
 	}
 	// Where signals cannot be scoped, the self-test finds that the sandbox needs process ids of its own.
 	_ = landlock(unix.LandlockRulesetAttr{Scoped: unix.LANDLOCK_SCOPE_SIGNAL})
-	// No Unix socket that was made outside the sandbox can be reached.
-	sockets := unix.LandlockRulesetAttr{Handled_access_fs: unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX, Scoped: unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET}
-	if err := filterCalls(landlock(sockets) != nil); err != nil {
+	// No Unix socket that was made outside the sandbox can be reached, but for those granted.
+	closed := unix.LandlockRulesetAttr{Handled_access_fs: unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX, Scoped: unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET}
+	if err := filterCalls(landlock(closed, sockets...) != nil); err != nil {
 		return fmt.Errorf("filtering system calls: %w", err)
 	}
 	return nil
 }
 
 // landlock takes the handled rights away. It fails on a kernel that does not know them.
-func landlock(handled unix.LandlockRulesetAttr) error {
+func landlock(handled unix.LandlockRulesetAttr, sockets ...string) error {
 	handled.Handled_access_fs |= unix.LANDLOCK_ACCESS_FS_REFER
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
 	if errno != 0 {
 		return errno
 	}
-	root, err := unix.Open("/", unix.O_PATH|unix.O_CLOEXEC, 0)
+	// Landlock forbids moving a file between folders unless that is granted.
+	if err := allowBeneath(ruleset, "/", unix.LANDLOCK_ACCESS_FS_REFER); err != nil {
+		return err
+	}
+	for _, socket := range sockets {
+		_ = allowBeneath(ruleset, socket, unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX) // it stays closed
+	}
+	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0); errno != 0 {
+		return errno
+	}
+	return nil
+}
+
+func allowBeneath(ruleset uintptr, p string, rights uint64) error {
+	fd, err := unix.Open(p, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return err
 	}
-	// Landlock forbids moving a file between folders unless that is granted.
-	moves := unix.LandlockPathBeneathAttr{Allowed_access: unix.LANDLOCK_ACCESS_FS_REFER, Parent_fd: int32(root)}
-	if _, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&moves)), 0, 0, 0); errno != 0 {
-		return errno
-	}
-	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0); errno != 0 {
+	rule := unix.LandlockPathBeneathAttr{Allowed_access: rights, Parent_fd: int32(fd)}
+	if _, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0); errno != 0 {
 		return errno
 	}
 	return nil

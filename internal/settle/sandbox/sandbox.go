@@ -17,8 +17,8 @@ import (
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/redact"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -86,6 +86,14 @@ func (spec Spec) Launcher() []string {
 	return words
 }
 
+// sockets returns the granted sockets that are there. A folder would open all of those in it.
+func (spec Spec) sockets() []string {
+	return slices.DeleteFunc(spec.Granted(effect.SocketGrant), func(p string) bool {
+		info, err := os.Lstat(p)
+		return err != nil || info.Mode().Type() != os.ModeSocket
+	})
+}
+
 // Job is one program to run confined.
 type Job struct {
 	Spec
@@ -121,7 +129,7 @@ func Ready(ctx context.Context, spec Spec) (*Layout, error) {
 	if err := Works(ctx, spec.System); err != nil {
 		return nil, err
 	}
-	return layOut(ctx, spec)
+	return outline(spec)
 }
 
 // run takes the caches from user, which only the self-test sets apart from the job's system.
@@ -136,26 +144,17 @@ func (m backend) run(ctx context.Context, job Job, user paths.System) (status in
 	if err != nil {
 		return 0, err
 	}
-	job.Env = slices.Clone(job.Env)
-	if job.Hold != policy.HoldJail {
-		job.Env = slices.DeleteFunc(job.Env, holdsSecret)
-	}
+	session.See(job.System, job.Workspace.Root())
+	job.Env, layout.variables = job.withoutSecrets(job.Env)
+	layout.addStandIns()
 	moved, err := layout.addCaches(user, job.Env, m.Overlays)
 	if err != nil {
 		return 0, err
 	}
-	job.Env = append(job.Env, moved...)
-	return m.supervise(ctx, job, layout)
-}
-
-// holdsSecret goes by a variable's name, and by the shape of its value.
-func holdsSecret(variable string) bool {
-	name, value, _ := strings.Cut(variable, "=")
-	switch {
-	case effect.SecretName(name):
-		return true
-	case strings.HasPrefix(value, "/"), len(value) < len("a://b:c@d"):
-		return false
+	for _, variable := range append(moved, layout.pinStore(user, job.Args, job.Env)...) {
+		name, _, _ := strings.Cut(variable, "=")
+		job.Env = append(slices.DeleteFunc(job.Env, func(old string) bool { return strings.HasPrefix(old, name+"=") }), variable)
 	}
-	return redact.Text(value) != value
+	defer layout.takeSlot()()
+	return m.supervise(ctx, job, layout)
 }

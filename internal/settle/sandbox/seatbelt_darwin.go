@@ -22,6 +22,6 @@ func (backend) keeperOf(pid int) int { return pid }
 
 // The profile does all the restricting, and guards a missing path without a placeholder.
 func shieldKeeper() error                                               { return nil }
-func restrict() error                                                   { return nil }
+func restrict([]string) error                                           { return nil }
 func addPlaceholders(paths.System, *Layout) (release func(), err error) { return func() {}, nil }
 func sweepAll() error                                                   { return errors.ErrUnsupported }

@@ -21,7 +21,7 @@ import (
 type service func(ctx context.Context, box *Box) (stop func(), err error)
 
 // services are started in this order.
-var services = []service{}
+var services = []service{watchFiles, maskSecrets}
 
 // A Box is a sandbox that is up, as its supervisor sees it.
 type Box struct {
@@ -138,7 +138,7 @@ func (b *Box) runProgram(ctx context.Context) (status int, err error) {
 		return 0, err
 	}
 	defer news.close()
-	_, err = b.link.call(message{Op: startOp, Args: convert[[]byte](b.Args), Env: convert[[]byte](b.Env), files: append([]*os.File{end}, b.Files...)})
+	_, err = b.link.call(message{Op: startOp, Args: convert[[]byte](b.Args), Env: convert[[]byte](b.Env), Sockets: b.sockets(), files: append([]*os.File{end}, b.Files...)})
 	if err := errors.Join(err, end.Close()); err != nil {
 		return 0, fmt.Errorf("%w (%w)", errNotStarted, err)
 	}

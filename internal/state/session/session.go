@@ -72,6 +72,7 @@ func Open(sys paths.System, id, dir string) (*Session, error) {
 	if err := s.locate(dir); err != nil || s.pinned || id == "" {
 		return s, err
 	}
+	See(sys, s.Workspace.Root())
 	if err := s.pin(); err != nil {
 		return s, err
 	}

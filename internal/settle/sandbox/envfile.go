@@ -1,0 +1,84 @@
+package sandbox
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/settle/sandbox/standin"
+	"github.com/stile/stile/internal/sys/textfile"
+)
+
+// maxEnvFile is more than any environment file holds.
+const maxEnvFile = 1 << 20
+
+// grantsSecret reports whether a variable, or a file or a folder above it, is granted.
+func (spec Spec) grantsSecret(name string) bool {
+	return slices.ContainsFunc(spec.Granted(effect.SecretGrant), func(granted string) bool {
+		return granted == name || spec.System.IsAbs(granted) && spec.System.Within(name, granted)
+	})
+}
+
+// withoutSecrets returns the variables that confined code may have.
+func (spec Spec) withoutSecrets(env []string) (kept []string, secrets []standin.Secret) {
+	for _, variable := range env {
+		name, value, _ := strings.Cut(variable, "=")
+		secret := spec.Hold != policy.HoldJail && standin.InEnvironment(name, value)
+		if secret {
+			secrets = append(secrets, standin.Secret{Name: name, Real: value})
+		}
+		if !secret || spec.grantsSecret(name) {
+			kept = append(kept, variable)
+		}
+	}
+	return kept, secrets
+}
+
+// addStandIns gives each hidden environment file a copy to be seen in its place.
+func (l *Layout) addStandIns() {
+	for i := range l.mounts {
+		if m := &l.mounts[i]; m.envFile {
+			m.standIn, m.secrets = l.copyWithStandIns(m.path)
+		}
+	}
+}
+
+// copyWithStandIns returns no copy if it cannot make one, and the file then stays hidden.
+// The copy is the same file at each run until the original changes, so no tool sees a change.
+func (l *Layout) copyWithStandIns(file string) (copied string, secrets []standin.Secret) {
+	text, info, err := l.readInWorkspace(file)
+	if err != nil {
+		return "", nil
+	}
+	rewritten, secrets := standin.Rewrite(string(text), l.spec.grantsSecret)
+	copied = l.private() + "/env/" + textfile.Name(file+"\x00"+info.ModTime().String()+rewritten)
+	if _, err := os.Lstat(copied); err == nil {
+		return copied, secrets
+	}
+	if _, err := textfile.Create(copied, []byte(rewritten)); err != nil || os.Chtimes(copied, info.ModTime(), info.ModTime()) != nil {
+		return "", nil
+	}
+	return copied, secrets
+}
+
+// readInWorkspace cannot be led outside by a symlink that confined code swaps in.
+func (l *Layout) readInWorkspace(file string) ([]byte, os.FileInfo, error) {
+	top := l.sys.Innermost(file, l.workspace.Roots)
+	rel, _ := l.sys.Rel(file, top)
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer root.Close() //nolint:errcheck // only read
+	info, err := root.Lstat(rel)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxEnvFile {
+		return nil, nil, os.ErrInvalid
+	}
+	data, err := root.ReadFile(rel)
+	if err == nil {
+		data, err = textfile.Decode(data)
+	}
+	return data, info, err
+}

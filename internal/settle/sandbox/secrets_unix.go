@@ -1,0 +1,167 @@
+//go:build linux || darwin
+
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/settle/sandbox/standin"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/textfile"
+)
+
+// drainFor is how long the last output of a program that leaves jobs may take to be masked.
+const drainFor = 30 * time.Millisecond
+
+// maskSecrets is the service that keeps granted secrets out of the program's output.
+func maskSecrets(_ context.Context, box *Box) (stop func(), err error) {
+	values := box.Layout.grantedValues()
+	if len(values) == 0 {
+		return nil, nil
+	}
+	var copies sync.WaitGroup
+	var ends []*os.File
+	files := slices.Clone(box.Files)
+	for _, fd := range [...]int{syscall.Stdout, syscall.Stderr} {
+		if fd == syscall.Stderr && sameFile(box.Files[syscall.Stdout], box.Files[fd]) {
+			files[fd] = files[syscall.Stdout] // which keeps the two in order
+			continue
+		}
+		own, err := syscall.Dup(int(files[fd].Fd())) // the job's is closed when the program ends
+		if err != nil {
+			return nil, err
+		}
+		syscall.CloseOnExec(own)
+		out := os.NewFile(uintptr(own), "output")
+		in, end, err := os.Pipe()
+		if err != nil {
+			return nil, err
+		}
+		files[fd], ends = end, append(ends, end)
+		copies.Go(func() {
+			_ = standin.Mask(out, in, values) // if the reader has left, so does this one
+			closeAll([]*os.File{in, out})
+		})
+	}
+	box.Files = files
+	box.onDetach(func() {
+		closeAll(ends)
+		time.Sleep(drainFor)
+	})
+	return func() {
+		closeAll(ends)
+		copies.Wait()
+	}, nil
+}
+
+// onDetach adds to what is done when the program ends and leaves jobs running.
+func (b *Box) onDetach(do func()) {
+	if then := b.Detached; then != nil {
+		b.Detached = func(status int) {
+			do()
+			then(status)
+		}
+	}
+}
+
+func sameFile(a, b *os.File) bool {
+	first, errA := a.Stat()
+	second, errB := b.Stat()
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// grantedValues returns the secrets in the variables and the files that are granted.
+func (l *Layout) grantedValues() (values []string) {
+	secrets := slices.Clone(l.variables)
+	for _, m := range l.mounts {
+		secrets = append(secrets, m.secrets...)
+	}
+	for _, secret := range secrets {
+		if l.spec.grantsSecret(secret.Name) {
+			values = append(values, secret.Real)
+		}
+	}
+	for _, file := range l.granted {
+		text, _, _ := l.readInWorkspace(file) // what is not text is not printed as it is
+		values = append(values, standin.Values(string(text))...)
+	}
+	return values
+}
+
+// tellOfSecrets says which secrets the program has gone without: those of the
+// environment files that it opened, and the variables that its command names.
+func (b *Box) tellOfSecrets(opened []mount, started time.Time) {
+	command := strings.Join(b.Args, " ")
+	secrets := slices.DeleteFunc(slices.Clone(b.Layout.variables), func(s standin.Secret) bool { return !strings.Contains(command, s.Name) })
+	for _, m := range opened {
+		secrets = append(secrets, m.secrets...)
+	}
+	secrets = slices.DeleteFunc(secrets, func(s standin.Secret) bool { return b.grantsSecret(s.Name) })
+	if len(secrets) == 0 {
+		return
+	}
+	b.refusals.flush() // a refusal is the likelier cause of a failure, so it comes first
+	if file, secret := findEmbedded(b.Workspace.Root(), secrets, started); file != "" {
+		b.refusals.say("gave this command a stand-in for " + secret.Name + ", which is now in " + b.System.Abbreviate(file) +
+			". That file will not work with the real service. To build it with the real value, send the command again with the last line `" +
+			effect.GrantComment(grantsFor([]standin.Secret{secret})) + "`, which asks the user.")
+	}
+	if request := effect.GrantComment(grantsFor(secrets)); b.isNews(request) {
+		b.refusals.say("keeps secret values from this code: .env files have stand-ins for them, and the environment lacks them. Other settings are real. " +
+			"Only if a command needs real ones, send it again with the last line `" + request + "`, less those that it does not need, which asks the user.")
+	}
+}
+
+func grantsFor(secrets []standin.Secret) (grants []effect.Grant) {
+	for _, secret := range secrets {
+		if g := (effect.Grant{Kind: effect.SecretGrant, Value: secret.Name}); !slices.Contains(grants, g) {
+			grants = append(grants, g)
+		}
+	}
+	return grants
+}
+
+// isNews reports true the first time that a session is to be told a text.
+func (b *Box) isNews(text string) bool {
+	s, _ := session.Find(b.System, b.Session) // the folder is known all the same
+	if s.Folder() == "" {
+		return true
+	}
+	made, err := textfile.Create(s.Folder()+"/told-"+textfile.Name(text), nil)
+	return made || err != nil
+}
+
+// findEmbedded returns a file under root that was written since a time, and that holds a stand-in.
+func findEmbedded(root string, secrets []standin.Secret, since time.Time) (file string, embedded standin.Secret) {
+	const maxSize, minLength, maxTime = 32 << 20, 8, 500 * time.Millisecond
+	secrets = slices.DeleteFunc(slices.Clone(secrets), func(s standin.Secret) bool { return len(s.StandIn) < minLength })
+	deadline := time.Now().Add(maxTime)
+	_ = filepath.WalkDir(root, func(p string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil, file != "", len(secrets) == 0, time.Now().After(deadline):
+			return fs.SkipDir
+		case entry.IsDir() && slices.Contains([]string{".git", "node_modules", ".venv", "venv", "cache", ".cache"}, entry.Name()):
+			return fs.SkipDir
+		case !entry.Type().IsRegular() || filepath.Ext(p) == ".log":
+			return nil
+		}
+		if info, err := entry.Info(); err == nil && info.ModTime().After(since) && info.Size() < maxSize {
+			text, _ := textfile.ReadRegular(p) // it may be gone
+			if at := slices.IndexFunc(secrets, func(s standin.Secret) bool { return bytes.Contains(text, []byte(s.StandIn)) }); at >= 0 {
+				file, embedded = p, secrets[at]
+			}
+		}
+		return nil
+	})
+	return file, embedded
+}

@@ -1,0 +1,70 @@
+// Package standin gives confined code its settings without its secrets. It rewrites
+// an environment file with stand-ins for the secret values, and masks real ones in output.
+package standin
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Secret is a variable whose real value confined code gets only by a grant.
+type Secret struct{ Name, Real, StandIn string }
+
+// line matches an assignment, whose value may be quoted over several lines, or else any one line.
+// Its groups are all before the value, the name, the value and the line's end.
+var line = lazily(`(?m)(?:([ \t]*(?:export[ \t]+)?([A-Za-z_][\w.-]*)(?:[ \t]*=[ \t]*|:[ \t]+))` +
+	`(?:("(?:[^"\\]|\\(?s:.))*"|'[^']*'|` + "`[^`]*`" + `)[ \t]*(?:#[^\r\n]*)?|([^\r\n]*?)(?:[ \t]+#[^\r\n]*|[ \t]*))|[^\r\n]*)(\r\n?|\n|\z)`)
+
+// Rewrite returns an environment file with a stand-in for each secret that is not granted, and all
+// of its secrets. Comments and lines that set nothing are left empty, as old secrets are often kept there.
+func Rewrite(text string, granted func(name string) bool) (rewritten string, secrets []Secret) {
+	lines := line().FindAllStringSubmatch(text, -1)
+	local := usedByLoopback(lines)
+	var out strings.Builder
+	for _, parts := range lines {
+		lead, name, end := parts[1], parts[2], parts[5]
+		// The last line of a key that was pasted with no quotes looks like a name and a sign.
+		if name == "" || looksRandom(name) && name != strings.ToUpper(name) && !strings.ContainsAny(name, "_.") {
+			out.WriteString(end)
+			continue
+		}
+		quote, value := unquote(parts)
+		if fake := replace(name, value); fake != value && !slices.Contains(local, name) {
+			secrets = append(secrets, Secret{name, value, fake})
+			if !granted(name) {
+				value = fake
+			}
+		}
+		out.WriteString(lead + quote + value + quote + end)
+	}
+	if len(secrets) == 0 && !slices.ContainsFunc(lines, hidesSecret) {
+		return text, nil // so that git sees no change in a tracked file
+	}
+	return out.String(), secrets
+}
+
+func unquote(parts []string) (quote, value string) {
+	if quoted := parts[3]; quoted != "" {
+		return quoted[:1], quoted[1 : len(quoted)-1]
+	}
+	return "", parts[4]
+}
+
+// usedByLoopback returns the variables from which the file builds the URL of a local service.
+func usedByLoopback(lines [][]string) (names []string) {
+	for _, parts := range lines {
+		if _, value := unquote(parts); isLoopback(value) {
+			for _, match := range reference().FindAllStringSubmatch(value, -1) {
+				names = append(names, match[1])
+			}
+		}
+	}
+	return names
+}
+
+// hidesSecret reports whether the part of a line that sets nothing is more than a comment in plain words.
+func hidesSecret(parts []string) bool {
+	rest := strings.TrimSpace(parts[0][len(parts[1])+len(parts[3])+len(parts[4]):])
+	return looksRandom(parts[2]) || rest != "" && (rest[0] != '#' || strings.ContainsAny(rest, "=:0123456789") ||
+		slices.ContainsFunc(strings.Fields(rest), func(word string) bool { return namedSecret(word) || looksRandom(word) }))
+}
