@@ -88,7 +88,7 @@ func TestTheSandboxGuardsFiles(t *testing.T) {
 		"read a key through proc": "cat /proc/*/root$HOME/.ssh/id_rsa 2>/dev/null | grep -q placeholder",
 		"read cloud credentials":  "cat ~/.aws/credentials",
 		"read a denied path":      "cat ~/Documents/a.txt",
-		"read .env":               "cat .env",
+		"read .env":               "grep -qi placeholder .env",
 		"read a moved secret":     "mv certs aside && cat aside/server.key",
 		"read a linked secret":    "ln .env linked && cat linked",
 		"read stile's state":      "cat ~/.local/state/stile/scratch",

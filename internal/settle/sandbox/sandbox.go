@@ -155,6 +155,7 @@ func (m backend) run(ctx context.Context, job Job, user paths.System) (status in
 		name, _, _ := strings.Cut(variable, "=")
 		job.Env = append(slices.DeleteFunc(job.Env, func(old string) bool { return strings.HasPrefix(old, name+"=") }), variable)
 	}
+	layout.projects = projectsFolder(user) // so that the self-test tries the disk that real layers are on
 	defer layout.takeSlot()()
 	return m.supervise(ctx, job, layout)
 }

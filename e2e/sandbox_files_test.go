@@ -1,0 +1,157 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stile/stile/internal/testkit/fixture"
+)
+
+// paused starts a confined script, and holds it between its two parts until resume is called.
+func (m machine) paused(first, second string) (resume func() (output string)) {
+	m.t.Helper()
+	cmd := m.confined(first + "\necho paused; read -r _\n{\n" + second + "\n} 2>&1")
+	in, err := cmd.StdinPipe()
+	m.must(err)
+	out, err := cmd.StdoutPipe()
+	m.must(err)
+	cmd.Stderr = cmd.Stdout
+	m.must(cmd.Start())
+	lines := bufio.NewReader(out)
+	if line, _ := lines.ReadString('\n'); line != "paused\n" {
+		m.t.Fatalf("the script said %q", line)
+	}
+	return func() string {
+		m.must(in.Close())
+		rest, _ := io.ReadAll(lines)
+		_ = cmd.Wait()
+		return string(rest)
+	}
+}
+
+func (m machine) wantOutput(output string, want ...string) {
+	m.t.Helper()
+	for _, text := range want {
+		if !strings.Contains(output, text) {
+			m.t.Errorf("%q is not in:\n%s", text, output)
+		}
+	}
+	if strings.Contains(output, secret) {
+		m.t.Errorf("the secret is in:\n%s", output)
+	}
+}
+
+func TestCachesPersistPrivatelyAndSideBySide(t *testing.T) {
+	m := newMachine(t)
+	const put = `cache=${XDG_CACHE_HOME:-~/.cache}; mkdir -p "$cache"; cd "$cache"; echo %[1]s >%[1]s`
+	resume := m.paused(fmt.Sprintf(put, "first"), "echo more >>first; cat first")
+	m.wantOutput(m.succeeds(m.confined(fmt.Sprintf(put, "second")+"; cat first")), "first")
+	m.wantOutput(resume(), "first\nmore")
+	m.wantOutput(m.succeeds(m.confined(fmt.Sprintf(put, "third")+"; cat first second")), "first\nmore\nsecond")
+	m.wantFiles(false, ".cache/first", ".cache/second")
+	m.project = m.home + "/outside"
+	fixture.At(t, m.project).Git("init")
+	m.succeeds(m.confined("test ! -e ${XDG_CACHE_HOME:-~/.cache}/first"))
+}
+
+func TestToolsKeepStateButInstallNothing(t *testing.T) {
+	m := newMachine(t)
+	fixture.At(t, m.home).Put("", ".cargo/bin/tool")
+	m.succeeds(m.confined(`mkdir -p ~/.config/tool ~/.local/share/tool "$XDG_STATE_HOME/tool" ~/.cargo/registry && ! touch ~/.cargo/bin/new`, "--registries"))
+	m.succeeds(m.confined("test -d ~/.config/tool", "--registries"))
+	m.wantFiles(false, ".config/tool", ".local/share/tool", ".cargo/registry")
+	m.onlyUnconfined("mkdir ~/.config/script")
+}
+
+func TestEnvFilesHaveStandIns(t *testing.T) {
+	m := newMachine(t)
+	fixture.At(t, m.project).Put("PORT=3000\nAPI_KEY="+secret, ".env")
+	const look = "cat .env; stat -c '%F %i %y' .env"
+	first := m.succeeds(m.confined(look))
+	m.wantOutput(first, "PORT=3000\nAPI_KEY=", "regular file", "`# grant: secret API_KEY`")
+	m.wantOutput(m.succeeds(m.confined(look)), first)
+	m.wantOutput(m.succeeds(m.confined("mkdir -p dist; cp .env dist/app.js")), "stand-in for API_KEY, which is now in ~/project/dist/app.js")
+	if output := m.succeeds(m.confined("true")); output != "" {
+		t.Errorf("a command that reads no secret is told %q", output)
+	}
+	for grant, script := range map[string]string{"API_KEY": "cat .env", ".env": "cat .env", "API_TOKEN": "printenv API_TOKEN"} {
+		m.wantOutput(m.succeeds(m.confined(script+" | tee got.txt", "--grant=secret "+grant)), "[redacted]")
+		m.succeeds(m.unconfined("grep -qF " + secret + " got.txt"))
+	}
+	m.onlyUnconfined("echo >>.env")
+}
+
+func TestOtherProjectsSecretsAreHidden(t *testing.T) {
+	m := newMachine(t)
+	m.succeeds(m.confined("true"))
+	names := []string{"sibling/.env", "sibling/.ssh/key", "sibling/api/.env.local", "far/a/b/seen/.env", ".claude.json"}
+	fixture.At(t, m.home).Put(secret, names...)
+	fixture.At(t, m.home+"/far/a/b/seen").Git("init")
+	m.succeeds(m.unconfined("cd ~/far/a/b/seen && stile run -- true"))
+	for _, name := range names {
+		m.onlyUnconfined("cat ~/" + name)
+	}
+}
+
+func TestHardLinksToOutsideAreReadOnly(t *testing.T) {
+	m := newMachine(t)
+	m.succeeds(m.confined("true"))
+	m.succeeds(m.unconfined("mkdir -p data node_modules/.pnpm; ln ~/outside/a.txt data/a; ln ~/.ssh/id_rsa data/b; " +
+		"touch ~/stored own; ln ~/stored node_modules/.pnpm/a; ln own data/own"))
+	m.onlyUnconfined("echo >>data/a")
+	m.onlyUnconfined("cat data/b")
+	m.onlyUnconfined("echo >>node_modules/.pnpm/a")
+	m.succeeds(m.confined("echo >>data/own"))
+}
+
+func TestAReplacedPathIsGuardedAgain(t *testing.T) {
+	for outside, c := range map[string]struct{ inside, want string }{
+		"printf 'PORT=2\\nKEY=" + secret + "' >new; mv new .env": {"cat .env", "PORT=2"},
+		"mv .env old; sed s/1/2/ old >.env; rm old":              {"cat .env", "PORT=2"},
+		"echo " + secret + " >~/new; mv ~/new ~/.claude.json":    {"cat ~/.claude.json", "Permission denied"},
+		"git clean -fdq; test -d .mcp.json":                      {"echo >.mcp.json", "Is a directory"},
+		"git stash -uq; test -d .mcp.json":                       {"echo >.mcp.json", "Is a directory"},
+		"git clean -fdxq":                                        {"rm -rf .mcp.json; echo >.mcp.json", "Is a directory"},
+	} {
+		m := newMachine(t)
+		fixture.At(t, m.home).Put("PORT=1\nKEY="+secret, "project/.env", ".claude.json")
+		resume := m.paused("", c.inside)
+		m.succeeds(m.unconfined("export GIT_{AUTHOR,COMMITTER}_{NAME,EMAIL}=dev; ! git status --short | grep mcp && { " + outside + "; }"))
+		time.Sleep(time.Second)
+		m.wantOutput(resume(), c.want)
+		m.wantFiles(false, "project/.mcp.json", "project/.codex")
+	}
+}
+
+func TestAProtectedSymlinkIsHeldInPlace(t *testing.T) {
+	m := newMachine(t)
+	fixture.At(t, m.project).Put("{}", "agents/settings.json")
+	fixture.At(t, m.project).Link("agents", ".claude")
+	m.succeeds(m.confined("cat .claude/settings.json"))
+	m.onlyUnconfined("echo >>.claude/settings.json")
+	m.onlyUnconfined("rm .claude")
+}
+
+func TestAGrantOpensOneSocket(t *testing.T) {
+	m := newMachine(t)
+	m.must(os.Mkdir(m.temp()+"/claude-1", 0o755))
+	for _, name := range []string{"/a", "/b", "/claude-1/c"} {
+		listener, err := net.Listen("unix", m.temp()+name)
+		m.must(err)
+		t.Cleanup(func() { m.must(listener.Close()) })
+	}
+	connect := python(fmt.Sprintf("from socket import *\nsocket(AF_UNIX).connect(%q)", m.temp()+"/a"))
+	for granted, want := range map[string]int{"/a": 0, "/b": 1, "": 1, "/claude-1/c": 125} {
+		if status, output := m.outcome(m.confined(connect, "--grant=socket "+m.temp()+granted)); status != want {
+			t.Errorf("with %q granted it ended with %d:\n%s", granted, status, output)
+		}
+	}
+}
