@@ -33,6 +33,11 @@ const (
 	UnconfinedGrant GrantKind = "unconfined"
 )
 
+// GrantKinds returns every kind.
+func GrantKinds() []GrantKind {
+	return []GrantKind{PathGrant, RemoteGrant, ToolGrant, PortGrant, HostGrant, SecretGrant, SocketGrant, DeviceGrant, UnconfinedGrant}
+}
+
 // UnconfinedTools lets a project's tools run on a machine that has no sandbox.
 var UnconfinedTools = Grant{UnconfinedGrant, "tools"}
 

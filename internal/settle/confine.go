@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
@@ -23,7 +24,6 @@ func (s *settlement) enclose(ctx context.Context) (*effect.Outcome, error) {
 	err := s.findSandbox(ctx)
 	switch {
 	case s.sandbox != nil:
-	case r.Mode.OnlyReads():
 	case effect.AsksForUnconfined(r.Call.Command) && s.Caller.Wrapper != nil && slices.ContainsFunc(s.verdicts, s.insistsOnSandbox):
 		s.personOnly = true
 		s.askAboutSandbox(effect.SandboxLeave, effect.Person, effect.Grant{})
@@ -45,8 +45,10 @@ func (s *settlement) enclose(ctx context.Context) (*effect.Outcome, error) {
 func (s *settlement) needsSandbox(v effect.Verdict) bool {
 	r, settings := s.Report, s.Report.Config.Sandbox
 	switch {
-	case settings.Confine == config.ConfineOff, !v.RunsProjectCode() && v.Effect.Rule != effect.UnknownCode:
+	case settings.Confine == config.ConfineOff, !v.RunsCode():
 		return false
+	case v.RunsProjectCode() && slices.ContainsFunc(v.Commands, func(c effect.Command) bool { return strings.HasPrefix(c.Text, "stile run -- ") && c.Wraps }):
+		return false // it is confined as it stands
 	case v.RunsProjectCode() && s.teamConfinesAll():
 		return true
 	case s.Caller.Wrapper == nil && r.Call.Op == effect.OpShell: // an embedder, who runs calls in its own way

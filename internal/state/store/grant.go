@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -23,6 +24,15 @@ func (m Memory) Grant() (g effect.Grant, ok bool) {
 	return g, ok
 }
 
+// GrantWords names the entry's grants. A search for these words finds a grant's making, use and end.
+func (e *Entry) GrantWords() string {
+	var words []string
+	for _, g := range e.Metadata.Grants {
+		words = append(words, "grant "+g.String())
+	}
+	return strings.Join(words, ", ")
+}
+
 // auditGrants records that the grants among the memories were made, or have ended.
 func auditGrants(ctx context.Context, tx *sql.Tx, approver, action string, memories []Memory) error {
 	for _, m := range memories {
@@ -40,6 +50,9 @@ func auditGrants(ctx context.Context, tx *sql.Tx, approver, action string, memor
 		}
 		if m.Scope == InSession {
 			e.Metadata.Session = display.Clip(m.Owner, maxEntryName)
+		}
+		if action == ActionRevokeGrant { // which `stile memory restore` can take back
+			e.Metadata.Reason += ", as memory " + ShortID(m.ID)
 		}
 		if err := record(ctx, tx, m.Agent, Event{Entry: e}); err != nil {
 			return err
