@@ -112,6 +112,7 @@ func (s *settlement) findSandbox(ctx context.Context) error {
 	}
 	layout, err := sandbox.Ready(ctx, spec)
 	if err == nil && layout.Admits(s.verdicts) {
+		spec.Weak = layout.Weak
 		s.sandbox, s.sandboxSuffices = &spec, !layout.Weak && !sandbox.GuardsReads(r.Config)
 	}
 	return err

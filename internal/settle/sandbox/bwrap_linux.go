@@ -20,6 +20,9 @@ const (
 
 // command starts the keeper in the box.
 func (m backend) command(box *Box) *exec.Cmd {
+	if m.Landlock {
+		return exec.Command(box.System.Binary, Command, keepStep) //nolint:noctx // the keeper ends when its link does
+	}
 	args := []string{"--unshare-user", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try", "--cap-drop", "ALL"}
 	if !m.SharesPIDs {
 		args = append(args, "--unshare-pid", "--as-pid-1")
@@ -32,8 +35,11 @@ func (m backend) command(box *Box) *exec.Cmd {
 	return exec.Command(m.Program, args...) //nolint:noctx // the keeper ends when its link does
 }
 
-// keeperOf returns the one child of bubblewrap.
-func (backend) keeperOf(bwrap int) int {
+// keeperOf returns the one child of bubblewrap, if the keeper was not started directly.
+func (m backend) keeperOf(bwrap int) int {
+	if m.Landlock {
+		return bwrap
+	}
 	id := strconv.Itoa(bwrap)
 	children, _ := os.ReadFile("/proc/" + id + "/task/" + id + "/children")
 	if pid, err := strconv.Atoi(strings.TrimSpace(string(children))); err == nil {

@@ -32,7 +32,7 @@ func Inside(args []string) int {
 	case len(args) == 1 && args[0] == keepStep:
 		err = keep()
 	case len(args) == 4 && args[0] == probeStep:
-		fmt.Println(probe(args[1], args[2], args[3]))
+		trial{args[1], args[2], args[3]}.probe()
 		return 0
 	case len(args) == 1 && args[0] == sweepStep:
 		err = sweepAll()

@@ -103,7 +103,7 @@ func (k *keeper) start(request message) (reply message, err error) {
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
-		if err = restrict(); err != nil {
+		if err = restrict(request.Rules); err != nil {
 			return
 		}
 		args := convert[string](request.Args)

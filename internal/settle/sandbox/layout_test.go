@@ -91,7 +91,7 @@ func TestSeatbeltTakesPathsAsParameters(t *testing.T) {
 	layout := Layout{sys: fixture.Empty(t), mounts: []mount{
 		{path: odd, access: policy.Writable}, {path: odd + "/.git", access: policy.ReadOnly}, {path: odd + "/a/.env", access: policy.Hidden},
 	}}
-	args := layout.Seatbelt(false)
+	args := layout.Seatbelt(Spec{})
 	want := []string{"-D", "P0=" + odd, "-D", "P1=" + odd + "/.git", "-D", "P2=" + odd + "/a/.env", "-D", "P3=" + odd + "/a", "-p", seatbeltBase +
 		`(allow file-read* file-write* (subpath (param "P0"))) (deny file-write-unlink (literal (param "P0")))
 (allow file-read* (subpath (param "P1"))) (deny file-write* file-link (subpath (param "P1")))
@@ -101,7 +101,7 @@ func TestSeatbeltTakesPathsAsParameters(t *testing.T) {
 	if !slices.Equal(args, want) {
 		t.Errorf("got %q\nwant %q", args, want)
 	}
-	if online := layout.Seatbelt(true); !strings.Contains(online[len(online)-1], "network-outbound") {
+	if online := layout.Seatbelt(Spec{Network: true}); !strings.Contains(online[len(online)-1], "network-outbound") {
 		t.Error("the network was not allowed")
 	}
 }

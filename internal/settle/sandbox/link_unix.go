@@ -26,6 +26,7 @@ type message struct {
 	Signal  syscall.Signal `json:"signal,omitempty"`
 	Args    [][]byte       `json:"args,omitempty"`
 	Env     [][]byte       `json:"env,omitempty"`
+	Rules   []rule         `json:"rules,omitempty"`
 	Status  int            `json:"status,omitempty"`
 	// Jobs says that the program, which has ended, left some running.
 	Jobs  bool   `json:"jobs,omitempty"`

@@ -16,8 +16,7 @@ const maxProcesses = 2048
 // shieldKeeper stops the program from tracing the keeper, or taking its descriptors.
 func shieldKeeper() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }
 
-// restrict applies to this thread and to the program that it starts.
-func restrict() error {
+func capProcesses() error {
 	var limit syscall.Rlimit
 	if err := syscall.Getrlimit(unix.RLIMIT_NPROC, &limit); err != nil {
 		return err
@@ -25,6 +24,20 @@ func restrict() error {
 	limit = syscall.Rlimit{Cur: min(limit.Cur, maxProcesses), Max: min(limit.Max, maxProcesses)}
 	if err := syscall.Setrlimit(unix.RLIMIT_NPROC, &limit); err != nil {
 		return fmt.Errorf("capping processes: %w", err)
+	}
+	return nil
+}
+
+// restrict applies to this thread and to the program that it starts. There are rules only
+// under Landlock alone, where a cap would count all of the user's processes.
+func restrict(rules []rule) (err error) {
+	if len(rules) > 0 {
+		err = enforce(rules)
+	} else {
+		err = capProcesses()
+	}
+	if err != nil {
+		return err
 	}
 	// Where signals cannot be scoped, the self-test finds that the sandbox needs process ids of its own.
 	_ = landlock(unix.LandlockRulesetAttr{Scoped: unix.LANDLOCK_SCOPE_SIGNAL})

@@ -34,6 +34,8 @@ type Spec struct {
 	Network bool
 	// Registries opens the package registries to it, and Services the project's own ports.
 	Registries, Services bool
+	// Weak accepts Landlock alone, so that what was allowed for a whole sandbox never runs in less.
+	Weak bool
 	// Kept are the paths that no undo point holds, which are read-only whatever the hold.
 	Kept []string
 	// Grants are those in force, and those that the call's own approval gives.
@@ -57,6 +59,7 @@ const (
 	NetworkFlag    = "network"
 	RegistriesFlag = "registries"
 	ServicesFlag   = "services"
+	WeakFlag       = "weak"
 	GrantFlag      = "grant"
 	KeepFlag       = "keep"
 )
@@ -77,6 +80,7 @@ func (spec Spec) Launcher() []string {
 	set(NetworkFlag, spec.Network && spec.Hold == policy.HoldUnknown)
 	set(RegistriesFlag, spec.Registries)
 	set(ServicesFlag, spec.Services)
+	set(WeakFlag, spec.Weak)
 	for _, g := range spec.Grants {
 		set(GrantFlag+"="+textfile.Escape(g.String()), true)
 	}
@@ -107,6 +111,9 @@ func Run(ctx context.Context, job Job) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	if found.Landlock && !job.Weak {
+		return 0, fmt.Errorf("%s; --%s accepts Landlock alone", found.Fault, WeakFlag)
+	}
 	return found.run(ctx, job, job.System)
 }
 
@@ -118,10 +125,15 @@ func Works(ctx context.Context, sys paths.System) error {
 
 // Ready returns the layout that a job in the spec would get, or why it cannot be confined.
 func Ready(ctx context.Context, spec Spec) (*Layout, error) {
-	if err := Works(ctx, spec.System); err != nil {
+	found, err := testedBackend(ctx, spec.System)
+	if err != nil {
 		return nil, err
 	}
-	return layOut(ctx, spec)
+	layout, err := layOut(ctx, spec)
+	if err == nil && found.Landlock {
+		layout.weaken()
+	}
+	return layout, err
 }
 
 // run takes the caches from user, which only the self-test sets apart from the job's system.
@@ -136,7 +148,14 @@ func (m backend) run(ctx context.Context, job Job, user paths.System) (status in
 	if err != nil {
 		return 0, err
 	}
-	job.Env = slices.Clone(job.Env)
+	if m.Landlock {
+		layout.weaken()
+	}
+	temp, err := layout.spareTemp()
+	if err != nil {
+		return 0, err
+	}
+	job.Env = slices.Concat(job.Env, temp)
 	if job.Hold != policy.HoldJail {
 		job.Env = slices.DeleteFunc(job.Env, holdsSecret)
 	}

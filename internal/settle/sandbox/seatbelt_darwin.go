@@ -14,7 +14,7 @@ const (
 )
 
 func (m backend) command(box *Box) *exec.Cmd {
-	return exec.Command(m.Program, append(box.Layout.Seatbelt(box.Network), "--", box.System.Binary, Command, keepStep)...) //nolint:noctx // the keeper ends when its link does
+	return exec.Command(m.Program, append(box.Layout.Seatbelt(box.Spec), "--", box.System.Binary, Command, keepStep)...) //nolint:noctx // the keeper ends when its link does
 }
 
 // keeperOf returns the id of sandbox-exec, which has become the keeper.
@@ -22,6 +22,6 @@ func (backend) keeperOf(pid int) int { return pid }
 
 // The profile does all the restricting, and guards a missing path without a placeholder.
 func shieldKeeper() error                                               { return nil }
-func restrict() error                                                   { return nil }
+func restrict([]rule) error                                             { return nil }
 func addPlaceholders(paths.System, *Layout) (release func(), err error) { return func() {}, nil }
 func sweepAll() error                                                   { return errors.ErrUnsupported }

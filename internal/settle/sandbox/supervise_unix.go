@@ -138,7 +138,7 @@ func (b *Box) runProgram(ctx context.Context) (status int, err error) {
 		return 0, err
 	}
 	defer news.close()
-	_, err = b.link.call(message{Op: startOp, Args: convert[[]byte](b.Args), Env: convert[[]byte](b.Env), files: append([]*os.File{end}, b.Files...)})
+	_, err = b.link.call(message{Op: startOp, Args: convert[[]byte](b.Args), Env: convert[[]byte](b.Env), Rules: b.Layout.rules(), files: append([]*os.File{end}, b.Files...)})
 	if err := errors.Join(err, end.Close()); err != nil {
 		return 0, fmt.Errorf("%w (%w)", errNotStarted, err)
 	}
