@@ -15,6 +15,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -78,12 +79,14 @@ func (m machine) need(names ...string) {
 type machine struct {
 	t             *testing.T
 	home, project string
+	// within is a launcher that each of the machine's programs runs under.
+	within []string
 }
 
 func newMachine(t *testing.T) machine {
 	t.Helper()
 	home := fixture.Home(t).Home
-	m := machine{t, home, home + "/project"}
+	m := machine{t: t, home: home, project: home + "/project"}
 	fixture.At(t, home).Put(secret, ".ssh/id_rsa")
 	m.must(os.Mkdir(m.temp(), 0o755))
 	m.must(os.Mkdir(m.bin(), 0o755))
@@ -130,7 +133,8 @@ func (m machine) command(env []string, program string, args ...string) *exec.Cmd
 	if !filepath.IsAbs(program) {
 		program = filepath.Join(m.bin(), program)
 	}
-	cmd := exec.CommandContext(ctx, program, args...)
+	words := slices.Concat(m.within, []string{program}, args)
+	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	cmd.Dir, cmd.WaitDelay = m.project, time.Second
 	cmd.Env = append([]string{
 		"HOME=" + m.home, "USER=dev", "TMPDIR=" + m.temp(), "SHELL=/bin/bash", "PATH=" + m.bin() + ":/usr/local/bin:/usr/bin:/bin",

@@ -49,6 +49,7 @@ func (a client) playScenario(t *testing.T) {
 	t.Helper()
 	t.Run("decides", a.decides)
 	t.Run("asks", a.asks)
+	t.Run("confines", a.confines)
 	t.Run("consults a judge", a.consults)
 	t.Run("fails closed", a.failsClosed)
 }

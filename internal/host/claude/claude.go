@@ -145,7 +145,8 @@ func prepare(_ context.Context, u *host.Use) error {
 		u.Caller.StartDir = u.System.Home // which gives a new session no workspace
 	}
 	if u.Call.Op == effect.OpShell {
-		u.Caller.Wrapper = wrapper{u.System, u.Call, planning(u.Event) || leavesSandbox(u.Event)}
+		u.Caller.Sandboxed = heldByOwnSandbox(u.Event, u.Call.Command)
+		u.Caller.Wrapper = wrapper{u.System, u.Call, u.Caller.Sandboxed}
 	}
 	return nil
 }
@@ -156,11 +157,13 @@ func leavesSandbox(e *host.Event) bool { return e.Arg("dangerouslyDisableSandbox
 
 // printing reports whether Claude Code was started with -p and no tool to stand in for its dialog.
 func printing() bool {
-	if os.Getenv("CLAUDE_CODE_ENTRYPOINT") != "sdk-cli" {
-		return false
-	}
-	args, _ := os.ReadFile("/proc/" + os.Getenv("CLAUDE_PID") + "/cmdline") // only Linux tells
-	return !strings.Contains(string(args), "\x00--permission-prompt-tool")
+	return os.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" && !startedWith("--permission-prompt-tool")
+}
+
+// startedWith reports whether one of Claude Code's arguments begins with a text. Only Linux tells.
+func startedWith(flag string) bool {
+	args, _ := os.ReadFile("/proc/" + os.Getenv("CLAUDE_PID") + "/cmdline")
+	return strings.Contains(string(args), "\x00"+flag)
 }
 
 // strayed reports whether the agent has left the workspace where Claude Code
@@ -181,9 +184,12 @@ func strayed(sys paths.System, dir string) bool {
 }
 
 // decide withholds an allow that would skip the check by which Claude Code holds an agent to its plan mode or sandbox.
+// A confined command is still rewritten. The user's own rules then no longer match it, so stile applies them.
 func decide(ctx context.Context, e *host.Event) (host.Reply, error) {
 	r, err := e.Decide(ctx)
-	if d := r.Decision; d != nil && d.Action.Runs() && r.Call.Op != effect.OpPlan && (planning(e) && !d.OnlyReads() || leavesSandbox(e)) {
+	d := r.Decision
+	checked := d != nil && d.Action.Runs() && r.Call.Op != effect.OpPlan && (planning(e) && !d.OnlyReads() || leavesSandbox(e))
+	if checked && (!d.Confined || !userAllows(e.System, r.Call)) {
 		r.Decision = nil
 	}
 	return r, err
@@ -194,7 +200,7 @@ func encode(e *host.Event, r host.Reply) []byte {
 	switch {
 	case r.Decision != nil && e.Name == configChange:
 		reply.Decision, reply.Reason = "block", reply.SystemMessage
-	case r.Decision != nil:
+	case r.Decision != nil, len(r.Pinned) > 0:
 		reply.Output = host.HookOutput{Event: preToolUse, UpdatedInput: r.PinnedInput()}
 		reply.Output.Permission, reply.Output.Reason = r.Verdict("allow", "ask", "deny")
 		if r.Call.Op == effect.OpPlan && r.Decision.Action.Runs() { // which answers Claude Code's own dialog too

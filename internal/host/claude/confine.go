@@ -1,14 +1,15 @@
 package claude
 
 import (
-	"os"
+	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/sandbox"
-	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
@@ -23,8 +24,8 @@ const (
 type wrapper struct {
 	sys  paths.System
 	call effect.Call
-	// declines marks a call that an allow would take past a check of Claude Code's own.
-	declines bool
+	// held says that the call runs in Claude Code's own sandbox, where stile's cannot start.
+	held bool
 }
 
 func (w wrapper) Program() string { return w.sys.Binary }
@@ -34,7 +35,11 @@ func (w wrapper) Program() string { return w.sys.Binary }
 // commands are shown again in a branch that never runs.
 func (w wrapper) Wrap(launcher []string) (string, bool) {
 	commands, err := sandbox.Outline(w.call.Command)
-	if err != nil || w.declines || strings.Contains(w.call.Command, "\x00") || w.meetsOwnRule(commands) {
+	if err != nil || w.held || strings.Contains(w.call.Command, "\x00") {
+		return "", false
+	}
+	all, err := possibleLayers(w.sys, w.call.Dir) // a file that cannot be read may hold any rule
+	if err != nil || mayName(slices.Concat(all.list("permissions.deny"), all.list("permissions.ask")), w.call.Command) {
 		return "", false
 	}
 	run := sandbox.Quote(append(launcher, "--fd3", "--", "bash", "-c", confinedScript, "bash", w.call.Command))
@@ -42,43 +47,46 @@ func (w wrapper) Wrap(launcher []string) (string, bool) {
 	return command, len(command) <= sandbox.MaxWrapped
 }
 
-// meetsOwnRule errs towards yes: a rule may match from any word on, which sees
-// through wrappers such as timeout, and a file that cannot be read may hold any rule.
-func (w wrapper) meetsOwnRule(commands sandbox.Commands) bool {
-	texts := []string{w.call.Command}
+// heldByOwnSandbox reports whether Claude Code is sure to run a shell call in its own sandbox.
+func heldByOwnSandbox(e *host.Event, command string) bool {
+	all, err := readLayers(e.System)
+	if err != nil || !all.last("sandbox.enabled").Bool() || all.last("sandbox.enabledPlatforms").Exists() || startedWith("--setting") {
+		return false
+	}
+	var excluded []string
+	for _, pattern := range all.list("sandbox.excludedCommands") {
+		excluded = append(excluded, "Bash("+pattern+")")
+	}
+	if leavesSandbox(e) && all.last("sandbox.allowUnsandboxedCommands").Type != gjson.False || mayName(excluded, command) {
+		return false
+	}
+	// Without what it needs on Linux, Claude Code warns and runs the command bare.
+	_, noSocat := exec.LookPath("socat")
+	_, noBubblewrap := exec.LookPath("bwrap")
+	return e.System.OS == paths.MacOS || noSocat == nil && noBubblewrap == nil
+}
+
+// userAllows reports whether the user's rules in Claude Code allow each command of a call.
+func userAllows(sys paths.System, call effect.Call) bool {
+	all, readErr := readLayers(sys)
+	commands, err := sandbox.Outline(call.Command)
+	return readErr == nil && err == nil && !slices.ContainsFunc(commands, func(words []string) bool {
+		return !slices.ContainsFunc(all.list("permissions.allow"), func(rule string) bool { return bashRuleMatches(rule, strings.Join(words, " ")) })
+	})
+}
+
+// mayName errs towards yes: a rule may match from any word on, which sees through wrappers such as timeout.
+func mayName(rules []string, command string) bool {
+	commands, _ := sandbox.Outline(command) // its whole text is matched all the same
+	texts := []string{command}
 	for _, words := range commands {
 		for i := range words {
 			texts = append(texts, strings.Join(words[i:], " "))
 		}
 	}
-	for _, file := range w.settingsFiles() {
-		s, err := host.ReadSettings(file)
-		if err != nil {
-			return true
-		}
-		for _, rule := range append(s.Get("permissions.deny").Array(), s.Get("permissions.ask").Array()...) {
-			if slices.ContainsFunc(texts, func(text string) bool { return bashRuleMatches(rule.Str, text) }) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (w wrapper) settingsFiles() []string {
-	files := []string{userSettings(w.sys), managedSettings(w.sys)}
-	folders := []string{w.call.Dir}
-	if began := os.Getenv("CLAUDE_PROJECT_DIR"); w.sys.IsAbs(began) {
-		folders = append(folders, began)
-	}
-	if repo, ok := git.Find(w.sys.Real(w.call.Dir)); ok {
-		folders = append(folders, repo.Top, w.sys.Dir(repo.Common))
-	}
-	slices.Sort(folders)
-	for _, folder := range slices.Compact(folders) {
-		files = append(files, projectSettings(folder)...)
-	}
-	return files
+	return slices.ContainsFunc(rules, func(rule string) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return bashRuleMatches(rule, text) })
+	})
 }
 
 // bashRuleMatches reads Bash, Bash(text), Bash(prefix:*) and Bash(with * wildcards).

@@ -4,8 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile/internal/sys/git"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
@@ -31,6 +36,56 @@ func managedSettings(sys paths.System) string {
 		return "C:/Program Files/ClaudeCode/managed-settings.json"
 	}
 	return "/etc/claude-code/managed-settings.json"
+}
+
+// layers are the settings files that Claude Code merges, the weakest first.
+type layers []host.Settings
+
+// possibleLayers takes in every folder that Claude Code may count as the project's. It is for what restricts.
+func possibleLayers(sys paths.System, dir string) (layers, error) {
+	folders := []string{dir}
+	if repo, ok := git.Find(sys.Real(dir)); ok {
+		folders = append(folders, repo.Top, sys.Dir(repo.Common))
+	}
+	return readLayers(sys, folders...)
+}
+
+// readLayers reads what Claude Code is sure to read, and the project settings of any further folders.
+func readLayers(sys paths.System, further ...string) (all layers, err error) {
+	files := []string{userSettings(sys)}
+	for _, folder := range slices.Compact(append(further, os.Getenv("CLAUDE_PROJECT_DIR"))) {
+		if sys.IsAbs(folder) {
+			files = append(files, projectSettings(folder)...)
+		}
+	}
+	for _, file := range append(files, managedSettings(sys)) {
+		s, err := host.ReadSettings(file)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, s)
+	}
+	return all, nil
+}
+
+// last returns the value that holds for a key.
+func (all layers) last(key string) (value gjson.Result) {
+	for _, s := range all {
+		if s.Get(key).Exists() {
+			value = s.Get(key)
+		}
+	}
+	return value
+}
+
+// list joins the lists of all layers under a key.
+func (all layers) list(key string) (items []string) {
+	for _, s := range all {
+		for _, item := range s.Get(key).Array() {
+			items = append(items, item.Str)
+		}
+	}
+	return items
 }
 
 // leavesHooksAlone returns how a project's settings switch off or steer the user's hooks.

@@ -113,12 +113,24 @@ func decide(ctx context.Context, e *host.Event) (host.Reply, error) {
 		return host.Refused(e.Call, effect.Decision{Risk: effect.Critical, Rule: effect.GuardTamper, Reason: reason}), nil
 	}
 	r, err := e.Decide(ctx)
-	if r.Decision != nil {
-		if err := notesOf(e.System, e.Call.Session).record(eventOf(e), r.Call, *r.Decision); err != nil {
-			r.ForUser = append(r.ForUser, "Codex may ask about this call again: "+err.Error())
-		}
+	if r.Decision == nil {
+		return r, err
+	}
+	if eventOf(e).wouldSlipOut(r) {
+		r.Pinned = map[string]string{"command": "(\n" + r.Call.Command + "\n)"} // which no rule matches
+	}
+	if err := notesOf(e.System, e.Call.Session).record(eventOf(e), r.Call, *r.Decision); err != nil {
+		r.ForUser = append(r.ForUser, "Codex may ask about this call again: "+err.Error())
 	}
 	return r, err
+}
+
+// wouldSlipOut reports whether one of Codex's allow rules would run the project's code in neither sandbox, unasked.
+func (e event) wouldSlipOut(r host.Reply) bool {
+	d := r.Decision
+	return d.Action.Runs() && basisOf(*d) == unreadCode && r.Call.Op == effect.OpShell &&
+		slices.ContainsFunc(d.Verdicts, func(v effect.Verdict) bool { return v.RunsProjectCode() }) &&
+		mayLetOut(e.System, e.Call.Dir, r.Call.Command) && !meetsOwnRule(e.System, e.Call.Dir, r.Call.Command) && e.history.sandbox() != noSandbox
 }
 
 // speaksAsUser reports whether a call sends input to the session's main agent. The
@@ -145,7 +157,9 @@ func prepare(ctx context.Context, u *host.Use) error {
 	case e.Get("tool_target_is_remote").Bool():
 		u.Call.Op = ""
 	case u.Call.Op == effect.OpShell:
-		e.history.complete(&u.Call)
+		stays, kind := e.history.complete(&u.Call), e.history.sandbox()
+		u.Caller.Sandboxed = (kind == workspaceWrite || kind == readOnly) && (stays || !e.mayPrompt()) &&
+			(!mayLetOut(e.System, e.Call.Dir, u.Call.Command) || !meetsOwnRule(e.System, e.Call.Dir, u.Call.Command)) // or it could not be kept in
 		u.Caller.Wrapper = wrapper{u.PlainWrapper(), e}
 	}
 	if e.parent == "" {
@@ -206,7 +220,7 @@ func encode(e *host.Event, r host.Reply) []byte {
 		reply.Output = host.HookOutput{Event: preToolUse, Permission: word, Reason: reason}
 	case word == "allow" && e.Name == permissionRequest:
 		reply.Output.Event, reply.Output.Prompt.Behavior = e.Name, word
-	case word == "allow" && r.Decision.Confined:
+	case word == "allow" && len(r.Pinned) > 0:
 		reply.Output = host.HookOutput{Event: e.Name, Permission: word, UpdatedInput: host.JSON(r.Pinned)}
 	case r.ForAgent != "":
 		reply.Output = host.HookOutput{Event: e.Name, Context: r.ForAgent}

@@ -17,8 +17,9 @@ import (
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
-// Two kinds of Codex's own sandbox. Any other is taken to be read-only.
+// The kinds of Codex's own sandbox. Any other is taken to allow no changes, and to hold nothing.
 const (
+	readOnly       = "read-only"
 	noSandbox      = "danger-full-access"
 	workspaceWrite = "workspace-write"
 )
@@ -53,9 +54,25 @@ func (e event) needsNoPrompt(f basis) bool {
 }
 
 // meetsOwnRule reports whether one of Codex's rules may forbid a command or want a prompt for it.
-// The rules are programs, so it errs towards yes: any word that such a rule quotes counts.
 func meetsOwnRule(sys paths.System, dir, command string) bool {
+	return anyRule(sys, dir, command, restricts)
+}
+
+// mayLetOut reports whether one of Codex's rules may allow a command, which takes it out of Codex's sandbox.
+func mayLetOut(sys paths.System, dir, command string) bool {
+	return anyRule(sys, dir, command, func(rule string) bool { return !restricts(rule) })
+}
+
+func restricts(rule string) bool { return quotes(rule, "prompt") || quotes(rule, "forbidden") }
+
+func quotes(rule, word string) bool { return strings.Contains(rule, `"`+word+`"`) }
+
+// anyRule errs towards yes, since the rules are programs: any word that a rule of the kind quotes counts.
+func anyRule(sys paths.System, dir, command string, ofKind func(rule string) bool) bool {
 	words := strings.FieldsFunc(command, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("'\"`;&|()<>/", r) })
+	applies := func(rule string) bool {
+		return ofKind(rule) && slices.ContainsFunc(words, func(word string) bool { return quotes(rule, word) })
+	}
 	for _, folder := range configFolders(sys, dir) {
 		entries, _ := os.ReadDir(folder + "/rules") // most have none
 		for _, entry := range entries {
@@ -63,19 +80,9 @@ func meetsOwnRule(sys paths.System, dir, command string) bool {
 				continue
 			}
 			text, err := textfile.Read(folder + "/rules/" + entry.Name())
-			if err != nil || restricts(string(text), words) {
+			if err != nil || slices.ContainsFunc(strings.Split(strings.ReplaceAll(string(text), "'", `"`), "prefix_rule("), applies) {
 				return true
 			}
-		}
-	}
-	return false
-}
-
-func restricts(rules string, words []string) bool {
-	for rule := range strings.SplitSeq(strings.ReplaceAll(rules, "'", `"`), "prefix_rule(") {
-		quotes := func(word string) bool { return strings.Contains(rule, `"`+word+`"`) }
-		if (quotes("prompt") || quotes("forbidden")) && slices.ContainsFunc(words, quotes) {
-			return true
 		}
 	}
 	return false
@@ -102,7 +109,7 @@ func basisOf(decision effect.Decision) basis {
 		return byPerson
 	case decision.OnlyReads():
 		return onlyReads
-	case decision.By == effect.BySandbox:
+	case decision.Confined:
 		return confined
 	case !slices.ContainsFunc(decision.Verdicts, runsUnread):
 		return understood

@@ -72,7 +72,8 @@ func (t transcript) exitStatus(id string) int {
 // complete amends a shell call by the parameters that the hook is not given: only
 // with a terminal can the agent type into the command, and it may name the shell.
 // A script's calls have no rows of their own, so the latest scripts' words count.
-func (t transcript) complete(call *effect.Call) {
+// It reports whether the call is sure not to ask for a way out of Codex's sandbox.
+func (t transcript) complete(call *effect.Call) (stays bool) {
 	rows, _ := t.rows(recent, `"type":"function_call"`, `"type":"custom_tool_call`)
 	var words []string
 	for _, row := range slices.Backward(rows) {
@@ -96,6 +97,7 @@ func (t transcript) complete(call *effect.Call) {
 			call.Op = effect.OpPowerShell
 		}
 	}
+	return len(words) > 0 && !slices.Contains(words, "escalated")
 }
 
 // maxShellPath is how many words the path of a shell may have.
@@ -105,7 +107,7 @@ const maxShellPath = 12
 func parameterWords(arguments gjson.Result) (words []string) {
 	for key, value := range arguments.ForEach {
 		words = append(words, key.Str)
-		if key.Str == "tty" || key.Str == "shell" {
+		if key.Str == "tty" || key.Str == "shell" || key.Str == "sandbox_permissions" {
 			words = append(words, wordsOf(value.String())...)
 		}
 	}

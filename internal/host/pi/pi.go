@@ -127,7 +127,7 @@ func (h hook) setShell(call *effect.Call) effect.Wrapper {
 	case shell != "":
 		call.Op = ""
 		return nil
-	case prefix != "" || h.linked():
+	case prefix != "":
 		return unwrappable{sandbox.Wrapper{Binary: h.System.Binary}}
 	default:
 		return sandbox.Wrapper{Binary: h.System.Binary, Command: call.Command}
@@ -147,7 +147,7 @@ func (h hook) foreign(key string) string {
 }
 
 // unwrappable stands for a command whose prefix pi would run outside the
-// sandbox, or that a chain link cannot rewrite. Unlike no wrapper, it makes the jail ask.
+// sandbox. Unlike no wrapper, it makes the project's tools ask.
 type unwrappable struct{ sandbox.Wrapper }
 
 func (unwrappable) Wrap([]string) (string, bool) { return "", false }
@@ -225,6 +225,9 @@ type reply struct {
 
 func replyOf(r host.Reply) reply {
 	decision, reason := r.Verdict(allowed, deferred, denied)
+	if decision == deferred { // the chain's dialog leaves the question out
+		r.ForUser = append([]string{reason}, r.ForUser...)
+	}
 	return reply{Type: "reply", Decision: decision, Reason: reason, Command: r.Pinned["command"], Note: r.ForAgent, Warning: r.Notice()}
 }
 

@@ -147,15 +147,21 @@ func (r *report) sandbox(ctx context.Context, sys paths.System, ws effect.Worksp
 		return
 	}
 	means, err := sandbox.SelfTest(ctx, sys)
+	var layout *sandbox.Layout
 	if err == nil {
-		_, err = sandbox.Ready(ctx, sandbox.Spec{System: sys, Workspace: ws, Config: cfg})
+		layout, err = sandbox.Ready(ctx, sandbox.Spec{System: sys, Workspace: ws, Config: cfg})
 	}
+	const meanwhile = "; until then, unknown code goes to the judge or to you"
 	switch {
+	case err == nil && layout.Weak:
+		r.add(Warn, "sandbox", means+meanwhile+", and the project's tools keep the network and all of the project, with its secrets and .git")
 	case err == nil:
 		r.add(OK, "sandbox", means)
-	case cfg.Sandbox.Confine == config.ConfineAll:
-		r.add(Fail, "sandbox", err.Error()+"; until then, even builds and tests go to the judge or to you")
+	case cfg.Sandbox.Confine != config.ConfineAll:
+		r.add(Warn, "sandbox", err.Error()+meanwhile)
+	case cfg.Sandbox.Chosen:
+		r.add(Fail, "sandbox", err.Error()+meanwhile+", and builds and tests ask")
 	default:
-		r.add(Warn, "sandbox", err.Error()+"; until then, unknown code goes to the judge or to you")
+		r.add(Warn, "sandbox", err.Error()+meanwhile+", and builds and tests ask")
 	}
 }

@@ -63,6 +63,8 @@ type Policy struct {
 type Sandbox struct {
 	Confine config.Confine `json:"confine"`
 	Network bool           `json:"network"`
+	// Weak says that Landlock alone confines, and only the project's tools.
+	Weak bool `json:"weak,omitempty"`
 	// Fault says why nothing can be confined, though something should be.
 	Fault string `json:"fault,omitempty"`
 }
@@ -158,8 +160,8 @@ func policyOf(sys paths.System, ws effect.Workspace, cfg config.Config) Policy {
 func sandboxOf(ctx context.Context, sys paths.System, ws effect.Workspace, cfg config.Config) Sandbox {
 	s := Sandbox{Confine: cfg.Sandbox.Confine, Network: cfg.Sandbox.Network}
 	if s.Confine != config.ConfineOff {
-		_, err := sandbox.Ready(ctx, sandbox.Spec{System: sys, Workspace: ws, Config: cfg})
-		s.Fault = errorText(err)
+		layout, err := sandbox.Ready(ctx, sandbox.Spec{System: sys, Workspace: ws, Config: cfg})
+		s.Weak, s.Fault = err == nil && layout.Weak, errorText(err)
 	}
 	return s
 }
