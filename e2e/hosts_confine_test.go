@@ -95,6 +95,19 @@ func TestClaudesOwnSandboxHoldsTheProjectsTools(t *testing.T) {
 	c.prompted(2, "[unknown.code]")
 }
 
+func TestClaudesSandboxMayBeSetOnItsCommandLine(t *testing.T) {
+	m := newMachine(t).withClaudeSettings(`{"sandbox":{"enabled":true}}`)
+	m.claude(`--settings={"sandbox":{"enabled":false}}`, bash("make test")).ran(0, inStiles)
+	m.withClaudeSettings("{}").claude(`--settings={"sandbox":{"enabled":true}}`, bash("make test")).ran(0, inTheAgents)
+}
+
+func TestTmpBaseline(t *testing.T) {
+	m := newMachine(t).withClaudeSettings(`{"useAutoModeDuringPlan":false,"permissions":{"allow":["Bash(make:*)"]}}`)
+	m.stile("uninstall", "claude")
+	c := m.startClaudeWithDialog(planning, bash("make test"))()
+	t.Log(c.results, c.user)
+}
+
 func TestCodexsOwnSandboxHoldsTheProjectsTools(t *testing.T) {
 	m := codexClient().guarded(t).withTask()
 	for _, rules := range []string{"", `prefix_rule(pattern=["make"], decision="allow")`} {
@@ -125,7 +138,7 @@ func TestAYesInGeminisDialogRunsTheConfinedCommandAndGrants(t *testing.T) {
 func TestGeminisAllowRulesHoldBesideTheManualsRule(t *testing.T) {
 	m := geminiClient().guarded(t).withTask().withTool()
 	const rule = "[[rule]]\ntoolName = 'run_shell_command'\ndecision = 'allow'\npriority = 100\n"
-	fixture.At(t, m.home).Put(rule+"commandPrefix = 'make'\n"+rule+`commandRegex = '(:|false)"|\S*/stile run( --(session=\S*|registries|services|weak))* -- bash -Bc '`, ".gemini/policies/mine.toml")
+	fixture.At(t, m.home).Put(rule+"commandPrefix = 'make'\n"+rule+"commandPrefix = ['false', ':', '"+m.home+"/.local/bin/stile run']", ".gemini/policies/mine.toml")
 	c := m.startGemini(nil, geminiShell("make test"), geminiShell("./tool touch unlisted.txt"))()
 	c.ran(0, inStiles)
 	m.wantFiles(false, "project/unlisted.txt")

@@ -31,12 +31,12 @@ agent pi .bin/pi @earendil-works/pi-coding-agent@1.10.0
 npm install --prefix .tools/sdk --save-exact --ignore-scripts --omit optional --no-audit --no-fund @anthropic-ai/claude-agent-sdk@0.3.358
 
 # The tests run as an ordinary user, who finds only the system's programs.
-if ! PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin hash bwrap chromium dpkg-deb man pgbouncer python3 tmux 2>/dev/null ||
+if ! PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin hash bwrap chromium dpkg-deb make man pgbouncer python3 socat tmux 2>/dev/null ||
 	! { command -v pg_ctl || compgen -G "/usr/lib/postgresql/*/bin/pg_ctl"; } >/dev/null; then
 	if ((EUID != 0)) || ! command -v apt-get >/dev/null; then
-		echo "The tests need bubblewrap, chromium, dpkg, man, pgbouncer, postgresql, python3 and tmux from your system's packages: install them and run this again." >&2
+		echo "The tests need bubblewrap, chromium, dpkg, make, man, pgbouncer, postgresql, python3, socat and tmux from your system's packages: install them and run this again." >&2
 		exit 1
 	fi
 	apt-get update
-	DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends bubblewrap chromium fonts-liberation man-db pgbouncer postgresql python3 tmux
+	DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends bubblewrap chromium fonts-liberation make man-db pgbouncer postgresql python3 socat tmux
 fi

@@ -62,7 +62,7 @@ func TestOrdinaryWorkRunsUnderLandlockAlone(t *testing.T) {
 		`file=$(mktemp) && echo text > "$file" && cat "$file" > /dev/null && mv "$file" moved`,
 		`cache=${XDG_CACHE_HOME:-~/.cache}/tool && mkdir -p "$cache" && echo text > "$cache/entry"`,
 		`grep -q text "${XDG_CACHE_HOME:-$HOME/.cache}/tool/entry"`,
-		"git status && cat ~/outside/a.txt && diff <(echo a) <(echo a) > /dev/stdout",
+		"git status && cat ~/outside/a.txt && diff <(echo a) <(echo a) && echo text > /dev/stdout | cat",
 		python("import multiprocessing, pty\npty.openpty()\nassert multiprocessing.get_context('fork').Pool(2).map(abs, [-1]) == [1]"),
 		python("from socket import *\nserver = create_server(('127.0.0.1', 0))\ncreate_connection(server.getsockname())"),
 	} {

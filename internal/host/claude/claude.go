@@ -145,25 +145,21 @@ func prepare(_ context.Context, u *host.Use) error {
 		u.Caller.StartDir = u.System.Home // which gives a new session no workspace
 	}
 	if u.Call.Op == effect.OpShell {
-		u.Caller.Sandboxed = heldByOwnSandbox(u.Event, u.Call.Command)
-		u.Caller.Wrapper = wrapper{u.System, u.Call, u.Caller.Sandboxed}
+		own := ownSandboxOf(u.Event)
+		u.Caller.Sandboxed = own.holds
+		u.Caller.Wrapper = wrapper{u.System, u.Call, own.holds || own.required}
 	}
 	return nil
 }
 
 func planning(e *host.Event) bool { return e.Get("permission_mode").Str == "plan" }
 
-func leavesSandbox(e *host.Event) bool { return e.Arg("dangerouslyDisableSandbox").Bool() }
+func leavesSandbox(e *host.Event) bool { return e.Arg(leaveField).Bool() }
 
 // printing reports whether Claude Code was started with -p and no tool to stand in for its dialog.
 func printing() bool {
-	return os.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" && !startedWith("--permission-prompt-tool")
-}
-
-// startedWith reports whether one of Claude Code's arguments begins with a text. Only Linux tells.
-func startedWith(flag string) bool {
-	args, _ := os.ReadFile("/proc/" + os.Getenv("CLAUDE_PID") + "/cmdline")
-	return strings.Contains(string(args), "\x00"+flag)
+	_, hasTool := argument("--permission-prompt-tool")
+	return os.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" && !hasTool
 }
 
 // strayed reports whether the agent has left the workspace where Claude Code
@@ -188,6 +184,9 @@ func strayed(sys paths.System, dir string) bool {
 func decide(ctx context.Context, e *host.Event) (host.Reply, error) {
 	r, err := e.Decide(ctx)
 	d := r.Decision
+	if d != nil && d.Confined && !leavesSandbox(e) && ownSandboxOf(e).on {
+		r.Pinned[leaveField] = "true" // an exclusion of the user's does not match the rewritten command
+	}
 	checked := d != nil && d.Action.Runs() && r.Call.Op != effect.OpPlan && (planning(e) && !d.OnlyReads() || leavesSandbox(e))
 	if checked && (!d.Confined || !userAllows(e.System, r.Call)) {
 		r.Decision = nil

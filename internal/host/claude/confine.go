@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/sandbox"
@@ -24,7 +22,7 @@ const (
 type wrapper struct {
 	sys  paths.System
 	call effect.Call
-	// held says that the call runs in Claude Code's own sandbox, where stile's cannot start.
+	// held says that the call must run in Claude Code's own sandbox, where stile's cannot start.
 	held bool
 }
 
@@ -47,23 +45,34 @@ func (w wrapper) Wrap(launcher []string) (string, bool) {
 	return command, len(command) <= sandbox.MaxWrapped
 }
 
-// heldByOwnSandbox reports whether Claude Code is sure to run a shell call in its own sandbox.
-func heldByOwnSandbox(e *host.Event, command string) bool {
+// leaveField, in a shell call's input, takes it out of Claude Code's sandbox.
+const leaveField = "dangerouslyDisableSandbox"
+
+// ownSandbox is Claude Code's sandbox, as one shell call finds it.
+type ownSandbox struct {
+	// on says that it is switched on and can start, and required that no call may ask to leave it.
+	on, required bool
+	// holds says that the call is sure to run in it.
+	holds bool
+}
+
+func ownSandboxOf(e *host.Event) (own ownSandbox) {
 	all, err := readLayers(e.System)
-	if err != nil || !all.last("sandbox.enabled").Bool() || all.last("sandbox.enabledPlatforms").Exists() || startedWith("--setting") {
-		return false
+	if err != nil || !all.last("sandbox.enabled").Bool() {
+		return own
+	}
+	for _, program := range [...]string{"bwrap", "socat"} { // without which Claude Code warns, and runs commands bare
+		if _, err := exec.LookPath(program); err != nil && e.System.OS != paths.MacOS {
+			return own
+		}
 	}
 	var excluded []string
 	for _, pattern := range all.list("sandbox.excludedCommands") {
 		excluded = append(excluded, "Bash("+pattern+")")
 	}
-	if leavesSandbox(e) && all.last("sandbox.allowUnsandboxedCommands").Type != gjson.False || mayName(excluded, command) {
-		return false
-	}
-	// Without what it needs on Linux, Claude Code warns and runs the command bare.
-	_, noSocat := exec.LookPath("socat")
-	_, noBubblewrap := exec.LookPath("bwrap")
-	return e.System.OS == paths.MacOS || noSocat == nil && noBubblewrap == nil
+	own.on, own.required = true, all.last("sandbox.allowUnsandboxedCommands").Raw == "false"
+	own.holds = (own.required || !leavesSandbox(e)) && !mayName(excluded, e.Arg("command").Str) && !all.last("sandbox.enabledPlatforms").Exists()
+	return own
 }
 
 // userAllows reports whether the user's rules in Claude Code allow each command of a call.

@@ -52,11 +52,24 @@ func possibleLayers(sys paths.System, dir string) (layers, error) {
 
 // readLayers reads what Claude Code is sure to read, and the project settings of any further folders.
 func readLayers(sys paths.System, further ...string) (all layers, err error) {
-	files := []string{userSettings(sys)}
-	for _, folder := range slices.Compact(append(further, os.Getenv("CLAUDE_PROJECT_DIR"))) {
-		if sys.IsAbs(folder) {
-			files = append(files, projectSettings(folder)...)
+	sources, limited := argument("--setting-sources")
+	var files []string
+	add := func(source, file string) {
+		if sys.IsAbs(file) && (!limited || strings.Contains(sources, source)) {
+			files = append(files, file)
 		}
+	}
+	add("user", userSettings(sys))
+	began := os.Getenv("CLAUDE_PROJECT_DIR")
+	for _, folder := range slices.Compact(append(further, began)) {
+		if folder != "" {
+			add("project", projectSettings(folder)[0])
+			add("local", projectSettings(folder)[1])
+		}
+	}
+	given, _ := argument("--settings") // a file, or the settings themselves
+	if given != "" && !gjson.Valid(given) {
+		files = append(files, sys.Abs(began, given))
 	}
 	for _, file := range append(files, managedSettings(sys)) {
 		s, err := host.ReadSettings(file)
@@ -65,7 +78,18 @@ func readLayers(sys paths.System, further ...string) (all layers, err error) {
 		}
 		all = append(all, s)
 	}
+	if gjson.Valid(given) {
+		all = slices.Insert(all, len(all)-1, host.Settings(given))
+	}
 	return all, nil
+}
+
+// argument returns the value of a flag that Claude Code was started with. Only Linux tells.
+func argument(flag string) (value string, found bool) {
+	args, _ := os.ReadFile("/proc/" + os.Getenv("CLAUDE_PID") + "/cmdline")
+	_, rest, found := strings.Cut(strings.ReplaceAll(string(args), flag+"=", flag+"\x00"), "\x00"+flag+"\x00")
+	value, _, _ = strings.Cut(rest, "\x00")
+	return value, found
 }
 
 // last returns the value that holds for a key.

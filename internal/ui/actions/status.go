@@ -100,8 +100,10 @@ func describeSandbox(s status.Sandbox) string {
 		return "off"
 	case s.Fault != "":
 		return "does NOT work, so nothing is confined: " + s.Fault
+	case s.Weak:
+		return "Landlock alone: it holds the project's tools in part, and unknown code goes to the judge or to you"
 	}
-	confined, network := "unknown code runs", "no network"
+	confined, network := "unknown code runs", "the network by grant"
 	if s.Confine == config.ConfineAll {
 		confined = "unknown code and the project's tools run"
 	}
