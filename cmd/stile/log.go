@@ -33,7 +33,8 @@ call came out, and under which rule. With --json, each entry is one line of JSON
 		}
 		found := false
 		show := func(e store.Entry) error {
-			if found = true; *asJSON {
+			found = true
+			if *asJSON {
 				return printJSON(e)
 			}
 			return printEntry(e)
@@ -61,7 +62,7 @@ func printEntry(e store.Entry) error {
 	case e.Action == store.ActionAnswer:
 		result = "(answer)"
 	case e.Action != store.ActionCall:
-		result = "(" + strings.TrimPrefix(e.Action, "memory.") + ")"
+		result = "(" + strings.TrimPrefix(strings.TrimPrefix(e.Action, "memory."), "grant.") + ")"
 	case result == "" || result == store.ResultDenied:
 		result = "-"
 	}
@@ -73,6 +74,9 @@ func printEntry(e store.Entry) error {
 		strings.TrimPrefix(e.Resource, store.ToolResource), display.Clip(e.Metadata.Subject, 200))
 	if e.Metadata.Undo != "" {
 		rest += "  [undo " + e.Metadata.Undo + "]"
+	}
+	if grants := e.GrantWords(); grants != "" && e.Action == store.ActionCall { // any other entry has it as its subject
+		rest += "  [" + grants + "]"
 	}
 	_, err := fmt.Printf("%s  %s%s  %s\n", e.CreatedAt.Local().Format(time.DateTime), verdict, padding, display.Line(strings.TrimRight(rest, " ")))
 	return err
