@@ -114,11 +114,15 @@ func (s *Session) applyProfile() {
 }
 
 func named(sys paths.System, id string) *Session {
-	s := &Session{sys: sys}
-	if id != "" {
-		s.folder = sys.State + "/sessions/" + textfile.Name(id)
+	return &Session{sys: sys, folder: FolderOf(sys, id)}
+}
+
+// FolderOf is the [Session.Folder] of the session with the id.
+func FolderOf(sys paths.System, id string) string {
+	if id == "" {
+		return ""
 	}
-	return s
+	return sys.State + "/sessions/" + textfile.Name(id)
 }
 
 // Folder is where others may keep what belongs to the session. It is empty if there is none.

@@ -1,6 +1,10 @@
 package procs
 
-import "golang.org/x/sys/unix"
+import (
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
 
 // AdoptOrphans does nothing, since launchd adopts them all.
 func AdoptOrphans() error { return nil }
@@ -12,4 +16,13 @@ func parents() map[int]int {
 		table[int(all[i].Proc.P_pid)] = int(all[i].Eproc.Ppid)
 	}
 	return table
+}
+
+func lookUp(pid int) (process, bool) {
+	const zombie = 5
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil || pid <= 0 || info.Proc.P_stat == zombie {
+		return process{}, false
+	}
+	return process{parent: int(info.Eproc.Ppid), birth: strconv.FormatInt(info.Proc.P_starttime.Nano(), 10)}, true
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -20,15 +21,30 @@ func parents() map[int]int {
 		if err != nil {
 			continue
 		}
-		if fields := stat(pid); len(fields) > 1 && fields[0] != "Z" {
-			table[pid], _ = strconv.Atoi(fields[1])
+		if p, ok := lookUp(pid); ok {
+			table[pid] = p.parent
 		}
 	}
 	return table
 }
 
-// stat returns the fields of a process's status that follow its name, or none if it has ended.
-func stat(pid int) []string {
-	text, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	return strings.Fields(string(text)[strings.LastIndexByte(string(text), ')')+1:])
+// The fields of a process's status, counted from the one after its name.
+const stateField, parentField, threadsField, startField = 0, 1, 17, 19
+
+func lookUp(pid int) (p process, live bool) {
+	text, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat") // it may have ended
+	fields := strings.Fields(string(text)[strings.LastIndexByte(string(text), ')')+1:])
+	// A process whose first thread has ended looks dead, though others run.
+	if len(fields) <= startField || fields[stateField] == "Z" && fields[threadsField] == "1" {
+		return p, false
+	}
+	p.parent, _ = strconv.Atoi(fields[parentField])
+	p.birth = fields[startField] + "." + boot()
+	return p, true
 }
+
+// boot is part of a birth, since a start is counted from it.
+var boot = sync.OnceValue(func() string {
+	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // the start alone is nearly as good
+	return strings.TrimSpace(string(id))
+})
