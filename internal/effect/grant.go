@@ -113,6 +113,11 @@ func (g *Grant) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// ControlsContainers reports whether g is for the socket of a container engine.
+func (g Grant) ControlsContainers() bool {
+	return g.Kind == SocketGrant && (strings.Contains(g.Value, "docker") || strings.Contains(g.Value, "podman") || strings.Contains(g.Value, "containerd"))
+}
+
 // Lets completes "the agent may …".
 func (g Grant) Lets() string {
 	switch g.Kind {
@@ -127,7 +132,7 @@ func (g Grant) Lets() string {
 	case SecretGrant:
 		return "give its code the real value of " + g.Value + ", which is masked in output but which that code could still reveal"
 	case SocketGrant:
-		if strings.Contains(g.Value, "docker") || strings.Contains(g.Value, "podman") || strings.Contains(g.Value, "containerd") {
+		if g.ControlsContainers() {
 			return "control containers from its code through " + g.Value + " and reach their ports, which is as good as root on this machine"
 		}
 		return "use the socket " + g.Value + " from its code, with all that the service behind it can do"

@@ -71,6 +71,7 @@ const (
 	NotJudged
 	Confined
 	ConfinedReadOnly
+	OwnServer
 	NotConfinable
 	JudgeBlocked
 	Unsaved
@@ -210,6 +211,8 @@ func (n Note) sentences() string {
 
 	case Confined:
 		return "It runs confined, and `stile undo` can take it back."
+	case OwnServer:
+		return "The server there is this session's own, and runs confined."
 	case ConfinedReadOnly:
 		return "It runs confined, with the workspace read-only."
 	case NoSandbox:

@@ -21,6 +21,7 @@ type stage func(*settlement, context.Context) (*effect.Outcome, error)
 
 // stages settle a call on this machine. What none of them settles is a question for the caller.
 var stages = []stage{
+	(*settlement).pinServices,  // a new project's ports are noted
 	(*settlement).resumePlan,   // a plan that was approved meanwhile lifts plan mode
 	(*settlement).refuseDenied, // nobody can lift a denial
 	(*settlement).submitPlan,   // a plan goes straight to a person
@@ -28,6 +29,7 @@ var stages = []stage{
 	(*settlement).snapshot,     // what the call could destroy is saved
 	(*settlement).runAllowed,   // what the rules allow runs
 	(*settlement).recall,       // a grant or a remembered answer
+	(*settlement).ownServers,   // requests to the session's own servers
 	(*settlement).confine,      // the sandbox
 	(*settlement).askJudge,     // a model
 	(*settlement).askPerson,    // the team's server, the caller's dialog or the queue

@@ -17,6 +17,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/stile/stile/internal/settle/sandbox/ports"
 	"github.com/stile/stile/internal/sys/procs"
 )
 
@@ -28,6 +29,7 @@ const (
 	readyOp  = "ready"
 	listenOp = "listen"
 	dialOp   = "dial"
+	tableOp  = "table"
 	startOp  = "start" // its first file is a link for the news of the program's end
 	signalOp = "signal"
 )
@@ -74,6 +76,12 @@ func (k *keeper) serve(request message) (reply message, err error) {
 		return lend(net.Listen("tcp", request.Address)) //nolint:noctx // it does not wait
 	case dialOp:
 		return lend(net.DialTimeout("tcp", request.Address, time.Second)) //nolint:noctx // as above
+	case tableOp:
+		table, err := ports.OpenTable()
+		if err == nil {
+			reply.files = []*os.File{table}
+		}
+		return reply, err
 	case startOp:
 		return k.start(request)
 	case signalOp:

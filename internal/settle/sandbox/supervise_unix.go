@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/stile/stile/internal/settle/sandbox/ports"
 )
 
 // A service helps or watches a sandbox from outside. It is set up before the program starts,
@@ -21,7 +23,7 @@ import (
 type service func(ctx context.Context, box *Box) (stop func(), err error)
 
 // services are started in this order.
-var services = []service{}
+var services = []service{joinPorts}
 
 // A Box is a sandbox that is up, as its supervisor sees it.
 type Box struct {
@@ -35,6 +37,7 @@ type Box struct {
 	link     *link
 	refusals *refusals
 	cancel   context.CancelFunc
+	bridge   *ports.Bridge
 }
 
 // Setenv sets a variable for the program.
@@ -148,6 +151,7 @@ func (b *Box) runProgram(ctx context.Context) (status int, err error) {
 		return 128 + int(syscall.SIGKILL), nil //nolint:nilerr // it was started, and then stopped
 	}
 	if ended.Jobs {
+		b.SyncPorts()
 		b.refusals.detach()
 		if b.Detached != nil {
 			b.Detached(ended.Status)
