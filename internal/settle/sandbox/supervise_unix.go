@@ -16,6 +16,7 @@ import (
 	"syscall"
 
 	"github.com/stile/stile/internal/settle/sandbox/ports"
+	"github.com/stile/stile/internal/settle/sandbox/proxy"
 )
 
 // A service helps or watches a sandbox from outside. It is set up before the program starts,
@@ -23,7 +24,7 @@ import (
 type service func(ctx context.Context, box *Box) (stop func(), err error)
 
 // services are started in this order.
-var services = []service{joinPorts}
+var services = []service{offerProxy, joinPorts}
 
 // A Box is a sandbox that is up, as its supervisor sees it.
 type Box struct {
@@ -37,6 +38,7 @@ type Box struct {
 	link     *link
 	refusals *refusals
 	cancel   context.CancelFunc
+	proxy    *proxy.Proxy
 	bridge   *ports.Bridge
 }
 

@@ -66,6 +66,8 @@ func (g *gate) Reach(conn net.Conn, port uint16, listeners []ports.Listener, pas
 	switch {
 	case agent || g.reserves(port):
 		refusal = Refusal{What: refusal.What + ", which stile, a judge or an agent uses"}
+	case g.proxy != nil && g.proxy.ServeLocal(conn, port, pass):
+		return
 	case own, slices.Contains(g.Grants, refusal.Grant), !tunnel && g.isService(port), g.isPublished(port):
 		pass()
 		return
