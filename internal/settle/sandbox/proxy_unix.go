@@ -40,9 +40,9 @@ func offerProxy(_ context.Context, box *Box) (stop func(), err error) {
 	}
 	forgetNpmrc := box.handOver([]byte(p.Npmrc), "NPM_CONFIG_USERCONFIG", "npm_config_userconfig")
 	forgetBundle := box.handOver(bundle, "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "npm_config_cafile", "PIP_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO")
-	stop = func() { forgetNpmrc(); forgetBundle() }
+	forget := func() { forgetNpmrc(); forgetBundle() }
 	if box.Network {
-		return stop, nil
+		return forget, nil
 	}
 	address := "127.0.0.1:0"
 	if box.Isolated {
@@ -50,12 +50,12 @@ func offerProxy(_ context.Context, box *Box) (stop func(), err error) {
 	}
 	listener, err := box.Listen(address)
 	if err != nil {
-		stop()
+		forget()
 		return nil, fmt.Errorf("the proxy cannot listen: %w", err)
 	}
 	go p.Serve(listener)
 	box.useProxy(listener.Addr().String())
-	return func() { _ = listener.Close(); stop() }, nil
+	return func() { _ = listener.Close(); forget() }, nil
 }
 
 // readUsersFile returns nothing for a file that the agent can change.
