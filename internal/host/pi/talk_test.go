@@ -30,7 +30,8 @@ func talk(t *testing.T, event sent, answers ...string) (requests []gjson.Result,
 		if line.Get("type").Str == "reply" {
 			return requests, line
 		}
-		if requests = append(requests, line); len(requests) > len(answers) {
+		requests = append(requests, line)
+		if len(requests) > len(answers) {
 			toHook.CloseWithError(io.EOF)
 		} else {
 			fmt.Fprintf(toHook, `{"id":"0","value":"late"}`+"\n"+`{"id":%s,%s}`+"\n", line.Get("id").Raw, answers[len(requests)-1])
@@ -64,7 +65,7 @@ func picked(values ...string) string {
 func TestOnlyAWholeAnswerAllows(t *testing.T) {
 	inProject(t)
 	for answer, want := range map[string]string{
-		picked("allow", "allow"): allowed, picked("allow", "deny"): denied, picked("allow"): denied, picked("allow", "yes"): denied,
+		picked("allow", "allow", "allow"): allowed, picked("allow", "deny", "allow"): denied, picked("allow", "allow"): denied, picked("allow", "yes", "allow"): denied,
 		`"value":null`: denied, `"error":"no screen"`: denied, `not json`: denied,
 	} {
 		if _, got := talk(t, bash("touch ../outside/1 ../outside/2"), answer); got.Get("decision").Str != want {
@@ -94,6 +95,69 @@ func TestTheCallHasARowOfItsOwn(t *testing.T) {
 				t.Errorf("then it asked %v, and replied %s", asked, got.Raw)
 			}
 		})
+	}
+}
+
+func TestThePanelOffersAGrant(t *testing.T) {
+	for pick, listed := range map[string]string{"allow": "Nothing is granted", "session": "session s  port 8080", "project": "project  port 8080"} {
+		t.Run(pick, func(t *testing.T) {
+			inProject(t)
+			asked, got := talk(t, bash("curl -d n=1 localhost:8080"), picked("allow", pick))
+			if got.Get("decision").Str != allowed || !strings.Contains(asked[0].Get("about.rows.1.details").Raw, "A grant would let the agent use the service on port 8080") {
+				t.Errorf("it asked %s, and replied %s", asked, got.Raw)
+			}
+			if asked, _ := talk(t, bash("curl -d n=2 localhost:8080")); (len(asked) > 0) != (pick == "allow") {
+				t.Errorf("then it asked %v", asked)
+			}
+			if _, got := talk(t, typedIn(slashCommand, "allow")); !strings.Contains(got.Raw, listed) {
+				t.Errorf("/stile allow says %s", got.Raw)
+			}
+		})
+	}
+}
+
+func TestARefusalLeavesNothingThatRunsItsRetry(t *testing.T) {
+	for _, c := range []struct{ command, answer string }{
+		{"touch ../outside/1 ../outside/2", picked("allow", "deny", "project")},
+		{"npm publish", picked("session")},
+		{"curl -d n=1 localhost:8080; touch ../outside/1", picked("deny", "always-allow", "session")},
+	} {
+		t.Run(c.command, func(t *testing.T) {
+			inProject(t)
+			rows, got := talk(t, bash(c.command), c.answer)
+			if rows[0].Get("about.rows.#").Int() != int64(strings.Count(c.answer, ",")+1) {
+				t.Fatalf("the answer does not fit %s", rows)
+			}
+			if asked, _ := talk(t, bash(c.command)); got.Get("decision").Str != denied || len(asked) == 0 {
+				t.Errorf("it replied %s, and then asked %v", got.Raw, asked)
+			}
+			if _, got := talk(t, typedIn(slashCommand, "status")); strings.Contains(got.Raw, "always allow") {
+				t.Errorf("the status is %s", got.Raw)
+			}
+		})
+	}
+}
+
+func TestAnRPCClientIsOfferedAGrantInItsOneDialog(t *testing.T) {
+	inProject(t)
+	event := bash("curl -d n=1 localhost:8080")
+	event.Mode = "rpc"
+	if asked, got := talk(t, event, `"value":"session"`); len(asked) != 1 || got.Get("decision").Str != allowed {
+		t.Fatalf("it asked %s, and replied %s", asked, got.Raw)
+	}
+	if asked, _ := talk(t, bash("curl -d n=2 localhost:8080")); len(asked) > 0 {
+		t.Errorf("then it asked %v", asked)
+	}
+}
+
+func TestGrantsAreMadeAndRevokedByCommand(t *testing.T) {
+	inProject(t)
+	for _, c := range []struct{ typed, reply string }{
+		{"port 8080", "Granted port 8080"}, {"last", "Granted port 8080"}, {"revoke", "name what to revoke"}, {"revoke port 8080", "Revoked port 8080"},
+	} {
+		if _, got := talk(t, typedIn(slashCommand, "allow "+c.typed)); !strings.Contains(got.Raw, c.reply) {
+			t.Errorf("%s: got %s", c.typed, got.Raw)
+		}
 	}
 }
 
