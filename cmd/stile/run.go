@@ -35,6 +35,8 @@ with 125 if the sandbox cannot be set up. No undo point is made.`,
 	cmd.MarkFlagsMutuallyExclusive(sandbox.NetworkFlag, sandbox.ReadOnlyFlag, sandbox.JailFlag)
 	flags.BoolVar(&opts.Registries, sandbox.RegistriesFlag, false, "let it reach package registries and your mirrors")
 	flags.BoolVar(&opts.Services, sandbox.ServicesFlag, false, "let it reach the ports of the project's own services")
+	flags.BoolVar(&opts.SendsSignals, sandbox.SignalsFlag, false, "expect it to signal the session's other jobs")
+	flags.BoolVar(&opts.SignalsOnly, sandbox.SignalsOnlyFlag, false, "use no sandbox, but let its signals reach only the session's jobs")
 	flags.StringArrayVar(&opts.grants, sandbox.GrantFlag, nil, "give it the `GRANT`, such as 'port 5432'; may be repeated")
 	flags.StringArrayVar(&opts.kept, sandbox.KeepFlag, nil, "keep `PATH` read-only; may be repeated")
 	flags.StringVar(&opts.Session, "session", "", "use the workspace and settings of the agent's session `ID`")

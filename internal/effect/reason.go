@@ -71,6 +71,7 @@ const (
 	NotJudged
 	Confined
 	ConfinedReadOnly
+	OwnJobsOnly
 	NotConfinable
 	JudgeBlocked
 	Unsaved
@@ -212,6 +213,8 @@ func (n Note) sentences() string {
 		return "It runs confined, and `stile undo` can take it back."
 	case ConfinedReadOnly:
 		return "It runs confined, with the workspace read-only."
+	case OwnJobsOnly:
+		return "Its signals can reach only the jobs that this session started."
 	case NoSandbox:
 		return "It cannot run confined; `stile doctor` says why."
 	case NotConfinable:

@@ -103,7 +103,7 @@ func (s *settlement) findSandbox(ctx context.Context) error {
 	for _, dir := range r.Granted {
 		spec.Grant(effect.Grant{Kind: effect.PathGrant, Value: dir})
 	}
-	if !spec.Fit(s.verdicts) {
+	if !spec.Fit(s.verdicts) || spec.SendsSignals && !sandbox.DeliversSignals(ctx, spec.System) {
 		return nil
 	}
 	if _, ok := s.Caller.Wrapper.Wrap(spec.Launcher()); !ok {

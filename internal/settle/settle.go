@@ -29,6 +29,7 @@ var stages = []stage{
 	(*settlement).runAllowed,   // what the rules allow runs
 	(*settlement).recall,       // a grant or a remembered answer
 	(*settlement).confine,      // the sandbox
+	(*settlement).holdSignals,  // a signal that can reach only the session's own jobs
 	(*settlement).askJudge,     // a model
 	(*settlement).askPerson,    // the team's server, the caller's dialog or the queue
 }

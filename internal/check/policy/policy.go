@@ -116,7 +116,9 @@ func settlers(e *effect.Effect, v verdict, held, judgeable bool) effect.Settlers
 	}
 	// In the sandbox, a request to a port reaches only what is open to the call's code anyway.
 	local := e.Needs.Kind == effect.PortGrant && v.rule == e.Rule && !held
-	if v.action == effect.Review && (v.rule == effect.UnknownCode || v.rule == effect.RunProject || local) {
+	// Likewise a signal reaches only the session's own jobs.
+	signal := e.SendsSignal() && v.rule == e.Rule && !held
+	if v.action == effect.Review && (v.rule == effect.UnknownCode || v.rule == effect.RunProject || signal || local) {
 		may |= effect.Sandbox
 	}
 	if v.action == effect.Review && judgeable {

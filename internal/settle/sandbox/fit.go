@@ -21,6 +21,8 @@ func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 			return false
 		case v.RunsProjectCode():
 			spec.Registries = true
+		case v.SendsSignal():
+			spec.SendsSignals = true
 		case !v.Action.Runs() && v.Settlers&effect.Sandbox != 0:
 			known = false
 		case rule == effect.UnknownCode:

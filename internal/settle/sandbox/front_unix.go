@@ -12,7 +12,6 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/stile/stile/internal/state/jobs"
 	"github.com/stile/stile/internal/sys/procs"
 )
 
@@ -97,9 +96,6 @@ func Supervise(ctx context.Context, prepare func() (Job, error)) error {
 	var end message
 	job, err := prepare()
 	if err == nil {
-		if forget, err := jobs.Register(job.System, job.Session); err == nil { // or else its jobs count as a stranger's
-			defer forget()
-		}
 		job.Args, job.Files, job.Signals = convert[string](request.Args), request.files, signals
 		job.Detached = func(status int) {
 			detach()

@@ -30,6 +30,7 @@ const (
 	dialOp   = "dial"
 	startOp  = "start" // its first file is a link for the news of the program's end
 	signalOp = "signal"
+	watchOp  = "watch" // its file is a link for the listener of the program's calls
 )
 
 // A keeper is the sandbox's first process. It lends the supervisor the sandbox's
@@ -37,6 +38,7 @@ const (
 type keeper struct {
 	group int // the program's
 	ended atomic.Bool
+	watch message // the request, if there was one
 }
 
 // keep returns when the supervisor has hung up, and takes the sandbox's processes with it.
@@ -78,6 +80,8 @@ func (k *keeper) serve(request message) (reply message, err error) {
 		return k.start(request)
 	case signalOp:
 		k.signal(request.Signal)
+	case watchOp:
+		k.watch = request
 	}
 	return reply, nil
 }
@@ -103,7 +107,7 @@ func (k *keeper) start(request message) (reply message, err error) {
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
-		if err = restrict(); err != nil {
+		if err = k.prepareThread(restrict); err != nil {
 			return
 		}
 		args := convert[string](request.Args)

@@ -11,6 +11,8 @@ import (
 	"os"
 	"sync"
 	"syscall"
+
+	"github.com/stile/stile/internal/settle/sandbox/watch"
 )
 
 // A link carries messages, with open files, between two of a run's processes.
@@ -30,6 +32,9 @@ type message struct {
 	// Jobs says that the program, which has ended, left some running.
 	Jobs  bool   `json:"jobs,omitempty"`
 	Error string `json:"error,omitempty"`
+	// Watch says which calls the supervisor wants to see, and Bare that the program is not otherwise restricted.
+	Watch watch.Scope `json:"watch,omitzero"`
+	Bare  bool        `json:"bare,omitempty"`
 
 	files []*os.File
 }

@@ -47,7 +47,7 @@ func LauncherFlags(binary, command string) []string {
 // It is empty if the output has the sandbox's own report, or no sign that the sandbox is the cause.
 func Note(flags []string, output string) string {
 	switch {
-	case strings.Contains(output, reportMark), !mayHaveHindered(output):
+	case strings.Contains(output, reportMark), !mayHaveHindered(output), slices.Contains(flags, "--"+SignalsOnlyFlag):
 		return ""
 	case slices.Contains(flags, "--"+ReadOnlyFlag):
 		return "stile ran this command confined, as its mode allows no changes: no network, no secrets, and writes only in temp."

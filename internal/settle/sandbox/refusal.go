@@ -111,9 +111,8 @@ func JobNews(sys paths.System, sessionID string) string {
 
 // newsFile is empty if there is no session.
 func newsFile(sys paths.System, sessionID string) string {
-	s, _ := session.Find(sys, sessionID) // the folder is known all the same
-	if s.Folder() == "" {
+	if sessionID == "" {
 		return ""
 	}
-	return s.Folder() + "/job-news"
+	return session.FolderOf(sys, sessionID) + "/job-news"
 }

@@ -10,8 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// maxProcesses counts threads too. Set inside, it counts only the sandbox's.
-const maxProcesses = 2048
+// maxProcesses counts threads too. Set inside, it counts only the sandbox's. A build
+// may start a compiler for each processor, with a thread for each processor.
+var maxProcesses = uint64(4096 + 2*runtime.NumCPU()*runtime.NumCPU() + 256*runtime.NumCPU())
 
 // shieldKeeper stops the program from tracing the keeper, or taking its descriptors.
 func shieldKeeper() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }

@@ -17,6 +17,7 @@ import (
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/settle/sandbox/watch"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/redact"
 	"github.com/stile/stile/internal/sys/textfile"
@@ -34,6 +35,9 @@ type Spec struct {
 	Network bool
 	// Registries opens the package registries to it, and Services the project's own ports.
 	Registries, Services bool
+	// SendsSignals says that the call is known to signal processes. With SignalsOnly there is
+	// no sandbox, and only those are held: they reach the session's own jobs, and no others.
+	SendsSignals, SignalsOnly bool
 	// Kept are the paths that no undo point holds, which are read-only whatever the hold.
 	Kept []string
 	// Grants are those in force, and those that the call's own approval gives.
@@ -52,13 +56,15 @@ func (spec Spec) Granted(kind effect.GrantKind) (values []string) {
 
 // The flags of "stile run" that make a [Spec].
 const (
-	ReadOnlyFlag   = "read-only"
-	JailFlag       = "jail"
-	NetworkFlag    = "network"
-	RegistriesFlag = "registries"
-	ServicesFlag   = "services"
-	GrantFlag      = "grant"
-	KeepFlag       = "keep"
+	ReadOnlyFlag    = "read-only"
+	JailFlag        = "jail"
+	NetworkFlag     = "network"
+	RegistriesFlag  = "registries"
+	ServicesFlag    = "services"
+	SignalsFlag     = "signals"
+	SignalsOnlyFlag = "signals-only"
+	GrantFlag       = "grant"
+	KeepFlag        = "keep"
 )
 
 // Launcher returns the words that run a command in the spec.
@@ -77,6 +83,8 @@ func (spec Spec) Launcher() []string {
 	set(NetworkFlag, spec.Network && spec.Hold == policy.HoldUnknown)
 	set(RegistriesFlag, spec.Registries)
 	set(ServicesFlag, spec.Services)
+	set(SignalsFlag, spec.SendsSignals)
+	set(SignalsOnlyFlag, spec.SignalsOnly)
 	for _, g := range spec.Grants {
 		set(GrantFlag+"="+textfile.Escape(g.String()), true)
 	}
@@ -103,6 +111,9 @@ type Job struct {
 // Run runs the job until the program and its jobs have ended, or the context has. It returns the
 // program's exit status, which for a signal is 128 and the signal's number. An error means that it was not started.
 func Run(ctx context.Context, job Job) (status int, err error) {
+	if job.SignalsOnly {
+		return holdSignals(ctx, job)
+	}
 	found, err := testedBackend(ctx, job.System)
 	if err != nil {
 		return 0, err
@@ -114,6 +125,12 @@ func Run(ctx context.Context, job Job) (status int, err error) {
 func Works(ctx context.Context, sys paths.System) error {
 	_, err := testedBackend(ctx, sys)
 	return err
+}
+
+// DeliversSignals reports whether confined code can find and signal the session's other jobs on this machine.
+func DeliversSignals(ctx context.Context, sys paths.System) bool {
+	found, err := testedBackend(ctx, sys)
+	return err == nil && found.SharesPIDs && watch.Available()
 }
 
 // Ready returns the layout that a job in the spec would get, or why it cannot be confined.

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,7 @@ import (
 type service func(ctx context.Context, box *Box) (stop func(), err error)
 
 // services are started in this order.
-var services = []service{}
+var services = []service{register, watchCalls}
 
 // A Box is a sandbox that is up, as its supervisor sees it.
 type Box struct {
@@ -35,6 +36,8 @@ type Box struct {
 	link     *link
 	refusals *refusals
 	cancel   context.CancelFunc
+	// ownPIDs says that the sandbox has process ids of its own, and leftJobs that some outlasted the program.
+	ownPIDs, leftJobs bool
 }
 
 // Setenv sets a variable for the program.
@@ -79,9 +82,18 @@ func (m backend) supervise(ctx context.Context, job Job, layout *Layout) (status
 		return 0, err
 	}
 	defer release()
+	return m.serve(ctx, job, layout, services)
+}
+
+// holdSignals runs a job that has no sandbox under a keeper all the same, which lets its signals be watched.
+func holdSignals(ctx context.Context, job Job) (status int, err error) {
+	return backend{SharesPIDs: true}.serve(ctx, job, &Layout{}, []service{watchCalls})
+}
+
+func (m backend) serve(ctx context.Context, job Job, layout *Layout, services []service) (status int, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	box := &Box{Job: job, Layout: layout, refusals: newRefusals(job), cancel: cancel}
+	box := &Box{Job: job, Layout: layout, refusals: newRefusals(job), cancel: cancel, ownPIDs: !m.SharesPIDs}
 	defer box.refusals.flush()
 	wait, err := m.open(ctx, box)
 	if err != nil {
@@ -116,7 +128,10 @@ func (m backend) open(ctx context.Context, box *Box) (wait func(), err error) {
 	box.link = keeper
 	context.AfterFunc(ctx, keeper.close)
 	var complaint strings.Builder
-	cmd := m.command(box)
+	cmd := exec.Command(box.System.Binary, Command, keepStep) //nolint:noctx // the keeper ends when its link does
+	if !box.SignalsOnly {
+		cmd = m.command(box)
+	}
 	cmd.Env, cmd.Dir, cmd.Stderr, cmd.ExtraFiles = []string{}, box.Dir, &complaint, []*os.File{end}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // away from the terminal
 	closeInherited()
@@ -128,7 +143,10 @@ func (m backend) open(ctx context.Context, box *Box) (wait func(), err error) {
 		said, _, _ := strings.Cut(complaint.String(), "\n")
 		return nil, fmt.Errorf("%w (%s)", errNotStarted, cmp.Or(said, fmt.Sprint(ended)))
 	}
-	box.Keeper = m.keeperOf(cmd.Process.Pid)
+	box.Keeper = cmd.Process.Pid
+	if !box.SignalsOnly {
+		box.Keeper = m.keeperOf(cmd.Process.Pid)
+	}
 	return func() { _ = cmd.Wait() }, nil // the program's status came over the link
 }
 
@@ -148,6 +166,7 @@ func (b *Box) runProgram(ctx context.Context) (status int, err error) {
 		return 128 + int(syscall.SIGKILL), nil //nolint:nilerr // it was started, and then stopped
 	}
 	if ended.Jobs {
+		b.leftJobs = true
 		b.refusals.detach()
 		if b.Detached != nil {
 			b.Detached(ended.Status)

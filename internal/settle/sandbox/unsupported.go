@@ -21,5 +21,6 @@ func Front(_, _ []string, _ *os.File) (int, error) { return 0, errors.New(missin
 func Supervise(context.Context, func() (Job, error)) error { return errors.New(missing) }
 
 func (backend) supervise(context.Context, Job, *Layout) (int, error) { return 0, errors.ErrUnsupported }
+func holdSignals(context.Context, Job) (int, error)                  { return 0, errors.ErrUnsupported }
 func keep() error                                                    { return errors.ErrUnsupported }
 func sweepAll() error                                                { return errors.ErrUnsupported }

@@ -3,45 +3,65 @@
 package jobs
 
 import (
+	"fmt"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/procs"
 )
 
-// The folder holds an empty file for each supervisor, named by its id and its birth.
+// A Run is a supervisor, and the first process of its sandbox, from which the confined ones descend.
+type Run struct{ Supervisor, Keeper int }
+
+// The folder holds an empty file for each run, whose name has the run and its supervisor's birth.
+const nameFormat = "%d-%d-%s"
+
 func folder(sys paths.System, sessionID string) string {
 	return session.FolderOf(sys, sessionID) + "/jobs.v1/"
 }
 
-// Register notes that this process supervises a run of the session, until it ends or forget is called.
-func Register(sys paths.System, sessionID string) (forget func(), err error) {
+// Register notes that this process supervises a run of the session. It counts until the process ends.
+func Register(sys paths.System, sessionID string, keeper int) (forget func(), err error) {
 	if sessionID == "" {
 		return func() {}, nil
 	}
-	file := folder(sys, sessionID) + strconv.Itoa(os.Getpid()) + "@" + procs.Birth(os.Getpid())
+	file := folder(sys, sessionID) + fmt.Sprintf(nameFormat, os.Getpid(), keeper, procs.Birth(os.Getpid()))
 	if err := os.MkdirAll(folder(sys, sessionID), 0o700); err != nil {
 		return nil, err
 	}
-	forget = func() { _ = os.Remove(file) } // a file that stays counts for nothing once the process is gone
+	forget = func() { _ = os.Remove(file) } // it goes with the session at the latest
 	return forget, os.WriteFile(file, nil, 0o600)
 }
 
-// Live returns the session's supervisors that are running.
-func Live(sys paths.System, sessionID string) (supervisors []int) {
+func registered(sys paths.System, sessionID string) []os.DirEntry {
 	if sessionID == "" {
 		return nil
 	}
 	files, _ := os.ReadDir(folder(sys, sessionID)) // absent until something has run
-	for _, file := range files {
-		id, birth, _ := strings.Cut(file.Name(), "@")
-		if pid, err := strconv.Atoi(id); err == nil && birth != "" && birth == procs.Birth(pid) {
-			supervisors = append(supervisors, pid)
+	return files
+}
+
+// Any reports whether the session has a run that is not forgotten, even if it has ended.
+func Any(sys paths.System, sessionID string) bool { return len(registered(sys, sessionID)) > 0 }
+
+// Runs returns the session's runs that are going on.
+func Runs(sys paths.System, sessionID string) (runs []Run) {
+	for _, file := range registered(sys, sessionID) {
+		var run Run
+		var birth string
+		if _, err := fmt.Sscanf(file.Name(), nameFormat, &run.Supervisor, &run.Keeper, &birth); err == nil && birth == procs.Birth(run.Supervisor) {
+			runs = append(runs, run)
 		}
+	}
+	return runs
+}
+
+// Live returns the supervisors of the session's [Runs].
+func Live(sys paths.System, sessionID string) (supervisors []int) {
+	for _, run := range Runs(sys, sessionID) {
+		supervisors = append(supervisors, run.Supervisor)
 	}
 	return supervisors
 }

@@ -20,12 +20,12 @@ func TestASessionOwnsItsSupervisorsAndTheirDescendants(t *testing.T) {
 	}
 	defer child.Wait()  //nolint:errcheck // it only has to end
 	defer input.Close() //nolint:errcheck // as above
-	forget, err := Register(sys, "one")
+	forget, err := Register(sys, "one", child.Process.Pid)
 	if err != nil {
 		t.Fatal(err)
 	}
 	// An earlier process had the id of this one's parent.
-	if err := os.WriteFile(folder(sys, "one")+strconv.Itoa(os.Getppid())+"@1", nil, 0o600); err != nil {
+	if err := os.WriteFile(folder(sys, "one")+strconv.Itoa(os.Getppid())+"-1-1", nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	for pid, want := range map[int]bool{os.Getpid(): true, child.Process.Pid: true, os.Getppid(): false, 0: false, -1: false} {

@@ -1,13 +1,18 @@
 // Package procs looks at this machine's processes.
 package procs
 
-import "slices"
+import (
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+)
 
 // Descendants returns the processes that pid has started, directly or not, and that have not been adopted by another.
 func Descendants(pid int) []int {
 	children := map[int][]int{}
-	for child, parent := range parents() {
-		children[parent] = append(children[parent], child)
+	for child, p := range all() {
+		children[p.parent] = append(children[p.parent], child)
 	}
 	family := []int{pid}
 	for i := 0; i < len(family); i++ {
@@ -35,7 +40,41 @@ func Birth(pid int) string {
 	return p.birth
 }
 
+// Name returns what a live process is called.
+func Name(pid int) string {
+	p, _ := lookUp(pid)
+	return p.name
+}
+
+// Group returns the live members of a process group.
+func Group(id int) (members []int) {
+	for pid, p := range all() {
+		if p.group == id {
+			members = append(members, pid)
+		}
+	}
+	return members
+}
+
+// CommandLine returns a process's arguments, joined by spaces. It is empty where there is no /proc.
+func CommandLine(pid int) string { return strings.ReplaceAll(read(pid, "cmdline"), "\x00", " ") }
+
+// InnerID returns the id by which a process knows itself, which differs in a namespace of process ids.
+func InnerID(pid int) int {
+	_, rest, _ := strings.Cut(read(pid, "status"), "\nNSpid:")
+	ids, _, _ := strings.Cut(rest, "\n")
+	if id, err := strconv.Atoi(ids[strings.LastIndexByte(ids, '\t')+1:]); err == nil {
+		return id
+	}
+	return pid
+}
+
+func read(pid int, file string) string {
+	text, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + file) // it may have ended
+	return string(text)
+}
+
 type process struct {
-	parent int
-	birth  string
+	parent, group int
+	name, birth   string
 }

@@ -9,20 +9,30 @@ import (
 // AdoptOrphans does nothing, since launchd adopts them all.
 func AdoptOrphans() error { return nil }
 
-func parents() map[int]int {
-	all, _ := unix.SysctlKinfoProcSlice("kern.proc.all") // without it, there is none to be found
-	table := map[int]int{}
-	for i := range all {
-		table[int(all[i].Proc.P_pid)] = int(all[i].Eproc.Ppid)
+const zombie = 5
+
+func all() map[int]process {
+	list, _ := unix.SysctlKinfoProcSlice("kern.proc.all") // without it, there is none to be found
+	table := map[int]process{}
+	for i := range list {
+		if list[i].Proc.P_stat != zombie {
+			table[int(list[i].Proc.P_pid)] = describe(&list[i])
+		}
 	}
 	return table
 }
 
-func lookUp(pid int) (process, bool) {
-	const zombie = 5
+func lookUp(pid int) (p process, live bool) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil || pid <= 0 || info.Proc.P_stat == zombie {
-		return process{}, false
+		return p, false
 	}
-	return process{parent: int(info.Eproc.Ppid), birth: strconv.FormatInt(info.Proc.P_starttime.Nano(), 10)}, true
+	return describe(info), true
+}
+
+func describe(info *unix.KinfoProc) process {
+	return process{
+		parent: int(info.Eproc.Ppid), group: int(info.Eproc.Pgid),
+		name: unix.ByteSliceToString(info.Proc.P_comm[:]), birth: strconv.FormatInt(info.Proc.P_starttime.Nano(), 10),
+	}
 }

@@ -2,6 +2,6 @@
 
 package procs
 
-func parents() map[int]int { return nil }
+func all() map[int]process { return nil }
 
 func lookUp(int) (process, bool) { return process{}, false }
