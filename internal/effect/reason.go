@@ -72,6 +72,7 @@ const (
 	Confined
 	ConfinedReadOnly
 	OwnJobsOnly
+	OwnServer
 	NotConfinable
 	JudgeBlocked
 	Unsaved
@@ -211,6 +212,8 @@ func (n Note) sentences() string {
 
 	case Confined:
 		return "It runs confined, and `stile undo` can take it back."
+	case OwnServer:
+		return "The server there is this session's own, and runs confined."
 	case ConfinedReadOnly:
 		return "It runs confined, with the workspace read-only."
 	case OwnJobsOnly:

@@ -21,6 +21,7 @@ type stage func(*settlement, context.Context) (*effect.Outcome, error)
 
 // stages settle a call on this machine. What none of them settles is a question for the caller.
 var stages = []stage{
+	(*settlement).pinServices,  // a new project's ports are noted
 	(*settlement).resumePlan,   // a plan that was approved meanwhile lifts plan mode
 	(*settlement).refuseDenied, // nobody can lift a denial
 	(*settlement).submitPlan,   // a plan goes straight to a person
@@ -28,6 +29,7 @@ var stages = []stage{
 	(*settlement).snapshot,     // what the call could destroy is saved
 	(*settlement).runAllowed,   // what the rules allow runs
 	(*settlement).recall,       // a grant or a remembered answer
+	(*settlement).ownServers,   // requests to the session's own servers
 	(*settlement).confine,      // the sandbox
 	(*settlement).holdSignals,  // a signal that can reach only the session's own jobs
 	(*settlement).askJudge,     // a model
@@ -98,15 +100,16 @@ func run(ctx context.Context, in Input, stages []stage) (effect.Decision, error)
 			return effect.Decision{}, err
 		}
 		if outcome != nil {
-			return s.inSandbox(s.decision(*outcome))
+			return s.inSandbox(ctx, s.decision(*outcome))
 		}
 	}
-	return s.inSandbox(s.leaveToCaller())
+	return s.inSandbox(ctx, s.leaveToCaller())
 }
 
 // inSandbox gives a decision the command that must run in place of the call's own.
-func (s *settlement) inSandbox(d effect.Decision) (_ effect.Decision, err error) {
+func (s *settlement) inSandbox(ctx context.Context, d effect.Decision) (_ effect.Decision, err error) {
 	if d.Action != effect.Deny {
+		s.guardIDs(ctx)
 		d.Command, err = s.confinedCommand()
 		d.Confined = d.Command != ""
 	}

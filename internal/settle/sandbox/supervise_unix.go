@@ -15,6 +15,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/stile/stile/internal/settle/sandbox/ports"
 )
 
 // A service helps or watches a sandbox from outside. It is set up before the program starts,
@@ -22,7 +24,7 @@ import (
 type service func(ctx context.Context, box *Box) (stop func(), err error)
 
 // services are started in this order.
-var services = []service{register, watchCalls}
+var services = []service{register, watchCalls, joinPorts}
 
 // A Box is a sandbox that is up, as its supervisor sees it.
 type Box struct {
@@ -38,6 +40,7 @@ type Box struct {
 	cancel   context.CancelFunc
 	// ownPIDs says that the sandbox has process ids of its own, and leftJobs that some outlasted the program.
 	ownPIDs, leftJobs bool
+	bridge            *ports.Bridge
 }
 
 // Setenv sets a variable for the program.
@@ -167,6 +170,7 @@ func (b *Box) runProgram(ctx context.Context) (status int, err error) {
 	}
 	if ended.Jobs {
 		b.leftJobs = true
+		b.SyncPorts()
 		b.refusals.detach()
 		if b.Detached != nil {
 			b.Detached(ended.Status)
