@@ -154,7 +154,11 @@ func (m *match) plan() *Plan {
 	}
 	m.planGrant(p, all)
 	for _, what := range m.unknowns {
-		p.add(p.Unknown(), "run `"+m.title()+"` "+what)
+		rule := p.Unknown()
+		if m.is(traitSignals) {
+			rule = effect.ProcessKill
+		}
+		p.add(rule, "run `"+m.title()+"` "+what)
 		p.Output, p.Prints, p.Saves = Opaque, nil, false
 	}
 	return p

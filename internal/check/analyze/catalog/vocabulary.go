@@ -88,7 +88,7 @@ const (
 var languages = []Language{Code, Sed, Awk, JQ, SQL, Redis, Mongo, GraphQL, Patch, ApplyPatch, Proposal}
 
 // trait is a set of the properties that a trait line gives a program.
-type trait uint32
+type trait uint64
 
 const (
 	traitClient trait = 1 << iota
@@ -123,6 +123,7 @@ const (
 	traitAnyWord
 	traitAnyCase
 	traitInteractive
+	traitSignals
 )
 
 // traitNames is in the order of the constants.
@@ -131,7 +132,7 @@ var traitNames = []string{
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
 	"keeps-name", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "any-word", "any-case",
-	"interactive",
+	"interactive", "signals",
 }
 
 // Form is the shape of what a program prints.
