@@ -17,6 +17,7 @@ import (
 	"syscall"
 
 	"github.com/stile/stile/internal/settle/sandbox/ports"
+	"github.com/stile/stile/internal/settle/sandbox/proxy"
 )
 
 // A service helps or watches a sandbox from outside. It is set up before the program starts,
@@ -24,7 +25,7 @@ import (
 type service func(ctx context.Context, box *Box) (stop func(), err error)
 
 // services are started in this order.
-var services = []service{register, watchCalls, joinPorts}
+var services = []service{register, watchCalls, offerProxy, joinPorts}
 
 // A Box is a sandbox that is up, as its supervisor sees it.
 type Box struct {
@@ -40,6 +41,7 @@ type Box struct {
 	cancel   context.CancelFunc
 	// ownPIDs says that the sandbox has process ids of its own, and leftJobs that some outlasted the program.
 	ownPIDs, leftJobs bool
+	proxy             *proxy.Proxy
 	bridge            *ports.Bridge
 }
 
