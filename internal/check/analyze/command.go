@@ -76,6 +76,7 @@ func (a *analysis) runProgram(cmd shell.Command, name string, known bool) shell.
 		if plan.LoadsCode || a.isInWorkspace(cmd) {
 			a.reportChangeable(cmd.Site)
 		}
+		a.client = cmp.Or(a.client, clientOf(cmd, plan))
 		return a.follow(cmd, plan)
 	}
 	return shell.Result{Output: shell.OpaqueOutput(cmd.Words...)}
@@ -104,6 +105,7 @@ func (a *analysis) follow(cmd shell.Command, plan *catalog.Plan) (result shell.R
 		}
 		a.reportFinding(cmd.Site, e)
 	}
+	a.checkGitStarts(cmd, plan.Git)
 	a.checkSecrets(cmd, plan)
 	inputs := a.useFiles(cmd, plan)
 	if plan.Transfer != nil {

@@ -25,7 +25,7 @@ import (
 type service func(ctx context.Context, box *Box) (stop func(), err error)
 
 // services are started in this order.
-var services = []service{register, watchCalls, offerProxy, joinPorts}
+var services = []service{register, watchCalls, offerProxy, serveClients, joinPorts}
 
 // A Box is a sandbox that is up, as its supervisor sees it.
 type Box struct {
@@ -36,13 +36,13 @@ type Box struct {
 	// Isolated says that the sandbox has a network of its own.
 	Isolated bool
 
+	backend  backend
 	link     *link
 	refusals *refusals
 	cancel   context.CancelFunc
-	// ownPIDs says that the sandbox has process ids of its own, and leftJobs that some outlasted the program.
-	ownPIDs, leftJobs bool
-	proxy             *proxy.Proxy
-	bridge            *ports.Bridge
+	leftJobs bool // when the program ended
+	proxy    *proxy.Proxy
+	bridge   *ports.Bridge
 }
 
 // Setenv sets a variable for the program.
@@ -98,7 +98,7 @@ func holdSignals(ctx context.Context, job Job) (status int, err error) {
 func (m backend) serve(ctx context.Context, job Job, layout *Layout, services []service) (status int, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	box := &Box{Job: job, Layout: layout, refusals: newRefusals(job), cancel: cancel, ownPIDs: !m.SharesPIDs}
+	box := &Box{Job: job, Layout: layout, backend: m, refusals: newRefusals(job), cancel: cancel}
 	defer box.refusals.flush()
 	wait, err := m.open(ctx, box)
 	if err != nil {

@@ -18,7 +18,7 @@ func watchCalls(_ context.Context, box *Box) (stop func(), err error) {
 	}
 	scope := watch.Scope{Files: !box.SignalsOnly}
 	switch {
-	case box.ownPIDs:
+	case !box.backend.SharesPIDs:
 	case box.SendsSignals, box.SignalsOnly:
 		scope.SignalsUpTo = watch.AllSignals
 	default: // which spares the program's signals to its own children
