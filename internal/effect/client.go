@@ -9,7 +9,7 @@ import (
 // So a confined call can have them run outside.
 var ClientPrograms = []string{
 	"git", "gh", "glab", "curl", "wget", "ssh", "docker", "docker-compose", "podman", "kubectl", "aws", "gcloud", "az",
-	"psql", "pg_isready", "mysql", "redis-cli", "dig", "nslookup", "host", "ping", "lsof", "ss", "netstat", "stile",
+	"psql", "pg_isready", "mysql", "redis-cli", "dig", "nslookup", "host", "ping", "lsof", "ss", "netstat", "fuser", "stile",
 }
 
 // GitStarts is the detail of the [RunProject] effect that a git command has for its hooks and drivers.

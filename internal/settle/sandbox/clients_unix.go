@@ -18,7 +18,8 @@ func serveClients(ctx context.Context, box *Box) (stop func(), err error) {
 	}
 	b := &broker.Broker{
 		Sandbox: brokered{box}, System: box.System, Workspace: box.Workspace, Judge: box.Judge, Clients: box.Clients, Grants: box.Grants,
-		Open: slices.Clone(box.Workspace.Roots), Unseen: slices.Clone(box.Layout.secrets),
+		HoldSignals: []string{box.System.Binary, "run", "--session=" + box.Session, "--" + SignalsOnlyFlag, "--"},
+		Open:        slices.Clone(box.Workspace.Roots), Unseen: slices.Clone(box.Layout.secrets),
 	}
 	for _, m := range box.Layout.mounts {
 		if m.vacant {

@@ -67,8 +67,8 @@ func (b *Box) deliverTo(pid int, s watch.Signal) watch.Answer {
 		switch {
 		case slices.Index(lineage, run.Keeper) > 0:
 			return send(run, pid, s.Number)
-		case standsFor && !searches && run.Keeper != b.Keeper: // to the outside, it listens on the run's ports
-			for _, job := range procs.Descendants(run.Keeper) {
+		case standsFor && !searches:
+			for _, job := range b.meantBy(pid, run) {
 				send(run, job, s.Number)
 			}
 			return watch.Done
@@ -89,6 +89,21 @@ func (b *Box) deliverTo(pid int, s watch.Signal) watch.Answer {
 	}
 	b.Refuse(Refusal{What: fmt.Sprintf("a signal to process %d (%s), which is not one of this session's confined jobs", pid, procs.Name(pid))})
 	return watch.Answer(syscall.EPERM)
+}
+
+// meantBy returns the processes for which a run's supervisor or launcher stands.
+// To the outside, the supervisor is what listens on the ports of the run's servers.
+func (b *Box) meantBy(pid int, run jobs.Run) []int {
+	all := procs.Descendants(run.Keeper)
+	if pid == run.Supervisor {
+		if servers := procs.Listening(all); len(servers) > 0 {
+			return servers
+		}
+	}
+	if run.Keeper == b.Keeper {
+		return nil
+	}
+	return all
 }
 
 // launches reports whether a process is the run's front, or a shell that waits for that.

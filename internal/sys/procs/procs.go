@@ -3,6 +3,7 @@ package procs
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,6 +68,24 @@ func InnerID(pid int) int {
 		return id
 	}
 	return pid
+}
+
+// Listening returns those of the processes that hold a listening TCP socket. They must share a network.
+func Listening(pids []int) []int {
+	if len(pids) == 0 {
+		return nil
+	}
+	const stateColumn, inodeColumn, listens = 3, 9, "0A"
+	sockets := map[string]bool{}
+	for row := range strings.Lines(read(pids[0], "net/tcp") + read(pids[0], "net/tcp6")) {
+		if columns := strings.Fields(row); len(columns) > inodeColumn && columns[stateColumn] == listens {
+			sockets["socket:["+columns[inodeColumn]+"]"] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(pids), func(pid int) bool {
+		open, _ := filepath.Glob("/proc/" + strconv.Itoa(pid) + "/fd/*") // the pattern is sound
+		return !slices.ContainsFunc(open, func(fd string) bool { file, _ := os.Readlink(fd); return sockets[file] })
+	})
 }
 
 func read(pid int, file string) string {

@@ -153,7 +153,7 @@ func (b *Broker) allows(ctx context.Context, call *invocation, v *effect.Verdict
 	switch {
 	case !servable(b.System, v), v.Action == effect.Deny:
 		return false
-	case v.Action.Runs():
+	case v.Action.Runs(), v.SendsSignal() && v.Settlers&effect.Sandbox != 0:
 		return true
 	case v.Grant.Kind == effect.RemoteGrant: // which names a place, and that may have changed since the call was approved
 		return slices.Contains(b.Grants, v.Grant)

@@ -57,6 +57,8 @@ type Broker struct {
 	// Clients are the invocations in the call's own text.
 	Clients []effect.Client
 	Grants  []effect.Grant
+	// HoldSignals are the words that let a client signal none but the session's own jobs.
+	HoldSignals []string
 	// Open are the folders in which confined code can write, and Unseen the paths that git must leave alone.
 	Open, Unseen []string
 
@@ -247,6 +249,9 @@ func (b *Broker) command(ctx context.Context, call *invocation, l leash) (cmd *e
 		return nil, err
 	}
 	args := append([]string{program}, call.Args[1:]...)
+	if slices.ContainsFunc(call.verdicts, func(v effect.Verdict) bool { return v.SendsSignal() }) {
+		args = slices.Concat(b.HoldSignals, args)
+	}
 	if call.local {
 		walls, err := b.Walls(ctx, LocalGit{Repo: call.repo, Writable: append(b.signingKeys(call), l.Folder), Written: call.written != nil})
 		if err != nil {

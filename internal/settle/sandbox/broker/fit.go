@@ -90,6 +90,8 @@ func servable(sys paths.System, v *effect.Verdict) bool {
 	switch {
 	case v.Client == nil:
 		return false
+	case v.SendsSignal(): // see [Broker.HoldSignals]
+		return true
 	case v.RunsProjectCode():
 		return v.Detail == effect.GitStarts
 	case v.Effect.Rule != "":
