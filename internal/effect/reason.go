@@ -71,6 +71,7 @@ const (
 	NotJudged
 	Confined
 	ConfinedReadOnly
+	OwnJobsOnly
 	OwnServer
 	NotConfinable
 	JudgeBlocked
@@ -215,6 +216,8 @@ func (n Note) sentences() string {
 		return "The server there is this session's own, and runs confined."
 	case ConfinedReadOnly:
 		return "It runs confined, with the workspace read-only."
+	case OwnJobsOnly:
+		return "Its signals can reach only the jobs that this session started."
 	case NoSandbox:
 		return "It cannot run confined; `stile doctor` says why."
 	case NotConfinable:

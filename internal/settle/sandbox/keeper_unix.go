@@ -32,6 +32,7 @@ const (
 	tableOp  = "table"
 	startOp  = "start" // its first file is a link for the news of the program's end
 	signalOp = "signal"
+	watchOp  = "watch" // its file is a link for the listener of the program's calls
 )
 
 // A keeper is the sandbox's first process. It lends the supervisor the sandbox's
@@ -39,6 +40,7 @@ const (
 type keeper struct {
 	group int // the program's
 	ended atomic.Bool
+	watch message // the request, if there was one
 }
 
 // keep returns when the supervisor has hung up, and takes the sandbox's processes with it.
@@ -86,6 +88,8 @@ func (k *keeper) serve(request message) (reply message, err error) {
 		return k.start(request)
 	case signalOp:
 		k.signal(request.Signal)
+	case watchOp:
+		k.watch = request
 	}
 	return reply, nil
 }
@@ -111,7 +115,7 @@ func (k *keeper) start(request message) (reply message, err error) {
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
-		if err = restrict(); err != nil {
+		if err = k.prepareThread(restrict); err != nil {
 			return
 		}
 		args := convert[string](request.Args)

@@ -8,6 +8,7 @@ package sandbox
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +18,8 @@ import (
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/settle/sandbox/broker"
+	"github.com/stile/stile/internal/settle/sandbox/watch"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/redact"
 	"github.com/stile/stile/internal/sys/textfile"
@@ -34,10 +37,15 @@ type Spec struct {
 	Network bool
 	// Registries opens the package registries to it, and Services the project's own ports.
 	Registries, Services bool
+	// SendsSignals says that the call is known to signal processes. With SignalsOnly there is
+	// no sandbox, and only those are held: they reach the session's own jobs, and no others.
+	SendsSignals, SignalsOnly bool
 	// Kept are the paths that no undo point holds, which are read-only whatever the hold.
 	Kept []string
 	// Grants are those in force, and those that the call's own approval gives.
 	Grants []effect.Grant
+	// Clients are the invocations in the call's own text that are run outside.
+	Clients []effect.Client
 }
 
 // Granted returns the values of the grants of one kind.
@@ -52,13 +60,16 @@ func (spec Spec) Granted(kind effect.GrantKind) (values []string) {
 
 // The flags of "stile run" that make a [Spec].
 const (
-	ReadOnlyFlag   = "read-only"
-	JailFlag       = "jail"
-	NetworkFlag    = "network"
-	RegistriesFlag = "registries"
-	ServicesFlag   = "services"
-	GrantFlag      = "grant"
-	KeepFlag       = "keep"
+	ReadOnlyFlag    = "read-only"
+	JailFlag        = "jail"
+	NetworkFlag     = "network"
+	RegistriesFlag  = "registries"
+	ServicesFlag    = "services"
+	SignalsFlag     = "signals"
+	SignalsOnlyFlag = "signals-only"
+	GrantFlag       = "grant"
+	KeepFlag        = "keep"
+	ClientFlag      = "client"
 )
 
 // Launcher returns the words that run a command in the spec.
@@ -77,11 +88,17 @@ func (spec Spec) Launcher() []string {
 	set(NetworkFlag, spec.Network && spec.Hold == policy.HoldUnknown)
 	set(RegistriesFlag, spec.Registries)
 	set(ServicesFlag, spec.Services)
+	set(SignalsFlag, spec.SendsSignals)
+	set(SignalsOnlyFlag, spec.SignalsOnly)
 	for _, g := range spec.Grants {
 		set(GrantFlag+"="+textfile.Escape(g.String()), true)
 	}
 	for _, p := range spec.Kept {
 		set(KeepFlag+"="+textfile.Escape(p), true)
+	}
+	for _, client := range spec.Clients {
+		text, _ := json.Marshal(client) // it holds only strings
+		set(ClientFlag+"="+string(text), true)
 	}
 	return words
 }
@@ -98,11 +115,16 @@ type Job struct {
 	Signals <-chan os.Signal
 	// Detached, if not nil, is called when the program has ended and has left jobs running.
 	Detached func(status int)
+	// Judge, if not nil, lets git and the spec's clients run outside.
+	Judge broker.Judge
 }
 
 // Run runs the job until the program and its jobs have ended, or the context has. It returns the
 // program's exit status, which for a signal is 128 and the signal's number. An error means that it was not started.
 func Run(ctx context.Context, job Job) (status int, err error) {
+	if job.SignalsOnly {
+		return holdSignals(ctx, job)
+	}
 	found, err := testedBackend(ctx, job.System)
 	if err != nil {
 		return 0, err
@@ -114,6 +136,12 @@ func Run(ctx context.Context, job Job) (status int, err error) {
 func Works(ctx context.Context, sys paths.System) error {
 	_, err := testedBackend(ctx, sys)
 	return err
+}
+
+// DeliversSignals reports whether confined code can find and signal the session's other jobs on this machine.
+func DeliversSignals(ctx context.Context, sys paths.System) bool {
+	found, err := testedBackend(ctx, sys)
+	return err == nil && found.SharesPIDs && watch.Available()
 }
 
 // Ready returns the layout that a job in the spec would get, or why it cannot be confined.
@@ -139,6 +167,12 @@ func (m backend) run(ctx context.Context, job Job, user paths.System) (status in
 	job.Env = slices.Clone(job.Env)
 	if job.Hold != policy.HoldJail {
 		job.Env = slices.DeleteFunc(job.Env, holdsSecret)
+	}
+	if job.Judge != nil {
+		layout.add(mount{path: broker.Folder(job.System), access: policy.ReadOnly, isDir: true})
+		if err := os.MkdirAll(broker.Folder(job.System), 0o700); err != nil {
+			return 0, textfile.WithRemedy(err)
+		}
 	}
 	moved, err := layout.addCaches(user, job.Env, m.Overlays)
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/state/serving"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/serving"
 )
 
 // Reserved reports whether stile, a judge or an agent uses a port of this machine,
