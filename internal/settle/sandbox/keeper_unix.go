@@ -17,6 +17,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/stile/stile/internal/settle/sandbox/ports"
 	"github.com/stile/stile/internal/sys/procs"
 )
 
@@ -28,8 +29,10 @@ const (
 	readyOp  = "ready"
 	listenOp = "listen"
 	dialOp   = "dial"
+	tableOp  = "table"
 	startOp  = "start" // its first file is a link for the news of the program's end
 	signalOp = "signal"
+	watchOp  = "watch" // its file is a link for the listener of the program's calls
 )
 
 // A keeper is the sandbox's first process. It lends the supervisor the sandbox's
@@ -37,6 +40,7 @@ const (
 type keeper struct {
 	group int // the program's
 	ended atomic.Bool
+	watch message // the request, if there was one
 }
 
 // keep returns when the supervisor has hung up, and takes the sandbox's processes with it.
@@ -74,10 +78,18 @@ func (k *keeper) serve(request message) (reply message, err error) {
 		return lend(net.Listen("tcp", request.Address)) //nolint:noctx // it does not wait
 	case dialOp:
 		return lend(net.DialTimeout("tcp", request.Address, time.Second)) //nolint:noctx // as above
+	case tableOp:
+		table, err := ports.OpenTable()
+		if err == nil {
+			reply.files = []*os.File{table}
+		}
+		return reply, err
 	case startOp:
 		return k.start(request)
 	case signalOp:
 		k.signal(request.Signal)
+	case watchOp:
+		k.watch = request
 	}
 	return reply, nil
 }
@@ -103,7 +115,7 @@ func (k *keeper) start(request message) (reply message, err error) {
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
-		if err = restrict(request.Rules); err != nil {
+		if err = k.prepareThread(func() error { return restrict(request.Rules) }); err != nil {
 			return
 		}
 		args := convert[string](request.Args)

@@ -10,10 +10,14 @@ import (
 	"io"
 	"net"
 	"os"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/stile/stile/internal/settle/sandbox/ports"
+	"github.com/stile/stile/internal/settle/sandbox/proxy"
 )
 
 // A service helps or watches a sandbox from outside. It is set up before the program starts,
@@ -21,7 +25,7 @@ import (
 type service func(ctx context.Context, box *Box) (stop func(), err error)
 
 // services are started in this order.
-var services = []service{}
+var services = []service{register, watchCalls, offerProxy, serveClients, joinPorts}
 
 // A Box is a sandbox that is up, as its supervisor sees it.
 type Box struct {
@@ -32,9 +36,13 @@ type Box struct {
 	// Isolated says that the sandbox has a network of its own.
 	Isolated bool
 
+	backend  backend
 	link     *link
 	refusals *refusals
 	cancel   context.CancelFunc
+	leftJobs bool // when the program ended
+	proxy    *proxy.Proxy
+	bridge   *ports.Bridge
 }
 
 // Setenv sets a variable for the program.
@@ -79,9 +87,18 @@ func (m backend) supervise(ctx context.Context, job Job, layout *Layout) (status
 		return 0, err
 	}
 	defer release()
+	return m.serve(ctx, job, layout, services)
+}
+
+// holdSignals runs a job that has no sandbox under a keeper all the same, which lets its signals be watched.
+func holdSignals(ctx context.Context, job Job) (status int, err error) {
+	return backend{SharesPIDs: true}.serve(ctx, job, &Layout{}, []service{watchCalls})
+}
+
+func (m backend) serve(ctx context.Context, job Job, layout *Layout, services []service) (status int, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	box := &Box{Job: job, Layout: layout, refusals: newRefusals(job), cancel: cancel}
+	box := &Box{Job: job, Layout: layout, backend: m, refusals: newRefusals(job), cancel: cancel}
 	defer box.refusals.flush()
 	wait, err := m.open(ctx, box)
 	if err != nil {
@@ -116,7 +133,10 @@ func (m backend) open(ctx context.Context, box *Box) (wait func(), err error) {
 	box.link = keeper
 	context.AfterFunc(ctx, keeper.close)
 	var complaint strings.Builder
-	cmd := m.command(box)
+	cmd := exec.Command(box.System.Binary, Command, keepStep) //nolint:noctx // the keeper ends when its link does
+	if !box.SignalsOnly {
+		cmd = m.command(box)
+	}
 	cmd.Env, cmd.Dir, cmd.Stderr, cmd.ExtraFiles = []string{}, box.Dir, &complaint, []*os.File{end}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // away from the terminal
 	closeInherited()
@@ -128,7 +148,10 @@ func (m backend) open(ctx context.Context, box *Box) (wait func(), err error) {
 		said, _, _ := strings.Cut(complaint.String(), "\n")
 		return nil, fmt.Errorf("%w (%s)", errNotStarted, cmp.Or(said, fmt.Sprint(ended)))
 	}
-	box.Keeper = m.keeperOf(cmd.Process.Pid)
+	box.Keeper = cmd.Process.Pid
+	if !box.SignalsOnly {
+		box.Keeper = m.keeperOf(cmd.Process.Pid)
+	}
 	return func() { _ = cmd.Wait() }, nil // the program's status came over the link
 }
 
@@ -148,6 +171,8 @@ func (b *Box) runProgram(ctx context.Context) (status int, err error) {
 		return 128 + int(syscall.SIGKILL), nil //nolint:nilerr // it was started, and then stopped
 	}
 	if ended.Jobs {
+		b.leftJobs = true
+		b.SyncPorts()
 		b.refusals.detach()
 		if b.Detached != nil {
 			b.Detached(ended.Status)

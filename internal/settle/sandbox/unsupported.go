@@ -22,5 +22,6 @@ func Supervise(context.Context, func() (Job, error)) error { return errors.New(m
 
 func (backend) supervise(context.Context, Job, *Layout) (int, error) { return 0, errors.ErrUnsupported }
 func otherEnd(*os.File) (string, error)                              { return "", errors.ErrUnsupported }
+func holdSignals(context.Context, Job) (int, error)                  { return 0, errors.ErrUnsupported }
 func keep() error                                                    { return errors.ErrUnsupported }
 func sweepAll() error                                                { return errors.ErrUnsupported }
