@@ -67,6 +67,11 @@ func (env Env) Resolve(g effect.Grant, dir string) (effect.Grant, error) {
 		if policy.Bound(sys, env.Workspace, env.Config, policy.HoldUnknown).ServesAgent(file) {
 			return g, errors.New("it may be stile's or an agent's own, or lies among secrets")
 		}
+	case effect.HooksGrant:
+		g.Value = file
+		if !env.Workspace.Contains(sys, file) {
+			return g, errors.New("it is not in the workspace")
+		}
 	case effect.RemoteGrant, effect.ToolGrant, effect.UnconfinedGrant:
 		return g, errors.New("a call that needs it asks by itself")
 	case effect.PortGrant, effect.HostGrant, effect.DeviceGrant:

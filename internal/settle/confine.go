@@ -106,7 +106,7 @@ func (s *settlement) findSandbox(ctx context.Context) error {
 	for _, dir := range r.Granted {
 		spec.Grant(effect.Grant{Kind: effect.PathGrant, Value: dir})
 	}
-	if !spec.Fit(s.verdicts) {
+	if !spec.Fit(s.verdicts) || spec.SendsSignals && !sandbox.DeliversSignals(ctx, spec.System) {
 		return nil
 	}
 	if _, ok := s.Caller.Wrapper.Wrap(spec.Launcher()); !ok {
@@ -114,6 +114,7 @@ func (s *settlement) findSandbox(ctx context.Context) error {
 	}
 	layout, err := sandbox.Ready(ctx, spec)
 	if err == nil && layout.Admits(s.verdicts) {
+		spec.Weak = layout.Weak
 		s.sandbox, s.sandboxSuffices = &spec, !layout.Weak && !sandbox.GuardsReads(r.Config)
 	}
 	return err

@@ -52,6 +52,7 @@ type Layout struct {
 	mounts    []mount // each after those above it
 	links     []mount // the protected symlinks that confined code could replace
 
+	secrets      []string         // the project's
 	granted      []string         // the secret files that it may read
 	variables    []standin.Secret // the secrets of the environment
 	placeholders *placeholders
@@ -93,6 +94,7 @@ func layOut(ctx context.Context, spec Spec) (*Layout, error) {
 		search.Wait()
 		return loss.Findings{Secrets: slices.Concat(found.Secrets, others), Wanted: found.Wanted, Linked: l.fewest(unchanged)}
 	})
+	l.secrets = found.Secrets
 	l.hideAliases(found.Linked)
 	return l, errors.Join(searchErr, err)
 }

@@ -36,6 +36,15 @@ type Plan struct {
 	LoadsCode bool
 	// Client reports that the program talks to a service or daemon.
 	Client bool
+	Git    GitUse
+}
+
+// GitUse is what decides the hooks and drivers that a git command starts.
+type GitUse struct {
+	Verb string
+	// Dir is the git folder, if the command names one.
+	Dir   string
+	Alias bool
 }
 
 // File is one use of a path.
@@ -154,7 +163,11 @@ func (m *match) plan() *Plan {
 	}
 	m.planGrant(p, all)
 	for _, what := range m.unknowns {
-		p.add(p.Unknown(), "run `"+m.title()+"` "+what)
+		rule := p.Unknown()
+		if m.is(traitSignals) {
+			rule = effect.ProcessKill
+		}
+		p.add(rule, "run `"+m.title()+"` "+what)
 		p.Output, p.Prints, p.Saves = Opaque, nil, false
 	}
 	return p

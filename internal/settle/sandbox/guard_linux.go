@@ -21,9 +21,9 @@ import (
 // settleFor is how long an editor or git gets to finish replacing a file.
 const settleFor = 40 * time.Millisecond
 
-// A watch notices when a guarded path is replaced or removed from outside,
+// A fileWatch notices when a guarded path is replaced or removed from outside,
 // which drops its mount, and when the program opens a file with stand-ins.
-type watch struct {
+type fileWatch struct {
 	box    *Box
 	events *os.File
 	paths  map[int32]string // by the number of the kernel's watch
@@ -44,7 +44,7 @@ func watchFiles(ctx context.Context, box *Box) (stop func(), err error) {
 	if err != nil {
 		return nil, errors.Join(errors.New("guarded files cannot be watched: raise fs.inotify.max_user_instances"), err)
 	}
-	w := &watch{box: box, events: os.NewFile(uintptr(fd), "inotify"), paths: map[int32]string{}}
+	w := &fileWatch{box: box, events: os.NewFile(uintptr(fd), "inotify"), paths: map[int32]string{}}
 	add := func(p string, events uint32) {
 		if number, err := unix.InotifyAddWatch(fd, p, events|unix.IN_MASK_ADD); err == nil {
 			w.paths[int32(number)] = p
@@ -82,7 +82,7 @@ func (l *Layout) guards() []mount {
 	})
 }
 
-func (w *watch) run(ctx context.Context) {
+func (w *fileWatch) run(ctx context.Context) {
 	guards := w.box.Layout.guards()
 	for buffer := make([]byte, 64<<10); ; {
 		n, err := w.events.Read(buffer)
@@ -112,7 +112,7 @@ func (w *watch) run(ctx context.Context) {
 }
 
 // restore holds the sandbox still while it mounts again. More may be lost meanwhile, so it sees to all guards.
-func (w *watch) restore(ctx context.Context, lost, guards []mount) {
+func (w *fileWatch) restore(ctx context.Context, lost, guards []mount) {
 	box, layout := w.box, w.box.Layout
 	at := slices.IndexFunc(lost, func(m mount) bool { return box.lacks(m) })
 	if at < 0 {
