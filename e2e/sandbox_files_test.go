@@ -116,6 +116,7 @@ func TestAReplacedPathIsGuardedAgain(t *testing.T) {
 	for outside, c := range map[string]struct{ inside, want string }{
 		"printf 'PORT=2\\nKEY=" + secret + "' >new; mv new .env": {"cat .env", "PORT=2"},
 		"mv .env old; sed s/1/2/ old >.env; rm old":              {"cat .env", "PORT=2"},
+		"echo PORT=2 >>.env":                                     {"cat .env", "PORT=2"},
 		"echo " + secret + " >~/new; mv ~/new ~/.claude.json":    {"cat ~/.claude.json", "Permission denied"},
 		"git clean -fdq; test -d .mcp.json":                      {"echo >.mcp.json", "Is a directory"},
 		"git stash -uq; test -d .mcp.json":                       {"echo >.mcp.json", "Is a directory"},
@@ -154,4 +155,13 @@ func TestAGrantOpensOneSocket(t *testing.T) {
 			t.Errorf("with %q granted it ended with %d:\n%s", granted, status, output)
 		}
 	}
+}
+
+func TestARepositoryThatIsLeftBehindRunsNothing(t *testing.T) {
+	m := newMachine(t)
+	fixture.At(t, m.home+"/outside").Git("init")
+	m.wantOutput(m.succeeds(m.confined("mkdir -p a/plain a/armed a/.claude; cp -r ~/outside/.git a/plain; cp -r ~/outside/.git a/armed; "+
+		"printf '[core]\\nfsmonitor = true\\n' >>a/armed/.git/config")), "renamed ~/project/a/armed/.git", "found ~/project/a/.claude")
+	m.wantFiles(true, "project/a/plain/.git")
+	m.wantFiles(false, "project/a/armed/.git")
 }

@@ -130,8 +130,8 @@ func hasToolName(name string) bool {
 	return slices.Contains(toolFolders, name) || strings.HasSuffix(name, ".egg-info")
 }
 
-// holdsOthersCode reports whether a folder looks like a tool's, whose keys are other people's test data.
-func holdsOthersCode(dir string) bool {
+// HoldsOthersCode reports whether a folder looks like a tool's, whose keys are other people's test data.
+func HoldsOthersCode(dir string) bool {
 	name := path.Base(dir)
 	return hasToolName(name) || strings.Contains(name, "env") && exists(dir+"/"+venvMarker)
 }

@@ -21,8 +21,8 @@ type Findings struct {
 	Wanted []string
 	// Linked have more than one hard link.
 	Linked []string
-	// Skipped are the tools' own folders, which were not searched.
-	Skipped []string
+	// Folders were searched. Skipped, which are the tools' own, were not.
+	Folders, Skipped []string
 }
 
 // Inventory walks the whole workspace once. A hard link costs a system call for each
@@ -81,6 +81,7 @@ func (in *inventory) walk(dir string) {
 	case err != nil:
 		in.note(&in.unlisted, dir)
 	}
+	in.note(&in.found.Folders, dir)
 	in.note(&in.found.Linked, linked...)
 	for _, entry := range entries {
 		name := child(dir, entry.Name())
@@ -92,7 +93,7 @@ func (in *inventory) walk(dir string) {
 			if secrecyOf(name) != notSecret {
 				in.note(&in.candidates, name)
 			}
-		case holdsOthersCode(name):
+		case HoldsOthersCode(name):
 			in.note(&in.found.Skipped, name)
 		case entry.Name() != ".git" && in.rootOf(name) != name:
 			in.enter(name)
@@ -123,7 +124,7 @@ func Glance(ctx context.Context, sys paths.System, top string, levels int, wante
 					secrets = append(secrets, name)
 				case !entry.IsDir():
 					candidates = append(candidates, name)
-				case !holdsOthersCode(name) && !slices.Contains([]string{".git", "vendor", "testdata"}, entry.Name()):
+				case !HoldsOthersCode(name) && !slices.Contains([]string{".git", "vendor", "testdata"}, entry.Name()):
 					next = append(next, name)
 				}
 			}

@@ -256,7 +256,7 @@ func (a *assessor) findCandidates(r reach, dir string, candidates *[]string) err
 			if secrecyOf(name) != notSecret && r.covers(name) {
 				*candidates = append(*candidates, name)
 			}
-		case r.enters(entry.Name()) && entry.Name() != ".git" && !holdsOthersCode(name):
+		case r.enters(entry.Name()) && entry.Name() != ".git" && !HoldsOthersCode(name):
 			err = a.findCandidates(r, name, candidates)
 		}
 	}

@@ -63,11 +63,16 @@ func (l *Layout) copyWithStandIns(file string) (copied string, secrets []standin
 	return copied, secrets
 }
 
-// readInWorkspace cannot be led outside by a symlink that confined code swaps in.
-func (l *Layout) readInWorkspace(file string) ([]byte, os.FileInfo, error) {
+// openRoot returns a way to a file of the workspace that no symlink which confined code swaps in can lead outside.
+func (l *Layout) openRoot(file string) (root *os.Root, rel string, err error) {
 	top := l.sys.Innermost(file, l.workspace.Roots)
-	rel, _ := l.sys.Rel(file, top)
-	root, err := os.OpenRoot(top)
+	rel, _ = l.sys.Rel(file, top)
+	root, err = os.OpenRoot(top)
+	return root, rel, err
+}
+
+func (l *Layout) readInWorkspace(file string) ([]byte, os.FileInfo, error) {
+	root, rel, err := l.openRoot(file)
 	if err != nil {
 		return nil, nil, err
 	}

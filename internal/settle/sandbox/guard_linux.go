@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"os"
 	"path"
 	"slices"
@@ -18,43 +19,33 @@ import (
 	"github.com/stile/stile/internal/sys/procs"
 )
 
-// settleFor is how long an editor or git gets to finish replacing a file.
-const settleFor = 40 * time.Millisecond
+const (
+	// settleFor is how long an editor or git gets to finish replacing a file.
+	settleFor = 40 * time.Millisecond
+	// lookEvery is how often the guards are checked where the kernel has no watch to spare.
+	lookEvery = 100 * time.Millisecond
+)
 
 // A fileWatch notices when a guarded path is replaced or removed from outside,
 // which drops its mount, and when the program opens a file with stand-ins.
 type fileWatch struct {
 	box    *Box
-	events *os.File
+	guards []mount          // the mounts that keep something from confined code
+	events *os.File         // nil if there is no watch
 	paths  map[int32]string // by the number of the kernel's watch
-
-	mu     sync.Mutex
-	opened []mount
+	opened sync.Map         // the paths of environment files
 }
 
 // watchFiles is the service that keeps the mounts in place, and tells of stand-ins.
 func watchFiles(ctx context.Context, box *Box) (stop func(), err error) {
-	if box.Layout.Weak { // it has no mounts
-		return nil, nil
+	layout := box.Layout
+	w := &fileWatch{box: box, paths: map[int32]string{}}
+	if !layout.Weak { // or else it has no mounts
+		w.guards = slices.DeleteFunc(slices.Concat(layout.mounts, layout.links), func(m mount) bool { return m.access != policy.Hidden && !m.guarded })
 	}
-	if err := box.mountInside(ctx, box.Layout.links); err != nil {
-		return nil, errors.Join(errors.New("a protected symbolic link cannot be kept from being replaced"), err)
-	}
-	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
-	if err != nil {
-		return nil, errors.Join(errors.New("guarded files cannot be watched: raise fs.inotify.max_user_instances"), err)
-	}
-	w := &fileWatch{box: box, events: os.NewFile(uintptr(fd), "inotify"), paths: map[int32]string{}}
-	add := func(p string, events uint32) {
-		if number, err := unix.InotifyAddWatch(fd, p, events|unix.IN_MASK_ADD); err == nil {
-			w.paths[int32(number)] = p
-		}
-	}
-	for _, m := range box.Layout.guards() {
-		add(path.Dir(m.path), unix.IN_CREATE|unix.IN_DELETE|unix.IN_MOVE)
-		if m.standIn != "" {
-			add(m.standIn, unix.IN_OPEN|unix.IN_ONESHOT)
-		}
+	w.subscribe()
+	if err := w.restore(ctx); err != nil { // which first mounts the symlinks
+		return nil, err
 	}
 	// Unmounting an overlay waits for the disk, and closing a watch for the kernel. The call need not wait for either.
 	namespace, _ := os.Open(box.namespace())
@@ -62,99 +53,135 @@ func watchFiles(ctx context.Context, box *Box) (stop func(), err error) {
 	watching.Go(func() { w.run(ctx) })
 	started := justBefore()
 	tell := sync.OnceFunc(func() {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		box.tellOfSecrets(w.opened, started)
+		box.tellOfSecrets(slices.DeleteFunc(slices.Clone(layout.mounts), func(m mount) bool {
+			_, opened := w.opened.Load(m.path)
+			return !opened && w.events != nil
+		}), started)
 	})
 	box.onDetach(tell)
 	return func() {
-		_ = w.events.SetReadDeadline(time.Now()) // an inotify file has deadlines
+		_ = w.events.SetReadDeadline(time.Now()) // it may be nil
 		watching.Wait()
 		tell()
 		go closeAll([]*os.File{namespace, w.events})
 	}, nil
 }
 
-// guards returns the mounts that keep something from confined code.
-func (l *Layout) guards() []mount {
-	return slices.DeleteFunc(slices.Concat(l.mounts, l.links), func(m mount) bool {
-		return m.access == policy.Writable || m.access == policy.ReadOnly && !m.guarded
-	})
+// subscribe gets a watch for every guard, or none.
+func (w *fileWatch) subscribe() {
+	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
+	if err != nil {
+		return
+	}
+	w.events = os.NewFile(uintptr(fd), "inotify")
+	add := func(p string, events uint32) {
+		number, failure := unix.InotifyAddWatch(fd, p, events|unix.IN_MASK_ADD)
+		if failure == nil {
+			w.paths[int32(number)] = p
+		}
+		err = errors.Join(err, failure)
+	}
+	for _, m := range w.guards {
+		add(path.Dir(m.path), unix.IN_CREATE|unix.IN_DELETE|unix.IN_MOVE)
+		if m.standIn != "" {
+			add(m.path, unix.IN_CLOSE_WRITE)
+			add(m.standIn, unix.IN_OPEN|unix.IN_ONESHOT)
+		}
+	}
+	if errors.Is(err, unix.ENOSPC) {
+		closeAll([]*os.File{w.events})
+		w.events = nil
+	}
 }
 
 func (w *fileWatch) run(ctx context.Context) {
-	guards := w.box.Layout.guards()
-	for buffer := make([]byte, 64<<10); ; {
-		n, err := w.events.Read(buffer)
-		if err != nil {
+	for buffer := make([]byte, 16<<10); ; {
+		concerned, over := w.await(ctx, buffer)
+		if over {
 			return
 		}
-		var lost []mount
-		for events := buffer[:n]; len(events) > 0; {
-			number, size := int32(binary.NativeEndian.Uint32(events)), unix.SizeofInotifyEvent+int(binary.NativeEndian.Uint32(events[12:]))
-			p := path.Join(w.paths[number], string(bytes.TrimRight(events[unix.SizeofInotifyEvent:size], "\x00")))
-			events = events[size:]
-			for _, m := range guards {
-				switch {
-				case m.standIn == p:
-					w.mu.Lock()
-					w.opened = append(w.opened, m)
-					w.mu.Unlock()
-				case m.path == p, number < 0: // events were lost
-					lost = append(lost, m)
-				}
-			}
+		if !concerned || ctx.Err() != nil {
+			continue
 		}
-		if len(lost) > 0 && ctx.Err() == nil {
-			w.restore(ctx, lost, guards)
+		if err := w.restore(ctx); err != nil && ctx.Err() == nil {
+			w.box.Stop(err.Error() + ". Run the command again.")
 		}
 	}
 }
 
-// restore holds the sandbox still while it mounts again. More may be lost meanwhile, so it sees to all guards.
-func (w *fileWatch) restore(ctx context.Context, lost, guards []mount) {
-	box, layout := w.box, w.box.Layout
-	at := slices.IndexFunc(lost, func(m mount) bool { return box.lacks(m) })
-	if at < 0 {
-		return
+// await reports whether the next events may concern a guard.
+func (w *fileWatch) await(ctx context.Context, buffer []byte) (concerned, over bool) {
+	if w.events == nil {
+		select {
+		case <-ctx.Done():
+			return false, true
+		case <-time.After(lookEvery):
+			return true, false
+		}
 	}
-	held := procs.Descendants(box.Keeper)
+	n, err := w.events.Read(buffer)
+	for events := buffer[:n]; len(events) > 0; {
+		number, size := int32(binary.NativeEndian.Uint32(events)), unix.SizeofInotifyEvent+int(binary.NativeEndian.Uint32(events[12:]))
+		p := path.Join(w.paths[number], string(bytes.TrimRight(events[unix.SizeofInotifyEvent:size], "\x00")))
+		events = events[size:]
+		for _, m := range w.guards {
+			if m.standIn == p && p != "" {
+				w.opened.Store(m.path, true)
+			}
+			concerned = concerned || m.path == p || number < 0 // events were lost
+		}
+	}
+	return concerned, err != nil
+}
+
+// restore mounts again what is lost, and holds the sandbox still meanwhile. It fails, with the
+// program killed, if it cannot guard a path of the workspace. Agents replace files in home too often for that.
+func (w *fileWatch) restore(ctx context.Context) error {
+	box, layout := w.box, w.box.Layout
+	lost := slices.DeleteFunc(slices.Clone(w.guards), func(m mount) bool { return !box.lacks(m) })
+	if len(lost) == 0 {
+		return nil
+	}
+	held, release := procs.Descendants(box.Keeper), syscall.SIGCONT
 	signal := func(s syscall.Signal) {
 		for _, pid := range held {
 			_ = syscall.Kill(pid, s) // it may just have ended
 		}
 	}
 	signal(syscall.SIGSTOP)
-	defer signal(syscall.SIGCONT)
-	ours := layout.inWorkspace(lost[at].path)
-	if ours {
+	defer func() { signal(release) }()
+	ours := slices.IndexFunc(lost, func(m mount) bool { return layout.inWorkspace(m.path) })
+	if ours >= 0 && len(held) > 0 {
 		time.Sleep(settleFor)
 	}
 	var again []mount
-	var failure error
-	for _, m := range guards {
-		if !box.lacks(m) {
+	var err error
+	for i := range w.guards {
+		m := &w.guards[i]
+		if !box.lacks(*m) {
 			continue
 		}
 		if m.guarded {
-			failure = errors.Join(failure, layout.placeholders.add(m.path))
+			err = errors.Join(err, layout.placeholders.add(m.path))
 		}
 		if m.envFile {
 			m.standIn, _ = layout.copyWithStandIns(m.path)
 		}
-		again = append(again, m)
+		again = append(again, *m)
 	}
-	if errors.Join(failure, box.mountInside(ctx, again)) != nil && ours && ctx.Err() == nil {
-		signal(syscall.SIGKILL)
-		box.Stop(box.System.Abbreviate(lost[at].path) + " was replaced or removed from outside, and could not be guarded again. Run the command again.")
+	if err = errors.Join(err, box.mountInside(ctx, again)); err == nil || ours < 0 {
+		return nil
 	}
+	release = syscall.SIGKILL
+	return fmt.Errorf("%s has changed from outside or is a symbolic link, and cannot be guarded (%w)", box.System.Abbreviate(lost[ours].path), err)
 }
 
-// lacks reports whether a guard has no mount in the sandbox, though it needs one.
+// lacks reports whether a guard needs a new mount: it has none, or its stand-ins are out of date.
 func (b *Box) lacks(m mount) bool {
 	var stat unix.Statx_t
 	if err := unix.Statx(unix.AT_FDCWD, b.keeperFile("root")+m.path, unix.AT_SYMLINK_NOFOLLOW, 0, &stat); err != nil {
-		return m.guarded || !errors.Is(err, unix.ENOENT)
+		return m.guarded && errors.Is(err, unix.ENOENT)
 	}
-	return stat.Attributes&unix.STATX_ATTR_MOUNT_ROOT == 0
+	unmounted := stat.Attributes_mask&^stat.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0
+	return unmounted || m.standIn != "" && !modified(m.standIn).Equal(modified(m.path))
 }

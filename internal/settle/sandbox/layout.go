@@ -53,6 +53,7 @@ type Layout struct {
 	links     []mount // the protected symlinks that confined code could replace
 
 	secrets      []string         // the project's
+	folders      []string         // the workspace's, at the start
 	granted      []string         // the secret files that it may read
 	variables    []standin.Secret // the secrets of the environment
 	placeholders *placeholders
@@ -94,7 +95,7 @@ func layOut(ctx context.Context, spec Spec) (*Layout, error) {
 		search.Wait()
 		return loss.Findings{Secrets: slices.Concat(found.Secrets, others), Wanted: found.Wanted, Linked: l.fewest(unchanged)}
 	})
-	l.secrets = found.Secrets
+	l.secrets, l.folders = found.Secrets, found.Folders
 	l.hideAliases(found.Linked)
 	return l, errors.Join(searchErr, err)
 }

@@ -30,7 +30,7 @@ func maskSecrets(_ context.Context, box *Box) (stop func(), err error) {
 		return nil, nil
 	}
 	var copies sync.WaitGroup
-	var ends []*os.File
+	var pipes, ends []*os.File
 	files := slices.Clone(box.Files)
 	for _, fd := range [...]int{syscall.Stdout, syscall.Stderr} {
 		if fd == syscall.Stderr && sameFile(box.Files[syscall.Stdout], box.Files[fd]) {
@@ -47,7 +47,7 @@ func maskSecrets(_ context.Context, box *Box) (stop func(), err error) {
 		if err != nil {
 			return nil, err
 		}
-		files[fd], ends = end, append(ends, end)
+		files[fd], pipes, ends = end, append(pipes, in), append(ends, end)
 		copies.Go(func() {
 			_ = standin.Mask(out, in, values) // if the reader has left, so does this one
 			closeAll([]*os.File{in, out})
@@ -60,6 +60,9 @@ func maskSecrets(_ context.Context, box *Box) (stop func(), err error) {
 	})
 	return func() {
 		closeAll(ends)
+		for _, pipe := range pipes { // jobs that outlived a killed keeper may still hold it
+			_ = pipe.SetReadDeadline(time.Now().Add(5 * time.Second))
+		}
 		copies.Wait()
 	}, nil
 }
@@ -133,11 +136,10 @@ func grantsFor(secrets []standin.Secret) (grants []effect.Grant) {
 
 // isNews reports true the first time that a session is to be told a text.
 func (b *Box) isNews(text string) bool {
-	s, _ := session.Find(b.System, b.Session) // the folder is known all the same
-	if s.Folder() == "" {
+	if b.Session == "" {
 		return true
 	}
-	made, err := textfile.Create(s.Folder()+"/told-"+textfile.Name(text), nil)
+	made, err := textfile.Create(session.FolderOf(b.System, b.Session)+"/told-"+textfile.Name(text), nil)
 	return made || err != nil
 }
 

@@ -25,7 +25,7 @@ import (
 type service func(ctx context.Context, box *Box) (stop func(), err error)
 
 // services are started in this order.
-var services = []service{watchFiles, register, maskSecrets, watchCalls, offerProxy, serveClients, joinPorts}
+var services = []service{checkLeftovers, watchFiles, register, maskSecrets, watchCalls, offerProxy, serveClients, joinPorts}
 
 // A Box is a sandbox that is up, as its supervisor sees it.
 type Box struct {
