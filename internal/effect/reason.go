@@ -71,6 +71,8 @@ const (
 	NotJudged
 	Confined
 	ConfinedReadOnly
+	OwnJobsOnly
+	OwnServer
 	NotConfinable
 	JudgeBlocked
 	Unsaved
@@ -210,8 +212,12 @@ func (n Note) sentences() string {
 
 	case Confined:
 		return "It runs confined, and `stile undo` can take it back."
+	case OwnServer:
+		return "The server there is this session's own, and runs confined."
 	case ConfinedReadOnly:
 		return "It runs confined, with the workspace read-only."
+	case OwnJobsOnly:
+		return "Its signals can reach only the jobs that this session started."
 	case NoSandbox:
 		return "It cannot run confined; `stile doctor` says why."
 	case NotConfinable:

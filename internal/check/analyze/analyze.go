@@ -76,11 +76,11 @@ type analysis struct {
 	// keepsUnknowns turns off dropUnknowns.
 	keepsUnknowns bool
 	// openInput says that the agent can go on to type into the command, unseen.
-	openInput bool
-	// staged says that an earlier step may have added a nested repository to the index.
-	staged      bool
-	gitStarts   map[gitQuestion]bool
+	openInput   bool
 	pathFolders []string // see localPath
+	// staged says that an earlier step may have added a nested repository to the index.
+	staged    bool
+	gitStarts map[gitQuestion]bool
 }
 
 // callChain is the commands and scripts that lead from the call to the current command.

@@ -12,11 +12,11 @@ import (
 	"os/exec"
 	"os/signal"
 	"runtime"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
 
+	"github.com/stile/stile/internal/settle/sandbox/ports"
 	"github.com/stile/stile/internal/sys/procs"
 )
 
@@ -28,8 +28,10 @@ const (
 	readyOp  = "ready"
 	listenOp = "listen"
 	dialOp   = "dial"
+	tableOp  = "table"
 	startOp  = "start" // its first file is a link for the news of the program's end
 	signalOp = "signal"
+	watchOp  = "watch" // its file is a link for the listener of the program's calls
 )
 
 // A keeper is the sandbox's first process. It lends the supervisor the sandbox's
@@ -37,6 +39,7 @@ const (
 type keeper struct {
 	group int // the program's
 	ended atomic.Bool
+	watch message // the request, if there was one
 }
 
 // keep returns when the supervisor has hung up, and takes the sandbox's processes with it.
@@ -74,10 +77,18 @@ func (k *keeper) serve(request message) (reply message, err error) {
 		return lend(net.Listen("tcp", request.Address)) //nolint:noctx // it does not wait
 	case dialOp:
 		return lend(net.DialTimeout("tcp", request.Address, time.Second)) //nolint:noctx // as above
+	case tableOp:
+		table, err := ports.OpenTable()
+		if err == nil {
+			reply.files = []*os.File{table}
+		}
+		return reply, err
 	case startOp:
 		return k.start(request)
 	case signalOp:
 		k.signal(request.Signal)
+	case watchOp:
+		k.watch = request
 	}
 	return reply, nil
 }
@@ -103,7 +114,7 @@ func (k *keeper) start(request message) (reply message, err error) {
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
-		if err = restrict(); err != nil {
+		if err = k.prepareThread(func() error { return restrict(request.Rules, request.Sockets) }); err != nil {
 			return
 		}
 		args := convert[string](request.Args)
@@ -195,14 +206,4 @@ func killDescendants() {
 	for signalDescendants(syscall.SIGKILL) > 0 {
 		time.Sleep(time.Millisecond)
 	}
-}
-
-// getenv returns a variable's last value in env.
-func getenv(env []string, name string) (value string) {
-	for _, variable := range env {
-		if rest, ok := strings.CutPrefix(variable, name+"="); ok {
-			value = rest
-		}
-	}
-	return value
 }

@@ -19,8 +19,9 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/sandbox/broker"
+	"github.com/stile/stile/internal/settle/sandbox/watch"
+	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/redact"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -36,6 +37,11 @@ type Spec struct {
 	Network bool
 	// Registries opens the package registries to it, and Services the project's own ports.
 	Registries, Services bool
+	// Weak accepts Landlock alone, so that what was allowed for a whole sandbox never runs in less.
+	Weak bool
+	// SendsSignals says that the call is known to signal processes. With SignalsOnly there is
+	// no sandbox, and only those are held: they reach the session's own jobs, and no others.
+	SendsSignals, SignalsOnly bool
 	// Kept are the paths that no undo point holds, which are read-only whatever the hold.
 	Kept []string
 	// Grants are those in force, and those that the call's own approval gives.
@@ -56,14 +62,17 @@ func (spec Spec) Granted(kind effect.GrantKind) (values []string) {
 
 // The flags of "stile run" that make a [Spec].
 const (
-	ReadOnlyFlag   = "read-only"
-	JailFlag       = "jail"
-	NetworkFlag    = "network"
-	RegistriesFlag = "registries"
-	ServicesFlag   = "services"
-	GrantFlag      = "grant"
-	ClientFlag     = "client"
-	KeepFlag       = "keep"
+	ReadOnlyFlag    = "read-only"
+	JailFlag        = "jail"
+	NetworkFlag     = "network"
+	RegistriesFlag  = "registries"
+	ServicesFlag    = "services"
+	SignalsFlag     = "signals"
+	SignalsOnlyFlag = "signals-only"
+	GrantFlag       = "grant"
+	KeepFlag        = "keep"
+	ClientFlag      = "client"
+	WeakFlag        = "weak"
 )
 
 // Launcher returns the words that run a command in the spec.
@@ -82,6 +91,9 @@ func (spec Spec) Launcher() []string {
 	set(NetworkFlag, spec.Network && spec.Hold == policy.HoldUnknown)
 	set(RegistriesFlag, spec.Registries)
 	set(ServicesFlag, spec.Services)
+	set(WeakFlag, spec.Weak)
+	set(SignalsFlag, spec.SendsSignals)
+	set(SignalsOnlyFlag, spec.SignalsOnly)
 	for _, g := range spec.Grants {
 		set(GrantFlag+"="+textfile.Escape(g.String()), true)
 	}
@@ -93,6 +105,14 @@ func (spec Spec) Launcher() []string {
 		set(ClientFlag+"="+string(text), true)
 	}
 	return words
+}
+
+// sockets returns the granted sockets that are there. A folder would open all of those in it.
+func (spec Spec) sockets() []string {
+	return slices.DeleteFunc(spec.Granted(effect.SocketGrant), func(p string) bool {
+		info, err := os.Lstat(p)
+		return err != nil || info.Mode().Type() != os.ModeSocket
+	})
 }
 
 // Job is one program to run confined.
@@ -114,9 +134,15 @@ type Job struct {
 // Run runs the job until the program and its jobs have ended, or the context has. It returns the
 // program's exit status, which for a signal is 128 and the signal's number. An error means that it was not started.
 func Run(ctx context.Context, job Job) (status int, err error) {
+	if job.SignalsOnly {
+		return holdSignals(ctx, job)
+	}
 	found, err := testedBackend(ctx, job.System)
 	if err != nil {
 		return 0, err
+	}
+	if found.Landlock && !job.Weak {
+		return 0, fmt.Errorf("%s; --%s accepts Landlock alone", found.Fault, WeakFlag)
 	}
 	return found.run(ctx, job, job.System)
 }
@@ -127,12 +153,23 @@ func Works(ctx context.Context, sys paths.System) error {
 	return err
 }
 
+// DeliversSignals reports whether confined code can find and signal the session's other jobs on this machine.
+func DeliversSignals(ctx context.Context, sys paths.System) bool {
+	found, err := testedBackend(ctx, sys)
+	return err == nil && found.SharesPIDs && watch.Available()
+}
+
 // Ready returns the layout that a job in the spec would get, or why it cannot be confined.
 func Ready(ctx context.Context, spec Spec) (*Layout, error) {
-	if err := Works(ctx, spec.System); err != nil {
+	found, err := testedBackend(ctx, spec.System)
+	if err != nil {
 		return nil, err
 	}
-	return layOut(ctx, spec)
+	layout, err := outline(spec)
+	if err == nil && found.Landlock {
+		layout.weaken()
+	}
+	return layout, err
 }
 
 // run takes the caches from user, which only the self-test sets apart from the job's system.
@@ -147,10 +184,17 @@ func (m backend) run(ctx context.Context, job Job, user paths.System) (status in
 	if err != nil {
 		return 0, err
 	}
-	job.Env = slices.Clone(job.Env)
-	if job.Hold != policy.HoldJail {
-		job.Env = slices.DeleteFunc(job.Env, holdsSecret)
+	if m.Landlock {
+		layout.weaken()
 	}
+	temp, err := layout.spareTemp()
+	if err != nil {
+		return 0, err
+	}
+	job.Env = slices.Concat(job.Env, temp)
+	session.See(job.System, job.Workspace.Root())
+	job.Env, layout.variables = job.withoutSecrets(job.Env)
+	layout.addStandIns()
 	if job.Judge != nil {
 		layout.add(mount{path: broker.Folder(job.System), access: policy.ReadOnly, isDir: true})
 		if err := os.MkdirAll(broker.Folder(job.System), 0o700); err != nil {
@@ -161,18 +205,11 @@ func (m backend) run(ctx context.Context, job Job, user paths.System) (status in
 	if err != nil {
 		return 0, err
 	}
-	job.Env = append(job.Env, moved...)
-	return m.supervise(ctx, job, layout)
-}
-
-// holdsSecret goes by a variable's name, and by the shape of its value.
-func holdsSecret(variable string) bool {
-	name, value, _ := strings.Cut(variable, "=")
-	switch {
-	case effect.SecretName(name):
-		return true
-	case strings.HasPrefix(value, "/"), len(value) < len("a://b:c@d"):
-		return false
+	for _, variable := range append(moved, layout.pinStore(user, job.Args, job.Env)...) {
+		name, _, _ := strings.Cut(variable, "=")
+		job.Env = append(slices.DeleteFunc(job.Env, func(old string) bool { return strings.HasPrefix(old, name+"=") }), variable)
 	}
-	return redact.Text(value) != value
+	layout.projects = projectsFolder(user) // so that the self-test tries the disk that real layers are on
+	defer layout.takeSlot()()
+	return m.supervise(ctx, job, layout)
 }

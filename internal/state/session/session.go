@@ -72,6 +72,7 @@ func Open(sys paths.System, id, dir string) (*Session, error) {
 	if err := s.locate(dir); err != nil || s.pinned || id == "" {
 		return s, err
 	}
+	See(sys, s.Workspace.Root())
 	if err := s.pin(); err != nil {
 		return s, err
 	}
@@ -114,11 +115,15 @@ func (s *Session) applyProfile() {
 }
 
 func named(sys paths.System, id string) *Session {
-	s := &Session{sys: sys}
-	if id != "" {
-		s.folder = sys.State + "/sessions/" + textfile.Name(id)
+	return &Session{sys: sys, folder: FolderOf(sys, id)}
+}
+
+// FolderOf is the [Session.Folder] of the session with the id.
+func FolderOf(sys paths.System, id string) string {
+	if id == "" {
+		return ""
 	}
-	return s
+	return sys.State + "/sessions/" + textfile.Name(id)
 }
 
 // Folder is where others may keep what belongs to the session. It is empty if there is none.

@@ -156,7 +156,7 @@ func (b *Broker) allows(ctx context.Context, call *invocation, v *effect.Verdict
 		return false
 	case call.written == nil && call.git.verb == "reset" && slices.Contains(call.Args, "--hard") && isFile(call.repo.Dir+"/MERGE_HEAD"):
 		return false // a hook could not put the merge back
-	case v.Action.Runs():
+	case v.Action.Runs(), v.SendsSignal() && v.Settlers&effect.Sandbox != 0:
 		return true
 	case v.Grant.Kind == effect.RemoteGrant: // which names a place, and that may have changed since the call was approved
 		return slices.Contains(b.Grants, v.Grant)
