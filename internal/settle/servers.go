@@ -2,6 +2,7 @@ package settle
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/stile/stile/internal/check"
@@ -18,27 +19,35 @@ func (s *settlement) pinServices(context.Context) (*effect.Outcome, error) {
 	return nil, nil
 }
 
-// ownServers settles requests to the session's own servers, which are confined.
+// ownServers settles requests to the session's own servers, which are confined, if no more than its code keeps the call open.
 func (s *settlement) ownServers(context.Context) (*effect.Outcome, error) {
-	r := s.Report
-	if s.personOnly || r.Disk != check.ThisDisk {
+	if s.personOnly || s.Report.Disk != check.ThisDisk {
 		return nil, nil
 	}
-	session := sandbox.Spec{System: r.System, Config: r.Config, Session: r.Call.Session}
-	served, open := false, false
-	for i := range s.verdicts {
-		v := &s.verdicts[i]
-		port, _ := strconv.ParseUint(v.Grant.Value, 10, 16)
-		switch {
+	verdicts, served, open := slices.Clone(s.verdicts), false, false
+	for i := range verdicts {
+		switch v := &verdicts[i]; {
 		case v.Action.Runs():
-		case v.Grant.Kind == effect.PortGrant && v.Settlers&effect.Sandbox != 0 && session.Serves(uint16(port)):
+		case s.isForOwnServer(v):
 			v.Action, served = effect.Allow, true
-		default:
+		case s.sandboxSuffices && v.Settlers&effect.Sandbox != 0:
 			open = true
+		default:
+			return nil, nil
 		}
 	}
+	s.verdicts = verdicts
 	if !served || open || !s.may(effect.Sandbox) {
 		return nil, nil
 	}
 	return &effect.Outcome{Action: effect.Allow, By: effect.BySandbox, Note: effect.Note{Kind: effect.OwnServer}}, nil
+}
+
+// isForOwnServer is false where the user or a team has asked for a say in such requests.
+func (s *settlement) isForOwnServer(v *effect.Verdict) bool {
+	r := s.Report
+	byDefault := v.Rule == v.Effect.Rule && v.Action == v.Rule.Info().Action && v.Settlers&effect.Memory != 0
+	port, _ := strconv.ParseUint(v.Needs.Value, 10, 16) // nothing listens on 0
+	return v.Needs.Kind == effect.PortGrant && v.Rule != effect.SandboxGrant && byDefault &&
+		sandbox.Spec{System: r.System, Config: r.Config, Session: r.Call.Session}.Serves(uint16(port))
 }

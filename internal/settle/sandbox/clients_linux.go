@@ -2,23 +2,13 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/settle/sandbox/broker"
 )
-
-func (b brokered) Listens(port uint16) bool {
-	listening := regexp.MustCompile(fmt.Sprintf(`:%04X 0+:0000 0A `, port))
-	return slices.ContainsFunc([]string{"tcp", "tcp6"}, func(table string) bool {
-		sockets, _ := os.ReadFile(fmt.Sprintf("/proc/%d/net/%s", b.Keeper, table)) // IPv6 may be off
-		return b.Isolated && listening.Match(sockets)
-	})
-}
 
 // Walls gives git the sandbox's view of the disk, but with its own folder writable and the real
 // files in the working tree. An untracked secret stays hidden, since confined code can read what git stores.

@@ -43,6 +43,11 @@ type brokered struct{ *Box }
 
 func (b brokered) Writable(p string) bool { return b.Layout.above(p).access == policy.Writable }
 
+// Listens leaves out the machine's other ports, though the sandbox mirrors them.
+func (b brokered) Listens(port uint16) bool {
+	return b.bridge != nil && (b.bridge.Serves(port) || b.Serves(port))
+}
+
 func (b brokered) Declined(what string, grant effect.Grant) {
 	b.Refuse(Refusal{What: what, Grant: grant})
 }

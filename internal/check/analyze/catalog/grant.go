@@ -69,11 +69,14 @@ func (m *match) planGrant(p *Plan, all []argument) {
 func (p *Plan) markLocal(port uint16) {
 	const dockerAPI, dockerTLS = 2375, 2376 // which are as good as root
 	for i := range p.Findings {
-		if f := &p.Findings[i]; f.Rule == effect.NetSend || f.Rule == effect.RemoteChange {
+		f := &p.Findings[i]
+		sends := f.Rule == effect.NetSend || f.Rule == effect.RemoteChange
+		if sends {
 			f.Detail = "send data to port " + strconv.Itoa(int(port)) + " of this machine"
-			if port != dockerAPI && port != dockerTLS {
-				f.Needs = effect.Port(port)
-			}
+		}
+		// No grant covers a deletion, but the session's own server needs none.
+		if (sends || f.Rule == effect.RemoteDestroy) && port != dockerAPI && port != dockerTLS {
+			f.Needs = effect.Port(port)
 		}
 	}
 }

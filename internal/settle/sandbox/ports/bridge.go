@@ -105,6 +105,12 @@ func (b *Bridge) Sync() {
 	}
 }
 
+// Serves reports whether the sandbox's own program listens on a port now.
+func (b *Bridge) Serves(port uint16) bool {
+	b.Sync()
+	return b.at(&b.servers, port) != nil
+}
+
 // Close frees the ports, and gives what the sandbox has sent a moment to arrive.
 func (b *Bridge) Close() {
 	b.mu.Lock()
