@@ -48,6 +48,9 @@ func (b *Box) deliver(s watch.Signal) watch.Answer {
 			break
 		}
 	}
+	if answer == watch.Done && s.Number != 0 && b.bridge != nil {
+		b.bridge.Settle() // the program may be about to take the port of the server that it has stopped
+	}
 	return answer
 }
 

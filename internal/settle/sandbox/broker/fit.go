@@ -95,7 +95,7 @@ func servable(sys paths.System, v *effect.Verdict) bool {
 	case v.RunsProjectCode():
 		return v.Detail == effect.GitStarts
 	case v.Effect.Rule != "":
-		return slices.Contains(servedRules, v.Effect.Rule)
+		return slices.Contains(servedRules, v.Effect.Rule) || v.Needs.Kind == effect.PortGrant
 	case !v.Action.Runs() && v.Loss == nil && v.Rule != effect.GitInternals:
 		return false
 	case v.Client.Words[0] == "git", v.Kind == effect.List, sys.IsStream(v.Path):

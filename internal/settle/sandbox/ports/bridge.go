@@ -105,6 +105,12 @@ func (b *Bridge) Sync() {
 	}
 }
 
+// Settle is Sync, after the time that another sandbox's bridge needs to give up a port.
+func (b *Bridge) Settle() {
+	time.Sleep(2 * period)
+	b.Sync()
+}
+
 // Serves reports whether the sandbox's own program listens on a port now.
 func (b *Bridge) Serves(port uint16) bool {
 	b.Sync()
