@@ -173,7 +173,7 @@ func TestInstallsUseAMirrorWhoseCredentialsStayOutside(t *testing.T) {
 	m.succeeds(m.unconfined("npm install tiny && mv package-lock.json unguarded.json && rm -r node_modules ~/.npm"))
 	cmd := m.confined(`npm install && cmp package-lock.json unguarded.json &&
 		python3 -m venv .venv && .venv/bin/pip install --disable-pip-version-check tiny && .venv/bin/python -c 'import tiny' &&
-		! { env; cat "$NPM_CONFIG_USERCONFIG" ~/.npmrc; } | grep 'hid''den'`, "--registries")
+		! { env; cat ~/.npmrc; } | grep 'hid''den'`, "--registries")
 	cmd.Env = append(cmd.Env, "PIP_INDEX_URL=http://me:hidden@"+plain.Listener.Addr().String()+"/pip/simple")
 	m.succeeds(cmd)
 	if status, output := m.outcome(m.confined("npm view tiny --fetch-retries=0 --prefer-online --cache=$TMPDIR/empty")); status == 0 {

@@ -28,7 +28,7 @@ func (m backend) command(box *Box) *exec.Cmd {
 	if box.Isolated {
 		args = append(args, "--unshare-net")
 	}
-	args = slices.Concat(args, box.Layout.bwrapArgs(), []string{"--chdir", box.Dir, "--", box.System.Binary, Command, keepStep})
+	args = slices.Concat(args, box.Layout.bwrapArgs(), box.coverSettings(), []string{"--chdir", box.Dir, "--", box.System.Binary, Command, keepStep})
 	return exec.Command(m.Program, args...) //nolint:noctx // the keeper ends when its link does
 }
 

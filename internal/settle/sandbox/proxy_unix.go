@@ -25,11 +25,10 @@ func offerProxy(_ context.Context, box *Box) (stop func(), err error) {
 		return nil, nil
 	}
 	p := &proxy.Proxy{
-		Settings:   proxy.ReadSettings(box.System.Home, os.Environ(), box.readUsersFile),
+		Settings:   box.packageSettings(),
 		Registries: box.Registries && !box.Network, Hosts: box.Granted(effect.HostGrant),
 		Refuse: func(what string, grant effect.Grant) { box.Refuse(Refusal{what, grant}) },
 	}
-	p.ForgetLocal(box.reserves)
 	box.proxy = p
 	for name, value := range p.Env {
 		box.Setenv(name, value)
@@ -38,7 +37,8 @@ func offerProxy(_ context.Context, box *Box) (stop func(), err error) {
 	if err != nil {
 		return nil, fmt.Errorf("the proxy has no certificate: %w", err)
 	}
-	forgetNpmrc := box.handOver([]byte(p.Npmrc), "NPM_CONFIG_USERCONFIG", "npm_config_userconfig")
+	// Where no mount has taken care of it, npm can be pointed at a copy.
+	forgetNpmrc := box.handOver([]byte(p.Files[box.System.Home+"/.npmrc"]), "NPM_CONFIG_USERCONFIG", "npm_config_userconfig")
 	forgetBundle := box.handOver(bundle, "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "npm_config_cafile", "PIP_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO")
 	forget := func() { forgetNpmrc(); forgetBundle() }
 	if box.Network {
@@ -56,6 +56,14 @@ func offerProxy(_ context.Context, box *Box) (stop func(), err error) {
 	go p.Serve(listener)
 	box.useProxy(listener.Addr().String())
 	return func() { _ = listener.Close(); forget() }, nil
+}
+
+func (b *Box) packageSettings() *proxy.Settings {
+	if b.settings == nil {
+		b.settings = proxy.ReadSettings(b.System.Home, os.Environ(), b.readUsersFile)
+		b.settings.ForgetLocal(b.reserves)
+	}
+	return b.settings
 }
 
 // readUsersFile returns nothing for a file that the agent can change.

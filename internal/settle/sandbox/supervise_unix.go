@@ -41,6 +41,7 @@ type Box struct {
 	refusals *refusals
 	cancel   context.CancelFunc
 	leftJobs bool // when the program ended
+	settings *proxy.Settings
 	proxy    *proxy.Proxy
 	bridge   *ports.Bridge
 }

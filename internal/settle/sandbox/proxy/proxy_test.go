@@ -163,16 +163,24 @@ init-author-url=https://me.example
 _authToken=SECRET
 //basic.example/:username=u
 //basic.example/:_password=U0VDUkVU`,
-		"/home/.yarnrc.yml":          "npmRegistryServer: \"https://yarn.example\"\nnpmAuthToken: SECRET",
-		"/home/.config/pip/pip.conf": "[global]\nextra-index-url =\n    http://extra.example:8080/simple",
-		"/home/.cargo/config.toml":   "[source.m]\nregistry = \"sparse+https://cargo.example/index/\"",
-		"/home/.config/go/env":       "GOPROXY=https://go.example|direct",
-		"/home/.netrc":               "machine go.example login u password SECRET\nmachine git.example login u password SECRET",
+		"/home/.yarnrc.yml": "npmRegistryServer: \"https://yarn.example\"\nnpmAuthToken: SECRET\nnpmScopes:\n  shop:\n    npmAuthIdent:\n      SECRET==\n  inline: {npmAuthToken: SECRET}",
+		"/home/.m2/settings.xml": `<settings xmlns="http://maven.apache.org/SETTINGS/1.0.0"><servers><server><password>SECRET</password></server></servers>
+			<mirrors><mirror><id>m</id><mirrorOf>*</mirrorOf><url>https://maven.example/</url></mirror></mirrors></settings>`,
+		"/home/.gradle/gradle.properties": "org.gradle.caching=true\nnexusPass=SECRET\norg.gradle.project.token=SECRET",
+		"/home/.config/pip/pip.conf":      "[global]\nextra-index-url =\n    http://extra.example:8080/simple",
+		"/home/.cargo/config.toml":        "[source.m]\nregistry = \"sparse+https://cargo.example/index/\"",
+		"/home/.config/go/env":            "GOPROXY=https://go.example|direct",
+		"/home/.netrc":                    "machine go.example login u password SECRET\nmachine git.example login u password SECRET",
 	})
-	if want := "save-exact=true\ninit-author-url=https://me.example\n@shop:registry = \"https://npm.example/\"\n"; s.Npmrc != want {
-		t.Errorf("the .npmrc inside is %q", s.Npmrc)
+	if want := "save-exact=true\ninit-author-url=https://me.example\n@shop:registry = \"https://npm.example/\"\n"; s.Files["/home/.npmrc"] != want {
+		t.Errorf("the .npmrc inside is %q", s.Files["/home/.npmrc"])
 	}
-	if len(s.Env) != 2 || s.Env["PIP_INDEX_URL"] != "https://pip.example/simple/" || s.Env["YARN_NPM_REGISTRY_SERVER"] != "https://yarn.example" {
+	for file, want := range map[string]string{".yarnrc.yml": "yarn.example\"\nnpmScopes:\n  shop:\n", ".m2/settings.xml": "<mirrorOf>*</mirrorOf>", ".gradle/gradle.properties": "org.gradle.caching=true"} {
+		if text := s.Files["/home/"+file]; !strings.Contains(text, want) || strings.Contains(text, "SECRET") {
+			t.Errorf("%s inside is %q", file, text)
+		}
+	}
+	if len(s.Env) != 1 || s.Env["PIP_INDEX_URL"] != "https://pip.example/simple/" {
 		t.Errorf("the variables inside are %q", s.Env)
 	}
 	const basic = "Basic dTpTRUNSRVQ="
@@ -182,7 +190,7 @@ _authToken=SECRET
 	}
 	want := map[string]string{
 		"pip.example": basic, "npm.example": basic, "basic.example": basic, "go.example": basic,
-		"registry.npmjs.org": "Bearer SECRET", "yarn.example": "Bearer SECRET", "extra.example:8080": "", "cargo.example": "",
+		"registry.npmjs.org": "Bearer SECRET", "yarn.example": "Bearer SECRET", "extra.example:8080": "", "cargo.example": "", "maven.example": "",
 	}
 	if !maps.Equal(got, want) {
 		t.Errorf("the mirrors are %q, want %q", got, want)

@@ -3,6 +3,7 @@ package proxy
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/xml"
 	"net/http"
 	"net/url"
 	"path"
@@ -21,8 +22,8 @@ import (
 type Settings struct {
 	// Env holds the settings that confined code could not otherwise read, with no credentials.
 	Env map[string]string
-	// Npmrc is the user's file, with no credentials.
-	Npmrc string
+	// Files holds, by their paths, the user's files of settings with no credentials.
+	Files map[string]string
 
 	mirrors []mirror
 	// ownProxy is the one that a file names. The environment's comes first.
@@ -40,7 +41,7 @@ type mirror struct {
 
 // ReadSettings takes them from the agent's environment and the user's files. Read returns nothing for a file that the agent can change.
 func ReadSettings(home string, environ []string, read func(file string) string) *Settings {
-	s := &Settings{Env: map[string]string{}}
+	s := &Settings{Env: map[string]string{}, Files: map[string]string{}}
 	env := map[string]string{}
 	for _, variable := range environ {
 		name, value, _ := strings.Cut(variable, "=")
@@ -65,8 +66,14 @@ func ReadSettings(home string, environ []string, read func(file string) string) 
 			s.add(cutSetting(line))
 		}
 	}
-	s.readNpmrc(read(cmp.Or(env["NPM_CONFIG_USERCONFIG"], env["npm_config_userconfig"], home+"/.npmrc")), env)
-	s.readYarnrc(read(home+"/.yarnrc.yml"), env)
+	for file, public := range map[string]func(text string, env map[string]string) string{
+		cmp.Or(env["NPM_CONFIG_USERCONFIG"], env["npm_config_userconfig"], home+"/.npmrc"): s.readNpmrc,
+		home + "/.yarnrc.yml": s.readYarnrc, home + "/.m2/settings.xml": s.readMaven, home + "/.gradle/gradle.properties": readGradle,
+	} {
+		if text := read(file); text != "" {
+			s.Files[file] = public(text, env)
+		}
+	}
 	s.readNetrc(read(cmp.Or(env["NETRC"], home+"/.netrc")))
 	s.authorities = append(s.authorities, env["SSL_CERT_FILE"], env["NODE_EXTRA_CA_CERTS"], env["REQUESTS_CA_BUNDLE"])
 	return s
@@ -113,7 +120,19 @@ func (s *Settings) add(key, value string) (public string) {
 	return public
 }
 
-func (s *Settings) readNpmrc(text string, env map[string]string) {
+// withoutSecrets notes the addresses in a line, and returns what confined code may see of it.
+func (s *Settings) withoutSecrets(line string) string {
+	key, value := cutSetting(line)
+	line = strings.Replace(strings.TrimRight(line, "\r\n"), value, s.add(key, value), 1)
+	setting := key != "" && value != "" || strings.HasSuffix(line, ":")
+	secret := effect.WildcardAny(strings.ToLower(line), "*token*", "*password*", "*secret*", "*_auth*", "*authident*", "key*", "*api*key*=*", "otp*")
+	if !setting || secret || redact.Text(line) != line {
+		return ""
+	}
+	return line + "\n"
+}
+
+func (s *Settings) readNpmrc(text string, env map[string]string) (public string) {
 	logins := map[string]map[string]string{} // by the registry's address, which lacks its scheme
 	for line := range strings.Lines(text) {
 		key, value := cutSetting(line)
@@ -128,10 +147,7 @@ func (s *Settings) readNpmrc(text string, env map[string]string) {
 			logins[place][field] = expand(value, env)
 			continue
 		}
-		public := s.add(key, value)
-		if key != "" && public != "" && key != "key" && key != "otp" && !effect.SecretName(key) && redact.Text(public) == public {
-			s.Npmrc += strings.Replace(strings.TrimSpace(line), value, public, 1) + "\n"
-		}
+		public += s.withoutSecrets(line)
 	}
 	for place, login := range logins {
 		u, err := url.Parse("https:" + place)
@@ -151,25 +167,65 @@ func (s *Settings) readNpmrc(text string, env map[string]string) {
 			s.mirrors = append(s.mirrors, mirror{u, basicOf(url.UserPassword(login["username"], string(password)))})
 		}
 	}
+	return public
 }
 
-// readYarnrc takes the default registry and its token.
-func (s *Settings) readYarnrc(text string, env map[string]string) {
+// readYarnrc takes the token of the default registry only.
+func (s *Settings) readYarnrc(text string, env map[string]string) (public string) {
 	top := map[string]string{}
 	for line := range strings.Lines(text) {
-		key, value := cutSetting(line)
-		if public := s.add(key, value); !strings.HasPrefix(line, " ") {
-			top[key] = public
+		if key, value := cutSetting(line); !strings.HasPrefix(line, " ") {
+			top[key] = value
 		}
+		public += s.withoutSecrets(line)
 	}
-	const variable = "YARN_NPM_REGISTRY_SERVER"
-	server := top["npmRegistryServer"]
-	if server != "" && env[variable] == "" {
-		s.Env[variable] = server
-	}
-	if u, err := url.Parse(cmp.Or(server, "https://registry.yarnpkg.com")); err == nil && top["npmAuthToken"] != "" {
+	if u, err := url.Parse(cmp.Or(top["npmRegistryServer"], "https://registry.yarnpkg.com")); err == nil && top["npmAuthToken"] != "" {
 		s.mirrors = append(s.mirrors, mirror{u, "Bearer " + expand(top["npmAuthToken"], env)})
 	}
+	return public
+}
+
+// readMaven keeps the repositories. It takes no credentials, since a JVM would not trust the proxy with them.
+func (s *Settings) readMaven(text string, _ map[string]string) string {
+	type repository struct {
+		ID       string `xml:"id"`
+		MirrorOf string `xml:"mirrorOf,omitempty"`
+		URL      string `xml:"url"`
+	}
+	var settings struct {
+		XMLName  xml.Name     `xml:"settings"`
+		Local    string       `xml:"localRepository,omitempty"`
+		Mirrors  []repository `xml:"mirrors>mirror"`
+		Profiles []struct {
+			ID           string       `xml:"id"`
+			Active       bool         `xml:"activation>activeByDefault"`
+			Repositories []repository `xml:"repositories>repository"`
+			Plugins      []repository `xml:"pluginRepositories>pluginRepository"`
+		} `xml:"profiles>profile"`
+		Active []string `xml:"activeProfiles>activeProfile"`
+	}
+	_ = xml.Unmarshal([]byte(text), &settings) // what does not parse is left out
+	lists := [][]repository{settings.Mirrors}
+	for _, profile := range settings.Profiles {
+		lists = append(lists, profile.Repositories, profile.Plugins)
+	}
+	for _, list := range lists {
+		for i := range list {
+			list[i].URL = s.add("url", list[i].URL)
+		}
+	}
+	public, _ := xml.Marshal(settings) // text always can be
+	return string(public)
+}
+
+// readGradle keeps Gradle's own settings. Any other property may be a credential.
+func readGradle(text string, _ map[string]string) (public string) {
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "org.gradle.") {
+			public += new(Settings).withoutSecrets(line)
+		}
+	}
+	return public
 }
 
 // readNetrc gives the mirrors their logins. It opens no host.
