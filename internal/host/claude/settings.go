@@ -4,8 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile/internal/sys/git"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
@@ -31,6 +36,80 @@ func managedSettings(sys paths.System) string {
 		return "C:/Program Files/ClaudeCode/managed-settings.json"
 	}
 	return "/etc/claude-code/managed-settings.json"
+}
+
+// layers are the settings files that Claude Code merges, the weakest first.
+type layers []host.Settings
+
+// possibleLayers takes in every folder that Claude Code may count as the project's. It is for what restricts.
+func possibleLayers(sys paths.System, dir string) (layers, error) {
+	folders := []string{dir}
+	if repo, ok := git.Find(sys.Real(dir)); ok {
+		folders = append(folders, repo.Top, sys.Dir(repo.Common))
+	}
+	return readLayers(sys, folders...)
+}
+
+// readLayers reads what Claude Code is sure to read, and the project settings of any further folders.
+func readLayers(sys paths.System, further ...string) (all layers, err error) {
+	sources, limited := argument("--setting-sources")
+	var files []string
+	add := func(source, file string) {
+		if sys.IsAbs(file) && (!limited || strings.Contains(sources, source)) {
+			files = append(files, file)
+		}
+	}
+	add("user", userSettings(sys))
+	began := os.Getenv("CLAUDE_PROJECT_DIR")
+	for _, folder := range slices.Compact(append(further, began)) {
+		if folder != "" {
+			add("project", projectSettings(folder)[0])
+			add("local", projectSettings(folder)[1])
+		}
+	}
+	given, _ := argument("--settings") // a file, or the settings themselves
+	if given != "" && !gjson.Valid(given) {
+		files = append(files, sys.Abs(began, given))
+	}
+	for _, file := range append(files, managedSettings(sys)) {
+		s, err := host.ReadSettings(file)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, s)
+	}
+	if gjson.Valid(given) {
+		all = slices.Insert(all, len(all)-1, host.Settings(given))
+	}
+	return all, nil
+}
+
+// argument returns the value of a flag that Claude Code was started with. Only Linux tells.
+func argument(flag string) (value string, found bool) {
+	args, _ := os.ReadFile("/proc/" + os.Getenv("CLAUDE_PID") + "/cmdline")
+	_, rest, found := strings.Cut(strings.ReplaceAll(string(args), flag+"=", flag+"\x00"), "\x00"+flag+"\x00")
+	value, _, _ = strings.Cut(rest, "\x00")
+	return value, found
+}
+
+// last returns the value that holds for a key.
+func (all layers) last(key string) (value gjson.Result) {
+	for _, s := range all {
+		if s.Get(key).Exists() {
+			value = s.Get(key)
+		}
+	}
+	return value
+}
+
+// list joins the lists of all layers under a key.
+func (all layers) list(key string) (items []string) {
+	for _, s := range all {
+		for _, item := range s.Get(key).Array() {
+			items = append(items, item.Str)
+		}
+	}
+	return items
 }
 
 // leavesHooksAlone returns how a project's settings switch off or steer the user's hooks.

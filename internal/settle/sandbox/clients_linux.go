@@ -10,6 +10,15 @@ import (
 	"github.com/stile/stile/internal/settle/sandbox/broker"
 )
 
+// coverGit mounts the stand-in over the system's git, which many tools find by a PATH of their own.
+func (b *Box) coverGit() []string {
+	const systemGit = "/usr/bin/git"
+	if info, err := os.Lstat(systemGit); err != nil || !info.Mode().IsRegular() || b.Judge == nil {
+		return nil
+	}
+	return []string{"--ro-bind", systemGit, broker.Covered + "/git", "--ro-bind", b.System.Binary, systemGit}
+}
+
 // Walls gives git the sandbox's view of the disk, but with its own folder writable and the real
 // files in the working tree. An untracked secret stays hidden, since confined code can read what git stores.
 func (b brokered) Walls(ctx context.Context, job broker.LocalGit) ([]string, error) {

@@ -115,7 +115,7 @@ func (k *keeper) start(request message) (reply message, err error) {
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
-		if err = k.prepareThread(restrict); err != nil {
+		if err = k.prepareThread(func() error { return restrict(request.Rules) }); err != nil {
 			return
 		}
 		args := convert[string](request.Args)

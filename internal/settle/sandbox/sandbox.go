@@ -37,6 +37,8 @@ type Spec struct {
 	Network bool
 	// Registries opens the package registries to it, and Services the project's own ports.
 	Registries, Services bool
+	// Weak accepts Landlock alone, so that what was allowed for a whole sandbox never runs in less.
+	Weak bool
 	// SendsSignals says that the call is known to signal processes. With SignalsOnly there is
 	// no sandbox, and only those are held: they reach the session's own jobs, and no others.
 	SendsSignals, SignalsOnly bool
@@ -70,6 +72,7 @@ const (
 	GrantFlag       = "grant"
 	KeepFlag        = "keep"
 	ClientFlag      = "client"
+	WeakFlag        = "weak"
 )
 
 // Launcher returns the words that run a command in the spec.
@@ -88,6 +91,7 @@ func (spec Spec) Launcher() []string {
 	set(NetworkFlag, spec.Network && spec.Hold == policy.HoldUnknown)
 	set(RegistriesFlag, spec.Registries)
 	set(ServicesFlag, spec.Services)
+	set(WeakFlag, spec.Weak)
 	set(SignalsFlag, spec.SendsSignals)
 	set(SignalsOnlyFlag, spec.SignalsOnly)
 	for _, g := range spec.Grants {
@@ -129,6 +133,9 @@ func Run(ctx context.Context, job Job) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	if found.Landlock && !job.Weak {
+		return 0, fmt.Errorf("%s; --%s accepts Landlock alone", found.Fault, WeakFlag)
+	}
 	return found.run(ctx, job, job.System)
 }
 
@@ -146,10 +153,15 @@ func DeliversSignals(ctx context.Context, sys paths.System) bool {
 
 // Ready returns the layout that a job in the spec would get, or why it cannot be confined.
 func Ready(ctx context.Context, spec Spec) (*Layout, error) {
-	if err := Works(ctx, spec.System); err != nil {
+	found, err := testedBackend(ctx, spec.System)
+	if err != nil {
 		return nil, err
 	}
-	return layOut(ctx, spec)
+	layout, err := layOut(ctx, spec)
+	if err == nil && found.Landlock {
+		layout.weaken()
+	}
+	return layout, err
 }
 
 // run takes the caches from user, which only the self-test sets apart from the job's system.
@@ -164,7 +176,14 @@ func (m backend) run(ctx context.Context, job Job, user paths.System) (status in
 	if err != nil {
 		return 0, err
 	}
-	job.Env = slices.Clone(job.Env)
+	if m.Landlock {
+		layout.weaken()
+	}
+	temp, err := layout.spareTemp()
+	if err != nil {
+		return 0, err
+	}
+	job.Env = slices.Concat(job.Env, temp)
 	if job.Hold != policy.HoldJail {
 		job.Env = slices.DeleteFunc(job.Env, holdsSecret)
 	}
