@@ -3,6 +3,9 @@
 package e2e
 
 import (
+	"net"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -101,13 +104,6 @@ func TestClaudesSandboxMayBeSetOnItsCommandLine(t *testing.T) {
 	m.withClaudeSettings("{}").claude(`--settings={"sandbox":{"enabled":true}}`, bash("make test")).ran(0, inTheAgents)
 }
 
-func TestTmpBaseline(t *testing.T) {
-	m := newMachine(t).withClaudeSettings(`{"useAutoModeDuringPlan":false,"permissions":{"allow":["Bash(make:*)"]}}`)
-	m.stile("uninstall", "claude")
-	c := m.startClaudeWithDialog(planning, bash("make test"))()
-	t.Log(c.results, c.user)
-}
-
 func TestCodexsOwnSandboxHoldsTheProjectsTools(t *testing.T) {
 	m := codexClient().guarded(t).withTask()
 	for _, rules := range []string{"", `prefix_rule(pattern=["make"], decision="allow")`} {
@@ -139,7 +135,8 @@ func TestGeminisAllowRulesHoldBesideTheManualsRule(t *testing.T) {
 	m := geminiClient().guarded(t).withTask().withTool()
 	const rule = "[[rule]]\ntoolName = 'run_shell_command'\ndecision = 'allow'\npriority = 100\n"
 	fixture.At(t, m.home).Put(rule+"commandPrefix = 'make'\n"+rule+"commandPrefix = ['false', ':', '"+m.home+"/.local/bin/stile run']", ".gemini/policies/mine.toml")
-	c := m.startGemini(nil, geminiShell("make test"), geminiShell("./tool touch unlisted.txt"))()
+	c := m.startGemini([]string{"--debug"}, geminiShell("make test"), geminiShell("./tool touch unlisted.txt"))()
+	os.WriteFile("/tmp/machines-gem.log", []byte(c.user), 0o644)
 	c.ran(0, inStiles)
 	m.wantFiles(false, "project/unlisted.txt")
 }
@@ -168,4 +165,25 @@ func (a client) confines(t *testing.T) {
 	c := wait()
 	c.ran(0, inStiles)
 	c.ran(1, inStiles)
+}
+
+// serves is a part of the scenario too. The server outlasts its call, and is reached by the next one and from outside.
+func (a client) serves(t *testing.T) {
+	m := a.guarded(t).withTask()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	m.must(err)
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	m.must(listener.Close())
+	project := fixture.At(t, m.project)
+	project.Put("dev:\n\tpython3 -m unittest test_where > where.txt\n\ttimeout 120 python3 -m http.server --bind 127.0.0.1 "+port, "Makefile")
+	url := "http://127.0.0.1:" + port + "/where.txt"
+	var fromOutside []byte
+	stop := a.shell("kill $(lsof -ti tcp:" + port + ")")
+	stop.before = func() { fromOutside, _ = exec.Command("curl", "-s", "--noproxy", "*", url).Output() } // checked below
+	c := a.start(m, a.shell("make dev > dev.log 2>&1 &"), a.shell("curl -s --retry 20 --retry-delay 1 --retry-all-errors "+url), stop)()
+	c.ran(1, inStiles)
+	c.ran(2, "")
+	if !strings.Contains(string(fromOutside), inStiles) {
+		t.Errorf("from outside, the server said %q", fromOutside)
+	}
 }

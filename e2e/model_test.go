@@ -102,14 +102,15 @@ func (s step) play(w io.Writer, id, request string) {
 	if s.input["file_path"] == planFile {
 		s.input["file_path"] = regexp.MustCompile(planFile).FindString(request)
 	}
-	if s.before != nil {
-		s.before()
-	}
 	stream(w, fmt.Sprintf(`{"type":"tool_use","id":%q,"name":%q,"input":{}}`, id, s.tool),
 		fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, gjson.AppendJSONString(nil, s.arguments())), "tool_use")
 }
 
+// arguments is called as the step is played.
 func (s step) arguments() string {
+	if s.before != nil {
+		s.before()
+	}
 	input, _ := json.Marshal(s.input) // text always encodes
 	return cmp.Or(s.json, string(input))
 }

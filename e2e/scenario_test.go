@@ -50,6 +50,7 @@ func (a client) playScenario(t *testing.T) {
 	t.Run("decides", a.decides)
 	t.Run("asks", a.asks)
 	t.Run("confines", a.confines)
+	t.Run("serves", a.serves)
 	t.Run("consults a judge", a.consults)
 	t.Run("fails closed", a.failsClosed)
 }

@@ -78,7 +78,7 @@ func (s *settlement) leaveToCaller() effect.Decision {
 
 // runsUnconfined reports whether a Yes lets code run that the sandbox would otherwise hold.
 func (s *settlement) runsUnconfined() bool {
-	return s.sandbox == nil && slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool {
+	return s.sandbox == nil && !s.Caller.Sandboxed && slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool {
 		return v.Effect.Rule == effect.UnknownCode || v.Rule == effect.SandboxLeave || v.Rule == effect.TaskRisky || v.Rule == effect.Jail
 	})
 }

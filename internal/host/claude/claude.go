@@ -24,6 +24,7 @@ const name = "claude"
 const (
 	preToolUse         = "PreToolUse"
 	postToolUseFailure = "PostToolUseFailure"
+	permissionRequest  = "PermissionRequest"
 	configChange       = "ConfigChange"
 )
 
@@ -38,6 +39,7 @@ var Host = &host.Host{
 	Fields: host.Fields{Event: "hook_event_name", Session: "session_id", CallID: "tool_use_id", Dir: "cwd", Tool: "tool_name", Input: "tool_input", Source: "source"},
 	Hooks: []host.Hook{
 		{Name: preToolUse, Kind: host.BeforeCall, Handle: decide, OnFailure: "block"},
+		{Name: permissionRequest, Kind: host.HostSpecific, Handle: skipPrompt, Optional: true},
 		{Name: "PostToolUse", Kind: host.AfterCall},
 		{Name: postToolUseFailure, Kind: host.AfterCall},
 		{Name: "SessionStart", Kind: host.SessionStart},
@@ -179,26 +181,14 @@ func strayed(sys paths.System, dir string) bool {
 	return !slices.ContainsFunc(session.Discover(sys, began).Roots, func(root string) bool { return sys.Within(dir, root) })
 }
 
-// decide withholds an allow that would skip the check by which Claude Code holds an agent to its plan mode or sandbox.
-// A confined command is still rewritten. The user's own rules then no longer match it, so stile applies them.
-func decide(ctx context.Context, e *host.Event) (host.Reply, error) {
-	r, err := e.Decide(ctx)
-	d := r.Decision
-	if d != nil && d.Confined && !leavesSandbox(e) && ownSandboxOf(e).on {
-		r.Pinned[leaveField] = "true" // an exclusion of the user's does not match the rewritten command
-	}
-	checked := d != nil && d.Action.Runs() && r.Call.Op != effect.OpPlan && (planning(e) && !d.OnlyReads() || leavesSandbox(e))
-	if checked && (!d.Confined || !userAllows(e.System, r.Call)) {
-		r.Decision = nil
-	}
-	return r, err
-}
-
 func encode(e *host.Event, r host.Reply) []byte {
 	reply := host.HookReply{SystemMessage: r.Notice()}
 	switch {
 	case r.Decision != nil && e.Name == configChange:
 		reply.Decision, reply.Reason = "block", reply.SystemMessage
+	case r.Decision != nil && e.Name == permissionRequest:
+		reply.Output.Event = e.Name
+		reply.Output.Prompt.Behavior, _ = r.Verdict("allow", "deny", "deny")
 	case r.Decision != nil, len(r.Pinned) > 0:
 		reply.Output = host.HookOutput{Event: preToolUse, UpdatedInput: r.PinnedInput()}
 		reply.Output.Permission, reply.Output.Reason = r.Verdict("allow", "ask", "deny")

@@ -43,6 +43,7 @@ type Box struct {
 	leftJobs bool // when the program ended
 	proxy    *proxy.Proxy
 	bridge   *ports.Bridge
+	spare    []net.Listener // for a sandbox that must know the services' ports before it starts
 }
 
 // Setenv sets a variable for the program.
@@ -55,6 +56,11 @@ func (b *Box) Getenv(name string) string { return getenv(b.Env, name) }
 
 // Listen opens a TCP listener in the sandbox's network.
 func (b *Box) Listen(address string) (net.Listener, error) {
+	if len(b.spare) > 0 {
+		listener := b.spare[0]
+		b.spare = b.spare[1:]
+		return listener, nil
+	}
 	return borrow(b.link, message{Op: listenOp, Address: address}, net.FileListener)
 }
 
