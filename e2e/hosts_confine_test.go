@@ -75,6 +75,10 @@ func TestWhatIsLeftToClaudeIsStillConfined(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t).withClaudeSettings(`{"useAutoModeDuringPlan":false,"permissions":{"allow":[` + c.allowed + `]}}`)
+			if c.prompts == 0 {
+				m.claude(c.mode, c.step).ran(0, inStiles)
+				return
+			}
 			played := m.startClaudeWithDialog(c.mode, c.step)()
 			played.ran(0, inStiles)
 			played.prompted(c.prompts, "")
@@ -90,11 +94,14 @@ func TestAToolThatClaudeAsksAboutIsSaidToBeUnconfined(t *testing.T) {
 
 func TestClaudesOwnSandboxHoldsTheProjectsTools(t *testing.T) {
 	m := newMachine(t).withClaudeSettings(`{"sandbox":{"enabled":true,"excludedCommands":["make -s *"]}}`).withTool()
-	c := m.startClaudeWithDialog(manual, bash("make test"), bash("make -s test"), unsandboxed("make test"), bash("./tool make test"))()
+	c := m.claude(manual, bash("make test"), bash("make -s test"), unsandboxed("make -s test"))
 	c.ran(0, inTheAgents)
 	c.ran(1, inStiles)
-	c.ran(2, inStiles)
-	c.ran(3, inTheAgents)
+	c.stopped(2, "")
+
+	c = m.startClaudeWithDialog(manual, unsandboxed("make test"), bash("./tool make test"))()
+	c.ran(0, inStiles)
+	c.ran(1, inTheAgents)
 	c.prompted(2, "[unknown.code]")
 }
 
@@ -180,10 +187,11 @@ func (a client) serves(t *testing.T) {
 	var fromOutside []byte
 	stop := a.shell("kill $(lsof -ti tcp:" + port + ")")
 	stop.before = func() { fromOutside, _ = exec.Command("curl", "-s", "--noproxy", "*", url).Output() } // checked below
-	c := a.start(m, a.shell("make dev > dev.log 2>&1 &"), a.shell("curl -s --retry 20 --retry-delay 1 --retry-all-errors "+url), stop)()
+	c := a.start(m, a.shell("make dev > dev.log 2>&1 &"), a.shell("curl -s --retry 15 --retry-delay 1 --retry-all-errors "+url), stop)()
 	c.ran(1, inStiles)
 	c.ran(2, "")
 	if !strings.Contains(string(fromOutside), inStiles) {
-		t.Errorf("from outside, the server said %q", fromOutside)
+		log, _ := os.ReadFile(m.project + "/dev.log")
+		t.Errorf("from outside, the server said %q. Its call said %q, and it logged:\n%s", fromOutside, c.results[0].text, log)
 	}
 }
