@@ -20,8 +20,8 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/sandbox/broker"
 	"github.com/stile/stile/internal/settle/sandbox/watch"
+	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/redact"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -107,6 +107,14 @@ func (spec Spec) Launcher() []string {
 	return words
 }
 
+// sockets returns the granted sockets that are there. A folder would open all of those in it.
+func (spec Spec) sockets() []string {
+	return slices.DeleteFunc(spec.Granted(effect.SocketGrant), func(p string) bool {
+		info, err := os.Lstat(p)
+		return err != nil || info.Mode().Type() != os.ModeSocket
+	})
+}
+
 // Job is one program to run confined.
 type Job struct {
 	Spec
@@ -157,7 +165,7 @@ func Ready(ctx context.Context, spec Spec) (*Layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	layout, err := layOut(ctx, spec)
+	layout, err := outline(spec)
 	if err == nil && found.Landlock {
 		layout.weaken()
 	}
@@ -184,9 +192,9 @@ func (m backend) run(ctx context.Context, job Job, user paths.System) (status in
 		return 0, err
 	}
 	job.Env = slices.Concat(job.Env, temp)
-	if job.Hold != policy.HoldJail {
-		job.Env = slices.DeleteFunc(job.Env, holdsSecret)
-	}
+	session.See(job.System, job.Workspace.Root())
+	job.Env, layout.variables = job.withoutSecrets(job.Env)
+	layout.addStandIns()
 	if job.Judge != nil {
 		layout.add(mount{path: broker.Folder(job.System), access: policy.ReadOnly, isDir: true})
 		if err := os.MkdirAll(broker.Folder(job.System), 0o700); err != nil {
@@ -197,18 +205,11 @@ func (m backend) run(ctx context.Context, job Job, user paths.System) (status in
 	if err != nil {
 		return 0, err
 	}
-	job.Env = append(job.Env, moved...)
-	return m.supervise(ctx, job, layout)
-}
-
-// holdsSecret goes by a variable's name, and by the shape of its value.
-func holdsSecret(variable string) bool {
-	name, value, _ := strings.Cut(variable, "=")
-	switch {
-	case effect.SecretName(name):
-		return true
-	case strings.HasPrefix(value, "/"), len(value) < len("a://b:c@d"):
-		return false
+	for _, variable := range append(moved, layout.pinStore(user, job.Args, job.Env)...) {
+		name, _, _ := strings.Cut(variable, "=")
+		job.Env = append(slices.DeleteFunc(job.Env, func(old string) bool { return strings.HasPrefix(old, name+"=") }), variable)
 	}
-	return redact.Text(value) != value
+	layout.projects = projectsFolder(user) // so that the self-test tries the disk that real layers are on
+	defer layout.takeSlot()()
+	return m.supervise(ctx, job, layout)
 }

@@ -25,7 +25,7 @@ import (
 type service func(ctx context.Context, box *Box) (stop func(), err error)
 
 // services are started in this order.
-var services = []service{register, watchCalls, offerProxy, serveClients, joinPorts}
+var services = []service{watchFiles, register, maskSecrets, watchCalls, offerProxy, serveClients, joinPorts}
 
 // A Box is a sandbox that is up, as its supervisor sees it.
 type Box struct {
@@ -167,7 +167,7 @@ func (b *Box) runProgram(ctx context.Context) (status int, err error) {
 		return 0, err
 	}
 	defer news.close()
-	_, err = b.link.call(message{Op: startOp, Args: convert[[]byte](b.Args), Env: convert[[]byte](b.Env), Rules: b.Layout.rules(), files: append([]*os.File{end}, b.Files...)})
+	_, err = b.link.call(message{Op: startOp, Args: convert[[]byte](b.Args), Env: convert[[]byte](b.Env), Rules: b.Layout.rules(), Sockets: b.sockets(), files: append([]*os.File{end}, b.Files...)})
 	if err := errors.Join(err, end.Close()); err != nil {
 		return 0, fmt.Errorf("%w (%w)", errNotStarted, err)
 	}
