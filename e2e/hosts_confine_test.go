@@ -3,6 +3,9 @@
 package e2e
 
 import (
+	"net"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -72,6 +75,10 @@ func TestWhatIsLeftToClaudeIsStillConfined(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t).withClaudeSettings(`{"useAutoModeDuringPlan":false,"permissions":{"allow":[` + c.allowed + `]}}`)
+			if c.prompts == 0 {
+				m.claude(c.mode, c.step).ran(0, inStiles)
+				return
+			}
 			played := m.startClaudeWithDialog(c.mode, c.step)()
 			played.ran(0, inStiles)
 			played.prompted(c.prompts, "")
@@ -87,11 +94,14 @@ func TestAToolThatClaudeAsksAboutIsSaidToBeUnconfined(t *testing.T) {
 
 func TestClaudesOwnSandboxHoldsTheProjectsTools(t *testing.T) {
 	m := newMachine(t).withClaudeSettings(`{"sandbox":{"enabled":true,"excludedCommands":["make -s *"]}}`).withTool()
-	c := m.startClaudeWithDialog(manual, bash("make test"), bash("make -s test"), unsandboxed("make test"), bash("./tool make test"))()
+	c := m.claude(manual, bash("make test"), bash("make -s test"), unsandboxed("make -s test"))
 	c.ran(0, inTheAgents)
 	c.ran(1, inStiles)
-	c.ran(2, inStiles)
-	c.ran(3, inTheAgents)
+	c.stopped(2, "")
+
+	c = m.startClaudeWithDialog(manual, unsandboxed("make test"), bash("./tool make test"))()
+	c.ran(0, inStiles)
+	c.ran(1, inTheAgents)
 	c.prompted(2, "[unknown.code]")
 }
 
@@ -99,13 +109,6 @@ func TestClaudesSandboxMayBeSetOnItsCommandLine(t *testing.T) {
 	m := newMachine(t).withClaudeSettings(`{"sandbox":{"enabled":true}}`)
 	m.claude(`--settings={"sandbox":{"enabled":false}}`, bash("make test")).ran(0, inStiles)
 	m.withClaudeSettings("{}").claude(`--settings={"sandbox":{"enabled":true}}`, bash("make test")).ran(0, inTheAgents)
-}
-
-func TestTmpBaseline(t *testing.T) {
-	m := newMachine(t).withClaudeSettings(`{"useAutoModeDuringPlan":false,"permissions":{"allow":["Bash(make:*)"]}}`)
-	m.stile("uninstall", "claude")
-	c := m.startClaudeWithDialog(planning, bash("make test"))()
-	t.Log(c.results, c.user)
 }
 
 func TestCodexsOwnSandboxHoldsTheProjectsTools(t *testing.T) {
@@ -139,7 +142,8 @@ func TestGeminisAllowRulesHoldBesideTheManualsRule(t *testing.T) {
 	m := geminiClient().guarded(t).withTask().withTool()
 	const rule = "[[rule]]\ntoolName = 'run_shell_command'\ndecision = 'allow'\npriority = 100\n"
 	fixture.At(t, m.home).Put(rule+"commandPrefix = 'make'\n"+rule+"commandPrefix = ['false', ':', '"+m.home+"/.local/bin/stile run']", ".gemini/policies/mine.toml")
-	c := m.startGemini(nil, geminiShell("make test"), geminiShell("./tool touch unlisted.txt"))()
+	c := m.startGemini([]string{"--debug"}, geminiShell("make test"), geminiShell("./tool touch unlisted.txt"))()
+	os.WriteFile("/tmp/machines-gem.log", []byte(c.user), 0o644)
 	c.ran(0, inStiles)
 	m.wantFiles(false, "project/unlisted.txt")
 }
@@ -168,4 +172,26 @@ func (a client) confines(t *testing.T) {
 	c := wait()
 	c.ran(0, inStiles)
 	c.ran(1, inStiles)
+}
+
+// serves is a part of the scenario too. The server outlasts its call, and is reached by the next one and from outside.
+func (a client) serves(t *testing.T) {
+	m := a.guarded(t).withTask()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	m.must(err)
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	m.must(listener.Close())
+	project := fixture.At(t, m.project)
+	project.Put("dev:\n\tpython3 -m unittest test_where > where.txt\n\ttimeout 120 python3 -m http.server --bind 127.0.0.1 "+port, "Makefile")
+	url := "http://127.0.0.1:" + port + "/where.txt"
+	var fromOutside []byte
+	stop := a.shell("kill $(lsof -ti tcp:" + port + ")")
+	stop.before = func() { fromOutside, _ = exec.Command("curl", "-s", "--noproxy", "*", url).Output() } // checked below
+	c := a.start(m, a.shell("make dev > dev.log 2>&1 &"), a.shell("curl -s --retry 15 --retry-delay 1 --retry-all-errors "+url), stop)()
+	c.ran(1, inStiles)
+	c.ran(2, "")
+	if !strings.Contains(string(fromOutside), inStiles) {
+		log, _ := os.ReadFile(m.project + "/dev.log")
+		t.Errorf("from outside, the server said %q. Its call said %q, and it logged:\n%s", fromOutside, c.results[0].text, log)
+	}
 }

@@ -12,7 +12,6 @@ import (
 	"os/exec"
 	"os/signal"
 	"runtime"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -115,7 +114,7 @@ func (k *keeper) start(request message) (reply message, err error) {
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
-		if err = k.prepareThread(func() error { return restrict(request.Rules) }); err != nil {
+		if err = k.prepareThread(func() error { return restrict(request.Rules, request.Sockets) }); err != nil {
 			return
 		}
 		args := convert[string](request.Args)
@@ -207,14 +206,4 @@ func killDescendants() {
 	for signalDescendants(syscall.SIGKILL) > 0 {
 		time.Sleep(time.Millisecond)
 	}
-}
-
-// getenv returns a variable's last value in env.
-func getenv(env []string, name string) (value string) {
-	for _, variable := range env {
-		if rest, ok := strings.CutPrefix(variable, name+"="); ok {
-			value = rest
-		}
-	}
-	return value
 }

@@ -25,7 +25,7 @@ import (
 type service func(ctx context.Context, box *Box) (stop func(), err error)
 
 // services are started in this order.
-var services = []service{register, watchCalls, offerProxy, serveClients, joinPorts}
+var services = []service{watchFiles, register, maskSecrets, watchCalls, offerProxy, serveClients, joinPorts}
 
 // A Box is a sandbox that is up, as its supervisor sees it.
 type Box struct {
@@ -44,6 +44,7 @@ type Box struct {
 	settings *proxy.Settings
 	proxy    *proxy.Proxy
 	bridge   *ports.Bridge
+	spare    []net.Listener // for a sandbox that must know the services' ports before it starts
 }
 
 // Setenv sets a variable for the program.
@@ -56,6 +57,11 @@ func (b *Box) Getenv(name string) string { return getenv(b.Env, name) }
 
 // Listen opens a TCP listener in the sandbox's network.
 func (b *Box) Listen(address string) (net.Listener, error) {
+	if len(b.spare) > 0 {
+		listener := b.spare[0]
+		b.spare = b.spare[1:]
+		return listener, nil
+	}
 	return borrow(b.link, message{Op: listenOp, Address: address}, net.FileListener)
 }
 
@@ -162,7 +168,7 @@ func (b *Box) runProgram(ctx context.Context) (status int, err error) {
 		return 0, err
 	}
 	defer news.close()
-	_, err = b.link.call(message{Op: startOp, Args: convert[[]byte](b.Args), Env: convert[[]byte](b.Env), Rules: b.Layout.rules(), files: append([]*os.File{end}, b.Files...)})
+	_, err = b.link.call(message{Op: startOp, Args: convert[[]byte](b.Args), Env: convert[[]byte](b.Env), Rules: b.Layout.rules(), Sockets: b.sockets(), files: append([]*os.File{end}, b.Files...)})
 	if err := errors.Join(err, end.Close()); err != nil {
 		return 0, fmt.Errorf("%w (%w)", errNotStarted, err)
 	}
