@@ -44,11 +44,10 @@ func offerProxy(_ context.Context, box *Box) (stop func(), err error) {
 	if box.Network {
 		return forget, nil
 	}
-	address := "127.0.0.1:0"
 	if box.Isolated {
-		address, p.Loopback = proxyAddress, box.Dial
+		p.Loopback = box.Dial
 	}
-	listener, err := box.Listen(address)
+	listener, err := box.listenForProxy()
 	if err != nil {
 		forget()
 		return nil, fmt.Errorf("the proxy cannot listen: %w", err)
@@ -56,6 +55,18 @@ func offerProxy(_ context.Context, box *Box) (stop func(), err error) {
 	go p.Serve(listener)
 	box.useProxy(listener.Addr().String())
 	return func() { _ = listener.Close(); forget() }, nil
+}
+
+// listenForProxy returns the same listener each time. Without a network of its own, the sandbox need not be up yet.
+func (b *Box) listenForProxy() (_ net.Listener, err error) {
+	switch {
+	case b.proxyListener != nil:
+	case b.Isolated:
+		b.proxyListener, err = b.Listen(proxyAddress)
+	default:
+		b.proxyListener, err = net.Listen("tcp", "127.0.0.1:0") //nolint:noctx // it does not wait
+	}
+	return b.proxyListener, err
 }
 
 func (b *Box) packageSettings() *proxy.Settings {
@@ -73,7 +84,8 @@ func (b *Box) readUsersFile(file string) string {
 	if err != nil || !sys.IsAbs(file) {
 		return ""
 	}
-	if real := sys.Real(file); b.Workspace.Contains(sys, real) || sys.InTemp(real) && !sys.Within(real, sys.Real(sys.Home)) {
+	file = sys.Real(file)
+	if b.Workspace.Contains(sys, file) || sys.InTemp(file) && !sys.Within(file, sys.Real(sys.Home)) {
 		return ""
 	}
 	return string(text)

@@ -36,15 +36,16 @@ type Box struct {
 	// Isolated says that the sandbox has a network of its own.
 	Isolated bool
 
-	backend  backend
-	link     *link
-	refusals *refusals
-	cancel   context.CancelFunc
-	leftJobs bool // when the program ended
-	settings *proxy.Settings
-	proxy    *proxy.Proxy
-	bridge   *ports.Bridge
-	spare    []net.Listener // for a sandbox that must know the services' ports before it starts
+	backend       backend
+	link          *link
+	refusals      *refusals
+	cancel        context.CancelFunc
+	leftJobs      bool // when the program ended
+	settings      *proxy.Settings
+	proxy         *proxy.Proxy
+	proxyListener net.Listener
+	bridge        *ports.Bridge
+	spare         []net.Listener // for a sandbox that must know the services' ports before it starts
 }
 
 // Setenv sets a variable for the program.
