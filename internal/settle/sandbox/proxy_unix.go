@@ -25,11 +25,10 @@ func offerProxy(_ context.Context, box *Box) (stop func(), err error) {
 		return nil, nil
 	}
 	p := &proxy.Proxy{
-		Settings:   proxy.ReadSettings(box.System.Home, os.Environ(), box.readUsersFile),
+		Settings:   box.packageSettings(),
 		Registries: box.Registries && !box.Network, Hosts: box.Granted(effect.HostGrant),
 		Refuse: func(what string, grant effect.Grant) { box.Refuse(Refusal{what, grant}) },
 	}
-	p.ForgetLocal(box.reserves)
 	box.proxy = p
 	for name, value := range p.Env {
 		box.Setenv(name, value)
@@ -38,17 +37,17 @@ func offerProxy(_ context.Context, box *Box) (stop func(), err error) {
 	if err != nil {
 		return nil, fmt.Errorf("the proxy has no certificate: %w", err)
 	}
-	forgetNpmrc := box.handOver([]byte(p.Npmrc), "NPM_CONFIG_USERCONFIG", "npm_config_userconfig")
+	// Where no mount has taken care of it, npm can be pointed at a copy.
+	forgetNpmrc := box.handOver([]byte(p.Files[box.System.Home+"/.npmrc"]), "NPM_CONFIG_USERCONFIG", "npm_config_userconfig")
 	forgetBundle := box.handOver(bundle, "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "npm_config_cafile", "PIP_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO")
 	forget := func() { forgetNpmrc(); forgetBundle() }
 	if box.Network {
 		return forget, nil
 	}
-	address := "127.0.0.1:0"
 	if box.Isolated {
-		address, p.Loopback = proxyAddress, box.Dial
+		p.Loopback = box.Dial
 	}
-	listener, err := box.Listen(address)
+	listener, err := box.listenForProxy()
 	if err != nil {
 		forget()
 		return nil, fmt.Errorf("the proxy cannot listen: %w", err)
@@ -58,6 +57,26 @@ func offerProxy(_ context.Context, box *Box) (stop func(), err error) {
 	return func() { _ = listener.Close(); forget() }, nil
 }
 
+// listenForProxy returns the same listener each time. Without a network of its own, the sandbox need not be up yet.
+func (b *Box) listenForProxy() (_ net.Listener, err error) {
+	switch {
+	case b.proxyListener != nil:
+	case b.Isolated:
+		b.proxyListener, err = b.Listen(proxyAddress)
+	default:
+		b.proxyListener, err = net.Listen("tcp", "127.0.0.1:0") //nolint:noctx // it does not wait
+	}
+	return b.proxyListener, err
+}
+
+func (b *Box) packageSettings() *proxy.Settings {
+	if b.settings == nil {
+		b.settings = proxy.ReadSettings(b.System.Home, os.Environ(), b.readUsersFile)
+		b.settings.ForgetLocal(b.reserves)
+	}
+	return b.settings
+}
+
 // readUsersFile returns nothing for a file that the agent can change.
 func (b *Box) readUsersFile(file string) string {
 	sys := b.System
@@ -65,7 +84,8 @@ func (b *Box) readUsersFile(file string) string {
 	if err != nil || !sys.IsAbs(file) {
 		return ""
 	}
-	if real := sys.Real(file); b.Workspace.Contains(sys, real) || sys.InTemp(real) && !sys.Within(real, sys.Real(sys.Home)) {
+	file = sys.Real(file)
+	if b.Workspace.Contains(sys, file) || sys.InTemp(file) && !sys.Within(file, sys.Real(sys.Home)) {
 		return ""
 	}
 	return string(text)
