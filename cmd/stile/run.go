@@ -113,7 +113,7 @@ func (opts runOptions) job(p place) (sandbox.Job, error) {
 		call := effect.Call{Host: "sandbox", Session: opts.Session, Dir: dir, Tool: "client", Op: effect.OpShell, Command: command}
 		return guard.Guard{System: p.sys}.Admit(ctx, call, spec.Workspace.Roots[len(s.Workspace.Roots):], func(verdicts []effect.Verdict) bool {
 			changes := slices.ContainsFunc(verdicts, func(v effect.Verdict) bool { return !v.OnlyReads() })
-			return !(opts.readOnly && changes) && accept(verdicts)
+			return (!opts.readOnly || !changes) && accept(verdicts)
 		})
 	}
 	return job, nil

@@ -130,6 +130,7 @@ func (b *Broker) accepts(ctx context.Context, call *invocation) bool {
 	if !needed {
 		return false
 	}
+	call.local = call.local && !slices.ContainsFunc(call.verdicts, aliasesRemoteVerb)
 	what := "`" + display.Clip(strings.Join(call.Args, " "), 80) + "`"
 	if !call.local && call.written == nil && !granted {
 		if call.Args[0] != "curl" && call.Args[0] != "wget" { // of which the proxy tells
@@ -148,6 +149,12 @@ func (b *Broker) accepts(ctx context.Context, call *invocation) bool {
 		return false
 	}
 	return true
+}
+
+func aliasesRemoteVerb(v effect.Verdict) bool {
+	return slices.ContainsFunc(v.Commands, func(c effect.Command) bool {
+		return c.Program == "git" && slices.Contains(remoteVerbs, parseGit("", strings.Fields(c.Text)).verb)
+	})
 }
 
 func (b *Broker) allows(ctx context.Context, call *invocation, v *effect.Verdict) bool {

@@ -60,6 +60,7 @@ func (s scene) admit(t *testing.T, call string, r request, grants ...effect.Gran
 
 func TestWhatIsServed(t *testing.T) {
 	s := newScene(t)
+	fixture.At(t, s.env.Workspace.Root()).Put("[alias]\nci = commit\nup = push origin feature", ".git/config.worktree")
 	for _, c := range []struct {
 		call   string
 		args   []string
@@ -83,6 +84,9 @@ func TestWhatIsServed(t *testing.T) {
 		{"true", []string{"gh", "pr", "list"}, false},
 		{"true", []string{"sh", "-c", "true"}, false},
 		{"GIT_EDITOR=true git pull", []string{"git", "pull"}, true},
+		{"true", []string{"git", "ci", "-m", "x"}, true},
+		{"true", []string{"git", "up"}, false},
+		{"git add $(cat README.md; ./list)", []string{"git", "add", "src", "docs"}, true},
 		{"git fetch", []string{"git", "fetch"}, true},
 		{"git push origin HEAD:main", []string{"git", "push", "origin", "HEAD:main"}, true},
 		{"git push origin HEAD:main", []string{"git", "push", "-f", "origin", "HEAD:main"}, false},

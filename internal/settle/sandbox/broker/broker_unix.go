@@ -70,9 +70,6 @@ type Broker struct {
 	stashes   sync.Map // the ids of those that this sandbox has made
 }
 
-// Folder holds the stand-ins. The sandbox must be able to read it, and not to change it.
-func Folder(sys paths.System) string { return sys.Real(sys.State) + "/sandbox/stand-ins" }
-
 // Start serves until ctx ends, and wait returns once no client runs. It returns the folder to put first on PATH, and the value of [Variable].
 func (b *Broker) Start(ctx context.Context, listener net.Listener) (standIns, address string, wait func(), err error) {
 	names := []string{"git"}
@@ -97,7 +94,7 @@ func (b *Broker) Start(ctx context.Context, listener net.Listener) (standIns, ad
 				if id == "" {
 					b.serve(ctx, c)
 				} else if waiting, ok := b.callbacks.LoadAndDelete(id); ok {
-					splice(c, waiting.(net.Conn)) //nolint:forcetypeassert,errcheck // nothing else is stored
+					splice(c, waiting.(net.Conn)) //nolint:forcetypeassert // nothing else is stored
 				}
 			})
 		})
@@ -265,7 +262,8 @@ func (b *Broker) command(ctx context.Context, call *invocation, l leash) (cmd *e
 		args = append(walls, args...)
 	}
 	cmd = exec.Command(args[0], args[1:]...) //nolint:noctx // the channel ends it
-	cmd.Dir, cmd.Env = call.Dir, append(env, "PATH="+strings.Join(folders, ":"), "PWD="+call.Dir)
+	env = append(env, "PATH="+strings.Join(folders, ":"), "PWD="+call.Dir)
+	cmd.Dir, cmd.Env = call.Dir, env
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return cmd, nil
 }

@@ -16,6 +16,9 @@ import (
 	"github.com/stile/stile/internal/sys/paths"
 )
 
+// Folder holds the stand-ins. The sandbox must be able to read it, and not to change it.
+func Folder(sys paths.System) string { return sys.Real(sys.State) + "/sandbox/stand-ins" }
+
 // servedRules leave out deploys, migrations and the like, which run unconfined after their question.
 var servedRules = []effect.Rule{
 	effect.RunKnown, effect.ScriptRead, effect.GitLocal, effect.GitDiscard, effect.GitSkipHooks, effect.GitInternals, effect.GitPrune,
@@ -37,7 +40,9 @@ func Fit(sys paths.System, workspace effect.Workspace, verdicts []effect.Verdict
 			}
 			continue
 		}
-		if !servable(sys, v) {
+		// Git's words that are not yet known are judged when they are.
+		unread := v.Effect.Rule == effect.UnknownCode && v.Client.Words[0] == "git" && strings.Contains(strings.Join(v.Client.Words, ""), effect.Hole)
+		if !servable(sys, v) && !unread {
 			return nil, nil, false
 		}
 		at := slices.IndexFunc(clients, func(c effect.Client) bool {
