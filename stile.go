@@ -90,6 +90,8 @@ func (g *Guard) Judge(ctx context.Context, call Call) Decision {
 
 // Ran records the result of a judged call that has run, which it knows by its
 // Session and ID. From then on, removing a file that the call made is clean-up.
+// If the call came back as a question, Ran is the person's Yes to its Question,
+// and the grants in its Offer hold for the session.
 func (g *Guard) Ran(call Call, succeeded bool) error {
 	if g.sys == nil {
 		return errZeroGuard

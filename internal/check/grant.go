@@ -1,14 +1,16 @@
 package check
 
 import (
-	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/check/policy"
@@ -57,7 +59,7 @@ func (env Env) markGrants(call effect.Call, effects []effect.Effect) {
 		e := &effects[i]
 		changes := e.Rule == effect.GitLocal || e.Rule == "" && e.Kind == effect.Write
 		switch at := e.Location(); {
-		case e.Rule == effect.UnknownTool && call.Command == "" && !env.mayHoldHazard(call.Input):
+		case e.Rule == effect.UnknownTool && call.Command == "" && !env.mayHoldHazard(gjson.ParseBytes(call.Input)):
 			e.Needs = effect.Grant{Kind: effect.ToolGrant, Value: call.ToolID()}
 		case changes && env.Disk == ThisDisk && env.System.IsAbs(at) && !env.Workspace.Contains(env.System, at) && !env.System.IsStream(at):
 			for _, dir := range env.foldersOf(e) {
@@ -79,28 +81,50 @@ func (env Env) foldersOf(e *effect.Effect) (folders []string) {
 	if repo, ok := git.Find(at); ok {
 		folders = append(folders, repo.Top)
 	}
+	folder := env.System.Dir(at)
 	// A command that makes a path without writing to it may be making a folder.
 	if info, err := os.Stat(at); err == nil && info.IsDir() || e.Absent && (e.Preserves || e.Tree != nil) {
-		return append(folders, at)
+		folder = at
 	}
-	return append(folders, env.System.Dir(at))
+	return append(folders, env.outermostNew(folder), folder)
+}
+
+// outermostNew returns the first folder that must be made on the way to dir, or else dir.
+// It leaves out the home's hidden folders, where other programs would look for their settings.
+func (env Env) outermostNew(dir string) string {
+	for {
+		parent := env.System.Dir(dir)
+		hidden := strings.HasPrefix(strings.TrimPrefix(parent, env.System.Home), "/.")
+		if _, err := os.Lstat(parent); !errors.Is(err, fs.ErrNotExist) || parent == dir || hidden {
+			return dir
+		}
+		dir = parent
+	}
 }
 
 // mayHoldHazard reports whether a tool's input names an address, a secret, or a path that leaves the workspace.
-func (env Env) mayHoldHazard(input json.RawMessage) bool {
-	decoder := json.NewDecoder(strings.NewReader(string(input)))
-	for {
-		token, err := decoder.Token()
-		if err != nil {
-			return false
+func (env Env) mayHoldHazard(input gjson.Result) bool {
+	if input.IsObject() || input.IsArray() {
+		for _, value := range input.ForEach {
+			if env.mayHoldHazard(value) {
+				return true
+			}
 		}
-		text, _ := token.(string)
-		isPath := strings.ContainsAny(text, `/\`) || strings.HasPrefix(text, ".") || strings.HasPrefix(text, "~")
-		file := env.System.Real(env.System.Abs(env.Workspace.Root()+"/", env.System.Expand(text)))
-		if strings.Contains(text, "://") || strings.HasPrefix(text, "file:") || isPath && (loss.MayBeSecret(file) || !env.Workspace.Contains(env.System, file)) {
-			return true
-		}
+		return false
 	}
+	text := input.Str
+	if strings.Contains(text, "://") || strings.HasPrefix(text, "file:") {
+		return true
+	}
+	isWord := !strings.ContainsFunc(text, unicode.IsSpace)
+	if isWord && (effect.SecretName(text) || loss.MayBeSecret(text)) {
+		return true
+	}
+	if !strings.ContainsAny(text, `/\`) && !strings.HasPrefix(text, ".") && !strings.HasPrefix(text, "~") {
+		return false
+	}
+	file := env.System.Real(env.System.Abs(env.Workspace.Root()+"/", env.System.Expand(text)))
+	return loss.MayBeSecret(file) || !env.Workspace.Contains(env.System, file)
 }
 
 // NameSaysItReads reports whether a tool's name is that of one which only reads, and reads no secret.

@@ -4,6 +4,8 @@ package effect
 type Caller struct {
 	// Unattended says that the caller cannot put a question to a person itself.
 	Unattended bool
+	// PassesOn says that a question may be settled by someone who never sees its words, so that a Yes makes no grant.
+	PassesOn bool
 	// Approver, if set, is asked in place of returning a question to the caller.
 	Approver Approver
 	// Wrapper is nil unless the caller will run the decision's Command in place of its own.

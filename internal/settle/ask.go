@@ -43,9 +43,6 @@ func (s *settlement) recallFrom(ctx context.Context, memories approval.Memories)
 		return nil, err
 	}
 	s.grants = append(s.grants, recalled.Grants...)
-	if recalled.Outcome != nil && len(recalled.Grants) > 0 {
-		recalled.Outcome.Note = effect.Note{Kind: effect.Granted, Detail: recalled.Grants[0].Lets()}
-	}
 	for _, i := range recalled.Allowed {
 		s.verdicts[i].Action = effect.Allow
 	}

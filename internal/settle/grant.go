@@ -66,7 +66,7 @@ func (s *settlement) leaveToCaller() effect.Decision {
 	d, r := s.question(), s.Report
 	yes := effect.Yes{Unconfined: s.runsUnconfined()}
 	yes.Grants, yes.Covers = s.offer()
-	once := r.Call.Session == "" || r.Call.ID == "" ||
+	once := s.Caller.PassesOn || r.Call.Session == "" || r.Call.ID == "" ||
 		slices.ContainsFunc(r.Config.Views(), func(view config.View) bool { return view.Ask.YesOnce }) ||
 		slices.ContainsFunc(yes.Grants, func(g effect.Grant) bool { return g.Kind == effect.ToolGrant && !check.NameSaysItReads(g.Value) })
 	if once {

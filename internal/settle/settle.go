@@ -150,6 +150,13 @@ func (s *settlement) question() effect.Decision {
 
 // decision keeps the rule and the risk whatever the outcome, since they say why there was a question.
 func (s *settlement) decision(o effect.Outcome) effect.Decision {
+	var used []effect.Grant
+	if o.Action.Runs() {
+		used = s.usedGrants()
+	}
+	if len(used) > 0 && (o.By == "" || o.By == effect.ByMemory) {
+		o.By, o.Note = effect.ByMemory, effect.Note{Kind: effect.Granted, Detail: used[0].Lets()}
+	}
 	reason, warnings := s.reason, s.warnings
 	if o.Note.Kind != 0 {
 		reason.Notes = append(slices.Clip(reason.Notes), o.Note)
@@ -160,13 +167,6 @@ func (s *settlement) decision(o effect.Outcome) effect.Decision {
 	}
 	if s.saveErr != nil && unseen {
 		warnings = append(slices.Clip(warnings), "this call cannot be undone: "+s.saveErr.Error())
-	}
-	var used []effect.Grant
-	if o.Action.Runs() {
-		used = s.usedGrants()
-	}
-	if len(used) > 0 && o.By == "" {
-		o.By = effect.ByMemory
 	}
 	told := ""
 	if o.Note.Kind == effect.Approved && o.Note.Detail != "" {

@@ -77,6 +77,8 @@ type analysis struct {
 	keepsUnknowns bool
 	// openInput says that the agent can go on to type into the command, unseen.
 	openInput bool
+	// repointed says that the disk no longer tells which repository a forge's client would work on.
+	repointed bool
 }
 
 // callChain is the commands and scripts that lead from the call to the current command.

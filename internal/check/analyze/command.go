@@ -93,7 +93,8 @@ func (a *analysis) follow(cmd shell.Command, plan *catalog.Plan) (result shell.R
 	for _, dir := range plan.Dirs {
 		cmd.Dir = a.resolveDir(cmd.Dir, dir)
 	}
-	grant := a.grantFor(cmd.Dir, plan.Scope)
+	a.repointed = a.repointed || plan.Repoints
+	grant := a.grantFor(cmd, plan.Scope)
 	for i, e := range plan.Findings {
 		if !grant.IsZero() && (i == 0 || e.Rule == effect.NetSend && e.Detail == catalog.SendsData) {
 			e.Needs = grant

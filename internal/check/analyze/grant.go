@@ -1,36 +1,40 @@
 package analyze
 
 import (
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/check/analyze/catalog"
+	"github.com/stile/stile/internal/check/analyze/shell"
 	"github.com/stile/stile/internal/check/analyze/task"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
-// grantFor returns the grant that covers a command in dir, or none if its place cannot be established.
-func (a *analysis) grantFor(dir string, scope catalog.Scope) effect.Grant {
+// grantFor returns the grant that covers a command, or none if its place cannot be established.
+func (a *analysis) grantFor(cmd shell.Command, scope catalog.Scope) effect.Grant {
 	switch {
 	case scope.Family == "":
 		return effect.Grant{}
 	case scope.Place != "":
 		return scope.Family.In(git.WithoutKnownHost(scope.Place, a.Workspace.Remotes))
-	case dir == "":
+	case cmd.Dir == "":
 		return effect.Grant{}
 	case scope.Family == effect.Containers:
-		return a.containersGrant(dir, scope.Files)
+		return a.containersGrant(cmd.Dir, scope.Files)
 	}
-	repo, ok := git.Find(a.System.Real(dir))
-	// An earlier step may have changed which repository the client takes for the directory's.
-	if !ok || slices.ContainsFunc(a.found, func(f *finding) bool {
-		return f.Git != nil && f.Git.Act == effect.GitRewire || f.Git == nil && f.Rule == effect.GitLocal && f.Detail != ""
-	}) {
+	repo, ok := git.Find(a.System.Real(cmd.Dir))
+	_, err := os.Stat(cmd.Dir) // a folder that the call makes may be a clone of anything
+	if !ok || err != nil || a.repointed || slices.ContainsFunc(cmd.Env, steersGit) {
 		return effect.Grant{}
 	}
 	return scope.Family.In(git.WithoutKnownHost(repo.Upstream(), a.Workspace.Remotes))
+}
+
+func steersGit(v effect.Var) bool {
+	return v.Name == "GIT_DIR" || v.Name == "GIT_COMMON_DIR" || strings.HasPrefix(v.Name, "GIT_CONFIG")
 }
 
 func (a *analysis) containersGrant(dir string, files []string) effect.Grant {
@@ -55,7 +59,7 @@ func (a *analysis) containersGrant(dir string, files []string) effect.Grant {
 func onlyReadsOpenly(f *finding) bool {
 	name := f.Path + f.Target
 	if f.Kind != effect.Read && f.Rule != effect.UnknownPath {
-		return f.OnlyReads()
+		return f.OnlyReads() && f.Rule != effect.NetFetch // which would reach into that machine's network
 	}
 	hidden := strings.Contains("/"+strings.TrimPrefix(name, "./"), "/.") || strings.Contains(name, "…")
 	return f.Tree == nil && !hidden && !slices.ContainsFunc(secretFileWords, func(word string) bool { return strings.Contains(strings.ToLower(name), word) })

@@ -98,7 +98,7 @@ const (
 
 func basisOf(decision effect.Decision) basis {
 	switch {
-	case decision.By == effect.ByPerson, decision.By == effect.ByMemory:
+	case decision.By == effect.ByPerson, decision.By == effect.ByMemory && len(decision.Grants) == 0: // a grant says nothing of the code beside it
 		return byPerson
 	case decision.OnlyReads():
 		return onlyReads
@@ -115,7 +115,7 @@ func runsUnread(e effect.Verdict) bool {
 	case effect.RunKnown, effect.GitLocal, effect.UserRule:
 		return false
 	default:
-		return e.Kind == effect.Run || e.Kind == effect.Unknown || e.Rule == effect.PackageAdd
+		return e.Grant.IsZero() && (e.Kind == effect.Run || e.Kind == effect.Unknown || e.Rule == effect.PackageAdd)
 	}
 }
 

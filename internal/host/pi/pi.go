@@ -105,6 +105,7 @@ func (h hook) hasDialogs() bool {
 
 func (h hook) prepare(ctx context.Context, u *host.Use) {
 	u.Caller.Unattended = !h.linked() && !h.hasDialogs()
+	u.Caller.PassesOn = h.linked()
 	if u.Call.Op == effect.OpShell {
 		u.Caller.Wrapper = h.setShell(&u.Call)
 	}

@@ -32,6 +32,8 @@ type Plan struct {
 	Selects []string
 	// Saves reports that on success tracked changes are stashed or committed.
 	Saves bool
+	// Repoints reports that a forge's client may afterwards take the directory for another repository's.
+	Repoints bool
 	// Client reports that the program talks to a service or daemon.
 	Client bool
 }
@@ -135,6 +137,7 @@ func (m *match) plan() *Plan {
 	m.searched = m.search(all)
 	m.checkHiddenFlags()
 	p.Output, p.Reach, p.Saves, p.Client = m.output, m.reach(all), m.is(traitSaves), m.is(traitClient)
+	p.Repoints = m.is(traitRepoints)
 	if m.does.Rule == "" {
 		m.does = effect.Of(effect.RunKnown, "")
 	}

@@ -119,6 +119,7 @@ const (
 	traitFallsBack
 	traitSaves
 	traitQuickActions
+	traitRepoints
 	traitAnyWord
 	traitAnyCase
 	traitInteractive
@@ -129,7 +130,7 @@ var traitNames = []string{
 	"client", "single-dash", "dashless", "stop", "raw", "assigns",
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
-	"keeps-name", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "quick-actions", "any-word", "any-case",
+	"keeps-name", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "quick-actions", "repoints", "any-word", "any-case",
 	"interactive",
 }
 

@@ -103,7 +103,7 @@ func pathsWithin(key string, value any, within func(string) bool) bool {
 		return !slices.ContainsFunc(value, func(item any) bool { return !pathsWithin(key, item, within) })
 	case string:
 		if source, _, isMount := strings.Cut(value, ":"); key == "volumes" {
-			return !isMount || within(source) // a volume's name passes for a path inside
+			return !isMount && !strings.Contains(value, "$") || within(source) // a volume's name passes for a path inside
 		}
 		return within(value)
 	case map[string]any:
