@@ -49,8 +49,8 @@ func TestInClaudesDialogOnlyAYesCoversTheNextCommentAndNeverAMerge(t *testing.T)
 		bash("gh pr comment 1 -b no"), bash("gh pr comment 1 -b esc"), bash("gh pr comment 1 -b yes"),
 		bash("gh pr comment 2 -b covered"), bash("gh pr merge 2"),
 	)
-	refuse := func(keys ...string) {
-		c.tmux(append([]string{"send-keys"}, keys...)...)
+	refuse := func(key string) {
+		c.press(key)
 		c.showsNo("Do you want to proceed?")
 	}
 	c.shows("-b no", grantQuestion, "Yes allows that for this session.", "2. No")
@@ -60,7 +60,7 @@ func TestInClaudesDialogOnlyAYesCoversTheNextCommentAndNeverAMerge(t *testing.T)
 	refuse("Escape")
 	c.say("Once more")
 	c.shows("-b yes", grantQuestion)
-	c.tmux("send-keys", "Enter")
+	c.press("Enter")
 	c.shows("would merge a pull request")
 	refuse("Escape")
 	m.wantForgeCalls("pr comment 1 -b yes\npr comment 2 -b covered\n")
@@ -71,17 +71,15 @@ func TestInClaudesDialogOnlyAYesCoversTheNextCommentAndNeverAMerge(t *testing.T)
 
 func TestInGeminisDialogOnlyAYesCoversTheNextCommentAndNeverAMerge(t *testing.T) {
 	m := geminiClient().guarded(t).withForge()
-	g := m.openGemini("--yolo -i Go",
-		geminiShell("gh pr comment 1 -b esc"), geminiShell("gh pr comment 1 -b yes"), geminiShell("gh pr comment 2 -b covered"), geminiShell("gh pr merge 2"),
-	)
-	g.shows("Allow once", "-b esc", grantQuestion)
-	g.tmux("send-keys", "Escape")
+	g := m.openGemini("--yolo -i Go", geminiShell("gh pr comment 1 -b yes"), geminiShell("gh pr comment 2 -b covered"), geminiShell("gh pr merge 2"))
+	g.shows("Allow once", grantQuestion)
+	g.press("Escape")
 	g.shows("Request cancelled")
-	g.say("Go on")
+	g.say("Go on") // Gemini forgets a call that was cancelled, so the model sends it again
 	g.shows("Allow once", "-b yes")
-	g.tmux("send-keys", "Enter")
+	g.press("Enter")
 	g.shows("Allow once", "would merge a pull request")
-	g.tmux("send-keys", "Escape")
+	g.press("Escape")
 	g.showsNo("Allow once")
 	m.wantForgeCalls("pr comment 1 -b yes\npr comment 2 -b covered\n")
 

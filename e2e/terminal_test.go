@@ -65,11 +65,16 @@ func (g agentTerminal) await(what string, holds func(words string) bool) {
 	g.t.Fatalf("the screen never %s:\n%s", what, screen)
 }
 
-// say pauses before Enter, which an agent would otherwise take for part of a paste.
 func (g agentTerminal) say(text string) {
 	g.t.Helper()
 	g.tmux("send-keys", "-l", text)
 	g.shows(text)
+	g.press("Enter")
+}
+
+// press pauses first, or an agent would take the key for part of a paste, or for one typed ahead of its dialog.
+func (g agentTerminal) press(key string) {
+	g.t.Helper()
 	time.Sleep(time.Second)
-	g.tmux("send-keys", "Enter")
+	g.tmux("send-keys", key)
 }
