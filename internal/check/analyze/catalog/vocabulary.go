@@ -88,7 +88,7 @@ const (
 var languages = []Language{Code, Sed, Awk, JQ, SQL, Redis, Mongo, GraphQL, Patch, ApplyPatch, Proposal}
 
 // trait is a set of the properties that a trait line gives a program.
-type trait uint32
+type trait uint64
 
 const (
 	traitClient trait = 1 << iota
@@ -120,6 +120,7 @@ const (
 	traitSaves
 	traitLoadsCode
 	traitQuickActions
+	traitRepoints
 	traitAnyWord
 	traitAnyCase
 	traitInteractive
@@ -130,7 +131,7 @@ var traitNames = []string{
 	"client", "single-dash", "dashless", "stop", "raw", "assigns",
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
-	"keeps-name", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "any-word", "any-case",
+	"keeps-name", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "repoints", "any-word", "any-case",
 	"interactive",
 }
 
