@@ -28,7 +28,6 @@ const (
 	HoldUnknown  Hold = iota // no secrets, and writes only where a call may make them
 	HoldReadOnly             // the same, but writes only in temp
 	HoldJail                 // for trusted code: its writes are held, and it may read secrets
-	HoldKept                 // for trusted code outside a jail: only what undo could not save is read-only
 )
 
 // Bounds say where confined code may go, by the rules that decide calls.
@@ -90,7 +89,8 @@ func (b *Bounds) after(read effect.Effect) Access {
 			access = min(access, b.under(view.Settings, read))
 		case config.TeamOnly:
 			access = min(access, b.underTeam(view.Settings, read))
-		case config.WithoutTeam: // counts only for calls
+		case config.WithoutTeam:
+			access = min(access, b.withoutTeam(view.Settings, read))
 		}
 	}
 	return access

@@ -14,7 +14,7 @@ func (r *Request) byTeam(i int, v verdict) (_ verdict, held bool) {
 		return v, false
 	}
 	team := r.Config.Team.Settings
-	floor := byConfinement(team, r.verdictUnder(team, i))
+	floor := r.verdictUnder(team, i)
 	if !floor.stated {
 		floor = r.explicitFloor(team, i)
 	}
@@ -75,6 +75,20 @@ func (b *Bounds) underTeam(team *config.Settings, read effect.Effect) Access {
 	case b.req.Places.closedBy(team, read.Path), len(read.Secrets) > 0 && cfg.TeamRestricts(effect.SecretProject):
 		return access
 	case cfg.TeamRestricts(effect.OutsideWrite):
+		return max(access, ReadOnly)
+	}
+	return Writable
+}
+
+// withoutTeam is the most that the user's and the project's own keys leave confined
+// code, whatever paths a team's policy allows.
+func (b *Bounds) withoutTeam(own *config.Settings, read effect.Effect) Access {
+	access := b.under(own, read)
+	outside, stated := own.Override[effect.OutsideWrite]
+	switch {
+	case b.req.Places.closedBy(own, read.Path):
+		return access
+	case stated && !outside.Runs():
 		return max(access, ReadOnly)
 	}
 	return Writable

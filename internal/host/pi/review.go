@@ -15,7 +15,7 @@ import (
 // maxReason is under the length at which the guard refuses an answer.
 const maxReason = 1900
 
-// A row is one thing that the user decides: a path, or else the call itself.
+// A row is one thing that the user decides: a path, the call itself, or its grants.
 type row struct {
 	path string
 
@@ -37,6 +37,11 @@ func choices() []choice {
 		{effect.AllowPath, "Allow", false}, {effect.AlwaysAllowPath, "Always allow", false},
 		{effect.DenyPath, "Deny", true}, {effect.AlwaysDenyPath, "Always deny", true},
 	}
+}
+
+// grantChoices have a scope as their value.
+var grantChoices = []choice{
+	{effect.PathAnswer(effect.InSession), "Grant for this session", false}, {effect.PathAnswer(effect.InProject), "Grant for this project", false},
 }
 
 // review is the [effect.Approver]: pi's terminal gets the panel, and an RPC client a dialog for each row.
@@ -91,10 +96,13 @@ func answerOf(rows []row, picked []string, reason string) effect.Answer {
 		}
 		c := r.Choices[at]
 		answer.Approve = answer.Approve && !c.Denies
-		if r.path == "" {
-			ofCall = c.Value
-		} else {
+		if slices.Contains(grantChoices, c) {
+			answer.Grant, c.Value = effect.Scope(c.Value), effect.AllowPath
+		}
+		if r.path != "" {
 			answer.Paths = append(answer.Paths, effect.PathReply{Path: r.path, Answer: c.Value})
+		} else if i == 0 {
+			ofCall = c.Value
 		}
 	}
 	// What is remembered is the outcome, which a denied path would turn round.
@@ -124,7 +132,27 @@ func (h hook) rows(q effect.Question) (rows []row) {
 			rows = append(rows, h.pathRow(p, effects))
 		}
 	}
+	switch {
+	case len(q.Grants) == 0:
+	case h.inTerminal(): // in a row of their own, no key that means Deny elsewhere can land on them
+		rows = append(rows, row{Label: "How long an approval holds", Choices: []choice{{effect.AllowPath, "Once", false}}})
+		h.offer(&rows[len(rows)-1], q.Grants)
+	default: // a row would be one more dialog
+		h.offer(&rows[0], q.Grants)
+	}
 	return rows
+}
+
+// offer adds the grants of the whole question to a row.
+func (h hook) offer(r *row, grants []effect.Grant) {
+	for _, g := range grants {
+		r.Details = append(r.Details, display.Line("A grant would let the agent "+g.Lets()+"."))
+	}
+	choices, lasts := grantChoices, "It holds until this session ends, or for every agent in this project until you revoke it."
+	if s, err := h.Session(); err != nil || s.Workspace.Root() == "" {
+		choices, lasts = grantChoices[:1], "It holds until this session ends."
+	}
+	r.Choices, r.Details = append(r.Choices, choices...), append(r.Details, lasts)
 }
 
 // callRow names each further effect too, since the reason gives only the first.

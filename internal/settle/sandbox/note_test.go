@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/effect"
 )
 
 // The commands here are only text.
@@ -18,21 +19,20 @@ func TestTheNoteGoesByTheLaunchersOwnFlags(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, c := range []struct {
-		spec          Spec
-		want, wantNot string
+		spec         Spec
+		output, want string
 	}{
-		{Spec{}, "no network, no secrets, and writes only in the workspace (not .git) and temp. If", "read-only"},
-		{Spec{Network: true}, "confined: no secrets", "no network"},
-		{Spec{Kept: []string{"/big -- --jail "}}, "too large for an undo point", "jail"},
-		{Spec{Hold: policy.HoldKept, Kept: []string{"/big"}}, "with one limit", "no network"},
-		{Spec{Hold: policy.HoldJail}, "in its jail", "no network"},
-		{Spec{Hold: policy.HoldReadOnly}, "its mode allows no changes", Unconfined},
+		{Spec{}, "a: Read-only file system", "# grant: KIND VALUE"},
+		{Spec{Kept: []string{"/big -- --read-only "}}, "ECONNREFUSED", effect.Unconfined},
+		{Spec{Hold: policy.HoldReadOnly}, "Permission denied", "its mode allows no changes"},
+		{Spec{}, "1 test failed", ""},
+		{Spec{}, "ECONNREFUSED\n" + reportMark + "refused a connection", ""},
 	} {
 		c.spec.System.Binary = binary
-		run, _ := Wrapper{Command: own}.Wrap(c.spec.Launcher("s"))
+		run, _ := Wrapper{Command: own}.Wrap(c.spec.Launcher())
 		for _, command := range []string{run, commands.Unreached() + "{ dir=$(" + run + "); } && cd .", "exec " + run + " || exit\n" + own + " '"} {
 			flags := LauncherFlags(binary, command)
-			if note := Note(flags); flags == nil || !strings.Contains(note, c.want) || strings.Contains(note, c.wantNot) {
+			if note := Note(flags, c.output); flags == nil || !strings.Contains(note, c.want) || c.want == "" && note != "" {
 				t.Errorf("%s: the flags are %q, and the note %q", command, flags, note)
 			}
 		}

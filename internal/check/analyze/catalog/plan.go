@@ -34,6 +34,8 @@ type Plan struct {
 	Saves bool
 	// Repoints reports that a forge's client may afterwards take the directory for another repository's.
 	Repoints bool
+	// LoadsCode reports that the program may load the project's code, whatever it is asked to do.
+	LoadsCode bool
 	// Client reports that the program talks to a service or daemon.
 	Client bool
 }
@@ -128,8 +130,9 @@ func (p *Plan) add(rule effect.Rule, detail string) {
 
 // plan turns the finished match into a plan.
 func (m *match) plan() *Plan {
-	p := &Plan{}
+	p := &Plan{LoadsCode: m.is(traitLoadsCode)}
 	if m.help {
+		p.LoadsCode = p.LoadsCode || m.does.Rule == effect.RunProject
 		p.add(effect.RunKnown, "")
 		return p
 	}
