@@ -106,7 +106,7 @@ var piHost = New(func() []*host.Host { return nil })
 
 // The next link in the chain may be a model, and nobody is shown the question.
 func TestACallThatRanAfterBeingDeferredMakesNoGrant(t *testing.T) {
-	sys := inProject(t)
+	sys := fixture.Home(t)
 	call := []string{`cwd="/home/dev/project"`, `session="a"`, `toolCallId="1"`, `linked=true`, `input.command="gh pr comment 1 -b Done"`}
 	for range 2 {
 		if got := serve(t, hosttest.Event(t, sys, "pre-tool-shell", call...)); got.Get("decision").Str != "defer" {
