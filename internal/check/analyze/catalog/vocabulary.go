@@ -131,7 +131,8 @@ var traitNames = []string{
 	"client", "single-dash", "dashless", "stop", "raw", "assigns",
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
-	"keeps-name", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "repoints", "any-word", "any-case",
+	"keeps-name", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "repoints",
+	"any-word", "any-case",
 	"interactive",
 }
 
