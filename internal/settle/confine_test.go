@@ -71,6 +71,7 @@ func TestWhereCodeRuns(t *testing.T) {
 		{"", "npm test", "runs confined"},
 		{"", "npm install left-pad && frobnicate > out.txt", "runs confined"},
 		{"", "python3 -m json.tool package.json", "runs confined"},
+		{"", "go run ./src && node .", "runs confined"},
 		{"", "pytest --help", "runs confined"},
 		{"", "yarn --version", "runs confined"},
 		{"", ".venv/bin/ruff check", "runs confined"},

@@ -12,10 +12,15 @@ import (
 // text follows a script in another language. What is not understood falls under the rule unknown.
 func (a *analysis) text(cmd shell.Command, t catalog.Text, unknown effect.Rule) {
 	text := t.Value
-	if t.InFile && text.Text == "-" && cmd.Stdin != nil {
+	switch {
+	case !t.InFile:
+	case text.Text == "-" && cmd.Stdin != nil:
 		text = *cmd.Stdin
-	} else if t.InFile {
-		text = a.Read(cmd.Site, t.Value)
+	case t.Language == catalog.Code && a.disk.isDir(a.resolveDir(cmd.Dir, text)): // a package, as in `node .`
+		a.List(cmd.Site, text)
+		text = effect.Opaque(a.disk.origin(a.resolveDir(cmd.Dir, text)))
+	default:
+		text = a.Read(cmd.Site, text)
 	}
 	switch t.Language {
 	case catalog.Proposal:
