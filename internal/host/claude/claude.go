@@ -24,6 +24,7 @@ const name = "claude"
 const (
 	preToolUse         = "PreToolUse"
 	postToolUseFailure = "PostToolUseFailure"
+	permissionRequest  = "PermissionRequest"
 	configChange       = "ConfigChange"
 )
 
@@ -38,6 +39,7 @@ var Host = &host.Host{
 	Fields: host.Fields{Event: "hook_event_name", Session: "session_id", CallID: "tool_use_id", Dir: "cwd", Tool: "tool_name", Input: "tool_input", Source: "source"},
 	Hooks: []host.Hook{
 		{Name: preToolUse, Kind: host.BeforeCall, Handle: decide, OnFailure: "block"},
+		{Name: permissionRequest, Kind: host.HostSpecific, Handle: skipPrompt, Optional: true},
 		{Name: "PostToolUse", Kind: host.AfterCall},
 		{Name: postToolUseFailure, Kind: host.AfterCall},
 		{Name: "SessionStart", Kind: host.SessionStart},
@@ -145,22 +147,21 @@ func prepare(_ context.Context, u *host.Use) error {
 		u.Caller.StartDir = u.System.Home // which gives a new session no workspace
 	}
 	if u.Call.Op == effect.OpShell {
-		u.Caller.Wrapper = wrapper{u.System, u.Call, planning(u.Event) || leavesSandbox(u.Event)}
+		own := ownSandboxOf(u.Event)
+		u.Caller.Sandboxed = own.holds
+		u.Caller.Wrapper = wrapper{u.System, u.Call, own.holds || own.required}
 	}
 	return nil
 }
 
 func planning(e *host.Event) bool { return e.Get("permission_mode").Str == "plan" }
 
-func leavesSandbox(e *host.Event) bool { return e.Arg("dangerouslyDisableSandbox").Bool() }
+func leavesSandbox(e *host.Event) bool { return e.Arg(leaveField).Bool() }
 
 // printing reports whether Claude Code was started with -p and no tool to stand in for its dialog.
 func printing() bool {
-	if os.Getenv("CLAUDE_CODE_ENTRYPOINT") != "sdk-cli" {
-		return false
-	}
-	args, _ := os.ReadFile("/proc/" + os.Getenv("CLAUDE_PID") + "/cmdline") // only Linux tells
-	return !strings.Contains(string(args), "\x00--permission-prompt-tool")
+	_, hasTool := argument("--permission-prompt-tool")
+	return os.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" && !hasTool
 }
 
 // strayed reports whether the agent has left the workspace where Claude Code
@@ -180,21 +181,15 @@ func strayed(sys paths.System, dir string) bool {
 	return !slices.ContainsFunc(session.Discover(sys, began).Roots, func(root string) bool { return sys.Within(dir, root) })
 }
 
-// decide withholds an allow that would skip the check by which Claude Code holds an agent to its plan mode or sandbox.
-func decide(ctx context.Context, e *host.Event) (host.Reply, error) {
-	r, err := e.Decide(ctx)
-	if d := r.Decision; d != nil && d.Action.Runs() && r.Call.Op != effect.OpPlan && (planning(e) && !d.OnlyReads() || leavesSandbox(e)) {
-		r.Decision = nil
-	}
-	return r, err
-}
-
 func encode(e *host.Event, r host.Reply) []byte {
 	reply := host.HookReply{SystemMessage: r.Notice()}
 	switch {
 	case r.Decision != nil && e.Name == configChange:
 		reply.Decision, reply.Reason = "block", reply.SystemMessage
-	case r.Decision != nil:
+	case r.Decision != nil && e.Name == permissionRequest:
+		reply.Output.Event = e.Name
+		reply.Output.Prompt.Behavior, _ = r.Verdict("allow", "deny", "deny")
+	case r.Decision != nil, len(r.Pinned) > 0:
 		reply.Output = host.HookOutput{Event: preToolUse, UpdatedInput: r.PinnedInput()}
 		reply.Output.Permission, reply.Output.Reason = r.Verdict("allow", "ask", "deny")
 		if r.Call.Op == effect.OpPlan && r.Decision.Action.Runs() { // which answers Claude Code's own dialog too

@@ -6,27 +6,38 @@ import (
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/settle/sandbox/broker"
 )
 
 // Fit opens the spec as far as a call's parts need. It reports false if one of them could not work in the sandbox.
 func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 	known := true // whether the rules would have let all of it run
 	for i := range verdicts {
-		v := &verdicts[i]
-		if !v.Grant.IsZero() && v.Settlers&effect.Sandbox == 0 {
+		if v := &verdicts[i]; !v.Grant.IsZero() && v.Settlers&effect.Sandbox == 0 {
 			spec.Grant(v.Grant)
 		}
+	}
+	clients, verdicts, ok := broker.Fit(spec.System, spec.Workspace, verdicts)
+	if spec.Clients = clients; !ok {
+		return false
+	}
+	for i := range verdicts {
+		v := &verdicts[i]
 		switch rule := v.Effect.Rule; {
-		case runs(v, "stile"): // which needs its state
+		case runs(v, "stile") && v.Client == nil: // which needs its state
 			return false
 		case v.RunsProjectCode():
 			spec.Registries = true
+		case v.SendsSignal():
+			spec.SendsSignals = true
 		case !v.Action.Runs() && v.Settlers&effect.Sandbox != 0:
 			known = false
 		case rule == effect.UnknownCode:
 			known = false
 		case rule == effect.RunKnown, rule == effect.SandboxGrant, v.IsFileEffect():
 		case rule == effect.NetFetch && spec.Network:
+		case rule == effect.RemoteRead && asksRegistry(v):
+			spec.Registries = true
 		default:
 			return false
 		}
@@ -60,6 +71,13 @@ func GuardsReads(cfg config.Config) bool {
 	return false
 }
 
+// asksRegistry reports whether a query is one for a package's public facts.
+func asksRegistry(v *effect.Verdict) bool {
+	return slices.ContainsFunc(v.Commands, func(c effect.Command) bool {
+		return effect.WildcardAny(c.Text, "npm view*", "npm info*", "npm show*", "npm outdated*", "pnpm view*", "pnpm outdated*", "yarn info*", "pip* index *")
+	})
+}
+
 func runs(v *effect.Verdict, program string) bool {
 	return slices.ContainsFunc(v.Commands, func(c effect.Command) bool { return c.Program == program })
 }
@@ -75,9 +93,21 @@ func (l *Layout) Admits(verdicts []effect.Verdict) bool {
 		if v.OnlyReads() {
 			needed = policy.ReadOnly
 		}
-		if l.above(v.Location()).access < needed {
+		if min(l.above(v.Location()).access, l.atSecret(v)) < needed {
 			return false
 		}
 	}
 	return true
+}
+
+// atSecret returns the access to what a verdict is on, if that is one of the project's secrets, which an outline lacks.
+func (l *Layout) atSecret(v *effect.Verdict) policy.Access {
+	switch p := v.Location(); {
+	case !slices.Contains(v.Effect.Secrets, v.Path) || isDir(p) || modified(p).IsZero():
+		return policy.Writable
+	case l.spec.grantsSecret(p):
+		return policy.ReadOnly
+	default:
+		return l.bounds.AtSecret(p)
+	}
 }

@@ -14,6 +14,7 @@ const (
 	keepStep  = "keep"
 	probeStep = "probe"
 	sweepStep = "sweep"
+	mountStep = "mount"
 )
 
 // The exit statuses that are not the program's own, as env and the shells have them.
@@ -32,10 +33,12 @@ func Inside(args []string) int {
 	case len(args) == 1 && args[0] == keepStep:
 		err = keep()
 	case len(args) == 4 && args[0] == probeStep:
-		fmt.Println(probe(args[1], args[2], args[3]))
+		trial{args[1], args[2], args[3]}.probe()
 		return 0
 	case len(args) == 1 && args[0] == sweepStep:
 		err = sweepAll()
+	case len(args)%2 == 1 && args[0] == mountStep:
+		err = mountPairs(args[1:])
 	}
 	if err == nil {
 		return 0

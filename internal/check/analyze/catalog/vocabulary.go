@@ -124,6 +124,7 @@ const (
 	traitAnyWord
 	traitAnyCase
 	traitInteractive
+	traitSignals
 )
 
 // traitNames is in the order of the constants.
@@ -132,8 +133,7 @@ var traitNames = []string{
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
 	"keeps-name", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "repoints",
-	"any-word", "any-case",
-	"interactive",
+	"any-word", "any-case", "interactive", "signals",
 }
 
 // Form is the shape of what a program prints.
