@@ -55,7 +55,7 @@ func shout(address, text string) string {
 	if err != nil {
 		return "closed"
 	}
-	defer conn.Close()
+	defer conn.Close() //nolint:errcheck // all is read
 	_, _ = io.WriteString(conn, text)
 	_ = conn.(*net.TCPConn).CloseWrite()
 	reply, _ := io.ReadAll(conn)
@@ -178,5 +178,24 @@ func TestInstallsUseAMirrorWhoseCredentialsStayOutside(t *testing.T) {
 	m.succeeds(cmd)
 	if status, output := m.outcome(m.confined("npm view tiny --fetch-retries=0 --prefer-online --cache=$TMPDIR/empty")); status == 0 {
 		t.Errorf("unknown code reached the mirror: %s", output)
+	}
+}
+
+func TestARequestToTheSessionsOwnServerNeedsNoQuestion(t *testing.T) {
+	m := guarded(t)
+	own, foreign := m.startShouter("--session=one"), m.startShouter("--session=two")
+	for command, want := range map[string]bool{
+		"curl -d a localhost:" + own:                                true,
+		"curl -X DELETE localhost:" + own + "/a":                    true,
+		"curl -d a localhost:" + foreign:                            false,
+		"curl -d a localhost:" + own + " localhost:" + foreign:      false,
+		"curl -d a localhost:" + own + "; touch ../outside/new.txt": false,
+	} {
+		hook := m.command(nil, "stile", "hook", "claude")
+		hook.Stdin = strings.NewReader(fmt.Sprintf(
+			`{"hook_event_name":"PreToolUse","session_id":"one","cwd":%q,"permission_mode":"default","tool_name":"Bash","tool_use_id":"a","tool_input":{"command":%q}}`, m.project, command))
+		if reply := m.succeeds(hook); strings.Contains(reply, `"permissionDecision":"allow"`) != want {
+			t.Errorf("%s: %s", command, reply)
+		}
 	}
 }

@@ -25,7 +25,7 @@ func joinPorts(ctx context.Context, box *Box) (stop func(), err error) {
 	}
 	if err != nil {
 		box.refusals.say("cannot share ports with this machine: " + err.Error())
-		return nil, nil
+		return nil, nil //nolint:nilerr // most programs need none
 	}
 	return box.bridge.Close, nil
 }

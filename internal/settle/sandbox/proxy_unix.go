@@ -73,7 +73,8 @@ func (b *Box) readUsersFile(file string) string {
 	if err != nil || !sys.IsAbs(file) {
 		return ""
 	}
-	if real := sys.Real(file); b.Workspace.Contains(sys, real) || sys.InTemp(real) && !sys.Within(real, sys.Real(sys.Home)) {
+	file = sys.Real(file)
+	if b.Workspace.Contains(sys, file) || sys.InTemp(file) && !sys.Within(file, sys.Real(sys.Home)) {
 		return ""
 	}
 	return string(text)

@@ -23,7 +23,7 @@ func TestAListenerIsFoundWithItsHolder(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer listener.Close()
+	defer listener.Close() //nolint:errcheck // it holds no data
 	address := listener.Addr().(*net.TCPAddr).AddrPort()
 	found := OnMachine()[address.Port()]
 	if len(found) != 1 || found[0].Address != address || int(found[0].User) != os.Getuid() {
@@ -97,7 +97,7 @@ func TestPublishedAsksTheEngine(t *testing.T) {
 	if err != nil {
 		t.Skip(err)
 	}
-	defer listener.Close()
+	defer listener.Close() //nolint:errcheck // it holds no data
 	go http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { //nolint:errcheck // it ends with the listener
 		_ = json.NewEncoder(w).Encode(json.RawMessage(`[{"Ports":[{"PrivatePort":5432,"PublicPort":32768,"Type":"tcp"}]}]`))
 	}))

@@ -53,7 +53,7 @@ func fetch(t *testing.T, client *http.Client, method, address string) string {
 	if err != nil {
 		return err.Error()
 	}
-	defer reply.Body.Close()
+	defer reply.Body.Close() //nolint:errcheck // only read
 	body, _ := io.ReadAll(reply.Body)
 	return string(body)
 }
