@@ -141,14 +141,12 @@ func TestTheSandboxGuardsSockets(t *testing.T) {
 
 func TestTheSandboxGuardsProcesses(t *testing.T) {
 	m := newMachine(t)
-	bystander := m.unconfined("exec sleep 60")
-	m.must(bystander.Start())
-	m.onlyUnconfined(fmt.Sprint("kill -CONT ", bystander.Process.Pid))
-	m.must(bystander.Process.Kill())
+	m.apart(`sleep 60 & kill -CONT $! && ! stile run -- bash -c "kill -CONT $!"`)
 
 	m.onlyUnconfined("unshare --user true")
-	m.onlyUnconfined(python("import threading\nthreading.stack_size(1 << 16)\nend = threading.Event()\n" +
-		"for _ in range(2100): threading.Thread(target=end.wait, daemon=True).start()"))
+	m.succeeds(m.confined(`test "$(ulimit -Hu)" -le $((4096 + 256 * $(nproc) + 2 * $(nproc) ** 2))`))
+	m.succeeds(m.confined(python("import threading\nthreading.stack_size(1 << 16)\nend = threading.Event()\n" +
+		"for _ in range(2100): threading.Thread(target=end.wait, daemon=True).start()")))
 	// Most kernels refuse TIOCSTI themselves, but only once they know that it is for a terminal.
 	m.onlyUnconfined(python("import errno, fcntl, termios\ntry: fcntl.ioctl(open('/dev/null'), termios.TIOCSTI, b'x')\n" +
 		"except OSError as e: exit(e.errno != errno.ENOTTY)"))

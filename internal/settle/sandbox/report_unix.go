@@ -41,7 +41,7 @@ type reporter struct {
 
 func newReporter(box *Box) *reporter {
 	env := check.Env{System: box.System, Workspace: box.Workspace, Config: box.Config}
-	return &reporter{box: box, env: env, began: time.Now().Add(-time.Second), seen: map[string]bool{}}
+	return &reporter{box: box, env: env, began: time.Now(), seen: map[string]bool{}}
 }
 
 // isNews also bounds the work that a program can cause.
@@ -74,12 +74,12 @@ func (r *reporter) write(file string, isFolder bool) {
 	r.box.Refuse(Refusal{What: "a change to " + sys.Abbreviate(file), Grant: r.grant(effect.PathGrant, folders...)})
 }
 
-// connect reports a socket that was there before the run. Where the program can
-// write, it may be a leftover of the program's own, unless something outside listens on it.
+// connect reports a socket that is not the program's own: one that lies where it cannot write, or
+// that this machine's network lists. If the program shares that network, only the socket's age tells.
 func (r *reporter) connect(socket string, onReadOnlyMount bool) {
 	sys := r.box.System
 	info, err := os.Stat(socket)
-	if err != nil || info.ModTime().After(r.began) || incidentalSocket().MatchString(socket) ||
+	if err != nil || !r.box.Isolated && info.ModTime().After(r.began) || incidentalSocket().MatchString(socket) ||
 		slices.Contains(r.box.Granted(effect.SocketGrant), socket) || !r.isNews(socket) {
 		return
 	}
