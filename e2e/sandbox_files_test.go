@@ -165,3 +165,14 @@ func TestARepositoryThatIsLeftBehindRunsNothing(t *testing.T) {
 	m.wantFiles(true, "project/a/plain/.git")
 	m.wantFiles(false, "project/a/armed/.git")
 }
+
+func TestABlankProjectLooksEmptyAndIsGuarded(t *testing.T) {
+	m := newMachine(t)
+	m.project = m.home + "/blank"
+	m.must(os.Mkdir(m.project, 0o755))
+	fixture.At(t, m.project).Git("init")
+	_, output := m.outcome(m.confined("echo {} >.mcp.json", "--registries"))
+	m.wantOutput(output, "renamed ~/blank/.mcp.json")
+	m.succeeds(m.confined(`test "$(ls -A | grep -v disarmed)" = .git && touch main.js && sleep 1 && ! echo >.stile.toml`, "--registries"))
+	m.wantFiles(false, "blank/.mcp.json", "blank/.stile.toml")
+}

@@ -59,6 +59,7 @@ func (l *Layout) bwrapArgs() []string {
 	}
 	for _, m := range l.mounts {
 		switch {
+		case m.late:
 		case m.overlay:
 			args = append(args, m.overlayArgs()...)
 		case m.standIn != "":

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -31,6 +32,7 @@ const (
 type fileWatch struct {
 	box    *Box
 	guards []mount          // the mounts that keep something from confined code
+	late   []string         // the paths of those that are yet to be mounted
 	events *os.File         // nil if there is no watch
 	paths  map[int32]string // by the number of the kernel's watch
 	opened sync.Map         // the paths of environment files
@@ -44,6 +46,11 @@ func watchFiles(ctx context.Context, box *Box) (stop func(), err error) {
 		w.guards = slices.DeleteFunc(slices.Concat(layout.mounts, layout.links), func(m mount) bool { return m.access != policy.Hidden && !m.guarded })
 	}
 	w.subscribe()
+	for _, m := range w.guards {
+		if m.late {
+			w.late = append(w.late, m.path)
+		}
+	}
 	if err := w.restore(ctx); err != nil { // which first mounts the symlinks
 		return nil, err
 	}
@@ -62,6 +69,7 @@ func watchFiles(ctx context.Context, box *Box) (stop func(), err error) {
 	return func() {
 		_ = w.events.SetReadDeadline(time.Now()) // it may be nil
 		watching.Wait()
+		w.setAside()
 		tell()
 		go closeAll([]*os.File{namespace, w.events})
 	}, nil
@@ -103,8 +111,8 @@ func (w *fileWatch) run(ctx context.Context) {
 		if !concerned || ctx.Err() != nil {
 			continue
 		}
-		if err := w.restore(ctx); err != nil && ctx.Err() == nil {
-			w.box.Stop(err.Error() + ". Run the command again.")
+		if err := errors.Join(w.guardLate(ctx), w.restore(ctx)); err != nil && ctx.Err() == nil {
+			w.box.Stop(err.Error())
 		}
 	}
 }
@@ -128,17 +136,45 @@ func (w *fileWatch) await(ctx context.Context, buffer []byte) (concerned, over b
 			if m.standIn == p && p != "" {
 				w.opened.Store(m.path, true)
 			}
-			concerned = concerned || m.path == p || number < 0 // events were lost
+			concerned = concerned || m.path == p || m.late || number < 0 // events were lost
 		}
 	}
 	return concerned, err != nil
+}
+
+// guardLate mounts the late guards, once the project is no longer blank or one of their paths has been made.
+func (w *fileWatch) guardLate(ctx context.Context) error {
+	if len(w.late) == 0 || isBlank(w.box.Workspace.Root()) && len(existing(w.late)) == 0 {
+		return nil
+	}
+	for i := range w.guards {
+		w.guards[i].late = false
+	}
+	err := w.restore(ctx)
+	if w.setAside() {
+		return errors.New("it made a protected path")
+	}
+	w.late = nil
+	return err
+}
+
+// setAside renames what was made at a late guard's path before that had its mount, and reports whether there was any.
+func (w *fileWatch) setAside() (found bool) {
+	for _, p := range existing(w.late) {
+		if !isEmpty(p) || w.box.System.Real(p) != p {
+			aside := p + "-disarmed-" + rand.Text()[:6]
+			w.box.refusals.say("renamed " + w.box.System.Abbreviate(p) + ", which confined code may not make, to " + path.Base(aside))
+			_, found = os.Rename(p, aside), true // the run is stopped either way
+		}
+	}
+	return found
 }
 
 // restore mounts again what is lost, and holds the sandbox still meanwhile. It fails, with the
 // program killed, if it cannot guard a path of the workspace. Agents replace files in home too often for that.
 func (w *fileWatch) restore(ctx context.Context) error {
 	box, layout := w.box, w.box.Layout
-	lost := slices.DeleteFunc(slices.Clone(w.guards), func(m mount) bool { return !box.lacks(m) })
+	lost := slices.DeleteFunc(slices.Clone(w.guards), func(m mount) bool { return m.late || !box.lacks(m) })
 	if len(lost) == 0 {
 		return nil
 	}
@@ -158,7 +194,7 @@ func (w *fileWatch) restore(ctx context.Context) error {
 	var err error
 	for i := range w.guards {
 		m := &w.guards[i]
-		if !box.lacks(*m) {
+		if m.late || !box.lacks(*m) {
 			continue
 		}
 		if m.guarded {
@@ -173,7 +209,7 @@ func (w *fileWatch) restore(ctx context.Context) error {
 		return nil
 	}
 	release = syscall.SIGKILL
-	return fmt.Errorf("%s has changed from outside or is a symbolic link, and cannot be guarded (%w)", box.System.Abbreviate(lost[ours].path), err)
+	return fmt.Errorf("%s has changed from outside or is a symbolic link, and cannot be guarded (%w): run the command again", box.System.Abbreviate(lost[ours].path), err)
 }
 
 // lacks reports whether a guard needs a new mount: it has none, or its stand-ins are out of date.

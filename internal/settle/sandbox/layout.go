@@ -30,6 +30,8 @@ type mount struct {
 	vacant bool
 	// guarded marks a path that confined code must not make, if it goes missing.
 	guarded bool
+	// late marks a vacant path that gets its placeholder only once the program has made a file beside it.
+	late bool
 
 	// overlay marks a cache. Changes go to upper, and lowers lie between that and the cache.
 	overlay bool
@@ -250,13 +252,8 @@ func firstMissing(p string) string {
 
 // isEmpty also holds for a placeholder.
 func isEmpty(dir string) bool {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return false
-	}
-	defer folder.Close() //nolint:errcheck // only read
-	names, _ := folder.Readdirnames(2)
-	return len(names) == 0 || len(names) == 1 && isPlaceholder(dir)
+	entries, err := os.ReadDir(dir)
+	return err == nil && (len(entries) == 0 || len(entries) == 1 && isPlaceholder(dir))
 }
 
 // A placeholder holds a file that ignores only itself. So git neither shows the folder nor cleans it away.

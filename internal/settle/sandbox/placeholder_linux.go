@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -30,8 +31,12 @@ type placeholders struct {
 func addPlaceholders(sys paths.System, layout *Layout) (release func(), err error) {
 	held := &placeholders{sys: sys, ledgers: map[string]*os.File{}}
 	layout.placeholders = held
-	for _, m := range layout.mounts {
-		if m.vacant && err == nil {
+	root := layout.workspace.Root()
+	blank := layout.spec.Registries && isBlank(root)
+	for i := range layout.mounts {
+		m := &layout.mounts[i]
+		m.late = blank && m.vacant && path.Dir(m.path) == root && modified(m.path).IsZero()
+		if m.vacant && !m.late && err == nil {
 			err = held.add(m.path)
 		}
 	}
@@ -40,6 +45,14 @@ func addPlaceholders(sys paths.System, layout *Layout) (release func(), err erro
 		return nil, fmt.Errorf("a missing path cannot be guarded: %w", err)
 	}
 	return held.release, nil
+}
+
+// isBlank reports whether a project is yet to be made, by a tool that would refuse a folder with placeholders.
+func isBlank(root string) bool {
+	entries, err := os.ReadDir(root)
+	return err == nil && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return entry.Name()[0] != '.' && entry.Name() != "LICENSE" && entry.Name() != "README.md"
+	})
 }
 
 // add writes the ledger first, so that a kill leaves nothing unlisted.
