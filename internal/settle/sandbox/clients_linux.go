@@ -2,9 +2,7 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,14 +18,6 @@ func (b *Box) coverGit() []string {
 		return nil
 	}
 	return []string{"--ro-bind", systemGit, broker.Covered + "/git", "--ro-bind", b.System.Binary, systemGit}
-}
-
-func (b brokered) Listens(port uint16) bool {
-	listening := regexp.MustCompile(fmt.Sprintf(`:%04X 0+:0000 0A `, port))
-	return slices.ContainsFunc([]string{"tcp", "tcp6"}, func(table string) bool {
-		sockets, _ := os.ReadFile(fmt.Sprintf("/proc/%d/net/%s", b.Keeper, table)) // IPv6 may be off
-		return b.Isolated && listening.Match(sockets)
-	})
 }
 
 // Walls gives git the sandbox's view of the disk, but with its own folder writable and the real
