@@ -141,9 +141,8 @@ func TestAYesInGeminisDialogRunsTheConfinedCommandAndGrants(t *testing.T) {
 func TestGeminisAllowRulesHoldBesideTheManualsRule(t *testing.T) {
 	m := geminiClient().guarded(t).withTask().withTool()
 	const rule = "[[rule]]\ntoolName = 'run_shell_command'\ndecision = 'allow'\npriority = 100\n"
-	fixture.At(t, m.home).Put(rule+"commandPrefix = 'make'\n"+rule+"commandPrefix = ['false', ':', '"+m.home+"/.local/bin/stile run']", ".gemini/policies/mine.toml")
-	c := m.startGemini([]string{"--debug"}, geminiShell("make test"), geminiShell("./tool touch unlisted.txt"))()
-	os.WriteFile("/tmp/machines-gem.log", []byte(c.user), 0o644)
+	fixture.At(t, m.home).Put(rule+"commandPrefix = 'make'\n"+rule+"commandPrefix = ['if false; then', 'false', ':', '"+m.home+"/.local/bin/stile run']", ".gemini/policies/mine.toml")
+	c := m.startGemini(nil, geminiShell("make test"), geminiShell("./tool touch unlisted.txt"))()
 	c.ran(0, inStiles)
 	m.wantFiles(false, "project/unlisted.txt")
 }
@@ -182,7 +181,8 @@ func (a client) serves(t *testing.T) {
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
 	m.must(listener.Close())
 	project := fixture.At(t, m.project)
-	project.Put("dev:\n\tpython3 -m unittest test_where > where.txt\n\ttimeout 120 python3 -m http.server --bind 127.0.0.1 "+port, "Makefile")
+	project.Put("dev:\n\tpython3 -m unittest test_where > where.txt\n\tpython3 -m unittest test_server", "Makefile")
+	project.Put("import http.server as h, signal\nsignal.alarm(120)\nh.HTTPServer(('127.0.0.1', "+port+"), h.SimpleHTTPRequestHandler).serve_forever()", "test_server.py")
 	url := "http://127.0.0.1:" + port + "/where.txt"
 	var fromOutside []byte
 	stop := a.shell("kill $(lsof -ti tcp:" + port + ")")

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/testkit/fixture"
 )
 
@@ -55,6 +56,34 @@ func TestACallThatMeetsAHostRuleIsNotWrapped(t *testing.T) {
 		fixture.At(t, sys.Home).Put(c.settings, "project/.claude/settings.local.json")
 		if _, ok := (wrapper{sys: sys, call: effect.Call{Dir: sys.Home + "/project", Command: c.command}}).Wrap([]string{"stile"}); ok != c.wrapped {
 			t.Errorf("under %s, %q is wrapped: %v", c.settings, c.command, ok)
+		}
+	}
+}
+
+func TestWhichCallsClaudesOwnSandboxHolds(t *testing.T) {
+	sys := fixture.Empty(t)
+	sys.OS = paths.MacOS // where it needs no other program
+	t.Setenv("CLAUDE_PID", "")
+	t.Setenv("CLAUDE_CONFIG_DIR", "")
+	t.Setenv("CLAUDE_PROJECT_DIR", sys.Home+"/project")
+	const stays, leaves = `{"command":"timeout 9 make test"}`, `{"command":"make test","dangerouslyDisableSandbox":true}`
+	fixture.At(t, sys.Home).Put(`{"sandbox":{"enabled":true}}`, ".claude/settings.json")
+	for _, c := range []struct {
+		local, input string
+		holds        bool
+	}{
+		{`{}`, stays, true},
+		{`{}`, leaves, false},
+		{`{"sandbox":{"allowUnsandboxedCommands":false}}`, leaves, true},
+		{`{"sandbox":{"enabled":false}}`, stays, false},
+		{`{"sandbox":{"excludedCommands":["make *"]}}`, stays, false},
+		{`{"sandbox":{"excludedCommands":["docker"]}}`, stays, true},
+		{`{"sandbox":`, stays, false},
+	} {
+		fixture.At(t, sys.Home).Put(c.local, "project/.claude/settings.local.json")
+		e := Host.Read([]byte(`{"tool_input":` + c.input + `}`))
+		if e.System = sys; ownSandboxOf(e).holds != c.holds {
+			t.Errorf("under %s, %s is held: %v", c.local, c.input, !c.holds)
 		}
 	}
 }

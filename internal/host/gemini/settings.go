@@ -30,7 +30,8 @@ func advise(_ *host.Host, sys paths.System, _ host.Setup) (string, error) {
 		return "", errors.New("on Windows, Gemini CLI runs hooks in PowerShell, which stile does not support: use WSL")
 	}
 	return "it runs hooks only in folders that you trust, and still shows its own prompts. " +
-		"Once `stile doctor` passes in a project, `gemini --yolo` there leaves the deciding to stile.", nil
+		"Once `stile doctor` passes in a project, `gemini --yolo` there leaves the deciding to stile. " +
+		"Without that flag, your allow rules match a confined build or test only with the rule in docs/gemini.md.", nil
 }
 
 func checkSettings(_ *host.Host, sys paths.System, dir string) error {

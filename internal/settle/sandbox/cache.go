@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,6 +24,10 @@ type cache struct {
 	products string
 	// movable marks one that can start empty, in another place, where there are no overlays.
 	movable bool
+	// refills marks one that is movable for a call that can download. The file of settings in it goes
+	// along, and installs is the variable that keeps its products bound for their real place.
+	refills            bool
+	settings, installs string
 	// state marks one where the project's tools keep notes, but a script would keep what the user wants.
 	state bool
 }
@@ -37,14 +42,15 @@ var caches = [...]cache{
 	{variable: "UV_CACHE_DIR", movable: true},
 	{variable: "PIP_CACHE_DIR", movable: true},
 	{variable: "YARN_CACHE_FOLDER", movable: true},
-	{variable: "GOPATH", fallback: "go", below: "/pkg", tools: "go"},
-	{variable: "GOMODCACHE", tools: "go"},
-	{variable: "CARGO_HOME", fallback: ".cargo", tools: "cargo", products: "bin"},
-	{variable: "GRADLE_USER_HOME", fallback: ".gradle", tools: "gradle gradlew"},
-	{fallback: ".m2", tools: "mvn mvnw"},
+	{variable: "GOPATH", fallback: "go", below: "/pkg", tools: "go", refills: true, installs: "GOBIN=/bin"},
+	{variable: "GOMODCACHE", tools: "go", refills: true},
+	{variable: "CARGO_HOME", fallback: ".cargo", tools: "cargo", products: "bin", refills: true, settings: "config.toml", installs: "CARGO_INSTALL_ROOT="},
+	{variable: "GRADLE_USER_HOME", fallback: ".gradle", tools: "gradle gradlew", refills: true, settings: "gradle.properties"},
+	{fallback: ".m2", tools: "mvn mvnw", refills: true},
 	{fallback: ".yarn", tools: "yarn", products: "bin"},
-	{variable: "BUN_INSTALL_CACHE_DIR", fallback: ".bun/install/cache", tools: "bun"},
-	{variable: "NUGET_PACKAGES", fallback: ".nuget/packages", tools: "dotnet"},
+	{variable: "YARN_GLOBAL_FOLDER", fallback: ".yarn/berry", refills: true},
+	{variable: "BUN_INSTALL_CACHE_DIR", fallback: ".bun/install/cache", tools: "bun", refills: true},
+	{variable: "NUGET_PACKAGES", fallback: ".nuget/packages", tools: "dotnet", refills: true},
 }
 
 // projectsFolder holds a folder for each project, with what only its confined runs use.
@@ -74,8 +80,8 @@ func (l *Layout) addCaches(user paths.System, env []string, overlays bool) (move
 		case present && l.above(dir).access == policy.Writable && !c.state:
 			l.add(mount{path: dir, access: policy.ReadOnly, isDir: true})
 		}
-		if c.movable {
-			moved = append(moved, c.variable+"="+private+"/"+strings.ToLower(c.variable))
+		if c.movable || c.refills && l.spec.Registries && !overlays {
+			moved = append(moved, c.move(dir, private, env)...)
 		}
 	}
 	if user.OS == paths.MacOS { // where Go ignores XDG_CACHE_HOME
@@ -89,6 +95,24 @@ func (l *Layout) addCaches(user paths.System, env []string, overlays bool) (move
 	}
 	l.add(mount{path: private, access: policy.Writable, isDir: true})
 	return moved, os.MkdirAll(private, 0o700)
+}
+
+// move returns the variables that move the cache from dir to a folder in private.
+func (c cache) move(dir, private string, env []string) []string {
+	name := strings.ToLower(c.variable)
+	if c.variable == "" { // Maven has only an option
+		return []string{"MAVEN_OPTS=" + strings.TrimSpace(getenv(env, "MAVEN_OPTS")+" -Dmaven.repo.local="+private+"/maven")}
+	}
+	if c.settings != "" && len(existing([]string{dir + "/" + c.settings})) > 0 && os.MkdirAll(private, 0o700) == nil {
+		if root, err := os.OpenRoot(private); err == nil { // which a link of confined code's cannot lead out of
+			_ = errors.Join(root.MkdirAll(name, 0o700), root.Symlink(dir+"/"+c.settings, name+"/"+c.settings), root.Close()) // it is there after the first run
+		}
+	}
+	moved := []string{c.variable + "=" + private + "/" + name}
+	if variable, below, ok := strings.Cut(c.installs, "="); ok && getenv(env, variable) == "" {
+		moved = append(moved, variable+"="+strings.TrimSuffix(dir, c.below)+below)
+	}
+	return moved
 }
 
 func (l *Layout) addOverlay(dir string, c cache) {
