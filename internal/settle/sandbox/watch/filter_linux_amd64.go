@@ -7,7 +7,7 @@ import (
 )
 
 // This processor has older forms of the calls too.
-func init() {
+func init() { //nolint:gochecknoinits // only this processor has the constants
 	maps.Copy(changes, map[uint32]change{
 		unix.SYS_OPEN:     {opens, 0, false},
 		unix.SYS_CREAT:    {replaces, 0, false},

@@ -60,7 +60,7 @@ func Serve(listener *os.File, h Handler) (settle func()) {
 			}
 		}
 	}()
-	return func() { busy.Lock(); busy.Unlock() } //nolint:staticcheck,gocritic // it only waits
+	return func() { busy.Lock(); busy.Unlock() } //nolint:staticcheck // it only waits
 }
 
 func (s *server) await() bool {
