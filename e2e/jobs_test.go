@@ -74,6 +74,12 @@ func TestARefusalNamesItsGrantThoughTheCommandSucceeds(t *testing.T) {
 	}
 }
 
+func TestAGrantOpensAFolderThatIsNotThereYet(t *testing.T) {
+	m := newMachine(t)
+	m.succeeds(m.confined("mkdir -p ~/reports/today", "--grant=path ~/reports"))
+	m.wantFiles(true, "reports/today")
+}
+
 func TestOrdinaryWorkHearsOfNoRefusal(t *testing.T) {
 	m := newMachine(t)
 	fixture.At(t, m.home).Put("", "outside/library.py", ".config/tool/telemetry/count")

@@ -180,6 +180,11 @@ func (m backend) run(ctx context.Context, job Job, user paths.System) (status in
 	if job.Config.Broken != "" {
 		return 0, fmt.Errorf("the configuration does not parse (%s)", job.Config.Broken)
 	}
+	for _, dir := range job.Granted(effect.PathGrant) {
+		if job.Hold != policy.HoldReadOnly && slices.Contains(job.Workspace.Roots, dir) {
+			_ = os.MkdirAll(dir, 0o777) // only a folder that is there can be opened; if this fails, so will the program's write
+		}
+	}
 	layout, err := layOut(ctx, job.Spec)
 	if err != nil {
 		return 0, err
