@@ -94,7 +94,7 @@ func (l *Layout) Admits(verdicts []effect.Verdict) bool {
 // atSecret returns the access to what a verdict is on, if that is one of the project's secrets, which an outline lacks.
 func (l *Layout) atSecret(v *effect.Verdict) policy.Access {
 	switch p := v.Location(); {
-	case !slices.Contains(v.Effect.Secrets, v.Path) || isDir(p) || modified(p).IsZero():
+	case !slices.Contains(v.Secrets, v.Path) || isDir(p) || modified(p).IsZero():
 		return policy.Writable
 	case l.spec.grantsSecret(p):
 		return policy.ReadOnly
