@@ -57,6 +57,10 @@ func teamFloor(team layer) *Settings {
 	if _, stated := s.Override[effect.UnknownCode]; !stated && team.states("sandbox.confine") && s.Sandbox.Confine != ConfineOff {
 		s.Override[effect.UnknownCode] = effect.Review
 	}
+	// Nor does a lasting grant open a network that the team has closed.
+	if _, stated := s.Override[effect.SandboxGrant]; !stated && team.states("sandbox.network") && !s.Sandbox.Network {
+		s.Override[effect.SandboxGrant] = effect.Ask
+	}
 	return &s
 }
 

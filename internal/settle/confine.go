@@ -140,6 +140,20 @@ func (s *settlement) unlessModeForbids() *effect.Outcome {
 	return s.byRules()
 }
 
+// openSandbox gives the call's code the grants that are in force, unless the settings now rule them out.
+func (s *settlement) openSandbox(grants []effect.Grant) {
+	r := s.Report
+	if s.sandbox == nil || r.Mode.OnlyReads() || r.Config.InForce(effect.SandboxGrant) == effect.Deny || r.Config.TeamRestricts(effect.SandboxGrant) {
+		return
+	}
+	for _, g := range grants {
+		// A folder outside has come in by widening the workspace, if it still may.
+		if g.Kind != effect.PathGrant || r.Workspace.Contains(r.System, g.Value) {
+			s.sandbox.Grant(g)
+		}
+	}
+}
+
 // runAllowed lets a call run that the rules allow. One for the sandbox waits for its grants.
 func (s *settlement) runAllowed(context.Context) (*effect.Outcome, error) {
 	if !s.action.Runs() || s.sandbox != nil {

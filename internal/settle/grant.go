@@ -66,7 +66,7 @@ func (s *settlement) leaveToCaller() effect.Decision {
 	d, r := s.question(), s.Report
 	yes := effect.Yes{Unconfined: s.runsUnconfined()}
 	yes.Grants, yes.Covers = s.offer()
-	once := r.Call.Session == "" || r.Call.ID == "" ||
+	once := s.Caller.PassesOn || r.Call.Session == "" || r.Call.ID == "" ||
 		slices.ContainsFunc(r.Config.Views(), func(view config.View) bool { return view.Ask.YesOnce }) ||
 		slices.ContainsFunc(yes.Grants, func(g effect.Grant) bool { return g.Kind == effect.ToolGrant && !check.NameSaysItReads(g.Value) })
 	if once {
@@ -78,7 +78,7 @@ func (s *settlement) leaveToCaller() effect.Decision {
 
 // runsUnconfined reports whether a Yes lets code run that the sandbox would otherwise hold.
 func (s *settlement) runsUnconfined() bool {
-	return s.sandbox == nil && slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool {
+	return s.sandbox == nil && !s.Caller.Sandboxed && slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool {
 		return v.Effect.Rule == effect.UnknownCode || v.Rule == effect.SandboxLeave || v.Rule == effect.TaskRisky || v.Rule == effect.Jail
 	})
 }

@@ -34,6 +34,8 @@ type Plan struct {
 	Saves bool
 	// LoadsCode reports that the program may load the project's code, whatever it is asked to do.
 	LoadsCode bool
+	// Repoints reports that a forge's client may afterwards take the directory for another repository's.
+	Repoints bool
 	// Client reports that the program talks to a service or daemon.
 	Client bool
 	Git    GitUse
@@ -147,6 +149,7 @@ func (m *match) plan() *Plan {
 	m.searched = m.search(all)
 	m.checkHiddenFlags()
 	p.Output, p.Reach, p.Saves, p.Client = m.output, m.reach(all), m.is(traitSaves), m.is(traitClient)
+	p.Repoints = m.is(traitRepoints)
 	if m.does.Rule == "" {
 		m.does = effect.Of(effect.RunKnown, "")
 	}
