@@ -27,7 +27,7 @@ type chore struct {
 	before          func()
 }
 
-const hooksGrant = "HOOKS"
+const hooksGrant = "hooks .husky/_"
 
 const fetch = "curl -fsS --retry 20 --retry-all-errors --retry-delay 1 2>/dev/null "
 
