@@ -40,6 +40,7 @@ func newDesk(t *testing.T) *desk {
 		t.Skip(err)
 	}
 	fixture.At(t, sys.Home+"/project").Put("VIRTUAL_ENV=x", ".venv/bin/activate", ".venv/bin/ruff", "node_modules/.bin/rimraf")
+	fixture.At(t, sys.Home+"/project").Put("\x7fELF\x00", "bin/app")
 	return &desk{T: t, Guard: guard.Guard{System: sys}}
 }
 
@@ -72,6 +73,7 @@ func TestWhereCodeRuns(t *testing.T) {
 		{"", "npm install left-pad && frobnicate > out.txt", "runs confined"},
 		{"", "python3 -m json.tool package.json", "runs confined"},
 		{"", "go run ./src && node .", "runs confined"},
+		{"", "go build -o bin/app . && ./bin/app", "runs confined"},
 		{"", "pytest --help", "runs confined"},
 		{"", "yarn --version", "runs confined"},
 		{"", ".venv/bin/ruff check", "runs confined"},

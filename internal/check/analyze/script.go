@@ -96,7 +96,9 @@ func (a *analysis) textsOf(at shell.Site, file string, unknown effect.Rule) (tex
 		texts, complete = append(texts, more...), complete && exact
 	}
 	name := path.Base(file)
-	readable := slices.DeleteFunc(slices.Clone(texts), func(text effect.Value) bool { return strings.Trim(text.Text, "\n") == effect.Hole })
+	readable := slices.DeleteFunc(slices.Clone(texts), func(text effect.Value) bool {
+		return strings.Contains(text.Text, effect.Hole) && strings.Trim(text.Text, "\n"+effect.Hole) == ""
+	})
 	switch {
 	case slices.ContainsFunc(texts, effect.Value.FetchedOrDecoded):
 		a.report(at, effect.RunHidden, "run "+name+", which the call downloads or decodes")
