@@ -132,7 +132,7 @@ func TestAYesInGeminisDialogRunsTheConfinedCommandAndGrants(t *testing.T) {
 	g.tmux("send-keys", "Enter")
 	g.shows("✦ done")
 	g.say("/quit")
-	g.shows(geminiEnded)
+	g.shows(agentEnded)
 	c := m.conversation(g.model, "")
 	c.ran(0, inStiles)
 	c.ran(1, inStiles)
