@@ -55,7 +55,7 @@ func shout(address, text string) string {
 	if err != nil {
 		return "closed"
 	}
-	defer conn.Close()
+	defer conn.Close() //nolint:errcheck // all is read
 	_, _ = io.WriteString(conn, text)
 	_ = conn.(*net.TCPConn).CloseWrite()
 	reply, _ := io.ReadAll(conn)

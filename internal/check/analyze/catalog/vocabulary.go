@@ -120,6 +120,7 @@ const (
 	traitSaves
 	traitLoadsCode
 	traitQuickActions
+	traitRepoints
 	traitAnyWord
 	traitAnyCase
 	traitInteractive
@@ -131,8 +132,8 @@ var traitNames = []string{
 	"client", "single-dash", "dashless", "stop", "raw", "assigns",
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
-	"keeps-name", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "any-word", "any-case",
-	"interactive", "signals",
+	"keeps-name", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "repoints",
+	"any-word", "any-case", "interactive", "signals",
 }
 
 // Form is the shape of what a program prints.
