@@ -146,7 +146,7 @@ func (m backend) testOnce(ctx context.Context, user paths.System, t trial, asToo
 	_, err = m.run(ctx, Job{
 		Spec: Spec{System: sys, Workspace: effect.Workspace{Roots: []string{t.scratch + testWorkspace}}, Services: asTool},
 		Dir:  t.scratch + testWorkspace, Args: []string{sys.Binary, Command, probeStep, t.scratch, t.address, t.outsider},
-		Env:   []string{"PATH=" + systemPath, "npm_config_cache=" + t.scratch + testCache}, // so that an overlay is tried
+		Env:   []string{"npm_config_cache=" + t.scratch + testCache}, // so that an overlay is tried
 		Files: []*os.File{output, output, output},
 	}, user)
 	if ctx.Err() != nil {
