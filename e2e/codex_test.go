@@ -97,7 +97,7 @@ func TestDoctorKnowsWhenCodexSkipsTheHook(t *testing.T) {
 	guards(false, "turns hooks off")
 }
 
-func TestCodexPromptsOnlyWhereItsSandboxStillMatters(t *testing.T) {
+func TestCodexDoesNotPromptForWhatStileConfines(t *testing.T) {
 	m := codexClient().guarded(t).withTool()
 	fixture.At(t, m.project).Put("test:\n\ttouch by-task.txt", "Makefile")
 	const confined = "./tool touch confined.txt"
@@ -105,7 +105,7 @@ func TestCodexPromptsOnlyWhereItsSandboxStillMatters(t *testing.T) {
 		escalated("git branch by-agent"), escalated("make test"),
 		codexShell(confined), escalated(confined), escalated("./tool sh -c 'touch $HOME/outs*/a.txt'"),
 	)
-	if !slices.Equal(prompts, []string{callID(1)}) {
+	if len(prompts) > 0 {
 		t.Errorf("Codex prompted for %v", prompts)
 	}
 	c.stopped(2, "nothing was run")
@@ -113,8 +113,7 @@ func TestCodexPromptsOnlyWhereItsSandboxStillMatters(t *testing.T) {
 	if !strings.Contains(c.model, "which cannot start inside Codex's") {
 		t.Error("the model was not told how to go on")
 	}
-	m.wantFiles(true, "project/.git/refs/heads/by-agent", "project/confined.txt")
-	m.wantFiles(false, "project/by-task.txt")
+	m.wantFiles(true, "project/.git/refs/heads/by-agent", "project/confined.txt", "project/by-task.txt")
 	log := m.stile("log", "--json")
 	if strings.Count(log, "tool.execute") != 5 || !strings.Contains(log, `"result":"failure"`) {
 		t.Errorf("the audit should hold each call once, with its result:\n%s", log)

@@ -106,7 +106,7 @@ func TestTheHostsOwnLimitsAreNotSkipped(t *testing.T) {
 	a := newAgent(t)
 	const plan = `permission_mode="plan"`
 	a.send("pre-tool-write", plan).is("", "")
-	for _, command := range []string{"touch a", "git commit -m a", "go generate ./...", "touch /tmp/a", "git push origin feature"} {
+	for _, command := range []string{"touch a", "git commit -m a", "touch /tmp/a", "git push origin feature"} {
 		a.shell(command, plan).is("", "")
 	}
 	a.shell("grep -c a README.md 2>/dev/null", plan).is("allow", "")

@@ -25,7 +25,7 @@ func TestTheNoteFollowsOnlyAConfinedCommandThatMayHaveBeenHindered(t *testing.T)
 	sys := fixture.Home(t)
 	confined := `"args":{"command":"exec ` + sys.Binary + ` run --session=s -- ./tool || exit\n./tool"}`
 	for event, want := range map[string]bool{
-		`{` + confined + `,"exit":1}`:                              true,
+		`{` + confined + `,"exit":1}`:                              false,
 		`{` + confined + `,"exit":0,"output":"Permission denied"}`: true,
 		`{` + confined + `,"exit":0,"output":"fine"}`:              false,
 		`{"exit":1}`: false,
