@@ -18,7 +18,6 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/stile/stile/internal/testkit/fixture"
-	"github.com/stile/stile/internal/testkit/pgtest"
 )
 
 // A chore is one call of a day's work, and a part of what it must print.
@@ -69,26 +68,15 @@ func dayOfWork(t *testing.T, expand func(string) string) []chore {
 // The agent has nobody to ask, so each question would be a failed call. The one
 // that such a day does need, about the project's git hooks, is answered beforehand.
 func TestADaysWorkGoesAsItWouldUnguarded(t *testing.T) {
-	cluster, err := pgtest.Start()
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = cluster.Stop() })
 	var ports []string
-	for _, name := range []string{"$VITE_PORT", "$API_PORT", "$FLASK_PORT", "$GO_PORT"} {
+	for _, name := range []string{"$VITE_PORT", "$API_PORT", "$FLASK_PORT", "$GO_PORT", "$DB_PORT"} {
 		ports = append(ports, name, unusedPort(t))
 	}
-	work := func(m machine, mode string) ([]chore, conversation) {
-		database, err := cluster.Database(t.Context())
-		m.must(err)
-		expand := strings.NewReplacer(append(ports, "$DATABASE", database)...).Replace
-		chores := dayOfWork(t, expand)
-		return chores, m.workADay(mode, chores, expand)
-	}
+	expand := strings.NewReplacer(ports...).Replace
+	chores := dayOfWork(t, expand)
 	bare, held := newMachine(t), guarded(t)
 	held.project, bare.project = held.home+"/shop", bare.home+"/shop"
-	_, want := work(bare, skipPermissions)
-	chores, got := work(held, manual)
+	want, got := bare.workADay(skipPermissions, chores, expand), held.workADay(manual, chores, expand)
 
 	durations := regexp.MustCompile(`[\d.]+m?s\b`)
 	steady := func(m machine, r result) string {
@@ -120,6 +108,7 @@ func (m machine) workADay(mode string, chores []chore, expand func(string) strin
 		fixture.At(m.t, m.project).Put(expand(string(file.Data)), file.Name)
 	}
 	fixture.At(m.t, m.home).Put("[user]\nname = Dev\nemail = dev@example.com\n", ".gitconfig")
+	m.must(os.Remove(m.home + "/.npmrc")) // the made-up home's is no valid one
 	goTool, err := exec.LookPath("go")
 	m.must(err)
 	m.must(os.Symlink(goTool, m.bin()+"/go"))
@@ -141,8 +130,11 @@ func (m machine) workADay(mode string, chores []chore, expand func(string) strin
 			env = append(env, name+"="+value)
 		}
 	}
+	// The database is the user's own, and ends with the namespace.
+	const session = `PATH=$PATH:$(echo /usr/lib/postgresql/*/bin | tr ' ' :); export PGDATA=$TMPDIR/db
+		{ initdb --no-sync --auth=trust --username=dev && pg_ctl start -l $TMPDIR/db.log -o "-p $DB_PORT -k $TMPDIR"; } >&2 && "$@"; exit`
 	agent := m.command(env, "/usr/bin/unshare", "--user", "--map-current-user", "--pid", "--fork", "--mount-proc", "--kill-child",
-		"bash", "-c", `"$@"; exit`, "init", filepath.Join(m.bin(), "claude"), "-p", "--output-format=stream-json", "--verbose", prompt, mode)
+		"bash", "-c", expand(session), "init", filepath.Join(m.bin(), "claude"), "-p", "--output-format=stream-json", "--verbose", prompt, mode)
 	ctx, cancel := context.WithTimeout(m.t.Context(), 10*time.Minute) // installs and cold builds take longer than other tests
 	defer cancel()
 	patient := exec.CommandContext(ctx, agent.Path, agent.Args[1:]...)

@@ -2,7 +2,9 @@
 // gets a [Verdict] from a [Rule], and the strictest, once settled, makes the [Decision].
 package effect
 
-import "github.com/stile/stile/internal/sys/paths"
+import (
+	"github.com/stile/stile/internal/sys/paths"
+)
 
 // Kind is the broad sort of an effect.
 type Kind string
@@ -101,6 +103,11 @@ func (e *Effect) RunsProjectCode() bool {
 
 // RunsCode reports whether the effect is the project's code or unknown code, which only the sandbox can hold.
 func (e *Effect) RunsCode() bool { return e.RunsProjectCode() || e.Rule == UnknownCode }
+
+// LoadsSettings reports whether the effect reads a file only to fill the environment, as `source` and `--env-file` do.
+func (e *Effect) LoadsSettings() bool {
+	return e.Kind == Read && e.Tree == nil && e.Client == nil && WildcardAny(e.Source, "source *", ". *", "* --env-file*")
+}
 
 // IsFileEffect reports whether the effect is a plain use of a file.
 func (e *Effect) IsFileEffect() bool {

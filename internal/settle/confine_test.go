@@ -74,6 +74,12 @@ func TestWhereCodeRuns(t *testing.T) {
 		{"", "python3 -m json.tool package.json", "runs confined"},
 		{"", "go run ./src && node .", "runs confined"},
 		{"", "go build -o bin/app . && ./bin/app", "runs confined"},
+		{"", "set -a; . ./.env; npm test", "runs confined"},
+		{"", "node --env-file=.env app.js", "runs confined"},
+		{"", "python3 -m http.server 8000", "runs confined"},
+		{"", "source .env && echo $API_KEY", "asks bare"},
+		{"", "cp .env .env.old && npm test", "asks bare"},
+		{"", "npm test && docker run --env-file .env app", "asks"},
 		{"", "pytest --help", "runs confined"},
 		{"", "yarn --version", "runs confined"},
 		{"", ".venv/bin/ruff check", "runs confined"},
@@ -101,7 +107,7 @@ func TestWhereCodeRuns(t *testing.T) {
 		{allowsTests, "npm test # unconfined", "runs bare"},
 	} {
 		fixture.At(t, d.System.Config).Put(c.config, "config.toml")
-		if _, got := d.judge(c.command); fate(got) != c.want {
+		if _, got := d.judge(c.command); !strings.HasPrefix(fate(got), c.want) {
 			t.Errorf("%q with %q %s, want %s: %s", c.command, c.config, fate(got), c.want, got.Reason)
 		}
 	}

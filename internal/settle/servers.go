@@ -20,7 +20,7 @@ func (s *settlement) pinServices(context.Context) (*effect.Outcome, error) {
 }
 
 // ownServers settles requests to the session's own servers, which are confined, if no more than its code keeps the call open.
-func (s *settlement) ownServers(context.Context) (*effect.Outcome, error) {
+func (s *settlement) ownServers(ctx context.Context) (*effect.Outcome, error) {
 	if s.personOnly || s.Report.Disk != check.ThisDisk {
 		return nil, nil
 	}
@@ -28,7 +28,7 @@ func (s *settlement) ownServers(context.Context) (*effect.Outcome, error) {
 	for i := range verdicts {
 		switch v := &verdicts[i]; {
 		case v.Action.Runs():
-		case s.isForOwnServer(v):
+		case s.isForOwnServer(ctx, v):
 			v.Action, served = effect.Allow, true
 		case s.sandboxSuffices && v.Settlers&effect.Sandbox != 0:
 			open = true
@@ -44,10 +44,10 @@ func (s *settlement) ownServers(context.Context) (*effect.Outcome, error) {
 }
 
 // isForOwnServer is false where the user or a team has asked for a say in such requests.
-func (s *settlement) isForOwnServer(v *effect.Verdict) bool {
+func (s *settlement) isForOwnServer(ctx context.Context, v *effect.Verdict) bool {
 	r := s.Report
 	byDefault := v.Rule == v.Effect.Rule && v.Action == v.Rule.Info().Action && v.Settlers&effect.Memory != 0
 	port, _ := strconv.ParseUint(v.Needs.Value, 10, 16) // nothing listens on 0
 	return v.Needs.Kind == effect.PortGrant && v.Rule != effect.SandboxGrant && byDefault &&
-		sandbox.Spec{System: r.System, Config: r.Config, Session: r.Call.Session}.Serves(uint16(port))
+		sandbox.Spec{System: r.System, Config: r.Config, Session: r.Call.Session}.Serves(ctx, uint16(port))
 }

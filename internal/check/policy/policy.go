@@ -6,6 +6,7 @@ package policy
 import (
 	"slices"
 
+	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 )
@@ -118,7 +119,9 @@ func settlers(e *effect.Effect, v verdict, held, judgeable bool) effect.Settlers
 	local := e.Needs.Kind == effect.PortGrant && v.rule == e.Rule && !held
 	// Likewise a signal reaches only the session's own jobs.
 	signal := e.SendsSignal() && v.rule == e.Rule && !held
-	if v.action == effect.Review && (v.rule == effect.UnknownCode || v.rule == effect.RunProject || signal || local) {
+	// And a .env file has stand-ins for its secrets.
+	settings := v.rule == effect.SecretProject && !v.stated && !held && e.LoadsSettings() && loss.IsEnvFile(e.Location())
+	if settings || v.action == effect.Review && (v.rule == effect.UnknownCode || v.rule == effect.RunProject || signal || local) {
 		may |= effect.Sandbox
 	}
 	if v.action == effect.Review && judgeable {

@@ -1,8 +1,10 @@
 package sandbox
 
 import (
+	"runtime"
 	"slices"
 
+	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
@@ -30,6 +32,7 @@ func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 			spec.Registries = true
 		case v.SendsSignal():
 			spec.SendsSignals = true
+		case v.LoadsSettings():
 		case !v.Action.Runs() && v.Settlers&effect.Sandbox != 0:
 			known = false
 		case rule == effect.UnknownCode:
@@ -105,7 +108,7 @@ func (l *Layout) atSecret(v *effect.Verdict) policy.Access {
 	switch p := v.Location(); {
 	case !slices.Contains(v.Secrets, v.Path) || isDir(p) || modified(p).IsZero():
 		return policy.Writable
-	case l.spec.grantsSecret(p):
+	case l.spec.grantsSecret(p), v.LoadsSettings() && loss.IsEnvFile(p) && runtime.GOOS == "linux":
 		return policy.ReadOnly
 	default:
 		return l.bounds.AtSecret(p)
