@@ -47,7 +47,13 @@ func (s *settlement) ownServers(ctx context.Context) (*effect.Outcome, error) {
 func (s *settlement) isForOwnServer(ctx context.Context, v *effect.Verdict) bool {
 	r := s.Report
 	byDefault := v.Rule == v.Effect.Rule && v.Action == v.Rule.Info().Action && v.Settlers&effect.Memory != 0
+	if v.Needs.Kind != effect.PortGrant || v.Rule == effect.SandboxGrant || !byDefault {
+		return false
+	}
 	port, _ := strconv.ParseUint(v.Needs.Value, 10, 16) // nothing listens on 0
-	return v.Needs.Kind == effect.PortGrant && v.Rule != effect.SandboxGrant && byDefault &&
-		sandbox.Spec{System: r.System, Config: r.Config, Session: r.Call.Session}.Serves(ctx, uint16(port))
+	spec := sandbox.Spec{System: r.System, Config: r.Config, Session: r.Call.Session}
+	if s.sandbox == nil { // or else the call may start the server itself
+		spec.AwaitServer(ctx, uint16(port))
+	}
+	return spec.Serves(uint16(port))
 }

@@ -12,16 +12,18 @@ import (
 
 const startUp = 10 * time.Second
 
-// Serves reports whether all that listens on a port of this machine is the session's own.
-// If nothing does yet, it gives the session's jobs some seconds to start up.
-func (spec Spec) Serves(ctx context.Context, port uint16) bool {
+// AwaitServer gives the session's jobs, if it has any, some seconds to start listening on a port.
+func (spec Spec) AwaitServer(ctx context.Context, port uint16) {
 	ctx, cancel := context.WithTimeout(ctx, startUp)
 	defer cancel()
-	listeners := ports.OnMachine()[port]
-	for listeners == nil && ctx.Err() == nil && len(jobs.Live(spec.System, spec.Session)) > 0 {
+	for ports.OnMachine()[port] == nil && ctx.Err() == nil && len(jobs.Live(spec.System, spec.Session)) > 0 {
 		time.Sleep(50 * time.Millisecond)
-		listeners = ports.OnMachine()[port]
 	}
+}
+
+// Serves reports whether all that listens on a port of this machine is the session's own.
+func (spec Spec) Serves(port uint16) bool {
+	listeners := ports.OnMachine()[port]
 	foreign := func(l ports.Listener) bool { return !spec.owns(l.Holders()) }
 	return listeners != nil && !spec.reserves(port) && !slices.ContainsFunc(listeners, foreign)
 }
