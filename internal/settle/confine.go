@@ -66,7 +66,7 @@ func (s *settlement) insistsOnSandbox(v effect.Verdict) bool {
 
 func (s *settlement) teamConfinesAll() bool {
 	team := s.Report.Config.Team
-	return team != nil && team.Settings.Sandbox.Chosen && team.Settings.Sandbox.Confine == config.ConfineAll
+	return team != nil && team.Sandbox.Chosen && team.Sandbox.Confine == config.ConfineAll
 }
 
 // askAboutSandbox adds a question about where the call's code runs.

@@ -55,7 +55,7 @@ func Front(supervisor, program []string, report *os.File) (status int, err error
 	ended, err := l.receive()
 	switch {
 	case err != nil:
-		return 128 + int(syscall.SIGKILL), nil //nolint:nilerr // the supervisor was killed, and the program with it
+		return 128 + int(syscall.SIGKILL), nil // the supervisor was killed, and the program with it
 	case ended.Error != "":
 		return 0, errors.New(ended.Error)
 	}

@@ -56,7 +56,7 @@ func keep() error {
 	for {
 		request, err := supervisor.receive()
 		if err != nil {
-			return nil //nolint:nilerr // hanging up is how the supervisor stops a run
+			return nil // hanging up is how the supervisor stops a run
 		}
 		reply, err := k.serve(request)
 		if err != nil {
@@ -98,7 +98,7 @@ func lend(socket io.Closer, err error) (message, error) {
 	if err != nil {
 		return message{}, err
 	}
-	file, err := socket.(interface{ File() (*os.File, error) }).File() //nolint:forcetypeassert,errcheck // both kinds of TCP socket have it
+	file, err := socket.(interface{ File() (*os.File, error) }).File() // both kinds of TCP socket have it
 	if err := errors.Join(err, socket.Close()); err != nil {
 		return message{}, err
 	}

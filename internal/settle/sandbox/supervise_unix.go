@@ -176,7 +176,7 @@ func (b *Box) runProgram(ctx context.Context) (status int, err error) {
 	go b.forwardSignals(ctx)
 	ended, err := news.receive()
 	if err != nil {
-		return 128 + int(syscall.SIGKILL), nil //nolint:nilerr // it was started, and then stopped
+		return 128 + int(syscall.SIGKILL), nil // it was started, and then stopped
 	}
 	if ended.Jobs {
 		b.leftJobs = true

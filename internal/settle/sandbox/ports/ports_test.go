@@ -97,7 +97,7 @@ func TestPublishedAsksTheEngine(t *testing.T) {
 	if err != nil {
 		t.Skip(err)
 	}
-	defer listener.Close() //nolint:errcheck // it holds no data
+	defer listener.Close()                                                                  //nolint:errcheck // it holds no data
 	go http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { //nolint:errcheck // it ends with the listener
 		_ = json.NewEncoder(w).Encode(json.RawMessage(`[{"Ports":[{"PrivatePort":5432,"PublicPort":32768,"Type":"tcp"}]}]`))
 	}))
