@@ -96,6 +96,7 @@ func (s *settlement) findSandbox(ctx context.Context) error {
 		return nil
 	}
 	spec := sandbox.Spec{System: s.system(), Workspace: r.Workspace, Config: r.Config, Session: r.Call.Session, Network: r.Config.Sandbox.Network}
+	s.leaveVacantPorts()
 	unknown := slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool { return v.Settlers&effect.Sandbox != 0 })
 	switch {
 	case r.Mode.OnlyReads():

@@ -41,6 +41,7 @@ func newDesk(t *testing.T) *desk {
 	}
 	fixture.At(t, sys.Home+"/project").Put("VIRTUAL_ENV=x", ".venv/bin/activate", ".venv/bin/ruff", "node_modules/.bin/rimraf")
 	fixture.At(t, sys.Home+"/project").Put("\x7fELF\x00", "bin/app")
+	fixture.At(t, sys.Home+"/project").Git("init", "--quiet", "nested")
 	return &desk{T: t, Guard: guard.Guard{System: sys}}
 }
 
@@ -80,6 +81,9 @@ func TestWhereCodeRuns(t *testing.T) {
 		{"", "source .env && echo $API_KEY", "asks bare"},
 		{"", "cp .env .env.old && npm test", "asks bare"},
 		{"", "npm test && docker run --env-file .env app", "asks"},
+		{"", "node app.js & sleep 1; curl -X DELETE localhost:9/cart/1", "runs confined"},
+		{"", "curl -X DELETE localhost:9/cart/1", "asks bare"},
+		{"", "cd nested && npm test && git add -A", "runs confined"},
 		{"", "pytest --help", "runs confined"},
 		{"", "yarn --version", "runs confined"},
 		{"", ".venv/bin/ruff check", "runs confined"},

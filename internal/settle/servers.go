@@ -43,17 +43,28 @@ func (s *settlement) ownServers(ctx context.Context) (*effect.Outcome, error) {
 	return &effect.Outcome{Action: effect.Allow, By: effect.BySandbox, Note: effect.Note{Kind: effect.OwnServer}}, nil
 }
 
-// isForOwnServer is false where the user or a team has asked for a say in such requests.
 func (s *settlement) isForOwnServer(ctx context.Context, v *effect.Verdict) bool {
-	r := s.Report
+	port, ok := requestedPort(v)
+	spec := sandbox.Spec{System: s.Report.System, Config: s.Report.Config, Session: s.Report.Call.Session}
+	if ok && s.sandbox == nil { // or else the call may start the server itself
+		spec.AwaitServer(ctx, port)
+	}
+	return ok && spec.Serves(port)
+}
+
+// leaveVacantPorts lets the sandbox settle even a DELETE, if nothing listens there but what the call's own code may start.
+func (s *settlement) leaveVacantPorts() {
+	for i := range s.verdicts {
+		if port, ok := requestedPort(&s.verdicts[i]); ok && ports.OnMachine()[port] == nil {
+			s.verdicts[i].Settlers |= effect.Sandbox
+		}
+	}
+}
+
+// requestedPort returns the port of this machine that an open verdict is about. It
+// reports false where the user or a team has asked for a say in such requests.
+func requestedPort(v *effect.Verdict) (uint16, bool) {
 	byDefault := v.Rule == v.Effect.Rule && v.Action == v.Rule.Info().Action && v.Settlers&effect.Memory != 0
-	if v.Needs.Kind != effect.PortGrant || v.Rule == effect.SandboxGrant || !byDefault {
-		return false
-	}
-	port, _ := strconv.ParseUint(v.Needs.Value, 10, 16) // nothing listens on 0
-	spec := sandbox.Spec{System: r.System, Config: r.Config, Session: r.Call.Session}
-	if s.sandbox == nil { // or else the call may start the server itself
-		spec.AwaitServer(ctx, uint16(port))
-	}
-	return spec.Serves(uint16(port))
+	port, err := strconv.ParseUint(v.Needs.Value, 10, 16)
+	return uint16(port), err == nil && v.Needs.Kind == effect.PortGrant && v.Rule != effect.SandboxGrant && byDefault
 }

@@ -5,6 +5,7 @@ package sandbox
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/effect"
@@ -22,10 +23,13 @@ func serveClients(ctx context.Context, box *Box) (stop func(), err error) {
 		Open:        slices.Clone(box.Workspace.Roots), Unseen: slices.Clone(box.Layout.secrets),
 	}
 	for _, m := range box.Layout.mounts {
-		if m.vacant {
+		switch top, isGit := strings.CutSuffix(m.path, "/.git"); {
+		case m.vacant:
 			b.Unseen = append(b.Unseen, m.path)
-		} else if m.access == policy.Writable {
+		case m.access == policy.Writable:
 			b.Open = append(b.Open, m.path)
+		case isGit && m.isDir && box.Layout.inWorkspace(top) && !slices.Contains(box.Workspace.Roots, top):
+			b.Nested = append(b.Nested, top)
 		}
 	}
 	listener, err := box.Listen("127.0.0.1:0")

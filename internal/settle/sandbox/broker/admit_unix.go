@@ -103,7 +103,7 @@ func (b *Broker) read(r request) (*invocation, bool) {
 	leading := call.Args[:len(call.Args)-len(call.git.rest)]
 	redirected := slices.ContainsFunc(leading, func(arg string) bool { return effect.WildcardAny(arg, "--git-dir*", "--work-tree*") })
 	// A .git file that confined code has made must not turn another folder into the working tree.
-	stray := repo.Dir == repo.Common && slices.Contains(b.own, repo.Dir) && !slices.Contains(b.Workspace.Roots, repo.Top)
+	stray := repo.Dir == repo.Common && slices.Contains(b.own, repo.Dir) && !slices.Contains(slices.Concat(b.Workspace.Roots, b.Nested), repo.Top)
 	return call, found && own && !redirected && !stray && call.git.verb != "init" && call.git.verb != "clone"
 }
 

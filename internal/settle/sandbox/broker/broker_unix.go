@@ -63,6 +63,8 @@ type Broker struct {
 	HoldSignals []string
 	// Open are the folders in which confined code can write, and Unseen the paths that git must leave alone.
 	Open, Unseen []string
+	// Nested are the tops of the other repositories in the workspace whose git folders the sandbox guards.
+	Nested []string
 
 	token     string
 	own       []string // git folders
@@ -85,7 +87,8 @@ func (b *Broker) Start(ctx context.Context, listener net.Listener) (standIns, ad
 		return err != nil || name == "stile"
 	})
 	standIns, err = b.links(names, "")
-	b.token, b.own = rand.Text(), git.Folders(b.Workspace.Roots)
+	b.Nested = slices.DeleteFunc(b.Nested, func(top string) bool { repo, _ := git.At(top); return !isOrdinary(repo) })
+	b.token, b.own = rand.Text(), git.Folders(slices.Concat(b.Workspace.Roots, b.Nested))
 	var served sync.WaitGroup
 	served.Go(func() {
 		accept(ctx, listener, b.token, func(c *channel, id string) {

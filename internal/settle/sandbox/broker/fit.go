@@ -73,8 +73,13 @@ func needsOutside(sys paths.System, workspace effect.Workspace, verdicts []effec
 		}
 		repo, _ := git.Find(sys.Real(v.Path))
 		_, own := repo.KeptIn(git.Folders(workspace.Roots))
-		return v.Path == "" || own
+		return v.Path == "" || own || isOrdinary(repo) && workspace.Contains(sys, repo.Top)
 	})
+}
+
+// isOrdinary reports whether a nested repository keeps its settings to itself, and they make git start nothing.
+func isOrdinary(repo git.Repo) bool {
+	return repo.Dir == repo.Top+"/.git" && repo.Common == repo.Dir && repo.IsPlain()
 }
 
 // changesOrReaches reports whether a git command's verdict is on more than git can do inside.
