@@ -164,7 +164,10 @@ func (r *race) time(program string, args ...string) time.Duration {
 	must(r.b, err)
 	reply, err := os.Create(r.scratch + "/reply")
 	must(r.b, err)
-	cmd := exec.Command(filepath.Join(r.scratch, program), args...)
+	if !filepath.IsAbs(program) {
+		program = filepath.Join(r.scratch, program)
+	}
+	cmd := exec.Command(program, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = event, reply, os.Stderr
 	start := time.Now()
 	err = cmd.Run()
