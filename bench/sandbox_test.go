@@ -86,12 +86,3 @@ func holdRatio(b *testing.B, times, baseline []time.Duration, target float64) {
 		b.Errorf("the median is %.1f ms, %.2f times the bare %.1f ms; the target is %.1f", median, median/base, base, target)
 	}
 }
-
-func holdMedian(b *testing.B, unit string, times []time.Duration, target float64) {
-	b.Helper()
-	median := percentile(times, 50)
-	b.ReportMetric(median, unit)
-	if median >= target {
-		b.Errorf("the median is %.1f %s; the target is under %.0f", median, unit, target)
-	}
-}
