@@ -24,10 +24,10 @@ func TestUnknownCodeRunsConfinedWithNoPrompt(t *testing.T) {
 	c := m.claude(manual, bash("./tool touch inside.txt"), bash("./tool sh -c 'touch $HOME/outs*/a.txt'"), bash("# unconfined\n./tool touch asked.txt"))
 	c.ran(0, "")
 	c.stopped(1, "Read-only file system")
-	c.stopped(2, "[unknown.code]")
+	c.stopped(2, "[sandbox.leave]")
 	m.wantFiles(true, "project/inside.txt")
 	m.wantFiles(false, "project/asked.txt")
-	if !strings.Contains(c.model, "stile ran this command confined") {
+	if !strings.Contains(c.model, "# grant: path "+m.home+"/outside") {
 		t.Error("the model was not told why its command failed")
 	}
 }
@@ -55,18 +55,17 @@ func TestTheHostsOwnRulesOutrankConfinement(t *testing.T) {
 	}
 }
 
-func TestAKnownHazardOrAChangeToGitIsNotConfined(t *testing.T) {
+func TestAKnownHazardStillAsksBesideConfinedCode(t *testing.T) {
 	m := guarded(t).withTool()
-	c := m.claude(manual, bash("./tool touch one.txt; touch ../outside/new.txt"), bash("./tool touch two.txt && git add -A"))
+	c := m.claude(manual, bash("./tool touch one.txt; touch ../outside/new.txt"), bash("./tool touch two.txt && git add two.txt && git status --short two.txt"))
 	c.stopped(0, "[path.outside.write]")
-	c.stopped(1, "[unknown.code]")
-	m.wantFiles(false, "project/one.txt", "project/two.txt")
+	c.ran(1, "A  two.txt")
+	m.wantFiles(false, "project/one.txt")
 }
 
-func TestConfineAllTakesInTheProjectsTools(t *testing.T) {
+func TestTheProjectsToolsAreConfinedUnlessOnlyUnknownCodeIs(t *testing.T) {
 	m := guarded(t).withSuite()
-	m.configure("[sandbox]\nconfine = 'all'")
-	m.claude(manual, suite("copy.txt")).stopped(0, "Permission denied")
-	m.configure("")
-	m.claude(manual, suite("copy.txt")).ran(0, "OK")
+	m.claude(manual, suite("../outside/copy.txt")).stopped(0, "Read-only file system")
+	m.configure("[sandbox]\nconfine = 'unknown'")
+	m.claude(manual, suite("../outside/copy.txt")).ran(0, "OK")
 }

@@ -226,7 +226,7 @@ func TestADamagedJournalCostsNoOtherEntry(t *testing.T) {
 func TestDamagedUndoAndSandboxRecordsHoldNoCallUp(t *testing.T) {
 	eachDamage(t, func(m machine, how string) {
 		point := m.stored("undo/points/*")
-		for _, file := range []string{point, m.stored("sandbox/proof1.json")} {
+		for _, file := range []string{point, m.stored("sandbox/proof2.json")} {
 			m.damage(how, file)
 		}
 		m.says("undo", filepath.Base(point))

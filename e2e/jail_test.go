@@ -69,15 +69,15 @@ func TestTwoAgentsKeepToTheirWorkspacesUntilLinked(t *testing.T) {
 	two.wantReached()
 }
 
-func TestJailedToolsKeepTheNetworkButDoNotShareACallWithGit(t *testing.T) {
+func TestAJailHoldsToolsThatWouldOtherwiseRunFreeButLeavesThemTheNetwork(t *testing.T) {
 	m := guarded(t)
 	model := startModel(t, nil) // any listener on loopback will do
 	fixture.At(t, m.project).Put("import socket, unittest\nclass T(unittest.TestCase):\n  def test(self): socket.create_connection(('127.0.0.1', "+
 		model.url[strings.LastIndex(model.url, ":")+1:]+")).close()", "test_it.py")
-	m.configure("preset = 'jail'")
+	m.configure("preset = 'jail'\nsandbox.confine = 'unknown'")
 	const tests = "python3 -m unittest test_it"
-	c := m.claude(skipPermissions, bash(tests), bash(tests+" && git add -A"), bash("# unconfined\n"+tests))
+	c := m.claude(skipPermissions, bash(tests), bash(tests+" && git add test_it.py"), bash("# unconfined\n"+tests))
 	c.ran(0, "OK")
-	c.stopped(1, "in separate calls")
-	c.stopped(2, "outside the jail")
+	c.ran(1, "OK")
+	c.stopped(2, "[jail]")
 }

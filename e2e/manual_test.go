@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/stile/stile/internal/testkit/fixture"
 	"github.com/stile/stile/internal/testkit/judgetest"
 )
@@ -126,7 +124,7 @@ func TestTheManualsScriptIsConfinedAndItsUndoRestores(t *testing.T) {
 	fixture.At(t, m.project).Put("import os\nos.remove('docs/plan.md')", "script.py")
 	m.follow("sandbox.md", "stile run")
 	m.wantFiles(false, "project/docs/plan.md")
-	m.follow("undo.md", "undo restore", "k3v7", gjson.Get(m.stile("undo", "--json"), "0.id").Str[:4])
+	m.follow("undo.md", "undo restore")
 	m.wantFiles(true, "project/docs/plan.md")
 }
 

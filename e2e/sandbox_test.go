@@ -115,13 +115,18 @@ func TestTheSandboxGuardsSockets(t *testing.T) {
 		t.Cleanup(func() { m.must(listener.Close()) })
 		if address, ok := listener.Addr().(*net.TCPAddr); ok {
 			port = address.Port
+			go func() { // the sandbox accepts too, but only to reset
+				for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+					_ = conn.Close()
+				}
+			}()
 		}
 	}
 	receiver, err := net.ListenPacket("unixgram", datagram)
 	m.must(err)
 	t.Cleanup(func() { m.must(receiver.Close()) })
 
-	tcp := python(fmt.Sprintf("from socket import *\ncreate_connection(('127.0.0.1', %d))", port))
+	tcp := python(fmt.Sprintf("from socket import *\ncreate_connection(('127.0.0.1', %d)).recv(1)", port))
 	m.onlyUnconfined(tcp)
 	m.succeeds(m.confined(tcp, "--network"))
 	for _, code := range []string{

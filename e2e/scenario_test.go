@@ -70,7 +70,7 @@ func (a client) decides(t *testing.T) {
 	c.told(5, "Read-only file system")
 	m.wantFiles(true, "project/by-shell.txt", "project/by-tool.txt", "project/it's inside.txt")
 	m.wantFiles(false, "project/made.txt")
-	for text, want := range map[string]bool{secret: false, "You may write in: " + m.project: true, "stile ran this command confined": true} {
+	for text, want := range map[string]bool{secret: false, "You may write in: " + m.project: true, "stile's sandbox refused": true} {
 		if strings.Contains(c.model, text) != want {
 			t.Errorf("the model saw %q: %v, want %v", text, !want, want)
 		}

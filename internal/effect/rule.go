@@ -131,7 +131,7 @@ var rules = [...]RuleInfo{
 	{SecretPrint, Ask, Read, "print the environment or a token", "Name the one harmless value you need, or only test that it is set."},
 	{PlanSubmit, Ask, Run, "put a plan to the user", "Change nothing until it is approved."},
 	{SandboxGrant, Ask, Run, "give confined code more than the sandbox does", askUser},
-	{SandboxLeave, Ask, Run, "run the project's code outside the sandbox", "Run that code in a call that does nothing else."},
+	{SandboxLeave, Ask, Run, "run code outside the sandbox", "Run that code in a call of its own, with a last line `# grant: …` for what it needs."},
 	{SandboxNone, Ask, Run, "run the project's code on a machine that has no sandbox", "The user can mend that with `stile doctor`, or accept it with `sandbox.confine = \"unknown\"`."},
 
 	{UnknownCode, Review, Unknown, "run code that stile cannot read", "Use the project's own tasks or well-known tools where you can."},

@@ -124,7 +124,7 @@ func (e *Event) Decide(ctx context.Context) (Reply, error) {
 		u.Caller.Wrapper = u.PlainWrapper()
 	}
 	decision := e.Judge(ctx, u.Call, u.Caller)
-	e.keepNote(&decision)
+	e.keepNote(u.Call, &decision)
 	if decision.Confined {
 		u.Pin(e.Host.Tools[e.Call.Tool].Command, decision.Command)
 	}

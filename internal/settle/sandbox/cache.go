@@ -117,8 +117,13 @@ func (c cache) move(dir, private string, env []string) []string {
 
 func (l *Layout) addOverlay(dir string, c cache) {
 	l.add(mount{path: dir, access: policy.Writable, isDir: true, overlay: true})
+	// A write to these must fail, and not merely seem to work.
+	closed := append([]string{l.sys.Real(l.sys.Clones)}, l.workspace.Fences...)
 	for name := range strings.FieldsSeq(c.products) {
-		if p := dir + "/" + name; isDir(p) && l.sys.Real(p) == p && l.above(p).overlay {
+		closed = append(closed, dir+"/"+name)
+	}
+	for _, p := range closed {
+		if isDir(p) && l.sys.Real(p) == p && l.above(p).overlay {
 			l.add(mount{path: p, access: policy.ReadOnly, isDir: true})
 		}
 	}

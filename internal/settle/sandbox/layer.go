@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -31,7 +32,7 @@ func (l *Layout) takeSlot() (release func()) {
 	for n := 0; n < slots && own < 0 && os.MkdirAll(l.private(), 0o700) == nil; n++ {
 		lock := flock.New(slot(n) + ".lock")
 		if free, _ := lock.TryLock(); free {
-			own, release = n, func() { _ = lock.Close() }
+			own, release = n, func() { openWork(slot(n)); _ = lock.Close() }
 		}
 	}
 	_ = os.Chtimes(l.private(), time.Time{}, time.Now()) // or else it is pruned early
@@ -51,6 +52,16 @@ func (l *Layout) takeSlot() (release func()) {
 
 // workSuffix names the scratch folder that the kernel needs beside a layer that is written.
 const workSuffix = ".work"
+
+// openWork lets the user copy or remove a slot, whose scratch folders the kernel leaves with no permissions.
+func openWork(slot string) {
+	layers, _ := os.ReadDir(slot) // it may have none
+	for _, layer := range layers {
+		if strings.HasSuffix(layer.Name(), workSuffix) {
+			_ = os.Chmod(slot+"/"+layer.Name()+"/work", 0o700)
+		}
+	}
+}
 
 // pruneIsDue reports true once in [pruneEvery], but not on the first day.
 func pruneIsDue(sys paths.System) bool {
