@@ -96,8 +96,13 @@ func explain(p place, call effect.Call, decision effect.Decision) {
 	code := func(v effect.Verdict) bool {
 		return v.Effect.Rule == effect.UnknownCode && !v.Action.Runs() && !sandbox.GuardsReads(cfg) || v.RunsProjectCode() && cfg.Sandbox.Confine == config.ConfineAll
 	}
-	confined := call.Op == effect.OpShell && cfg.Sandbox.Confine != config.ConfineOff && !effect.AsksForUnconfined(call.Command)
-	if confined && slices.ContainsFunc(decision.Verdicts, code) && !slices.ContainsFunc(decision.Verdicts, open) && new(sandbox.Spec).Fit(decision.Verdicts) {
+	spec := sandbox.Spec{System: p.sys, Workspace: p.workspace(), Network: cfg.Sandbox.Network}
+	switch {
+	case call.Op != effect.OpShell, cfg.Sandbox.Confine == config.ConfineOff:
+	case !slices.ContainsFunc(decision.Verdicts, code), slices.ContainsFunc(decision.Verdicts, open):
+	case effect.AsksForUnconfined(call.Command), !spec.Fit(decision.Verdicts):
+		fmt.Println("Its code would run outside the sandbox, which needs approval.")
+	default:
 		fmt.Println("Where the sandbox works, this runs confined with no prompt.")
 	}
 }
