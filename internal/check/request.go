@@ -51,7 +51,7 @@ func (env Env) Resolve(g effect.Grant, dir string) (effect.Grant, error) {
 			return g, env.Grantable(file)
 		}
 		// In the workspace, it opens what no undo point can hold.
-		if policy.Bound(sys, env.Workspace, env.Config, policy.HoldUnknown).At(file) != policy.Writable {
+		if env.bounds().At(file) != policy.Writable {
 			return g, errors.New("it is protected")
 		}
 	case effect.SecretGrant:
@@ -59,12 +59,12 @@ func (env Env) Resolve(g effect.Grant, dir string) (effect.Grant, error) {
 			break
 		}
 		g.Value = file
-		if !env.Workspace.Contains(sys, file) || policy.Bound(sys, env.Workspace, env.Config, policy.HoldUnknown).At(file) == policy.Hidden {
+		if !env.Workspace.Contains(sys, file) || env.bounds().At(file) == policy.Hidden {
 			return g, errors.New("only the project's own secrets can be granted")
 		}
 	case effect.SocketGrant:
 		g.Value = file
-		if policy.Bound(sys, env.Workspace, env.Config, policy.HoldUnknown).ServesAgent(file) {
+		if env.bounds().ServesAgent(file) {
 			return g, errors.New("it may be stile's or an agent's own, or lies among secrets")
 		}
 	case effect.HooksGrant:
@@ -77,4 +77,9 @@ func (env Env) Resolve(g effect.Grant, dir string) (effect.Grant, error) {
 	case effect.PortGrant, effect.HostGrant, effect.DeviceGrant:
 	}
 	return g, nil
+}
+
+// bounds say where confined code may go.
+func (env Env) bounds() *policy.Bounds {
+	return policy.Bound(env.System, env.Workspace, env.Config, policy.HoldUnknown)
 }

@@ -20,7 +20,8 @@ func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 		}
 	}
 	clients, verdicts, ok := broker.Fit(spec.System, spec.Workspace, verdicts)
-	if spec.Clients = clients; !ok {
+	spec.Clients = clients
+	if !ok {
 		return false
 	}
 	for i := range verdicts {
@@ -33,9 +34,7 @@ func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 		case v.SendsSignal():
 			spec.SendsSignals = true
 		case v.LoadsSettings():
-		case !v.Action.Runs() && v.Settlers&effect.Sandbox != 0:
-			known = false
-		case rule == effect.UnknownCode:
+		case !v.Action.Runs() && v.Settlers&effect.Sandbox != 0, rule == effect.UnknownCode:
 			known = false
 		case rule == effect.RunKnown, rule == effect.SandboxGrant, v.IsFileEffect():
 		case rule == effect.NetFetch && spec.Network:
