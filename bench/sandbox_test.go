@@ -59,7 +59,7 @@ func BenchmarkWarmTests(b *testing.B) {
 		b.Setenv(name, strings.Fields(string(cache))[i])
 	}
 	must(b, os.WriteFile(r.scratch+"/event", nil, 0o600))
-	tests := []string{"test", "-count=1", "../internal/config", "../internal/sys/redact"}
+	tests := []string{"test", "-count=1", "../internal/config", "../internal/sys/secret"}
 	var confined, bare []time.Duration
 	for b.Loop() {
 		bare = append(bare, r.time(tool, tests...))

@@ -10,7 +10,10 @@ import (
 	"os"
 	"strings"
 	"testing"
+
 	"time"
+
+	"github.com/stile/stile/internal/sys/secret"
 
 	"github.com/stile/stile/internal/testkit/fixture"
 )
@@ -83,7 +86,7 @@ func TestEnvFilesHaveStandIns(t *testing.T) {
 		t.Errorf("a command that reads no secret is told %q", output)
 	}
 	for grant, script := range map[string]string{"API_KEY": "cat .env", ".env": "cat .env", "API_TOKEN": "printenv API_TOKEN"} {
-		m.wantOutput(m.succeeds(m.confined(script+" | tee got.txt", "--grant=secret "+grant)), "[redacted]")
+		m.wantOutput(m.succeeds(m.confined(script+" | tee got.txt", "--grant=secret "+grant)), secret.Masked)
 		m.succeeds(m.unconfined("grep -qF " + secret + " got.txt"))
 	}
 	m.onlyUnconfined("echo >>.env")

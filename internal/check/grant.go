@@ -17,6 +17,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // systemFolders hold what the machine itself runs or obeys.
@@ -117,7 +118,7 @@ func (env Env) mayHoldHazard(input gjson.Result) bool {
 		return true
 	}
 	isWord := !strings.ContainsFunc(text, unicode.IsSpace)
-	if isWord && (effect.SecretName(text) || loss.MayBeSecret(text)) {
+	if isWord && (secret.Named(text) || loss.MayBeSecret(text)) {
 		return true
 	}
 	if !strings.ContainsAny(text, `/\`) && !strings.HasPrefix(text, ".") && !strings.HasPrefix(text, "~") {
@@ -138,7 +139,7 @@ func NameSaysItReads(tool string) bool {
 	}
 	words := strings.FieldsFunc(spaced.String(), func(c rune) bool { return !unicode.IsLetter(c) })
 	reads := slices.ContainsFunc(words[:min(2, len(words))], func(word string) bool { return slices.Contains(readingVerbs, word) })
-	return reads && !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(otherWords, word) || effect.SecretName(word) })
+	return reads && !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(otherWords, word) || secret.Named(word) })
 }
 
 var (

@@ -11,6 +11,7 @@ import (
 	"github.com/stile/stile/internal/check/analyze/shell"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/git"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // silentBuiltins do not print the values that they are given.
@@ -188,7 +189,7 @@ func (a *analysis) checkSecrets(cmd shell.Command, plan *catalog.Plan) {
 		from |= cmd.Stdin.From
 	}
 	for _, v := range cmd.Env {
-		if v.Value.From&effect.FromSecret != 0 && !effect.SecretName(v.Name) && len(plan.Runs) == 0 && mentions(cmd.Words, v.Name) {
+		if v.Value.From&effect.FromSecret != 0 && !secret.Named(v.Name) && len(plan.Runs) == 0 && mentions(cmd.Words, v.Name) {
 			from |= effect.FromSecret // a secret, copied to a variable with a harmless name
 		}
 	}

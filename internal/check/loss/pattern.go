@@ -7,9 +7,10 @@ import (
 	"unicode"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
-// secretSigns are words of a search that [effect.SecretName] lets pass: too
+// secretSigns are words of a search that [secret.Named] lets pass: too
 // vague for a variable's name, or the start of a well-known kind of key.
 var secretSigns = []string{
 	"key", "keys", "pass", "passw", "passwords", "pwd", "private", "akia", "asia", "aiza", "eyj", "sk", "sk_live",
@@ -45,7 +46,7 @@ func namesSecret(pattern string) bool {
 	}
 	words := strings.FieldsFunc(pattern, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) })
 	return slices.ContainsFunc(words, func(word string) bool {
-		return camelHumps(word) < 2 && (effect.SecretName(word) || slices.Contains(secretSigns, strings.ToLower(strings.Trim(word, "_"))))
+		return camelHumps(word) < 2 && (secret.Named(word) || slices.Contains(secretSigns, strings.ToLower(strings.Trim(word, "_"))))
 	})
 }
 

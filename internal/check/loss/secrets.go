@@ -11,6 +11,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // maxPEM is how much of a PEM file is searched for a private key.
@@ -102,7 +103,7 @@ func namedForSecret(file string) bool {
 	squeezed := strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "-", ""), "_", ""))
 	for _, sign := range [...]string{"token", "secret", "cred", "passw", "apikey", "accesskey", "privatekey"} {
 		if strings.Contains(squeezed, sign) {
-			return effect.SecretName(name) || strings.HasSuffix(squeezed, "passwords")
+			return secret.Named(name) || strings.HasSuffix(squeezed, "passwords")
 		}
 	}
 	return strings.Contains(squeezed, "serviceaccount")

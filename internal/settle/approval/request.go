@@ -11,7 +11,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/store"
-	"github.com/stile/stile/internal/sys/redact"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // maxText is how many bytes a request keeps of any one text.
@@ -27,14 +27,14 @@ func (c *Case) request() (store.Request, error) {
 	if err != nil {
 		return r, err
 	}
-	err = json.Unmarshal(redact.JSON(plain, scrub), &r.Question)
+	err = json.Unmarshal(secret.RedactJSON(plain, scrub), &r.Question)
 	for _, g := range c.Decision.Offer { // which must be kept exactly
 		r.Grants = append(r.Grants, store.GrantQuestion{Grant: g, Lets: g.Lets()})
 	}
 	return r, err
 }
 
-func scrub(text string) string { return redact.Clipped(text, maxText) }
+func scrub(text string) string { return secret.Clipped(text, maxText) }
 
 func (c *Case) question() store.Question {
 	call, d := c.Call, c.Decision

@@ -17,7 +17,7 @@ import (
 	"github.com/stile/stile/internal/settle/judge/dossier"
 	"github.com/stile/stile/internal/settle/judge/model"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/redact"
+	"github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -189,5 +189,5 @@ type rawReply struct {
 func (j Judge) logReply(status int, body string) {
 	const limit = 8 << 20
 	// The log is only for debugging, so a failure to write it is ignored.
-	_ = logFile[rawReply]{RepliesFile(j.System), limit}.add(rawReply{time.Now(), j.Name, j.Model, status, redact.Text(body)})
+	_ = logFile[rawReply]{RepliesFile(j.System), limit}.add(rawReply{time.Now(), j.Name, j.Model, status, secret.Redact(body)})
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/stile/stile/internal/settle/judge/model"
 	"github.com/stile/stile/internal/sys/display"
-	"github.com/stile/stile/internal/sys/redact"
+	"github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -60,7 +60,7 @@ func readVerdict(calls []string) Opinion {
 			return fault(UnrecognizedVerdict, "the model's tool call did not hold one verdict of allow, deny and defer")
 		}
 	}
-	reason := strings.Join(strings.Fields(redact.Text(gjson.Get(calls[0], "reason").Str)), " ")
+	reason := strings.Join(strings.Fields(secret.Redact(gjson.Get(calls[0], "reason").Str)), " ")
 	return Opinion{Verdict: verdict, Reason: display.Clip(reason, maxReason)}
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/sys/display"
-	"github.com/stile/stile/internal/sys/redact"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 const (
@@ -74,7 +74,7 @@ func (n Notice) message() message {
 	return message{clean(n.Title), strings.Join(lines, "\n"), n.Urgent}
 }
 
-func clean(text string) string { return display.Clip(display.Line(redact.Text(text)), maxLine) }
+func clean(text string) string { return display.Clip(display.Line(secret.Redact(text)), maxLine) }
 
 // escapeMarkup is for Slack and for Linux desktops, which both read tags in a message.
 func escapeMarkup(text string) string {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/settle/sandbox/standin"
+	"github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -22,14 +22,14 @@ func (spec Spec) grantsSecret(name string) bool {
 }
 
 // withoutSecrets returns the variables that confined code may have.
-func (spec Spec) withoutSecrets(env []string) (kept []string, secrets []standin.Secret) {
+func (spec Spec) withoutSecrets(env []string) (kept []string, secrets []secret.Variable) {
 	for _, variable := range env {
 		name, value, _ := strings.Cut(variable, "=")
-		secret := spec.Hold != policy.HoldJail && standin.InEnvironment(name, value)
-		if secret {
-			secrets = append(secrets, standin.Secret{Name: name, Real: value})
+		held := spec.Hold != policy.HoldJail && secret.InEnvironment(name, value)
+		if held {
+			secrets = append(secrets, secret.Variable{Name: name, Real: value})
 		}
-		if !secret || spec.grantsSecret(name) {
+		if !held || spec.grantsSecret(name) {
 			kept = append(kept, variable)
 		}
 	}
@@ -47,12 +47,12 @@ func (l *Layout) addStandIns() {
 
 // copyWithStandIns returns no copy if it cannot make one, and the file then stays hidden.
 // The copy is the same file at each run until the original changes, so no tool sees a change.
-func (l *Layout) copyWithStandIns(file string) (copied string, secrets []standin.Secret) {
+func (l *Layout) copyWithStandIns(file string) (copied string, secrets []secret.Variable) {
 	text, info, err := l.readInWorkspace(file)
 	if err != nil {
 		return "", nil
 	}
-	rewritten, secrets := standin.Rewrite(string(text), l.spec.grantsSecret)
+	rewritten, secrets := secret.Rewrite(string(text), l.spec.grantsSecret)
 	copied = l.private() + "/env/" + textfile.Name(file+"\x00"+info.ModTime().String()+rewritten)
 	if _, err := os.Lstat(copied); err == nil {
 		return copied, secrets

@@ -15,9 +15,9 @@ import (
 	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/settle/sandbox/standin"
 	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -41,7 +41,7 @@ type mount struct {
 	// envFile marks a hidden file in whose place standIn is seen, a copy without its secrets.
 	envFile bool
 	standIn string
-	secrets []standin.Secret
+	secrets []secret.Variable
 }
 
 // Layout is the policy compiled to mounts, over a disk that is otherwise read-only.
@@ -54,10 +54,10 @@ type Layout struct {
 	mounts    []mount // each after those above it
 	links     []mount // the protected symlinks that confined code could replace
 
-	secrets      []string         // the project's
-	folders      []string         // the workspace's, at the start
-	granted      []string         // the secret files that it may read
-	variables    []standin.Secret // the secrets of the environment
+	secrets      []string          // the project's
+	folders      []string          // the workspace's, at the start
+	granted      []string          // the secret files that it may read
+	variables    []secret.Variable // the secrets of the environment
 	placeholders *placeholders
 	// Weak says that this machine's sandbox is fit for the project's tools, but not for unknown code.
 	Weak bool

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/settle/sandbox/standin"
 	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -49,7 +49,7 @@ func maskSecrets(_ context.Context, box *Box) (stop func(), err error) {
 		}
 		files[fd], pipes, ends = end, append(pipes, in), append(ends, end)
 		copies.Go(func() {
-			_ = standin.Mask(out, in, values) // if the reader has left, so does this one
+			_ = secret.NewMasker(values).Copy(out, in) // if the reader has left, so does this one
 			closeAll([]*os.File{in, out})
 		})
 	}
@@ -96,7 +96,7 @@ func (l *Layout) grantedValues() (values []string) {
 	}
 	for _, file := range l.granted {
 		text, _, _ := l.readInWorkspace(file) // what is not text is not printed as it is
-		values = append(values, standin.Values(string(text))...)
+		values = append(values, secret.Values(string(text))...)
 	}
 	return values
 }
@@ -105,19 +105,19 @@ func (l *Layout) grantedValues() (values []string) {
 // environment files that it opened, and the variables that its command names.
 func (b *Box) tellOfSecrets(opened []mount, started time.Time) {
 	command := strings.Join(b.Args, " ")
-	secrets := slices.DeleteFunc(slices.Clone(b.Layout.variables), func(s standin.Secret) bool { return !strings.Contains(command, s.Name) })
+	secrets := slices.DeleteFunc(slices.Clone(b.Layout.variables), func(s secret.Variable) bool { return !strings.Contains(command, s.Name) })
 	for _, m := range opened {
 		secrets = append(secrets, m.secrets...)
 	}
-	secrets = slices.DeleteFunc(secrets, func(s standin.Secret) bool { return b.grantsSecret(s.Name) })
+	secrets = slices.DeleteFunc(secrets, func(s secret.Variable) bool { return b.grantsSecret(s.Name) })
 	if len(secrets) == 0 {
 		return
 	}
 	b.refusals.flush() // a refusal is the likelier cause of a failure, so it comes first
-	if file, secret := findEmbedded(b.Workspace.Root(), secrets, started); file != "" {
-		b.refusals.say("gave this command a stand-in for " + secret.Name + ", which is now in " + b.System.Abbreviate(file) +
+	if file, variable := findEmbedded(b.Workspace.Root(), secrets, started); file != "" {
+		b.refusals.say("gave this command a stand-in for " + variable.Name + ", which is now in " + b.System.Abbreviate(file) +
 			". That file will not work with the real service. To build it with the real value, send the command again with the last line `" +
-			effect.GrantComment(grantsFor([]standin.Secret{secret})) + "`, which asks the user.")
+			effect.GrantComment(grantsFor([]secret.Variable{variable})) + "`, which asks the user.")
 	}
 	if request := effect.GrantComment(grantsFor(secrets)); b.isNews(request) {
 		b.refusals.say("keeps secret values from this code: .env files have stand-ins for them, and the environment lacks them. Other settings are real. " +
@@ -125,9 +125,9 @@ func (b *Box) tellOfSecrets(opened []mount, started time.Time) {
 	}
 }
 
-func grantsFor(secrets []standin.Secret) (grants []effect.Grant) {
-	for _, secret := range secrets {
-		if g := (effect.Grant{Kind: effect.SecretGrant, Value: secret.Name}); !slices.Contains(grants, g) {
+func grantsFor(secrets []secret.Variable) (grants []effect.Grant) {
+	for _, variable := range secrets {
+		if g := (effect.Grant{Kind: effect.SecretGrant, Value: variable.Name}); !slices.Contains(grants, g) {
 			grants = append(grants, g)
 		}
 	}
@@ -144,9 +144,9 @@ func (b *Box) isNews(text string) bool {
 }
 
 // findEmbedded returns a file under root that was written since a time, and that holds a stand-in.
-func findEmbedded(root string, secrets []standin.Secret, since time.Time) (file string, embedded standin.Secret) {
+func findEmbedded(root string, secrets []secret.Variable, since time.Time) (file string, embedded secret.Variable) {
 	const maxSize, minLength, maxTime = 32 << 20, 8, 500 * time.Millisecond
-	secrets = slices.DeleteFunc(slices.Clone(secrets), func(s standin.Secret) bool { return len(s.StandIn) < minLength })
+	secrets = slices.DeleteFunc(slices.Clone(secrets), func(s secret.Variable) bool { return len(s.StandIn) < minLength })
 	deadline := time.Now().Add(maxTime)
 	_ = filepath.WalkDir(root, func(p string, entry fs.DirEntry, err error) error {
 		switch {
@@ -159,7 +159,7 @@ func findEmbedded(root string, secrets []standin.Secret, since time.Time) (file 
 		}
 		if info, err := entry.Info(); err == nil && info.ModTime().After(since) && info.Size() < maxSize {
 			text, _ := textfile.ReadRegular(p) // it may be gone
-			if at := slices.IndexFunc(secrets, func(s standin.Secret) bool { return bytes.Contains(text, []byte(s.StandIn)) }); at >= 0 {
+			if at := slices.IndexFunc(secrets, func(s secret.Variable) bool { return bytes.Contains(text, []byte(s.StandIn)) }); at >= 0 {
 				file, embedded = p, secrets[at]
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/redact"
+	"github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -68,7 +68,7 @@ func lineOf(call effect.Call, d effect.Decision, mode effect.Mode) (*line, error
 	if err != nil {
 		return l, err
 	}
-	return l, json.Unmarshal(redact.JSON(judgments, scrub), &l.Judgments)
+	return l, json.Unmarshal(secret.RedactJSON(judgments, scrub), &l.Judgments)
 }
 
 // offerOf returns the grants that would end a question, wherever it was put.
@@ -113,4 +113,4 @@ func write[L *line | resultLine](sys paths.System, at time.Time, l L) error {
 	return textfile.Append(dayFile(sys, at), append(encoded, '\n'))
 }
 
-func scrub(text string) string { return redact.Clipped(text, maxText) }
+func scrub(text string) string { return secret.Clipped(text, maxText) }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/display"
-	"github.com/stile/stile/internal/sys/redact"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 const (
@@ -73,7 +73,7 @@ func auditAnswer(ctx context.Context, tx *sql.Tx, r Request) error {
 		Permission: PermissionDeny, Result: ResultDenied, Rule: effect.Rule(name(string(r.Rule))), DecidedBy: effect.ByPerson,
 		Metadata: Metadata{
 			Approver: r.Approver, Host: name(r.Host), Session: name(r.Session), Call: name(r.Call), Request: r.ID, Mode: r.Mode,
-			Dir: display.Clip(r.Operation.Dir, MaxEntryText), Subject: display.Clip(r.Preview, MaxEntryText), Reason: redact.Clipped(r.Note, MaxEntryText),
+			Dir: display.Clip(r.Operation.Dir, MaxEntryText), Subject: display.Clip(r.Preview, MaxEntryText), Reason: secret.Clipped(r.Note, MaxEntryText),
 		},
 	}
 	if r.Kind != KindTool {

@@ -12,7 +12,7 @@ import (
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/redact"
+	"github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -86,7 +86,7 @@ func label(e store.Entry) string {
 // scrubbed keeps of each judge's entry only its answer, which holds no path.
 func (s Sample) scrubbed(clean func(string) string) Sample {
 	if s.Op == "" && json.Valid([]byte(s.Subject)) {
-		s.Subject = string(redact.JSON([]byte(s.Subject), clean))
+		s.Subject = string(secret.RedactJSON([]byte(s.Subject), clean))
 	}
 	s.Subject, s.Tool, s.Project, s.Dir, s.Scripts = clean(s.Subject), clean(s.Tool), clean(s.Project), clean(s.Dir), map[string]string{}
 	for i, j := range s.Judgments {

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/redact"
+	"github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -82,7 +82,7 @@ func (s *scrubber) name(name, standIn string) {
 }
 
 func (s *scrubber) text(text string) string {
-	text = redact.Text(text)
+	text = secret.Redact(text)
 	for _, swap := range s.swaps {
 		text = swap.pattern.ReplaceAllStringFunc(text, swap.with)
 	}

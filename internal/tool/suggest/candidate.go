@@ -12,6 +12,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // A candidate allows one of a command, a tool or a path.
@@ -114,7 +115,7 @@ func (q *pastCall) fallsUnder(stem string, rule effect.Rule) bool {
 // literal reports whether the rule reads as what it matches, with nothing unknown, redacted or unseen.
 func (c candidate) literal() bool {
 	text := strings.TrimSuffix(c.command, " *") + c.tool + c.path
-	return display.Line(text) == text && !strings.ContainsAny(text, "*…") && !strings.Contains(text, "[redacted]")
+	return display.Line(text) == text && !strings.ContainsAny(text, "*…") && !strings.Contains(text, secret.Redacted)
 }
 
 // narrowness orders candidates that clear the same calls.

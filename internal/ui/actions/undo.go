@@ -18,7 +18,7 @@ import (
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/redact"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // Undo is the undo points as seen from one folder.
@@ -242,7 +242,7 @@ func (s Selection) diffFile(out *Output, c undo.Change, readable func(string) bo
 	if err != nil {
 		return err
 	}
-	patch := diff.Diff("now/"+name, []byte(redact.Text(now)), "saved/"+name, []byte(redact.Text(was)))
+	patch := diff.Diff("now/"+name, []byte(secret.Redact(now)), "saved/"+name, []byte(secret.Redact(was)))
 	switch {
 	case strings.Contains(now+was, "\x00"):
 		out.say("%s: binary content differs", name)

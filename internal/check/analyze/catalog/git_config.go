@@ -6,6 +6,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/git"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // harmlessGitKeys run nothing, and change neither what is lost nor what is pushed.
@@ -145,7 +146,7 @@ func (g *gitCall) config() {
 	switch {
 	case reads || !writes:
 		file.Kind = effect.Read
-		if effect.SecretName(s.Key) || strings.Contains(s.Key, "extraheader") {
+		if secret.Named(s.Key) || strings.Contains(s.Key, "extraheader") {
 			g.settle(effect.SecretPrint, "print a credential from git's configuration")
 		} else if strings.Contains(s.Key[strings.LastIndexByte(s.Key, '.')+1:], effect.Hole) {
 			g.addUnknown("for a setting that cannot be worked out")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // Plan is what a command would do. Its paths are as written.
@@ -209,7 +210,7 @@ func (m *match) use(p *Plan, a argument) {
 	case rolePID:
 		usePID(p, a.value)
 	case roleVariable:
-		if !a.value.Known() || effect.SecretName(a.value.Text) {
+		if !a.value.Known() || secret.Named(a.value.Text) {
 			p.add(effect.SecretPrint, "print "+a.value.String())
 		}
 	default:

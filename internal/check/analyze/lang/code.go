@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // Code looks for plain signs of destruction, secret access and hidden code in
@@ -410,7 +411,7 @@ func shownVariable(text string) (name string, found bool) {
 			if isWord(c.peek()) || start > 0 && (isLetter(text[start-1]) && !strings.HasSuffix(text[:start], "$_") || oneOf(text[start-1], `'"`)) {
 				continue
 			}
-			if name, whole := selectedVariable(c); whole && (source != "ENV" || standsAlone(text, start, c)) || effect.SecretName(name) {
+			if name, whole := selectedVariable(c); whole && (source != "ENV" || standsAlone(text, start, c)) || secret.Named(name) {
 				return name, true
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // Reading is what a text does besides reading its input and printing.
@@ -41,7 +42,7 @@ func (r *Reading) variable(name string) {
 	switch {
 	case name == "" || hasHole(name):
 		r.find(effect.SecretPrint, "print the environment")
-	case effect.SecretName(name):
+	case secret.Named(name):
 		r.find(effect.SecretPrint, "print $"+shorten(name))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // positional names the array that holds $1, $2 and so on.
@@ -75,7 +76,7 @@ func (vars variables) get(name string) variable {
 	if name == "BASH_SOURCE" {
 		return vars.get("0")
 	}
-	if effect.SecretName(name) {
+	if secret.Named(name) {
 		return variable{value: effect.Opaque(effect.FromEnv | effect.FromSecret)}
 	}
 	return variable{value: effect.Opaque(effect.FromEnv)}

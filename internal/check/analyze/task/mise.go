@@ -9,6 +9,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // In each list, an earlier name wins.
@@ -81,7 +82,7 @@ func (p *miseProject) define(into *scope, config miseConfig, tables node) (names
 				for _, script := range value.get("source").items() {
 					p.step("env", config.root, "", withArgs(".", []string{join(config.root, p.expand(config, script.or("path"), nil))}))
 				}
-			case effect.SecretName(name):
+			case secret.Named(name):
 				// The commands in a secret's template run, but its value must not end up in a reason.
 				into.define(name, func() string { p.expand(config, value.or("value"), nil); return p.environment(name) })
 			default:

@@ -18,7 +18,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/redact"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // Why a text is left out. None is ever cut short, since the cut may be what matters.
@@ -57,9 +57,9 @@ type Document struct {
 
 // Of starts the dossier of a decided call, which may be budget bytes long.
 func Of(call effect.Call, ws effect.Workspace, decided []effect.Verdict, budget int) Dossier {
-	d := Dossier{Tool: redact.Text(call.Tool), Dir: call.Dir, Workspace: ws.Roots, Findings: findings(decided)}
+	d := Dossier{Tool: secret.Redact(call.Tool), Dir: call.Dir, Workspace: ws.Roots, Findings: findings(decided)}
 	for _, name := range slices.Sorted(maps.Keys(ws.Remotes)) {
-		d.Remotes = append(d.Remotes, name+" "+redact.Text(ws.Remotes[name]))
+		d.Remotes = append(d.Remotes, name+" "+secret.Redact(ws.Remotes[name]))
 	}
 	subject := cmp.Or(call.Subject(), call.Command, call.Path, call.URL)
 	switch {
@@ -76,7 +76,7 @@ func Of(call effect.Call, ws effect.Workspace, decided []effect.Verdict, budget 
 // Code returns the document for a text that will run. If what looks like a secret
 // in it could also be code, a judge would pass what it never saw, so it is left out.
 func Code(path, text string) Document {
-	clean := redact.Text(text)
+	clean := secret.Redact(text)
 	if punctuation(clean) != punctuation(text) {
 		return dropped(path, len(text), HidesCode)
 	}
@@ -85,7 +85,7 @@ func Code(path, text string) Document {
 
 func input(encoded string) Document {
 	whole := true
-	clean := redact.JSON([]byte(encoded), func(text string) string {
+	clean := secret.RedactJSON([]byte(encoded), func(text string) string {
 		part := Code("", text)
 		whole = whole && part.Dropped == ""
 		return part.Text
@@ -180,7 +180,7 @@ func userMessages(conversation effect.Conversation) (messages []string, dropped 
 		if length > maxMessage || total > maxMessages {
 			return nil, overTotalCap
 		}
-		messages = append(messages, redact.Text(message))
+		messages = append(messages, secret.Redact(message))
 	}
 	return messages, ""
 }
@@ -229,7 +229,7 @@ func finding(e *effect.Verdict) string {
 }
 
 // oneLine clips a text and keeps it on one line, so that a name cannot pass for a finding of its own.
-func oneLine(text string) string { return display.Line(redact.Clipped(text, maxPart)) }
+func oneLine(text string) string { return display.Line(secret.Clipped(text, maxPart)) }
 
 func loss(l *effect.Loss) string {
 	if l == nil {

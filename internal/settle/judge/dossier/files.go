@@ -12,7 +12,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/redact"
+	"github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -63,7 +63,7 @@ func Guidance(sys paths.System, ws effect.Workspace, call effect.Call, trusted b
 	return guidance, nil
 }
 
-func prose(path, text string) Document { return shown(path, redact.Text(text)) }
+func prose(path, text string) Document { return shown(path, secret.Redact(text)) }
 
 // guidanceFiles lists the places that may each give one file, the user's first.
 func guidanceFiles(sys paths.System, ws effect.Workspace, call effect.Call) [][]string {

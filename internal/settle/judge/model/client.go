@@ -19,7 +19,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/config"
-	"github.com/stile/stile/internal/sys/redact"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 const (
@@ -145,14 +145,14 @@ func (c Client) withoutKey(text string) string {
 	if len(c.Key) < 12 {
 		return text
 	}
-	return strings.ReplaceAll(text, c.Key, redact.Mark)
+	return strings.ReplaceAll(text, c.Key, secret.Redacted)
 }
 
 // errorMessage finds the message in each server's form of error.
 func errorMessage(reply gjson.Result) string {
 	for _, path := range [...]string{"error.metadata.raw", "error.message", "error", "detail.message", "detail", "message"} {
 		if message := reply.Get(path); message.Type != gjson.Null {
-			return redact.Clipped(message.String(), maxErrorMessage)
+			return secret.Clipped(message.String(), maxErrorMessage)
 		}
 	}
 	return ""

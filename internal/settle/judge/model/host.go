@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/sys/redact"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // HostClient asks one of a host's models, as [Client] asks a server's.
@@ -54,5 +54,5 @@ func (h HostClient) report(answer string) {
 // A hostError may quote a server, and with it the host's key.
 type hostError struct{ cause error }
 
-func (e hostError) Error() string { return redact.Clipped(e.cause.Error(), maxErrorMessage) }
+func (e hostError) Error() string { return secret.Clipped(e.cause.Error(), maxErrorMessage) }
 func (e hostError) Unwrap() error { return e.cause }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/sandbox/ports"
-	"github.com/stile/stile/internal/sys/redact"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // Settings are what the user has told their package managers.
@@ -125,8 +125,8 @@ func (s *Settings) withoutSecrets(line string) string {
 	key, value := cutSetting(line)
 	line = strings.Replace(strings.TrimRight(line, "\r\n"), value, s.add(key, value), 1)
 	setting := key != "" && value != "" || strings.HasSuffix(line, ":")
-	secret := effect.WildcardAny(strings.ToLower(line), "*token*", "*password*", "*secret*", "*_auth*", "*authident*", "key*", "*api*key*=*", "otp*")
-	if !setting || secret || redact.Text(line) != line {
+	named := effect.WildcardAny(strings.ToLower(line), "*token*", "*password*", "*secret*", "*_auth*", "*authident*", "key*", "*api*key*=*", "otp*")
+	if !setting || named || secret.Redact(line) != line {
 		return ""
 	}
 	return line + "\n"

@@ -1,4 +1,4 @@
-package redact
+package secret
 
 import (
 	"strings"
@@ -6,16 +6,16 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// JSON returns valid JSON with clean applied to each string in it, such as
-// [Text]. A value whose key names a secret is replaced whole.
-func JSON(encoded []byte, clean func(string) string) []byte {
+// RedactJSON returns valid JSON with clean applied to each string in it, such as
+// [Redact]. A value whose key names a secret is replaced whole.
+func RedactJSON(encoded []byte, clean func(string) string) []byte {
 	return appendClean(nil, "", gjson.ParseBytes(encoded), clean)
 }
 
 func appendClean(out []byte, key string, value gjson.Result, clean func(string) string) []byte {
 	switch {
-	case value.Type == gjson.String && strings.Contains(Text(key+"=value"), Mark):
-		return gjson.AppendJSONString(out, Mark)
+	case value.Type == gjson.String && strings.Contains(Redact(key+"=value"), Redacted):
+		return gjson.AppendJSONString(out, Redacted)
 	case value.Type == gjson.String:
 		return gjson.AppendJSONString(out, clean(value.Str))
 	case value.Type != gjson.JSON:

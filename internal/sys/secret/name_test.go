@@ -1,11 +1,11 @@
-package effect
+package secret
 
 import (
 	"strings"
 	"testing"
 )
 
-func TestSecretName(t *testing.T) {
+func TestNamed(t *testing.T) {
 	for want, names := range map[bool]string{
 		true: `GITHUB_TOKEN AWS_SECRET_ACCESS_KEY AWS_ACCESS_KEY_ID DATABASE_URL PGPASSWORD MYSQL_PWD OPENAI_API_KEY
 			TOKEN apiKey npm_config__authToken SENTRY_DSN REDISCLI_AUTH DB_PASS GH_PAT SLACK_WEBHOOK_URL SECRET_KEY_BASE
@@ -14,8 +14,8 @@ func TestSecretName(t *testing.T) {
 			API_URL BASE_URL TOKEN_FILE CACHE_KEY SSH_PUBLIC_KEY SKIP_AUTH GIT_ASKPASS PASS PATTERN TOKEN_LIMIT _ 1`,
 	} {
 		for name := range strings.FieldsSeq(names) {
-			if got := SecretName(name); got != want {
-				t.Errorf("SecretName(%q) = %v", name, got)
+			if got := Named(name); got != want {
+				t.Errorf("Named(%q) = %v", name, got)
 			}
 		}
 	}

@@ -1,6 +1,4 @@
-// Package redact takes secrets out of text. It knows them by their shape or by
-// the name beside them, so a secret with neither stays.
-package redact
+package secret
 
 import (
 	"regexp"
@@ -10,14 +8,14 @@ import (
 	"github.com/stile/stile/internal/sys/display"
 )
 
-// Mark stands where a secret was.
-const Mark = "[redacted]"
+// Redacted stands where a secret was.
+const Redacted = "[redacted]"
 
 // Pieces of the patterns. A value that starts with $ or a backquote is left
 // alone: it names a secret or runs a command, and the record must show that.
 const (
-	value = `(\\"[^"]+"|"[^"$` + "`" + `](?:[^"\\]|\\.)*"|'[^']+'|[^\s"'$` + "`" + `;&|<>()=:\\][^\s"'` + "`" + `;&|<>]*)`
-	name  = `(?:pass(?:word|wd|phrase)|[_.-](?:pass|pwd|pat|key|dsn)|\bpass|secret|token|credentials?|(?:api|access|private|account)key|auth)`
+	valuePattern = `(\\"[^"]+"|"[^"$` + "`" + `](?:[^"\\]|\\.)*"|'[^']+'|[^\s"'$` + "`" + `;&|<>()=:\\][^\s"'` + "`" + `;&|<>]*)`
+	namePattern  = `(?:pass(?:word|wd|phrase)|[_.-](?:pass|pwd|pat|key|dsn)|\bpass|secret|token|credentials?|(?:api|access|private|account)key|auth)`
 	// sameCommand skips to a later argument of the same command.
 	sameCommand = `\b[^\n;&|]*?\s`
 )
@@ -46,18 +44,18 @@ var forms = [...]form{
 	{hints: "bearer", pattern: `(?i)\bbearer +([\w.~+/=-]{16,})`},
 	{hints: "cookie:", pattern: `(?i)cookie: *([^\n"'$ ][^\n"']*)`},
 	{hints: "pass pwd _pat key dsn secret token credential auth",
-		pattern: `(?i)` + name + `(?:_\w+)?\\?["']?(?: *= *|: *)` + value},
-	{hints: "pass key secret token", pattern: `(?i)(?:\s--?[\w-]*(?:password|passphrase|secret|token|api-?key|access-key)|_(?:secret_access_key|session_token|authtoken)) +(?:-|` + value + `)`},
+		pattern: `(?i)` + namePattern + `(?:_\w+)?\\?["']?(?: *= *|: *)` + valuePattern},
+	{hints: "pass key secret token", pattern: `(?i)(?:\s--?[\w-]*(?:password|passphrase|secret|token|api-?key|access-key)|_(?:secret_access_key|session_token|authtoken)) +(?:-|` + valuePattern + `)`},
 	{hints: "password identified", pattern: `(?i)\b(?:password|identified by) +('[^']+')`},
 	{hints: "curl", pattern: `\bcurl` + sameCommand + `(?:-[a-zA-Z]*u|--user|--proxy-user)[ =]*["']?[^\s:"']*:([^\s"'$]+)`},
-	{hints: "mysql mariadb", pattern: `\b(?:mysql|mariadb)\w*` + sameCommand + `-p` + value},
-	{hints: "sshpass login mongo", pattern: `\b(?:sshpass|login|mongo\w*)` + sameCommand + `-p *` + value},
-	{hints: "redis-cli", pattern: `\bredis-cli` + sameCommand + `-a +` + value},
-	{hints: "--body", pattern: `\bsecret set` + sameCommand + `--body[ =]` + value},
+	{hints: "mysql mariadb", pattern: `\b(?:mysql|mariadb)\w*` + sameCommand + `-p` + valuePattern},
+	{hints: "sshpass login mongo", pattern: `\b(?:sshpass|login|mongo\w*)` + sameCommand + `-p *` + valuePattern},
+	{hints: "redis-cli", pattern: `\bredis-cli` + sameCommand + `-a +` + valuePattern},
+	{hints: "--body", pattern: `\bsecret set` + sameCommand + `--body[ =]` + valuePattern},
 }
 
-// Text returns text with each secret replaced by [Mark].
-func Text(text string) string {
+// Redact returns text with each secret replaced by [Redacted].
+func Redact(text string) string {
 	lower := strings.ToLower(text)
 	for i := range forms {
 		if f := &forms[i]; f.hinted(lower) {
@@ -84,7 +82,7 @@ func (f *form) hide(text string) string {
 		for group := 2; group < len(match); group += 2 {
 			if start, end := match[group], match[group+1]; start >= 0 {
 				clean.WriteString(text[done:start])
-				clean.WriteString(Mark)
+				clean.WriteString(Redacted)
 				done = end
 			}
 		}
@@ -92,8 +90,8 @@ func (f *form) hide(text string) string {
 	return clean.String() + text[done:]
 }
 
-// Clipped is [Text] cut to size bytes. It redacts well past the cut, so that no
+// Clipped is [Redact] cut to size bytes. It redacts well past the cut, so that no
 // secret loses the ending that it is known by.
 func Clipped(text string, size int) string {
-	return display.Clip(Text(display.Clip(text, 4*size)), size)
+	return display.Clip(Redact(display.Clip(text, 4*size)), size)
 }

@@ -1,14 +1,12 @@
-// Package standin gives confined code its settings without its secrets. It rewrites
-// an environment file with stand-ins for the secret values, and masks real ones in output.
-package standin
+package secret
 
 import (
 	"slices"
 	"strings"
 )
 
-// A Secret is a variable whose real value confined code gets only by a grant.
-type Secret struct{ Name, Real, StandIn string }
+// A Variable is a secret one, whose real value confined code gets only by a grant.
+type Variable struct{ Name, Real, StandIn string }
 
 // line matches an assignment, whose value may be quoted over several lines, or else any one line.
 // Its groups are all before the value, the name, the value and the line's end.
@@ -17,7 +15,7 @@ var line = lazily(`(?m)(?:([ \t]*(?:export[ \t]+)?([A-Za-z_][\w.-]*)(?:[ \t]*=[ 
 
 // Rewrite returns an environment file with a stand-in for each secret that is not granted, and all
 // of its secrets. Comments and lines that set nothing are left empty, as old secrets are often kept there.
-func Rewrite(text string, granted func(name string) bool) (rewritten string, secrets []Secret) {
+func Rewrite(text string, granted func(name string) bool) (rewritten string, secrets []Variable) {
 	lines := line().FindAllStringSubmatch(text, -1)
 	local := usedByLoopback(lines)
 	var out strings.Builder
@@ -30,7 +28,7 @@ func Rewrite(text string, granted func(name string) bool) (rewritten string, sec
 		}
 		quote, value := unquote(parts)
 		if fake := replace(name, value); fake != value && !slices.Contains(local, name) {
-			secrets = append(secrets, Secret{name, value, fake})
+			secrets = append(secrets, Variable{name, value, fake})
 			if !granted(name) {
 				value = fake
 			}
@@ -67,4 +65,21 @@ func hidesSecret(parts []string) bool {
 	rest := strings.TrimSpace(parts[0][len(parts[1])+len(parts[3])+len(parts[4]):])
 	return looksRandom(parts[2]) || rest != "" && (rest[0] != '#' || strings.ContainsAny(rest, "=:0123456789") ||
 		slices.ContainsFunc(strings.Fields(rest), func(word string) bool { return namedSecret(word) || looksRandom(word) }))
+}
+
+// Values returns what to mask of a secret file: its secret settings, the words that look like keys, or its one line.
+func Values(text string) (values []string) {
+	_, secrets := Rewrite(text, func(string) bool { return true })
+	for _, secret := range secrets {
+		values = append(values, secret.Real)
+	}
+	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(" \t\r\n\"',=\\", c) }) {
+		if looksRandom(word) && !strings.Contains(word, "://") {
+			values = append(values, word)
+		}
+	}
+	if whole := strings.TrimSpace(text); !strings.ContainsAny(whole, "=\n") {
+		values = append(values, whole)
+	}
+	return values
 }

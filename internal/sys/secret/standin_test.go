@@ -1,4 +1,4 @@
-package standin
+package secret
 
 import (
 	"strings"
@@ -84,8 +84,8 @@ func TestSecretVariablesAreKnownByNameOrValue(t *testing.T) {
 
 func TestMaskFindsASecretAcrossReads(t *testing.T) {
 	var out strings.Builder
-	err := Mask(&out, iotest.OneByteReader(strings.NewReader("a PLACEHOLDER 1 PLACE")), []string{"PLACEHOLDER", "1"})
-	if want := "a [redacted] 1 PLACE"; err != nil || out.String() != want {
+	err := NewMasker([]string{"PLACEHOLDER", "1"}).Copy(&out, iotest.OneByteReader(strings.NewReader("a PLACEHOLDER 1 PLACE")))
+	if want := "a " + Masked + " 1 PLACE"; err != nil || out.String() != want {
 		t.Errorf("got %q, %v", &out, err)
 	}
 }

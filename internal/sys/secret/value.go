@@ -1,4 +1,4 @@
-package standin
+package secret
 
 import (
 	"crypto/sha256"
@@ -9,9 +9,6 @@ import (
 	"strings"
 	"sync"
 	"unicode"
-
-	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/sys/redact"
 )
 
 var (
@@ -52,8 +49,11 @@ func InEnvironment(name, value string) bool {
 	case slices.Contains(strings.Split(name, "_"), "SESSION") && !strings.HasSuffix(name, "_ID") && !strings.HasSuffix(name, "_ADDRESS"):
 		return len(value) >= 20 && !strings.ContainsAny(value, " :") // a password manager's
 	}
-	return redact.Text(value) != value
+	return Redact(value) != value
 }
+
+// InSettings reports whether a line of an environment file holds a secret, and so gets a stand-in.
+func InSettings(name, value string) bool { return replace(name, value) != value }
 
 // replace returns a value as it is, or with stand-ins for the secrets in it.
 func replace(name, value string) string {
@@ -66,7 +66,7 @@ func replace(name, value string) string {
 		return replaceInAddress(name, parts[1], parts[2], parts[3], parts[4], parts[5])
 	case strings.HasPrefix(value, "file:"), strings.HasPrefix(value, "sqlite:"), strings.HasPrefix(value, "./"):
 		return value
-	case namedSecret(name), redact.Text(value) != value, slices.ContainsFunc(word().FindAllString(value, -1), looksRandom):
+	case namedSecret(name), Redact(value) != value, slices.ContainsFunc(word().FindAllString(value, -1), looksRandom):
 		return scramble(name, value)
 	}
 	return value
@@ -103,7 +103,7 @@ func isSwitch(value string) bool { return slices.Contains(switches, strings.ToLo
 
 func namedSecret(name string) bool {
 	upper := strings.ToUpper(name)
-	return effect.SecretName(name) || upper == "KEY" || slices.Contains(secretEndings, upper[strings.LastIndexAny(upper, "_.-")+1:])
+	return Named(name) || upper == "KEY" || slices.Contains(secretEndings, upper[strings.LastIndexAny(upper, "_.-")+1:])
 }
 
 // isLoopback reports whether a value is one URL, of a service on this machine.

@@ -1,4 +1,4 @@
-package redact
+package secret
 
 import (
 	"strings"
@@ -50,8 +50,8 @@ func TestSecretsGo(t *testing.T) {
 		"echo '-----BEGIN OPENSSH PRIVATE KEY-----\n§\n-----END OPENSSH PRIVATE KEY-----'",
 		"echo '-----BEGIN PRIVATE KEY-----\n§",
 	} {
-		got := Text(strings.ReplaceAll(text, "§", secret))
-		if strings.Contains(got, "Zq7") || !strings.Contains(got, Mark) {
+		got := Redact(strings.ReplaceAll(text, "§", secret))
+		if strings.Contains(got, "Zq7") || !strings.Contains(got, Redacted) {
 			t.Errorf("%q became %q", text, got)
 		}
 	}
@@ -75,14 +75,14 @@ func TestTheRestStays(t *testing.T) {
 		"pytest tests/test_auth.py::test_token",
 		"if token == other",
 	} {
-		if got := Text(text); got != text {
+		if got := Redact(text); got != text {
 			t.Errorf("%q became %q", text, got)
 		}
 	}
 }
 
 func TestOnlyTheSecretGoes(t *testing.T) {
-	got := Text("API_TOKEN=abc;make && curl https://me:pw@example.com/x")
+	got := Redact("API_TOKEN=abc;make && curl https://me:pw@example.com/x")
 	if want := "API_TOKEN=[redacted];make && curl https://me:[redacted]@example.com/x"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -1,4 +1,4 @@
-package effect
+package secret
 
 import (
 	"slices"
@@ -33,9 +33,9 @@ var (
 	}
 )
 
-// SecretName reports whether an environment variable's name looks like a
+// Named reports whether an environment variable's name looks like a
 // credential. It goes by words, so GITHUB_TOKEN is one and MAX_TOKENS is not.
-func SecretName(name string) bool {
+func Named(name string) bool {
 	words := nameWords(name)
 	if len(words) == 0 {
 		return false

@@ -1,0 +1,86 @@
+// Package secret is the one definition of what a secret is, and has the ways to hide one.
+//
+// A secret is known by its name ([Named], [InSettings], [InEnvironment]), by its shape, or by
+// where it stands in a text. Three readers get three treatments:
+//
+//   - Confined code gets a stand-in of the same form: [Rewrite].
+//   - An agent gets output through a [Masker], which never guesses, since source code passes through it.
+//   - Records and judges get text through [Redact], which does guess.
+package secret
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Masked stands where a [Masker] found a secret. It is spelled in two parts so that this file does not carry it.
+const Masked = "[masked-by" + "-stile]"
+
+// minMasked keeps a short value from blotting out ordinary words and numbers.
+const minMasked = 6
+
+// A Masker hides known values, and tokens of well-known shapes.
+type Masker struct {
+	known []string // the longest first
+}
+
+// NewMasker returns a masker of the given values, and of the passwords in those that are URLs.
+func NewMasker(known []string) *Masker {
+	var values []string
+	for _, value := range known {
+		values = append(values, value, strings.ReplaceAll(value, `\n`, "\n"))
+		for _, password := range findURLPasswords(nil, value, isExample) {
+			values = append(values, value[password.start:password.end])
+		}
+	}
+	values = slices.DeleteFunc(values, func(value string) bool { return len(value) < minMasked })
+	slices.SortFunc(values, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
+	return &Masker{slices.Compact(values)}
+}
+
+// Mask returns text with [Masked] in place of each secret.
+func (m *Masker) Mask(text string) string {
+	return cover(text, findURLPasswords(findShapes(m.findKnown(text), text), text, isExample), Masked)
+}
+
+// HasMask reports whether text carries the mark that a [Masker] writes.
+func HasMask(text string) bool { return strings.Contains(text, Masked) }
+
+func (m *Masker) findKnown(text string) (found []span) {
+	for _, value := range m.known {
+		for at := indexFrom(text, 0, value); at >= 0; at = indexFrom(text, at+len(value), value) {
+			found = append(found, span{at, at + len(value)})
+		}
+	}
+	return found
+}
+
+// A span is the bytes of a text that a secret takes up.
+type span struct{ start, end int }
+
+// cover puts one mark in place of each group of spans that overlap.
+func cover(text string, spans []span, mark string) string {
+	if len(spans) == 0 {
+		return text
+	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var out strings.Builder
+	done := 0
+	for _, s := range spans {
+		if s.start >= done {
+			out.WriteString(text[done:s.start])
+			out.WriteString(mark)
+		}
+		done = max(done, s.end)
+	}
+	return out.String() + text[done:]
+}
+
+// indexFrom returns where part first stands in text at or after from, or -1.
+func indexFrom(text string, from int, part string) int {
+	if at := strings.Index(text[from:], part); at >= 0 {
+		return from + at
+	}
+	return -1
+}
