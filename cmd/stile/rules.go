@@ -45,17 +45,18 @@ func rulesCommand() *cobra.Command {
 func rulesTestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test",
-		Short: "Check your rules against their examples",
-		Long: `Checks that each [[rule]] matches all of its examples, which are never run. It exits 1
-if one does not, or if any part of the configuration was skipped.`,
+		Short: "Check your rules and program files against their examples",
+		Long: `Checks that each [[rule]] matches all of its examples, and that each example in your
+program files is decided as it says. None is ever run. It exits 1 if one fails, or if
+any part of the configuration was skipped.`,
 		Example: "  stile rules test",
 		Args:    cobra.NoArgs,
 	}
 	asJSON := jsonFlag(cmd)
 	return inPlace(cmd, func(p place, _ []string) error {
-		findings := doctor.TestRules(p.sys, p.dir)
+		findings := doctor.TestRules(cmd.Context(), p.sys, p.dir)
 		if len(findings) == 0 && !*asJSON {
-			say("No rule has examples.")
+			say("No rule or program file has examples.")
 		}
 		return printFindings(findings, *asJSON)
 	})

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stile/stile/internal/check/analyze/catalog"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
@@ -76,9 +75,7 @@ func Examine(ctx context.Context, sys paths.System, dir string) []Finding {
 	r.team(ctx, sys, cfg)
 	r.sandbox(ctx, sys, s.Workspace, cfg)
 	r = append(r, Judges(sys, cfg)...)
-	for _, fault := range catalog.Check(sys.Config + "/programs") {
-		r.add(Fail, "programs", fault.Error())
-	}
+	r.programs(sys)
 	r.records(ctx, sys, cfg)
 	return r
 }

@@ -1,7 +1,12 @@
 package doctor
 
 import (
+	"context"
+	"fmt"
+
+	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/check/analyze"
+	"github.com/stile/stile/internal/check/analyze/catalog"
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
@@ -9,9 +14,9 @@ import (
 	"github.com/stile/stile/internal/sys/paths"
 )
 
-// TestRules checks, as text, that each of the rules in force in dir matches its
-// examples. A fault in the configuration fails too, since it may hide a rule.
-func TestRules(sys paths.System, dir string) []Finding {
+// TestRules checks, as text, the examples of the rules in force in dir and of the user's program
+// files. A fault in either fails too, since it may hide an example.
+func TestRules(ctx context.Context, sys paths.System, dir string) []Finding {
 	ground := analyze.Env{System: sys, Workspace: session.Discover(sys, dir)}
 	cfg := config.Load(sys, ground.Workspace)
 	r := report{}
@@ -34,5 +39,22 @@ func TestRules(sys paths.System, dir string) []Finding {
 			}
 		}
 	}
+	r.programs(sys)
+	// An example is about its program, so neither the user's rules nor the state of the disk has a say.
+	defaults := check.Env{System: sys, Workspace: ground.Workspace, Disk: check.AnyDisk}
+	for _, example := range catalog.ExamplesIn(sys.Config + "/programs") {
+		got := check.Evaluate(ctx, defaults, effect.Call{Dir: dir, Tool: "Bash", Op: effect.OpShell, Command: example.Command}).Decision()
+		if example.Holds(got) {
+			r.add(OK, example.Where(), example.Want+": "+example.Command)
+		} else {
+			r.add(Fail, example.Where(), fmt.Sprintf("want %s, got %s by %s: %s", example.Want, got.Action, got.Rule, example.Command))
+		}
+	}
 	return r
+}
+
+func (r *report) programs(sys paths.System) {
+	for _, fault := range catalog.Check(sys.Config + "/programs") {
+		r.add(Fail, "programs", fault.Error())
+	}
 }

@@ -35,6 +35,11 @@ func (f *file) check() (errs []error) {
 			errs = append(errs, s.errorf("want program or group, not %q", s.keyword))
 		}
 	}
+	for _, example := range f.top().appendExamples(nil) {
+		if err := example.check(); err != nil {
+			errs = append(errs, err)
+		}
+	}
 	return errs
 }
 
@@ -78,33 +83,6 @@ func checkTests(when section, declared []flagSet) (errs []error) {
 		}
 	}
 	return errs
-}
-
-// Example is a command with the action or rule that must decide it.
-type Example struct {
-	File    string
-	Line    int
-	Want    string
-	Command string
-}
-
-// Examples returns the examples of the built-in files.
-func Examples() []Example {
-	var examples []Example
-	for _, f := range builtInFiles() {
-		examples = f.top().appendExamples(examples)
-	}
-	return examples
-}
-
-func (s section) appendExamples(examples []Example) []Example {
-	for child := range s.children() {
-		if want, command, _ := strings.Cut(child.args, ": "); child.keyword == "example" {
-			examples = append(examples, Example{s.file.name, child.line, want, command})
-		}
-		examples = child.appendExamples(examples)
-	}
-	return examples
 }
 
 func builtInFiles() []*file {
