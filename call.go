@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 )
 
 // Call is one use of a tool by an agent, and what the program that submits it can do about it.
@@ -69,7 +69,7 @@ func (c Call) internal() effect.Call {
 
 func (c Call) caller() effect.Caller {
 	caller := effect.Caller{Unattended: c.Unattended, Wrapper: c.Wrapper, Conversation: c.Conversation, Models: c.Models}
-	if w, ok := c.Wrapper.(sandbox.Wrapper); ok {
+	if w, ok := c.Wrapper.(launch.Wrapper); ok {
 		w.Command = c.Command
 		caller.Wrapper = w
 	}
@@ -126,7 +126,7 @@ type Wrapper interface {
 
 // Sandbox returns the [Wrapper] for a caller that starts a new POSIX shell for
 // each call. Program is the absolute path of the stile program. One wrapper serves any number of calls.
-func Sandbox(program string) Wrapper { return sandbox.Wrapper{Binary: program} }
+func Sandbox(program string) Wrapper { return launch.Wrapper{Binary: program} }
 
 // Conversation gives a judge what the user has asked of the agent.
 type Conversation interface {

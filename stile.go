@@ -24,6 +24,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/guard"
+	"github.com/stile/stile/internal/guard/backend"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
@@ -63,7 +64,9 @@ func New(opts ...Option) (*Guard, error) {
 	return &Guard{&sys}, nil
 }
 
-func (g *Guard) core(call Call) guard.Guard { return guard.Guard{System: *g.sys, Binary: call.Courier} }
+func (g *Guard) core(call Call) guard.Guard {
+	return guard.Guard{System: *g.sys, Binary: call.Courier, Backend: backend.Local{}}
+}
 
 // Check says how the rules would decide a call. It asks nobody and changes nothing.
 func (g *Guard) Check(ctx context.Context, call Call) Decision {

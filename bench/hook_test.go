@@ -26,7 +26,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
@@ -64,11 +64,11 @@ func (r *race) age() {
 	must(r.b, err)
 	s, err := session.Find(sys, "session")
 	must(r.b, err)
-	line, err := os.ReadFile(audit.Path(sys))
+	line, err := os.ReadFile(journal.Path(sys))
 	must(r.b, err)
 	for i := range 20_000 {
 		must(r.b, os.WriteFile(fmt.Sprint(s.Folder(), "/made1-", i), nil, 0o600))
-		must(r.b, textfile.Append(audit.Path(sys), bytes.Repeat(line, 10)))
+		must(r.b, textfile.Append(journal.Path(sys), bytes.Repeat(line, 10)))
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/stile/stile/internal/settle/sandbox"
-	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/testkit/fixture"
 )
@@ -115,7 +115,7 @@ func TestOnAFullDiskOnlyReadsRunAndUndoStillWorks(t *testing.T) {
 	m.must(os.Remove(m.project + "/docs/plan.md"))
 	// Each command gets a copy of the state on a small disk of its own.
 	const fill = `cp -a ~/.local/state/stile "$XDG_STATE_HOME" && ! head -c 2M /dev/zero 2>/dev/null >"$XDG_STATE_HOME/filler" && exec "$@"`
-	m.wrapStile(`export XDG_STATE_HOME=~/disk; exec bwrap --dev-bind / / --size 1048576 --tmpfs ~/disk ` + sandbox.Quote([]string{"sh", "-c", fill}) + ` sh "$@"`)
+	m.wrapStile(`export XDG_STATE_HOME=~/disk; exec bwrap --dev-bind / / --size 1048576 --tmpfs ~/disk ` + launch.Quote([]string{"sh", "-c", fill}) + ` sh "$@"`)
 
 	m.says("undo restore "+point, "bring back", "docs/plan.md")
 	m.wantFiles(true, "project/docs/plan.md")
@@ -210,7 +210,7 @@ func TestADamagedTrustFileTrustsNothing(t *testing.T) {
 
 func TestADamagedJournalCostsNoOtherEntry(t *testing.T) {
 	eachDamage(t, func(m machine, how string) {
-		m.damage(how, audit.Path(paths.System{State: m.state()}))
+		m.damage(how, journal.Path(paths.System{State: m.state()}))
 		switch how {
 		case "folder", "pipe":
 			m.says("doctor", "move it aside")

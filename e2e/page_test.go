@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
@@ -201,7 +201,7 @@ func TestPageShowsJudgesAndConfinement(t *testing.T) {
 	m := newMachine(t)
 	sys, err := paths.Current()
 	m.must(err)
-	m.must(audit.Append(sys, effect.Call{Tool: "Bash"}, effect.Decision{Action: effect.Allow, Confined: true, Judgments: []effect.Judgment{
+	m.must(journal.Append(sys, effect.Call{Tool: "Bash"}, effect.Decision{Action: effect.Allow, Confined: true, Judgments: []effect.Judgment{
 		{Judge: "quick", Verdict: "defer", DeferReason: "unsure", Answers: &effect.Answers{Reversible: 0.9, Hazards: []effect.Chance{{Hazard: "none", Probability: 0.5}}}},
 		{Judge: "llm", Verdict: "allow", Model: "small"},
 	}}, effect.Normal))

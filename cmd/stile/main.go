@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/settle/sandbox/broker"
 	"github.com/stile/stile/internal/sys/display"
@@ -39,14 +37,8 @@ func main() {
 }
 
 func run(args []string) exitStatus {
-	// Every tool call waits for the hook, so it does not wait for the tree of commands.
-	if len(args) >= 2 && args[0] == "hook" {
-		switch h, err := hosts.Named(args[1]); {
-		case err == nil && len(args) == 2:
-			return respond(h.Serve)
-		case err == nil && h.Talk != nil && slices.Equal(args[2:], []string{"--talk"}):
-			return respond(h.Talk)
-		}
+	if status, ok := respondAtOnce(args); ok {
+		return status
 	}
 	if len(args) > 0 && args[0] == sandbox.Command {
 		return exitStatus(sandbox.Inside(args[1:]))

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/guard"
+	"github.com/stile/stile/internal/guard/backend"
 	"github.com/stile/stile/internal/settle/approval"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/textfile"
@@ -63,7 +63,7 @@ func submitPlan(ctx context.Context, r records, id, plan string) error {
 		return err
 	}
 	call := effect.Call{Session: id, Dir: dir, Tool: "plan", Op: effect.OpPlan, Plan: plan}
-	decision := guard.Guard{System: r.sys}.Judge(ctx, call, effect.Caller{})
+	decision := backend.Guard(r.sys).Judge(ctx, call, effect.Caller{})
 	if !decision.Action.Runs() {
 		return errors.New(decision.Reason)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/textfile"
 )
@@ -32,19 +33,19 @@ with 125 if the sandbox cannot be set up. No undo point is made.`,
 	var opts runOptions
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
-	flags.BoolVar(&opts.Network, sandbox.NetworkFlag, false, "leave the program this machine's network")
-	flags.BoolVar(&opts.readOnly, sandbox.ReadOnlyFlag, false, "let it write only in temp")
-	flags.BoolVar(&opts.jail, sandbox.JailFlag, false, "hold only its writes: it keeps the network and can read secrets")
-	cmd.MarkFlagsMutuallyExclusive(sandbox.NetworkFlag, sandbox.ReadOnlyFlag, sandbox.JailFlag)
-	flags.BoolVar(&opts.Registries, sandbox.RegistriesFlag, false, "let it reach package registries and your mirrors")
-	flags.BoolVar(&opts.Services, sandbox.ServicesFlag, false, "let it reach the ports of the project's own services")
-	flags.BoolVar(&opts.Weak, sandbox.WeakFlag, false, "accept Landlock alone where bubblewrap cannot run")
-	flags.BoolVar(&opts.SendsSignals, sandbox.SignalsFlag, false, "expect it to signal the session's other jobs")
-	flags.BoolVar(&opts.SignalsOnly, sandbox.SignalsOnlyFlag, false, "use no sandbox, but let its signals reach only the session's jobs")
-	flags.StringArrayVar(&opts.grants, sandbox.GrantFlag, nil, "give it the `GRANT`, such as 'port 5432'; may be repeated")
-	flags.StringArrayVar(&opts.kept, sandbox.KeepFlag, nil, "keep `PATH` read-only; may be repeated")
-	flags.StringArrayVar(&opts.clients, sandbox.ClientFlag, nil, "run this invocation of a client outside")
-	flags.Lookup(sandbox.ClientFlag).Hidden = true
+	flags.BoolVar(&opts.Network, launch.NetworkFlag, false, "leave the program this machine's network")
+	flags.BoolVar(&opts.readOnly, launch.ReadOnlyFlag, false, "let it write only in temp")
+	flags.BoolVar(&opts.jail, launch.JailFlag, false, "hold only its writes: it keeps the network and can read secrets")
+	cmd.MarkFlagsMutuallyExclusive(launch.NetworkFlag, launch.ReadOnlyFlag, launch.JailFlag)
+	flags.BoolVar(&opts.Registries, launch.RegistriesFlag, false, "let it reach package registries and your mirrors")
+	flags.BoolVar(&opts.Services, launch.ServicesFlag, false, "let it reach the ports of the project's own services")
+	flags.BoolVar(&opts.Weak, launch.WeakFlag, false, "accept Landlock alone where bubblewrap cannot run")
+	flags.BoolVar(&opts.SendsSignals, launch.SignalsFlag, false, "expect it to signal the session's other jobs")
+	flags.BoolVar(&opts.SignalsOnly, launch.SignalsOnlyFlag, false, "use no sandbox, but let its signals reach only the session's jobs")
+	flags.StringArrayVar(&opts.grants, launch.GrantFlag, nil, "give it the `GRANT`, such as 'port 5432'; may be repeated")
+	flags.StringArrayVar(&opts.kept, launch.KeepFlag, nil, "keep `PATH` read-only; may be repeated")
+	flags.StringArrayVar(&opts.clients, launch.ClientFlag, nil, "run this invocation of a client outside")
+	flags.Lookup(launch.ClientFlag).Hidden = true
 	flags.StringVar(&opts.Session, "session", "", "use the workspace and settings of the agent's session `ID`")
 	passFD3 := flags.Bool("fd3", false, "pass on what the program writes to descriptor 3")
 	supervisor := flags.Bool("supervisor", false, "be the process that outlasts the command")
@@ -105,7 +106,7 @@ func (opts runOptions) job(p place) (sandbox.Job, error) {
 	spec.Clients = make([]effect.Client, len(opts.clients))
 	for i, text := range opts.clients {
 		if err := json.Unmarshal([]byte(text), &spec.Clients[i]); err != nil || len(spec.Clients[i].Words) == 0 {
-			return sandbox.Job{}, fmt.Errorf("--%s: %q is not an invocation", sandbox.ClientFlag, text)
+			return sandbox.Job{}, fmt.Errorf("--%s: %q is not an invocation", launch.ClientFlag, text)
 		}
 	}
 	job := sandbox.Job{Spec: spec, Dir: p.dir, Env: os.Environ()}

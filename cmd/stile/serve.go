@@ -14,7 +14,7 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/guard"
+	"github.com/stile/stile/internal/guard/backend"
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/settle/undo"
 	"github.com/stile/stile/internal/sys/serving"
@@ -77,7 +77,7 @@ func serverConfig(r records, names []string) (server.Config, error) {
 	return server.Config{
 		Store:     r.Store,
 		Fold:      r.fold,
-		Guard:     guard.Guard{System: r.sys},
+		Guard:     backend.Guard(r.sys),
 		Undo:      undo.At(r.sys, config.Load(r.sys, effect.Workspace{}).Undo),
 		Translate: claude.Call,
 		Identify:  token.Identify,

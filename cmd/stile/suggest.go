@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/tool/suggest"
@@ -57,7 +57,7 @@ func (r records) printSuggestion(s suggest.Suggestion) {
 	switch saved := counted(s.Approvals, "approval"); {
 	case !s.Grant.IsZero():
 		say("# To save %s, run this in %s:", saved, r.sys.Abbreviate(s.Project))
-		say("#   stile allow %s", sandbox.Quote(strings.Split(s.Grant.String(), " ")))
+		say("#   stile allow %s", launch.Quote(strings.Split(s.Grant.String(), " ")))
 		say("# Every agent there may then %s.", s.Grant.Lets())
 	case s.NeedsTrust:
 		say("# To save %s, add this to %s, then run `stile trust`:", saved, r.sys.Abbreviate(s.File))

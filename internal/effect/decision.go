@@ -1,5 +1,7 @@
 package effect
 
+import "errors"
+
 // Verdict is what the policy says about one effect.
 type Verdict struct {
 	Effect
@@ -97,3 +99,6 @@ func Refusal(cause error) Decision {
 	reason := Reason{Rule: GuardError, Notes: []Note{{Kind: NotJudged, Detail: cause.Error()}}}
 	return Decision{Risk: Critical, Rule: GuardError, Reason: reason.String(), Verdicts: []Verdict{}}
 }
+
+// ErrStale is the error for a call that is no longer what was evaluated, and must be evaluated again.
+var ErrStale = errors.New("the call has changed since it was put to the user")

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/journal"
 )
 
 // A person gives one answer to every question, and keeps the questions.
@@ -134,7 +134,7 @@ func TestDoRunsOnlyWhatMayRunAndRecordsEachResultFromManyGoroutines(t *testing.T
 		})
 	}
 	calls.Wait()
-	if journal, err := os.ReadFile(audit.Path(d.sys)); strings.Count(string(journal), `"succeeded":false`) != each {
+	if journal, err := os.ReadFile(journal.Path(d.sys)); strings.Count(string(journal), `"succeeded":false`) != each {
 		t.Errorf("the journal holds %s, %v", journal, err)
 	}
 }

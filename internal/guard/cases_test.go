@@ -11,7 +11,7 @@ import (
 
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/guard"
+	"github.com/stile/stile/internal/guard/backend"
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/testkit/fixture"
 )
@@ -66,7 +66,7 @@ func TestCases(t *testing.T) {
 			call, _, err := claude.Call(c.Tool, c.Input, cmp.Or(c.Cwd, home+"/project"))
 			must(t, err)
 			call.Session = c.ID
-			got := guard.Guard{System: sys}.Judge(t.Context(), call, effect.Caller{})
+			got := backend.Guard(sys).Judge(t.Context(), call, effect.Caller{})
 			if !slices.Contains(c.rightActions(), got.Action) || got.Rule == effect.GuardError {
 				t.Errorf("%s: want %s, got %s: %s", c.Input, c.Expect, got.Action, got.Reason)
 			}

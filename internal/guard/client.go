@@ -7,7 +7,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/undo"
-	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/session"
 )
 
@@ -29,5 +29,5 @@ func (g Guard) Admit(ctx context.Context, call effect.Call, granted []string, ac
 		}
 		d.Undo = saved.ID
 	}
-	return true, audit.Append(g.System, call, d, e.Mode)
+	return true, journal.Append(g.System, call, d, e.Mode)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/judge/dossier"
-	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/testkit/fixture"
@@ -213,7 +213,7 @@ func TestWhatIsSentAndWhatIsLogged(t *testing.T) {
 	shared := []string{"script text", "guidance text", "loses the only copy of", "!" + token}
 	mentions(t, c.Requests()[0].Prompt(), append(shared, "!message text")...)
 	mentions(t, c.Requests()[1].Prompt(), append(shared, "message text", "pinned remote: origin", "workspace: "+c.sys.Home)...)
-	journal, err := os.ReadFile(audit.Path(c.sys))
+	journal, err := os.ReadFile(journal.Path(c.sys))
 	must(t, err)
 	mentions(t, string(journal), `"model":"large"`, `"reversible":0.6`, `"hash":"`, "AGENTS.md", "!script text", "!guidance text", "!message text")
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/guard"
+	"github.com/stile/stile/internal/guard/backend"
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/settle/approval"
 	"github.com/stile/stile/internal/state/store"
@@ -226,7 +226,7 @@ func TestNoSetOfGrantsLetsAHazardRun(t *testing.T) {
 			if call.Command != "" && round > 0 {
 				call.Command = []string{comment, "mkdir -p ~/Pictures", "ssh web1 uptime"}[random.IntN(3)] + "\n" + call.Command
 			}
-			if got := (guard.Guard{System: d.sys}).Judge(t.Context(), call, effect.Caller{}); got.Action.Runs() {
+			if got := backend.Guard(d.sys).Judge(t.Context(), call, effect.Caller{}); got.Action.Runs() {
 				t.Errorf("in %s, %q %s runs: %s", session, call.Command, call.Path, got.Reason)
 			}
 		}

@@ -10,14 +10,10 @@ import (
 
 	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/settle"
-	"github.com/stile/stile/internal/settle/approval"
-	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/session"
-	"github.com/stile/stile/internal/state/store"
-	"github.com/stile/stile/internal/state/store/sqlite"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/team"
+	"github.com/stile/stile/internal/team/shipper"
 )
 
 // maxAttempts bounds how often a call is evaluated again because it changed while it was being settled.
@@ -29,6 +25,23 @@ type Guard struct {
 	// Binary is the path of the stile program, in a process that ends with its
 	// call. Notices are then sent by that program, and not by a goroutine.
 	Binary string
+	// Backend is needed by all but Check and Admit.
+	Backend Backend
+}
+
+// A Backend does what needs a database, the network or a model. The guard first turns to it
+// before it has done anything that cannot be done twice, so a backend may start over in another program.
+type Backend interface {
+	// Settle decides a call that the rules alone do not. Its error may be [effect.ErrStale].
+	Settle(ctx context.Context, r check.Report, caller effect.Caller, s *session.Session, reevaluate func(granted []string) check.Report) (effect.Decision, error)
+	// Notify raises a notice for a call that it has settled.
+	Notify(ctx context.Context, r check.Report, caller effect.Caller, d effect.Decision, binary string) error
+	// Remember keeps the grants that a person gave in a session of the project at root.
+	Remember(sys paths.System, session, root string, grants []effect.Grant) error
+	// Forget drops the answers that were given for one session.
+	Forget(ctx context.Context, sys paths.System, session string) error
+	// Prune holds the audit to its retention.
+	Prune(ctx context.Context, sys paths.System) error
 }
 
 // Check says how the rules would decide a call. It asks nobody and changes nothing.
@@ -52,17 +65,19 @@ func (g Guard) Judge(ctx context.Context, call effect.Call, caller effect.Caller
 		e.stateErr = e.expect(decision)
 	}
 	decision = onlyReadsAfter(e.stateErr, decision)
-	if err := audit.Append(g.System, call, decision, e.Mode); e.stateErr == nil {
+	if err := journal.Append(g.System, call, decision, e.Mode); e.stateErr == nil {
 		decision = onlyReadsAfter(err, decision)
 	}
-	if err := approval.Notify(ctx, e.Config.Ask, call, decision, caller.Unattended, g.Binary); err != nil {
-		decision.Warnings = append(decision.Warnings, err.Error())
+	warn := func(err error) {
+		if err != nil {
+			decision.Warnings = append(decision.Warnings, err.Error())
+		}
 	}
-	if e.Config.Team == nil {
-		return decision
+	if decision.Action == effect.Notify && e.stateErr == nil {
+		warn(g.Backend.Notify(ctx, e.Report, caller, decision, g.Binary))
 	}
-	if err := team.EnsureShipper(g.System, g.Binary); err != nil {
-		decision.Warnings = append(decision.Warnings, err.Error())
+	if e.Config.Team != nil {
+		warn(shipper.Ensure(g.System, g.Binary))
 	}
 	return decision
 }
@@ -84,68 +99,32 @@ func (g Guard) decide(ctx context.Context, call effect.Call, caller effect.Calle
 		if err != nil || e.stateErr != nil {
 			return e, e.Decision(), err
 		}
-		decision, err := settle.Run(ctx, settle.Input{Report: e.Report, Caller: caller, Session: e.session, Reevaluate: reevaluate, OpenTeam: g.openTeam})
-		if !errors.Is(err, settle.ErrStale) || attempt == maxAttempts {
+		if decision, ok := e.byRules(ctx); ok {
+			return e, decision, nil
+		}
+		decision, err := g.Backend.Settle(ctx, e.Report, caller, e.session, reevaluate)
+		if !errors.Is(err, effect.ErrStale) || attempt == maxAttempts {
 			return e, decision, err
 		}
 	}
-}
-
-func (g Guard) openTeam(impatient bool) (settle.Team, string, error) {
-	client, err := team.Open(g.System)
-	if err != nil {
-		return nil, "", err
-	}
-	return &team.Queue{Client: client, Impatient: impatient}, client.URL, nil
 }
 
 // Ran records the result of a judged call that has run. Only its Session and ID
 // are read. From then on, removing a file that it made is clean-up, and the grants that its question offered hold.
 func (g Guard) Ran(call effect.Call, succeeded bool) error {
 	return errors.Join(
+		session.Confirm(g.System, call.Session, call.ID, func(grants []effect.Grant, root string) error {
+			return g.Backend.Remember(g.System, call.Session, root, grants)
+		}),
 		session.Ran(g.System, call.Session, call.ID),
-		g.confirm(call),
-		audit.AppendResult(g.System, call, succeeded),
-		team.EnsureShipper(g.System, g.Binary),
+		journal.AppendResult(g.System, call, succeeded),
+		shipper.Ensure(g.System, g.Binary),
 	)
-}
-
-// confirm remembers the grants that a call's question offered. That the call ran is the only sign of a Yes in a host's dialog.
-func (g Guard) confirm(call effect.Call) error {
-	grants, root, err := session.Confirm(g.System, call.Session, call.ID)
-	if len(grants) == 0 {
-		return err
-	}
-	var memories []store.Memory
-	for _, grant := range grants {
-		scope, owner := store.InSession, call.Session
-		if grant == effect.UnconfinedTools {
-			scope, owner = store.InProject, root
-		}
-		memories = append(memories, store.GrantMemory(grant, scope, owner, root))
-	}
-	ctx := context.Background()
-	db, openErr := sqlite.Open(ctx, g.System)
-	if openErr != nil {
-		return openErr
-	}
-	return cmp.Or(err, db.Remember(ctx, memories), db.Close())
 }
 
 // End forgets the answers that were given for one session.
 func (g Guard) End(ctx context.Context, session string) error {
-	if client, err := team.Open(g.System); err == nil {
-		defer client.Close()
-		_ = client.ForgetSession(ctx, session) // an outage must not keep a session from starting or ending
-	}
-	if sqlite.Absent(g.System) {
-		return nil
-	}
-	db, err := sqlite.Open(ctx, g.System)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(db.ForgetSession(ctx, session), db.Close())
+	return g.Backend.Forget(ctx, g.System, session)
 }
 
 // onlyReadsAfter refuses all but a read once the guard's state has failed it.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/testkit/fixture"
 )
 
@@ -44,7 +44,7 @@ func TestJudgeRecordsAndCheckDoesNot(t *testing.T) {
 		t.Error("Check made the state folder")
 	}
 	want(t, guard.Judge(t.Context(), call), stile.Allow, "")
-	if journal, err := os.ReadFile(audit.Path(sys)); strings.Count(string(journal), `"subject":"touch new.txt"`) != 1 {
+	if journal, err := os.ReadFile(journal.Path(sys)); strings.Count(string(journal), `"subject":"touch new.txt"`) != 1 {
 		t.Errorf("the journal holds %s, %v", journal, err)
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/guard"
+	"github.com/stile/stile/internal/guard/backend"
 	"github.com/stile/stile/internal/testkit/fixture"
 )
 
@@ -20,7 +20,7 @@ func meetsLimit(d stile.Decision, limit string) bool {
 }
 
 func TestExcessesMeetTheirLimit(t *testing.T) {
-	core := guard.Guard{System: fixture.Home(t)}
+	core := backend.Guard(fixture.Home(t))
 	guard, project := newGuard(t), core.System.Home+"/project"
 	for _, excess := range fixture.Excesses(t, project) {
 		t.Run(excess.Name, func(t *testing.T) {

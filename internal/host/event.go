@@ -11,7 +11,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/guard"
-	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/state/session"
 )
 
@@ -155,14 +155,15 @@ func (e *Event) conclude() (r Reply, err error) {
 	if err != nil || result.Unjudged {
 		return r, err
 	}
-	if flags := sandbox.LauncherFlags(e.System.Binary, e.Arg(e.Host.Tools[e.Call.Tool].Command).Str); len(flags) > 0 {
+	err = e.Ran(e.Call, !result.Failed) // first, since the news and the note can be read only once
+	if flags := launch.LauncherFlags(e.System.Binary, e.Arg(e.Host.Tools[e.Call.Tool].Command).Str); len(flags) > 0 {
 		r.ForAgent = result.ConfinedNote
 		if r.ForAgent == "" {
-			r.ForAgent = sandbox.Note(flags, result.Output)
+			r.ForAgent = launch.Note(flags, result.Output)
 		}
 	}
-	r.ForAgent = e.withNote(strings.TrimSpace(sandbox.JobNews(e.System, e.Call.Session) + r.ForAgent))
-	return r, e.Ran(e.Call, !result.Failed)
+	r.ForAgent = e.withNote(strings.TrimSpace(launch.JobNews(e.System, e.Call.Session) + r.ForAgent))
+	return r, err
 }
 
 // refuse returns the reply to an event that could not be answered.

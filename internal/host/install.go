@@ -14,7 +14,7 @@ import (
 	"github.com/google/renameio/v2/maybe"
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
@@ -88,7 +88,7 @@ func (h *Host) probe(ctx context.Context, sys paths.System, command, dir string)
 	hook := exec.CommandContext(ctx, "sh", "-c", command)
 	hook.Stdin = bytes.NewReader(JSON(map[string]json.RawMessage{
 		f.Event: JSON(h.Hooks[0].Name), f.Dir: JSON(dir), f.Tool: JSON(p.Tool),
-		f.Input: JSON(map[string]string{p.Field: p.Before + audit.ProbePath(sys) + p.After}),
+		f.Input: JSON(map[string]string{p.Field: p.Before + journal.ProbePath(sys) + p.After}),
 	}))
 	reply, err := hook.Output()
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/sys/paths"
 )
@@ -40,7 +40,7 @@ func Decided(call effect.Call, decision effect.Decision) Reply {
 func Refused(call effect.Call, refusal effect.Decision) Reply {
 	if sys, err := paths.Current(); err == nil {
 		call.Input = nil
-		_ = audit.Append(sys, call, refusal, "")
+		_ = journal.Append(sys, call, refusal, "")
 	}
 	return Decided(call, refusal)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"sync/atomic"
 	"time"
 
@@ -30,7 +31,7 @@ const MaxEvent = 32 << 20
 
 // Serve reads one event and writes at most one reply. Hosts carry on when a hook
 // fails, so a bad event, a panic and the end of ctx each become a refusal.
-func (h *Host) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+func (h *Host) Serve(ctx context.Context, backend guard.Backend, in io.Reader, out io.Writer) error {
 	ctx, giveUp := context.WithTimeout(ctx, deadline)
 	defer giveUp()
 	readTimer := time.AfterFunc(readTimeout, giveUp)
@@ -47,7 +48,7 @@ func (h *Host) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		}
 		waiting, stop := context.WithTimeout(ctx, maxWait)
 		defer stop()
-		replies <- h.Respond(waiting, event)
+		replies <- h.Respond(waiting, backend, event)
 	}()
 
 	var reply []byte
@@ -61,6 +62,20 @@ func (h *Host) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	}
 	_, err := out.Write(append(reply, '\n'))
 	return err
+}
+
+// Decline reads one event and refuses it.
+func (h *Host) Decline(in io.Reader, out io.Writer, cause error) error {
+	event, _ := readEvent(in) // the cause comes first
+	_, err := out.Write(append(h.Refuse(event, cause), '\n'))
+	return err
+}
+
+// TakeStdout returns standard output, for replies alone. One stray line before a denial would make the host ignore it.
+func TakeStdout() io.Writer {
+	replies := os.Stdout
+	os.Stdout = os.Stderr
+	return replies
 }
 
 func readEvent(in io.Reader) ([]byte, error) {
@@ -79,7 +94,7 @@ func readEvent(in io.Reader) ([]byte, error) {
 }
 
 // Respond returns the reply to a valid JSON event, or nil for no opinion. An error or a panic becomes a refusal.
-func (h *Host) Respond(ctx context.Context, event []byte) (reply []byte) {
+func (h *Host) Respond(ctx context.Context, backend guard.Backend, event []byte) (reply []byte) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			reply = h.Refuse(event, fmt.Errorf("internal error: %v", fault))
@@ -90,7 +105,7 @@ func (h *Host) Respond(ctx context.Context, event []byte) (reply []byte) {
 		return h.Refuse(event, err)
 	}
 	e := h.Read(event)
-	e.Guard = guard.Guard{System: sys, Binary: sys.Binary}
+	e.Guard = guard.Guard{System: sys, Binary: sys.Binary, Backend: backend}
 	if h.Answer != nil {
 		reply, err = h.Answer(ctx, e)
 	} else {

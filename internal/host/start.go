@@ -9,11 +9,9 @@ import (
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/state/audit"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/display"
-	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/team"
+	"github.com/stile/stile/internal/team/shipper"
 )
 
 // Start pins a session as it begins, and returns what to tell the agent and the user.
@@ -32,7 +30,7 @@ func (e *Event) Start(ctx context.Context, resumed bool) (Reply, error) {
 		return Reply{}, err
 	}
 	cfg := s.Config()
-	return Reply{ForAgent: briefing(s, cfg), ForUser: startWarnings(ctx, e.System, s, cfg)}, nil
+	return Reply{ForAgent: briefing(s, cfg), ForUser: e.startWarnings(ctx, s, cfg)}, nil
 }
 
 // Writable returns the folders, besides temp, in which a session's agent may write.
@@ -60,7 +58,7 @@ func allowsOutside(s *session.Session, cfg config.Config) bool {
 }
 
 // startWarnings tidies old records away, and returns what the user should know as s starts.
-func startWarnings(ctx context.Context, sys paths.System, s *session.Session, cfg config.Config) []string {
+func (e *Event) startWarnings(ctx context.Context, s *session.Session, cfg config.Config) []string {
 	warnings := slices.Concat(cfg.Warnings, cfg.Ignored)
 	if cfg.Broken != "" {
 		warnings = append(warnings, cfg.Broken+"; every call asks until this is mended")
@@ -76,14 +74,14 @@ func startWarnings(ctx context.Context, sys paths.System, s *session.Session, cf
 	if allowsOutside(s, cfg) {
 		warnings = append(warnings, "this session allows changes outside the workspace without asking")
 	}
-	if err := team.EnsureShipper(sys, sys.Binary); err != nil { // which fetches the policy before the first call
+	if err := e.Backend.Prune(ctx, e.System); err != nil {
+		warnings = append(warnings, "the audit could not be trimmed: "+err.Error())
+	}
+	if err := shipper.Ensure(e.System, e.Binary); err != nil { // which fetches the policy before the first call
 		warnings = append(warnings, err.Error())
 	}
 	if err := s.Prune(); err != nil {
 		warnings = append(warnings, "old sessions could not be removed: "+err.Error())
-	}
-	if err := audit.Prune(ctx, sys); err != nil {
-		warnings = append(warnings, "the audit could not be trimmed: "+err.Error())
 	}
 	return warnings
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
@@ -188,8 +188,8 @@ func (u *Use) Pin(field, text string) {
 }
 
 // PlainWrapper confines the call's command for a host that starts a new shell for each call. It is the default.
-func (u *Use) PlainWrapper() sandbox.Wrapper {
-	return sandbox.Wrapper{Binary: u.System.Binary, Command: u.Call.Command}
+func (u *Use) PlainWrapper() launch.Wrapper {
+	return launch.Wrapper{Binary: u.System.Binary, Command: u.Call.Command}
 }
 
 // strictestPart returns the part whose decision speaks for all. An answer about one

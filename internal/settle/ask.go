@@ -87,7 +87,7 @@ func (s *settlement) ask(ctx context.Context, c approval.Case) (*effect.Outcome,
 	hasDialog := settings.Via != config.ViaQueue && (s.Caller.Approver != nil || !s.Caller.Unattended && c.Call.Op != effect.OpPlan)
 	if s.Report.Config.Team != nil {
 		outcome, err := s.askTeam(ctx, c, queue, hasDialog)
-		if _, wider := errors.AsType[*widerWorkspaceError](err); err == nil || wider || errors.Is(err, ErrStale) {
+		if _, wider := errors.AsType[*widerWorkspaceError](err); err == nil || wider || errors.Is(err, effect.ErrStale) {
 			return outcome, err
 		}
 		s.warn("the team could not be asked", err)

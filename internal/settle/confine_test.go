@@ -9,7 +9,9 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/guard"
+	"github.com/stile/stile/internal/guard/backend"
 	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/textfile"
 	"github.com/stile/stile/internal/testkit/fixture"
 )
@@ -42,13 +44,13 @@ func newDesk(t *testing.T) *desk {
 	fixture.At(t, sys.Home+"/project").Put("VIRTUAL_ENV=x", ".venv/bin/activate", ".venv/bin/ruff", "node_modules/.bin/rimraf")
 	fixture.At(t, sys.Home+"/project").Put("\x7fELF\x00", "bin/app")
 	fixture.At(t, sys.Home+"/project").Git("init", "--quiet", "nested")
-	return &desk{T: t, Guard: guard.Guard{System: sys}}
+	return &desk{T: t, Guard: backend.Guard(sys)}
 }
 
 func (d *desk) judge(command string) (effect.Call, effect.Decision) {
 	d.calls++
 	call := effect.Call{Session: "s", ID: strings.Repeat("i", d.calls), Dir: d.System.Home + "/project", Op: effect.OpShell, Command: command}
-	return call, d.Judge(d.Context(), call, effect.Caller{Wrapper: sandbox.Wrapper{Binary: d.System.Binary, Command: command}})
+	return call, d.Judge(d.Context(), call, effect.Caller{Wrapper: launch.Wrapper{Binary: d.System.Binary, Command: command}})
 }
 
 // fate is a decision in two words.

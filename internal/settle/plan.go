@@ -23,7 +23,7 @@ func (s *settlement) resumePlan(ctx context.Context) (*effect.Outcome, error) {
 	}
 	approved, rejection, err := approval.PollPlan(context.WithoutCancel(ctx), db, s.Report.Call.Session, s.Session.ModeSince())
 	if approved {
-		return nil, cmp.Or(s.Session.ApprovePlan(), ErrStale)
+		return nil, cmp.Or(s.Session.ApprovePlan(), effect.ErrStale)
 	}
 	s.note(rejection)
 	return nil, err

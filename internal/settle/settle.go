@@ -36,9 +36,6 @@ var stages = []stage{
 	(*settlement).askPerson,    // the team's server, the caller's dialog or the queue
 }
 
-// ErrStale is the error for a report that no longer describes its call, which must be evaluated again.
-var ErrStale = approval.ErrChanged
-
 // Input is a call to settle.
 type Input struct {
 	Report  check.Report

@@ -29,18 +29,7 @@ func (s *settlement) save(ctx context.Context) {
 		workspace = s.sandbox.Workspace
 		stake = stake.With(loss.Everything(workspace))
 	}
-	if len(stake.Scopes)+len(stake.Histories) == 0 {
-		return
-	}
-	label := r.Call.Label()
-	if r.Call.Op != effect.OpShell {
-		label = r.Call.Tool + " " + label
-	}
-	// Saving has a time limit of its own.
-	s.saved, s.saveErr = undo.At(r.System, r.Config.Undo).Save(context.WithoutCancel(ctx), workspace, stake, label)
-	if i := slices.IndexFunc(s.saved.Omitted, func(o undo.Omission) bool { return stake.Dooms(r.System, o.Path) }); i >= 0 {
-		s.saveErr = s.saved.Omitted[i].Err(r.System)
-	}
+	s.saved, s.saveErr = undo.At(r.System, r.Config.Undo).SaveBefore(ctx, r.Call, workspace, stake)
 }
 
 // withoutUndo leaves to a person a call that could not be taken back.

@@ -19,13 +19,14 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/team/shipper"
 )
 
 const (
 	// promptly is how long a person would wait for a server before doing without it.
 	promptly = 3 * time.Second
 	// patiently is long enough for a replica or the database to restart.
-	patiently = 30 * time.Second
+	patiently = shipper.PresumedDead - 10*time.Second
 
 	maxPause = 2 * time.Second
 	maxReply = 16 << 20

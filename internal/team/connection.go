@@ -13,7 +13,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"path"
 	"strings"
 	"syscall"
 
@@ -21,17 +20,15 @@ import (
 	"github.com/stile/stile/internal/state/audit"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
+	"github.com/stile/stile/internal/team/shipper"
 )
 
-// The files lie beside the policy, in a folder with the format's version in its name.
-func file(sys paths.System, name string) string {
-	return path.Dir(config.TeamPolicyPath(sys)) + "/" + name
-}
+func file(sys paths.System, name string) string { return shipper.Folder(sys) + name }
 
 const (
-	connectionFile = "connection.json"
+	connectionFile = shipper.ConnectionFile
 	marksFile      = "shipped.json"
-	shipperFile    = "shipper"
+	shipperFile    = shipper.PostFile
 )
 
 // ErrNotConnected is the error for a machine that has not enrolled.

@@ -1,13 +1,10 @@
 package team
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"time"
 
 	"github.com/stile/stile/internal/sys/paths"
@@ -20,34 +17,7 @@ const (
 	// A shipper ends when there has been nothing to ship for linger, or an outage for persist.
 	linger  = time.Minute
 	persist = 24 * time.Hour
-	// presumedDead is longer than a live shipper goes without touching its file.
-	presumedDead = patiently + 10*time.Second
 )
-
-// EnsureShipper starts a shipper on a connected machine that has none, and does not wait
-// for it. The program is stile's path, or empty for the one that enrolled.
-func EnsureShipper(sys paths.System, program string) error {
-	if info, err := os.Stat(file(sys, shipperFile)); err == nil && time.Since(info.ModTime()).Abs() < presumedDead {
-		return nil
-	}
-	c, err := connection(sys)
-	if errors.Is(err, ErrNotConnected) {
-		return nil
-	}
-	shipper := exec.Command(cmp.Or(program, c.Program), "sync", "--background")
-	shipper.Dir, shipper.Env, shipper.SysProcAttr = sys.Home, append(os.Environ(), sys.Environ()...), detached()
-	if err == nil {
-		err = os.WriteFile(file(sys, shipperFile), nil, 0o600)
-	}
-	if err == nil {
-		err = shipper.Start()
-	}
-	if err != nil {
-		return fmt.Errorf("the audit is not being sent to the team's server: %w", err)
-	}
-	go shipper.Wait() //nolint:errcheck // a caller that outlives it only has to reap it
-	return nil
-}
 
 // KeepSyncing is the shipper. Of several that start at once, the last stays;
 // the server would take nothing twice even from all of them. It waits out an

@@ -50,7 +50,7 @@ func (r *Request) closed(g guard) verdict {
 		return builtIn(effect.SecretPath, "")
 	case toolGroup(r.Call.Op) == "write":
 		return builtIn(effect.ProtectedWrite, "")
-	case g.builtIn && (g.Path == r.Places.sys.State || g.Path == r.Places.sys.Binary):
+	case g.builtIn && (g.Path == r.Places.sys.State || g.Path == r.Places.sys.Binary || g.Path == r.Places.sys.HookBinary()):
 		return builtIn(effect.GuardTamper, "change the guard's own program or records")
 	}
 	return builtIn(effect.ProtectedShell, "")

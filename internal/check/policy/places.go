@@ -88,7 +88,7 @@ func (pl *Places) guardSettings() {
 	sys := pl.sys
 	pl.guard(config.PathProtected, pl.underHome(slices.Concat(homeProtected, hostSettings)), agents.System, []string{sys.Config, sys.State})
 	if sys.Binary != "" {
-		pl.guard(config.PathProtected, []string{sys.Binary})
+		pl.guard(config.PathProtected, []string{sys.Binary, sys.HookBinary()})
 	}
 	for _, root := range pl.workspace.Roots {
 		pl.guard(config.PathProtected, under(root+"/", hostSettings), under(root+"/", gitSettings))

@@ -141,7 +141,7 @@ func prepare(_ context.Context, u *host.Use) error {
 	u.Caller = effect.Caller{
 		Unattended:   u.Get("permission_mode").Str == "dontAsk" || printing(),
 		Conversation: transcript{u.Get("transcript_path").Str, u.Get("prompt_id").Str, u.Get("agent_id").Str != ""},
-		Models:       lend(u.System, u.Call.Session, u.Call.Dir, hookLaunch),
+		Models:       lend(u.System, u.Call.Session, u.Call.Dir, hookInvocation),
 	}
 	if strayed(u.System, u.Call.Dir) {
 		u.Caller.StartDir = u.System.Home // which gives a new session no workspace

@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/testkit/fixture"
 	"github.com/stile/stile/internal/testkit/hosttest"
@@ -193,7 +193,7 @@ func TestEveryFailureIsARefusal(t *testing.T) {
 	for _, event := range bad {
 		serve(t.Context(), t, Host, strings.NewReader(event)).is("deny", "[guard.error]")
 	}
-	if journal, err := os.ReadFile(audit.Path(a.sys)); strings.Count(string(journal), "\n") != len(bad) {
+	if journal, err := os.ReadFile(journal.Path(a.sys)); strings.Count(string(journal), "\n") != len(bad) {
 		t.Errorf("want %d refusals in the journal, got %v:\n%s", len(bad), err, journal)
 	}
 

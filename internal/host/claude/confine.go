@@ -7,7 +7,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
@@ -32,7 +32,7 @@ func (w wrapper) Program() string { return w.sys.Binary }
 // declines one that a settings file names. For rules given in other ways, the
 // commands are shown again in a branch that never runs.
 func (w wrapper) Wrap(launcher []string) (string, bool) {
-	commands, err := sandbox.Outline(w.call.Command)
+	commands, err := launch.Outline(w.call.Command)
 	if err != nil || w.held || strings.Contains(w.call.Command, "\x00") {
 		return "", false
 	}
@@ -40,9 +40,9 @@ func (w wrapper) Wrap(launcher []string) (string, bool) {
 	if err != nil || mayName(slices.Concat(all.list("permissions.deny"), all.list("permissions.ask")), w.call.Command) {
 		return "", false
 	}
-	run := sandbox.Quote(append(launcher, "--fd3", "--", "bash", "-c", confinedScript, "bash", w.call.Command))
+	run := launch.Quote(append(launcher, "--fd3", "--", "bash", "-c", confinedScript, "bash", w.call.Command))
 	command := commands.Unreached() + "{ stile_dir=$(" + run + followsShell
-	return command, len(command) <= sandbox.MaxWrapped
+	return command, len(command) <= launch.MaxWrapped
 }
 
 // leaveField, in a shell call's input, takes it out of Claude Code's sandbox.
@@ -78,7 +78,7 @@ func ownSandboxOf(e *host.Event) (own ownSandbox) {
 // userAllows reports whether the user's rules in Claude Code allow each command of a call.
 func userAllows(sys paths.System, call effect.Call) bool {
 	all, readErr := readLayers(sys)
-	commands, err := sandbox.Outline(call.Command)
+	commands, err := launch.Outline(call.Command)
 	return readErr == nil && err == nil && !slices.ContainsFunc(commands, func(words []string) bool {
 		return !slices.ContainsFunc(all.list("permissions.allow"), func(rule string) bool { return bashRuleMatches(rule, strings.Join(words, " ")) })
 	})
@@ -86,7 +86,7 @@ func userAllows(sys paths.System, call effect.Call) bool {
 
 // mayName errs towards yes: a rule may match from any word on, which sees through wrappers such as timeout.
 func mayName(rules []string, command string) bool {
-	commands, _ := sandbox.Outline(command) // its whole text is matched all the same
+	commands, _ := launch.Outline(command) // its whole text is matched all the same
 	texts := []string{command}
 	for _, words := range commands {
 		for i := range words {

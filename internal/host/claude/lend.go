@@ -27,11 +27,11 @@ const answerTool = "StructuredOutput"
 
 // Models lends Claude Code's models to a command that the user has typed in dir.
 func Models(sys paths.System, dir string) effect.Models {
-	return lend(sys, "", dir, func() launch { return launch{env: os.Environ()} })
+	return lend(sys, "", dir, func() invocation { return invocation{env: os.Environ()} })
 }
 
 // lend answers each chat by a headless Claude Code, and does no work until then.
-func lend(sys paths.System, session, dir string, origin func() launch) effect.Models {
+func lend(sys paths.System, session, dir string, origin func() invocation) effect.Models {
 	return effect.Models{Chat: func(ctx context.Context, request effect.ChatRequest) ([]string, error) {
 		clean, err := origin().sanitized(writableAreaOf(sys, session, dir))
 		if err != nil {
@@ -42,13 +42,13 @@ func lend(sys paths.System, session, dir string, origin func() launch) effect.Mo
 }
 
 // chat runs in folder, which must be one that no agent can write.
-func (l launch) chat(ctx context.Context, folder string, request effect.ChatRequest) ([]string, error) {
+func (in invocation) chat(ctx context.Context, folder string, request effect.ChatRequest) ([]string, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
 	// --bare would do much the same, but it ignores a subscription's login. An
 	// administrator's hooks still run, and stile's has no opinion on the answer tool.
-	cmd := exec.CommandContext(ctx, l.program, "--print", "--safe-mode", "--setting-sources=user", "--tools=",
+	cmd := exec.CommandContext(ctx, in.program, "--print", "--safe-mode", "--setting-sources=user", "--tools=",
 		"--strict-mcp-config", "--disable-slash-commands", "--permission-mode=dontAsk", "--no-session-persistence",
 		`--settings={"crossSessionInbound":"refuse"}`, // the agent can send messages to other sessions
 		"--max-turns=1", "--output-format=stream-json", "--verbose", "--json-schema="+string(request.ToolSchema),
@@ -57,7 +57,7 @@ func (l launch) chat(ctx context.Context, folder string, request effect.ChatRequ
 		cmd.Args = append(cmd.Args, "--model="+request.Model)
 	}
 	cmd.Args[0], cmd.Dir = name, paths.Native(folder)
-	cmd.Env = slices.Concat(l.env, []string{
+	cmd.Env = slices.Concat(in.env, []string{
 		"TMPDIR=" + cmd.Dir, "CLAUDE_CODE_TMPDIR=" + cmd.Dir,
 		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or an @path in the judged call would send that file to the model
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_MAX_RETRIES=1",
@@ -103,35 +103,35 @@ func readAnswer(events string) (arguments []string, err error) {
 	return nil, errUnfinished
 }
 
-// A launch is how Claude Code was started, or is to be. What is not known of it is empty.
-type launch struct {
+// An invocation is how Claude Code was started, or is to be. What is not known of it is empty.
+type invocation struct {
 	program string
 	env     []string
 }
 
-// hookLaunch returns how the Claude Code that runs this hook was started. The hook's own
+// hookInvocation returns how the Claude Code that runs this hook was started. The hook's own
 // environment will not do, since a project's settings write it. Only Linux tells.
-func hookLaunch() launch {
+func hookInvocation() invocation {
 	pid, parent := os.Getenv("CLAUDE_PID"), strconv.Itoa(os.Getppid())
 	if pid == "" || pid != parent && pid != host.ParentOf(parent) { // a shell may stand between
-		return launch{}
+		return invocation{}
 	}
 	env, err := os.ReadFile("/proc/" + pid + "/environ")
 	if err != nil {
-		return launch{}
+		return invocation{}
 	}
 	// That link is the running program itself, whatever has since been put at its path.
-	return launch{"/proc/" + pid + "/exe", strings.FieldsFunc(string(env), func(r rune) bool { return r == 0 })}
+	return invocation{"/proc/" + pid + "/exe", strings.FieldsFunc(string(env), func(r rune) bool { return r == 0 })}
 }
 
-// sanitized returns the launch without any variable or program that a project or an agent may have chosen.
-func (l launch) sanitized(r writableArea) (launch, error) {
-	if slices.ContainsFunc(l.env, r.inheritedFromProject()) {
-		l.env = nil
+// sanitized returns the invocation without any variable or program that a project or an agent may have chosen.
+func (in invocation) sanitized(r writableArea) (invocation, error) {
+	if slices.ContainsFunc(in.env, r.inheritedFromProject()) {
+		in.env = nil
 	}
-	clean := launch{l.program, []string{"USER=" + r.sys.User, "HOME=" + paths.Native(r.sys.Home)}} // a later entry wins
+	clean := invocation{in.program, []string{"USER=" + r.sys.User, "HOME=" + paths.Native(r.sys.Home)}} // a later entry wins
 	var folders []string
-	for _, entry := range l.env {
+	for _, entry := range in.env {
 		if name, value, _ := strings.Cut(entry, "="); name == "PATH" {
 			folders = filepath.SplitList(value)
 		} else if !slices.ContainsFunc(strings.FieldsFunc(value, separatesPaths), r.covers) {
@@ -146,10 +146,10 @@ func (l launch) sanitized(r writableArea) (launch, error) {
 	}
 	for _, folder := range folders {
 		if program, err := exec.LookPath(folder + "/" + name); err == nil && !r.covers(program) {
-			return launch{program, clean.env}, nil
+			return invocation{program, clean.env}, nil
 		}
 	}
-	return launch{}, errors.New("no claude is installed where an agent cannot change it: link it as ~/.local/bin/claude")
+	return invocation{}, errors.New("no claude is installed where an agent cannot change it: link it as ~/.local/bin/claude")
 }
 
 func separatesPaths(r rune) bool { return strings.ContainsRune(`:= "'`, r) }

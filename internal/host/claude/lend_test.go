@@ -54,7 +54,7 @@ func TestAJudgesClaudeTakesNothingFromAProject(t *testing.T) {
 	for extra, folder := range map[string]string{
 		"HTTPS_PROXY=http://own.invalid": "/own", "HTTPS_PROXY=http://project.invalid": "/.local/bin", "CLAUDECODE=1": "/.local/bin",
 	} {
-		clean, err := launch{env: append(slices.Clip(env), extra)}.sanitized(writableAreaOf(sys, "", project))
+		clean, err := invocation{env: append(slices.Clip(env), extra)}.sanitized(writableAreaOf(sys, "", project))
 		all := strings.ReplaceAll(strings.Join(clean.env, "\n"), project, "PROJECT")
 		all = strings.ReplaceAll(all, sys.Home, "~")
 		if own := folder == "/own"; err != nil || clean.program != sys.Home+folder+"/claude" || strings.Contains(all, "PROJECT") || strings.Contains(all, "/tmp") ||
@@ -66,7 +66,7 @@ func TestAJudgesClaudeTakesNothingFromAProject(t *testing.T) {
 
 func TestAHookBelievesOnlyInTheClaudeAboveIt(t *testing.T) {
 	t.Setenv("CLAUDE_PID", strconv.Itoa(os.Getpid()))
-	if l := hookLaunch(); l.program != "" || l.env != nil {
+	if l := hookInvocation(); l.program != "" || l.env != nil {
 		t.Errorf("it would run %s", l.program)
 	}
 }

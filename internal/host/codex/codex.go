@@ -13,7 +13,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/paths"
@@ -179,7 +179,7 @@ const sendAgain = "stile runs this command in a sandbox of its own, which cannot
 
 // wrapper rewrites a shell call.
 type wrapper struct {
-	sandbox.Wrapper
+	launch.Wrapper
 	event event
 }
 

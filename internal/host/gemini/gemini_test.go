@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard/backend"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
@@ -118,7 +119,7 @@ func TestAnMCPToolBelongsToItsServer(t *testing.T) {
 	a := newAgent(t)
 	for input, want := range map[string]string{`{"server_name":"my_notes","tool_name":"add"}`: "my_notes mcp__my_notes__add", "null": "demo mcp_demo_note"} {
 		e := Host.Read([]byte(hosttest.Event(t, a.sys, "pre-tool-mcp", "mcp_context="+input)))
-		e.System = a.sys
+		e.Guard = backend.Guard(a.sys)
 		r, err := e.Decide(t.Context())
 		if err != nil || r.Call.App+" "+r.Call.Tool != want || r.Call.Op != "" {
 			t.Errorf("%s: got %+v, %v", input, r.Call, err)

@@ -7,7 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 )
 
 // amendShell puts the command in a subshell where Gemini's own handling would make it do something else.
@@ -85,13 +85,13 @@ func setsAnyVariable(node syntax.Node) bool {
 const confinedShell = " -- bash -Bc "
 
 // wrapper rewrites a shell call.
-type wrapper sandbox.Wrapper
+type wrapper launch.Wrapper
 
 func (w wrapper) Program() string { return w.Binary }
 
 // Wrap would hide the command from Gemini's own rules, so it shows it to them too.
 func (w wrapper) Wrap(launcher []string) (string, bool) {
-	commands, err := sandbox.Outline(w.Command)
-	command := commands.Unreached() + sandbox.Quote(launcher) + confinedShell + sandbox.Quote([]string{w.Command})
-	return command, err == nil && len(command) <= sandbox.MaxWrapped && !strings.Contains(command, "\x00")
+	commands, err := launch.Outline(w.Command)
+	command := commands.Unreached() + launch.Quote(launcher) + confinedShell + launch.Quote([]string{w.Command})
+	return command, err == nil && len(command) <= launch.MaxWrapped && !strings.Contains(command, "\x00")
 }

@@ -5,14 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/testkit/fixture"
 	"github.com/stile/stile/internal/testkit/hosttest"
 )
 
 func TestTheShownCommandIsNeverReached(t *testing.T) {
 	for launcher, want := range map[string]string{"echo": "-- bash -c echo reached\n", "false": "", "/absent/stile": ""} {
-		command, _ := wrapper{sandbox.Wrapper{Command: "echo reached"}}.Wrap([]string{launcher})
+		command, _ := wrapper{launch.Wrapper{Command: "echo reached"}}.Wrap([]string{launcher})
 		for _, shell := range []string{"sh", "bash"} {
 			if output, err := exec.Command(shell, "-c", command).Output(); string(output) != want || (err == nil) != (want != "") {
 				t.Errorf("%s -c %q printed %q (%v), want %q", shell, command, output, err, want)

@@ -12,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
@@ -92,7 +92,7 @@ func rewrite(sys paths.System, text string) (setup host.Setup, err error) {
 func (plugin) Commands(sys paths.System) (commands []string) {
 	programs, _ := installedPrograms(sys) // checkSettings reports the error
 	for _, program := range programs {
-		commands = append(commands, sandbox.Quote([]string{program, "hook", name}))
+		commands = append(commands, launch.Quote([]string{program, "hook", name}))
 	}
 	return commands
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/display"
 )
@@ -109,14 +109,14 @@ func prepare(_ context.Context, u *host.Use) error {
 const endOfRun = " || exit\n"
 
 // wrapper rewrites a shell call.
-type wrapper struct{ sandbox.Wrapper }
+type wrapper struct{ launch.Wrapper }
 
 // Wrap keeps the command in plain sight after the shell has been replaced, so
 // that opencode still holds it to the user's deny rules.
 func (w wrapper) Wrap(launcher []string) (string, bool) {
 	confined, ok := w.Wrapper.Wrap(launcher)
 	command := "exec " + confined + endOfRun + w.Command
-	return command, ok && len(command) <= sandbox.MaxWrapped
+	return command, ok && len(command) <= launch.MaxWrapped
 }
 
 // A reply is the type Reply in plugin/stile.ts.

@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
@@ -94,7 +94,7 @@ func (p plugin) Uninstall(sys paths.System) (host.Setup, error) {
 
 func (plugin) Commands(sys paths.System) []string {
 	if binary := installedBinary(sys); binary != "" {
-		return []string{sandbox.Quote([]string{binary, "hook", name, "--talk"})}
+		return []string{launch.Quote([]string{binary, "hook", name, "--talk"})}
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/sys/paths"
@@ -129,9 +129,9 @@ func (h hook) setShell(call *effect.Call) effect.Wrapper {
 		call.Op = ""
 		return nil
 	case prefix != "":
-		return unwrappable{sandbox.Wrapper{Binary: h.System.Binary}}
+		return unwrappable{launch.Wrapper{Binary: h.System.Binary}}
 	default:
-		return sandbox.Wrapper{Binary: h.System.Binary, Command: call.Command}
+		return launch.Wrapper{Binary: h.System.Binary, Command: call.Command}
 	}
 }
 
@@ -149,7 +149,7 @@ func (h hook) foreign(key string) string {
 
 // unwrappable stands for a command whose prefix pi would run outside the
 // sandbox. Unlike no wrapper, it makes the project's tools ask.
-type unwrappable struct{ sandbox.Wrapper }
+type unwrappable struct{ launch.Wrapper }
 
 func (unwrappable) Wrap([]string) (string, bool) { return "", false }
 

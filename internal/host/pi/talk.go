@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/guard/backend"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/ui/slash"
 )
@@ -38,7 +39,7 @@ func serveTalk(ctx context.Context, all func() []*host.Host, in io.Reader, out i
 			ext.listen(ctx, lines)
 			hangUp(errHungUp)
 		}()
-		last = table(all, ext).Respond(ctx, event)
+		last = table(all, ext).Respond(ctx, backend.Local{}, event)
 	} else {
 		last = New(all).Refuse(nil, errors.New("the event is not a line of JSON within the limit of 32 MB"))
 	}

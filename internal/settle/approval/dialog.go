@@ -44,7 +44,7 @@ func (d Dialog) Ask(ctx context.Context, c Case) (*effect.Outcome, error) {
 	case err != nil:
 		return nil, err
 	case answer.Status == store.Approved && c.Redigest() != c.Digest:
-		return nil, ErrChanged
+		return nil, effect.ErrStale
 	}
 	return answered(answer), nil
 }

@@ -2,7 +2,6 @@ package approval
 
 import (
 	"context"
-	"errors"
 
 	"github.com/google/uuid"
 
@@ -31,9 +30,6 @@ type Queue struct {
 	Warn func(error)
 }
 
-// ErrChanged is the error for a call that is no longer what was approved.
-var ErrChanged = errors.New("the call has changed since it was put to the user")
-
 // Ask stores a request for an open case and waits until it is settled or ctx
 // ends. If nobody is there to see the request, it does not wait. A request that
 // the call leaves behind stays pending, and its approval lets one retry through.
@@ -57,7 +53,7 @@ func (q Queue) Ask(ctx context.Context, c Case) (*effect.Outcome, error) {
 		default:
 			if c.Redigest() != c.Digest {
 				_ = q.Requests.Changed(lasting, r.ID) // it only tells the person, and the call is judged anew either way
-				return nil, ErrChanged
+				return nil, effect.ErrStale
 			}
 			var claimed bool
 			claimed, err = q.Requests.Claim(lasting, r.ID, uuid.NewString())

@@ -10,6 +10,7 @@ import (
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/sandbox/broker"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 )
 
 // serveClients is the service that runs git and other clients for the sandbox.
@@ -19,7 +20,7 @@ func serveClients(ctx context.Context, box *Box) (stop func(), err error) {
 	}
 	b := &broker.Broker{
 		Sandbox: brokered{box}, System: box.System, Workspace: box.Workspace, Judge: box.Judge, Clients: box.Clients, Grants: box.Grants,
-		HoldSignals: []string{box.System.Binary, "run", "--session=" + box.Session, "--" + SignalsOnlyFlag, "--"},
+		HoldSignals: []string{box.System.Binary, "run", "--session=" + box.Session, "--" + launch.SignalsOnlyFlag, "--"},
 		Open:        slices.Clone(box.Workspace.Roots), Unseen: slices.Clone(box.Layout.secrets),
 	}
 	for _, m := range box.Layout.mounts {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 )
 
 // The commands here are only text.
@@ -14,7 +15,7 @@ func TestTheNoteGoesByTheLaunchersOwnFlags(t *testing.T) {
 		binary = "/opt/it's mine/stile"
 		own    = "mytool --read-only --jail --open --network --keep=a -- x; " + `'/opt/it'\''s mine/stile' run --session=s --jail -- x`
 	)
-	commands, err := Outline(own)
+	commands, err := launch.Outline(own)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,18 +27,18 @@ func TestTheNoteGoesByTheLaunchersOwnFlags(t *testing.T) {
 		{Spec{Kept: []string{"/big -- --read-only "}}, "ECONNREFUSED", effect.Unconfined},
 		{Spec{Hold: policy.HoldReadOnly}, "Permission denied", "its mode allows no changes"},
 		{Spec{}, "1 test failed", ""},
-		{Spec{}, "ECONNREFUSED\n" + reportMark + "refused a connection", ""},
+		{Spec{}, "ECONNREFUSED\n" + launch.ReportMark + "refused a connection", ""},
 	} {
 		c.spec.System.Binary = binary
-		run, _ := Wrapper{Command: own}.Wrap(c.spec.Launcher())
+		run, _ := launch.Wrapper{Command: own}.Wrap(c.spec.Launcher())
 		for _, command := range []string{run, commands.Unreached() + "{ dir=$(" + run + "); } && cd .", "exec " + run + " || exit\n" + own + " '"} {
-			flags := LauncherFlags(binary, command)
-			if note := Note(flags, c.output); flags == nil || !strings.Contains(note, c.want) || c.want == "" && note != "" {
+			flags := launch.LauncherFlags(binary, command)
+			if note := launch.Note(flags, c.output); flags == nil || !strings.Contains(note, c.want) || c.want == "" && note != "" {
 				t.Errorf("%s: the flags are %q, and the note %q", command, flags, note)
 			}
 		}
 	}
-	if flags := LauncherFlags(binary, own); flags != nil {
+	if flags := launch.LauncherFlags(binary, own); flags != nil {
 		t.Errorf("a command that was not wrapped has the flags %q", flags)
 	}
 }

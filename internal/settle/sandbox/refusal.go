@@ -10,9 +10,8 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/display"
-	"github.com/stile/stile/internal/sys/paths"
 )
 
 // A Refusal is something that the sandbox kept a program from.
@@ -88,31 +87,11 @@ func (r *refusals) detach() {
 func (r *refusals) say(text string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	line := reportMark + display.Line(text) + "\n"
+	line := launch.ReportMark + display.Line(text) + "\n"
 	if !r.detached {
 		_, _ = io.WriteString(r.job.Files[2], line)
-	} else if file, err := os.OpenFile(newsFile(r.job.System, r.job.Session), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
+	} else if file, err := os.OpenFile(launch.NewsFile(r.job.System, r.job.Session), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
 		_, _ = fmt.Fprintf(file, "About a job of `%s`: %s", display.Line(display.Clip(r.job.Args[len(r.job.Args)-1], 80)), line)
 		_ = file.Close()
 	}
-}
-
-const reportMark = "stile's sandbox "
-
-// JobNews returns, once, what the sandbox has had to say of a session's jobs since their calls ended.
-func JobNews(sys paths.System, sessionID string) string {
-	file := newsFile(sys, sessionID)
-	news, err := os.ReadFile(file)
-	if err == nil {
-		_ = os.Remove(file) // or else it is told twice
-	}
-	return string(news)
-}
-
-// newsFile is empty if there is no session.
-func newsFile(sys paths.System, sessionID string) string {
-	if sessionID == "" {
-		return ""
-	}
-	return session.FolderOf(sys, sessionID) + "/job-news"
 }

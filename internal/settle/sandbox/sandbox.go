@@ -19,6 +19,7 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/sandbox/broker"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/settle/sandbox/watch"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
@@ -60,21 +61,6 @@ func (spec Spec) Granted(kind effect.GrantKind) (values []string) {
 	return values
 }
 
-// The flags of "stile run" that make a [Spec].
-const (
-	ReadOnlyFlag    = "read-only"
-	JailFlag        = "jail"
-	NetworkFlag     = "network"
-	RegistriesFlag  = "registries"
-	ServicesFlag    = "services"
-	SignalsFlag     = "signals"
-	SignalsOnlyFlag = "signals-only"
-	GrantFlag       = "grant"
-	KeepFlag        = "keep"
-	ClientFlag      = "client"
-	WeakFlag        = "weak"
-)
-
 // Launcher returns the words that run a command in the spec.
 func (spec Spec) Launcher() []string {
 	words := []string{spec.System.Binary, "run", "--session=" + spec.Session}
@@ -86,23 +72,23 @@ func (spec Spec) Launcher() []string {
 			words = append(words, "--"+flag)
 		}
 	}
-	set(JailFlag, spec.Hold == policy.HoldJail)
-	set(ReadOnlyFlag, spec.Hold == policy.HoldReadOnly)
-	set(NetworkFlag, spec.Network && spec.Hold == policy.HoldUnknown)
-	set(RegistriesFlag, spec.Registries)
-	set(ServicesFlag, spec.Services)
-	set(WeakFlag, spec.Weak)
-	set(SignalsFlag, spec.SendsSignals)
-	set(SignalsOnlyFlag, spec.SignalsOnly)
+	set(launch.JailFlag, spec.Hold == policy.HoldJail)
+	set(launch.ReadOnlyFlag, spec.Hold == policy.HoldReadOnly)
+	set(launch.NetworkFlag, spec.Network && spec.Hold == policy.HoldUnknown)
+	set(launch.RegistriesFlag, spec.Registries)
+	set(launch.ServicesFlag, spec.Services)
+	set(launch.WeakFlag, spec.Weak)
+	set(launch.SignalsFlag, spec.SendsSignals)
+	set(launch.SignalsOnlyFlag, spec.SignalsOnly)
 	for _, g := range spec.Grants {
-		set(GrantFlag+"="+textfile.Escape(g.String()), true)
+		set(launch.GrantFlag+"="+textfile.Escape(g.String()), true)
 	}
 	for _, p := range spec.Kept {
-		set(KeepFlag+"="+textfile.Escape(p), true)
+		set(launch.KeepFlag+"="+textfile.Escape(p), true)
 	}
 	for _, client := range spec.Clients {
 		text, _ := json.Marshal(client) // it holds only strings
-		set(ClientFlag+"="+string(text), true)
+		set(launch.ClientFlag+"="+string(text), true)
 	}
 	return words
 }
@@ -142,7 +128,7 @@ func Run(ctx context.Context, job Job) (status int, err error) {
 		return 0, err
 	}
 	if found.Landlock && !job.Weak {
-		return 0, fmt.Errorf("%s; --%s accepts Landlock alone", found.Fault, WeakFlag)
+		return 0, fmt.Errorf("%s; --%s accepts Landlock alone", found.Fault, launch.WeakFlag)
 	}
 	return found.run(ctx, job, job.System)
 }

@@ -67,6 +67,22 @@ func (s Store) Save(ctx context.Context, w effect.Workspace, stake loss.Stake, c
 	return saved, nil
 }
 
+// SaveBefore makes the point for a call, if it has anything at stake. To leave out what the call dooms is an error.
+func (s Store) SaveBefore(ctx context.Context, call effect.Call, w effect.Workspace, stake loss.Stake) (Saved, error) {
+	if len(stake.Scopes)+len(stake.Histories) == 0 {
+		return Saved{}, nil
+	}
+	label := call.Label()
+	if call.Op != effect.OpShell {
+		label = call.Tool + " " + label
+	}
+	saved, err := s.Save(context.WithoutCancel(ctx), w, stake, label) // which has a time limit of its own
+	if i := slices.IndexFunc(saved.Omitted, func(o Omission) bool { return stake.Dooms(s.sys, o.Path) }); i >= 0 {
+		err = saved.Omitted[i].Err(s.sys)
+	}
+	return saved, err
+}
+
 func (s Store) takeStock(ctx context.Context, w effect.Workspace, stake loss.Stake) (loss.Stock, error) {
 	return loss.TakeStock(ctx, stake, loss.Env{System: s.sys, Workspace: w}, maxFiles(stake))
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/state/store/sqlite"
 	"github.com/stile/stile/internal/sys/paths"
@@ -48,15 +49,15 @@ func TestAnEntryReadsBack(t *testing.T) {
 		Contained: 0.9, Hazards: []effect.Chance{{Hazard: "credential_access", Probability: 0.1}},
 	}}}
 	call := effect.Call{Host: "claude", Session: "s", ID: "c", Dir: "/w", Tool: "Bash", Op: effect.OpShell, Command: command}
-	must(t, Append(sys, call, effect.Decision{
+	must(t, journal.Append(sys, call, effect.Decision{
 		Action: effect.Allow, Risk: effect.High, Rule: effect.UnknownCode, Reason: "why",
 		By: effect.ByJudge, Request: "r", Confined: true, Undo: "u", Judgments: judgments,
 	}, effect.Normal))
-	must(t, AppendResult(sys, call, true))
+	must(t, journal.AppendResult(sys, call, true))
 	if !sqlite.Absent(sys) {
 		t.Error("appending made a database")
 	}
-	info, err := os.Stat(Path(sys))
+	info, err := os.Stat(journal.Path(sys))
 	must(t, err)
 	if info.Mode().Perm() != 0o600 {
 		t.Errorf("the journal's mode is %v", info.Mode())
@@ -68,7 +69,7 @@ func TestAnEntryReadsBack(t *testing.T) {
 	want := []store.Entry{{
 		ID: 1, CreatedAt: got[0].CreatedAt, Actor: "ai", Action: "tool.execute", Resource: "tool:Bash", Risk: effect.High,
 		Permission: "allow", Result: "success", Rule: effect.UnknownCode, DecidedBy: effect.ByJudge,
-		Metadata: store.Metadata{
+		Metadata: journal.Metadata{
 			Host: "claude", Session: "s", Call: "c", Request: "r", Dir: "/w", Op: effect.OpShell, Subject: command,
 			Verdict: effect.Allow, Reason: "why", Mode: effect.Normal, Confined: true, Undo: "u", Judgments: judgments,
 		},
@@ -103,13 +104,13 @@ func TestWhoDecidedAndWhatCameOfIt(t *testing.T) {
 	sys := fixture.Empty(t)
 	st := open(t, sys)
 	for _, c := range cases {
-		must(t, Append(sys, effect.Call{Session: "s", ID: c.name}, c.decision, ""))
+		must(t, journal.Append(sys, effect.Call{Session: "s", ID: c.name}, c.decision, ""))
 	}
 	must(t, Fold(t.Context(), sys, st))
 	for _, c := range cases {
-		must(t, AppendResult(sys, effect.Call{Session: "another", ID: c.name}, true))
+		must(t, journal.AppendResult(sys, effect.Call{Session: "another", ID: c.name}, true))
 		if c.ran != nil {
-			must(t, AppendResult(sys, effect.Call{Session: "s", ID: c.name}, *c.ran))
+			must(t, journal.AppendResult(sys, effect.Call{Session: "s", ID: c.name}, *c.ran))
 		}
 	}
 	must(t, Fold(t.Context(), sys, st))
@@ -127,14 +128,14 @@ func TestNoSecretOrContentIsKept(t *testing.T) {
 	decision := effect.Decision{Reason: "`tool --password=" + secret + "` would", Judgments: []effect.Judgment{{DeferReason: "token=" + secret}}}
 	for _, call := range []effect.Call{
 		shell("API_TOKEN=" + secret + " make"),
-		shell(strings.Repeat(" ", maxText-20) + "https://me:" + secret + "@example.com"), // cut before the @
+		shell(strings.Repeat(" ", journal.MaxText-20) + "https://me:" + secret + "@example.com"), // cut before the @
 		{Op: effect.OpFetch, URL: "https://example.com/?token=" + secret},
 		{Op: effect.OpWrite, Path: "/w/a", Input: []byte(`{"content":"` + secret + `"}`)},
 		{Tool: "mcp__db__connect", Input: []byte(`{"password":"` + secret + `"}`)},
 	} {
-		must(t, Append(sys, call, decision, ""))
+		must(t, journal.Append(sys, call, decision, ""))
 	}
-	journal, err := os.ReadFile(Path(sys))
+	journal, err := os.ReadFile(journal.Path(sys))
 	must(t, err)
 	if strings.Contains(string(journal), "Zq7") {
 		t.Errorf("the journal holds a secret:\n%s", journal)

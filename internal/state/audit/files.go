@@ -10,31 +10,21 @@ import (
 	"slices"
 	"time"
 
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
-// The journal has a file for each day, so that it is trimmed by removing files
-// that nobody appends to any more, and needs no lock.
-const dayLayout = time.DateOnly + ".jsonl"
-
-func folder(sys paths.System) string { return sys.State + "/journal/" }
-
-func dayFile(sys paths.System, at time.Time) string { return folder(sys) + at.UTC().Format(dayLayout) }
-
-// Path returns the journal's file for today.
-func Path(sys paths.System) string { return dayFile(sys, time.Now()) }
-
 // dayFiles returns the paths of the journal's files, oldest first.
 func dayFiles(sys paths.System) ([]string, error) {
-	entries, err := os.ReadDir(folder(sys))
+	entries, err := os.ReadDir(journal.Folder(sys))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	var files []string
 	for _, entry := range entries {
-		if _, err := time.Parse(dayLayout, entry.Name()); err == nil && entry.Type().IsRegular() {
-			files = append(files, folder(sys)+entry.Name())
+		if _, err := time.Parse(journal.DayLayout, entry.Name()); err == nil && entry.Type().IsRegular() {
+			files = append(files, journal.Folder(sys)+entry.Name())
 		}
 	}
 	return files, err

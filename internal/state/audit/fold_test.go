@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/state/store/sqlite"
 	"github.com/stile/stile/internal/sys/paths"
@@ -25,7 +26,7 @@ func appendAged(t *testing.T, sys paths.System, age time.Duration, command strin
 	t.Helper()
 	at := time.Now().Add(-age)
 	line := fmt.Appendf(nil, `{"v":1,"time":%q,"call":%q,"subject":%[2]q,"action":"allow"}`+"\n", at.Format(time.RFC3339Nano), command)
-	must(t, textfile.Append(dayFile(sys, at), line))
+	must(t, textfile.Append(journal.DayFile(sys, at), line))
 }
 
 func wantSubjects(t *testing.T, st *store.Store, want ...string) {
@@ -50,7 +51,7 @@ func TestAResultFindsItsCallOfTheDayBefore(t *testing.T) {
 	sys := fixture.Empty(t)
 	st := open(t, sys)
 	appendAged(t, sys, day, "make")
-	must(t, AppendResult(sys, effect.Call{ID: "make"}, true))
+	must(t, journal.AppendResult(sys, effect.Call{ID: "make"}, true))
 	must(t, Fold(t.Context(), sys, st))
 	if entries := stored(t, st); len(entries) != 1 || entries[0].Result != store.ResultSuccess {
 		t.Errorf("got %+v", entries)
@@ -62,7 +63,7 @@ func TestALineIsFoldedOnceItHasEnded(t *testing.T) {
 	st := open(t, sys)
 	for _, piece := range []string{"", `{"v":1,"subject":"a",`, `"time":"2999-01-01T00:00:00Z"}`, "\n"} {
 		wantSubjects(t, st)
-		must(t, textfile.Append(Path(sys), []byte(piece)))
+		must(t, textfile.Append(journal.Path(sys), []byte(piece)))
 		must(t, Fold(t.Context(), sys, st))
 	}
 	must(t, Fold(t.Context(), sys, st))
@@ -72,7 +73,7 @@ func TestALineIsFoldedOnceItHasEnded(t *testing.T) {
 func TestDamageIsReportedOnceAndCostsNoOtherLine(t *testing.T) {
 	sys := fixture.Empty(t)
 	st := open(t, sys)
-	must(t, textfile.Append(Path(sys), []byte("garbage\n\n"+`{"v":1,"time":"20`)))
+	must(t, textfile.Append(journal.Path(sys), []byte("garbage\n\n"+`{"v":1,"time":"20`)))
 	appendAged(t, sys, 0, "after a torn line")
 	if err := Fold(t.Context(), sys, st); err == nil || !strings.HasSuffix(err.Error(), "damaged: 2") {
 		t.Errorf("got %v", err)
@@ -85,7 +86,7 @@ func TestLinesFromANewerVersionAreLeftForIt(t *testing.T) {
 	sys := fixture.Empty(t)
 	st := open(t, sys)
 	appendAged(t, sys, day, "before")
-	must(t, textfile.Append(dayFile(sys, time.Now().Add(-day)), []byte(`{"v":2}`+"\n")))
+	must(t, textfile.Append(journal.DayFile(sys, time.Now().Add(-day)), []byte(`{"v":2}`+"\n")))
 	appendAged(t, sys, 0, "another day")
 	for range 2 {
 		if err := Fold(t.Context(), sys, st); !errors.Is(err, errNewer) {
@@ -105,11 +106,11 @@ func TestTheJournalMayBeDeletedOrCutShort(t *testing.T) {
 		must(t, Fold(t.Context(), sys, st))
 	}
 	fold("a")
-	must(t, os.Remove(Path(sys)))
+	must(t, os.Remove(journal.Path(sys)))
 	fold("b", "c")
-	journal, err := os.ReadFile(Path(sys))
+	written, err := os.ReadFile(journal.Path(sys))
 	must(t, err)
-	must(t, os.Truncate(Path(sys), int64(slices.Index(journal, '\n')+1)))
+	must(t, os.Truncate(journal.Path(sys), int64(slices.Index(written, '\n')+1)))
 	fold()
 	fold("d")
 	wantSubjects(t, st, "a", "b", "c", "d")

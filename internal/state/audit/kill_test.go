@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/testkit/fixture"
@@ -24,7 +25,7 @@ const (
 )
 
 // filler makes a line longer than a page, and than a pipe's atomic write.
-var filler = strings.Repeat("x", maxText)
+var filler = strings.Repeat("x", journal.MaxText)
 
 // The test runs itself as each writer and each folder.
 func TestKilledFoldersLoseAndDoubleNothing(t *testing.T) {
@@ -115,8 +116,8 @@ func play(t *testing.T, role string) {
 	}
 	for i := range callsEach {
 		call := effect.Call{Session: role, ID: fmt.Sprint(i), Op: effect.OpShell, Command: filler}
-		must(t, Append(sys, call, effect.Decision{Action: effect.Allow}, ""))
+		must(t, journal.Append(sys, call, effect.Decision{Action: effect.Allow}, ""))
 		time.Sleep(5 * time.Millisecond)
-		must(t, AppendResult(sys, call, true))
+		must(t, journal.AppendResult(sys, call, true))
 	}
 }

@@ -1,3 +1,5 @@
+// Package audit reads the journal. [Fold] copies its lines into the store,
+// where they can be searched, and [Ship] sends them to a team's server.
 package audit
 
 import (
@@ -5,26 +7,19 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/store"
 )
 
-// A line of the journal is a decision or, if Succeeded is set, a call's result.
-type line struct {
-	Version int       `json:"v"`
-	Time    time.Time `json:"time"`
-	store.Metadata
-	Tool      string         `json:"tool,omitempty"`
-	Action    effect.Action  `json:"action"`
-	Risk      effect.Risk    `json:"risk,omitempty"`
-	Rule      effect.Rule    `json:"rule,omitempty"`
-	By        effect.Decider `json:"by,omitempty"`
-	Succeeded *bool          `json:"succeeded,omitempty"`
-}
+// lineStart begins every line. It cannot occur in a JSON string.
+const lineStart = `{"v":`
+
+// A line is one that has been read, on its way into the store.
+type line journal.Line
 
 var errNewer = errors.New("it has lines from a newer stile, which are left for that one")
 
@@ -34,10 +29,10 @@ func parse(text []byte) (found *line, damaged bool, err error) {
 	start := max(0, bytes.LastIndex(text, []byte(lineStart)))
 	text = text[start:]
 	var l line
-	if json.Unmarshal(text, &l) == nil && l.Version == version && !l.Time.IsZero() {
+	if json.Unmarshal(text, &l) == nil && l.Version == journal.Version && !l.Time.IsZero() {
 		return &l, start > 0, nil
 	}
-	if gjson.ValidBytes(text) && gjson.GetBytes(text, "v").Int() > version {
+	if gjson.ValidBytes(text) && gjson.GetBytes(text, "v").Int() > journal.Version {
 		return nil, false, errNewer
 	}
 	return nil, len(bytes.TrimSpace(text)) > 0, nil
@@ -66,4 +61,10 @@ func (l *line) event() store.Event {
 		e.Permission, e.Result = store.PermissionDeny, store.ResultDenied
 	}
 	return store.Event{Entry: e}
+}
+
+// Event returns the entry for a decision that goes through no journal.
+func Event(call effect.Call, decision effect.Decision) (store.Event, error) {
+	l, err := journal.LineOf(call, decision, "")
+	return (*line)(l).event(), err
 }

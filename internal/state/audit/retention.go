@@ -11,6 +11,7 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/store/sqlite"
 	"github.com/stile/stile/internal/sys/paths"
 )
@@ -64,7 +65,7 @@ func Prune(ctx context.Context, sys paths.System) error {
 func removeDays(sys paths.System, before time.Time) (removed bool, err error) {
 	files, err := dayFiles(sys)
 	for _, file := range files {
-		if file < dayFile(sys, before) {
+		if file < journal.DayFile(sys, before) {
 			removed, err = true, errors.Join(err, ignoring(fs.ErrNotExist, os.Remove(file)))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/sys/paths"
@@ -96,7 +97,7 @@ func Received(lines []byte) (events []store.Event, err error) {
 
 // Result returns the event for how a call came out, where that goes through no journal.
 func Result(call effect.Call, succeeded bool) store.Event {
-	return store.Event{Outcome: store.Outcome{Session: clipName(call.Session), Call: clipName(call.ID), Succeeded: succeeded}}
+	return store.Event{Outcome: store.Outcome{Session: journal.ClipName(call.Session), Call: journal.ClipName(call.ID), Succeeded: succeeded}}
 }
 
 // tame holds a line from elsewhere to what stile itself writes.
@@ -106,15 +107,13 @@ func (l *line) tame() {
 	if now := time.Now(); l.Time.After(now) || l.Time.Unix() < 0 {
 		l.Time = now
 	}
-	l.Session, l.Call, l.Host, l.Tool = clipName(l.Session), clipName(l.Call), clipName(l.Host), clipName(l.Tool)
-	l.Risk, l.Rule, l.By = clipName(l.Risk), clipName(l.Rule), clipName(l.By)
-	l.Request, l.Undo, l.Op, l.Mode = clipName(l.Request), clipName(l.Undo), clipName(l.Op), clipName(l.Mode)
-	l.Dir, l.Subject, l.Reason = display.Clip(l.Dir, maxText), display.Clip(l.Subject, maxText), display.Clip(l.Reason, maxText)
+	l.Session, l.Call, l.Host, l.Tool = journal.ClipName(l.Session), journal.ClipName(l.Call), journal.ClipName(l.Host), journal.ClipName(l.Tool)
+	l.Risk, l.Rule, l.By = journal.ClipName(l.Risk), journal.ClipName(l.Rule), journal.ClipName(l.By)
+	l.Request, l.Undo, l.Op, l.Mode = journal.ClipName(l.Request), journal.ClipName(l.Undo), journal.ClipName(l.Op), journal.ClipName(l.Mode)
+	l.Dir, l.Subject, l.Reason = display.Clip(l.Dir, journal.MaxText), display.Clip(l.Subject, journal.MaxText), display.Clip(l.Reason, journal.MaxText)
 	for _, j := range l.Judgments {
 		if j.Answers != nil && j.Answers.Hazards == nil {
 			j.Answers.Hazards = []effect.Chance{}
 		}
 	}
 }
-
-func clipName[T ~string](text T) T { return T(display.Clip(string(text), maxName)) }

@@ -42,24 +42,28 @@ func (s *Session) Defer(callID string, p Pending) error {
 	return os.WriteFile(s.pendingNote(callID), text, 0o600)
 }
 
-// Confirm adds to the workspace the worktrees that a call has made, and returns
-// the grants that it was offered with, and the workspace's top level.
-func Confirm(sys paths.System, sessionID, callID string) (grants []effect.Grant, root string, err error) {
+// Confirm takes on what was kept for a call that has run. It has the grants remembered for the
+// workspace whose top level is root, before it changes anything, and adds the worktrees that the call made.
+func Confirm(sys paths.System, sessionID, callID string, remember func(grants []effect.Grant, root string) error) error {
 	s := named(sys, sessionID)
 	text, err := os.ReadFile(s.pendingNote(callID))
 	if sessionID == "" || errors.Is(err, fs.ErrNotExist) {
-		return nil, "", nil
+		return nil
 	}
+	defer os.Remove(s.pendingNote(callID)) //nolint:errcheck // it goes with the session at the latest
 	var p Pending
-	if err := errors.Join(err, json.Unmarshal(text, &p), os.Remove(s.pendingNote(callID)), s.load()); err != nil {
-		return nil, "", err
+	if err := errors.Join(err, json.Unmarshal(text, &p), s.load()); err != nil {
+		return err
+	}
+	if len(p.Grants) > 0 {
+		err = remember(p.Grants, s.Workspace.Root())
 	}
 	var added []string
 	if repo, ok := git.At(s.Workspace.Root()); ok {
 		added = slices.DeleteFunc(repo.Worktrees(), func(top string) bool { return !slices.Contains(p.Worktrees, top) })
 	}
 	if len(added) > 0 {
-		err = s.append(record{Added: textfile.Each(textfile.Escape, added)})
+		err = errors.Join(err, s.append(record{Added: textfile.Each(textfile.Escape, added)}))
 	}
-	return p.Grants, s.Workspace.Root(), err
+	return err
 }

@@ -28,3 +28,8 @@ func Seen(sys paths.System) (roots []string) {
 	}
 	return roots
 }
+
+// ServicesFile returns the file that pins the ports which the project at root named when it was first seen.
+func ServicesFile(sys paths.System, root string) string {
+	return sys.State + "/services.v1/" + textfile.Name(sys.Key(root))
+}

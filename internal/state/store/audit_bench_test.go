@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/store"
 )
 
@@ -83,7 +84,7 @@ func likelyEntry(random *rand.Rand, i int) *store.Entry {
 	e := &store.Entry{
 		Actor: "ai", Action: store.ActionCall, Resource: oneOf(random, "tool:Bash", "tool:Bash", "tool:Read", "tool:Edit"),
 		Risk: rule.Action.Risk(), Permission: store.PermissionAllow, Result: store.ResultSuccess, Rule: rule.ID, DecidedBy: by,
-		Metadata: store.Metadata{
+		Metadata: journal.Metadata{
 			Host: oneOf(random, "claude", "claude", "codex"), Session: sessionOf(i), Call: fmt.Sprintf("toolu_%024d", i),
 			Dir: "/home/me/project", Op: effect.OpShell, Subject: subject, Verdict: rule.Action, Reason: "`" + subject + "` would " + rule.Would,
 		},

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/testkit/fixture"
 	"github.com/stile/stile/internal/testkit/storetest"
@@ -88,7 +89,7 @@ func TestEveryFilterAgreesWithAWalk(t *testing.T) {
 			ID: int64(i + 1), CreatedAt: moment(), Actor: oneOf(random, "ai", "user"), Action: oneOf(random, store.ActionCall, store.ActionAnswer),
 			Resource: oneOf(random, "tool:Bash", "tool:it's"), Risk: oneOf(random, effect.Low, effect.High), Permission: oneOf(random, "allow", "deny"),
 			Rule: oneOf(random, effect.RunKnown, effect.RunSudo), DecidedBy: oneOf(random, effect.ByRule, effect.ByJudge),
-			Metadata: store.Metadata{
+			Metadata: journal.Metadata{
 				Host: oneOf(random, "claude", "api"), Session: oneOf(random, "a", "b"), Call: fmt.Sprint(i),
 				Dir: oneOf(random, "/é", "/é/src", "/été"), Reason: oneOf(random, "", "It Would lose work."),
 				Subject: oneOf(random, "echo 100%", "cat a_b", "cat a-b", `ls C:\ÉTÉ`, "echo \x00 hidden", ""),
@@ -271,7 +272,7 @@ func TestARequestIsAuditedFromItsAnswerToItsEnd(t *testing.T) {
 	_, err = a.Claim(ctx, "r", "ticket")
 	a.must(err)
 	call := callAt(now, effect.ByPerson)
-	call.Entry.Metadata = store.Metadata{Session: "s", Call: "c", Request: "r"}
+	call.Entry.Metadata = journal.Metadata{Session: "s", Call: "c", Request: "r"}
 	a.fold(call, store.Event{Outcome: store.Outcome{Session: "s", Call: "c"}})
 	a.must(a.Prune(ctx, now.Add(time.Minute)))
 	if status, err := a.Status(ctx, "r"); status != store.Failed {

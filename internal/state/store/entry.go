@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/journal"
 )
 
 // The actions of an entry.
@@ -56,33 +57,10 @@ type Entry struct {
 	// Confirmed says that a person approved. It follows from the other fields.
 	Confirmed bool `json:"confirmedByUser"`
 	// Result is empty while the host has not said.
-	Result    string         `json:"result"`
-	Rule      effect.Rule    `json:"rule"`
-	DecidedBy effect.Decider `json:"decidedBy"`
-	Metadata  Metadata       `json:"metadata"`
-}
-
-// Metadata is the rest of what is known of an entry.
-type Metadata struct {
-	// Agent and Approver name the tokens that made the call and answered it, on a team's server.
-	Agent    string        `json:"agent,omitempty"`
-	Approver string        `json:"approver,omitempty"`
-	Host     string        `json:"host,omitempty"`
-	Session  string        `json:"session,omitempty"`
-	Call     string        `json:"call,omitempty"`
-	Request  string        `json:"request,omitempty"`
-	Dir      string        `json:"dir,omitempty"`
-	Op       effect.Op     `json:"op,omitempty"`
-	Subject  string        `json:"subject,omitempty"` // the command, path, address or input
-	Verdict  effect.Action `json:"verdict"`
-	Reason   string        `json:"reason,omitempty"`
-	Mode     effect.Mode   `json:"mode,omitempty"`
-	// Confined, Undo, Grants and Judgments are those of the [effect.Decision]. Offer would end the call's question.
-	Confined  bool              `json:"confined,omitempty"`
-	Undo      string            `json:"undo,omitempty"`
-	Offer     []effect.Grant    `json:"offer,omitempty"`
-	Grants    []effect.Grant    `json:"grants,omitempty"`
-	Judgments []effect.Judgment `json:"judgments,omitempty"`
+	Result    string           `json:"result"`
+	Rule      effect.Rule      `json:"rule"`
+	DecidedBy effect.Decider   `json:"decidedBy"`
+	Metadata  journal.Metadata `json:"metadata"`
 }
 
 const selectEntries = `SELECT entries.id, created_at, actor, action, resource, risk, permission, result, rule, decided_by, metadata

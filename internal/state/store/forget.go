@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/sys/display"
 )
 
@@ -68,5 +69,5 @@ func auditMemory(ctx context.Context, tx *sql.Tx, approver, action string, m Mem
 		return auditGrants(ctx, tx, approver, map[string]string{ActionForget: ActionRevokeGrant, ActionRestore: ActionGrant}[action], []Memory{m})
 	}
 	where := strings.Join(strings.Fields(string(m.Scope)+" "+m.Owner+" "+m.Agent), " ")
-	return auditChange(ctx, tx, approver, action, "memory", display.Clip(fmt.Sprintf("%s: %s (%s, memory %s)", m.Describe(), m.Object(), where, ShortID(m.ID)), MaxEntryText))
+	return auditChange(ctx, tx, approver, action, "memory", display.Clip(fmt.Sprintf("%s: %s (%s, memory %s)", m.Describe(), m.Object(), where, ShortID(m.ID)), journal.MaxText))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/sys/display"
 )
 
@@ -43,9 +44,9 @@ func auditGrants(ctx context.Context, tx *sql.Tx, approver, action string, memor
 		e := &Entry{
 			CreatedAt: time.Now(), Actor: "user", Action: action, Resource: "grant", Risk: effect.High,
 			Permission: PermissionAllow, Result: ResultSuccess, DecidedBy: effect.ByPerson,
-			Metadata: Metadata{
-				Approver: approver, Dir: display.Clip(m.Preview, MaxEntryText), Verdict: effect.Allow,
-				Subject: display.Clip(m.Key, MaxEntryText), Reason: "for the " + string(m.Scope), Grants: []effect.Grant{g},
+			Metadata: journal.Metadata{
+				Approver: approver, Dir: display.Clip(m.Preview, journal.MaxText), Verdict: effect.Allow,
+				Subject: display.Clip(m.Key, journal.MaxText), Reason: "for the " + string(m.Scope), Grants: []effect.Grant{g},
 			},
 		}
 		if m.Scope == InSession {

@@ -7,13 +7,12 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/sys/secret"
 )
 
 const (
-	// MaxEntryText is how many bytes an entry keeps of a command, a path or a reason.
-	MaxEntryText = 4096
 	// maxEntryName is the same for an id or a name, which PostgreSQL indexes only if it is short.
 	maxEntryName = 256
 )
@@ -71,9 +70,9 @@ func auditAnswer(ctx context.Context, tx *sql.Tx, r Request) error {
 	e := Entry{
 		CreatedAt: time.Now(), Actor: "user", Action: ActionAnswer, Resource: ToolResource + name(r.ToolID), Risk: r.Risk,
 		Permission: PermissionDeny, Result: ResultDenied, Rule: effect.Rule(name(string(r.Rule))), DecidedBy: effect.ByPerson,
-		Metadata: Metadata{
+		Metadata: journal.Metadata{
 			Approver: r.Approver, Host: name(r.Host), Session: name(r.Session), Call: name(r.Call), Request: r.ID, Mode: r.Mode,
-			Dir: display.Clip(r.Operation.Dir, MaxEntryText), Subject: display.Clip(r.Preview, MaxEntryText), Reason: secret.Clipped(r.Note, MaxEntryText),
+			Dir: display.Clip(r.Operation.Dir, journal.MaxText), Subject: display.Clip(r.Preview, journal.MaxText), Reason: secret.Clipped(r.Note, journal.MaxText),
 		},
 	}
 	if r.Kind != KindTool {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/journal"
 )
 
 // Token is a named key to a team's server. Only its hash is stored.
@@ -121,6 +122,6 @@ func auditChange(ctx context.Context, tx *sql.Tx, admin, action, resource, subje
 	return record(ctx, tx, "", Event{Entry: &Entry{
 		CreatedAt: time.Now(), Actor: "user", Action: action, Resource: resource, Risk: effect.High,
 		Permission: PermissionAllow, Result: ResultSuccess, DecidedBy: effect.ByPerson,
-		Metadata: Metadata{Approver: admin, Subject: subject, Verdict: effect.Allow},
+		Metadata: journal.Metadata{Approver: admin, Subject: subject, Verdict: effect.Allow},
 	}})
 }

@@ -39,10 +39,15 @@ func (f Folders) System() (System, error) {
 	s.Clones = s.xdg(getenv("XDG_DATA_HOME"), ".local/share") + "/workspaces"
 	s.Temp = s.tempFolder(os.TempDir())
 	if binary, err := os.Executable(); err == nil {
-		s.Binary = s.Abs("/", binary)
+		s.Binary = strings.TrimSuffix(s.Abs("/", binary), hookSuffix)
 	}
 	return s, nil
 }
+
+const hookSuffix = "-hook"
+
+// HookBinary returns the path of the small hook program that belongs with Binary, whether or not it is there.
+func (s System) HookBinary() string { return s.Binary + hookSuffix }
 
 // Environ returns the variables that lead another stile process to the same folders, or nil if it would find them anyway.
 func (s System) Environ() []string {

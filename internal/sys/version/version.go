@@ -1,7 +1,10 @@
 // Package version tells which stile this is.
 package version
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+	"strings"
+)
 
 // released is set by release/build.sh, which asks git itself: Go records nothing in
 // a worktree, and remembers a commit's version from before the commit was tagged.
@@ -17,8 +20,12 @@ func String() string {
 	return recordedIn(build)
 }
 
+// Exact reports whether the version tells this build's sources from all others.
+func Exact() bool { return String() != unknown && !strings.HasSuffix(String(), "+dirty") }
+
+const unknown = "unknown (Go recorded no commit: build in a git clone, with -buildvcs=true)"
+
 func recordedIn(build *debug.BuildInfo) string {
-	const unknown = "unknown (Go recorded no commit: build in a git clone, with -buildvcs=true)"
 	if build == nil {
 		return unknown
 	}

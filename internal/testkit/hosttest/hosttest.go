@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"github.com/stile/stile/internal/guard/backend"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/sys/paths"
 )
@@ -38,7 +39,7 @@ func Event(t *testing.T, sys paths.System, name string, changes ...string) strin
 func Serve(ctx context.Context, t *testing.T, h *host.Host, event io.Reader) gjson.Result {
 	t.Helper()
 	var out bytes.Buffer
-	if err := h.Serve(ctx, event, &out); err != nil {
+	if err := h.Serve(ctx, backend.Local{}, event, &out); err != nil {
 		t.Fatal(err)
 	}
 	if out.Len() > 0 && !gjson.Valid(out.String()) {

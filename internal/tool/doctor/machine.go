@@ -7,7 +7,7 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/settle/undo"
-	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/state/store/sqlite"
 	"github.com/stile/stile/internal/sys/git"
@@ -27,7 +27,7 @@ func (r *report) machine(sys paths.System) {
 
 // records checks what stile writes down, and mends nothing.
 func (r *report) records(ctx context.Context, sys paths.System, cfg config.Config) {
-	r.check("journal", textfile.WithRemedy(appendable(audit.Path(sys))), audit.Path(sys))
+	r.check("journal", textfile.WithRemedy(appendable(journal.Path(sys))), journal.Path(sys))
 	if !sqlite.Absent(sys) {
 		r.check("store", sqlite.Check(ctx, sys), sqlite.Path(sys))
 	}

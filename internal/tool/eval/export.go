@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/sys/paths"
@@ -58,7 +59,7 @@ func newSamples(ctx context.Context, sys paths.System, st *store.Store, set []Sa
 		m := e.Metadata
 		id := textfile.Name(fmt.Sprintln(m.Session, m.Call, e.CreatedAt.UnixMilli(), m.Subject))
 		open := e.Permission == store.PermissionAsk && e.Result == ""
-		cut := len(m.Subject) >= store.MaxEntryText && strings.HasSuffix(m.Subject, "…") || m.Op == effect.OpPatch
+		cut := len(m.Subject) >= journal.MaxText && strings.HasSuffix(m.Subject, "…") || m.Op == effect.OpPatch
 		if len(m.Judgments) == 0 || open || cut || known[id] {
 			return nil
 		}

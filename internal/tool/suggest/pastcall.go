@@ -9,6 +9,7 @@ import (
 	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/sys/paths"
@@ -65,7 +66,7 @@ func callOf(e *store.Entry) (effect.Call, bool) {
 	default:
 		return call, false
 	}
-	return call, len(m.Subject) < store.MaxEntryText
+	return call, len(m.Subject) < journal.MaxText
 }
 
 // runsUnder reports whether the rules alone would let the call run, with c among them.

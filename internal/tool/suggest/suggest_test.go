@@ -10,7 +10,9 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/guard"
+	"github.com/stile/stile/internal/guard/backend"
 	"github.com/stile/stile/internal/state/audit"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/state/store/sqlite"
 	"github.com/stile/stile/internal/sys/paths"
@@ -29,7 +31,7 @@ type user struct {
 func newUser(t *testing.T) *user {
 	t.Helper()
 	u := &user{T: t, sys: fixture.Home(t)}
-	u.guard = guard.Guard{System: u.sys}
+	u.guard = backend.Guard(u.sys)
 	return u
 }
 
@@ -72,7 +74,7 @@ func (u *user) settled(text string, action effect.Action, by effect.Decider) {
 	call := u.call(text)
 	decision := u.guard.Check(u.Context(), call)
 	decision.Action, decision.By = action, by
-	u.must(audit.Append(u.sys, call, decision, effect.Normal))
+	u.must(journal.Append(u.sys, call, decision, effect.Normal))
 }
 
 func (u *user) suggestions() []suggest.Suggestion {

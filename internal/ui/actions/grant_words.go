@@ -10,7 +10,7 @@ import (
 	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/git"
 )
 
@@ -76,7 +76,7 @@ func (g Grants) composeFiles(ctx context.Context, typed string) (string, error) 
 	for file := range strings.FieldsFuncSeq(typed, func(c rune) bool { return c == ',' }) {
 		command = append(command, "-f", g.Env.System.Expand(file))
 	}
-	call := effect.Call{Op: effect.OpShell, Dir: g.Dir, Command: sandbox.Quote(append(command, "up"))}
+	call := effect.Call{Op: effect.OpShell, Dir: g.Dir, Command: launch.Quote(append(command, "up"))}
 	for _, e := range check.Evaluate(ctx, g.Env, call).Effects {
 		if place, ok := strings.CutPrefix(e.Needs.Value, string(effect.Containers)+" "); ok {
 			return place, nil

@@ -17,7 +17,7 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/guard"
+	"github.com/stile/stile/internal/guard/backend"
 	"github.com/stile/stile/internal/host/hosts"
 	"github.com/stile/stile/internal/settle/undo"
 	"github.com/stile/stile/internal/state/audit"
@@ -50,7 +50,7 @@ func newSite(t *testing.T, changes ...func(*Config)) *site {
 	st, err := sqlite.Open(t.Context(), s.sys)
 	must(t, err)
 	t.Cleanup(func() { must(t, st.Close()) })
-	guard := guard.Guard{System: s.sys}
+	guard := backend.Guard(s.sys)
 	claude, err := hosts.Named("claude")
 	must(t, err)
 	token := UserToken{s.sys.State}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host/claude"
+	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/testkit/fixture"
 	"github.com/stile/stile/internal/testkit/storetest"
@@ -209,7 +210,7 @@ func TestNoShippedLineSpoilsTheAuditForItsReaders(t *testing.T) {
 	c.agent.do("POST /api/journal?id=2999-01-01&from=0&to=1", line).has("data", "1")
 	c.agent.do("POST /api/journal?id=2999-01-01&from=1&to=1", line).fails(http.StatusBadRequest, "after from")
 	page := c.auditor.get("/api/audit?agent=ci").has("total", "1").has("entries.0.metadata.judgments.0.answers.hazards", "[]")
-	if size := len(page.field("entries.0.metadata.subject")); size > store.MaxEntryText+len("…") {
+	if size := len(page.field("entries.0.metadata.subject")); size > journal.MaxText+len("…") {
 		t.Errorf("the subject has %d bytes", size)
 	}
 }

@@ -1,11 +1,13 @@
 package shell
 
 import (
+	"fmt"
+	"iter"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/stile/stile/internal/effect"
@@ -36,8 +38,8 @@ func (ev *evaluation) braces(word *syntax.Word) []*syntax.Word {
 		return []*syntax.Word{word}
 	}
 	var words []*syntax.Word
-	for each, err := range expand.BracesSeq(nil, &split) {
-		if err != nil || len(words) == maxBraces {
+	for each := range expanded(nil, split.Parts) {
+		if each == nil || len(words) == maxBraces {
 			return ev.manyBraces(&split, words)
 		}
 		words = append(words, ev.rejoined(each))
@@ -46,6 +48,65 @@ func (ev *evaluation) braces(word *syntax.Word) []*syntax.Word {
 		}
 	}
 	return words
+}
+
+// expanded yields the words that begin with done and go on with a choice from each of rest's braces, and nil
+// for a range that it cannot count. The parser's own package for this would link the C library into the hook.
+func expanded(done, rest []syntax.WordPart) iter.Seq[*syntax.Word] {
+	return func(yield func(*syntax.Word) bool) {
+		i := slices.IndexFunc(rest, func(part syntax.WordPart) bool { _, ok := part.(*syntax.BraceExp); return ok })
+		if i < 0 {
+			yield(&syntax.Word{Parts: slices.Concat(done, rest)})
+			return
+		}
+		choices, ok := choicesOf(rest[i].(*syntax.BraceExp))
+		if !ok {
+			yield(nil)
+			return
+		}
+		for _, choice := range choices {
+			for word := range expanded(slices.Concat(done, rest[:i]), slices.Concat(choice.Parts, rest[i+1:])) {
+				if !yield(word) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// choicesOf returns what braces list, or enough of their range to pass maxBraces.
+func choicesOf(brace *syntax.BraceExp) (choices []*syntax.Word, ok bool) {
+	if !brace.Sequence {
+		return brace.Elems, true
+	}
+	var numbers [3]int64 // from, to and step
+	letters, width := false, 0
+	first, last := brace.Elems[0].Lit(), brace.Elems[1].Lit()
+	for i, elem := range brace.Elems {
+		text := elem.Lit()
+		n, err := strconv.ParseInt(text, 10, 48) // so that no sum overflows
+		switch digits := strings.TrimPrefix(text, "-"); {
+		case err != nil && len(text) == 1:
+			n, letters = int64(text[0]), true
+		case err != nil:
+			return nil, false
+		case i < 2 && len(digits) > 1 && digits[0] == '0':
+			width = max(len(first), len(last))
+		}
+		numbers[i] = n
+	}
+	from, to, step := numbers[0], numbers[1], max(1, numbers[2], -numbers[2])
+	if to < from {
+		step = -step
+	}
+	for i := range min((to-from)/step, maxBraces) + 1 {
+		text := fmt.Sprintf("%0*d", width, from+i*step)
+		if letters {
+			text = string(rune(from + i*step))
+		}
+		choices = append(choices, &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: text}}})
+	}
+	return choices, true
 }
 
 const tooManyWords = "expand braces past the limit of 256 words, or of a million numbers"

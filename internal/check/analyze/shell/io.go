@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
-
 	"github.com/stile/stile/internal/effect"
 )
 
@@ -85,10 +83,7 @@ func (ev *evaluation) format(layout string, values []effect.Value) effect.Value 
 	}
 	var b strings.Builder
 	for b.Len() <= MaxText && ev.budget.Spend(CostItem+len(layout)) {
-		text, used, err := expand.Format(&expand.Config{}, layout, args)
-		if err != nil {
-			return OpaqueOutput(all)
-		}
+		text, used := formatOnce(layout, args)
 		b.WriteString(text)
 		args = args[used:]
 		if used == 0 || len(args) == 0 {

@@ -3,7 +3,6 @@ package shell
 import (
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 
@@ -229,8 +228,8 @@ func (ev *evaluation) singleQuoted(part *syntax.SglQuoted, inDouble bool) effect
 		return decodeHoles(part.Value)
 	}
 	// Bash reads control escapes and octal numbers over 255 in a way of its own.
-	text, _, err := expand.Format(&expand.Config{}, part.Value, nil)
-	if err != nil || escapesAny(part.Value, "c456789") || strings.Contains(part.Value, `\x{`) {
+	text, ok := unescaped(part.Value)
+	if !ok || escapesAny(part.Value, "c456789") || strings.Contains(part.Value, `\x{`) {
 		return effect.Opaque(effect.FromDecoding)
 	}
 	text, _, _ = strings.Cut(text, "\x00")

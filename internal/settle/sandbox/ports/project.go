@@ -16,6 +16,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
@@ -23,7 +24,7 @@ import (
 // Pinned returns the ports that the .env and compose files of the project at root named
 // when this was first asked. The agent can edit those files, so later changes do not count.
 func Pinned(sys paths.System, root string) (ports []uint16) {
-	file := sys.State + "/services.v1/" + textfile.Name(sys.Key(root))
+	file := session.ServicesFile(sys, root)
 	if _, err := os.Lstat(file); err != nil {
 		text, _ := json.Marshal(namedIn(root, 2)) // numbers always can be
 		_, _ = textfile.Create(file, text)        // without a pin there are none

@@ -1,4 +1,6 @@
-package sandbox
+// Package launch has what a hook needs of the sandbox without running one: the
+// command that starts it, and the words for an agent whose command it held.
+package launch
 
 import (
 	"strings"

@@ -1,15 +1,18 @@
-package sandbox
+package launch
 
 import (
+	"os"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
-// LauncherFlags returns the flags of the [Spec.Launcher] that a wrapped command
+// LauncherFlags returns the flags of the launcher that a wrapped command
 // starts, and none for any other command. The agent's own words are never among them:
 // a wrapper repeats those only in a leading branch that never runs, or after the launcher.
 func LauncherFlags(binary, command string) []string {
@@ -47,7 +50,7 @@ func LauncherFlags(binary, command string) []string {
 // It is empty if the output has the sandbox's own report, or no sign that the sandbox is the cause.
 func Note(flags []string, output string) string {
 	switch {
-	case strings.Contains(output, reportMark), !mayHaveHindered(output), slices.Contains(flags, "--"+SignalsOnlyFlag):
+	case strings.Contains(output, ReportMark), !mayHaveHindered(output), slices.Contains(flags, "--"+SignalsOnlyFlag):
 		return ""
 	case slices.Contains(flags, "--"+ReadOnlyFlag):
 		return "stile ran this command confined, as its mode allows no changes: no network, no secrets, and writes only in temp."
@@ -65,4 +68,25 @@ func mayHaveHindered(output string) bool {
 		"network is unreachable", "connection refused", "name resolution", "could not resolve", "failed to connect",
 		"erofs", "eacces", "econnrefused", "enetunreach", "enotfound", "eai_again",
 	}, func(sign string) bool { return strings.Contains(output, sign) })
+}
+
+// ReportMark begins each line that the sandbox adds to a program's output.
+const ReportMark = "stile's sandbox "
+
+// JobNews returns, once, what the sandbox has had to say of a session's jobs since their calls ended.
+func JobNews(sys paths.System, sessionID string) string {
+	file := NewsFile(sys, sessionID)
+	news, err := os.ReadFile(file)
+	if err == nil {
+		_ = os.Remove(file) // or else it is told twice
+	}
+	return string(news)
+}
+
+// NewsFile returns where a session's news wait. It is empty if there is no session.
+func NewsFile(sys paths.System, sessionID string) string {
+	if sessionID == "" {
+		return ""
+	}
+	return session.FolderOf(sys, sessionID) + "/job-news"
 }

@@ -1,8 +1,6 @@
-// Package audit writes decisions down, with secrets redacted, where only the user can read them.
-//
-// A call appends one line of JSON to the day's journal file and opens no database.
-// [Fold] later copies the lines into the store, where they can be searched.
-package audit
+// Package journal writes decisions down, with secrets redacted, where only the user can read them.
+// A call appends one line of JSON to the day's file, and opens no database.
+package journal
 
 import (
 	"encoding/json"
@@ -10,7 +8,6 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/secret"
@@ -18,13 +15,25 @@ import (
 )
 
 const (
-	version = 1
-	// lineStart begins every line. It cannot occur in a JSON string.
-	lineStart = `{"v":`
-
+	// Version is the format of the lines that are written.
+	Version = 1
+	// MaxText is how many bytes a line keeps of a command, a path or a reason.
+	MaxText = 4096
 	maxName = 256 // bytes kept of an id or a name
-	maxText = store.MaxEntryText
 )
+
+// DayLayout names the journal's files. It has one for each day, so that it is
+// trimmed by removing files that nobody appends to any more, and needs no lock.
+const DayLayout = time.DateOnly + ".jsonl"
+
+// Folder returns where the journal's files are, with a slash at its end.
+func Folder(sys paths.System) string { return sys.State + "/journal/" }
+
+// DayFile returns the file for the lines of a time's day.
+func DayFile(sys paths.System, at time.Time) string { return Folder(sys) + at.UTC().Format(DayLayout) }
+
+// Path returns the journal's file for today.
+func Path(sys paths.System) string { return DayFile(sys, time.Now()) }
 
 // ProbePath returns the file that "stile doctor" has each hook refuse to write.
 func ProbePath(sys paths.System) string { return sys.State + "/doctor-probe" }
@@ -39,25 +48,20 @@ func Append(sys paths.System, call effect.Call, decision effect.Decision, mode e
 	if isProbe(sys, call, decision) {
 		return nil
 	}
-	l, err := lineOf(call, decision, mode)
+	l, err := LineOf(call, decision, mode)
 	if err != nil {
 		return err
 	}
 	return write(sys, l.Time, l)
 }
 
-// Event returns the entry for a decision that goes through no journal.
-func Event(call effect.Call, decision effect.Decision) (store.Event, error) {
-	l, err := lineOf(call, decision, "")
-	return l.event(), err
-}
-
-func lineOf(call effect.Call, d effect.Decision, mode effect.Mode) (*line, error) {
-	l := &line{
-		Version: version, Time: time.Now().UTC(), Tool: clipName(call.Tool), Action: d.Action, Risk: d.Risk, Rule: d.Rule, By: d.By,
-		Metadata: store.Metadata{
-			Host: clipName(call.Host), Session: clipName(call.Session), Call: clipName(call.ID), Request: d.Request,
-			Dir: display.Clip(call.Dir, maxText), Op: call.Op, Subject: scrub(call.Label()), Verdict: d.Action, Reason: scrub(d.Reason),
+// LineOf returns the line for a decision.
+func LineOf(call effect.Call, d effect.Decision, mode effect.Mode) (*Line, error) {
+	l := &Line{
+		Version: Version, Time: time.Now().UTC(), Tool: ClipName(call.Tool), Action: d.Action, Risk: d.Risk, Rule: d.Rule, By: d.By,
+		Metadata: Metadata{
+			Host: ClipName(call.Host), Session: ClipName(call.Session), Call: ClipName(call.ID), Request: d.Request,
+			Dir: display.Clip(call.Dir, MaxText), Op: call.Op, Subject: scrub(call.Label()), Verdict: d.Action, Reason: scrub(d.Reason),
 			Mode: mode, Confined: d.Confined, Undo: d.Undo, Offer: offerOf(d), Grants: d.Grants,
 		},
 	}
@@ -92,11 +96,11 @@ func AppendResult(sys paths.System, call effect.Call, succeeded bool) error {
 	if call.ID == "" {
 		return nil
 	}
-	result := resultLine{version, time.Now().UTC(), clipName(call.Session), clipName(call.ID), succeeded}
+	result := resultLine{Version, time.Now().UTC(), ClipName(call.Session), ClipName(call.ID), succeeded}
 	return write(sys, result.Time, result)
 }
 
-// resultLine is the part of a [line] that a call's result fills in.
+// resultLine is the part of a [Line] that a call's result fills in.
 type resultLine struct {
 	Version   int       `json:"v"`
 	Time      time.Time `json:"time"`
@@ -105,12 +109,15 @@ type resultLine struct {
 	Succeeded bool      `json:"succeeded"`
 }
 
-func write[L *line | resultLine](sys paths.System, at time.Time, l L) error {
+func write[L *Line | resultLine](sys paths.System, at time.Time, l L) error {
 	encoded, err := json.Marshal(l)
 	if err != nil {
 		return err
 	}
-	return textfile.Append(dayFile(sys, at), append(encoded, '\n'))
+	return textfile.Append(DayFile(sys, at), append(encoded, '\n'))
 }
 
-func scrub(text string) string { return secret.Clipped(text, maxText) }
+func scrub(text string) string { return secret.Clipped(text, MaxText) }
+
+// ClipName cuts an id or a name to the length that a line keeps.
+func ClipName[T ~string](text T) T { return T(display.Clip(string(text), maxName)) }
