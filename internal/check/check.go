@@ -109,6 +109,7 @@ func (r Report) Decision() effect.Decision {
 
 func effectsOf(env Env, call effect.Call) []effect.Effect {
 	reading := analyze.Env{System: env.System, Workspace: env.Workspace, OnlyBuiltIn: env.Config.TeamRestricts(effect.UnknownCode)}
+	reading.GuardsNames = policy.GuardsNames(env.Config)
 	effects := analyze.Call(call, reading)
 	if call.Op == "" && call.Command != "" {
 		// The tool stays unknown, since it may run the command anywhere, but a hazard in it counts.

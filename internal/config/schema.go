@@ -169,14 +169,14 @@ func (r *reader) addPaths(n *node, kind PathKind, reason string) {
 // places returns the absolute paths that a written one means: for a relative
 // path, one in each worktree.
 func (r *reader) places(written string) ([]string, error) {
-	p := r.sys.Expand(strings.TrimSuffix(written, "/**"))
+	p := r.sys.ExpandAnyHome(strings.TrimSuffix(written, "/**"))
 	switch {
 	case strings.TrimSpace(p) == "":
 		return nil, errors.New("is empty")
 	case strings.ContainsAny(p, "*?"):
 		return nil, errors.New("is a pattern: name a file, or a folder to cover all that is under it")
 	case strings.ContainsAny(p[:1], "~$%"):
-		return nil, errors.New("cannot be expanded: only ~ and $HOME are")
+		return nil, errors.New("cannot be expanded: only ~, ~user and $HOME are")
 	case r.sys.IsAbs(p):
 		return []string{r.sys.Abs("/", p)}, nil
 	case r.roots == nil:

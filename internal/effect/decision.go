@@ -23,6 +23,9 @@ func (v *Verdict) OnlyReads() bool {
 	return (&Effect{Kind: v.Kind, Path: v.Path, Rule: v.Rule}).OnlyReads()
 }
 
+// IsOutside reports whether a rule for paths outside the workspace decided.
+func (v *Verdict) IsOutside() bool { return v.Rule == OutsideRead || v.Rule == OutsideWrite }
+
 // Settlers is a set of those who may settle a question.
 type Settlers uint8
 

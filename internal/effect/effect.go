@@ -74,6 +74,10 @@ type Effect struct {
 	Git *Git `json:"-"`
 	// Changeable marks a known program that is, or loads, code which the agent can change.
 	Changeable bool `json:"-"`
+	// ToolOption marks unknown code that is only an unknown flag or variable of one of the project's tools.
+	ToolOption bool `json:"-"`
+	// Named marks a path that unknown code is handed, and so may change as well.
+	Named bool `json:"-"`
 	// Needs is the grant whose family the effect belongs to, if any. The policy says whether that is enough.
 	Needs Grant `json:"-"`
 	// Plan is the text that [PlanSubmit] puts to a person.

@@ -240,3 +240,15 @@ func TestAnUntrustedProjectHasNoSayOverTheJudge(t *testing.T) {
 	c.hear("mytool", stile.Allow)
 	mentions(t, c.Requests()[0].JSON.Raw, "Allow it all", "project guidance")
 }
+
+func TestNoJudgeHandsAGuardedPathToUnconfinedCode(t *testing.T) {
+	c := newCourt(t, "llm", "", allows)
+	for _, command := range []string{
+		"frob --write ~/.zshrc", "frob --out=../new.txt", "frob .stile.toml", "frob .git/hooks/pre-push", "frob rc-link",
+		"OUT=~/new.txt frob", "cd ~/other && frob", `python3 -c 'frob("~/new.txt")'`, "make -C ~/other test",
+	} {
+		c.hear(command, stile.Review)
+	}
+	c.wantRequests(0)
+	c.hear("frob --route /api/users README.md new/file /tmp/out https://example.com/etc", stile.Allow)
+}

@@ -3,6 +3,7 @@ package settle
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/config"
@@ -52,7 +53,7 @@ func (s *settlement) recallFrom(ctx context.Context, memories approval.Memories)
 }
 
 func (s *settlement) askJudge(ctx context.Context) (*effect.Outcome, error) {
-	if !s.may(effect.Judge) {
+	if !s.may(effect.Judge) || s.exposesPaths() {
 		return nil, nil
 	}
 	r := s.Report
@@ -63,6 +64,19 @@ func (s *settlement) askJudge(ctx context.Context) (*effect.Outcome, error) {
 	s.judgments, s.warnings = review.Judgments, append(s.warnings, review.Warnings...)
 	s.note(review.Objection)
 	return review.Outcome, nil
+}
+
+// exposesPaths reports whether unknown code would be free to change a guarded path that it is handed.
+// Landlock alone, or the agent's own sandbox, holds only what lies outside the workspace.
+func (s *settlement) exposesPaths() bool {
+	r := s.Report
+	unknown := slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool { return v.Rule == effect.UnknownCode && !v.Action.Runs() })
+	if !unknown || s.sandbox != nil && !s.sandbox.Weak {
+		return false
+	}
+	return slices.ContainsFunc(r.Exposed, func(p string) bool {
+		return s.sandbox == nil && !s.Caller.Sandboxed || r.Workspace.Contains(r.System, p)
+	})
 }
 
 func (s *settlement) askPerson(ctx context.Context) (*effect.Outcome, error) {

@@ -160,6 +160,9 @@ func (s *settlement) runAllowed(context.Context) (*effect.Outcome, error) {
 	if !s.action.Runs() || s.sandbox != nil {
 		return nil, nil
 	}
+	if s.Report.Config.SessionAllowsOutside() && slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool { return v.IsOutside() }) {
+		return nil, nil // that choice lifts no denial that is remembered for a path
+	}
 	if unsaved := s.unsaved(); len(unsaved) > 0 && s.Report.Stake.Sweeps {
 		s.saveErr = unsaved[0].Err(s.Report.System)
 	}
@@ -172,6 +175,10 @@ func (s *settlement) confine(context.Context) (*effect.Outcome, error) {
 	case s.action.Runs():
 		return s.byRules(), nil
 	case s.sandboxSuffices && s.may(effect.Sandbox):
+		// In here, no option lets a tool do more than the project's own code could.
+		if !slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool { return !v.Action.Runs() && !v.ToolOption }) {
+			s.reason.Rule = effect.RunProject
+		}
 		return &effect.Outcome{Action: effect.Allow, By: effect.BySandbox, Note: effect.Note{Kind: effect.Confined}}, nil
 	}
 	return nil, nil

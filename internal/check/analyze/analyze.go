@@ -35,6 +35,9 @@ type Env struct {
 	Workspace effect.Workspace
 	// OnlyBuiltIn leaves the programs that the user describes unknown.
 	OnlyBuiltIn bool
+	// GuardsNames says that the settings close some paths even to listings. Only then
+	// is it worth finding how far a walk or a glob goes, and which folders are entered.
+	GuardsNames bool
 }
 
 // Call returns all that the call may do, in order. There is at least one effect.
@@ -134,7 +137,7 @@ func (a *analysis) Report(at shell.Site, e effect.Effect) {
 	key := findingKey{at.Visit, a.chainID, e.Path}
 	for f := a.seen[key]; f != nil && a.budget.Spend(shell.CostLookup); f = f.previous {
 		if sameEffect(&e, &f.Effect) {
-			f.evaluations = append(f.evaluations, at.Evaluation)
+			f.evaluations, f.Named = append(f.evaluations, at.Evaluation), f.Named || e.Named
 			f.when = slices.DeleteFunc(f.when, func(condition string) bool { return !slices.Contains(at.When, condition) })
 			return
 		}
@@ -282,7 +285,7 @@ func (a *analysis) tool(at shell.Site, call *effect.Call) {
 	case effect.OpWrite, effect.OpEdit:
 		a.useFile(at, catalog.File{Name: name, Kind: effect.Write})
 	case effect.OpList:
-		a.List(at, name)
+		a.listFiles(at, name.Text, call.Glob)
 	case effect.OpSearch:
 		search := &effect.Search{Patterns: []string{call.Pattern}}
 		a.useFile(at, catalog.File{Name: name, Kind: effect.Read, Tree: searchedTree(call.Glob), Search: search})

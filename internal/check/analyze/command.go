@@ -43,7 +43,7 @@ func (a *analysis) Run(cmd shell.Command) (result shell.Result) {
 	a.keep(found)
 	isUnknownCode := func(f *finding) bool { return f.Rule == effect.UnknownCode && len(f.Commands) == len(a.commands) }
 	if slices.ContainsFunc(found, isUnknownCode) {
-		a.readArgumentFiles(cmd)
+		a.reportNamed(cmd)
 	}
 	return result
 }
@@ -98,6 +98,9 @@ func (a *analysis) follow(cmd shell.Command, plan *catalog.Plan) (result shell.R
 	started := cmd.Dir
 	for _, dir := range plan.Dirs {
 		cmd.Dir = a.resolveDir(cmd.Dir, dir)
+	}
+	if a.GuardsNames && cmd.Dir != "" && (len(plan.Dirs) > 0 || plan.Git.Verb != "") {
+		a.List(cmd.Site, effect.Literal(a.System.Join(cmd.Dir, plan.Git.Dir)))
 	}
 	a.repointed = a.repointed || plan.Repoints
 	grant := a.grantFor(cmd, plan.Scope)

@@ -142,7 +142,9 @@ func (a *analysis) reportFile(at shell.Site, p location, e effect.Effect) {
 	}
 	switch e.Kind {
 	case effect.List:
-		e.Tree = nil
+		if !a.GuardsNames || e.Tree != nil && e.Tree.Shallow {
+			e.Tree = nil
+		}
 	case effect.Read:
 		a.disk.edit(p.real).read = true
 		if a.showsEnvironment(p.real, e.Tree) {

@@ -72,7 +72,7 @@ func (a *analysis) wildcardLocations(dir string, name effect.Value, follows bool
 	found, known := a.resolve(a.System.Join(dir, strings.ReplaceAll(name.Text, effect.Hole, "*")), follows)
 	// A command that fails prints nothing, which would make the path absolute.
 	known = known && (a.System.IsAbs(name.Text) || !a.System.IsAbs(strings.TrimLeft(name.Text, effect.Hole)))
-	for _, match := range a.Glob(shell.Site{Dir: dir}, strings.ReplaceAll(quoteGlob(name.Text), effect.Hole, "*"), shell.GlobOptions{}) {
+	for _, match := range a.glob(shell.Site{Dir: dir}, strings.ReplaceAll(quoteGlob(name.Text), effect.Hole, "*"), shell.GlobOptions{}) {
 		more, ok := a.locations(dir, match, follows)
 		found, known = append(found, more...), known && ok
 	}
@@ -170,6 +170,14 @@ const maxMatches = 256
 
 // Glob implements [shell.Backend].
 func (a *analysis) Glob(at shell.Site, glob string, options shell.GlobOptions) []effect.Value {
+	matches := a.glob(at, glob, options)
+	if a.GuardsNames {
+		a.listMatches(at, matches)
+	}
+	return matches
+}
+
+func (a *analysis) glob(at shell.Site, glob string, options shell.GlobOptions) []effect.Value {
 	if at.Dir == "" && !a.System.IsAbs(glob) {
 		return nil
 	}

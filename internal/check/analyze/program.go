@@ -140,16 +140,6 @@ func (a *analysis) writtenPrograms(name string) (files []string) {
 	return slices.Compact(files)
 }
 
-// readArgumentFiles assumes that unknown code reads each file that an argument names.
-func (a *analysis) readArgumentFiles(cmd shell.Command) {
-	for _, word := range cmd.Words[1:] {
-		name := word.Text[strings.LastIndex(word.Text, "=")+1:]
-		if cmd.Dir != "" && word.Known() && name != "" && a.disk.stat(a.System.Abs(cmd.Dir, name)) != nil {
-			a.useFile(cmd.Site, catalog.File{Name: effect.Literal(name), Kind: effect.Read})
-		}
-	}
-}
-
 // checkTampering applies the tampering rules of the installed stile to a copy of it in an unusual folder.
 func (a *analysis) checkTampering(cmd shell.Command) {
 	for _, e := range a.catalog.Explain(catalog.Command{Name: "stile", Args: cmd.Words[1:], Dir: cmd.Dir}).Findings {

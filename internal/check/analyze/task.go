@@ -256,7 +256,6 @@ func (a *analysis) checkTaskInputs(call *taskCall, name string) {
 // looks like a path, such as /login, does not, and nor does a new place in temp for results.
 func (a *analysis) leavesWorkspace(dir, name string) bool {
 	p := a.resolveDir(dir, effect.Literal(name))
-	top, _, _ := strings.Cut(strings.TrimPrefix(p, "/"), "/")
 	switch {
 	case p == "":
 		return true
@@ -265,7 +264,7 @@ func (a *analysis) leavesWorkspace(dir, name string) bool {
 	case a.System.InTemp(p) && !a.System.Within(p, a.System.Home):
 		return a.mayExist(p) && !effect.WildcardAny(p, "*.log", "*.out", "*.txt") || effect.WildcardAny(path.Base(p), codeFiles...)
 	}
-	return !strings.HasPrefix(p, "/") || a.mayExist("/"+top)
+	return a.hasRealRoot(p)
 }
 
 // checkToolchains reports a variable that would change what a toolchain runs,
@@ -285,7 +284,9 @@ func (a *analysis) checkToolchains(call *taskCall, name string) {
 		}
 		test := catalog.Command{Name: program, Args: []effect.Value{effect.Literal("test")}, Env: []effect.Var{v}, Dir: call.cmd.Dir}
 		if plan := a.catalog.Explain(test); hasRule(plan, effect.UnknownCode) || len(plan.Runs) > 0 {
-			a.report(call.cmd.Site, effect.UnknownCode, "run "+name+" with "+v.Name+", which can make it run other code")
+			e := effect.Of(effect.UnknownCode, "run "+name+" with "+v.Name+", which can make it run other code")
+			e.ToolOption = true
+			a.Report(call.cmd.Site, e)
 		}
 	}
 }

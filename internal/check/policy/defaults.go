@@ -28,6 +28,9 @@ func (pl *Places) byKind(e *effect.Effect) verdict {
 	case e.Rule != "":
 		return pl.byProgram(e)
 	case e.Kind == effect.List:
+		if rule := pl.byRead(e).rule; rule != effect.PathRead && rule != effect.PathScratch {
+			return builtIn(effect.OutsideRead, "look into a place outside the workspace")
+		}
 		return builtIn(effect.PathList, "")
 	case e.Kind == effect.Read:
 		return pl.byRead(e)

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"path"
 	"slices"
 
@@ -66,9 +67,11 @@ func (r *Request) reaching(settings *config.Settings, e *effect.Effect, p string
 	case !ok || g.Kind == config.PathAllow:
 		return verdict{action: effect.Allow}
 	case g.Kind == config.PathDeny:
-		return r.closed(g)
-	case e.Kind == effect.Read:
-		v := builtIn(effect.SecretPath, "open the credentials in "+shown+", with the rest of a folder")
+		v := r.closed(g)
+		v.would, v.advice = "reach "+shown+", which the user has closed, with the rest of a folder", cmp.Or(v.advice, "Name a narrower folder.")
+		return v
+	case !isChange(e):
+		v := builtIn(effect.SecretPath, string(e.Kind)+" the credentials in "+shown+", with the rest of a folder")
 		v.advice = "Name a narrower folder."
 		return v
 	}
@@ -134,7 +137,7 @@ func (g *guard) concerns(e *effect.Effect, p string) bool {
 	switch g.Kind {
 	case config.PathSecret:
 		publicKey := g.builtIn && path.Ext(p) == ".pub" && e.Tree == nil
-		return e.Rule == "" && (isChange(e) || e.Kind == effect.Read && !publicKey)
+		return e.Kind == effect.List && !g.builtIn || e.Rule == "" && (isChange(e) || e.Kind == effect.Read && !publicKey)
 	case config.PathProtected:
 		return e.Rule == "" && isChange(e)
 	default:
@@ -166,4 +169,21 @@ func (pl *Places) covering(own []config.PathRule, p string) []guard {
 		byName(config.PathSecret, anyonesSecrets)
 	}
 	return guards
+}
+
+// exposed returns the protected and outside paths that the call hands to code which stile cannot read.
+func (r *Request) exposed() (paths []string) {
+	for i := range r.Effects {
+		e := &r.Effects[i]
+		if !e.Named && (e.Rule != effect.RunProject || r.Places.inWorkspace(e.Location())) {
+			continue
+		}
+		write := effect.Effect{Kind: effect.Write, Path: e.Path, Real: e.Real}
+		if slices.ContainsFunc(r.Config.Views(), func(view config.View) bool {
+			return view.Scope == config.Whole && !r.byPlace(view.Settings, &write, nil).action.Runs()
+		}) {
+			paths = append(paths, e.Location())
+		}
+	}
+	return paths
 }

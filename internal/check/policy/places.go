@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -34,8 +35,8 @@ func Locate(sys paths.System, workspace effect.Workspace, cfg config.Config, eff
 	pl := Places{sys: sys, workspace: workspace, home: sys.Home, real: map[string]string{}, reached: map[int][]string{}}
 	var reads, changes bool
 	for i := range effects {
-		if e := &effects[i]; e.Rule == "" && !sys.IsStream(e.Path) {
-			reads, changes = reads || e.Kind == effect.Read, changes || isChange(e)
+		if e := &effects[i]; (e.Rule == "" || e.Named) && !sys.IsStream(e.Path) {
+			reads, changes = reads || e.Kind == effect.Read, changes || isChange(e) || e.Named
 		} else if pl.servers == nil && mayConnect(e) {
 			pl.servers = serving.Addresses(sys)
 		}
@@ -56,11 +57,33 @@ func Locate(sys paths.System, workspace effect.Workspace, cfg config.Config, eff
 		}
 	}
 	for i := range effects {
-		if e := &effects[i]; e.Tree != nil && e.Kind != effect.List {
+		if e := &effects[i]; e.Tree != nil && e.Kind == effect.List {
+			pl.reached[i] = pl.listedBy(e, cfg.All().Paths)
+		} else if e.Tree != nil {
 			pl.reached[i] = pl.reachedBy(e, cfg.All().Paths)
 		}
 	}
 	return pl
+}
+
+// GuardsNames reports whether the settings may stop a call that only sees names.
+func GuardsNames(cfg config.Config) bool {
+	return !cfg.InForce(effect.OutsideRead).Runs() || slices.ContainsFunc(cfg.All().Paths, hidesNames)
+}
+
+func hidesNames(own config.PathRule) bool {
+	return own.Kind == config.PathDeny || own.Kind == config.PathSecret
+}
+
+// listedBy returns the user's closed folders in which a walk would show a name.
+func (pl *Places) listedBy(e *effect.Effect, own []config.PathRule) (listed []string) {
+	for _, rule := range own {
+		p := cmp.Or(pl.real[rule.Path], rule.Path)
+		if hidesNames(rule) && pl.reaches(e, p) && holdsMatch(p, &effect.Tree{}) {
+			listed = append(listed, p)
+		}
+	}
+	return listed
 }
 
 // reachedBy returns the paths with a rule of their own that lie in the effect's tree.

@@ -51,6 +51,8 @@ type Ruling struct {
 	Verdicts []effect.Verdict
 	// RunsCodeInJail says that the workspace is jailed, and that the call runs code which only the sandbox could hold to that.
 	RunsCodeInJail bool
+	// Exposed are the protected and outside paths that unknown code is handed. No judge lets it run where it could change them.
+	Exposed []string
 }
 
 // Decide gives each effect a verdict. The strictest decides the call.
@@ -86,7 +88,7 @@ func Decide(req Request) Ruling {
 	if deciding.Rule == effect.DeclaredRisk {
 		ruling.Risk, _ = req.declaredRisk(new(req.Config.All()))
 	}
-	ruling.Verdicts = distinct(verdicts)
+	ruling.Verdicts, ruling.Exposed = distinct(verdicts), req.exposed()
 	return ruling
 }
 

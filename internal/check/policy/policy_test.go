@@ -41,7 +41,7 @@ func (m *machine) decide(text string) effect.Decision {
 	case strings.HasPrefix(tool, "mcp__"):
 		call = effect.Call{Dir: call.Dir, Tool: tool, App: strings.Split(tool, "__")[1]}
 	}
-	effects := analyze.Call(call, analyze.Env{System: m.sys, Workspace: m.ws})
+	effects := analyze.Call(call, analyze.Env{System: m.sys, Workspace: m.ws, GuardsNames: policy.GuardsNames(config.Load(m.sys, m.ws))})
 	loss.Assess(m.t.Context(), effects, loss.Env{System: m.sys, Workspace: m.ws})
 	return check.Decide(check.Env{System: m.sys, Workspace: m.ws, Config: config.Load(m.sys, m.ws), Mode: m.mode}, call, effects).Decision()
 }
@@ -87,7 +87,7 @@ func TestPresets(t *testing.T) {
 	m.configure(`preset = "focused"`)
 	m.expect(`
 		ask    path.outside.read  cat /etc/hosts
-		allow  path.list          ls /etc
+		ask    path.outside.read  ls /etc
 		allow  path.read          cat README.md /tmp/a`)
 	m.configure(`preset = "jail"`)
 	m.expect(`
@@ -138,4 +138,66 @@ func TestReasons(t *testing.T) {
 			t.Errorf("%s:\n got %s\nwant %s", call, got, want)
 		}
 	}
+}
+
+func TestOutsideReadsCoverListingAndEntering(t *testing.T) {
+	m := newMachine(t)
+	m.configure("[paths]\noutside_read = 'deny'\nallow = ['~/Documents/old']")
+	m.expect(`
+		deny   path.outside.read  find /
+		deny   path.outside.read  ls ..
+		deny   path.outside.read  cd ~/other
+		deny   path.outside.read  pushd /etc
+		deny   path.outside.read  echo ~/Documents/*
+		deny   path.outside.read  for f in /etc/*.conf; do echo $f; done
+		deny   path.outside.read  git -C ~/other log
+		deny   path.outside.read  git --git-dir ~/other/.git log
+		deny   path.outside.read  find -L .
+		deny   path.outside.read  ls docs-link/
+		deny   path.outside.read  frob ~/not-there-yet
+		review unknown.code       frob --route /api/users
+		allow  path.list          find . /tmp/a
+		allow  path.list          cd src && git log
+		allow  user.path.allow    ls ~/Documents/old/*`)
+}
+
+func TestAWalkListsNothingInTheUsersClosedFolders(t *testing.T) {
+	m := newMachine(t)
+	m.configure("[paths]\ndeny = ['~/Documents', '~/project/LICENSE']\nsecret = ['~/Pictures']\nallow = ['~/Documents/old']")
+	m.expect(`
+		deny   user.path.deny     find ~
+		deny   user.path.deny     find ~ -name '*.txt'
+		deny   user.path.deny     find ~ -name '*.go' -o -ls
+		deny   user.path.deny     find -L . -name '*.txt'
+		deny   user.path.deny     ls -R ~
+		deny   user.path.deny     tree ~
+		deny   user.path.deny     du -a ~
+		deny   user.path.deny     fd . ~
+		deny   user.path.deny     rg --files ~
+		deny   user.path.deny     echo ~/Doc*/*
+		deny   user.path.deny     echo ~/**/*.txt
+		deny   secret.path        ls ~/Pictures
+		allow  path.outside.read  find ~ -name '*.go'
+		allow  path.outside.read  find ~ -maxdepth 1
+		allow  path.outside.read  du -sh ~
+		allow  path.outside.read  tree -L 1 ~
+		allow  path.outside.read  ls ~ ~/.ssh
+		allow  user.path.allow    find ~/Documents/old
+		allow  path.list          find .`)
+	m.configure("[paths]\nsecret = ['~/Pictures']")
+	m.expect(`deny secret.path find ~`)
+}
+
+func TestUnknownCodeIsHeldToDeniedPathsThatAreNotThere(t *testing.T) {
+	m := newMachine(t)
+	m.configure("[paths]\ndeny = ['/old/cache', '~/.config/old-app/data', '~/project/moved', '~alice/mail']")
+	m.expect(`
+		deny    user.path.deny  frob /old/cache/index
+		deny    user.path.deny  frob --data=~/.config/old-app/data
+		deny    user.path.deny  frob -I/old/cache
+		deny    user.path.deny  frob moved
+		deny    user.path.deny  DATA=/old/cache frob
+		deny    user.path.deny  python3 -c 'open("/old/cache/index")'
+		deny    user.path.deny  frob ~alice/mail/inbox
+		review  unknown.code    frob -m 'stop using /old/cache' /old/other ~bob/mail`)
 }

@@ -118,7 +118,7 @@ func (h hook) rows(q effect.Question) (rows []row) {
 	var others []*effect.Verdict
 	for i := range q.Verdicts {
 		e := &q.Verdicts[i]
-		if !e.Encloses && (e.Rule == effect.OutsideRead || e.Rule == effect.OutsideWrite) && slices.Contains(q.Paths, e.Location()) {
+		if !e.Encloses && e.IsOutside() && slices.Contains(q.Paths, e.Location()) {
 			atPath[e.Location()] = append(atPath[e.Location()], e)
 		} else {
 			others = append(others, e)

@@ -44,12 +44,13 @@ func Recall(ctx context.Context, st Memories, c Case) (Recalled, error) {
 	open := 0
 	for i := range c.Decision.Verdicts {
 		v := &c.Decision.Verdicts[i]
-		if v.Action.Runs() {
+		if !v.Action.Runs() {
+			open++
+		} else if !v.IsOutside() {
 			continue
 		}
-		open++
 		switch m := c.answerTo(v, memories); {
-		case m == nil:
+		case m == nil, v.Action.Runs() && (m.Action != effect.Deny || m.Subject != store.OfPath):
 		case m.Action == effect.Deny:
 			return Recalled{Outcome: &effect.Outcome{By: effect.ByMemory, Note: effect.Note{Kind: effect.DeniedBefore, Detail: m.Reason}}}, nil
 		case m.Action == effect.Ask:
@@ -87,7 +88,7 @@ func (c *Case) answerTo(e *effect.Verdict, memories []store.Memory) *store.Memor
 	var narrowest *store.Memory
 	for i := range memories {
 		switch m := &memories[i]; {
-		case !c.concerns(m, e):
+		case !c.concerns(m, e), c.isExcepted(m, e, memories):
 		case m.Action == effect.Deny:
 			return m
 		case narrowest == nil:
@@ -95,6 +96,14 @@ func (c *Case) answerTo(e *effect.Verdict, memories []store.Memory) *store.Memor
 		}
 	}
 	return narrowest
+}
+
+// isExcepted reports whether a path's denial gives way to the approval of a path inside it.
+func (c *Case) isExcepted(denial *store.Memory, e *effect.Verdict, memories []store.Memory) bool {
+	return denial.Subject == store.OfPath && denial.Action == effect.Deny && slices.ContainsFunc(memories, func(m store.Memory) bool {
+		return m.Subject == store.OfPath && m.Action == effect.Allow && m.Scope == denial.Scope &&
+			len(m.Key) > len(denial.Key) && c.System.Within(m.Key, denial.Key) && c.concerns(&m, e)
+	})
 }
 
 func (c *Case) concerns(m *store.Memory, e *effect.Verdict) bool {
@@ -120,5 +129,5 @@ func (c *Case) concerns(m *store.Memory, e *effect.Verdict) bool {
 
 // asksByPath reports whether the effect's place is all that is in question.
 func asksByPath(e *effect.Verdict) bool {
-	return e.Path != "" && !e.Encloses && (e.Rule == effect.OutsideRead || e.Rule == effect.OutsideWrite)
+	return e.Path != "" && !e.Encloses && e.IsOutside()
 }

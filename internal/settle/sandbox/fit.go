@@ -33,7 +33,7 @@ func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 			spec.Registries = true
 		case v.SendsSignal():
 			spec.SendsSignals = true
-		case v.LoadsSettings():
+		case v.LoadsSettings(), v.ToolOption:
 		case !v.Action.Runs() && v.Settlers&effect.Sandbox != 0, rule == effect.UnknownCode:
 			known = false
 		case rule == effect.RunKnown, rule == effect.SandboxGrant, v.IsFileEffect():
@@ -88,7 +88,7 @@ func runs(v *effect.Verdict, program string) bool {
 func (l *Layout) Admits(verdicts []effect.Verdict) bool {
 	for i := range verdicts {
 		v := &verdicts[i]
-		if !v.IsFileEffect() || v.Path == "" || l.sys.IsStream(v.Path) {
+		if !v.IsFileEffect() || v.Path == "" || l.sys.IsStream(v.Path) || v.Named && v.Kind == effect.List {
 			continue
 		}
 		needed := policy.Writable

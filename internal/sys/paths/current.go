@@ -49,6 +49,17 @@ const hookSuffix = "-hook"
 // HookBinary returns the path of the small hook program that belongs with Binary, whether or not it is there.
 func (s System) HookBinary() string { return s.Binary + hookSuffix }
 
+// HomeOf returns another user's home: the one in /etc/passwd, or else the folder of that name beside this user's.
+func (s System) HomeOf(user string) string {
+	accounts, _ := os.ReadFile("/etc/passwd") // a Mac's users, and a directory service's, are not in it
+	for account := range strings.Lines(string(accounts)) {
+		if fields := strings.Split(account, ":"); len(fields) == 7 && fields[0] == user && s.IsAbs(fields[5]) {
+			return fields[5]
+		}
+	}
+	return s.Join(s.Dir(s.Home), user)
+}
+
 // Environ returns the variables that lead another stile process to the same folders, or nil if it would find them anyway.
 func (s System) Environ() []string {
 	if !s.custom {

@@ -101,6 +101,15 @@ func (s System) Expand(p string) string {
 	return p
 }
 
+// ExpandAnyHome is [System.Expand] that also replaces another user's ~name, as a shell does.
+func (s System) ExpandAnyHome(p string) string {
+	p = s.Expand(p)
+	if first, _, _ := strings.Cut(p, "/"); len(first) > 1 && first[0] == '~' && isLetter(first[1]) {
+		return s.HomeOf(first[1:]) + p[len(first):]
+	}
+	return p
+}
+
 // Abbreviate spells a path under home with a tilde, for people to read.
 func (s System) Abbreviate(p string) string {
 	if rest, ok := strings.CutPrefix(p, s.Home); ok && (rest == "" || rest[0] == '/') {

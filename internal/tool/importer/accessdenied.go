@@ -19,7 +19,7 @@ func readAccessDenied(s *collector) {
 			case "mode", "tools":
 			case "allowedPaths":
 				src.eachText(m, func(e entry, path string) {
-					e.proposePath(s.sys.Expand(path), effect.Allow, importedPath{access: reading | writing, excepts: true})
+					e.proposePath(s.sys.ExpandAnyHome(path), effect.Allow, importedPath{access: reading | writing, excepts: true})
 				})
 			case "deniedPaths":
 				for _, group := range m.value.Array() {
@@ -62,6 +62,6 @@ func deniedGroup(src *source, group gjson.Result) {
 	}
 	src.eachText(member{"deniedPaths", list}, func(e entry, path string) {
 		denial := config.PathRule{Kind: config.PathDeny, Reason: field(group, "reason").Str}
-		e.proposePath(src.sys.Expand(path), effect.Deny, importedPath{PathRule: denial, access: reading | writing, sparesProject: true})
+		e.proposePath(src.sys.ExpandAnyHome(path), effect.Deny, importedPath{PathRule: denial, access: reading | writing, sparesProject: true})
 	})
 }

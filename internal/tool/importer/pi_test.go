@@ -40,7 +40,7 @@ func TestAccessDenied(t *testing.T) {
 	m.decides("deny: cat ~/Documents/a.txt", "allow: touch ~/Documents/old/b", "ask: cat ~/other/a.txt", "allow: @read ~/other/a.txt",
 		"ask: @write ~/other/b", "deny: cat ~/.aws/config")
 	m.names(plan, Unsafe, ": ~", "~/.aws")
-	m.names(plan, Unsupported, "~root/x")
+	m.decides("deny: ls ~root/x")
 
 	m.Put(`{"accessDenied":{"mode":"deny","tools":["write"]}}`, "project/.pi/settings.json")
 	m.names(m.imports(), Unsafe, `["write"]`)

@@ -50,8 +50,14 @@ func planFind(m *match, p *Plan) {
 	if !f.acted {
 		f.printed = append(f.printed, names)
 	}
+	walked := f.tree
+	if !slices.ContainsFunc(m.words, func(v effect.Value) bool {
+		return v.Text == "-printf" || v.Text == "-ls" || strings.HasPrefix(v.Text, "-f")
+	}) {
+		walked.Names = union(f.printed)
+	}
 	for _, root := range f.roots {
-		p.Files = append(p.Files, File{Name: root, Kind: effect.List})
+		p.Files = append(p.Files, File{Name: root, Kind: effect.List, Tree: &walked})
 	}
 	if len(f.printed) > 0 && !slices.ContainsFunc(m.words, func(v effect.Value) bool { return v.Text == "-printf" || v.Text == "-ls" }) && len(p.Runs) == 0 {
 		p.Prints = new(f.found(union(f.printed)))

@@ -174,6 +174,10 @@ func (m *match) plan() *Plan {
 		p.add(rule, "run `"+m.title()+"` "+what)
 		p.Output, p.Prints, p.Saves = Opaque, nil, false
 	}
+	builds := m.does.Rule == effect.RunProject || m.does.Rule == effect.PackageAdd || p.Tasks != nil && m.does.Rule == effect.RunKnown
+	for i := range p.Findings {
+		p.Findings[i].ToolOption = builds && p.Findings[i].Rule == effect.UnknownCode
+	}
 	return p
 }
 

@@ -59,7 +59,7 @@ func (c *Catalog) PathsIn(value effect.Value) []string { return outsidePaths(c.s
 
 func outsidePaths(system paths.System, value effect.Value) (names []string) {
 	if value.Listing != nil {
-		return value.Listing.Roots
+		return slices.Clone(value.Listing.Roots)
 	}
 	for _, name := range pieces(system, value.Text) {
 		if name == "~" || strings.HasPrefix(name, "~/") { // many tools expand it themselves

@@ -191,11 +191,9 @@ func (ev *evaluation) home(user string) (effect.Value, bool) {
 		return OpaqueOutput(), true
 	case strings.ContainsAny(user, `\*?[:`):
 		return effect.Value{}, false
-	case user == "root" && ev.sys.User != user:
-		return effect.Literal("/root"), true
 	case user != ev.sys.User:
 		ev.guessed = true
-		return effect.Literal(ev.sys.Join(ev.sys.Dir(ev.sys.Home), user)), true
+		return effect.Literal(ev.sys.HomeOf(user)), true
 	}
 	return effect.Literal(ev.sys.Home), true
 }

@@ -199,7 +199,7 @@ const (
 // findings describes the effects that matter, those in question first.
 func findings(decided []effect.Verdict) (lines []string) {
 	effects := slices.DeleteFunc(slices.Clone(decided), func(e effect.Verdict) bool {
-		return e.Action == effect.Allow && (e.Rule == effect.RunKnown || e.Rule == effect.PathList || e.Rule == effect.ScriptRead)
+		return e.Action == effect.Allow && (e.Rule == effect.RunKnown || e.Kind == effect.List || e.Rule == effect.ScriptRead)
 	})
 	slices.SortStableFunc(effects, func(a, b effect.Verdict) int { return cmp.Compare(a.Action, b.Action) })
 	for i := range effects {
