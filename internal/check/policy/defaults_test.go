@@ -57,7 +57,7 @@ func TestSecretPaths(t *testing.T) {
 		allow  path.outside.read  grep -r --include '*.go' word ~
 		allow  path.outside.read  rg word ~
 		allow  path.outside.read  cat ~/.ssh/id_ed25519.pub
-		allow  path.outside.read ls -l ~/.ssh
+		allow  path.outside.read  ls -l ~/.ssh
 		allow  path.outside.read  cat ~/.sshrc`)
 }
 
