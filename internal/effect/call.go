@@ -45,6 +45,9 @@ type Call struct {
 	URL     string
 	Plan    string
 	Patch   string
+	// Does is the effect of a host's own tool that no operation describes, and Uploads are the files that it takes in.
+	Does    *Effect
+	Uploads []string
 	// OpenInput says that the agent can go on to type into the running command, unseen.
 	OpenInput bool
 	// Changes are what a write or an edit puts in the file, for the person who is asked.

@@ -26,6 +26,11 @@ type Tool struct {
 	// Old and New hold a change. If the tool makes several, they are in each element of the list Edits.
 	// All is a switch that makes a change replace every match.
 	Old, New, All, Edits string
+	// Does stands in for an operation, with the words that complete "it would …" in Would.
+	// Uploads are the fields that name the files which the tool then takes in, alone or in any list or table.
+	Does    effect.Rule
+	Would   string
+	Uploads []string
 	// Resolve, if set, replaces the host's way to read File or Folder.
 	Resolve Resolver
 	// Variant, if set, reports whether this input makes the tool another one.
@@ -114,8 +119,24 @@ func (u *Use) fill(tool Tool) {
 	if tool.New != "" {
 		call.Changes = u.changes(tool)
 	}
+	if tool.Does != "" {
+		call.Does = new(effect.Of(tool.Does, tool.Would))
+	}
+	for _, field := range tool.Uploads {
+		u.addUploads(u.Arg(field))
+	}
 	if tool.Amend != nil {
 		tool.Amend(u)
+	}
+}
+
+func (u *Use) addUploads(named gjson.Result) {
+	if named.IsArray() || named.IsObject() {
+		for _, item := range named.ForEach {
+			u.addUploads(item)
+		}
+	} else if named.Str != "" {
+		u.Call.Uploads = append(u.Call.Uploads, u.resolve(named.Str, nil, u.Host.File))
 	}
 }
 

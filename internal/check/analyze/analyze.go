@@ -262,6 +262,13 @@ func (a *analysis) inWorkspace(p string) bool {
 // tool reports the effects of the call's operation.
 func (a *analysis) tool(at shell.Site, call *effect.Call) {
 	name := effect.Literal(cmp.Or(a.System.Expand(call.Path), "."))
+	if call.Does != nil {
+		for _, file := range call.Uploads {
+			a.useFile(at, catalog.File{Name: effect.Literal(a.System.Expand(file)), Kind: effect.Read})
+		}
+		a.Report(at, *call.Does)
+		return
+	}
 	switch call.Op {
 	case effect.OpShell:
 		at.Source, a.openInput = call.Command, call.OpenInput

@@ -9,8 +9,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/state/session"
@@ -61,21 +59,32 @@ var Host = &host.Host{
 		"WebFetch":     {Op: effect.OpFetch, URL: "url"},
 		"WebSearch":    {Op: effect.OpLookup, Pattern: "query"},
 		"ExitPlanMode": {Op: effect.OpPlan, Amend: func(u *host.Use) { u.Call.Plan = u.Arg("plan").Str }},
+
+		"LSP":                  {Op: effect.OpRead, File: "filePath"},
+		"SendUserFile":         showsFiles,
+		"SendUserMessage":      showsFiles,
+		"Artifact":             uploads("file_path", "file_paths", "files", "root"),
+		"SendFile":             uploads("files"),
+		"Projects":             uploads("local_path"),
+		"DesignSync":           uploads("files.#.localPath"),
+		"ShareOnboardingGuide": uploads(),
+		"Agent":                startsRemoteAgent,
+		"Task":                 startsRemoteAgent,
+		"Workflow":             startsRemoteAgent,
+		"RemoteTrigger":        startsRemoteAgent,
 	},
 	Ignored: []string{
 		"TodoWrite", "TaskCreate", "TaskGet", "TaskUpdate", "TaskList", "ReportFindings", "StructuredOutput",
-		"Agent", "Task", "Workflow", "SendMessage", "ListAgents", "TeamCreate", "TeamDelete",
+		"SendMessage", "ListAgents", "TeamCreate", "TeamDelete",
 		"TaskOutput", "TaskStop", "BashOutput", "KillShell", "ReadNotifications", "PushNotification",
-		"AskUserQuestion", "EnterPlanMode", "ProposeGoal", "ProposeSkills",
+		"AskUserQuestion", "EnterPlanMode", "ProposeGoal", "SetGoal", "ObserverReport", "SubagentHandback", "EndConversation", "ProposeSkills",
 		"ShowOnboardingRolePicker", "OfferChromeSetup",
 		"Skill", "SlashCommand", "ToolSearch", "ListMcpResourcesTool", "RefreshMcpTools", "WaitForMcpServers",
 		"CronCreate", "CronDelete", "CronList", "ScheduleWakeup", "EnterWorktree",
 	},
-	AlsoIgnores: func(call effect.Call) bool {
-		return call.Tool == "ExitWorktree" && !gjson.GetBytes(call.Input, "discard_changes").Bool()
-	},
-	File:   trimmed,
-	Folder: trimmed,
+	AlsoIgnores: isHarmlessUse,
+	File:        trimmed,
+	Folder:      trimmed,
 
 	Prepare: prepare,
 	Result: func(e *host.Event) (host.Result, error) {

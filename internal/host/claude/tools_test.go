@@ -45,3 +45,28 @@ func TestNoOpinionOnBookkeepingAndDialogs(t *testing.T) {
 		}
 	}
 }
+
+func TestToolsThatUploadOrStartARemoteAgent(t *testing.T) {
+	a := newAgent(t)
+	for _, c := range []struct{ tool, input, verdict, reason string }{
+		{"LSP", `{"operation":"hover","filePath":"src/main.go","line":1,"character":1}`, "allow", "path.read"},
+		{"LSP", `{"operation":"documentSymbol","filePath":".env"}`, "ask", "secret.project"},
+		{"Artifact", `{"file_path":"README.md"}`, "ask", "net.send"},
+		{"Artifact", `{"file_path":" ~/.ssh/id_rsa"}`, "deny", "secret.path"},
+		{"Artifact", `{"action":"upload_asset","file_paths":["README.md","key-link"]}`, "deny", "secret.path"},
+		{"Artifact", `{"action":"list"}`, "", ""},
+		{"Projects", `{"method":"project_write","path":"a","local_path":"../.aws/credentials"}`, "deny", "secret.path"},
+		{"Projects", `{"method":"project_search","query":"a"}`, "", ""},
+		{"SendUserFile", `{"files":["photos/a.jpg"]}`, "allow", "path.read"},
+		{"SendUserMessage", `{"message":"Done.","attachments":[".env"]}`, "ask", "secret.project"},
+		{"Agent", `{"prompt":"Go on.","isolation":"remote"}`, "ask", "another machine"},
+		{"Agent", `{"prompt":"Go on.","isolation":"worktree"}`, "", ""},
+		{"Workflow", `{"script":"await agent('Go on.', {isolation: 'remote'})"}`, "ask", "another machine"},
+		{"RemoteTrigger", `{"action":"run","trigger_id":"a"}`, "ask", "another machine"},
+		{"RemoteTrigger", `{"action":"list"}`, "", ""},
+	} {
+		t.Run(c.tool+c.input, func(t *testing.T) {
+			agent{t, a.sys}.send("pre-tool-shell", `tool_name="`+c.tool+`"`, "tool_input="+c.input).is(c.verdict, c.reason)
+		})
+	}
+}

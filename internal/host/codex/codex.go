@@ -49,6 +49,8 @@ var Host = &host.Host{
 		"view_image":        {Op: effect.OpRead, File: "path"},
 		"webrun":            {Op: effect.OpLookup, Amend: func(u *host.Use) { u.Call.Pattern = string(u.Call.Input) }},
 		"read_mcp_resource": {Amend: func(u *host.Use) { u.Call.App = u.Need("server") }},
+		"image_genimagegen": {Does: effect.NetFetch, Would: "have its model make an image", Uploads: []string{"referenced_image_paths"}},
+		"copy_file":         {Does: effect.NetSend, Would: "copy a file to or from another machine", Uploads: []string{"source_path"}},
 	},
 	Ignored:     ignored,
 	AlsoIgnores: ignoredInNamespace,
@@ -72,12 +74,31 @@ var ignored = []string{
 	"request_permissions", "request_plugin_install", "list_available_plugins_to_install",
 	"tool_search", "list_mcp_resources", "list_mcp_resource_templates", "list_agent_models",
 	"spawn_agent", "send_input", "send_message", "followup_task", "wait_agent", "list_agents",
-	"interrupt_agent", "resume_agent", "close_agent",
+	"interrupt_agent", "resume_agent", "close_agent", "stop_agent",
+	"new_context", "environment_info", "wait_for_environment",
+}
+
+// bookkeeping holds the tools whose names say too little without their namespace. They keep to Codex's own records.
+var bookkeeping = []struct {
+	namespace string
+	tools     []string
+}{
+	{"collaboration", []string{"create_channel", "get_channels", "list_threads", "search_posts", "read_thread", "read_post", "post", "subscribe", "unsubscribe"}},
+	{"history", []string{"list_windows", "list_items", "read_item", "search_contents"}},
+	{"notes", []string{"list_files_by_prefix", "read_file", "search_contents", "append_to_file", "write_file"}},
+	{"memories", []string{"list", "read", "search", "add_ad_hoc_note"}},
+	{"skills", []string{"list", "read"}},
+	{"codex_settings", []string{"list"}},
 }
 
 // ignoredInNamespace is needed because the hook is given a tool's namespace and name with nothing between them.
 func ignoredInNamespace(call effect.Call) bool {
 	tool := call.Tool
+	for _, group := range bookkeeping {
+		if own, ok := strings.CutPrefix(tool, group.namespace); ok && slices.Contains(group.tools, own) {
+			return true
+		}
+	}
 	for _, namespace := range [...]string{"collaboration", "multi_agent_v1", "goals", "message_user", "clock"} {
 		tool = strings.TrimPrefix(tool, namespace)
 	}

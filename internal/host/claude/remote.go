@@ -1,0 +1,41 @@
+package claude
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/host"
+)
+
+var (
+	showsFiles        = host.Tool{Does: effect.RunKnown, Would: "show something to the user", Uploads: []string{"files", "attachments"}}
+	startsRemoteAgent = host.Tool{Does: effect.RemoteChange, Would: "start or schedule an agent on another machine, where stile does not guard it"}
+)
+
+func uploads(fields ...string) host.Tool {
+	return host.Tool{Does: effect.NetSend, Would: "upload something, or change what is uploaded, where others may see it", Uploads: fields}
+}
+
+// isHarmlessUse reports whether the input makes a tool one that only looks, or whose own calls are judged.
+func isHarmlessUse(call effect.Call) bool {
+	arg := func(field string) gjson.Result { return gjson.GetBytes(call.Input, field) }
+	oneOf := func(field string, values ...string) bool { return slices.Contains(values, arg(field).Str) }
+	switch call.Tool {
+	case "ExitWorktree":
+		return !arg("discard_changes").Bool()
+	case "Agent", "Task":
+		return oneOf("isolation", "", "worktree")
+	case "Workflow":
+		return !effect.Wildcard("*isolation*:*remote*", strings.ToLower(arg("script").Str))
+	case "RemoteTrigger":
+		return oneOf("action", "list", "get", "list_runs", "get_run_log")
+	case "Artifact":
+		return oneOf("action", "list", "read", "list_types", "list_assets", "read_asset", "status", "watch", "unwatch") && !arg("out_dir").Exists()
+	case "Projects":
+		return oneOf("method", "project_info", "project_read", "project_search", "project_memory_list", "project_memory_read")
+	}
+	return false
+}
