@@ -12,6 +12,8 @@ type Caller struct {
 	Wrapper Wrapper
 	// Sandboxed says that the caller runs the call in a sandbox of its own, which is enough for the project's tools.
 	Sandboxed bool
+	// Masks says that the caller masks known secrets in the tool's output before a model sees it.
+	Masks bool
 	// Conversation is nil if the user's messages are not known, as for a subagent's call.
 	Conversation Conversation
 	// Models are what the caller lends to a judge whose api is "host".

@@ -68,6 +68,8 @@ type Effect struct {
 	Into string `json:"-"`
 	// Search narrows what a read reveals.
 	Search *Search `json:"-"`
+	// Glimpse is set if the search does not look for Secrets, and only happens to match in them.
+	Glimpse Glimpse `json:"-"`
 	// Absent reports that a written path does not exist yet.
 	Absent bool `json:"-"`
 	// Git is what a git command would throw away or push.
@@ -146,7 +148,20 @@ type Search struct {
 	// Patterns select the lines shown. With none, only counts or sums are shown.
 	Patterns []string
 	Inverted bool
+	// AnyCase says that case may be ignored, and Context that lines near a match may be shown.
+	AnyCase, Context bool
 }
+
+// Glimpse says what can keep a secret out of the output of a search that happens to match it.
+type Glimpse uint8
+
+// The glimpses. What serves for one serves for those after it.
+const (
+	NoGlimpse       Glimpse = iota
+	OutsideGlimpse          // nothing, since the file is not the workspace's
+	ConfinedGlimpse         // the sandbox
+	MaskedGlimpse           // masking
+)
 
 // Loss is work that exists nowhere else.
 type Loss struct {

@@ -63,8 +63,8 @@ func (g Guard) envOf(s *session.Session) (check.Env, error) {
 }
 
 // expect tells the session what to take on if the call runs: its grants, and as its own work what it makes or changes.
-func (e sessionReport) expect(d effect.Decision) error {
-	pending := session.Pending{}
+func (e sessionReport) expect(d effect.Decision, caller effect.Caller) error {
+	pending := session.Pending{Reveals: reveals(d) && !caller.PassesOn}
 	if d.Action.Asks() {
 		pending.Grants = d.Offer
 	}
@@ -74,6 +74,11 @@ func (e sessionReport) expect(d effect.Decision) error {
 	if err := e.session.Defer(e.Call.ID, pending); err != nil || d.Action == effect.Deny {
 		return err
 	}
+	if slices.ContainsFunc(e.Effects, func(e effect.Effect) bool { return len(e.Secrets) > 0 }) {
+		if err := e.session.ForgetSecretFiles(); err != nil { // the call may know of one that the list lacks
+			return err
+		}
+	}
 	err := e.session.Expect(e.Call.ID, e.Effects, e.Made)
 	// Git brings in the user's work, and unconfined code may run for long beside the user.
 	usesGit := slices.ContainsFunc(e.Effects, func(e effect.Effect) bool { return e.Git != nil })
@@ -81,6 +86,14 @@ func (e sessionReport) expect(d effect.Decision) error {
 		return err
 	}
 	return e.session.ExpectChanges(e.Call.ID, d.Undo)
+}
+
+// reveals reports whether the call runs only by a person's Yes to showing the agent a secret.
+func reveals(d effect.Decision) bool {
+	byPerson := d.Action.Asks() || d.Action.Runs() && (d.By == effect.ByPerson || d.By == effect.ByMemory)
+	return byPerson && (d.Rule == effect.SecretProject || d.Rule == effect.SecretPrint) && slices.ContainsFunc(d.Verdicts, func(v effect.Verdict) bool {
+		return v.Rule == d.Rule && v.Action.Asks() && v.Kind == effect.Read && !v.LoadsSettings() && v.Glimpse == effect.NoGlimpse
+	})
 }
 
 // newWorktrees returns the paths that a `git worktree add` in the call makes outside the workspace and temp.

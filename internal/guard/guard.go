@@ -62,7 +62,7 @@ func (g Guard) Judge(ctx context.Context, call effect.Call, caller effect.Caller
 		decision = effect.Refusal(err)
 	}
 	if e.session != nil && e.stateErr == nil {
-		e.stateErr = e.expect(decision)
+		e.stateErr = e.expect(decision, caller)
 	}
 	decision = onlyReadsAfter(e.stateErr, decision)
 	if err := journal.Append(g.System, call, decision, e.Mode); e.stateErr == nil {

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -99,7 +100,7 @@ func (e *Event) Reply(ctx context.Context) (Reply, error) {
 	case hook.Kind == BeforeCall:
 		return e.Decide(ctx)
 	case hook.Kind == AfterCall:
-		return e.conclude()
+		return e.conclude(ctx), nil
 	case hook.Kind == SessionStart:
 		return e.Start(ctx, e.Get(e.Host.Fields.Source).Str == "resume")
 	case hook.Kind == SessionEnd:
@@ -123,6 +124,7 @@ func (e *Event) Decide(ctx context.Context) (Reply, error) {
 	if u.Call.Op == effect.OpShell && u.Caller.Wrapper == nil {
 		u.Caller.Wrapper = u.PlainWrapper()
 	}
+	u.Caller.Masks = e.Host.Masking.covers(u.Call)
 	decision := e.Judge(ctx, u.Call, u.Caller)
 	e.keepNote(u.Call, &decision)
 	if decision.Confined {
@@ -145,25 +147,31 @@ type Result struct {
 	ConfinedNote string
 }
 
-// conclude records a call's result, and tells the agent if the sandbox may have
-// made it fail. A command that ends in a pipe succeeds all the same, so its output is searched too.
-func (e *Event) conclude() (r Reply, err error) {
-	if e.Host.ignores(e.Call) {
-		return r, nil
+// conclude masks a call's output and records its result. A failure of the second must not undo the first.
+func (e *Event) conclude(ctx context.Context) (r Reply) {
+	result, err := Result{Unjudged: true}, error(nil)
+	if !e.Host.ignores(e.Call) {
+		result, err = e.Host.Result(e)
 	}
-	result, err := e.Host.Result(e)
-	if err != nil || result.Unjudged {
-		return r, err
+	e.mask(ctx, &r)
+	if err == nil && !result.Unjudged {
+		err = e.Ran(e.Call, !result.Failed) // first, since the news can be read only once
+		r.ForAgent = strings.TrimSpace(e.news(result) + "\n" + r.ForAgent)
 	}
-	err = e.Ran(e.Call, !result.Failed) // first, since the news and the note can be read only once
+	if err != nil {
+		r.ForUser = append(r.ForUser, err.Error())
+	}
+	return r
+}
+
+// news tells the agent of its jobs, its approval, and whether the sandbox may have made the
+// call fail. A command that ends in a pipe succeeds all the same, so its output is searched too.
+func (e *Event) news(result Result) string {
+	note := ""
 	if flags := launch.LauncherFlags(e.System.Binary, e.Arg(e.Host.Tools[e.Call.Tool].Command).Str); len(flags) > 0 {
-		r.ForAgent = result.ConfinedNote
-		if r.ForAgent == "" {
-			r.ForAgent = launch.Note(flags, result.Output)
-		}
+		note = cmp.Or(result.ConfinedNote, launch.Note(flags, result.Output))
 	}
-	r.ForAgent = e.withNote(strings.TrimSpace(launch.JobNews(e.System, e.Call.Session) + r.ForAgent))
-	return r, err
+	return e.withNote(strings.TrimSpace(launch.JobNews(e.System, e.Call.Session) + note))
 }
 
 // refuse returns the reply to an event that could not be answered.

@@ -51,6 +51,8 @@ type Host struct {
 	Prepare func(ctx context.Context, u *Use) error
 	// Result reads how a call ended. It may amend the id in e.Call.
 	Result func(e *Event) (Result, error)
+	// Masking is how the secrets in a tool's output are kept from the model.
+	Masking Masking
 	// Encode returns a reply in the host's format, or nil to say nothing.
 	Encode func(e *Event, r Reply) []byte
 	// Answer, if set, replaces [Event.Answer], for a host with more to say than a Reply holds.

@@ -21,6 +21,8 @@ type Reply struct {
 	Call     effect.Call
 	// Pinned holds the fields of the tool's input that must be replaced before it runs.
 	Pinned map[string]string
+	// Output, if set, must replace the tool's output. It has the same form, with the secrets masked.
+	Output json.RawMessage
 
 	ForAgent string
 	ForUser  []string
@@ -109,13 +111,14 @@ type HookReply struct {
 
 // HookOutput is the part of a [HookReply] that depends on the event.
 type HookOutput struct {
-	Event        string          `json:"hookEventName,omitempty"`
-	Permission   string          `json:"permissionDecision,omitempty"`
-	Reason       string          `json:"permissionDecisionReason,omitempty"`
-	UpdatedInput json.RawMessage `json:"updatedInput,omitempty"`
-	ToolInput    json.RawMessage `json:"tool_input,omitempty"`
-	Context      string          `json:"additionalContext,omitempty"`
-	Prompt       struct {
+	Event         string          `json:"hookEventName,omitempty"`
+	Permission    string          `json:"permissionDecision,omitempty"`
+	Reason        string          `json:"permissionDecisionReason,omitempty"`
+	UpdatedInput  json.RawMessage `json:"updatedInput,omitempty"`
+	ToolInput     json.RawMessage `json:"tool_input,omitempty"`
+	UpdatedOutput json.RawMessage `json:"updatedToolOutput,omitempty"`
+	Context       string          `json:"additionalContext,omitempty"`
+	Prompt        struct {
 		Behavior string `json:"behavior"`
 	} `json:"decision,omitzero"`
 }

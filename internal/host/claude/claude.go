@@ -90,7 +90,8 @@ var Host = &host.Host{
 	Result: func(e *host.Event) (host.Result, error) {
 		return host.Result{Failed: e.Name == postToolUseFailure, Output: e.Get("tool_response").Raw + e.Get("error").Str}, nil
 	},
-	Encode: encode,
+	Masking: host.Masking{Output: "tool_response", Fixed: "error", Answers: []string{"AskUserQuestion"}},
+	Encode:  encode,
 
 	HookFile:      host.HookFile{Path: userSettings, TimeoutUnit: time.Second, Check: runsHooks},
 	CheckSettings: checkSettings,
@@ -205,7 +206,7 @@ func encode(e *host.Event, r host.Reply) []byte {
 			reply.Output.UpdatedInput = r.Call.Input
 		}
 	case r.ForAgent != "":
-		reply.Output = host.HookOutput{Event: e.Name, Context: r.ForAgent}
+		reply.Output = host.HookOutput{Event: e.Name, Context: r.ForAgent, UpdatedOutput: r.Output}
 	}
 	return host.JSON(reply)
 }

@@ -57,6 +57,7 @@ var Host = &host.Host{
 
 	Prepare: prepare,
 	Result:  result,
+	Masking: host.Masking{Output: "tool_response", Answers: []string{"request_user_input"}},
 	Encode:  encode,
 
 	HookFile:      host.HookFile{Path: hooksFile, TimeoutUnit: time.Second, Check: loadable},
@@ -243,6 +244,8 @@ func encode(e *host.Event, r host.Reply) []byte {
 		reply.Output.Event, reply.Output.Prompt.Behavior = e.Name, word
 	case word == "allow" && len(r.Pinned) > 0:
 		reply.Output = host.HookOutput{Event: e.Name, Permission: word, UpdatedInput: host.JSON(r.Pinned)}
+	case r.Output != nil: // only the reason for a block can take the output's place
+		reply.Decision, reply.Reason = "block", r.InPlaceOfOutput()
 	case r.ForAgent != "":
 		reply.Output = host.HookOutput{Event: e.Name, Context: r.ForAgent}
 	}

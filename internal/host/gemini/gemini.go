@@ -74,6 +74,7 @@ var Host = &host.Host{
 
 	Prepare: prepare,
 	Result:  result,
+	Masking: host.Masking{Output: "tool_response.llmContent", Answers: []string{"ask_user"}},
 	Encode:  encode,
 
 	HookFile:      host.HookFile{Path: userSettings, TimeoutUnit: time.Millisecond, Label: label, Comments: true},
@@ -126,6 +127,9 @@ func result(e *host.Event) (r host.Result, err error) {
 }
 
 func encode(_ *host.Event, r host.Reply) []byte {
+	if r.Output != nil { // only the reason for a denial can take the output's place
+		return host.JSON(host.HookReply{Decision: "deny", Reason: r.InPlaceOfOutput(), SystemMessage: r.Notice()})
+	}
 	word, reason := r.Verdict("allow", "ask", "deny")
 	if word == "ask" { // the dialog leaves the reason out
 		r.ForUser = append([]string{reason}, r.ForUser...)

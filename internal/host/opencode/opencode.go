@@ -4,6 +4,7 @@ package opencode
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os/signal"
@@ -70,9 +71,10 @@ var Host = &host.Host{
 	Prepare: prepare,
 	Result: func(e *host.Event) (host.Result, error) {
 		exit := e.Get("exit") // null for a command that was stopped
-		return host.Result{Failed: e.Get("failed").Exists() || exit.Exists() && exit.Raw != "0", Output: e.Get("output").Str}, nil
+		return host.Result{Failed: e.Get("failed").Exists() || exit.Exists() && exit.Raw != "0", Output: e.Get("output").Raw}, nil
 	},
-	Encode: encode,
+	Masking: host.Masking{Output: "output", Answers: []string{"question"}},
+	Encode:  encode,
 
 	Plugin:        plugin{},
 	CheckSettings: checkSettings,
@@ -127,10 +129,11 @@ type reply struct {
 	Reason   string            `json:"reason,omitempty"`
 	Grants   []string          `json:"grants,omitempty"`
 	Args     map[string]string `json:"args,omitempty"`
+	Output   json.RawMessage   `json:"output,omitempty"`
 }
 
 func encode(e *host.Event, r host.Reply) []byte {
-	out := reply{ForAgent: r.ForAgent}
+	out := reply{ForAgent: r.ForAgent, Output: r.Output}
 	switch d := r.Decision; {
 	case d == nil && e.Hook().Kind == host.BeforeCall: // it goes on to opencode's own checks
 		out.Verdict, out.Args = "allow", r.Pinned

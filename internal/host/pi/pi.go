@@ -5,6 +5,7 @@ package pi
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"io"
 	"os"
 	"strings"
@@ -59,11 +60,12 @@ func table(all func() []*host.Host, ext *extension) *host.Host {
 			return nil
 		},
 		Result: func(e *host.Event) (host.Result, error) {
-			return host.Result{Failed: e.Get("isError").Bool(), Output: e.Get("content").Raw}, nil
+			return host.Result{Failed: e.Get("isError").Bool(), Unjudged: e.Get("unjudged").Bool(), Output: e.Get("output").Raw}, nil
 		},
-		Encode: func(_ *host.Event, r host.Reply) []byte { return host.JSON(replyOf(r)) },
-		Answer: func(ctx context.Context, e *host.Event) ([]byte, error) { return hook{e, ext}.answer(ctx, all) },
-		Talk:   func(ctx context.Context, in io.Reader, out io.Writer) error { return serveTalk(ctx, all, in, out) },
+		Masking: host.Masking{Output: "output"},
+		Encode:  func(_ *host.Event, r host.Reply) []byte { return host.JSON(replyOf(r)) },
+		Answer:  func(ctx context.Context, e *host.Event) ([]byte, error) { return hook{e, ext}.answer(ctx, all) },
+		Talk:    func(ctx context.Context, in io.Reader, out io.Writer) error { return serveTalk(ctx, all, in, out) },
 
 		Plugin:        plugin{},
 		CheckSettings: checkSettings,
@@ -209,19 +211,20 @@ const (
 
 // A reply is the last message about an event. extension/hook.ts describes its fields.
 type reply struct {
-	Type        string         `json:"type"`
-	Decision    string         `json:"decision,omitempty"`
-	Reason      string         `json:"reason,omitempty"`
-	Command     string         `json:"command,omitempty"`
-	Note        string         `json:"note,omitempty"`
-	Brief       string         `json:"brief,omitempty"`
-	Text        string         `json:"text,omitempty"`
-	Warning     string         `json:"warning,omitempty"`
-	Footer      string         `json:"footer,omitempty"`
-	Lock        bool           `json:"lock"`
-	Link        bool           `json:"link"`
-	Ticking     bool           `json:"ticking"`
-	Completions []slash.Option `json:"completions,omitzero"`
+	Type        string          `json:"type"`
+	Decision    string          `json:"decision,omitempty"`
+	Reason      string          `json:"reason,omitempty"`
+	Command     string          `json:"command,omitempty"`
+	Output      json.RawMessage `json:"output,omitempty"`
+	Note        string          `json:"note,omitempty"`
+	Brief       string          `json:"brief,omitempty"`
+	Text        string          `json:"text,omitempty"`
+	Warning     string          `json:"warning,omitempty"`
+	Footer      string          `json:"footer,omitempty"`
+	Lock        bool            `json:"lock"`
+	Link        bool            `json:"link"`
+	Ticking     bool            `json:"ticking"`
+	Completions []slash.Option  `json:"completions,omitzero"`
 }
 
 func replyOf(r host.Reply) reply {
@@ -229,7 +232,7 @@ func replyOf(r host.Reply) reply {
 	if decision == deferred { // the chain's dialog leaves the question out
 		r.ForUser = append([]string{reason}, r.ForUser...)
 	}
-	return reply{Type: "reply", Decision: decision, Reason: reason, Command: r.Pinned["command"], Note: r.ForAgent, Warning: r.Notice()}
+	return reply{Type: "reply", Decision: decision, Reason: reason, Command: r.Pinned["command"], Output: r.Output, Note: r.ForAgent, Warning: r.Notice()}
 }
 
 func consoleReply(result slash.Result) reply {

@@ -56,7 +56,6 @@ type Layout struct {
 
 	secrets      []string          // the project's
 	folders      []string          // the workspace's, at the start
-	granted      []string          // the secret files that it may read
 	variables    []secret.Variable // the secrets of the environment
 	placeholders *placeholders
 	// Weak says that this machine's sandbox is fit for the project's tools, but not for unknown code.
@@ -123,7 +122,6 @@ func (l *Layout) compile(findings func() loss.Findings) error {
 	}
 	for _, p := range existing(found.Secrets) {
 		if l.inWorkspace(p) && l.spec.grantsSecret(p) {
-			l.granted = append(l.granted, p)
 			mark(p, policy.ReadOnly)
 		} else {
 			mark(p, l.bounds.AtSecret(p))

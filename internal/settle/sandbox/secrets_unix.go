@@ -4,14 +4,10 @@ package sandbox
 
 import (
 	"bytes"
-	"context"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"syscall"
 	"time"
 
 	"github.com/stile/stile/internal/effect"
@@ -19,87 +15,6 @@ import (
 	"github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/sys/textfile"
 )
-
-// drainFor is how long the last output of a program that leaves jobs may take to be masked.
-const drainFor = 30 * time.Millisecond
-
-// maskSecrets is the service that keeps granted secrets out of the program's output.
-func maskSecrets(_ context.Context, box *Box) (stop func(), err error) {
-	values := box.Layout.grantedValues()
-	if len(values) == 0 {
-		return nil, nil
-	}
-	var copies sync.WaitGroup
-	var pipes, ends []*os.File
-	files := slices.Clone(box.Files)
-	for _, fd := range [...]int{syscall.Stdout, syscall.Stderr} {
-		if fd == syscall.Stderr && sameFile(box.Files[syscall.Stdout], box.Files[fd]) {
-			files[fd] = files[syscall.Stdout] // which keeps the two in order
-			continue
-		}
-		own, err := syscall.Dup(int(files[fd].Fd())) // the job's is closed when the program ends
-		if err != nil {
-			return nil, err
-		}
-		syscall.CloseOnExec(own)
-		out := os.NewFile(uintptr(own), "output")
-		in, end, err := os.Pipe()
-		if err != nil {
-			return nil, err
-		}
-		files[fd], pipes, ends = end, append(pipes, in), append(ends, end)
-		copies.Go(func() {
-			_ = secret.NewMasker(values).Copy(out, in) // if the reader has left, so does this one
-			closeAll([]*os.File{in, out})
-		})
-	}
-	box.Files = files
-	box.onDetach(func() {
-		closeAll(ends)
-		time.Sleep(drainFor)
-	})
-	return func() {
-		closeAll(ends)
-		for _, pipe := range pipes { // jobs that outlived a killed keeper may still hold it
-			_ = pipe.SetReadDeadline(time.Now().Add(5 * time.Second))
-		}
-		copies.Wait()
-	}, nil
-}
-
-// onDetach adds to what is done when the program ends and leaves jobs running.
-func (b *Box) onDetach(do func()) {
-	if then := b.Detached; then != nil {
-		b.Detached = func(status int) {
-			do()
-			then(status)
-		}
-	}
-}
-
-func sameFile(a, b *os.File) bool {
-	first, errA := a.Stat()
-	second, errB := b.Stat()
-	return errA == nil && errB == nil && os.SameFile(first, second)
-}
-
-// grantedValues returns the secrets in the variables and the files that are granted.
-func (l *Layout) grantedValues() (values []string) {
-	secrets := slices.Clone(l.variables)
-	for _, m := range l.mounts {
-		secrets = append(secrets, m.secrets...)
-	}
-	for _, secret := range secrets {
-		if l.spec.grantsSecret(secret.Name) {
-			values = append(values, secret.Real)
-		}
-	}
-	for _, file := range l.granted {
-		text, _, _ := l.readInWorkspace(file) // what is not text is not printed as it is
-		values = append(values, secret.Values(string(text))...)
-	}
-	return values
-}
 
 // tellOfSecrets says which secrets the program has gone without: those of the
 // environment files that it opened, and the variables that its command names.

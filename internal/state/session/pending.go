@@ -20,6 +20,8 @@ type Pending struct {
 	Grants []effect.Grant `json:"grants,omitempty"`
 	// Worktrees are the folders that the call may add to the workspace's repository.
 	Worktrees []string `json:"worktrees,omitempty"`
+	// Reveals says that the call's question was whether it may show a secret, so that its output is not masked.
+	Reveals bool `json:"reveals,omitempty"`
 }
 
 func (s *Session) pendingNote(id string) string { return s.folder + "/pending1-" + textfile.Name(id) }
@@ -29,7 +31,7 @@ func (s *Session) Defer(callID string, p Pending) error {
 	if s.folder == "" || callID == "" {
 		return nil
 	}
-	if len(p.Grants)+len(p.Worktrees) == 0 {
+	if len(p.Grants)+len(p.Worktrees) == 0 && !p.Reveals {
 		if err := os.Remove(s.pendingNote(callID)); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -40,6 +42,13 @@ func (s *Session) Defer(callID string, p Pending) error {
 		return err
 	}
 	return os.WriteFile(s.pendingNote(callID), text, 0o600)
+}
+
+// Reveals reports [Pending.Reveals] of a call that has run, until [Confirm].
+func (s *Session) Reveals(callID string) bool {
+	var p Pending
+	text, err := os.ReadFile(s.pendingNote(callID))
+	return err == nil && s.folder != "" && json.Unmarshal(text, &p) == nil && p.Reveals
 }
 
 // Confirm takes on what was kept for a call that has run. It has the grants remembered for the

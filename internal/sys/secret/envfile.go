@@ -66,20 +66,3 @@ func hidesSecret(parts []string) bool {
 	return looksRandom(parts[2]) || rest != "" && (rest[0] != '#' || strings.ContainsAny(rest, "=:0123456789") ||
 		slices.ContainsFunc(strings.Fields(rest), func(word string) bool { return namedSecret(word) || looksRandom(word) }))
 }
-
-// Values returns what to mask of a secret file: its secret settings, the words that look like keys, or its one line.
-func Values(text string) (values []string) {
-	_, secrets := Rewrite(text, func(string) bool { return true })
-	for _, secret := range secrets {
-		values = append(values, secret.Real)
-	}
-	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(" \t\r\n\"',=\\", c) }) {
-		if looksRandom(word) && !strings.Contains(word, "://") {
-			values = append(values, word)
-		}
-	}
-	if whole := strings.TrimSpace(text); !strings.ContainsAny(whole, "=\n") {
-		values = append(values, whole)
-	}
-	return values
-}

@@ -40,8 +40,10 @@ func NewMasker(known []string) *Masker {
 }
 
 // Mask returns text with [Masked] in place of each secret.
-func (m *Masker) Mask(text string) string {
-	return cover(text, findURLPasswords(findShapes(m.findKnown(text), text), text, isExample), Masked)
+func (m *Masker) Mask(text string) string { return cover(text, m.find(text), Masked) }
+
+func (m *Masker) find(text string) []span {
+	return findURLPasswords(findShapes(m.findKnown(text), text), text, isExample)
 }
 
 // HasMask reports whether text carries the mark that a [Masker] writes.

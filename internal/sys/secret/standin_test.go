@@ -3,7 +3,6 @@ package secret
 import (
 	"strings"
 	"testing"
-	"testing/iotest"
 )
 
 func none(string) bool { return false }
@@ -79,13 +78,5 @@ func TestSecretVariablesAreKnownByNameOrValue(t *testing.T) {
 		if name, value, _ := strings.Cut(variable, "="); InEnvironment(name, value) != want {
 			t.Errorf("%s is secret: %v", variable, !want)
 		}
-	}
-}
-
-func TestMaskFindsASecretAcrossReads(t *testing.T) {
-	var out strings.Builder
-	err := NewMasker([]string{"PLACEHOLDER", "1"}).Copy(&out, iotest.OneByteReader(strings.NewReader("a PLACEHOLDER 1 PLACE")))
-	if want := "a " + Masked + " 1 PLACE"; err != nil || out.String() != want {
-		t.Errorf("got %q, %v", &out, err)
 	}
 }

@@ -2,6 +2,8 @@
 declare namespace opencode {
   type Args = Record<string, unknown>;
   type Use = { tool: string; sessionID: string; callID: string };
+  /** An MCP tool's result has content, and any other's has output. */
+  type Result = { output?: string; content?: { type: string; text?: string }[]; metadata?: { exit?: number | null } };
 
   type Part =
     | { type: "text"; text: string; synthetic?: boolean; ignored?: boolean; metadata?: Args }
@@ -41,6 +43,6 @@ declare namespace opencode {
     "experimental.chat.system.transform"(input: { sessionID?: string }, output: { system: string[] }): Promise<void>;
     "experimental.chat.messages.transform"(input: object, output: { messages: Message[] }): Promise<void>;
     "tool.execute.before"(use: Use, output: { args: Args }): Promise<void>;
-    "tool.execute.after"(use: Use, output?: { output?: string; metadata?: { exit?: number | null } }): Promise<void>;
+    "tool.execute.after"(use: Use, output?: Result): Promise<void>;
   }>;
 }

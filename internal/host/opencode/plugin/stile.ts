@@ -22,8 +22,15 @@ type Reply = {
   args?: opencode.Args;
   /** The permissions that opencode may go on to ask for this call, and that stile has settled. */
   grants?: string[];
+  /** The parts of the result to replace. */
+  output?: opencode.Result;
   forAgent?: string;
   forUser?: string;
+};
+
+const unchecked: Reply = {
+  output: { output: "", content: [] },
+  forAgent: "The call ran, but its output is withheld, since stile did not answer to mask it. Tell the user to run `stile doctor`.",
 };
 
 /** A tool call, from the time it is judged until it ends. */
@@ -114,7 +121,7 @@ function guard({ client, directory, worktree }: opencode.Instance): opencode.Hoo
     call.waiting.abort();
     if (!call.allowed) return;
     // The call is over, so a failure here must not make it look undone.
-    return send("result", call.use.sessionID, { ...call.use, args: call.allowed.args, ...result }).catch(() => undefined);
+    return send("result", call.use.sessionID, { ...call.use, args: call.allowed.args, ...result }).catch(() => unchecked);
   }
 
   const endAll = (some: Call[]) => Promise.all(some.map((call) => end(call, { failed: true })));
@@ -163,8 +170,11 @@ function guard({ client, directory, worktree }: opencode.Instance): opencode.Hoo
 
     async "tool.execute.after"(use, result) {
       const call = calls.get(key(use.sessionID, use.callID));
-      const reply = await end(call, { exit: result?.metadata?.exit, output: call?.allowed?.args && result?.output });
-      if (result && reply?.forAgent) result.output += `\n\n${reply.forAgent}`;
+      const reply = await end(call, { exit: result?.metadata?.exit, output: { output: result?.output, content: result?.content } });
+      if (!result || !reply?.forAgent) return;
+      const { output, content } = reply.output ?? result;
+      if (result.content) result.content = [...(content ?? []), { type: "text", text: reply.forAgent }];
+      else result.output = `${output}\n\n${reply.forAgent}`;
     },
 
     async event({ event: { type, properties } }) {

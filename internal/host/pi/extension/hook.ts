@@ -2,6 +2,7 @@
 
 import { spawn } from "node:child_process";
 import type { ClassifierChoiceQuestion, ClassifierContext, Tool } from "@earendil-works/pi-ai";
+import type { ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import type { SelectItem } from "@earendil-works/pi-tui";
 import { binary } from "./binary.ts";
 
@@ -12,6 +13,8 @@ export interface Reply {
   reason?: string;
   /** Runs in place of the call's own command. */
   command?: string;
+  /** Replaces the tool's result. */
+  output?: Pick<ToolResultEvent, "content" | "structuredContent">;
   /** The input may not change any more. */
   lock?: boolean;
   /** For the agent: after a tool's result, and in the system prompt. */

@@ -104,10 +104,12 @@ export default function stile(pi: ExtensionAPI): void {
   });
   pi.on("tool_result", async (event, ctx) => {
     const { type, toolName, toolCallId, input, isError, content, structuredContent } = event;
-    if (link.joined && !link.judged(toolCallId)) return;
-    const output = toolName === "bash" ? { input, content } : {};
-    const { note } = await send(ctx, { type, toolName, toolCallId, isError, ...output });
-    return note ? { content: [...content, { type: "text", text: note }], structuredContent } : undefined;
+    const result = { content, structuredContent };
+    const unjudged = link.joined && !link.judged(toolCallId);
+    const about = { type, toolName, toolCallId, isError, unjudged, input: toolName === "bash" ? input : undefined };
+    const { note, reason, output = result } = await send(ctx, { ...about, output: result });
+    if (reason) return { content: [{ type: "text", text: `The call ran, but its output could not be masked, and is withheld: ${reason}` }] };
+    return note ? { ...output, content: [...output.content, { type: "text", text: note }] } : undefined;
   });
   pi.on("tool_execution_end", ({ toolCallId }) => link.drop(toolCallId));
 }

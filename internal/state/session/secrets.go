@@ -1,0 +1,66 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stile/stile/internal/check/loss"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
+)
+
+const (
+	// secretsKept is how long a list of secret files is believed, and secretsSearch how long it may take to make.
+	secretsKept   = time.Minute
+	secretsSearch = time.Second
+)
+
+// secretsList holds only paths. The values are read from the files each time.
+func (s *Session) secretsList() string { return s.folder + "/secret-files1" }
+
+// SecretFiles returns the workspace's secret files, cheaply enough to be asked after every
+// call. The environment files at its top are looked for each time, and the rest now and then.
+func (s *Session) SecretFiles(ctx context.Context) []string {
+	files := s.listedSecrets(ctx)
+	for _, root := range s.Workspace.Roots {
+		entries, _ := os.ReadDir(paths.Native(root)) // what cannot be listed is not searched either
+		for _, entry := range entries {
+			if file := root + "/" + entry.Name(); loss.IsEnvFile(file) && !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+func (s *Session) listedSecrets(ctx context.Context) []string {
+	if info, err := os.Stat(s.secretsList()); err == nil && s.pinned && time.Since(info.ModTime()).Abs() < secretsKept {
+		if list, err := os.ReadFile(s.secretsList()); err == nil {
+			return strings.FieldsFunc(string(list), func(c rune) bool { return c == 0 })
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, secretsSearch)
+	defer cancel()
+	// A search that is cut short has found some.
+	found, _ := loss.Inventory(ctx, loss.Env{System: s.sys, Workspace: s.Workspace}, func(string) bool { return false }, time.Now())
+	if s.pinned {
+		_ = textfile.Replace(s.secretsList(), []byte(strings.Join(found.Secrets, "\x00"))) // or else it is made again
+	}
+	return found.Secrets
+}
+
+// ForgetSecretFiles has the next [Session.SecretFiles] search the workspace anew.
+func (s *Session) ForgetSecretFiles() error {
+	if s.folder == "" {
+		return nil
+	}
+	if err := os.Remove(s.secretsList()); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
