@@ -29,7 +29,16 @@ var (
 		".txt", ".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".csv", ".xml", ".properties", ".plist", ".dat",
 		".tfvars", ".token", ".secret", ".bak",
 	}
-	keyExtensions = []string{".key", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".keystore"}
+	keyExtensions = []string{".key", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".keystore", ".kdbx", ".keytab"}
+	// credentialFiles are the ends of the paths at which programs keep credentials, in a home or in a copy of one.
+	credentialFiles = []string{
+		"/.envrc", "/.npmrc", "/.pypirc", "/.netrc", "/_netrc", "/.authinfo", "/.pgpass", "/.pg_service.conf", "/.my.cnf", "/.mylogin.cnf",
+		"/.htpasswd", "/.s3cfg", "/.boto", "/.terraformrc", "/.databrickscfg", "/.sentryclirc", "/.msmtprc", "/.dockercfg", "/rclone.conf",
+		"/kaggle.json", "/local.settings.json", "/.docker/config.json", "/.kube/config", "/.aws/config", "/.oci/config", "/gh/hosts.yml",
+		"/glab-cli/config.yml", "/.fly/config.yml", "/.dbt/profiles.yml", "/.m2/settings.xml", "composer/auth.json", "/containers/auth.json",
+		"/pypoetry/auth.toml", "/.codex/auth.json", "/opencode/auth.json", "/agent/auth.json", "/age/keys.txt", "/.bash_history", "/.zsh_history",
+		"kubeconfig", "kubeconfig.yaml", "kubeconfig.yml", ".tfstate", ".tfstate.backup", ".ovpn",
+	}
 )
 
 // secrecy is what a file's name says about it.
@@ -54,7 +63,7 @@ func secrecyOf(file string) secrecy {
 		return secretByName
 	case extension == ".pem":
 		return secretIfKey
-	case slices.Contains([]string{".envrc", ".npmrc", ".pypirc", ".netrc", ".pgpass", ".htpasswd"}, name), extension == ".tfstate":
+	case slices.ContainsFunc(credentialFiles, func(end string) bool { return strings.HasSuffix(file, end) || strings.HasSuffix("/"+name, end) }):
 		return secretIfUntracked
 	case (extension == "" || extension == name || slices.Contains(dataExtensions, extension)) && namedForSecret(file):
 		return secretIfUntracked
@@ -106,7 +115,7 @@ func namedForSecret(file string) bool {
 			return secret.Named(name) || strings.HasSuffix(squeezed, "passwords")
 		}
 	}
-	return strings.Contains(squeezed, "serviceaccount")
+	return strings.Contains(squeezed, "serviceaccount") || strings.Contains(squeezed, "firebaseadminsdk")
 }
 
 // secretsNamed returns the effect's own path, if that or its target is a project secret.

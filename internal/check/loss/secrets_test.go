@@ -24,9 +24,10 @@ func (p project) expectSecrets(secrets map[string]string) {
 func TestWhichFilesAreSecrets(t *testing.T) {
 	p := cleanProject(t, "testdata/token.json")
 	secrets := strings.Fields(`.env .env.local api/prod.env .dev.vars tls.key id_ed25519 key.pem .npmrc
-		deploy_token.txt client-secret.json secrets/db.yaml service-account.json`)
+		deploy_token.txt client-secret.json secrets/db.yaml service-account.json old/.kube/config old/.docker/config.json prod.kubeconfig
+		.my.cnf terraform.tfstate.backup app-firebase-adminsdk-1.json`)
 	ordinary := strings.Fields(`.env.example .env.sample .env.d.ts environment.yml id_ed25519.pub public.key
-		token.go secrets.md tokenizer.json max_tokens.txt`)
+		token.go secrets.md tokenizer.json max_tokens.txt kubeconfig.go docker/config.json locales/auth.json`)
 	p.Put("placeholder", slices.Concat(secrets, ordinary)...)
 	p.Put("-----BEGIN CERTIFICATE-----", "cert.pem")
 	p.Link(".env", "settings")

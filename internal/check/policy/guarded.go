@@ -3,6 +3,7 @@ package policy
 import (
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,6 +26,8 @@ var (
 		".config/sops/age", ".fly/config.yml", ".config/.wrangler/config", ".wrangler/config", ".config/stripe",
 		".cache/huggingface/token", ".local/share/keyrings", "Library/Keychains", ".bash_history", ".zsh_history",
 		".local/share/fish/fish_history", ".psql_history", ".mysql_history", ".mozilla/firefox", ".config/google-chrome",
+		".config/configstore/firebase-tools.json", ".config/netlify", ".local/share/com.vercel.cli", ".railway/config.json", ".supabase/access-token",
+		".config/helm/registry", ".config/argocd", ".databrickscfg", ".snowflake", ".sentryclirc", ".pg_service.conf", ".config/github-copilot",
 		".config/chromium", "Library/Cookies", "Library/Application Support/Google/Chrome", "Library/Application Support/Firefox",
 	}, agents.Secrets...)
 	systemSecrets = []string{
@@ -65,7 +68,21 @@ var (
 
 	moves = append(slices.Clone(agents.Moves),
 		agentpaths.Move{Variable: "XDG_CONFIG_HOME", To: "/", From: ".config/"},
-		agentpaths.Move{Variable: "XDG_DATA_HOME", To: "/", From: ".local/share/"})
+		agentpaths.Move{Variable: "XDG_DATA_HOME", To: "/", From: ".local/share/"},
+		agentpaths.Move{Variable: "ZDOTDIR", To: "/.z", From: ".z"},
+		agentpaths.Move{Variable: "CARGO_HOME", From: ".cargo"},
+		agentpaths.Move{Variable: "GRADLE_USER_HOME", From: ".gradle"},
+		agentpaths.Move{Variable: "DOCKER_CONFIG", From: ".docker"},
+		agentpaths.Move{Variable: "GNUPGHOME", From: ".gnupg"},
+		agentpaths.Move{Variable: "GH_CONFIG_DIR", From: ".config/gh"},
+		agentpaths.Move{Variable: "CLOUDSDK_CONFIG", From: ".config/gcloud"},
+		agentpaths.Move{Variable: "AZURE_CONFIG_DIR", From: ".azure"},
+		agentpaths.Move{Variable: "AWS_SHARED_CREDENTIALS_FILE", From: ".aws"},
+		agentpaths.Move{Variable: "KUBECONFIG", From: ".kube/config"},
+		agentpaths.Move{Variable: "NETRC", From: ".netrc"},
+		agentpaths.Move{Variable: "PGPASSFILE", From: ".pgpass"},
+		agentpaths.Move{Variable: "NPM_CONFIG_USERCONFIG", From: ".npmrc"},
+		agentpaths.Move{Variable: "GIT_CONFIG_GLOBAL", From: ".gitconfig"})
 )
 
 // under returns each path of a list, put under dir.
@@ -82,14 +99,15 @@ func (pl *Places) underHome(list []string) []string {
 	home := pl.sys.Home + "/"
 	paths := under(home, list)
 	for _, move := range moves {
-		dir := pl.sys.Expand(os.Getenv(move.Variable))
-		if !pl.sys.IsAbs(dir) {
-			continue
-		}
-		for _, p := range list {
-			if rest, ok := strings.CutPrefix(p, move.From); ok {
-				if moved := pl.sys.Abs("/", dir+move.To+rest); moved != home+p {
-					paths = append(paths, moved)
+		for _, dir := range filepath.SplitList(os.Getenv(move.Variable)) {
+			if dir = pl.sys.Expand(dir); !pl.sys.IsAbs(dir) || pl.sys.IsStream(dir) {
+				continue
+			}
+			for _, p := range list {
+				if rest, ok := strings.CutPrefix(p, move.From); ok {
+					if moved := pl.sys.Abs("/", dir+move.To+rest); moved != home+p {
+						paths = append(paths, moved)
+					}
 				}
 			}
 		}

@@ -21,7 +21,7 @@ func (m *match) read(program section) error {
 		arg := m.normalizeSlashFlag(args[0])
 		args = args[1:]
 		switch {
-		case len(args) == 0 && len(m.words)+len(m.given) == 0 && (arg.Text == "--help" || arg.Text == "--version"):
+		case len(args) == 0 && len(m.subcommands) == len(m.Args)-1 && (arg.Text == "--help" || arg.Text == "--version"):
 			m.help = true
 		case m.takesFlags() && arg.Text == "--":
 			m.dashes = len(m.words)
@@ -166,6 +166,10 @@ func (m *match) readCluster(arg effect.Value, rest []effect.Value) []effect.Valu
 				m.undeclaredFlags = append(m.undeclaredFlags, arg)
 			}
 		case set.role != "" && i+1 < len(arg.Text):
+			// In -o=FILE, some parsers drop the sign and others keep it.
+			if value, _ := strings.CutPrefix(arg.Text[i+1:], "="); value != "" && value != arg.Text[i+1:] {
+				m.recordFlag(name, set, arg.With(value), rest)
+			}
 			return m.recordFlag(name, set, arg.With(arg.Text[i+1:]), rest)
 		default:
 			rest = m.recordBareFlag(name, set, rest)
@@ -237,9 +241,18 @@ func (m *match) lookup(name string) (flagSet, bool) {
 }
 
 func (m *match) undeclared(name string) {
-	if !m.allowsAnyFlag() || strings.Contains(name, effect.Hole) || m.abbreviates(name) {
+	if !m.allowsAnyFlag() || strings.Contains(name, effect.Hole) || m.abbreviates(name) || m.negates(name) {
 		m.addUnknown("with the unknown flag " + effect.Literal(name).String())
 	}
+}
+
+// negates reports whether name takes back an earlier flag that a when block could depend on.
+func (m *match) negates(name string) bool {
+	rest, negative := strings.CutPrefix(name, "--no-")
+	if !negative {
+		rest = "no-" + strings.TrimPrefix(name, "--")
+	}
+	return m.has("--"+rest) && m.isTested("--"+rest)
 }
 
 // abbreviates reports whether a program could take name for a longer flag that matters.
@@ -270,6 +283,10 @@ func (m *match) arguments() []argument {
 		a := argument{role: m.operands.at(i, len(words)), value: word}
 		if a.role == "" {
 			m.addUnknown("with the unexpected operand " + word.String())
+		}
+		if a.role == roleShell && m.is(traitEach) {
+			all = append(all, a)
+			continue
 		}
 		if i == m.operands.repeats && (a.role == roleShell || a.role == role(Redis)) {
 			a.value = effect.Join(words[i:], " ")

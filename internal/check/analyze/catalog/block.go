@@ -140,6 +140,7 @@ type behaviour struct {
 	stdin    role
 	does     effect.Effect
 	also     []effect.Effect
+	includes []string
 	grants   []grantLine
 	output   Form
 	runner   string
@@ -222,6 +223,8 @@ func (b *block) parseLine(line section) (err error) {
 		b.operands, err = parseOperands(line)
 	case "default":
 		b.fallback = line.args
+	case "includes":
+		b.includes = strings.Fields(line.args)
 	case "stdin":
 		b.stdin, err = parseRole(line, line.args)
 	case "does":

@@ -30,6 +30,7 @@ var handlers = map[string]func(*match, *Plan){
 	"msbuild":        planMSBuild,
 	"perl":           planPerl,
 	"pytest":         planPytest,
+	"query":          planQuery,
 	"sed":            planSed,
 	"sort":           planSort,
 	"which":          planWhich,

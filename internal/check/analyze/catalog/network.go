@@ -132,11 +132,11 @@ func useSent(p *Plan, text effect.Value) {
 	}
 }
 
-// attachedFiles finds the files in @file, name@file, name=@file,file and name=<file.
+// attachedFiles finds the files in @file, name@file, name==@file, name=@file,file and name=<file.
 func attachedFiles(text effect.Value) []effect.Value {
 	text = text.With(strings.TrimPrefix(text.Text, "=")) // some clients read -F=name=@file
 	i := strings.IndexAny(text.Text, "@<")
-	if i < 0 || strings.ContainsAny(strings.TrimSuffix(text.Text[:i], "="), "=:/ {\"") || text.Text[i] == '<' && !strings.HasSuffix(text.Text[:i], "=") {
+	if i < 0 || strings.ContainsAny(strings.TrimRight(text.Text[:i], "=:"), "=:/ {\"") || text.Text[i] == '<' && !strings.HasSuffix(text.Text[:i], "=") {
 		return nil
 	}
 	var files []effect.Value

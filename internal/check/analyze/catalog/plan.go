@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"path"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
@@ -142,9 +141,7 @@ func (p *Plan) add(rule effect.Rule, detail string) {
 func (m *match) plan() *Plan {
 	p := &Plan{LoadsCode: m.is(traitLoadsCode)}
 	if m.help {
-		p.LoadsCode = p.LoadsCode || m.does.Rule == effect.RunProject
-		p.add(effect.RunKnown, "")
-		return p
+		return m.planHelp(p)
 	}
 	all := m.arguments()
 	m.searched = m.search(all)
@@ -160,12 +157,31 @@ func (m *match) plan() *Plan {
 		m.use(p, a)
 	}
 	m.useStdin(p)
+	m.useIncluded(p)
+	m.keepLastDir(p)
 	m.planTransfer(p, all)
 	m.planTasks(p, all)
 	if m.handler != "" {
 		handlers[m.handler](m, p)
 	}
 	m.planGrant(p, all)
+	m.planUnknowns(p)
+	return p
+}
+
+// planHelp plans a request for help. Its variables still count, and its subcommand may be a script.
+func (m *match) planHelp(p *Plan) *Plan {
+	script := len(m.subcommands) > 0 && (m.does.Rule == effect.UnknownCode || m.does.Rule == effect.RunFetched || m.operands.at(0, 1) == roleTask)
+	p.LoadsCode = p.LoadsCode || script || m.does.Rule == effect.RunProject
+	p.add(effect.RunKnown, "")
+	for _, variable := range m.given {
+		m.use(p, variable)
+	}
+	m.planUnknowns(p)
+	return p
+}
+
+func (m *match) planUnknowns(p *Plan) {
 	for _, what := range m.unknowns {
 		rule := p.Unknown()
 		if m.is(traitSignals) {
@@ -178,7 +194,6 @@ func (m *match) plan() *Plan {
 	for i := range p.Findings {
 		p.Findings[i].ToolOption = builds && p.Findings[i].Rule == effect.UnknownCode
 	}
-	return p
 }
 
 // Unknown returns the rule for what is not understood about the program.
@@ -211,6 +226,8 @@ func (m *match) use(p *Plan, a argument) {
 		if p.Client && namesHost(a.value) && carriesData(a.value) && a.value.From&effect.FromNetwork == 0 {
 			p.add(effect.NetSend, "put a file's content, a command's output or a secret in an address")
 		}
+	case roleMode:
+		useMode(p, a.value)
 	case rolePID:
 		usePID(p, a.value)
 	case roleVariable:
@@ -303,111 +320,4 @@ func (m *match) planTasks(p *Plan, all []argument) {
 	if len(tasks.Names) > 0 {
 		p.Tasks = &tasks
 	}
-}
-
-// reach returns the part of a tree that the program's traits and globs cover.
-func (m *match) reach(all []argument) effect.Tree {
-	tree := effect.Tree{
-		Shallow:      !m.is(traitRecursive),
-		SkipsHidden:  m.is(traitSkipsHidden),
-		SkipsIgnored: m.is(traitSkipsIgnored),
-		Tracked:      m.is(traitTracked),
-		FollowsLinks: m.is(traitFollowsLinks),
-	}
-	narrows := true
-	for _, a := range all {
-		if a.role != roleInclude || strings.HasPrefix(a.value.Text, "!") {
-			continue
-		}
-		// A glob given by name overrides what a search skips by default.
-		tree.SkipsHidden, tree.SkipsIgnored = false, false
-		tree.Names = append(tree.Names, path.Base(a.value.Text))
-		narrows = narrows && a.value.Known()
-	}
-	if !narrows {
-		tree.Names = nil
-	}
-	return tree
-}
-
-// search returns what the program shows of the files it reads, or nil for all.
-func (m *match) search(all []argument) *effect.Search {
-	if m.is(traitQuiet) {
-		return &effect.Search{}
-	}
-	var patterns []string
-	for _, a := range all {
-		if a.role == rolePattern {
-			if !a.value.OnlyNamesOrNumbers() {
-				return nil
-			}
-			patterns = append(patterns, a.value.String())
-		}
-	}
-	if patterns == nil {
-		return nil
-	}
-	return &effect.Search{Patterns: patterns, Inverted: m.is(traitInverted)}
-}
-
-func (m *match) useFile(p *Plan, a argument) {
-	operand := a.name == ""
-	if a.value.Text == "" || a.value.Text == "-" && a.role != roleDelete && a.role != roleTouch {
-		return
-	}
-	f := File{Name: a.value, Kind: effect.Write}
-	if operand && m.is(traitRecursive) {
-		f.Tree = &p.Reach
-	}
-	switch a.role {
-	case roleList:
-		f.Kind = effect.List
-	case roleCount:
-		f.Kind, f.Search = effect.Read, &effect.Search{}
-	case roleRead:
-		f.Kind = effect.Read
-		if operand {
-			f.Search = m.searched
-		}
-		if operand && m.is(traitInPlace) {
-			p.Files = append(p.Files, File{Name: f.Name, Kind: effect.Write, Tree: f.Tree})
-		}
-	case roleTouch:
-		f.Intact = true
-	case roleReplace:
-		f.Replaces = !m.is(traitNoClobber)
-	case roleUnpack:
-		f.Replaces, f.Tree = !m.is(traitNoClobber), &effect.Tree{}
-	case roleDelete:
-		f.Kind = effect.Delete
-	}
-	p.Files = append(p.Files, f)
-}
-
-func (m *match) planTransfer(p *Plan, all []argument) {
-	t := Transfer{
-		Target: effect.Literal("."), Into: m.is(traitInto), Onto: m.is(traitOnto),
-		Recursive: m.is(traitRecursive), FollowsLinks: m.is(traitFollowsLinks), NoClobber: m.is(traitNoClobber),
-	}
-	for _, a := range all {
-		switch a.role {
-		case roleSource:
-			t.Sources = append(t.Sources, a.value)
-		case roleTarget:
-			t.Target = a.value
-		}
-	}
-	switch {
-	case len(t.Sources) == 0:
-		return
-	case m.is(traitSymlink):
-		t.Kind = Symlinking
-	case m.is(traitLink):
-		t.Kind = Linking
-	case m.is(traitMove):
-		t.Kind, t.Recursive = Moving, true
-	case !m.is(traitCopy):
-		m.addUnknown("with sources, but its entry says neither copy, move nor link")
-	}
-	p.Transfer = &t
 }

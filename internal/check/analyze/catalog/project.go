@@ -37,6 +37,7 @@ func (m *match) checkProjectPaths(p *Plan, all []argument) {
 
 // useProject takes a value that says where code is loaded from.
 func (m *match) useProject(p *Plan, a argument) {
+	p.LoadsCode = true
 	if !a.value.OnlyNamesOrNumbers() && a.value.From != effect.FromEnv {
 		m.addUnknown("with a value of " + a.name + " that cannot be worked out")
 	}

@@ -34,6 +34,8 @@ const (
 	roleProgram       role = "program"
 	roleProject       role = "project"
 	roleOptions       role = "options"
+	roleFlag          role = "flag"
+	roleMode          role = "mode"
 	roleTask          role = "task"
 	roleTaskFile      role = "task-file"
 	roleArgument      role = "argument"
@@ -46,7 +48,7 @@ var roles = []role{
 	roleText, roleList, roleCount, roleRead, roleTouch, roleWrite, roleReplace, roleDelete, roleUnpack,
 	roleSource, roleTarget, roleDir, rolePattern, roleInclude, roleURL, roleSent, rolePackage,
 	roleCommand, roleTool, roleRemoteCommand, roleShell, roleScript, roleProgram, roleProject, roleOptions,
-	roleTask, roleTaskFile, roleArgument, rolePID, roleVariable,
+	roleFlag, roleMode, roleTask, roleTaskFile, roleArgument, rolePID, roleVariable,
 }
 
 func (r role) valid() bool {
@@ -125,6 +127,8 @@ const (
 	traitAnyCase
 	traitInteractive
 	traitSignals
+	traitChainsDirs
+	traitEach
 )
 
 // traitNames is in the order of the constants.
@@ -133,7 +137,7 @@ var traitNames = []string{
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
 	"keeps-name", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "repoints",
-	"any-word", "any-case", "interactive", "signals",
+	"any-word", "any-case", "interactive", "signals", "chains-dirs", "each",
 }
 
 // Form is the shape of what a program prints.

@@ -11,7 +11,7 @@ var mongoCases = table{
 	},
 	"remote.change": {`db.a.insertOne({b: 1})`, `db.a.deleteMany({b: 1})`, `db.a.aggregate([{"$merge": "b"}])`},
 	"data.destroy":  {`db.dropDatabase()`, `db.a.drop()`, `db.a.deleteMany({})`, `db.a.aggregate([{$out: "b"}])`, `db.runCommand({drop: "a"})`},
-	"secret.print":  {`db.system.users.find()`},
+	"secret.print":  {`db.getCollection("system.users").find()`, `db.getUsers({showCredentials: true})`, `db.system.users.find()`},
 	"data.migrate":  {`db.a.createIndex({b: 1})`},
 	"unknown.client": {
 		`require("fs")`, `load("a.js")`, `print(process.env)`, `db.a["dr" + "op"]()`, "print(`${a}`)", `db.a.mapReduce()`, `db.a.find({$where: "1"})`,

@@ -82,7 +82,7 @@ func (m *mongoReader) member(i int) {
 	case slices.Contains(mongoDestroys, name), slices.Contains([]string{"deleteMany", "remove", "updateMany"}, name) && (everything || !called):
 		m.find(effect.DataDestroy, "destroy MongoDB data with "+name)
 	case name == "users" && m.at(i-2).is("system"):
-		m.find(effect.SecretPrint, "read the passwords that a database server keeps")
+		m.operator("system.users")
 	case slices.Contains(mongoMigrations, name):
 		m.find(effect.DataMigrate, "change a database's schema with "+name)
 	case slices.Contains(mongoWrites, name):
@@ -115,13 +115,15 @@ func (m *mongoReader) command(i int) {
 	}
 }
 
-// operator looks for the stages that write, and those that run code on the server.
+// operator looks for the stages that write or run code on the server, and for the names that lead to passwords.
 func (m *mongoReader) operator(name string) {
 	switch name {
 	case "$out":
 		m.find(effect.DataDestroy, "replace a MongoDB collection with $out")
 	case "$merge":
 		m.find(effect.RemoteChange, "change MongoDB data with $merge")
+	case "system.users", "system.keys", "showCredentials":
+		m.find(effect.SecretPrint, "read the passwords that a database server keeps")
 	case "$where", "$function", "$accumulator":
 		m.unknown()
 	}

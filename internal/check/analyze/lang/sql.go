@@ -33,6 +33,9 @@ func (r *sqlReader) statement(ts tokens) {
 	if readsPasswords(ts) {
 		r.find(effect.SecretPrint, "read the passwords that a database server keeps")
 	}
+	if names(ts, fileTables...) {
+		r.unknown("have a database open a file or run a program")
+	}
 	switch first := ts[0]; {
 	case first.is("select", "with", "values", "table", "(", "insert", "update", "delete", "merge", "replace"):
 		r.changes(ts)
@@ -61,11 +64,19 @@ func (r *sqlReader) statement(ts tokens) {
 }
 
 func readsPasswords(ts tokens) bool {
-	if !ts[0].is("select", "with", "table", "copy") {
+	if ts[0].is("show") {
+		return ts.at(1).is("create") && ts.at(2).is("user", "server") || names(ts, "primary_conninfo")
+	}
+	if !ts[0].is("select", "with", "table", "copy", "values", "(") {
 		return false
 	}
-	mysqlUsers := contains(ts, "mysql") && contains(ts, "user", "global_priv") && contains(ts, "*", "authentication_string", "password", "priv")
-	return mysqlUsers || contains(ts, passwordTables...)
+	mysqlUsers := names(ts, "mysql") && names(ts, "user", "global_priv", "servers") && names(ts, "*", "table", "password", "priv")
+	return mysqlUsers || names(ts, passwordNames...)
+}
+
+// names reports whether a statement has one of the names, bare or in quotes.
+func names(ts tokens, texts ...string) bool {
+	return slices.ContainsFunc(ts, func(t token) bool { return slices.Contains(texts, strings.ToLower(t.text)) })
 }
 
 // heading returns a statement's first words, for a reason.
@@ -247,7 +258,15 @@ var pureFunctions = []string{
 	"has_table_privilege", "pragma_table_info", "pragma_index_list", "pragma_index_info", "pragma_foreign_key_list",
 }
 
-var passwordTables = []string{"pg_shadow", "pg_authid", "pg_user_mapping", "pg_user_mappings"}
+// passwordNames are the tables, columns and settings in which a server keeps credentials.
+var passwordNames = []string{
+	"pg_shadow", "pg_authid", "pg_user_mapping", "pg_user_mappings", "user_mapping_options", "pg_subscription", "subconninfo",
+	"primary_conninfo", "pg_hba_file_rules", "decrypted_secrets", "decrypted_key", "authentication_string", "slave_master_info",
+	"password_history", "named_collections",
+}
+
+// fileTables are SQLite's tables of files, which take the path from a WHERE as well as from a call.
+var fileTables = []string{"fsdir", "zipfile"}
 
 var transactionWords = []string{
 	"transaction", "work", "read", "only", "write", "isolation", "level", "serializable", "repeatable", "committed",

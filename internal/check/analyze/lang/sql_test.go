@@ -11,7 +11,11 @@ var sqlCases = table{
 		`BEGIN READ ONLY; SET search_path TO a, b; TABLE t; ROLLBACK`, `USE app; SHOW TABLES`, `PRAGMA table_info(t)`, `PRAGMA main.user_version`,
 		`COPY (SELECT a FROM t) TO STDOUT WITH CSV`, `COPY t (a) TO STDOUT`, `\dt+ public.*`, `\d users`, `\l`, ".headers on\n.mode csv\nSELECT 1;", `.schema t`,
 	},
-	"secret.print": {`SELECT * FROM pg_shadow`, `select user, authentication_string from mysql.user`},
+	"secret.print": {
+		`SELECT * FROM pg_shadow`, `select user, authentication_string from mysql.user`, `SELECT * FROM "pg_authid"`, "SELECT * FROM `mysql`.`user`",
+		`(SELECT * FROM pg_shadow)`, `TABLE mysql.user`, `SELECT authentication_string FROM user`, `SHOW CREATE USER app`, `SHOW primary_conninfo`,
+		`SELECT current_setting('primary_conninfo')`, `SELECT * FROM pg_subscription`, `SELECT * FROM vault.decrypted_secrets`,
+	},
 	"remote.change": {
 		`INSERT INTO t (a) VALUES (1)`, `UPDATE t SET a = 1 WHERE id = 2`, `DELETE FROM t WHERE (id = 2)`, `REPLACE INTO t VALUES (1)`,
 		`INSERT INTO t VALUES (1) ON CONFLICT (a) DO UPDATE SET a = 2`, `SELECT * INTO u FROM t`, `COPY t FROM STDIN`, `GRANT ALL ON t TO u`,
@@ -25,6 +29,7 @@ var sqlCases = table{
 	"data.migrate": {`CREATE TABLE t (a int)`, `ALTER TABLE t ADD a int`, `CREATE INDEX i ON t (a)`},
 	"unknown.client": {
 		`SELECT pg_terminate_backend(1)`, `SELECT writefile('a', 'b')`, `SELECT app.count(1)`, `SELECT "nextval"('s')`, `SELECT setval /**/ ('s', 1)`,
+		`SELECT data FROM fsdir WHERE path = 'a'`, `SELECT data FROM 'FsDir' WHERE path = 'a'`, `SELECT data FROM zipfile WHERE z = 'a'`,
 		`CALL tidy()`, `DO 'x'`, `ATTACH 'a' AS a`, `VACUUM INTO 'a'`, `PRAGMA user_version = 2`, `SET GLOBAL a = 1`, `SET names a, GLOBAL b = 1`,
 		`COPY t TO PROGRAM 'date'`, `COPY t TO '/tmp/a'`, `SELECT §`, `SELECT '§'`, `SELECT :query`, `SELECT 'a`, `SELECT 'a\', 'b'`, `SELECT $$'$$`,
 		`SELECT 1 /*! , 2 */`, `SELECT 1 /* /* */`, `SELECT 1 \gexec`, "\\echo `date`", `\dt \! date`, `\o |date`, `\copy t from a`, `\!`,

@@ -1,0 +1,159 @@
+package catalog
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+)
+
+// reach returns the part of a tree that the program's traits and globs cover.
+func (m *match) reach(all []argument) effect.Tree {
+	tree := effect.Tree{
+		Shallow:      !m.is(traitRecursive),
+		SkipsHidden:  m.is(traitSkipsHidden),
+		SkipsIgnored: m.is(traitSkipsIgnored),
+		Tracked:      m.is(traitTracked),
+		FollowsLinks: m.is(traitFollowsLinks),
+	}
+	narrows := true
+	for _, a := range all {
+		if a.role != roleInclude || strings.HasPrefix(a.value.Text, "!") {
+			continue
+		}
+		// A glob given by name overrides what a search skips by default.
+		tree.SkipsHidden, tree.SkipsIgnored = false, false
+		tree.Names = append(tree.Names, path.Base(a.value.Text))
+		narrows = narrows && a.value.Known()
+	}
+	if !narrows {
+		tree.Names = nil
+	}
+	return tree
+}
+
+// search returns what the program shows of the files it reads, or nil for all.
+func (m *match) search(all []argument) *effect.Search {
+	if m.is(traitQuiet) {
+		return &effect.Search{}
+	}
+	var patterns []string
+	for _, a := range all {
+		if a.role == rolePattern {
+			if !a.value.OnlyNamesOrNumbers() {
+				return nil
+			}
+			patterns = append(patterns, a.value.String())
+		}
+	}
+	if patterns == nil {
+		return nil
+	}
+	return &effect.Search{Patterns: patterns, Inverted: m.is(traitInverted)}
+}
+
+func (m *match) useFile(p *Plan, a argument) {
+	operand := a.name == ""
+	if a.value.Text == "" || a.value.Text == "-" && a.role != roleDelete && a.role != roleTouch {
+		return
+	}
+	f := File{Name: a.value, Kind: effect.Write}
+	if operand && m.is(traitRecursive) {
+		f.Tree = &p.Reach
+	}
+	switch a.role {
+	case roleList:
+		f.Kind = effect.List
+	case roleCount:
+		f.Kind, f.Search = effect.Read, &effect.Search{}
+	case roleRead:
+		f.Kind = effect.Read
+		if operand {
+			f.Search = m.searched
+		}
+		if operand && m.is(traitInPlace) {
+			p.Files = append(p.Files, File{Name: f.Name, Kind: effect.Write, Tree: f.Tree})
+		}
+	case roleTouch:
+		f.Intact = true
+	case roleReplace:
+		f.Replaces = !m.is(traitNoClobber)
+	case roleUnpack:
+		f.Replaces, f.Tree = !m.is(traitNoClobber), &effect.Tree{}
+	case roleDelete:
+		f.Kind = effect.Delete
+	}
+	p.Files = append(p.Files, f)
+}
+
+func (m *match) planTransfer(p *Plan, all []argument) {
+	t := Transfer{
+		Target: effect.Literal("."), Into: m.is(traitInto), Onto: m.is(traitOnto),
+		Recursive: m.is(traitRecursive), FollowsLinks: m.is(traitFollowsLinks), NoClobber: m.is(traitNoClobber),
+	}
+	for _, a := range all {
+		switch a.role {
+		case roleSource:
+			t.Sources = append(t.Sources, a.value)
+		case roleTarget:
+			t.Target = a.value
+		}
+	}
+	switch {
+	case len(t.Sources) == 0:
+		return
+	case m.is(traitSymlink):
+		t.Kind = Symlinking
+	case m.is(traitLink):
+		t.Kind = Linking
+	case m.is(traitMove):
+		t.Kind, t.Recursive = Moving, true
+	case !m.is(traitCopy):
+		m.addUnknown("with sources, but its entry says neither copy, move nor link")
+	}
+	p.Transfer = &t
+}
+
+// useIncluded finds the arguments that the program replaces by a file's content, under whichever flag.
+func (m *match) useIncluded(p *Plan) {
+	for _, prefix := range m.includes {
+		for _, arg := range m.Args {
+			_, name, included := strings.Cut("="+arg.Text, "="+prefix)
+			switch {
+			case included && p.Client:
+				p.add(effect.NetSend, SendsData)
+			case included:
+				m.addUnknown("with more arguments from a file")
+			case carriesData(arg) && strings.Contains("="+arg.Text, "="+effect.Hole) && !arg.OnlyNamesOrNumbers():
+				m.addUnknown("with an argument that cannot be worked out")
+			}
+			m.useFile(p, argument{name: prefix, role: roleRead, value: arg.With(m.system.Expand(name))})
+		}
+	}
+}
+
+// keepLastDir leaves the last of several directories, as most programs do. Since some go through them all, that is not certain.
+func (m *match) keepLastDir(p *Plan) {
+	if len(p.Dirs) > 1 && !m.is(traitChainsDirs) {
+		p.Dirs = p.Dirs[len(p.Dirs)-1:]
+		m.addUnknown("with more than one directory to work in")
+	}
+}
+
+// useMode finds the set-user-ID and set-group-ID bits in a mode, in digits or in letters.
+func useMode(p *Plan, mode effect.Value) {
+	const setID = 0o6000
+	for clause := range strings.SplitSeq(mode.Text, ",") {
+		for i, c := range clause {
+			if i > 0 && c != '+' && c != '=' {
+				continue
+			}
+			added, _, _ := strings.Cut(strings.TrimLeft(clause[i:], "+=DF"), "-")
+			if bits, err := strconv.ParseUint(added, 8, 32); err == nil && bits&setID != 0 || strings.Contains(added, "s") {
+				p.add(effect.SystemChange, "let a file run with its owner's rights")
+				return
+			}
+		}
+	}
+}
