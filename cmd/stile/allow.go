@@ -26,6 +26,7 @@ value, makes one for every agent in this project. No grant covers a hazard.
   remote rewrite [REPO:]BRANCH    force-push a feature branch, with a lease
   remote read-only HOST           run read-only commands over ssh
   remote containers [FILE,...]    start and stop those of the compose file, as it stands
+  remote site HOST                click and type there in a browser
   tool NAME                       call one MCP tool
   port NUMBER                     use a service on this machine
   host NAME                       reach that host from confined code

@@ -32,7 +32,7 @@ func TestTheShellIsOfferedValues(t *testing.T) {
 		"install claude ":               nothing,
 		"mode ":                         "normal read-only plan voice bypass " + nothing,
 		"approvals approve --remember ": "session project global " + nothing,
-		"allow remote ":                 "pull-requests ci rewrite read-only containers " + nothing,
+		"allow remote ":                 "pull-requests ci rewrite read-only containers site " + nothing,
 		"allow revoke path ":            folders,
 		"approvals approve --grant ":    "session project " + nothing,
 		"workspace rm ":                 "login " + nothing,

@@ -26,6 +26,7 @@ type Env struct {
 	Disk Disk
 	// Granted are the roots of the workspace that it has only by a path grant.
 	Granted []string
+	Server  Server
 }
 
 // Disk says how far the disk may be believed.
@@ -110,7 +111,11 @@ func (r Report) Decision() effect.Decision {
 func effectsOf(env Env, call effect.Call) []effect.Effect {
 	reading := analyze.Env{System: env.System, Workspace: env.Workspace, OnlyBuiltIn: env.Config.TeamRestricts(effect.UnknownCode)}
 	reading.GuardsNames = policy.GuardsNames(env.Config)
+	if call.Op == "" {
+		reading.Pages, reading.OnlyBuiltIn = env.Server.Pages, reading.OnlyBuiltIn || env.Config.TeamRestricts(effect.UnknownTool)
+	}
 	effects := analyze.Call(call, reading)
+	env.believeHint(call, effects)
 	if call.Op == "" && call.Command != "" {
 		// The tool stays unknown, since it may run the command anywhere, but a hazard in it counts.
 		call.Op = effect.OpShell

@@ -60,7 +60,7 @@ func (env Env) markGrants(call effect.Call, effects []effect.Effect) {
 		e := &effects[i]
 		changes := e.Rule == effect.GitLocal || e.Rule == "" && e.Kind == effect.Write
 		switch at := e.Location(); {
-		case e.Rule == effect.UnknownTool && call.Command == "" && !env.mayHoldHazard(gjson.ParseBytes(call.Input)):
+		case e.IsTool() && e.Needs.IsZero() && !env.inputMayHoldHazard(call):
 			e.Needs = effect.Grant{Kind: effect.ToolGrant, Value: call.ToolID()}
 		case changes && env.Disk == ThisDisk && env.System.IsAbs(at) && !env.Workspace.Contains(env.System, at) && !env.System.IsStream(at):
 			for _, dir := range env.foldersOf(e) {
@@ -127,26 +127,3 @@ func (env Env) mayHoldHazard(input gjson.Result) bool {
 	file := env.System.Real(env.System.Abs(env.Workspace.Root()+"/", env.System.Expand(text)))
 	return loss.MayBeSecret(file) || !env.Workspace.Contains(env.System, file)
 }
-
-// NameSaysItReads reports whether a tool's name is that of one which only reads, and reads no secret.
-func NameSaysItReads(tool string) bool {
-	var spaced strings.Builder
-	for _, c := range tool[max(strings.LastIndex(tool, "__"), strings.LastIndex(tool, "/"))+1:] {
-		if unicode.IsUpper(c) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(c))
-	}
-	words := strings.FieldsFunc(spaced.String(), func(c rune) bool { return !unicode.IsLetter(c) })
-	reads := slices.ContainsFunc(words[:min(2, len(words))], func(word string) bool { return slices.Contains(readingVerbs, word) })
-	return reads && !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(otherWords, word) || secret.Named(word) })
-}
-
-var (
-	readingVerbs = []string{"get", "list", "search", "read", "find", "describe", "show", "view", "lookup"}
-	// otherWords give away a tool that does more, as get_or_create_user and mark_read do.
-	otherWords = []string{
-		"and", "or", "mark", "add", "create", "update", "set", "put", "post", "send", "write", "edit", "replace", "move",
-		"delete", "remove", "drop", "clear", "run", "exec", "execute", "apply", "key", "keys", "env",
-	}
-)

@@ -80,6 +80,8 @@ type Effect struct {
 	ToolOption bool `json:"-"`
 	// Named marks a path that unknown code is handed, and so may change as well.
 	Named bool `json:"-"`
+	// OfTool marks the change that a described MCP tool is for, as against a hazard in its arguments.
+	OfTool bool `json:"-"`
 	// Needs is the grant whose family the effect belongs to, if any. The policy says whether that is enough.
 	Needs Grant `json:"-"`
 	// Plan is the text that [PlanSubmit] puts to a person.
@@ -109,6 +111,9 @@ func (e *Effect) RunsProjectCode() bool {
 
 // RunsCode reports whether the effect is the project's code or unknown code, which only the sandbox can hold.
 func (e *Effect) RunsCode() bool { return e.RunsProjectCode() || e.Rule == UnknownCode }
+
+// IsTool reports whether the effect stands for the call's tool as a whole, so that what the user says of the tool settles it.
+func (e *Effect) IsTool() bool { return e.Rule == UnknownTool || e.OfTool }
 
 // LoadsSettings reports whether the effect reads a file only to fill the environment, as `source` and `--env-file` do.
 func (e *Effect) LoadsSettings() bool {

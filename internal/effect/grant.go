@@ -52,10 +52,11 @@ const (
 	Rewrite      Family = "rewrite"    // of a branch, as REPOSITORY:BRANCH
 	ReadOnlyHost Family = "read-only"  // on an ssh host
 	Containers   Family = "containers" // of compose files, as FILE,FILE@HASH
+	Site         Family = "site"       // in a browser, as HOST or HOST:PORT
 )
 
 // Families returns every family.
-func Families() []Family { return []Family{PullRequests, CI, Rewrite, ReadOnlyHost, Containers} }
+func Families() []Family { return []Family{PullRequests, CI, Rewrite, ReadOnlyHost, Containers, Site} }
 
 // In returns the grant for the family in a place, or none if that is not known.
 func (f Family) In(place string) Grant {
@@ -168,6 +169,8 @@ func familyLets(value string) string {
 		return "force-push, with a lease, the branch " + place[at+1:] + " of " + place[:max(at, 0)]
 	case ReadOnlyHost:
 		return "run read-only commands on " + place + " over ssh"
+	case Site:
+		return "click and type on " + place + " in its browser, as whoever is signed in there"
 	case Containers:
 		return "start and stop the containers of " + place[:max(strings.LastIndexByte(place, '@'), 0)] + ", for as long as that is unchanged"
 	}

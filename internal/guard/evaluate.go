@@ -39,6 +39,7 @@ func (g Guard) evaluate(ctx context.Context, call effect.Call, granted []string,
 		}()
 		s, openErr := open()
 		env, modeErr := g.envOf(s)
+		env.Server = g.serverOf(s, call)
 		env.Granted, env.Workspace.Roots = granted, slices.Concat(env.Workspace.Roots, granted)
 		done <- sessionReport{check.Evaluate(ctx, env, call), s, cmp.Or(openErr, modeErr)}
 	}()
@@ -79,7 +80,7 @@ func (e sessionReport) expect(d effect.Decision, caller effect.Caller) error {
 			return err
 		}
 	}
-	err := e.session.Expect(e.Call.ID, e.Effects, e.Made)
+	err := cmp.Or(e.session.Expect(e.Call.ID, e.Effects, e.Made), Guard{System: e.System}.FollowBrowser(e.Call, ""))
 	// Git brings in the user's work, and unconfined code may run for long beside the user.
 	usesGit := slices.ContainsFunc(e.Effects, func(e effect.Effect) bool { return e.Git != nil })
 	if err != nil || d.Undo == "" || usesGit || e.Stake.Sweeps && d.By != effect.BySandbox {

@@ -155,7 +155,7 @@ func (e *Event) conclude(ctx context.Context) (r Reply) {
 	}
 	e.mask(ctx, &r)
 	if err == nil && !result.Unjudged {
-		err = e.Ran(e.Call, !result.Failed) // first, since the news can be read only once
+		err = errors.Join(e.followBrowser(result.Output), e.Ran(e.Call, !result.Failed)) // first, since the news can be read only once
 		r.ForAgent = strings.TrimSpace(e.news(result) + "\n" + r.ForAgent)
 	}
 	if err != nil {
@@ -172,6 +172,15 @@ func (e *Event) news(result Result) string {
 		note = cmp.Or(result.ConfinedNote, launch.Note(flags, result.Output))
 	}
 	return e.withNote(strings.TrimSpace(launch.JobNews(e.System, e.Call.Session) + note))
+}
+
+func (e *Event) followBrowser(output string) error {
+	if _, own := e.Host.Tools[e.Call.Tool]; own {
+		return nil
+	}
+	u := &Use{Event: e, Call: e.Call}
+	u.fillUnknown()
+	return e.FollowBrowser(u.Call, output)
 }
 
 // refuse returns the reply to an event that could not be answered.

@@ -38,6 +38,8 @@ type Env struct {
 	// GuardsNames says that the settings close some paths even to listings. Only then
 	// is it worth finding how far a walk or a glob goes, and which folders are entered.
 	GuardsNames bool
+	// Pages are what the browser of the call's MCP server was last known to show.
+	Pages []effect.Page
 }
 
 // Call returns all that the call may do, in order. There is at least one effect.
@@ -297,7 +299,7 @@ func (a *analysis) tool(at shell.Site, call *effect.Call) {
 		search := &effect.Search{Patterns: []string{call.Pattern}}
 		a.useFile(at, catalog.File{Name: name, Kind: effect.Read, Tree: searchedTree(call.Glob), Search: search})
 	default:
-		a.report(at, effect.UnknownTool, "")
+		a.otherTool(at, call)
 	}
 }
 

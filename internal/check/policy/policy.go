@@ -166,7 +166,7 @@ func (r *Request) verdictUnder(settings *config.Settings, i int) verdict {
 		v.stated = v.stated || r.restates(settings, i, v.rule)
 		return v
 	}
-	if e.Rule == effect.UnknownTool || e.Rule == effect.DeclaredRisk {
+	if e.IsTool() || e.Rule == effect.DeclaredRisk {
 		v = r.byRisk(settings, v)
 	}
 	if action, ok := settings.Override[v.rule]; ok {

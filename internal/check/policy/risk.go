@@ -10,7 +10,7 @@ import (
 // withDeclaredRisk returns the effects, with one more for the declared risk of a
 // tool that stile can see into. Such a risk can only tighten.
 func (r *Request) withDeclaredRisk() []effect.Effect {
-	if risk, _ := r.declaredRisk(new(r.Config.All())); r.Call.Op == "" && r.Call.Does == nil || risk == "" {
+	if risk, _ := r.declaredRisk(new(r.Config.All())); risk == "" || r.finds(effect.UnknownTool) {
 		return r.Effects
 	}
 	return append(slices.Clip(r.Effects), effect.Effect{Kind: effect.Run, Rule: effect.DeclaredRisk})

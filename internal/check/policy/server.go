@@ -25,9 +25,10 @@ func (r *Request) callsServer(e *effect.Effect) bool {
 		return true
 	}
 	switch {
-	case e.Rule == effect.UnknownTool: // such as a browser, which may be signed in
-		text = strings.ToLower(string(r.Call.Input))
-	case e.Kind != effect.Fetch: // the address may be any of the words
+	case e.Kind == effect.Fetch:
+	case r.Call.Op == "": // such as a browser, which may be signed in
+		text += "\n" + strings.ToLower(e.Source+"\n"+string(r.Call.Input))
+	default: // the address may be any of the words
 		text += "\n" + strings.ToLower(e.Source)
 	}
 	return slices.ContainsFunc(r.Places.servers, func(address string) bool { return mentions(text, address) })

@@ -114,7 +114,7 @@ func (c *Case) concerns(m *store.Memory, e *effect.Verdict) bool {
 		return !e.Grant.IsZero() && (e.Grant.Kind != effect.PathGrant || e.Rule == effect.SandboxGrant && e.Path != "") && m.Key == e.Grant.String()
 	case store.OfTool:
 		// A hazard in the tool's arguments is not the tool, and still asks.
-		return m.Key == c.Call.ToolID() && (m.Action == effect.Deny || e.Rule == effect.UnknownTool || e.Rule == effect.DeclaredRisk)
+		return m.Key == c.Call.ToolID() && (m.Action == effect.Deny || e.IsTool() && e.Rule == e.Effect.Rule || e.Rule == effect.DeclaredRisk)
 	case store.OfPath:
 		within := c.System.Within(e.Location(), m.Key)
 		if m.Action == effect.Deny {

@@ -49,6 +49,10 @@ func (g Grants) place(ctx context.Context, family effect.Family, typed string) (
 		at := strings.LastIndexByte(typed, ':')
 		name, err := g.repository(cmp.Or(typed[:max(at, 0)], g.Env.Workspace.Remotes["origin"]))
 		return name + ":" + typed[at+1:], err
+	case effect.Site: // which may be typed as an address
+		host := typed[strings.LastIndex(typed, "//")+1:]
+		host, _, _ = strings.Cut(strings.TrimPrefix(host, "/"), "/")
+		return strings.ToLower(host), nil
 	case effect.Containers:
 		return g.composeFiles(ctx, typed)
 	default:

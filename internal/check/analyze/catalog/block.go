@@ -131,6 +131,8 @@ type block struct {
 	whens    []section
 	set      trait
 	cleared  trait
+	// signatures are the sets of arguments by which a tool is known under any server's name.
+	signatures [][]string
 }
 
 // behaviour is the part of a block that nested blocks override or add to.
@@ -194,7 +196,7 @@ func (b *block) parse(s section, depth int) error {
 	for line := range s.children() {
 		var err error
 		switch line.keyword {
-		case "command":
+		case "command", "tool":
 			b.commands = append(b.commands, line)
 		case "when", "unless":
 			b.whens = append(b.whens, line)
@@ -217,7 +219,7 @@ func (b *block) parse(s section, depth int) error {
 
 func (b *block) parseLine(line section) (err error) {
 	switch line.keyword {
-	case "flags", "leading", "env":
+	case "flags", "leading", "env", "arguments":
 		return b.parseFlags(line)
 	case "operands":
 		b.operands, err = parseOperands(line)
@@ -244,6 +246,8 @@ func (b *block) parseLine(line section) (err error) {
 		if !slices.Contains(forms, b.output) {
 			return line.errorf("unknown output form %q", line.args)
 		}
+	case "signature":
+		b.signatures = append(b.signatures, strings.Fields(line.args))
 	case "runner":
 		b.runner = line.args
 	case "task":
@@ -260,7 +264,7 @@ func (b *block) parseLine(line section) (err error) {
 }
 
 func (b *block) parseFlags(line section) (err error) {
-	if line.keyword == "flags" && line.args == "any" {
+	if (line.keyword == "flags" || line.keyword == "arguments") && line.args == "any" {
 		b.anyFlag = true
 		return nil
 	}

@@ -82,17 +82,21 @@ func (c *Catalog) find(name string) (section, bool) {
 	if s := builtInProgram(name); s.file != nil {
 		return s, true
 	}
-	if !c.userLoaded {
-		// A file that cannot be read leaves its programs unknown; Check reports it.
-		c.user, _ = readFiles(os.DirFS(paths.Native(c.system.Config + "/programs")))
-		c.userLoaded = true
-	}
-	for _, f := range c.user {
+	for _, f := range c.userFiles() {
 		if s, ok := f.section("program", name); ok {
 			return s, true
 		}
 	}
 	return section{}, false
+}
+
+func (c *Catalog) userFiles() []*file {
+	if !c.userLoaded {
+		// A file that cannot be read leaves its programs unknown; Check reports it.
+		c.user, _ = readFiles(os.DirFS(paths.Native(c.system.Config + "/programs")))
+		c.userLoaded = true
+	}
+	return c.user
 }
 
 func readFiles(dir fs.FS) (files []*file, errs []error) {

@@ -28,11 +28,11 @@ func Check(dir string) []error {
 func (f *file) check() (errs []error) {
 	for s := range f.top().children() {
 		switch s.keyword {
-		case "program":
+		case "program", "server":
 			errs = append(errs, checkBlock(s, nil)...)
 		case "group": // checked where it is used
 		default:
-			errs = append(errs, s.errorf("want program or group, not %q", s.keyword))
+			errs = append(errs, s.errorf("want program, server or group, not %q", s.keyword))
 		}
 	}
 	for _, example := range f.top().appendExamples(nil) {
@@ -54,7 +54,7 @@ func checkBlock(s section, declared []flagSet) (errs []error) {
 		errs = append(errs, s.errorf("command, env and `flags any` cannot depend on a test"))
 	}
 	for line := range s.children() {
-		if line.body != "" && !slices.Contains([]string{"command", "when", "unless"}, line.keyword) {
+		if line.body != "" && !slices.Contains([]string{"command", "tool", "when", "unless"}, line.keyword) {
 			for range line.children() {
 				errs = append(errs, line.errorf("nothing can be nested under %s", line.keyword))
 				break

@@ -212,6 +212,8 @@ func (m *match) use(p *Plan, a argument) {
 		p.Dirs = append(p.Dirs, a.value)
 	case roleURL:
 		m.useURL(p, a.value)
+	case rolePage:
+		m.usePage(p, a.value)
 	case roleSent:
 		useSent(p, a.value)
 	case rolePackage:

@@ -24,6 +24,8 @@ const (
 	rolePattern       role = "pattern"
 	roleInclude       role = "include"
 	roleURL           role = "url"
+	rolePage          role = "page"
+	roleTab           role = "tab"
 	roleSent          role = "sent"
 	rolePackage       role = "package"
 	roleCommand       role = "command"
@@ -46,7 +48,7 @@ const (
 
 var roles = []role{
 	roleText, roleList, roleCount, roleRead, roleTouch, roleWrite, roleReplace, roleDelete, roleUnpack,
-	roleSource, roleTarget, roleDir, rolePattern, roleInclude, roleURL, roleSent, rolePackage,
+	roleSource, roleTarget, roleDir, rolePattern, roleInclude, roleURL, rolePage, roleTab, roleSent, rolePackage,
 	roleCommand, roleTool, roleRemoteCommand, roleShell, roleScript, roleProgram, roleProject, roleOptions,
 	roleFlag, roleMode, roleTask, roleTaskFile, roleArgument, rolePID, roleVariable,
 }
@@ -123,6 +125,8 @@ const (
 	traitLoadsCode
 	traitQuickActions
 	traitRepoints
+	traitOnPage
+	traitReportsPage
 	traitAnyWord
 	traitAnyCase
 	traitInteractive
@@ -137,6 +141,7 @@ var traitNames = []string{
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
 	"keeps-name", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "repoints",
+	"on-page", "reports-page",
 	"any-word", "any-case", "interactive", "signals", "chains-dirs", "each",
 }
 

@@ -94,7 +94,7 @@ function guard({ client, directory, worktree }: opencode.Instance): opencode.Hoo
 
   async function send(event: string, sessionID: string, fields: object, signal?: AbortSignal): Promise<Reply> {
     const root = await rootOf(sessionID);
-    const reply: Reply = JSON.parse(await runHook({ event, sessionID, root, directory, ...fields }, signal));
+    const reply: Reply = JSON.parse(await runHook({ event, sessionID, root, directory, servers: Object.keys(config.mcp ?? {}), ...fields }, signal));
     toast(reply.forUser);
     return reply;
   }
@@ -103,7 +103,7 @@ function guard({ client, directory, worktree }: opencode.Instance): opencode.Hoo
     try {
       const messages = await history.read(use.sessionID);
       const taskRoot = typeof args.task_id === "string" ? await rootOf(args.task_id).catch(() => undefined) : undefined;
-      const setting = { worktree, shell: config.shell || process.env.SHELL, servers: Object.keys(config.mcp ?? {}) };
+      const setting = { worktree, shell: config.shell || process.env.SHELL };
       const reply = await send("call", use.sessionID, { ...use, args, messages, taskRoot, ...setting }, waiting.signal);
       waiting.signal.throwIfAborted();
       return reply;

@@ -1,0 +1,75 @@
+package check
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile/internal/check/analyze/catalog"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/secret"
+)
+
+// Server is what is known of the MCP server of a call, besides the catalog.
+type Server struct {
+	// Pages are what its browser was last known to show.
+	Pages []effect.Page
+	// HintsReadOnly says that the server called the tool read-only when the user had it scanned.
+	HintsReadOnly bool
+}
+
+// believeHint takes an undescribed tool for one that reads, if its server says so and neither its name nor its input says otherwise.
+func (env Env) believeHint(call effect.Call, effects []effect.Effect) {
+	if !env.Server.HintsReadOnly || env.Config.TeamRestricts(effect.UnknownTool) || env.inputMayHoldHazard(call) {
+		return
+	}
+	words := nameWords(call.Tool)
+	if slices.ContainsFunc(words, namesSecret) || len(words) > 0 && slices.Contains(changingVerbs, words[0]) {
+		return
+	}
+	for i, e := range effects {
+		if e.Rule == effect.UnknownTool && e.Detail == catalog.Undescribed {
+			effects[i] = effect.Of(effect.RemoteRead, "use a tool that its server calls read-only")
+		}
+	}
+}
+
+func (env Env) inputMayHoldHazard(call effect.Call) bool {
+	return call.Command != "" || env.mayHoldHazard(gjson.ParseBytes(call.Input))
+}
+
+// NameSaysItReads reports whether a tool's name is that of one which only reads, and reads no secret.
+func NameSaysItReads(tool string) bool {
+	words := nameWords(tool)
+	reads := slices.ContainsFunc(words[:min(2, len(words))], func(word string) bool { return slices.Contains(readingVerbs, word) })
+	return reads && !slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains(changingVerbs, word) || slices.Contains(otherWords, word) || namesSecret(word)
+	})
+}
+
+// nameWords splits a tool's own name, in any of the usual styles, into words in lower case.
+func nameWords(tool string) []string {
+	var spaced strings.Builder
+	previous := ' '
+	for _, c := range tool[max(strings.LastIndex(tool, "__"), strings.LastIndex(tool, "/"))+1:] {
+		if unicode.IsUpper(c) && !unicode.IsUpper(previous) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(c))
+		previous = c
+	}
+	return strings.FieldsFunc(spaced.String(), func(c rune) bool { return !unicode.IsLetter(c) })
+}
+
+func namesSecret(word string) bool {
+	return secret.Named(word) || slices.Contains([]string{"key", "keys", "env"}, word)
+}
+
+var (
+	readingVerbs  = []string{"get", "list", "search", "read", "find", "describe", "show", "view", "lookup", "retrieve"}
+	changingVerbs = []string{"mark", "add", "create", "update", "set", "put", "post", "send", "write", "edit", "replace", "move", "delete", "remove", "drop", "clear", "apply"}
+	// otherWords give away a tool that may do more, as get_or_make_user does.
+	otherWords = []string{"and", "or", "run", "exec", "execute"}
+)
