@@ -89,6 +89,10 @@ linters:
             - {pkg: github.com/ncruces/go-sqlite3, desc: evaluating a call opens no database}
             - {pkg: net$, desc: evaluating a call opens no connection}
             - {pkg: net/http, desc: evaluating a call opens no connection}
+        scan-only:
+          files: ["!**/internal/tool/mcp/listing/**", "!$test"]
+          deny:
+            - {pkg: github.com/modelcontextprotocol, desc: only a scan talks to MCP servers}
         server-only:
           files: ["!**/internal/{ui/server/metrics,state/store/postgres,testkit/pgtest}/**"]
           deny:

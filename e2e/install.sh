@@ -28,6 +28,8 @@ agent codex "@openai/codex/vendor/*/bin/codex" "@openai/codex@0.177.3-$platform"
 agent gemini .bin/gemini @google/gemini-cli@0.72.0
 agent opencode "opencode-$platform/bin/opencode" "opencode-$platform@1.19.5"
 agent pi .bin/pi @earendil-works/pi-coding-agent@1.10.0
+agent playwright-mcp .bin/playwright-mcp @playwright/mcp@0.0.86
+agent filesystem-mcp .bin/mcp-server-filesystem @modelcontextprotocol/server-filesystem@2026.8.31
 npm install --prefix .tools/sdk --save-exact --ignore-scripts --omit optional --no-audit --no-fund @anthropic-ai/claude-agent-sdk@0.3.358
 
 # The tests run as an ordinary user, who finds only the system's programs.

@@ -78,7 +78,7 @@ harmless runs with no prompt; you get the few decisions that are truly yours.`,
 		commands []*cobra.Command
 	}{
 		{"Set up", []*cobra.Command{installCommand(), importCommand(), uninstallCommand(), doctorCommand(), statusCommand(), statuslineCommand()}},
-		{"Decide", []*cobra.Command{checkCommand(), allowCommand(), rulesCommand(), trustCommand(), modeCommand(), planCommand(), suggestCommand(), judgeCommand()}},
+		{"Decide", []*cobra.Command{checkCommand(), allowCommand(), rulesCommand(), trustCommand(), mcpCommand(), modeCommand(), planCommand(), suggestCommand(), judgeCommand()}},
 		{"Contain", []*cobra.Command{workspaceCommand(), runCommand(), undoCommand()}},
 		{"Answer and look back", []*cobra.Command{inboxCommand(), approvalsCommand(), memoryCommand(), noticeCommand(), logCommand(), serveCommand(), tokenCommand()}},
 		{"Work in a team", []*cobra.Command{connectCommand(), disconnectCommand(), syncCommand()}},

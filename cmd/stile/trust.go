@@ -1,9 +1,13 @@
 package main
 
 import (
+	"cmp"
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/tool/mcp"
 )
 
 func trustCommand() *cobra.Command {
@@ -12,20 +16,36 @@ func trustCommand() *cobra.Command {
 		Short: "Let this project's .stile.toml loosen the policy",
 		Long: `A project's .stile.toml can only tighten the policy until you trust it. Trust holds
 for its present text: after any change it can again only tighten. "stile doctor"
-shows beforehand what trust would let it do.`,
+shows beforehand what trust would let it do.
+
+Trust also lets "stile mcp scan" start the project's own MCP servers, as they are now defined.`,
 		Example: "  stile trust\n  stile trust --revoke",
 		Args:    cobra.NoArgs,
 	}
 	revoke := cmd.Flags().Bool("revoke", false, "take the trust back")
 	return inPlace(cmd, func(p place, _ []string) error {
+		ws := p.workspace()
 		if *revoke {
-			file, err := config.Distrust(p.sys, p.workspace())
-			if err == nil {
+			file, err := config.Distrust(p.sys, ws)
+			if err = cmp.Or(err, mcp.Distrust(p.sys, ws.Root())); err == nil {
 				say("%s can only tighten the policy.", p.sys.Abbreviate(file))
 			}
 			return err
 		}
-		file, loosens, err := config.Trust(p.sys, p.workspace())
+		file, loosens, err := config.Trust(p.sys, ws)
+		if err != nil && !errors.Is(err, config.ErrNoProjectFile) {
+			return err
+		}
+		servers, serversErr := mcp.Trust(p.sys, ws.Root())
+		if serversErr != nil {
+			return serversErr
+		}
+		for _, s := range servers {
+			say("Trusted the MCP server %s to be scanned: %s", s.Label(), s.Shown(p.sys))
+		}
+		if err != nil && len(servers) > 0 {
+			return nil
+		}
 		if err != nil {
 			return err
 		}

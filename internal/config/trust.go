@@ -49,7 +49,7 @@ func Trust(sys paths.System, ws effect.Workspace) (path string, loosens []string
 	case ws.Root() == "":
 		return "", nil, errNoWorkspace
 	case project.absent:
-		return "", nil, fmt.Errorf("there is no %s in %s", projectFile, sys.Abbreviate(ws.Root()))
+		return "", nil, fmt.Errorf("%w in %s", ErrNoProjectFile, sys.Abbreviate(ws.Root()))
 	case project.broken != "":
 		return "", nil, errors.New(project.broken)
 	}
@@ -72,5 +72,8 @@ func Distrust(sys paths.System, ws effect.Workspace) (string, error) {
 	}
 	return path, nil
 }
+
+// ErrNoProjectFile is the error of [Trust] where there is no file to trust.
+var ErrNoProjectFile = errors.New("there is no " + projectFile)
 
 var errNoWorkspace = errors.New("home and the folders above it are no workspace: run this in a project")

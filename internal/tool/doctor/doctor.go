@@ -18,6 +18,7 @@ import (
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/team"
+	"github.com/stile/stile/internal/tool/mcp"
 )
 
 // Status grades a finding.
@@ -76,6 +77,8 @@ func Examine(ctx context.Context, sys paths.System, dir string) []Finding {
 	r.sandbox(ctx, sys, s.Workspace, cfg)
 	r = append(r, Judges(sys, cfg)...)
 	r.programs(sys)
+	servers, unread := mcp.Configured(sys, s.Workspace.Root())
+	r = append(r, Servers(sys, servers, nil, unread)...)
 	r.records(ctx, sys, cfg)
 	return r
 }
