@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/stile/stile"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/guard"
@@ -14,7 +16,7 @@ import (
 // mcp returns a call of "SERVER__TOOL INPUT".
 func (d desk) mcp(text string) stile.Call {
 	tool, input, _ := strings.Cut(text, " ")
-	call := d.shell("")
+	call := d.shell(gjson.Get(input, "command").Str)
 	call.Op, call.Tool, call.Input = "", "mcp__"+tool, json.RawMessage(input)
 	call.App, _, _ = strings.Cut(tool, "__")
 	return call

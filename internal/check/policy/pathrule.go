@@ -49,7 +49,7 @@ func (r *Request) closed(g guard) verdict {
 		return verdict{rule: effect.UserPathDeny, would: "touch a path that the user has closed", advice: g.Reason, stated: true}
 	case g.Kind == config.PathSecret:
 		return builtIn(effect.SecretPath, "")
-	case toolGroup(r.Call.Op) == "write":
+	case toolGroup(r.Call.Op) == "write", r.Call.Op == "" && r.Call.Command == "":
 		return builtIn(effect.ProtectedWrite, "")
 	case g.builtIn && (g.Path == r.Places.sys.State || g.Path == r.Places.sys.Binary || g.Path == r.Places.sys.HookBinary()):
 		return builtIn(effect.GuardTamper, "change the guard's own program or records")

@@ -77,35 +77,34 @@ func (m *match) planPage(p *Plan, known []effect.Page, grantsSites bool) {
 	if pages == nil {
 		pages = slices.DeleteFunc(slices.Clone(known), func(page effect.Page) bool { return page.Tab != tab })
 	}
-	sends, placed := m.does.Rule == effect.NetSend, len(pages) > 0
+	var sites, hosts []string
 	for _, page := range pages {
 		if page.Site != "" {
 			m.useURL(p, effect.Literal(page.Site))
 		}
-		if !strings.HasPrefix(page.Site, "http") {
-			placed = false
-		} else if sends {
-			p.Findings = append(p.Findings, m.sendTo(page.Site, grantsSites))
+		if scheme, host, _ := strings.Cut(page.Site, "://"); scheme == "http" || scheme == "https" {
+			sites, hosts = append(sites, page.Site), append(hosts, host)
 		}
 	}
-	if sends && placed {
+	if m.does.Rule != effect.NetSend {
+		return
+	}
+	if len(sites) > 0 && len(sites) == len(pages) {
 		p.Findings = p.Findings[1:]
-	} else if sends {
+	} else {
 		p.Findings[0].Detail += " on a page that is not known to be a web site's"
 	}
-}
-
-func (m *match) sendTo(site string, grantsSites bool) effect.Effect {
-	_, host, _ := strings.Cut(site, "://")
-	one := Plan{Findings: []effect.Effect{m.does}}
-	e := &one.Findings[0]
-	if port, local := localPort(effect.Literal(site)); local {
-		one.markLocal(port)
-	} else if grantsSites {
-		e.Needs = effect.Site.In(host)
+	for i, site := range sites {
+		send := Plan{Findings: []effect.Effect{m.does}}
+		e := &send.Findings[0]
+		if port, local := localPort(effect.Literal(site)); local {
+			send.markLocal(port)
+		} else if grantsSites {
+			e.Needs = effect.Site.In(hosts[i])
+		}
+		e.Target, e.Detail = site, m.does.Detail+" on "+strings.Join(hosts, " or ")
+		p.Findings = append(p.Findings, *e)
 	}
-	e.Target, e.Detail = site, m.does.Detail+" on "+host
-	return *e
 }
 
 // PagesAfter returns what a server's browser may show after a call with that output, which is empty if it has
@@ -165,7 +164,7 @@ func reportedPages(output, tab string) (pages []effect.Page) {
 		case listing && numbered:
 			tabs = []string{id}
 		case effect.WildcardAny(line, "- Page URL: *", "- *: (current) [*", "Page navigated to *", "uid=* RootWebArea *"):
-			tabs = []string{tab}
+			tabs = []string{tab, ""}
 		}
 		for _, tab := range tabs {
 			for _, site := range sitesIn(line) {
