@@ -17,14 +17,14 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata and docs/rules.md")
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"stile": main}) }
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"stile": main, "tracker": tracker}) }
 
 // Each transcript starts in ~/project. The commands that it checks are only text.
 func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata/script",
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "event": event, "decides": decides, "point": point, "call": call, "keep": keep, "judges": judges},
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "event": event, "decides": decides, "point": point, "call": call, "keep": keep, "judges": judges, "hosted": hosted, "uses": uses},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir+"/home")
 			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")

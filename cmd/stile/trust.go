@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/config"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/tool/mcp"
 )
 
@@ -32,27 +34,27 @@ Trust also lets "stile mcp scan" start the project's own MCP servers, as they ar
 			}
 			return err
 		}
-		file, loosens, err := config.Trust(p.sys, ws)
-		if err != nil && !errors.Is(err, config.ErrNoProjectFile) {
-			return err
-		}
-		servers, serversErr := mcp.Trust(p.sys, ws.Root())
-		if serversErr != nil {
-			return serversErr
-		}
-		for _, s := range servers {
-			say("Trusted the MCP server %s to be scanned: %s", s.Label(), s.Shown(p.sys))
-		}
-		if err != nil && len(servers) > 0 {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		say("Trusted %s until it changes.", p.sys.Abbreviate(file))
-		for _, change := range loosens {
-			say("  It may now %s.", change)
-		}
-		return nil
+		return trust(p.sys, ws)
 	})
+}
+
+func trust(sys paths.System, ws effect.Workspace) error {
+	file, loosens, err := config.Trust(sys, ws)
+	if err != nil && !errors.Is(err, config.ErrNoProjectFile) {
+		return err
+	}
+	if err == nil {
+		say("Trusted %s until it changes.", sys.Abbreviate(file))
+	}
+	for _, change := range loosens {
+		say("  It may now %s.", change)
+	}
+	servers, serversErr := mcp.Trust(sys, ws.Root())
+	if serversErr != nil || len(servers) == 0 {
+		return cmp.Or(serversErr, err)
+	}
+	for _, s := range servers {
+		say("Trusted the MCP server %s to be scanned: %s", s.Label(), s.Shown(sys))
+	}
+	return nil
 }

@@ -43,7 +43,7 @@ func TestRules(ctx context.Context, sys paths.System, dir string) []Finding {
 	// An example is about its program, so neither the user's rules nor the state of the disk has a say.
 	defaults := check.Env{System: sys, Workspace: ground.Workspace, Disk: check.AnyDisk}
 	for _, example := range catalog.ExamplesIn(sys.Config + "/programs") {
-		got := check.Evaluate(ctx, defaults, effect.Call{Dir: dir, Tool: "Bash", Op: effect.OpShell, Command: example.Command}).Decision()
+		got := check.Evaluate(ctx, defaults, example.Call(dir)).Decision()
 		if example.Holds(got) {
 			r.add(OK, example.Where(), example.Want+": "+example.Command)
 		} else {

@@ -24,6 +24,14 @@ type Example struct {
 // Where returns the example's file and line.
 func (e Example) Where() string { return fmt.Sprintf("%s:%d", e.File, e.Line) }
 
+// Call returns the example as a call in dir. One of an MCP tool is written as the tool's name and its input.
+func (e Example) Call(dir string) effect.Call {
+	if tool, input, _ := strings.Cut(e.Command, " "); strings.HasPrefix(tool, "mcp__") {
+		return effect.Call{Dir: dir, Tool: tool, Input: []byte(input)}
+	}
+	return effect.Call{Dir: dir, Tool: "Bash", Op: effect.OpShell, Command: e.Command}
+}
+
 // Holds reports whether the example wants the decision's action, or a rule that gives that action.
 func (e Example) Holds(d effect.Decision) bool {
 	if e.Want == Harmless {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/check/analyze/catalog"
-	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/testkit/fixture"
 )
@@ -23,7 +22,7 @@ func newProject(t *testing.T) check.Env {
 
 func evaluate(t *testing.T, env check.Env, e catalog.Example) check.Report {
 	t.Helper()
-	return check.Evaluate(t.Context(), env, effect.Call{Dir: env.Workspace.Root(), Tool: "Bash", Op: effect.OpShell, Command: e.Command})
+	return check.Evaluate(t.Context(), env, e.Call(env.Workspace.Root()))
 }
 
 func TestExamples(t *testing.T) {

@@ -200,11 +200,3 @@ func (m *match) toolScope() (Scope, bool) {
 	}
 	return Scope{Family: family, Place: place}, true
 }
-
-// Call returns the example as a call in dir. One of an MCP tool is written as the tool's name and its input.
-func (e Example) Call(dir string) effect.Call {
-	if tool, input, _ := strings.Cut(e.Command, " "); strings.HasPrefix(tool, "mcp__") {
-		return effect.Call{Dir: dir, Tool: tool, Input: []byte(input)}
-	}
-	return effect.Call{Dir: dir, Tool: "Bash", Op: effect.OpShell, Command: e.Command}
-}
