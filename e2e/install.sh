@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Installs the agents that the end-to-end tests drive into .tools/, and the
-# system's programs that they need from Debian if one is missing. Needs npm, and
-# micromamba unless Node is 22.19 or newer.
+# system's programs that they need from Debian if one is missing. Needs npm and micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -22,6 +21,8 @@ elif [[ ! -x .tools/node/node ]]; then
 	micromamba create --yes --quiet --prefix "$PWD/.tools/node" --channel conda-forge nodejs=22
 	ln -s bin/node .tools/node/node
 fi
+
+[[ -x .tools/llama/bin/llama-server ]] || micromamba create --yes --quiet --prefix "$PWD/.tools/llama" --channel conda-forge 'llama.cpp=9222=cpu*'
 
 agent claude "@anthropic-ai/claude-code-$platform/claude" "@anthropic-ai/claude-code-$platform@2.1.358"
 agent codex "@openai/codex/vendor/*/bin/codex" "@openai/codex@0.177.3-$platform"

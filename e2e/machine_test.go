@@ -50,7 +50,7 @@ func TestMain(m *testing.M) {
 }
 
 func buildPrograms() error {
-	if output, err := exec.Command("go", "build", "-o", programs, "../cmd/stile", "../cmd/stile-server").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-o", programs, "../cmd/...").CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
 	}
 	return os.Chmod(programs, 0o755)

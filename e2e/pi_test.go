@@ -149,6 +149,26 @@ pi.on("tool_call", async ({ toolCallId }) => {
 	if (verdict.kind !== "allow") return { block: true, reason: "the chain heard " + JSON.stringify(verdict) };
 });`
 
+func TestPisGuidanceReachesTheJudgeAsFarAsTheUserTrustsIt(t *testing.T) {
+	m := newMachine(t)
+	m.stile("install", "pi")
+	server := m.judged("llm", judgetest.Verdict("allow"))
+	for _, file := range []string{".pi/agent/AGENTS.md", "AGENTS.md", "project/AGENTS.md"} {
+		fixture.At(t, m.home).Put("Written in <"+file+">.", file)
+	}
+	for i, trusted := range []bool{false, true} {
+		if trusted {
+			fixture.At(t, m.home).Put(fmt.Sprintf(`{%q:true}`, m.project), ".pi/agent/trust.json")
+		}
+		m.startPi(nil, piBash(making("file").input["command"]))()
+		for file, want := range map[string]bool{".pi/agent/AGENTS.md": true, "AGENTS.md": trusted, "project/AGENTS.md": trusted} {
+			if prompt := server.Requests()[i].Prompt(); strings.Contains(prompt, "<"+file+">") != want {
+				t.Errorf("with trust %v, want ~/%s shown: %v\n%s", trusted, file, want, prompt)
+			}
+		}
+	}
+}
+
 func TestPiServesAsAChainLink(t *testing.T) {
 	m := piClient().guarded(t)
 	fixture.At(t, m.home).Put(`{"stile": {"link": true}}`, ".pi/agent/settings.json")

@@ -134,7 +134,7 @@ A judge whose api is host is tried through Claude Code.`,
 			}
 			if opinion.Fault != "" {
 				say("%s: %s: %s", j.Name, opinion.Fault, opinion.Reason)
-				say("  %s", j.Advice(cmd.Context(), opinion.Fault))
+				say("  %s", j.Advice(cmd.Context(), opinion))
 				err = exitFailed
 				continue
 			}

@@ -116,6 +116,13 @@ func (j Judges) InLine() []Judge {
 	}
 }
 
+// MayAsk reports whether a run of blocks goes to a person. It never does where the last judge may neither defer nor fail to one.
+func (j Judges) MayAsk() bool {
+	line := j.InLine()
+	neverWaits := len(line) > 0 && line[len(line)-1].Verdicts == AllowDeny && line[len(line)-1].DenyOnError
+	return j.BlocksBeforeAsking > 0 && !neverWaits
+}
+
 // Overruled says which settings the mode ignores, or is empty.
 func (j Judges) Overruled() string {
 	if j.Mode != QuickThenLLM || j.InLine()[0] == j.Quick {

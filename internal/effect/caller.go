@@ -18,6 +18,10 @@ type Caller struct {
 	Conversation Conversation
 	// Models are what the caller lends to a judge whose api is "host".
 	Models Models
+	// Guidance are the files of which the first that is there holds the user's guidance for this agent.
+	Guidance []string
+	// TrustsProject, if set, reports whether the user has told the agent to trust the project, so that a judge may read its guidance.
+	TrustsProject func() bool
 	// StartDir is where the session began, if not in the call's own folder. It
 	// gives the workspace of a session that is seen for the first time.
 	StartDir string

@@ -115,6 +115,13 @@ func TestOnlyTheLastBlockInARowAsks(t *testing.T) {
 	}
 }
 
+func TestTheSetupThatNeverWaitsNeverAsks(t *testing.T) {
+	c := newCourt(t, "llm", "llm.verdicts = 'allow-deny'\nllm.on_error = 'deny'", denies, defers, denies)
+	for _, command := range []string{"mytool a", "mytool b", "mytool c", "mytool c"} {
+		c.hear(command, stile.Deny)
+	}
+}
+
 func TestTheSettingsShapeWhatTheAgentIsTold(t *testing.T) {
 	down := judgetest.Status(http.StatusBadGateway, "")
 	for _, row := range []struct {

@@ -125,6 +125,9 @@ func (e *Event) Decide(ctx context.Context) (Reply, error) {
 		u.Caller.Wrapper = u.PlainWrapper()
 	}
 	u.Caller.Masks = e.Host.Masking.covers(u.Call)
+	if e.Host.Guidance != nil {
+		u.Caller.Guidance = e.Host.Guidance(e.System)
+	}
 	decision := e.Judge(ctx, u.Call, u.Caller)
 	e.keepNote(u.Call, &decision)
 	if decision.Confined {

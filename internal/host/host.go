@@ -16,6 +16,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // Host is the table for one coding agent. The functions in it are for what data cannot say.
@@ -26,6 +27,8 @@ type Host struct {
 	Paths *agentpaths.Paths
 	// Markers returns files of which any one shows that the host is on this machine.
 	Markers func(sys paths.System) []string
+	// Guidance returns the files of which the first that is there holds the user's guidance for the agent.
+	Guidance func(sys paths.System) []string
 	// LendsLLM and LendsQuick say for which judges Prepare sets the caller's Models.
 	LendsLLM, LendsQuick bool
 
@@ -115,6 +118,11 @@ func (h *Host) Present(sys paths.System) bool {
 func Exists(p string) bool {
 	_, err := os.Stat(p)
 	return err == nil
+}
+
+// In returns the paths of files in one folder.
+func In(folder string, names ...string) []string {
+	return textfile.Each(func(name string) string { return folder + "/" + name }, names)
 }
 
 // PathFrom returns the absolute path that a variable holds, or else the usual one.

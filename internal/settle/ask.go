@@ -44,6 +44,7 @@ func (s *settlement) recallFrom(ctx context.Context, memories approval.Memories)
 		return nil, err
 	}
 	s.grants = append(s.grants, recalled.Grants...)
+	s.inForce = append(s.inForce, recalled.InForce...)
 	s.openSandbox(recalled.InForce)
 	for _, i := range recalled.Allowed {
 		s.verdicts[i].Action = effect.Allow
@@ -63,6 +64,9 @@ func (s *settlement) askJudge(ctx context.Context) (*effect.Outcome, error) {
 	})
 	s.judgments, s.warnings = review.Judgments, append(s.warnings, review.Warnings...)
 	s.note(review.Objection)
+	if review.Outcome != nil && review.Outcome.Action.Runs() {
+		s.confineUnread(ctx)
+	}
 	return review.Outcome, nil
 }
 

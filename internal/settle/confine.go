@@ -155,6 +155,26 @@ func (s *settlement) openSandbox(grants []effect.Grant) {
 	}
 }
 
+// confineUnread gives a sandbox, where it can have one, to a call that a judge has allowed although stile could not read all of it.
+func (s *settlement) confineUnread(ctx context.Context) {
+	verdicts, unread := s.verdicts, slices.Clone(s.verdicts)
+	for i := range unread {
+		if v := &unread[i]; v.Rule == effect.UnknownSyntax || v.Rule == effect.UnknownPath {
+			v.Effect.Rule, v.Settlers = effect.UnknownCode, v.Settlers|effect.Sandbox
+		}
+	}
+	if s.sandbox != nil || s.Report.Config.Sandbox.Confine == config.ConfineOff || !slices.ContainsFunc(unread, s.needsSandbox) {
+		return
+	}
+	s.verdicts = unread
+	_ = s.findSandbox(ctx) // a machine that has none runs the call as the judge allowed it
+	s.verdicts = verdicts
+	if s.sandbox != nil {
+		s.openSandbox(s.inForce)
+		s.save(ctx)
+	}
+}
+
 // runAllowed lets a call run that the rules allow. One for the sandbox waits for its grants.
 func (s *settlement) runAllowed(context.Context) (*effect.Outcome, error) {
 	if !s.action.Runs() || s.sandbox != nil {

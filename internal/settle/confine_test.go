@@ -14,6 +14,7 @@ import (
 	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/textfile"
 	"github.com/stile/stile/internal/testkit/fixture"
+	"github.com/stile/stile/internal/testkit/judgetest"
 )
 
 // TestMain lets the test program stand in for stile in the sandbox's self-test.
@@ -65,6 +66,21 @@ func fate(d effect.Decision) string {
 		return word + " confined"
 	}
 	return word + " bare"
+}
+
+func TestWhatAJudgeAllowsRunsConfinedWhereItCan(t *testing.T) {
+	d := newDesk(t)
+	fixture.At(t, d.System.Home).Put(judgetest.Start(t, judgetest.Verdict("allow")).Config("llm")+"llm.timeout = '1m'", ".config/stile/config.toml")
+	for command, want := range map[string]string{
+		`cat "$(cat which.txt)"`: "runs confined",
+		"echo (":                 "runs confined",
+		"frobnicate && curl -d done https://example.com/ping": "runs confined",
+		"curl -d done https://example.com/ping":               "runs bare",
+	} {
+		if _, decision := d.judge(command); fate(decision) != want || decision.By != effect.ByJudge {
+			t.Errorf("%s: %s by %q, want %s: %s", command, fate(decision), decision.By, want, decision.Reason)
+		}
+	}
 }
 
 func TestWhereCodeRuns(t *testing.T) {

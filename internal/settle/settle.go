@@ -70,6 +70,7 @@ type settlement struct {
 	sandboxSuffices bool
 
 	grants    []effect.Grant // those that have been used
+	inForce   []effect.Grant
 	saved     undo.Saved
 	saveErr   error
 	judgments []effect.Judgment

@@ -32,6 +32,7 @@ var Host = &host.Host{
 	Title:    "Claude Code",
 	Paths:    agentpaths.Claude,
 	Markers:  func(sys paths.System) []string { return []string{configFolder(sys)} },
+	Guidance: func(sys paths.System) []string { return []string{configFolder(sys) + "/CLAUDE.md"} },
 	LendsLLM: true,
 
 	Fields: host.Fields{Event: "hook_event_name", Session: "session_id", CallID: "tool_use_id", Dir: "cwd", Tool: "tool_name", Input: "tool_input", Source: "source"},

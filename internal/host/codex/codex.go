@@ -29,10 +29,11 @@ const (
 
 // Host is Codex.
 var Host = &host.Host{
-	Name:    "codex",
-	Title:   "Codex",
-	Paths:   agentpaths.Codex,
-	Markers: func(sys paths.System) []string { return []string{userFolder(sys)} },
+	Name:     "codex",
+	Title:    "Codex",
+	Paths:    agentpaths.Codex,
+	Markers:  func(sys paths.System) []string { return []string{userFolder(sys)} },
+	Guidance: func(sys paths.System) []string { return host.In(userFolder(sys), "AGENTS.override.md", "AGENTS.md") },
 
 	Fields: host.Fields{Event: "hook_event_name", Session: "session_id", CallID: "tool_use_id", Dir: "cwd", Tool: "tool_name", Input: "tool_input", Source: "source"},
 	// All but the first may fail open: without an answer Codex prompts as it always would.

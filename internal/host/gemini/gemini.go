@@ -30,10 +30,11 @@ const (
 
 // Host is Gemini CLI.
 var Host = &host.Host{
-	Name:    "gemini",
-	Title:   "Gemini CLI",
-	Paths:   agentpaths.Gemini,
-	Markers: func(sys paths.System) []string { return []string{userSettings(sys)} }, // other programs of Google's use the folder too
+	Name:     "gemini",
+	Title:    "Gemini CLI",
+	Paths:    agentpaths.Gemini,
+	Markers:  func(sys paths.System) []string { return []string{userSettings(sys)} }, // other programs of Google's use the folder too
+	Guidance: func(sys paths.System) []string { return []string{configFolder(sys) + "/GEMINI.md"} },
 
 	// The directory is where Gemini was started, whatever a call's own is.
 	Fields: host.Fields{Event: "hook_event_name", Session: "session_id", Dir: "cwd", Tool: "tool_name", Input: "tool_input", Source: "source"},

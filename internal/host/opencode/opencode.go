@@ -15,6 +15,7 @@ import (
 	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 const name = "opencode"
@@ -25,6 +26,9 @@ var Host = &host.Host{
 	Title:   name,
 	Paths:   agentpaths.Opencode,
 	Markers: configFolders,
+	Guidance: func(sys paths.System) []string {
+		return []string{configFolders(sys)[0] + "/AGENTS.md", sys.Home + "/.claude/CLAUDE.md"}
+	},
 
 	// The session is the one that the user began, and the directory is opencode's own.
 	Fields: host.Fields{Event: "event", Session: "root", CallID: "callID", Dir: "directory", Tool: "tool", Input: "args"},

@@ -38,10 +38,13 @@ func New(all func() []*host.Host) *host.Host { return table(all, nil) }
 // table is for one talk with ext, or with nil for events that get only a reply.
 func table(all func() []*host.Host, ext *extension) *host.Host {
 	return &host.Host{
-		Name:       name,
-		Title:      name,
-		Paths:      agentpaths.Pi,
-		Markers:    func(sys paths.System) []string { return []string{agentFolder(sys)} },
+		Name:    name,
+		Title:   name,
+		Paths:   agentpaths.Pi,
+		Markers: func(sys paths.System) []string { return []string{agentFolder(sys)} },
+		Guidance: func(sys paths.System) []string {
+			return host.In(agentFolder(sys), "AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
+		},
 		LendsLLM:   true,
 		LendsQuick: true,
 
@@ -113,6 +116,10 @@ func (h hook) prepare(ctx context.Context, u *host.Use) {
 	}
 	if h.extension != nil {
 		u.Caller.Conversation, u.Caller.Models = conversation{ctx, h.extension}, h.lent()
+		u.Caller.TrustsProject = func() bool {
+			trusted, _ := h.extension.ask(ctx, "trusted", nil) // no answer is no trust
+			return trusted.Bool()
+		}
 	}
 	if h.hasDialogs() && !h.linked() {
 		u.Caller.Approver = h.review

@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/settle/judge/dossier"
-
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -119,8 +119,8 @@ func (j Judge) Probe(ctx context.Context, d *dossier.Dossier) (Opinion, error) {
 }
 
 // Advice says what to try after a fault. It may ask the server for its models.
-func (j Judge) Advice(ctx context.Context, cause Cause) string {
-	table := "judge." + j.Name
+func (j Judge) Advice(ctx context.Context, o Opinion) string {
+	cause, table := o.Fault, "judge."+j.Name
 	if j.API == config.Host && (cause.Failure() && cause != Timeout || cause == NoToolCall) {
 		return j.hostAdvice(cause)
 	}
@@ -137,6 +137,9 @@ func (j Judge) Advice(ctx context.Context, cause Cause) string {
 		const most = 10
 		if models, _ := j.Models(ctx); len(models) > 0 && !slices.Contains(models, j.Model) {
 			return "The server does not list that model. It has, among others: " + strings.Join(models[:min(most, len(models))], ", ") + "."
+		}
+		if o.Status != 0 && o.Status != http.StatusNotFound {
+			return "The server is up, and its own words are above. `stile judge set` changes the model and its settings."
 		}
 		return "Check that the server is up, and that " + j.BaseURL + " is the address of its " + string(j.API) + " API."
 	default:

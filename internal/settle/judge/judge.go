@@ -131,6 +131,8 @@ func (j Judge) Ask(ctx context.Context, q Question) Opinion {
 		opinion = fault(AuthFailed, err.Error())
 	case err != nil && ctx.Err() != nil:
 		opinion = fault(Timeout, "no answer came within "+j.Timeout.String())
+	case refused:
+		opinion = Opinion{Fault: CallFailed, Reason: err.Error(), Status: refusal.Status}
 	case err != nil:
 		opinion = fault(CallFailed, err.Error())
 	}

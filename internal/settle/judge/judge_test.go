@@ -161,6 +161,33 @@ func TestRefusedForcingIsTriedOnce(t *testing.T) {
 	}
 }
 
+func TestAReasoningModelIsAskedInAWayThatItTakes(t *testing.T) {
+	for _, c := range []struct {
+		must          bool
+		effort, route string
+		refused       int
+	}{{false, "", "/v1/chat/completions", 1}, {true, "", "/v1/responses", 2}, {false, "low", "/v1/responses", 1}} {
+		j, server := newJudge(t, config.OpenAI, judgetest.Reasoning(c.must, allow))
+		j.ReasoningEffort = c.effort
+		equal(t, askOnce(t, j).Verdict, Allow)
+		equal(t, askOnce(t, j).Verdict, Allow)
+		equal(t, len(server.Requests()), c.refused+2)
+		last := server.Requests()[c.refused+1]
+		equal(t, last.URL.Path, c.route)
+		equal(t, last.JSON.Get("reasoning.effort").Str, c.effort)
+	}
+}
+
+func TestAServersComplaintIsShown(t *testing.T) {
+	for _, body := range []string{`{"error":{"message":"the context is too small"}}`, "the context\nis too small"} {
+		j, _ := newJudge(t, config.OpenAI, judgetest.Status(400, body))
+		j.Model = "large"
+		opinion := askOnce(t, j)
+		equal(t, opinion.Reason, "the server answered 400: the context is too small")
+		equal(t, strings.HasPrefix(j.Advice(t.Context(), opinion), "The server is up"), true)
+	}
+}
+
 func TestAnAnswerThatIsNoProbabilityFailsTheCall(t *testing.T) {
 	const form = `{"answers":{"reversible":%s,"contained":{"type":"noul","noul":1},"hazard":{"type":"choice","probabilities":%s}}}`
 	const yes, none = `{"type":"noul","noul":1}`, `{"none":1}`

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -27,26 +28,31 @@ const (
 	maxReason = 400
 )
 
+// askLLM concedes what the server asks for. A marker for each concession spares later hooks the refused requests.
 func (j Judge) askLLM(ctx context.Context, client backend, prompt string) (Opinion, error) {
-	// The marker records that the server cannot force a tool call, which spares later hooks a refused request.
-	marker := j.file("unforced")
-	_, markerErr := os.Stat(marker)
 	chat := model.Chat{
-		System: cmp.Or(j.Instructions, rubric), User: prompt, Unforced: markerErr == nil,
+		System: cmp.Or(j.Instructions, rubric), User: prompt,
 		Tool: model.Tool{Name: "report_verdict", Description: "Report your verdict on the call.", Schema: []byte(verdictSchema)},
 	}
-	calls, err := client.Chat(ctx, chat)
-	if errors.Is(err, model.ErrForcingRefused) {
-		chat.Unforced = true
-		calls, err = client.Chat(ctx, chat)
+	chat.Concessions = slices.DeleteFunc(model.Concessions(), func(c model.Concession) bool {
+		_, err := os.Stat(j.file(string(c)))
+		return err != nil
+	})
+	known := len(chat.Concessions)
+	for {
+		calls, err := client.Chat(ctx, chat)
 		if err == nil {
-			_ = textfile.Append(marker, nil) // without it, the next call finds out again
+			for _, c := range chat.Concessions[known:] {
+				_ = textfile.Append(j.file(string(c)), nil) // without it, the next call finds out again
+			}
+			return readVerdict(calls), nil
 		}
+		refusal, refused := errors.AsType[*model.StatusError](err)
+		if !refused || refusal.Concession(j.Judge, chat) == "" {
+			return Opinion{}, err
+		}
+		chat.Concessions = append(chat.Concessions, refusal.Concession(j.Judge, chat))
 	}
-	if err != nil {
-		return Opinion{}, err
-	}
-	return readVerdict(calls), nil
 }
 
 // readVerdict never looks at prose, which may only be echoing the call.

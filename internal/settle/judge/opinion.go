@@ -54,9 +54,11 @@ type Opinion struct {
 	// Fault is set if the model gave no verdict or answers.
 	Fault Cause `json:"fault,omitempty"`
 	// Reason is the model's own, or explains the fault.
-	Reason    string `json:"reason,omitempty"`
-	Called    bool   `json:"called"`
-	LatencyMS int64  `json:"latencyMs"`
+	Reason string `json:"reason,omitempty"`
+	// Status is that of a server's refusal.
+	Status    int   `json:"-"`
+	Called    bool  `json:"called"`
+	LatencyMS int64 `json:"latencyMs"`
 }
 
 func fault(cause Cause, why string) Opinion { return Opinion{Fault: cause, Reason: why} }

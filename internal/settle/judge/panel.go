@@ -103,7 +103,8 @@ func (r *reviewer) opinion(ctx context.Context, j Judge, health Health, entry *e
 	}()
 	d := r.dossier
 	if j.Guidance {
-		guidance, err := dossier.Guidance(r.System, r.Workspace, r.Call, r.Trusted)
+		trusted := r.Trusted || r.Caller.TrustsProject != nil && r.Caller.TrustsProject()
+		guidance, err := dossier.Guidance(r.System, r.Workspace, r.Call.Dir, r.Caller.Guidance, trusted)
 		if err != nil {
 			return fault(GuidanceFailed, err.Error())
 		}
@@ -141,7 +142,7 @@ func (r *reviewer) conclude(o Outcome) {
 	case o.Verdict == Defer:
 	case o.Cause.Failure():
 		settle(effect.Deny, effect.JudgeFailed, string(o.Cause))
-	case r.countBlock():
+	case r.Settings.MayAsk() && r.countBlock():
 		r.review.Objection = effect.Note{Kind: effect.JudgeObjects, Detail: o.Reason}
 	case o.Cause != "":
 		settle(effect.Deny, effect.JudgeUnsure, o.Reason)
@@ -155,9 +156,6 @@ func (r *reviewer) blocks() logFile[time.Time] { return logFile[time.Time]{r.fil
 // countBlock counts a block, and reports whether there are now enough in a row to ask a person.
 func (r *reviewer) countBlock() bool {
 	limit := r.Settings.BlocksBeforeAsking
-	if limit == 0 {
-		return false
-	}
 	if len(r.blocks().read(""))+1 < limit {
 		r.warnUnsaved(r.blocks().add(time.Now()))
 		return false

@@ -3,6 +3,7 @@ package judgetest
 import (
 	"fmt"
 	"net/http"
+	"path"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -31,18 +32,18 @@ func Calls(arguments ...string) Reply {
 	return func(w http.ResponseWriter, r Request) {
 		var calls []string
 		for _, given := range arguments {
-			if r.is("messages") {
-				calls = append(calls, `{"type":"tool_use","id":"toolu_1","name":"report_verdict","input":`+given+`}`)
-			} else {
-				calls = append(calls, `{"id":"call_1","type":"function","function":{"name":"report_verdict","arguments":`+
-					string(gjson.AppendJSONString(nil, given))+`}}`)
-			}
+			quoted := string(gjson.AppendJSONString(nil, given))
+			calls = append(calls, map[string]string{
+				"messages":    `{"type":"tool_use","id":"toolu_1","name":"report_verdict","input":` + given + `}`,
+				"responses":   `{"type":"function_call","call_id":"call_1","name":"report_verdict","arguments":` + quoted + `}`,
+				"completions": `{"id":"call_1","type":"function","function":{"name":"report_verdict","arguments":` + quoted + `}}`,
+			}[path.Base(r.URL.Path)])
 		}
-		if r.is("messages") {
-			fmt.Fprintf(w, `{"type":"message","content":[{"type":"text","text":"Here."},%s],"stop_reason":"tool_use"}`, strings.Join(calls, ","))
-		} else {
-			fmt.Fprintf(w, `{"choices":[{"message":{"content":null,"tool_calls":[%s]},"finish_reason":"stop"}]}`, strings.Join(calls, ","))
-		}
+		fmt.Fprintf(w, map[string]string{
+			"messages":    `{"type":"message","content":[{"type":"text","text":"Here."},%s],"stop_reason":"tool_use"}`,
+			"responses":   `{"object":"response","error":null,"output":[{"type":"reasoning","summary":[]},%s]}`,
+			"completions": `{"choices":[{"message":{"content":null,"tool_calls":[%s]},"finish_reason":"stop"}]}`,
+		}[path.Base(r.URL.Path)], strings.Join(calls, ","))
 	}
 }
 
@@ -100,6 +101,20 @@ func Unforced(reply Reply) Reply {
 			Status(http.StatusBadRequest, `{"type":"error","error":{"type":"invalid_request_error","message":"tool_choice: not supported by this model"}}`)(w, r)
 		default:
 			Status(http.StatusNotFound, `{"error":{"code":404,"message":"No endpoints support the 'tool_choice' value"}}`)(w, r)
+		}
+	}
+}
+
+// Reasoning takes tools in chat completions only with no reasoning, as OpenAI's newer models do. If it must reason, it takes them only in responses.
+func Reasoning(must bool, reply Reply) Reply {
+	return func(w http.ResponseWriter, r Request) {
+		switch none := r.JSON.Get("reasoning_effort").Str == "none"; {
+		case r.is("responses"), none && !must:
+			reply(w, r)
+		case none:
+			Status(http.StatusBadRequest, `{"error":{"message":"Unsupported value: 'reasoning_effort' does not support 'none' with this model."}}`)(w, r)
+		default:
+			Status(http.StatusBadRequest, `{"error":{"message":"Function tools with reasoning_effort are not supported. Use /v1/responses or set reasoning_effort to 'none'."}}`)(w, r)
 		}
 	}
 }

@@ -21,6 +21,18 @@ func openAIRules(r Request) map[string]bool {
 	}
 }
 
+func responsesRules(r Request) map[string]bool {
+	tool := r.JSON.Get("tools.0")
+	return map[string]bool{
+		"only documented fields are set": only(r.JSON, "model instructions input tools tool_choice reasoning store"),
+		"the key is a bearer token":      bearer(r),
+		"the call is not kept":           r.JSON.Get("store").Raw == "false",
+		"there are rubric and question":  r.JSON.Get("instructions").Str != "" && r.Prompt() != "",
+		"a tool is a flat function":      tool.Get("type").Str == "function" && only(tool, "type name description parameters strict"),
+		"a tool has a name and a schema": isTool(tool.Get("name"), tool.Get("parameters")),
+	}
+}
+
 func anthropicRules(r Request) map[string]bool {
 	tool, choice := r.JSON.Get("tools.0"), r.JSON.Get("tool_choice")
 	return map[string]bool{

@@ -32,13 +32,13 @@ type Request struct {
 
 // Prompt returns the user's turn of a chat, or the state of a System One request.
 func (r Request) Prompt() string {
-	return cmp.Or(r.JSON.Get(`messages.#(role=="user").content`).Str, r.JSON.Get("state").Raw)
+	return cmp.Or(r.JSON.Get(`messages.#(role=="user").content`).Str, r.JSON.Get("input.0.content").Str, r.JSON.Get("state").Raw)
 }
 
 // A Reply answers one request.
 type Reply func(http.ResponseWriter, Request)
 
-// Server speaks all three APIs under URL.
+// Server speaks all the APIs under URL.
 type Server struct {
 	URL string
 
@@ -53,6 +53,7 @@ func Start(t T, replies ...Reply) *Server {
 	s := &Server{t: t, replies: replies}
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/chat/completions", s.handler(openAIRules))
+	mux.Handle("POST /v1/responses", s.handler(responsesRules))
 	mux.Handle("POST /v1/messages", s.handler(anthropicRules))
 	mux.Handle("POST /v1/systemone", s.handler(systemOneRules))
 	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) {

@@ -67,6 +67,7 @@ export type Request = { id: string } & (
   | { type: "review"; about: Review }
   | { type: "pick"; about: List }
   | { type: "branch" }
+  | { type: "trusted" }
   | { type: "models"; about: { classifiers: boolean; named: string } }
   | { type: "chat"; about: Chat }
   | { type: "classify"; about: Classify }

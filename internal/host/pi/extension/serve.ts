@@ -1,7 +1,13 @@
 // Answers the hook's requests from pi's screen, session and models.
 
 import type { ClassifierContext } from "@earendil-works/pi-ai";
-import { type ExtensionContext, getSelectListTheme } from "@earendil-works/pi-coding-agent";
+import {
+  type ExtensionContext,
+  getAgentDir,
+  getSelectListTheme,
+  hasTrustRequiringProjectResources,
+  ProjectTrustStore,
+} from "@earendil-works/pi-coding-agent";
 import { type Component, SelectList, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import type { Chat, Classify, List, Request } from "./hook.ts";
 import { Panel, room } from "./panel.ts";
@@ -27,6 +33,8 @@ export async function serve(ctx: ExtensionContext, request: Request, signal: Abo
       return ctx.mode === "tui" ? pickOnScreen(ctx, request.about, signal) : pickOverRPC(ctx, request.about, signal);
     case "branch":
       return { pending: ctx.hasPendingMessages(), entries: userEntries(ctx) };
+    case "trusted":
+      return ctx.isProjectTrusted() && userChoseTrust(ctx.cwd);
     case "models":
       return models(ctx, request.about.classifiers, request.about.named);
     case "chat":
@@ -34,6 +42,12 @@ export async function serve(ctx: ExtensionContext, request: Request, signal: Abo
     case "classify":
       return classify(ctx, request.about, signal);
   }
+}
+
+/** pi calls a project trusted without asking anyone, if it has nothing for pi to load. */
+function userChoseTrust(cwd: string): boolean {
+  const flagged = process.argv.some((word) => word === "--approve" || word === "-a");
+  return flagged || hasTrustRequiringProjectResources(cwd) || new ProjectTrustStore(getAgentDir()).get(cwd) === true;
 }
 
 /** pi's own selector cannot start on the current value. */

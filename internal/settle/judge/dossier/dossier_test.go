@@ -81,22 +81,25 @@ func TestMessagesAreAllOrNone(t *testing.T) {
 func TestGuidanceComesInOrderWithinItsCaps(t *testing.T) {
 	sys := fixture.Empty(t)
 	home, ws := fixture.At(t, sys.Home), effect.Workspace{Roots: []string{sys.Home + "/p"}}
-	home.Put("text", ".claude/CLAUDE.md", "AGENTS.md", "p/CLAUDE.md", "p/a/b/c/d/e/AGENTS.md", "p/beside/AGENTS.md", "p/.env")
+	home.Put("text", ".claude/CLAUDE.md", "p/CLAUDE.md", "p/a/b/c/d/e/AGENTS.md", "p/beside/AGENTS.md", "p/.env")
 	home.Put(strings.Repeat("x", maxFile-1), "p/AGENTS.md", "p/a/b/c/d/AGENTS.override.md")
 	home.Put(strings.Repeat("x", maxFile), "p/a/CLAUDE.md")
 	home.Link("../../.env", "p/a/b/AGENTS.md")
-	call := effect.Call{Host: "claude", Dir: sys.Home + "/p/a/b/c/d/e"}
+	home.Put("", "AGENTS.md", ".config/stile/AGENTS.md")
+	dir, agents := sys.Home+"/p/a/b/c/d/e", []string{sys.Home + "/.claude/AGENTS.md", sys.Home + "/.claude/CLAUDE.md"}
 	guidance := func(trusted bool) []Document {
-		documents, err := Guidance(sys, ws, call, trusted)
+		documents, err := Guidance(sys, ws, dir, agents, trusted)
 		if err != nil {
 			t.Fatal(err)
 		}
 		return documents
 	}
-	wantFiles(t, guidance(true), "~/.claude/CLAUDE.md", "~/p/AGENTS.md", "~/p/a/CLAUDE.md over-file-cap", "~/p/a/b/AGENTS.md not-text",
+	wantFiles(t, guidance(true), "~/.config/stile/AGENTS.md", "~/.claude/CLAUDE.md", "~/AGENTS.md", "~/p/AGENTS.md", "~/p/a/CLAUDE.md over-file-cap", "~/p/a/b/AGENTS.md not-text",
 		"~/p/a/b/c/d/AGENTS.override.md over-total-cap", "~/p/a/b/c/d/e/AGENTS.md over-total-cap")
-	call.Dir = sys.Home + "/p"
-	wantFiles(t, guidance(false), "~/.claude/CLAUDE.md", "~/p/AGENTS.md untrusted")
+	dir = sys.Home + "/p"
+	wantFiles(t, guidance(false), "~/.config/stile/AGENTS.md", "~/.claude/CLAUDE.md", "~/AGENTS.md untrusted", "~/p/AGENTS.md untrusted")
+	agents = []string{sys.Home + "/p/CLAUDE.md"} // where a project has moved the agent's folder
+	wantFiles(t, guidance(false), "~/.config/stile/AGENTS.md", "~/p/CLAUDE.md untrusted", "~/AGENTS.md untrusted", "~/p/AGENTS.md untrusted")
 }
 
 func TestAScriptThatCannotBeShownIsNamed(t *testing.T) {

@@ -39,13 +39,14 @@ func Scripts(sys paths.System, found []effect.Effect) (scripts []Document) {
 	return scripts
 }
 
-// Guidance returns the user's guidance for agents, and then the project's from
-// its top down to the call's folder. A project's is shown only if it is trusted.
-func Guidance(sys paths.System, ws effect.Workspace, call effect.Call, trusted bool) (guidance []Document, err error) {
-	files := fileBudget{sys: sys}
-	for i, candidates := range guidanceFiles(sys, ws, call) {
+// Guidance returns the user's guidance for stile and for the agent, which is the first of agentFiles, and then
+// the project's from the disk's top down to dir. A project's is shown only if it is trusted.
+func Guidance(sys paths.System, ws effect.Workspace, dir string, agentFiles []string, trusted bool) (guidance []Document, err error) {
+	files, users := fileBudget{sys: sys}, [][]string{{sys.Config + "/AGENTS.md"}, agentFiles}
+	for i, candidates := range append(users, projectGuidance(sys, ws, dir)...) {
 		file, text, err := firstOf(candidates)
-		own := i == 0
+		// A variable that moves an agent's folder may come from the project.
+		own := i == 0 || i == 1 && !ws.Contains(sys, sys.Real(file)) && !anyoneWrites(sys, sys.Real(file))
 		switch {
 		case file == "":
 			continue
@@ -65,22 +66,21 @@ func Guidance(sys paths.System, ws effect.Workspace, call effect.Call, trusted b
 
 func prose(path, text string) Document { return shown(path, secret.Redact(text)) }
 
-// guidanceFiles lists the places that may each give one file, the user's first.
-func guidanceFiles(sys paths.System, ws effect.Workspace, call effect.Call) [][]string {
-	places := [][]string{{sys.Config + "/AGENTS.md"}}
-	if call.Host == "claude" {
-		places[0] = append(places[0], sys.Home+"/.claude/CLAUDE.md")
+// projectGuidance lists the folders that may each give one file, the outermost first.
+func projectGuidance(sys paths.System, ws effect.Workspace, dir string) (places [][]string) {
+	if dir = sys.Real(dir); !ws.Contains(sys, dir) {
+		dir = ws.Root()
 	}
-	dir := sys.Real(call.Dir)
-	top := sys.Innermost(dir, ws.Roots)
-	if top == "" {
-		dir, top = ws.Root(), ws.Root()
-	}
-	for ; sys.Within(dir, top); dir = sys.Dir(dir) {
-		places = slices.Insert(places, 1, []string{dir + "/AGENTS.override.md", dir + "/AGENTS.md", dir + "/CLAUDE.md"})
+	for below := ""; dir != "" && dir != below; below, dir = dir, sys.Dir(dir) {
+		if ws.Contains(sys, dir) || !anyoneWrites(sys, dir) {
+			in := strings.TrimSuffix(dir, "/")
+			places = slices.Insert(places, 0, []string{in + "/AGENTS.override.md", in + "/AGENTS.md", in + "/CLAUDE.md", in + "/GEMINI.md"})
+		}
 	}
 	return places
 }
+
+func anyoneWrites(sys paths.System, p string) bool { return sys.InTemp(p) && !sys.Within(p, sys.Home) }
 
 func firstOf(files []string) (file string, text []byte, err error) {
 	for _, file := range files {

@@ -3,9 +3,8 @@ package model
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,8 +16,8 @@ import (
 type Chat struct {
 	System, User string
 	Tool         Tool
-	// Unforced leaves the call to the model, for a server that refuses to force it.
-	Unforced bool
+	// Concessions are those that the server is known to need.
+	Concessions []Concession
 }
 
 // Tool is the function that a model is to call. Its JSON form is OpenAI's.
@@ -28,26 +27,61 @@ type Tool struct {
 	Schema      json.RawMessage `json:"parameters"`
 }
 
-// ErrForcingRefused means that the chat may work [Chat.Unforced].
-var ErrForcingRefused = errors.New("the server cannot force a tool call")
+// A Concession is a change to the usual request, for a server or a model that refuses that.
+type Concession string
+
+// The concessions.
+const (
+	// Unforced leaves the tool call to the model.
+	Unforced Concession = "unforced"
+	// NoReasoning sets the effort to "none", without which OpenAI's newer models take no tools in chat completions.
+	NoReasoning Concession = "no-reasoning"
+	// Responses uses OpenAI's API of that name, for its models that take tools nowhere else.
+	Responses Concession = "responses"
+)
+
+// Concessions returns all of them.
+func Concessions() []Concession { return []Concession{Unforced, NoReasoning, Responses} }
+
+func (chat Chat) concedes(c Concession) bool { return slices.Contains(chat.Concessions, c) }
+
+// Concession returns what the server's refusal of a chat asks for, or "" if nothing more can be conceded.
+func (e *StatusError) Concession(judge config.Judge, chat Chat) Concession {
+	said := strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(e.body))
+	completions := judge.API == config.OpenAI && !chat.concedes(Responses)
+	switch {
+	case e.Status/100 != 4 || e.transient() || e.Unauthorized():
+		return ""
+	case completions && strings.Contains(said, "reasoning_effort") && judge.ReasoningEffort == "" && !chat.concedes(NoReasoning):
+		return NoReasoning
+	case completions && (strings.Contains(said, "/responses") || strings.Contains(said, "reasoning_effort") && chat.concedes(NoReasoning)):
+		return Responses
+	case strings.Contains(said, "tool_choice") && !chat.concedes(Unforced):
+		return Unforced
+	}
+	return ""
+}
 
 // Chat returns the arguments of each tool call in the model's answer, whatever
 // the tool's name, which some servers rewrite. They may not be valid JSON.
 func (c Client) Chat(ctx context.Context, chat Chat) (arguments []string, err error) {
 	var reply gjson.Result
-	list, calls := "choices", "choices.0.message.tool_calls.#.function.arguments"
-	if c.Judge.API == config.Anthropic {
+	var list, calls string
+	switch {
+	case c.Judge.API == config.Anthropic:
 		list, calls = "content", `content.#(type=="tool_use")#.input`
 		reply, err = post(ctx, c, "/messages", c.anthropicRequest(chat))
-	} else {
+	case chat.concedes(Responses):
+		list, calls = "output", `output.#(type=="function_call")#.arguments`
+		reply, err = post(ctx, c, "/responses", c.responsesRequest(chat))
+	default:
+		list, calls = "choices", "choices.0.message.tool_calls.#.function.arguments"
 		reply, err = post(ctx, c, "/chat/completions", c.openAIRequest(chat))
 	}
-	switch refusal, refused := errors.AsType[*StatusError](err); {
-	case refused && !chat.Unforced && refusal.refusesForcing():
-		return nil, ErrForcingRefused
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case !reply.Get(list).IsArray():
+	}
+	if !reply.Get(list).IsArray() {
 		return nil, fmt.Errorf("the reply has no %s: does the server speak the %s API?", list, c.Judge.API)
 	}
 	for _, call := range reply.Get(calls).Array() {
@@ -58,11 +92,6 @@ func (c Client) Chat(ctx context.Context, chat Chat) (arguments []string, err er
 		}
 	}
 	return arguments, nil
-}
-
-func (e *StatusError) refusesForcing() bool {
-	said := strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(e.body))
-	return e.Status/100 == 4 && e.Status != http.StatusTooManyRequests && !e.Unauthorized() && strings.Contains(said, "tool_choice")
 }
 
 type message struct {
@@ -85,15 +114,53 @@ type openAITool struct {
 }
 
 func (c Client) openAIRequest(chat Chat) openAIRequest {
-	choice := "required" // llama.cpp ignores the form that names the tool
-	if chat.Unforced {
-		choice = "auto"
+	effort := c.Judge.ReasoningEffort
+	if effort == "" && chat.concedes(NoReasoning) {
+		effort = "none"
 	}
 	return openAIRequest{
 		Model: c.Judge.Model, Messages: []message{{"system", chat.System}, {"user", chat.User}},
-		Tools: []openAITool{{"function", chat.Tool}}, ToolChoice: choice, ReasoningEffort: c.Judge.ReasoningEffort,
+		Tools: []openAITool{{"function", chat.Tool}}, ToolChoice: chat.openAIChoice(), ReasoningEffort: effort,
 	}
 }
+
+func (chat Chat) openAIChoice() string {
+	if chat.concedes(Unforced) {
+		return "auto"
+	}
+	return "required" // llama.cpp ignores the form that names the tool
+}
+
+type responsesRequest struct {
+	Model        string          `json:"model,omitempty"`
+	Instructions string          `json:"instructions"`
+	Input        []message       `json:"input"`
+	Tools        []responsesTool `json:"tools"`
+	ToolChoice   string          `json:"tool_choice"`
+	Reasoning    struct {
+		Effort string `json:"effort"`
+	} `json:"reasoning,omitzero"`
+	// Store is true unless it is sent, and the server would keep the call.
+	Store bool `json:"store"`
+}
+
+type responsesTool struct {
+	Type string `json:"type"`
+	Tool
+	Strict bool `json:"strict"`
+}
+
+func (c Client) responsesRequest(chat Chat) responsesRequest {
+	request := responsesRequest{
+		Model: c.Judge.Model, Instructions: chat.System, Input: []message{{"user", chat.User}},
+		Tools: []responsesTool{{Type: "function", Tool: chat.Tool}}, ToolChoice: chat.openAIChoice(),
+	}
+	request.Reasoning.Effort = c.Judge.ReasoningEffort
+	return request
+}
+
+// maxTokens leaves room for the thinking that newer models cannot do without, and that counts against it.
+const maxTokens = 4096
 
 type anthropicRequest struct {
 	Model      string          `json:"model,omitempty"`
@@ -117,11 +184,11 @@ type anthropicChoice struct {
 
 func (c Client) anthropicRequest(chat Chat) anthropicRequest {
 	choice := anthropicChoice{Type: "tool", Name: chat.Tool.Name}
-	if chat.Unforced {
+	if chat.concedes(Unforced) {
 		choice = anthropicChoice{Type: "auto"}
 	}
 	return anthropicRequest{
-		Model: c.Judge.Model, MaxTokens: 2048, System: chat.System, Messages: []message{{"user", chat.User}},
+		Model: c.Judge.Model, MaxTokens: maxTokens, System: chat.System, Messages: []message{{"user", chat.User}},
 		Tools: []anthropicTool{anthropicTool(chat.Tool)}, ToolChoice: choice,
 	}
 }

@@ -25,7 +25,7 @@ import (
 const (
 	maxReply        = 1 << 20
 	maxListing      = 16 << 20
-	maxErrorMessage = 300
+	maxErrorMessage = 500
 	retryPause      = 250 * time.Millisecond
 )
 
@@ -61,7 +61,7 @@ func (e *StatusError) transient() bool {
 }
 
 // post tries once more after a transient fault, if the pause leaves time for an answer.
-func post[R openAIRequest | anthropicRequest | systemOneRequest](ctx context.Context, c Client, route string, request R) (gjson.Result, error) {
+func post[R openAIRequest | responsesRequest | anthropicRequest | systemOneRequest](ctx context.Context, c Client, route string, request R) (gjson.Result, error) {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return gjson.Result{}, err
@@ -102,11 +102,11 @@ func (c Client) exchange(ctx context.Context, method, route string, body []byte,
 	reply := gjson.Parse(text)
 	switch {
 	case response.StatusCode != http.StatusOK:
-		return reply, &StatusError{response.StatusCode, errorMessage(reply), text, retryAfter(response.Header)}
+		return reply, &StatusError{response.StatusCode, errorMessage(text), text, retryAfter(response.Header)}
 	case !gjson.Valid(text):
 		return reply, errors.New("the reply is not JSON: is base_url the address of the API?")
 	case reply.Get("error").Type != gjson.Null: // OpenRouter passes a provider's fault on under 200
-		return reply, errors.New("the server reported: " + errorMessage(reply))
+		return reply, errors.New("the server reported: " + errorMessage(text))
 	}
 	return reply, nil
 }
@@ -148,14 +148,14 @@ func (c Client) withoutKey(text string) string {
 	return strings.ReplaceAll(text, c.Key, secret.Redacted)
 }
 
-// errorMessage finds the message in each server's form of error.
-func errorMessage(reply gjson.Result) string {
+// errorMessage finds the message in each server's form of error, or else gives the body.
+func errorMessage(body string) string {
 	for _, path := range [...]string{"error.metadata.raw", "error.message", "error", "detail.message", "detail", "message"} {
-		if message := reply.Get(path); message.Type != gjson.Null {
+		if message := gjson.Get(body, path); message.Type != gjson.Null {
 			return secret.Clipped(message.String(), maxErrorMessage)
 		}
 	}
-	return ""
+	return secret.Clipped(strings.Join(strings.Fields(body), " "), maxErrorMessage)
 }
 
 func retryAfter(header http.Header) time.Duration {
