@@ -13,7 +13,7 @@ import (
 
 	"time"
 
-	"github.com/stile/stile/internal/sys/secret"
+	secrets "github.com/stile/stile/internal/sys/secret"
 
 	"github.com/stile/stile/internal/testkit/fixture"
 )
@@ -86,7 +86,7 @@ func TestEnvFilesHaveStandIns(t *testing.T) {
 		t.Errorf("a command that reads no secret is told %q", output)
 	}
 	for grant, script := range map[string]string{"API_KEY": "cat .env", ".env": "cat .env", "API_TOKEN": "printenv API_TOKEN"} {
-		m.wantOutput(m.succeeds(m.confined(script+" | tee got.txt", "--grant=secret "+grant)), secret.Masked)
+		m.wantOutput(m.succeeds(m.confined(script+" | tee got.txt", "--grant=secret "+grant)), secrets.Masked)
 		m.succeeds(m.unconfined("grep -qF " + secret + " got.txt"))
 	}
 	m.onlyUnconfined("echo >>.env")
