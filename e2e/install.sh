@@ -26,6 +26,7 @@ fi
 
 agent claude "@anthropic-ai/claude-code-$platform/claude" "@anthropic-ai/claude-code-$platform@2.1.358"
 agent codex "@openai/codex/vendor/*/bin/codex" "@openai/codex@0.177.3-$platform"
+agent copilot "@github/copilot-$platform/copilot" "@github/copilot-$platform@1.0.102"
 agent gemini .bin/gemini @google/gemini-cli@0.72.0
 agent opencode "opencode-$platform/bin/opencode" "opencode-$platform@1.19.5"
 agent pi .bin/pi @earendil-works/pi-coding-agent@1.10.0

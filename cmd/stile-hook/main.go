@@ -18,6 +18,8 @@ import (
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/host/claude"
 	"github.com/stile/stile/internal/host/codex"
+	"github.com/stile/stile/internal/host/copilot"
+	"github.com/stile/stile/internal/host/cursor"
 	"github.com/stile/stile/internal/host/gemini"
 	"github.com/stile/stile/internal/host/opencode"
 	"github.com/stile/stile/internal/sys/pair"
@@ -27,7 +29,7 @@ import (
 
 // served leaves out pi, whose footer needs the database at each call.
 func served() []*host.Host {
-	return []*host.Host{claude.Host, codex.Host, gemini.Host, opencode.Host}
+	return []*host.Host{claude.Host, codex.Host, copilot.Host, cursor.Host, gemini.Host, opencode.Host}
 }
 
 func main() {

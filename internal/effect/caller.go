@@ -6,6 +6,8 @@ type Caller struct {
 	Unattended bool
 	// PassesOn says that a question may be settled by someone who never sees its words, so that a Yes makes no grant.
 	PassesOn bool
+	// DialogUnwraps says that a Yes in the caller's own dialog runs the call as it was written, without its sandbox.
+	DialogUnwraps bool
 	// Approver, if set, is asked in place of returning a question to the caller.
 	Approver Approver
 	// Wrapper is nil unless the caller will run the decision's Command in place of its own.

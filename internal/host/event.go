@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,7 +24,11 @@ type Event struct {
 	Name string
 	// Call is as the event has it: its operation is not filled in.
 	Call effect.Call
+	// Adopted says that the call is a subagent's, and has been moved to the user's session.
+	Adopted bool
 
+	// owner is the host whose hook got the event, if that is not Host.
+	owner   *Host
 	members map[string]gjson.Result
 }
 
@@ -32,6 +37,9 @@ func (h *Host) Read(data []byte) *Event {
 	e := &Event{Host: h, members: map[string]gjson.Result{}}
 	for key, value := range gjson.ParseBytes(data).ForEach {
 		e.members[key.Str] = value // of two members with one name the last counts, as in JavaScript
+	}
+	if i := slices.IndexFunc(h.Guests, func(guest *Host) bool { return guest.Sent(e) }); i >= 0 {
+		e.Host, e.owner, h = h.Guests[i], h, h.Guests[i]
 	}
 	f := h.Fields
 	e.Name = e.Get(f.Event).Str
@@ -56,6 +64,9 @@ func (e *Event) Get(path string) gjson.Result {
 	}
 	return e.members[name]
 }
+
+// Set replaces a member of the event, for a host that has two ways to send it.
+func (e *Event) Set(name string, value json.RawMessage) { e.members[name] = gjson.ParseBytes(value) }
 
 // Arg returns a field of the tool's input.
 func (e *Event) Arg(field string) gjson.Result { return gjson.GetBytes(e.Call.Input, field) }
@@ -91,6 +102,12 @@ func (e *Event) Answer(ctx context.Context) ([]byte, error) {
 
 // Reply takes the step that the event calls for.
 func (e *Event) Reply(ctx context.Context) (Reply, error) {
+	if e.owner != nil && e.Host.Enabled(e.System, e.Call.Dir) == nil {
+		return Reply{}, nil // the guest's own hook answers, and nobody is asked twice
+	}
+	if err := e.joinParent(); err != nil {
+		return Reply{}, err
+	}
 	hook := e.Hook()
 	switch {
 	case hook.Handle != nil:
@@ -100,13 +117,32 @@ func (e *Event) Reply(ctx context.Context) (Reply, error) {
 	case hook.Kind == BeforeCall:
 		return e.Decide(ctx)
 	case hook.Kind == AfterCall:
+		defer e.forgetID()
 		return e.conclude(ctx), nil
 	case hook.Kind == SessionStart:
 		return e.Start(ctx, e.Get(e.Host.Fields.Source).Str == "resume")
 	case hook.Kind == SessionEnd:
 		return Reply{}, e.End(ctx, e.Call.Session)
+	case e.mayBeCall():
+		return Reply{}, fmt.Errorf("the event %q may be a tool call, and is not one that `stile install %s` registers", e.Name, e.Host.Name)
 	}
 	return Reply{}, nil
+}
+
+// mayBeCall reports whether an event that the table does not list has a member that any host uses for a call.
+// A guest's copy of one of the owner's other events is known to be none.
+func (e *Event) mayBeCall() bool {
+	if e.Hook().Name != "" || e.owner != nil && slices.ContainsFunc(e.owner.Hooks, func(hook Hook) bool {
+		return hook.Kind == HostSpecific && strings.EqualFold(hook.Name, e.Name)
+	}) {
+		return false
+	}
+	for name := range e.members {
+		if strings.HasPrefix(name, "tool") || slices.Contains([]string{"command", "args", "input", "file_path", "url"}, name) {
+			return true
+		}
+	}
+	return false
 }
 
 // Decide has the guard judge the event's call, unless stile has no opinion on it.
@@ -191,7 +227,7 @@ func (e *Event) refuse(cause error) Reply {
 	switch hook := e.Hook(); {
 	case hook.Refuse != nil:
 		return hook.Refuse(e, cause)
-	case e.Name == "" || hook.Kind == Unknown || hook.Kind == BeforeCall:
+	case e.Name == "" || hook.Kind == Unknown || hook.Kind == BeforeCall || e.mayBeCall():
 		return Refused(e.Call, effect.Refusal(cause))
 	}
 	return Reply{ForUser: []string{cause.Error()}}

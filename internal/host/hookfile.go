@@ -1,20 +1,23 @@
 package host
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
-// HookFile is a JSON file with a list of hooks for each event, in the form that
-// Claude Code, Codex and Gemini CLI share.
+// HookFile is a JSON file with a list of hooks for each event.
 type HookFile struct {
 	Path func(sys paths.System) string
 	// TimeoutUnit is the unit in which the host reads a hook's timeout.
@@ -23,6 +26,12 @@ type HookFile struct {
 	Label string
 	// Comments says that the host reads a file with comments in it.
 	Comments bool
+	// Flat says that the file has a version, and that its hooks are not in groups.
+	Flat bool
+	// Matcher says that the first hook's group has the matcher *. Cursor reads Claude Code's hooks only if one has a matcher.
+	Matcher bool
+	// Exec says that a hook is a program and its arguments, and that a timeout would let the call run.
+	Exec bool
 	// Check, if set, returns what in the file keeps the host from running any of its hooks.
 	Check func(file string, s Settings) error
 }
@@ -40,17 +49,49 @@ func (h *Host) hookFile(sys paths.System) hookFile {
 
 // A hookEntry is a hook as the file spells it.
 type hookEntry struct {
-	Name      string `json:"name,omitempty"`
-	Type      string `json:"type"`
-	Command   string `json:"command"`
-	Timeout   int    `json:"timeout"`
-	OnFailure string `json:"onFailure,omitempty"`
+	Name       string   `json:"name,omitempty"`
+	Type       string   `json:"type"`
+	Command    string   `json:"command,omitempty"`
+	Exec       string   `json:"exec,omitempty"`
+	Args       []string `json:"args,omitempty"`
+	Timeout    int      `json:"timeout,omitempty"`
+	TimeoutSec int      `json:"timeoutSec,omitempty"`
+	OnFailure  string   `json:"onFailure,omitempty"`
+	FailClosed bool     `json:"failClosed,omitempty"`
 }
+
+// never is a timeout that fits a 32-bit count of milliseconds. A hook keeps its own deadline, and one that is frozen then holds its call.
+const never = 24 * 24 * time.Hour
 
 func (f hookFile) arguments() string { return " hook " + f.host.Name }
 
 func (f hookFile) entry(program string, event Hook) hookEntry {
-	return hookEntry{f.Label, "command", program + f.arguments() + event.Suffix, int(Timeout / f.TimeoutUnit), event.OnFailure}
+	if f.Exec {
+		return hookEntry{Type: "command", Exec: program, Args: strings.Fields(f.arguments()), TimeoutSec: int(never / time.Second)}
+	}
+	entry := hookEntry{Name: f.Label, Type: "command", Command: program + f.arguments() + event.Suffix, Timeout: int(Timeout / f.TimeoutUnit)}
+	if f.Flat {
+		entry.FailClosed = event.OnFailure != ""
+	} else {
+		entry.OnFailure = event.OnFailure
+	}
+	return entry
+}
+
+func (f hookFile) matcher(event string) string {
+	if f.Matcher && event == f.host.Hooks[0].Name {
+		return "*"
+	}
+	return ""
+}
+
+// commandOf returns a hook's program, as the file spells it, and its arguments.
+func commandOf(hook gjson.Result) string {
+	command := cmp.Or(hook.Get("exec").Str, hook.Get("command").Str)
+	for _, arg := range elements(hook.Get("args")) {
+		command += " " + arg.Str
+	}
+	return command
 }
 
 // install plans the edit after which each event runs binary, once.
@@ -59,17 +100,29 @@ func (f hookFile) install(binary string) (Setup, error) {
 	if err != nil {
 		return Setup{}, fmt.Errorf("the path %q cannot be put in a command: %w", binary, err)
 	}
-	return f.edit(func(s Settings, event Hook) (Settings, error) {
-		if f.runsOnly(s, program, event) {
+	if f.Exec {
+		program = binary
+	}
+	return f.edit(func(s Settings, event Hook) (_ Settings, err error) {
+		if f.Flat && !s.Get("version").Exists() {
+			if s, err = s.add("", "version", JSON(1)); err != nil {
+				return s, err
+			}
+		}
+		if f.runsOnly(s, program, event) && f.stileHooks(s, event.Name)[0].group.Get("matcher").Str == f.matcher(event.Name) {
 			return s, nil
 		}
-		return withHook(f.without(s, event), event.Name, f.entry(program, event))
+		return f.withHook(f.without(s, event), event.Name, f.entry(program, event))
 	})
 }
 
 // uninstall plans the edit that takes stile's hooks out.
 func (f hookFile) uninstall() (Setup, error) {
-	return f.edit(func(s Settings, event Hook) (Settings, error) { return f.without(s, event), nil })
+	setup, err := f.edit(func(s Settings, event Hook) (Settings, error) { return f.without(s, event), nil })
+	if err == nil && setup.Edits[0].Changes() && f.Flat && Settings(setup.Edits[0].After).Get("@keys").Raw == `["version"]` {
+		setup.Edits[0].After = "" // the host would complain of a file without hooks
+	}
+	return setup, err
 }
 
 // Installed returns the host's hook file and the command that it runs before a
@@ -87,8 +140,14 @@ func (h *Host) Installed(sys paths.System, wanted func(Hook) bool) (s Settings, 
 	if len(found) == 0 {
 		return s, "", fmt.Errorf("%s has no stile hook: run `stile install %s`", f.path, h.Name)
 	}
-	command = found[0].hook.Get("command").Str
+	if f.Flat && s.Get("version").Raw != "1" {
+		return s, "", fmt.Errorf("%s must set version to 1", f.path)
+	}
+	command = commandOf(found[0].hook)
 	program, _, _ := strings.Cut(command, f.arguments())
+	if f.Exec {
+		command = launch.Quote([]string{program}) + f.arguments()
+	}
 	for _, event := range h.Hooks {
 		if wanted(event) && !f.runsOnly(s, program, event) {
 			return s, "", fmt.Errorf("%s lacks stile's %s hook, or has changed it: run `stile install %s`", f.path, event.Name, h.Name)
@@ -128,8 +187,11 @@ func (f hookFile) stileHooks(s Settings, event string) []stileHook {
 	var found []stileHook
 	for i, group := range elements(s.Get("hooks." + event)) {
 		hooks := elements(group.Get("hooks"))
+		if f.Flat {
+			hooks = []gjson.Result{group}
+		}
 		for j, hook := range hooks {
-			if !f.runsStile(hook.Get("command").Str) {
+			if !f.runsStile(commandOf(hook)) {
 				continue
 			}
 			at := fmt.Sprintf("/hooks/%s/%d", event, i)
@@ -161,27 +223,39 @@ func (f hookFile) runsStile(command string) bool {
 func (f hookFile) runsOnly(s Settings, program string, event Hook) bool {
 	found := f.stileHooks(s, event.Name)
 	var got hookEntry
-	return len(found) == 1 && found[0].group.Get("matcher").Str == "" &&
-		json.Unmarshal([]byte(found[0].hook.Raw), &got) == nil && got == f.entry(program, event) && !weakened(found[0].hook)
+	return len(found) == 1 && slices.Contains([]string{"", f.matcher(event.Name)}, found[0].group.Get("matcher").Str) &&
+		json.Unmarshal([]byte(found[0].hook.Raw), &got) == nil && bytes.Equal(JSON(got), JSON(f.entry(program, event))) && !weakened(found[0].hook)
 }
 
 // weakened reports whether a hook has a key that narrows or steers it, or that stops the host from waiting for it.
 func weakened(hook gjson.Result) bool {
-	return hook.Get("if").Exists() || hook.Get("env").Exists() || hook.Get("async").Bool() || hook.Get("asyncRewake").Bool() || hook.Get("once").Bool()
+	return hook.Get("if").Exists() || hook.Get("env").Exists() || hook.Get("bash").Exists() || hook.Get("async").Bool() || hook.Get("asyncRewake").Bool() || hook.Get("once").Bool()
 }
 
-func withHook(s Settings, event string, entry hookEntry) (Settings, error) {
-	type group struct {
-		Hooks []hookEntry `json:"hooks"`
+// RunsHooks is the [HookFile.Check] for the setting that switches off all hooks in several hosts.
+func RunsHooks(file string, s Settings) error {
+	if s.Get("disableAllHooks").Bool() {
+		return fmt.Errorf("%s sets disableAllHooks, which switches stile off", file)
 	}
-	added := group{[]hookEntry{entry}}
+	return nil
+}
+
+func (f hookFile) withHook(s Settings, event string, entry hookEntry) (Settings, error) {
+	added := json.RawMessage(JSON(entry))
+	if !f.Flat {
+		group := struct {
+			Matcher string      `json:"matcher,omitempty"`
+			Hooks   []hookEntry `json:"hooks"`
+		}{f.matcher(event), []hookEntry{entry}}
+		added = JSON(group)
+	}
 	switch {
 	case s.Get("hooks." + event).Exists():
-		return s.add("/hooks/"+event, "", JSON(added))
+		return s.add("/hooks/"+event, "", added)
 	case s.Get("hooks").Exists():
-		return s.add("/hooks", event, JSON([]group{added}))
+		return s.add("/hooks", event, JSON([]json.RawMessage{added}))
 	}
-	return s.add("", "hooks", JSON(map[string][]group{event: {added}}))
+	return s.add("", "hooks", JSON(map[string][]json.RawMessage{event: {added}}))
 }
 
 // without takes out stile's hooks for an event, and each list and object that held nothing else.

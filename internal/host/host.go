@@ -38,6 +38,11 @@ type Host struct {
 	Unlisted Hook
 	// Parse, if set, amends the call that Fields have given.
 	Parse func(e *Event)
+	// Guests are the hosts that also run this one's hooks. Sent reports whether such a hook's event is the guest's.
+	Guests []*Host
+	Sent   func(e *Event) bool
+	// Adopts says that a subagent has a session id of its own, which the table passes to [Event.Adopt].
+	Adopts bool
 
 	// Tools are those that stile knows. Any other is judged as unknown.
 	Tools map[string]Tool

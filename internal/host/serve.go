@@ -120,5 +120,5 @@ func (h *Host) Respond(ctx context.Context, backend guard.Backend, event []byte)
 // Refuse returns the reply to an event, however malformed, that could not be answered.
 func (h *Host) Refuse(event []byte, cause error) []byte {
 	e := h.Read(event)
-	return h.Encode(e, e.refuse(cause))
+	return e.Host.Encode(e, e.refuse(cause))
 }

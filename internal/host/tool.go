@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -211,6 +212,17 @@ func (u *Use) Pin(field, text string) {
 // PlainWrapper confines the call's command for a host that starts a new shell for each call. It is the default.
 func (u *Use) PlainWrapper() launch.Wrapper {
 	return launch.Wrapper{Binary: u.System.Binary, Command: u.Call.Command}
+}
+
+// PlainHeaders refuses the one kind of name that leads a host's patch to another file than
+// analysis finds: Codex, which that follows, drops a tab where others keep it.
+func PlainHeaders(u *Use) {
+	for line := range strings.Lines(u.Call.Patch) {
+		line = strings.TrimRight(line, " \t\r\n")
+		if strings.HasPrefix(line, "***") && strings.ContainsFunc(line, unicode.IsControl) {
+			u.Fail(fmt.Errorf("the patch has a control character in the header %q", line))
+		}
+	}
 }
 
 // strictestPart returns the part whose decision speaks for all. An answer about one

@@ -101,8 +101,12 @@ func (s *settlement) askPerson(ctx context.Context) (*effect.Outcome, error) {
 func (s *settlement) ask(ctx context.Context, c approval.Case) (*effect.Outcome, error) {
 	settings := s.Report.Config.Ask
 	queue := approval.Queue{Announce: approval.Announcer(settings), Warn: func(err error) { s.warnings = append(s.warnings, err.Error()) }}
+	if s.Caller.DialogUnwraps {
+		s.guardIDs(ctx) // which may still give the call a sandbox
+	}
 	// A caller that is left with a plan would not say how it was answered.
-	hasDialog := settings.Via != config.ViaQueue && (s.Caller.Approver != nil || !s.Caller.Unattended && c.Call.Op != effect.OpPlan)
+	ownDialog := !s.Caller.Unattended && c.Call.Op != effect.OpPlan && (!s.Caller.DialogUnwraps || s.sandbox == nil)
+	hasDialog := settings.Via != config.ViaQueue && (s.Caller.Approver != nil || ownDialog)
 	if s.Report.Config.Team != nil {
 		outcome, err := s.askTeam(ctx, c, queue, hasDialog)
 		if _, wider := errors.AsType[*widerWorkspaceError](err); err == nil || wider || errors.Is(err, effect.ErrStale) {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/copilot"
+	"github.com/stile/stile/internal/host/cursor"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/paths"
@@ -45,6 +47,7 @@ var Host = &host.Host{
 		{Name: "SessionEnd", Kind: host.SessionEnd, Optional: true},
 		{Name: configChange, Kind: host.HostSpecific, Handle: checkChange, Refuse: refuseChange, OnFailure: "block"},
 	},
+	Guests: []*host.Host{cursor.Host, copilot.Host},
 
 	Tools: map[string]host.Tool{
 		"Bash":         {Op: effect.OpShell, Command: "command"},
@@ -94,7 +97,7 @@ var Host = &host.Host{
 	Masking: host.Masking{Output: "tool_response", Fixed: "error", Answers: []string{"AskUserQuestion"}},
 	Encode:  encode,
 
-	HookFile:      host.HookFile{Path: userSettings, TimeoutUnit: time.Second, Check: runsHooks},
+	HookFile:      host.HookFile{Path: userSettings, TimeoutUnit: time.Second, Matcher: true, Check: host.RunsHooks},
 	CheckSettings: checkSettings,
 	Probe:         host.Probe{Tool: "Write", Field: "file_path", Verdict: "hookSpecificOutput.permissionDecision"},
 }
@@ -203,6 +206,9 @@ func encode(e *host.Event, r host.Reply) []byte {
 	case r.Decision != nil, len(r.Pinned) > 0:
 		reply.Output = host.HookOutput{Event: preToolUse, UpdatedInput: r.PinnedInput()}
 		reply.Output.Permission, reply.Output.Reason = r.Verdict("allow", "ask", "deny")
+		if e.Name != preToolUse { // it may be another agent's event, and most agents read this form
+			reply.Decision, reply.Reason = "block", reply.Output.Reason
+		}
 		if r.Call.Op == effect.OpPlan && r.Decision.Action.Runs() { // which answers Claude Code's own dialog too
 			reply.Output.UpdatedInput = r.Call.Input
 		}

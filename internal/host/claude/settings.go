@@ -133,13 +133,6 @@ func leavesHooksAlone(file string) error {
 	return nil
 }
 
-func runsHooks(file string, s host.Settings) error {
-	if s.Get("disableAllHooks").Bool() {
-		return fmt.Errorf("%s sets disableAllHooks, which switches stile off", file)
-	}
-	return nil
-}
-
 func checkSettings(_ *host.Host, sys paths.System, dir string) (err error) {
 	files := []string{managedSettings(sys)}
 	if root := session.Discover(sys, dir).Root(); root != "" {

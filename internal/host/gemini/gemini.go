@@ -3,23 +3,14 @@ package gemini
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/textfile"
 )
 
 const (
@@ -98,17 +89,10 @@ func decide(ctx context.Context, e *host.Event) (r host.Reply, err error) {
 	if err := keepsOwnRules(e.System, e.Call.Dir); err != nil {
 		return r, err
 	}
-	r, err = e.Decide(ctx)
-	if r.Decision != nil && r.Decision.Action != effect.Deny {
-		if err := noteID(e, r); err != nil {
-			r.ForUser = append(r.ForUser, "the call's result will not be recorded: "+err.Error())
-		}
-	}
-	return r, err
+	return e.DecideWithoutID(ctx)
 }
 
 func prepare(_ context.Context, u *host.Use) error {
-	u.Call.ID = newID(u.Event)
 	u.Caller = effect.Caller{Unattended: !alwaysConfirms(u.Call.Tool) || !hasDialog(), StartDir: u.Event.Call.Dir}
 	if file := u.Get("transcript_path"); file.Exists() {
 		u.Caller.Conversation = transcript(file.Str)
@@ -120,7 +104,7 @@ func prepare(_ context.Context, u *host.Use) error {
 }
 
 func result(e *host.Event) (r host.Result, err error) {
-	e.Call.ID, err = takeID(e)
+	e.Call.ID, err = e.RecallID()
 	r.Unjudged, r.Output = e.Call.ID == "", e.Get("tool_response.llmContent").String()
 	r.Failed = e.Get("tool_response.error").IsObject() ||
 		e.Call.Tool == shellTool && (strings.Contains(r.Output, "\nExit Code: ") || strings.Contains(r.Output, "\nSignal: "))
@@ -137,53 +121,4 @@ func encode(_ *host.Event, r host.Reply) []byte {
 	}
 	output := host.HookOutput{Context: r.ForAgent, ToolInput: r.PinnedInput()}
 	return host.JSON(host.HookReply{Decision: word, Reason: reason, Output: output, SystemMessage: r.Notice()})
-}
-
-// Gemini gives a call no id, so stile makes one up, and leaves it in the session's
-// folder under the input that the call's result will come with. The input alone
-// would not do: a retry would inherit the files expected of a call that never ran.
-
-func newID(e *host.Event) string {
-	return textfile.Name(e.Get("timestamp").Str + e.Call.Tool + string(e.Call.Input))
-}
-
-// idNote names the note, with its format's version, whatever the order and spelling of the JSON.
-func idNote(s *session.Session, tool string, input json.RawMessage) string {
-	var members []string
-	for key, value := range gjson.ParseBytes(input).ForEach {
-		if tool != searchTool || key.Str != "context" { // which Gemini fills in as it searches
-			members = append(members, key.Str+"="+value.String())
-		}
-	}
-	slices.Sort(members)
-	return s.Folder() + "/gemini1-" + textfile.Name(fmt.Sprintf("%s %q", tool, members))
-}
-
-func noteID(e *host.Event, r host.Reply) error {
-	s, _ := e.Session() // the folder is known all the same
-	if s.Folder() == "" {
-		return nil
-	}
-	input := r.Call.Input
-	if len(r.Pinned) > 0 {
-		input = r.PinnedInput()
-	}
-	return os.WriteFile(idNote(s, r.Call.Tool, input), []byte(r.Call.ID), 0o600)
-}
-
-// takeID returns nothing for a call that was not judged as it ran.
-func takeID(e *host.Event) (string, error) {
-	s, err := e.Session()
-	if err != nil || s.Folder() == "" {
-		return "", err
-	}
-	note := idNote(s, e.Call.Tool, e.Call.Input)
-	id, err := os.ReadFile(note)
-	if err == nil {
-		err = os.Remove(note)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	}
-	return string(id), err
 }

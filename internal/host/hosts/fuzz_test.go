@@ -26,6 +26,8 @@ type protocol struct {
 var protocols = map[string]protocol{
 	"claude":   {`"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":`, "hookSpecificOutput.permissionDecision"},
 	"codex":    {`"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":`, "hookSpecificOutput.permissionDecision"},
+	"copilot":  {`"hook_event_name":"","hookName":"preToolUse","toolName":"bash","toolArgs":`, "permissionDecision"},
+	"cursor":   {`"hook_event_name":"preToolUse","tool_name":"Shell","tool_input":`, "permission"},
 	"gemini":   {`"hook_event_name":"BeforeTool","tool_name":"run_shell_command","tool_input":`, "decision"},
 	"opencode": {`"event":"call","tool":"bash","args":`, "verdict"},
 	"pi":       {`"type":"tool_call","toolName":"bash","input":`, "decision"},

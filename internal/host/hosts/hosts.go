@@ -8,6 +8,8 @@ import (
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/host/claude"
 	"github.com/stile/stile/internal/host/codex"
+	"github.com/stile/stile/internal/host/copilot"
+	"github.com/stile/stile/internal/host/cursor"
 	"github.com/stile/stile/internal/host/gemini"
 	"github.com/stile/stile/internal/host/opencode"
 	"github.com/stile/stile/internal/host/pi"
@@ -18,6 +20,8 @@ func All() []*host.Host {
 	return []*host.Host{
 		claude.Host,
 		codex.Host,
+		copilot.Host,
+		cursor.Host,
 		gemini.Host,
 		opencode.Host,
 		pi.New(All),

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -8,6 +9,9 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/host/claude"
+	"github.com/stile/stile/internal/host/copilot"
+	"github.com/stile/stile/internal/host/cursor"
 	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/testkit/fixture"
 	"github.com/stile/stile/internal/testkit/hosttest"
@@ -26,6 +30,43 @@ func TestEveryHostRefusesAnEventPastALimit(t *testing.T) {
 			if reply.Get(p.verdict).Str != "deny" || !strings.Contains(reply.Raw, cause) {
 				t.Errorf("%s should refuse with %q: %.300s", h.Name, cause, reply.Raw)
 			}
+		}
+	}
+}
+
+func TestEveryHostRefusesAnUnknownEventThatMayBeACall(t *testing.T) {
+	dir := fixture.Empty(t).Home
+	for _, h := range All() {
+		p := protocols[h.Name]
+		named := fmt.Sprintf(`"cwd":%q,%q:"beforeAnything"`, dir, h.Fields.Event)
+		for _, event := range []string{"{" + p.call + `{"command":"ls"},` + named + "}", `{"command":"ls",` + named + "}"} {
+			if reply := hosttest.Serve(t.Context(), t, h, strings.NewReader(event)); reply.Get(p.verdict).Str != "deny" {
+				t.Errorf("%s answers %s with %q", h.Name, event, reply.Raw)
+			}
+		}
+	}
+}
+
+func TestClaudesHookAnswersItsGuestsUnlessTheirOwnDoes(t *testing.T) {
+	const input = `"tool_input":{"command":"cat ~/.ssh/id_rsa"}}`
+	for guest, event := range map[*host.Host]string{
+		cursor.Host:  `{"hook_event_name":"preToolUse","cursor_version":"2.4","workspace_roots":[%q],"tool_name":"Shell",` + input,
+		copilot.Host: `{"hook_event_name":"PreToolUse","timestamp":"2026-12-29T04:37:46Z","cwd":%q,"tool_name":"Bash",` + input,
+	} {
+		sys := fixture.Home(t)
+		verdict := func() string {
+			reply := hosttest.Serve(t.Context(), t, claude.Host, strings.NewReader(fmt.Sprintf(event, sys.Home+"/project")))
+			return reply.Get(protocols[guest.Name].verdict).Str
+		}
+		alone := verdict()
+		setup, err := guest.Install(sys, "/opt/stile")
+		if err != nil || setup.Edits[0].Apply(sys) != nil {
+			t.Fatal("cannot install:", err)
+		}
+		beside := verdict()
+		fixture.At(t, "/").Put(strings.Replace(setup.Edits[0].After, `"version": 1`, `"version": "1"`, 1), setup.Edits[0].Path)
+		if broken := verdict(); alone != "deny" || beside != "" || broken != "deny" {
+			t.Errorf("%s: got %q alone, %q beside its own hook, and %q beside a broken one", guest.Name, alone, beside, broken)
 		}
 	}
 }

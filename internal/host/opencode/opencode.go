@@ -53,7 +53,7 @@ var Host = &host.Host{
 		"write":       {Op: effect.OpWrite, File: "filePath", New: "content"},
 		"edit":        {Op: effect.OpEdit, File: "filePath", Old: "oldString", New: "newString", All: "replaceAll"},
 		"multiedit":   {Op: effect.OpEdit, File: "filePath", Edits: "edits", Old: "oldString", New: "newString", All: "replaceAll"},
-		"apply_patch": {Op: effect.OpPatch, Patch: "patchText", Amend: func(u *host.Use) { u.Fail(plainHeaders(u.Call.Patch)) }},
+		"apply_patch": {Op: effect.OpPatch, Patch: "patchText", Amend: host.PlainHeaders},
 		"glob":        {Op: effect.OpList, Folder: "path", Glob: "pattern", Resolve: globbedFolder},
 		"list":        {Op: effect.OpList, Folder: "path"},
 		"grep":        {Op: effect.OpSearch, Folder: "path", Glob: "include", Pattern: "pattern", Resolve: searchedFolder},

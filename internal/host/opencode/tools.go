@@ -3,7 +3,6 @@ package opencode
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path"
 	"strings"
@@ -59,18 +58,6 @@ func searchedFolder(u *host.Use, written string) string {
 		return named
 	}
 	return sys.Dir(sys.Real(named))
-}
-
-// plainHeaders refuses the one kind of name that leads opencode to another file than
-// analysis finds: Codex, which that follows, drops a tab where opencode keeps it.
-func plainHeaders(patch string) error {
-	for line := range strings.Lines(patch) {
-		line = strings.TrimRight(line, " \t\r\n")
-		if strings.HasPrefix(line, "***") && strings.ContainsFunc(line, unicode.IsControl) {
-			return fmt.Errorf("the patch has a control character in the header %q", line)
-		}
-	}
-	return nil
 }
 
 // renameMCPTool turns server_tool into mcp__server__tool, so that one rule serves every host.

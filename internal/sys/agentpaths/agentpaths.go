@@ -77,11 +77,42 @@ var (
 		Plans:  []string{".local/share/opencode/plans"},
 		Moves:  []Move{{"OPENCODE_CONFIG_DIR", "", ".config/opencode"}, {"OPENCODE_CONFIG", "", "opencode.jsonc"}},
 	}
-	Copilot = &Paths{Secrets: []string{".config/github-copilot"}}
+	Copilot = &Paths{
+		Secrets: []string{
+			".config/github-copilot", ".copilot/config.json", ".copilot/providers.json", ".copilot/mcp-config.json",
+			".copilot/mcp-oauth-config", ".copilot/mcp-secrets",
+		},
+		Protected: []string{
+			".copilot/hooks", ".copilot/settings.json", ".copilot/permissions-config.json", ".copilot/lsp-config.json",
+			".copilot/extensions", ".copilot/installed-plugins", ".copilot/agents", ".cache/copilot", "Library/Caches/copilot",
+		},
+		System:   []string{"/etc/github-copilot"},
+		Settings: []string{".github/hooks", ".github/copilot", ".github/extensions", ".github/mcp.json", ".github/lsp.json"},
+		Skills:   []string{".github/skills", ".github/agents"},
+		Plans:    []string{".copilot/session-state/*/plan.md"},
+		Memories: []string{".copilot/session-state/*/files"},
+		Moves:    []Move{{"COPILOT_HOME", "/", ".copilot/"}},
+	}
+	Cursor = &Paths{
+		Secrets: []string{
+			".cursor/auth.json", ".cursor/sdk/auth.json", ".cursor/mcp.json", ".config/cursor/auth.json",
+			".config/Cursor/User/globalStorage", "Library/Application Support/Cursor/User/globalStorage",
+		},
+		Protected: []string{".cursor/cli-config.json", ".cursor/plugins", ".cursor/extensions", ".config/cursor", ".local/share/cursor-agent"},
+		System:    []string{"/etc/cursor", "/Library/Application Support/Cursor"},
+		Settings: []string{
+			".cursor/hooks.json", ".cursor/hooks", ".cursor/mcp.json", ".cursor/cli.json", ".cursor/sandbox.json",
+			".cursor/permissions.json", ".cursor/worktrees.json",
+		},
+		Skills:   []string{".cursor/skills", ".cursor/commands", ".cursor/agents"},
+		Plans:    []string{".cursor/plans"},
+		Memories: []string{".cursor/projects/*/terminals", ".cursor/projects/*/agent-tools", ".cursor/projects/*/agent-notes"},
+		Moves:    []Move{{"CURSOR_CONFIG_DIR", "/cli-config.json", ".cursor/cli-config.json"}},
+	}
 )
 
-// Known lists every agent, with or without an adapter.
-var Known = []*Paths{Claude, Codex, Gemini, Pi, Opencode, Copilot}
+// Known lists every agent.
+var Known = []*Paths{Claude, Codex, Gemini, Pi, Opencode, Copilot, Cursor}
 
 // Merged returns the paths of all known agents together.
 func Merged() (all Paths) {

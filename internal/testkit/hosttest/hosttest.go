@@ -42,7 +42,10 @@ func Serve(ctx context.Context, t *testing.T, h *host.Host, event io.Reader) gjs
 	if err := h.Serve(ctx, backend.Local{}, event, &out); err != nil {
 		t.Fatal(err)
 	}
-	if out.Len() > 0 && !gjson.Valid(out.String()) {
+	if bytes.HasPrefix(out.Bytes(), []byte(`{"type":"progress"`)) {
+		_, _ = out.ReadBytes('\n') // Copilot shows such a line, and reads the rest
+	}
+	if len(bytes.TrimSpace(out.Bytes())) > 0 && !gjson.Valid(out.String()) {
 		t.Fatalf("the reply is not one JSON value: %s", &out)
 	}
 	return gjson.Parse(out.String())

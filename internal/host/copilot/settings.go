@@ -1,0 +1,105 @@
+package copilot
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/paths"
+)
+
+func configFolder(sys paths.System) string {
+	return host.PathFrom(sys, "COPILOT_HOME", sys.Home+"/.copilot")
+}
+
+func hookFile(sys paths.System) string { return configFolder(sys) + "/hooks/stile.json" }
+
+func runsHooks(file string, s host.Settings) error {
+	if len(s.Get("disabledHooks").Array()) > 0 { // each is a hash of what the hook runs
+		return fmt.Errorf("%s sets disabledHooks, which may switch stile off", file)
+	}
+	return host.RunsHooks(file, s)
+}
+
+// settingsFiles lists a project's settings whether or not it is trusted, since that takes one key press.
+func settingsFiles(sys paths.System, dir string) []string {
+	files := []string{configFolder(sys) + "/settings.json"}
+	for _, folder := range projectFolders(sys, dir) {
+		for _, settings := range [...]string{"/.github/copilot/settings", "/.claude/settings"} {
+			files = append(files, folder+settings+".json", folder+settings+".local.json")
+		}
+	}
+	return files
+}
+
+func checkSettings(_ *host.Host, sys paths.System, dir string) (err error) {
+	for _, file := range settingsFiles(sys, dir) {
+		s, fault := host.ReadCommentedSettings(file)
+		if fault == nil {
+			fault = runsHooks(file, s)
+		}
+		err = errors.Join(err, fault)
+	}
+	return err
+}
+
+// hasDenials reports whether the user or an administrator may have told Copilot to refuse the call.
+func hasDenials(e *host.Event, call effect.Call) bool {
+	deniesAddresses := func(file string) bool {
+		s, _ := host.ReadCommentedSettings(file) // nor does Copilot read a broken one
+		return s.Get("deniedUrls.#").Int() > 0
+	}
+	return slices.ContainsFunc(arguments(os.Getppid()), func(arg string) bool { return strings.HasPrefix(arg, "--deny-") }) ||
+		host.Exists("/etc/github-copilot/managed-settings.json") || host.Exists("/Library/Application Support/GitHubCopilot/managed-settings.json") ||
+		(call.Op == effect.OpFetch || call.Op == effect.OpShell) && slices.ContainsFunc(settingsFiles(e.System, e.Call.Dir), deniesAddresses)
+}
+
+// headless reports whether the Copilot that runs this hook would turn a question into a refusal.
+func headless() bool {
+	input, err := os.Readlink("/proc/" + strconv.Itoa(os.Getppid()) + "/fd/0")
+	piped := err == nil && !strings.HasPrefix(input, "/dev/pts/") && !strings.HasPrefix(input, "/dev/tty")
+	return piped || slices.ContainsFunc(arguments(os.Getppid()), func(arg string) bool {
+		flag, _, _ := strings.Cut(arg, "=")
+		short := strings.HasPrefix(flag, "-") && !strings.HasPrefix(flag, "--")
+		return flag == "--prompt" || short && strings.Contains(flag, "p") || strings.HasSuffix(arg, "autopilot")
+	})
+}
+
+func projectFolders(sys paths.System, dir string) []string {
+	if root := session.Discover(sys, dir).Root(); root != "" {
+		return slices.Compact([]string{root, sys.Real(dir)})
+	}
+	return nil
+}
+
+// nameServer turns server-tool into mcp__server__tool, so that one rule serves every host.
+// Both names may hold hyphens, so only the servers' own tell where the first ends.
+func nameServer(u *host.Use) {
+	servers := []string{"github-mcp-server"}
+	files := []string{configFolder(u.System) + "/mcp-config.json"}
+	for _, folder := range projectFolders(u.System, u.Call.Dir) {
+		files = append(files, folder+"/.mcp.json", folder+"/.github/mcp.json")
+	}
+	for _, file := range files {
+		s, _ := host.ReadCommentedSettings(file) // Copilot starts no server from a file that cannot be read
+		for name := range s.Get("mcpServers").ForEach {
+			servers = append(servers, strings.ReplaceAll(name.Str, ".", "-"))
+		}
+	}
+	written := u.Event.Call.Tool
+	server, _, named := strings.Cut(written, "-")
+	for _, known := range servers {
+		if strings.HasPrefix(written, known+"-") && len(known) > len(server) {
+			server = known
+		}
+	}
+	if named {
+		u.Call.App, u.Call.Tool = server, "mcp__"+server+"__"+written[len(server)+1:]
+	}
+}
