@@ -7,7 +7,7 @@ import "strings"
 const Hole = "\x00"
 
 // Origin is the set of places that a value's holes may be filled from.
-type Origin uint8
+type Origin uint16
 
 // The origins.
 const (
@@ -20,6 +20,7 @@ const (
 	FromOutput // a command's output or a file's content
 	FromNetwork
 	FromDecoding
+	FromSetup // shell text with which a version manager makes its tools available
 )
 
 // Value is a word, a variable or a stream, as far as it can be known.

@@ -232,6 +232,7 @@ func (a *analysis) useFiles(cmd shell.Command, plan *catalog.Plan) (inputs []eff
 		case f.Kind == effect.Write && plan.Output == catalog.Copy && len(inputs) == 1:
 			a.write(cmd.Site, f)(inputs[0])
 		case f.Kind == effect.Write:
+			f.Built = !f.Intact && hasRule(plan, effect.RunProject)
 			a.write(cmd.Site, f)(written)
 		case f.Kind != effect.Read:
 			a.useFile(cmd.Site, f)

@@ -61,7 +61,7 @@ func (a *analysis) write(at shell.Site, f catalog.File) func(effect.Value) {
 	var opened []*version
 	for _, p := range a.useFile(at, f) {
 		if !a.System.IsStream(p.real) {
-			opened = append(opened, a.disk.open(version{path: p.real, tree: affectedTree(f, p), appends: !f.Replaces, intact: f.Intact}))
+			opened = append(opened, a.disk.open(version{path: p.real, tree: affectedTree(f, p), appends: !f.Replaces && !f.Built, intact: f.Intact}))
 		}
 	}
 	return func(text effect.Value) {
@@ -252,6 +252,9 @@ func (a *analysis) sources(at shell.Site, t *catalog.Transfer, source effect.Val
 
 // destinations returns the names that a source may get.
 func (a *analysis) destinations(dir string, t *catalog.Transfer, source effect.Value) []effect.Value {
+	if t.KeepsPath {
+		return []effect.Value{t.Target.Append(effect.Literal("/")).Append(source)}
+	}
 	name := source.With(path.Base(source.Text))
 	if source.Listing != nil && name.Text == effect.Hole {
 		// Only the last part of a listed name is kept, so it cannot climb.

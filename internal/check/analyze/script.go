@@ -13,6 +13,7 @@ import (
 var setupFiles = []string{
 	".profile", ".bashrc", ".bash_profile", ".zshrc", ".zprofile", ".zshenv", ".cargo/env", ".local/bin/env",
 	".nvm/nvm.sh", ".asdf/asdf.sh", ".sdkman/bin/sdkman-init.sh", ".rvm/scripts/rvm", ".deno/env",
+	"miniconda3/etc/profile.d/conda.sh", "anaconda3/etc/profile.d/conda.sh", "miniforge3/etc/profile.d/conda.sh",
 }
 
 // script follows text in a shell of its own, and returns its output.
@@ -32,6 +33,7 @@ func (a *analysis) Load(cmd shell.Command, text effect.Value, run func(effect.Va
 	defer a.restore(a.callChain)
 	a.enter(cmd.Words[0].Text, cmd.Words)
 	switch {
+	case text.From == effect.FromSetup && strings.TrimSpace(text.Text) == effect.Hole:
 	case !a.isSetupScript(text.File):
 		a.load(cmd, text, run)
 	case path.Base(text.File) == "activate":

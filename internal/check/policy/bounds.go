@@ -65,7 +65,7 @@ func (b *Bounds) Borders() []string {
 
 // IsLandmark reports whether a file or folder is guarded by its name, wherever in a workspace it is.
 func IsLandmark(name string) bool {
-	return name == ".git" || name[0] != '.' && strings.HasSuffix(name, ".git") ||
+	return name == ".git" || name == jjFolder || name[0] != '.' && strings.HasSuffix(name, ".git") ||
 		slices.Contains(settingsNames, name) || IsSecretName(name)
 }
 

@@ -94,7 +94,7 @@ func TestOtherPlatforms(t *testing.T) {
 	} {
 		effects := []effect.Effect{c.effect}
 		places := policy.Locate(c.sys, effect.Workspace{Roots: []string{c.sys.Home + "/app"}}, config.Config{}, effects)
-		if got := policy.Decide(policy.Request{Effects: effects, Places: places}).Reason.Rule; got != c.want {
+		if got := policy.Decide(policy.Request{Call: effect.Call{Op: effect.OpShell}, Effects: effects, Places: places}).Reason.Rule; got != c.want {
 			t.Errorf("%s of %s on %s: got %s, want %s", c.effect.Kind, c.effect.Path, c.sys.OS, got, c.want)
 		}
 	}

@@ -10,6 +10,9 @@ import (
 	"github.com/stile/stile/internal/sys/agentpaths"
 )
 
+// jjFolder holds the history and the settings of a Jujutsu repository.
+const jjFolder = ".jj"
+
 // The built-in places. Those of the coding agents come from package agentpaths.
 var (
 	agents = agentpaths.Merged()
@@ -43,7 +46,7 @@ var (
 		".profile", ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".inputrc", ".zshenv", ".zprofile",
 		".zshrc", ".zlogin", ".zlogout", ".cshrc", ".tcshrc", ".kshrc", ".config/fish", ".config/environment.d", ".pam_environment",
 		".config/autostart", ".config/systemd", "Library/LaunchAgents", "Documents/PowerShell", "Documents/WindowsPowerShell",
-		".gitconfig", ".config/git/config", ".config/stile", ".local/state/stile",
+		".gitconfig", ".config/git/config", ".jjconfig.toml", ".config/jj", ".config/stile", ".local/state/stile",
 	}, agents.Protected...)
 	// hostSettings are protected in home and in any project.
 	hostSettings = append([]string{".stile.toml"}, agents.Settings...)

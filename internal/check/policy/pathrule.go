@@ -164,6 +164,7 @@ func (pl *Places) covering(own []config.PathRule, p string) []guard {
 		}
 	}
 	byName(config.PathProtected, gitSettings)
+	byName(config.PathProtected, []string{jjFolder})
 	if !pl.inTemp(p) {
 		byName(config.PathProtected, hostSettings)
 		byName(config.PathSecret, anyonesSecrets)

@@ -89,7 +89,7 @@ func (m *match) useFile(p *Plan, a argument) {
 
 func (m *match) planTransfer(p *Plan, all []argument) {
 	t := Transfer{
-		Target: effect.Literal("."), Into: m.is(traitInto), Onto: m.is(traitOnto),
+		Target: effect.Literal("."), Into: m.is(traitInto), Onto: m.is(traitOnto), KeepsPath: m.is(traitKeepsPath),
 		Recursive: m.is(traitRecursive), FollowsLinks: m.is(traitFollowsLinks), NoClobber: m.is(traitNoClobber),
 	}
 	for _, a := range all {

@@ -32,7 +32,7 @@ func harmlessGitSetting(s git.Setting) bool {
 		return s.Value == "" || slices.Contains([]string{"cat", "less", "false"}, s.Value)
 	case s.Key == "core.editor" || s.Key == "sequence.editor":
 		return slices.Contains([]string{"true", ":", "cat"}, s.Value)
-	case s.Key == "submodule.recurse":
+	case slices.Contains([]string{"submodule.recurse", "log.showsignature", "push.gpgsign", "fetch.prune", "push.followtags"}, s.Key):
 		return s.Value == "false" || s.Value == "0"
 	case s.Key == "core.fsmonitor" || s.Key == "core.usebuiltinfsmonitor" || s.Key == "credential.helper" || s.Key == "diff.external":
 		return s.Value == "" || s.Value == "false"

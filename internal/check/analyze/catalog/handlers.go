@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // handlers complete the plans of programs that have a language of their own.
@@ -25,14 +27,18 @@ var handlers = map[string]func(*match, *Plan){
 	"git":            planGit,
 	"go-env":         planGoEnv,
 	"grep":           planGrep,
+	"jj":             planJJ,
 	"make":           planMake,
 	"mktemp":         planMktemp,
 	"msbuild":        planMSBuild,
 	"perl":           planPerl,
+	"plain":          planPlain,
 	"pytest":         planPytest,
 	"query":          planQuery,
 	"sed":            planSed,
+	"setup":          planSetup,
 	"sort":           planSort,
+	"tar":            planTar,
 	"which":          planWhich,
 	"xargs":          planXargs,
 	"yq":             planYq,
@@ -192,8 +198,28 @@ func planYq(m *match, p *Plan) {
 	if len(m.words) == 0 {
 		return
 	}
-	if first := m.words[0]; strings.Contains(first.Text, "/") || !strings.ContainsAny(first.Text, " |=[(") && first.Text != "." {
+	first := m.words[0]
+	_, err := os.Lstat(paths.Native(m.system.Abs(m.Dir, first.Text)))
+	mayExist := err == nil || m.Dir == "" || !first.Known()
+	if strings.Contains(first.Text, "/") || mayExist && !strings.ContainsAny(first.Text, " |=[(") && first.Text != "." {
 		m.useFile(p, argument{role: roleRead, value: first})
+	}
+}
+
+// planTar keeps the files that flags name in the first directory, since -C moves only the operands after it.
+func planTar(m *match, p *Plan) {
+	if len(p.Dirs) == 0 {
+		return
+	}
+	if len(p.Dirs) > 1 || m.Dir == "" || len(m.words) > 0 && slices.Index(m.Args, m.words[0]) < slices.Index(m.Args, p.Dirs[0]) {
+		m.addUnknown("with files from several folders")
+	}
+	for i, f := range p.Files {
+		if f.Tree == nil && f.Name.Known() {
+			p.Files[i].Name.Text = m.system.Join(m.Dir, f.Name.Text)
+		} else if f.Tree == nil && !m.system.IsAbs(f.Name.Text) {
+			m.addUnknown("with an archive that cannot be worked out")
+		}
 	}
 }
 

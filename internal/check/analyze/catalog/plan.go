@@ -57,6 +57,8 @@ type File struct {
 	Appends  bool
 	// Intact marks a write that leaves the content as it is.
 	Intact bool
+	// Built marks a tool's product, which keeps nothing of the file that was there.
+	Built  bool
 	Tree   *effect.Tree
 	Search *effect.Search
 }
@@ -83,6 +85,8 @@ type Transfer struct {
 	Recursive    bool
 	FollowsLinks bool
 	NoClobber    bool
+	// KeepsPath says that a source gets its whole path under the target, and not only its name.
+	KeepsPath bool
 }
 
 // RunForm is how a [Run] names what it runs.

@@ -117,6 +117,7 @@ const (
 	traitOnto
 	traitNoClobber
 	traitKeepsName
+	traitKeepsPath
 	traitSlashedNames
 	traitSlashFlags
 	traitUnread
@@ -140,7 +141,7 @@ var traitNames = []string{
 	"client", "single-dash", "dashless", "stop", "raw", "assigns",
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
-	"keeps-name", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "repoints",
+	"keeps-name", "keeps-path", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "repoints",
 	"on-page", "reports-page",
 	"any-word", "any-case", "interactive", "signals", "chains-dirs", "each",
 }
