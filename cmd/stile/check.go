@@ -2,21 +2,20 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/guard"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/host/claude"
-	"github.com/stile/stile/internal/settle/sandbox"
+	"github.com/stile/stile/internal/settle"
 	"github.com/stile/stile/internal/sys/display"
 )
 
@@ -48,14 +47,22 @@ Exit status: 0 allow or notify, 1 deny, 2 usage, 3 review or ask.`,
 		if !opinion {
 			return usageError{errors.New("stile has no opinion on " + *tool + ": it is left to the host")}
 		}
-		decision := guard.Guard{System: p.sys}.Check(cmd.Context(), call)
+		decision := preview(cmd.Context(), guard.Guard{System: p.sys}, call)
 		if !*asJSON {
-			explain(p, call, decision)
-		} else if err := printJSON(decision); err != nil {
+			explain(p, decision)
+		} else if err := printJSON(decision.Decision); err != nil {
 			return err
 		}
 		return statusOf(decision.Action)
 	})
+}
+
+func preview(ctx context.Context, g guard.Guard, call effect.Call) settle.Preview {
+	report, err := g.Report(ctx, call)
+	if err != nil {
+		return settle.Preview{Decision: g.Check(ctx, call)}
+	}
+	return settle.PreviewOf(ctx, report)
 }
 
 func callOf(tool, argument, dir string) (call effect.Call, opinion bool, err error) {
@@ -81,7 +88,7 @@ func statusOf(action effect.Action) error {
 	return exitAsks
 }
 
-func explain(p place, call effect.Call, decision effect.Decision) {
+func explain(p place, decision settle.Preview) {
 	for _, warning := range decision.Warnings {
 		warn(warning)
 	}
@@ -91,19 +98,15 @@ func explain(p place, call effect.Call, decision effect.Decision) {
 		rows = append(rows, []string{"", e.Action.String(), string(e.Kind), string(e.Rule), describe(p, e)})
 	}
 	printTable(rows, 1)
-	cfg := config.Load(p.sys, p.workspace())
-	open := func(v effect.Verdict) bool { return !v.Action.Runs() && v.Settlers&effect.Sandbox == 0 }
-	code := func(v effect.Verdict) bool {
-		return v.Effect.Rule == effect.UnknownCode && !v.Action.Runs() && !sandbox.GuardsReads(cfg) || v.RunsProjectCode() && cfg.Sandbox.Confine == config.ConfineAll
-	}
-	spec := sandbox.Spec{System: p.sys, Workspace: p.workspace(), Network: cfg.Sandbox.Network}
 	switch {
-	case call.Op != effect.OpShell, cfg.Sandbox.Confine == config.ConfineOff:
-	case !slices.ContainsFunc(decision.Verdicts, code), slices.ContainsFunc(decision.Verdicts, open):
-	case effect.AsksForUnconfined(call.Command), !spec.Fit(decision.Verdicts):
-		fmt.Println("Its code would run outside the sandbox, which needs approval.")
-	default:
+	case decision.InSandbox && decision.Unasked:
 		fmt.Println("Where the sandbox works, this runs confined with no prompt.")
+	case decision.InSandbox:
+		fmt.Println("Where the sandbox works, this needs approval and then runs confined.")
+	case decision.Unconfined && decision.Action.Asks():
+		fmt.Println("Its code would run outside the sandbox, which needs approval.")
+	case decision.Unconfined:
+		fmt.Println("Its code runs outside the sandbox.")
 	}
 }
 

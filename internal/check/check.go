@@ -27,6 +27,8 @@ type Env struct {
 	// Granted are the roots of the workspace that it has only by a path grant.
 	Granted []string
 	Server  Server
+	// PathsReviewed says that a person has been asked about paths one by one, and so may have closed one for the session.
+	PathsReviewed bool
 }
 
 // Disk says how far the disk may be believed.
@@ -101,6 +103,11 @@ func (r Report) Finds(rule effect.Rule) bool {
 	return slices.ContainsFunc(r.Effects, func(e effect.Effect) bool { return e.Rule == rule })
 }
 
+// MayBeClosed reports whether a remembered answer may deny a path of the call, though the rules allow it.
+func (r Report) MayBeClosed() bool {
+	return r.PathsReviewed && slices.ContainsFunc(r.Verdicts, func(v effect.Verdict) bool { return v.IsOutside() })
+}
+
 // Decision returns the decision of the rules alone.
 func (r Report) Decision() effect.Decision {
 	return effect.Decision{
@@ -110,7 +117,7 @@ func (r Report) Decision() effect.Decision {
 
 func effectsOf(env Env, call effect.Call) []effect.Effect {
 	reading := analyze.Env{System: env.System, Workspace: env.Workspace, OnlyBuiltIn: env.Config.TeamRestricts(effect.UnknownCode)}
-	reading.GuardsNames = policy.GuardsNames(env.Config)
+	reading.GuardsNames = env.PathsReviewed || policy.GuardsNames(env.Config)
 	if call.Op == "" {
 		reading.Pages, reading.OnlyBuiltIn = env.Server.Pages, reading.OnlyBuiltIn || env.Config.TeamRestricts(effect.UnknownTool)
 	}

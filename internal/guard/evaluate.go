@@ -55,7 +55,7 @@ func (g Guard) evaluate(ctx context.Context, call effect.Call, granted []string,
 
 func (g Guard) envOf(s *session.Session) (check.Env, error) {
 	mode, err := s.Mode()
-	env := check.Env{System: g.System, Workspace: s.Workspace, Config: s.Config(), Mode: mode}
+	env := check.Env{System: g.System, Workspace: s.Workspace, Config: s.Config(), Mode: mode, PathsReviewed: s.PathsReviewed()}
 	points := undo.At(g.System, env.Config.Undo)
 	env.Made = func(file string) bool {
 		return s.Made(file) || slices.ContainsFunc(s.PointsBefore(file), func(id string) bool { return points.FoundNoWork(id, file) })

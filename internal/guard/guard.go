@@ -46,11 +46,21 @@ type Backend interface {
 
 // Check says how the rules would decide a call. It asks nobody and changes nothing.
 func (g Guard) Check(ctx context.Context, call effect.Call) effect.Decision {
-	e, err := g.evaluate(ctx, call, nil, func() (*session.Session, error) { return session.Peek(g.System, call.Session, call.Dir) })
+	e, err := g.peek(ctx, call)
 	if err != nil {
 		return effect.Refusal(err)
 	}
 	return onlyReadsAfter(e.stateErr, e.Decision())
+}
+
+// Report returns the report behind [Guard.Check], or why that would not go by the rules alone.
+func (g Guard) Report(ctx context.Context, call effect.Call) (check.Report, error) {
+	e, err := g.peek(ctx, call)
+	return e.Report, cmp.Or(err, e.stateErr)
+}
+
+func (g Guard) peek(ctx context.Context, call effect.Call) (sessionReport, error) {
+	return g.evaluate(ctx, call, nil, func() (*session.Session, error) { return session.Peek(g.System, call.Session, call.Dir) })
 }
 
 // Judge decides a call that is about to run, and records the decision. The first

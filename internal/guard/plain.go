@@ -19,7 +19,7 @@ func (e sessionReport) byRules(ctx context.Context) (effect.Decision, bool) {
 	needsMore := func(v effect.Verdict) bool {
 		return v.RunsCode() || v.SendsSignal() || v.Effect.Rule == effect.PlanSubmit
 	}
-	if d.Action != effect.Allow || e.Stake.Sweeps || slices.ContainsFunc(e.Verdicts, needsMore) || !d.OnlyReads() && !e.servicesPinned() {
+	if d.Action != effect.Allow || e.Stake.Sweeps || e.MayBeClosed() || slices.ContainsFunc(e.Verdicts, needsMore) || !d.OnlyReads() && !e.servicesPinned() {
 		return d, false
 	}
 	saved, err := undo.At(e.System, e.Config.Undo).SaveBefore(ctx, e.Call, e.Workspace, e.Stake)

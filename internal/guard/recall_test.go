@@ -151,6 +151,19 @@ func TestOneDeniedPathRefusesTheCallAndTheOtherAnswersHold(t *testing.T) {
 	d.recalls(d.shell("rm -r ~/Downloads"), stile.Deny, "That is mine")
 }
 
+func TestAPathThatIsAlwaysDeniedIsClosedToReadsToo(t *testing.T) {
+	d := newDesk(t)
+	d.teach(d.shell("touch ~/Documents/old/b"), d.byPath(map[string]effect.PathAnswer{"~/Documents/old": effect.AlwaysAllowPath}))
+	d.teach(d.shell("touch ~/Documents/b"), d.byPath(map[string]effect.PathAnswer{"~/Documents": effect.AlwaysDenyPath}))
+	for _, command := range []string{"cat ~/Documents/a.txt", "ls ~/Documents", "cd docs-link", "find ~", "echo ~/Documents/*", "frob ~/Documents/new"} {
+		d.recalls(d.shell(command), stile.Deny, "")
+	}
+	d.recalls(d.shell("touch ~/Documents/old/c"), stile.Allow, "")
+	for _, call := range []stile.Call{d.shell("cat ~/Documents/old/a.txt ~/other/a.txt"), d.shell("ls ~"), in("b", d.shell("ls ~/Documents"))} {
+		settled(t, d.judge(call), stile.Allow, "", "")
+	}
+}
+
 func TestLeaveForAPathCoversOnlyItsPlace(t *testing.T) {
 	d := newDesk(t)
 	d.configure("[paths]\noutside_read = 'ask'\nprotected = ['~/outside/kept/settings']")

@@ -107,6 +107,12 @@ func (s *settlement) ask(ctx context.Context, c approval.Case) (*effect.Outcome,
 	// A caller that is left with a plan would not say how it was answered.
 	ownDialog := !s.Caller.Unattended && c.Call.Op != effect.OpPlan && (!s.Caller.DialogUnwraps || s.sandbox == nil)
 	hasDialog := settings.Via != config.ViaQueue && (s.Caller.Approver != nil || ownDialog)
+	byPath := slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool { return v.IsOutside() && v.Action.Asks() })
+	if byPath && (!hasDialog || s.Caller.Approver != nil) {
+		if err := s.Session.ReviewPaths(); err != nil {
+			return nil, err
+		}
+	}
 	if s.Report.Config.Team != nil {
 		outcome, err := s.askTeam(ctx, c, queue, hasDialog)
 		if _, wider := errors.AsType[*widerWorkspaceError](err); err == nil || wider || errors.Is(err, effect.ErrStale) {

@@ -31,7 +31,7 @@ func (s *settlement) enclose(ctx context.Context) (*effect.Outcome, error) {
 		if err != nil {
 			s.note(effect.Note{Kind: effect.NoSandbox})
 		}
-	case s.Caller.Wrapper == nil || sandbox.Works(ctx, s.system()) != nil:
+	case s.Caller.Wrapper == nil || !s.supposesSandbox && sandbox.Works(ctx, s.system()) != nil:
 		if r.Config.Sandbox.Confine == config.ConfineAll {
 			s.askAboutSandbox(effect.SandboxNone, effect.Person|effect.Memory, effect.UnconfinedTools)
 		}
@@ -107,13 +107,17 @@ func (s *settlement) findSandbox(ctx context.Context) error {
 	for _, dir := range r.Granted {
 		spec.Grant(effect.Grant{Kind: effect.PathGrant, Value: dir})
 	}
-	if !spec.Fit(s.verdicts) || spec.SendsSignals && !sandbox.DeliversSignals(ctx, spec.System) {
+	if !spec.Fit(s.verdicts) || spec.SendsSignals && !s.supposesSandbox && !sandbox.DeliversSignals(ctx, spec.System) {
 		return nil
 	}
 	if _, ok := s.Caller.Wrapper.Wrap(spec.Launcher()); !ok {
 		return nil
 	}
-	layout, err := sandbox.Ready(ctx, spec)
+	ready := sandbox.Ready
+	if s.supposesSandbox {
+		ready = sandbox.Supposed
+	}
+	layout, err := ready(ctx, spec)
 	if err == nil && layout.Admits(s.verdicts) {
 		spec.Weak = layout.Weak
 		s.sandbox, s.sandboxSuffices = &spec, !layout.Weak && !sandbox.GuardsReads(r.Config)
@@ -176,12 +180,14 @@ func (s *settlement) confineUnread(ctx context.Context) {
 }
 
 // runAllowed lets a call run that the rules allow. One for the sandbox waits for its grants.
-func (s *settlement) runAllowed(context.Context) (*effect.Outcome, error) {
+func (s *settlement) runAllowed(ctx context.Context) (*effect.Outcome, error) {
 	if !s.action.Runs() || s.sandbox != nil {
 		return nil, nil
 	}
-	if s.Report.Config.SessionAllowsOutside() && slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool { return v.IsOutside() }) {
-		return nil, nil // that choice lifts no denial that is remembered for a path
+	if s.Report.MayBeClosed() {
+		if outcome, err := s.recall(ctx); outcome != nil || err != nil {
+			return outcome, err
+		}
 	}
 	if unsaved := s.unsaved(); len(unsaved) > 0 && s.Report.Stake.Sweeps {
 		s.saveErr = unsaved[0].Err(s.Report.System)

@@ -68,6 +68,8 @@ type settlement struct {
 	// sandbox is where the call runs, whoever allows it. If it suffices, unknown code needs no other leave.
 	sandbox         *sandbox.Spec
 	sandboxSuffices bool
+	// supposesSandbox takes this machine for one with the full sandbox, and does not test it.
+	supposesSandbox bool
 
 	grants    []effect.Grant // those that have been used
 	inForce   []effect.Grant
@@ -81,12 +83,16 @@ type settlement struct {
 // Run settles a call. Its context bounds only the wait for a person or a judge.
 func Run(ctx context.Context, in Input) (effect.Decision, error) { return run(ctx, in, stages) }
 
-func run(ctx context.Context, in Input, stages []stage) (effect.Decision, error) {
+func newSettlement(in Input) *settlement {
 	r := in.Report
-	s := &settlement{
+	return &settlement{
 		Input: in, verdicts: slices.Clone(r.Verdicts), action: r.Action, risk: r.Risk, reason: r.Reason,
 		warnings: slices.Clone(r.Config.Warnings),
 	}
+}
+
+func run(ctx context.Context, in Input, stages []stage) (effect.Decision, error) {
+	s := newSettlement(in)
 	defer s.closeStore()
 	for _, stage := range stages {
 		outcome, err := stage(s, ctx)

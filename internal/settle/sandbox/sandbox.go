@@ -145,6 +145,9 @@ func DeliversSignals(ctx context.Context, sys paths.System) bool {
 	return err == nil && found.SharesPIDs && watch.Available()
 }
 
+// Supposed is [Ready] on a machine that has the full sandbox.
+func Supposed(_ context.Context, spec Spec) (*Layout, error) { return outline(spec) }
+
 // Ready returns the layout that a job in the spec would get, or why it cannot be confined.
 func Ready(ctx context.Context, spec Spec) (*Layout, error) {
 	found, err := testedBackend(ctx, spec.System)

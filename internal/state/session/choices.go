@@ -44,6 +44,17 @@ func (s *Session) Unchoose(keys ...string) error {
 	return s.saveChoices(left)
 }
 
+// ReviewPaths notes that a person is asked about paths one by one. Until then, no call that the rules allow need look for an answer.
+func (s *Session) ReviewPaths() error {
+	if s.pathsReviewed || s.folder == "" {
+		return nil
+	}
+	return s.append(record{Reviewed: true})
+}
+
+// PathsReviewed reports whether [Session.ReviewPaths] had been called when the session was opened.
+func (s *Session) PathsReviewed() bool { return s.pathsReviewed }
+
 func (s *Session) saveChoices(choices config.Choices) error {
 	switch {
 	case maps.Equal(choices, s.choices):

@@ -40,6 +40,7 @@ type Session struct {
 	mode           effect.Mode
 	since, planned int64 // when the mode was set and a plan approved, in Unix nanoseconds
 	choices        config.Choices
+	pathsReviewed  bool
 
 	profile    Profile
 	profileErr error // why the profile could not be read
@@ -54,6 +55,7 @@ type record struct {
 	Since     int64             `json:"since,omitempty"`
 	Planned   int64             `json:"planned,omitempty"`
 	Choices   config.Choices    `json:"choices,omitzero"` // all of them, so an empty set clears
+	Reviewed  bool              `json:"reviewed,omitempty"`
 }
 
 // Peek returns the session with the id, or the one that would begin in dir, and
@@ -171,7 +173,7 @@ func (s *Session) replay(text []byte) error {
 		if r.Choices != nil {
 			s.choices = r.Choices
 		}
-		s.planned = max(s.planned, r.Planned)
+		s.planned, s.pathsReviewed = max(s.planned, r.Planned), s.pathsReviewed || r.Reviewed
 	}
 	if !whole {
 		return textfile.ErrDamaged
