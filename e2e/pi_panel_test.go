@@ -25,7 +25,7 @@ func (m machine) piInTerminal(script ...step) piTerminal {
 	cmd.Path, cmd.Args = tmux, append([]string{"tmux", "-S", p.socket(), "-f", "/dev/null", "new-session", "-d", "-x", "100", "-y", "40"}, cmd.Args...)
 	m.start(cmd)()
 	m.t.Cleanup(func() { _ = exec.Command("tmux", "-S", p.socket(), "kill-server").Run() }) // it has ended unless the test failed
-	p.sees("stile: judge off")
+	p.sees("stile: rules on, sandbox on")
 	return p
 }
 
@@ -169,7 +169,7 @@ func TestPiMenu(t *testing.T) {
 	p.press("Up", "Enter")
 	p.sees("→ LLM judge model mock/other")
 	p.press("Escape")
-	p.sees("stile: llm:mock/other")
+	p.sees("sandbox on, llm:mock/other")
 	p.quit()
 
 	if saved, _ := os.ReadFile(p.home + "/.config/stile/config.toml"); !strings.Contains(string(saved), `model = "mock/other"`) {

@@ -121,8 +121,8 @@ func TestPiSlashCommandSetsTheSessionAndUndoes(t *testing.T) {
 	plan, err := os.ReadFile(e.project + "/docs/plan.md")
 	e.must(err)
 	for _, exchange := range [][2]string{
-		{"mode sideways", "is not a mode"}, {"mode read-only", "stile (read-only): judge off"}, {"mode bypass", "only denials hold"},
-		{"reset", "stile: judge off"}, {"judge mode quick", "needs a quick judge"}, {"judge llm mock/absent", "one of pi's chat models"},
+		{"mode sideways", "is not a mode"}, {"mode read-only", "stile (read-only): rules on, sandbox on"}, {"mode bypass", "only denials hold"},
+		{"reset", "stile: rules on, sandbox on"}, {"judge mode quick", "needs a quick judge"}, {"judge llm mock/absent", "one of pi's chat models"},
 		{"reload", "Read the configuration"}, {"outside deny", "stile (outside deny)"}, {"outside allow", "stile (outside allow)"},
 	} {
 		e.say("/stile " + exchange[0])
@@ -153,15 +153,15 @@ func TestPiLendsANamedModelAndShowsItsHealth(t *testing.T) {
 
 	e := m.piOverRPC(piBash(`python3 -c 'open("unjudged", "w")'`), piBash(`python3 -c 'open("judged", "w")'`))
 	e.say("/stile judge mode llm")
-	e.await("stile: llm:chat-model")
+	e.await("sandbox on, llm:chat-model")
 	e.say("/stile judge llm down/judge")
-	e.await("stile: llm:down/judge")
+	e.await("sandbox on, llm:down/judge")
 	e.say("/tidy the docs")
 	dialog := e.await(`"method":"select"`)
 	e.say("/stile reload")
 	e.await("llm:down/judge | call-failed x1")
 	e.say("/stile judge llm up/judge")
-	e.await("stile: llm:up/judge")
+	e.await("sandbox on, llm:up/judge")
 	fmt.Fprintf(e.in, `{"type":"extension_ui_response","id":%s,"value":"Deny"}`+"\n", dialog.Get("id").Raw)
 	e.settle()
 	m.wantFiles(false, "project/unjudged")

@@ -24,7 +24,7 @@ func TestTheShellIsOfferedValues(t *testing.T) {
 
 	// The last line of a reply tells the shell what else to offer.
 	const files, nothing, folders = ":0", ":4", ":16"
-	const agents = "claude codex gemini opencode pi " + nothing
+	const agents = "claude codex copilot cursor gemini opencode pi " + nothing
 	for typed, want := range map[string]string{
 		"install ":                      agents,
 		"uninstall ":                    agents,

@@ -67,8 +67,8 @@ func printImport(sys paths.System, plan importer.Plan) {
 		outcome importer.Outcome
 		title   string
 	}{
-		{importer.Needless, "Needless, and left out"},
-		{importer.Unsafe, "Unsafe, and left out (what stile proves harmless runs without a rule)"},
+		{importer.Needless, "Already covered, so no rule is needed"},
+		{importer.Unsafe, "Unsafe, and left out (with no rule, what is harmless still runs, and code runs confined)"},
 		{importer.Unsupported, "Not carried over, so stile does not enforce or grant it"},
 		{importer.Altered, "Carried over with a difference"},
 	} {

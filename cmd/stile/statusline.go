@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"os"
 
@@ -17,8 +18,8 @@ func statuslineCommand() *cobra.Command {
 	return inPlace(&cobra.Command{
 		Use:   "statusline",
 		Short: "Print one line of state for an agent's footer",
-		Long: `Prints the mode, the judges and their health. If standard input holds JSON with a
-session_id and a cwd, as Claude Code sends it, the line is about that session.`,
+		Long: `Prints the mode, the sandbox, the judges and their health. If standard input holds JSON
+with a session_id and a cwd, as Claude Code sends it, the line is about that session.`,
 		Example: "  stile statusline",
 		Args:    cobra.NoArgs,
 	}, func(p place, _ []string) error {
@@ -34,7 +35,7 @@ session_id and a cwd, as Claude Code sends it, the line is about that session.`,
 		if err := cmp.Or(openErr, modeErr); err != nil {
 			return err
 		}
-		say("%s", actions.StatusLine(p.sys, s.Config(), actions.ModeTags(mode), func(j judge.Judge) string { return j.Status(host.Session) }))
+		say("%s", actions.StatusLine(context.Background(), p.sys, s.Config(), actions.ModeTags(mode), func(j judge.Judge) string { return j.Status(host.Session) }))
 		return nil
 	})
 }

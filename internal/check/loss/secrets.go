@@ -74,6 +74,12 @@ func secrecyOf(file string) secrecy {
 // MayBeSecret reports whether a file's name is like that of a project secret.
 func MayBeSecret(file string) bool { return secrecyOf(file) != notSecret }
 
+// IsKeyOrEnvFile reports whether a file is named as a secret that stays one even if git tracks it.
+func IsKeyOrEnvFile(file string) bool {
+	level := secrecyOf(file)
+	return level == secretByName || level == secretIfKey
+}
+
 // IsEnvFile reports whether a file is named as one that sets variables, such as .env.local.
 func IsEnvFile(file string) bool { return isEnvFile(strings.ToLower(path.Base(file))) }
 

@@ -176,7 +176,7 @@ func TestAPlanIsApprovedInThePanel(t *testing.T) {
 	if row := asked[0].Get("about.rows.0"); row.Get("details").Raw != `["1. One.","2. Two."]` || row.Get("choices.#").Int() != 2 {
 		t.Errorf("the row is %s", row.Raw)
 	}
-	if got.Get("decision").Str != allowed || got.Get("footer").Str != "stile: judge off" {
+	if got.Get("decision").Str != allowed || !strings.HasPrefix(got.Get("footer").Str, "stile: rules on, sandbox ") {
 		t.Errorf("got %s", got.Raw)
 	}
 }
@@ -225,7 +225,7 @@ func TestTypedJudgeSettings(t *testing.T) {
 		{"verdicts all", "", "allow-deny-defer", ""},
 		{"colour red", "", "use /stile judge mode", ""},
 		{"quick b/two", `"value":[{"name":"b/two"}]`, "not signed in", `model = "b/two"`},
-		{"mode quick", `"value":[]`, "stile: quick:b/two (unresolved)", `mode = "quick"`},
+		{"mode quick", `"value":[]`, ", quick:b/two (unresolved)", `mode = "quick"`},
 		{"on-error deny", "", "judge.quick.on_error", `on_error = "deny"`},
 		{"quick timeout 15", "", "Saved", `timeout = "15s"`},
 	} {
@@ -240,7 +240,7 @@ func TestTypedJudgeSettings(t *testing.T) {
 func TestTheMenuSavesAQuickModeWithItsModel(t *testing.T) {
 	inProject(t)
 	_, got := talk(t, typedIn(slashCommand, "judge"), `"value":"mode"`, `"value":"quick-then-llm"`, registry, `"value":"a/one"`, `"value":null`, registry)
-	if got.Get("footer").Str != "stile: quick:a/one -> llm:chat-model" {
+	if !strings.HasSuffix(got.Get("footer").Str, ", quick:a/one -> llm:chat-model") {
 		t.Errorf("got %s", got.Raw)
 	}
 }

@@ -139,6 +139,12 @@ func Works(ctx context.Context, sys paths.System) error {
 	return err
 }
 
+// Weak reports whether Landlock alone confines on this machine.
+func Weak(ctx context.Context, sys paths.System) bool {
+	found, _ := testedBackend(ctx, sys) // Works tells of a fault
+	return found.Landlock
+}
+
 // DeliversSignals reports whether confined code can find and signal the session's other jobs on this machine.
 func DeliversSignals(ctx context.Context, sys paths.System) bool {
 	found, err := testedBackend(ctx, sys)

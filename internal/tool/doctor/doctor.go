@@ -90,8 +90,10 @@ func (r *report) hosts(ctx context.Context, sys paths.System, dir string) {
 	}
 	guardsAny := slices.ContainsFunc(present, func(h *host.Host) bool { return installed(sys, h) })
 	for _, h := range present {
-		if _, absent := exec.LookPath(h.Name); absent != nil && guardsAny && !installed(sys, h) {
-			r.add(Warn, h.Name, "its folder is here, but not its program: if you use it, run `stile install "+h.Name+"`")
+		_, absent := exec.LookPath(h.Name)
+		inUse := absent == nil && slices.ContainsFunc(h.Markers(sys), host.Exists)
+		if guardsAny && !inUse && !installed(sys, h) {
+			r.add(Warn, h.Name, "seems unused, and has no hook: if you use it, run `stile install "+h.Name+"`")
 		} else {
 			r.check(h.Name, h.Verify(ctx, sys, dir), "the hook is installed, enabled and answering")
 		}

@@ -22,14 +22,15 @@ func bash(patterns string) (rules []string) {
 
 func TestBroadAllowsAreLeftOut(t *testing.T) {
 	m := newMachine(t)
-	unsafe := append(bash("*, git:*, python *, python3 -c *, python -m:*, rm:*, find:*, mv:*, cat:*, xargs:*, bash:*, sudo:*, npx:*, npm run:*, "+
-		"docker run img:*, ssh box:*, gh pr:*, gh pr create:*, curl:*, mytool:*, mytool exec:*, * --version, mytool * build, ./scripts/*, "+
+	unsafe := append(bash("*, git:*, python *, python3 -c *, python -m:*, rm:*, xargs:*, bash:*, sudo:*, npx:*, npm run:*, "+
+		"docker run img:*, ssh box:*, gh pr:*, gh pr create:*, mytool:*, mytool exec:*, * --version, mytool * build, ./scripts/*, "+
 		"gzip -S .x *, env TAPE=host:t tar *, "+
 		"git push, git reset --hard, cat .env, ./scripts/cleanup.sh, npm run ship, stile:*"),
-		"Bash", "Edit", "Write", "*", "mcp__db", "mcp__db__*", "Edit(~/**)", "Edit(//**)", "Read(~/.ssh/**)", "Edit(~/.zshrc)",
+		"Bash", "*", "mcp__db", "mcp__db__*", "Edit(~/**)", "Edit(//**)", "Read(~/.ssh/**)", "Edit(~/.zshrc)",
 		"Edit(~/.config/**)", "Edit(~/.claude/**)", "Edit(//etc/nginx/**)", "Edit(/.env)", "Edit(/.git/**)", "Edit(/key-link)", "Edit(~/tools/**)")
-	needless := append(bash("ls:*, git status:*, go test:*, npm run test:*, npm test, rm -rf build"),
-		"Read", "WebSearch", "WebFetch(domain:example.com)", "Edit(src/**)", "Edit(/src/**/*.ts)", "Read(~/Documents/**)", "Edit(//tmp/scratch/**)")
+	needless := append(bash("ls:*, git status:*, go test:*, npm run test:*, npm test, rm -rf build, "+
+		"pytest:*, python -m pytest:*, uv run pytest:*, ruff check:*, git diff:*, git add:*, cat:*, grep:*, find:*, mkdir:*, npm install:*, curl:*"),
+		"Edit", "Write", "Read", "WebSearch", "WebFetch(domain:example.com)", "Edit(src/**)", "Edit(/src/**/*.ts)", "Read(~/Documents/**)", "Edit(//tmp/scratch/**)")
 	t.Setenv("PATH", m.sys.Home+"/tools/bin:/usr/bin:/bin")
 	m.permits(projectClaude, "allow", append(unsafe, needless...)...)
 	plan := m.imports()
@@ -104,13 +105,25 @@ func TestClaudesRestrictionsHold(t *testing.T) {
 		"deny: cat ~/Downloads/a.txt", "deny: @Write ~/other/sub/b", "allow: @Read ~/other/a.txt", "deny: @Read ~/.claude/notes/a",
 		"allow: @Read notes/design-ideas.md", "deny: @mcp__db__query", "review: @mcp__dbx__query", "ask: git commit -m x", "ask: @Write ~/outside/a.db",
 		"deny: cat .env", "deny: @Read photos/a.jpg", "deny: @Write docs/guide.md")
-	m.names(plan, Unsupported, "Read(./.env)", "Edit(~/outside/*.db)", "WebFetch(domain:example.com)", "Skill", "Bash(run_in_background:true)",
-		"Bash(oops", "7", "Read(~/Pictures/**)", "Read(./.env.*)", "newKey: 1")
+	m.names(plan, Unsupported, "Edit(~/outside/*.db)", "WebFetch(domain:example.com)", "Skill", "Bash(run_in_background:true)",
+		"Bash(oops", "7", "Read(~/Pictures/**)", "newKey: 1")
 	m.names(plan, Unsafe, "Edit(~/other/sub/**)", "~/outside", "bypassPermissions")
 	m.names(plan, Altered, "Edit(~/other/**)", "Read(photos)")
 	if plan.Changes[1].NeedsTrust {
 		t.Error("restrictions are said to need trust")
 	}
+}
+
+func TestARestrictionIsCoveredOnlyIfStileStopsWhatItNames(t *testing.T) {
+	m := newMachine(t)
+	covered := []string{"Read(./.env)", "Read(./.env.*)", "Read(**/.env*)", "Read(**/*.pem)", "Read(*.key)", "Read(~/.aws/*.json)", "Edit(.claude/settings.json)"}
+	lost := []string{"Read(./secrets/**)", "Read(./config/credentials.json)", "Read(**/*.sql)", "Edit(docs/**)", "Edit(.env)", "Read(.claude/settings.json)", "Read(~/*/notes)"}
+	m.permits(userClaude, "deny", append(covered, lost...)...)
+	plan := m.imports()
+	m.names(plan, Needless, covered...)
+	m.names(plan, Unsupported, lost...)
+	m.Put(`override = { "secret.project" = "allow" }`, userConfig)
+	m.names(m.imports(), Unsupported, "Read(./.env)")
 }
 
 func TestVariablesMoveTheUsersFiles(t *testing.T) {

@@ -25,8 +25,8 @@ func TestYarrow(t *testing.T) {
 	plan := m.imports()
 	m.decides("deny: echo zap", "allow: echo zapper", "ask: wc README.md", "deny: cat ~/other/a.txt", "deny: @write LICENSE", "ask: mv README.md ~/")
 	m.names(plan, Unsupported, "a(?!b)")
-	m.names(plan, Unsafe, "find", "mv")
-	m.names(plan, Needless, "ls")
+	m.names(plan, Unsafe, "mv")
+	m.names(plan, Needless, "ls", "find")
 	if j := m.judges(); j.Mode != config.JudgeLLM || j.BlocksBeforeAsking != 3 || j.LLM.API != config.Host || j.LLM.Model != "openrouter/@preset/flash" {
 		t.Errorf("got %+v", j)
 	}
@@ -73,8 +73,8 @@ func TestTheLastMatchWins(t *testing.T) {
 		"deny: pip list", "deny: pip show x", "deny: date -u", "deny: pwd", "deny: @my_tool", "ask: @mcp__db__query",
 		"deny: cat ~/Pictures/a.txt", "deny: touch ~/outside/b", "deny: touch ~/Downloads/b", "ask: @read .env")
 	m.names(plan, Unsafe, "yoloMode: true", "*: allow", "write: allow")
-	m.names(plan, Needless, `"wc *": deny`, `"mytool b x": allow`, `"git log -p": deny`, `"~/outside/*": allow`)
-	m.names(plan, Unsupported, `bash "*": ask`, `"pip list": allow`, `"pip show *": ask`, `"*.pem": deny`, `"~/Downloads/*": allow`, `"~/*": deny`)
+	m.names(plan, Needless, `"*.pem": deny`, `"wc *": deny`, `"mytool b x": allow`, `"git log -p": deny`, `"~/outside/*": allow`)
+	m.names(plan, Unsupported, `bash "*": ask`, `"pip list": allow`, `"pip show *": ask`, `"~/Downloads/*": allow`, `"~/*": deny`)
 }
 
 func TestACatchAllDenial(t *testing.T) {

@@ -15,6 +15,8 @@ type importedRule struct {
 	action effect.Action
 	// caveat says how the result differs from the entry.
 	caveat string
+	// lost is the pattern of a restriction that path cannot express. The caveat then says why.
+	lost string
 
 	rule    *config.Rule
 	path    *importedPath
@@ -102,10 +104,12 @@ func (e entry) proposePath(pattern string, action effect.Action, want importedPa
 	case strings.HasPrefix(pattern, "~"), strings.HasPrefix(pattern, "$"), strings.HasPrefix(pattern, "!"):
 		e.note(Unsupported, "stile cannot tell which path this is")
 	case action == effect.Allow && e.from.isProjectWork(pattern, wild >= 0):
-		e.note(Needless, "stile already allows work in the project, and asks about its secrets")
-	case wild >= 0, !placed, action == effect.Ask:
+		e.note(Needless, projectWork)
+	case action == effect.Allow && (wild >= 0 || !placed):
 		e.note(Unsupported, whyNoPath(pattern, action, wild >= 0))
-		if placed && action != effect.Allow {
+	case wild >= 0, !placed, action == effect.Ask:
+		e.propose(importedRule{action: action, path: &want, lost: pattern, caveat: whyNoPath(pattern, action, wild >= 0)})
+		if placed {
 			e.from.lostRestrictions = append(e.from.lostRestrictions, want.Path)
 		}
 	case action == effect.Allow:
@@ -120,6 +124,8 @@ func (e entry) proposePath(pattern string, action effect.Action, want importedPa
 		e.propose(importedRule{action: action, path: &want})
 	}
 }
+
+const projectWork = "stile already allows work in the project, and asks about its secrets"
 
 // isProjectWork reports whether a pattern that stile cannot place stays in the project.
 func (s *source) isProjectWork(pattern string, wild bool) bool {

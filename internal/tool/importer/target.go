@@ -59,6 +59,8 @@ func (t *target) add(imp importedRule) *refusal {
 	switch {
 	case imp.rule != nil:
 		return t.addRule(*imp.rule)
+	case imp.lost != "":
+		return t.vetLost(imp)
 	case imp.path != nil:
 		return t.addPath(imp)
 	case imp.outside != nil:

@@ -87,6 +87,8 @@ func (t *target) vetTool(rule config.Rule) *refusal {
 		return refuse(Needless, "stile already allows it")
 	case op == effect.OpRead, op == effect.OpSearch:
 		return refuse(Needless, "stile already allows reads, and asks about secrets")
+	case op == effect.OpEdit, op == effect.OpWrite:
+		return refuse(Needless, projectWork)
 	case known:
 		return refuse(Unsafe, "it would let every call of the tool run, whatever that does")
 	case strings.Contains(rule.Tool, "*"):
@@ -118,6 +120,28 @@ func (t *target) vetPath(imp importedRule) *refusal {
 		return refuse(Unsafe, "it would lift stile's questions inside the project")
 	}
 	return nil
+}
+
+// vetLost explains a restriction that stile cannot write. It is needless if a built-in rule stops what it names.
+func (t *target) vetLost(imp importedRule) *refusal {
+	ws := t.trialWorkspace()
+	example := strings.NewReplacer("/**/", "/", "/*", "/"+someWord, "*", "").Replace("/" + imp.lost)[1:]
+	call := effect.Call{Op: effect.OpRead, Path: t.sys.Abs(ws.Root(), example)}
+	if strings.HasSuffix(example, "/") {
+		call.Path += "/" + someWord
+	}
+	if imp.path.access == writing {
+		call.Op = effect.OpEdit
+	}
+	now := t.evaluate(call)
+	rule, action := now.Reason.Rule, t.settings().Action(now.Reason.Rule)
+	switch isSecret := rule == effect.SecretProject && loss.IsKeyOrEnvFile(call.Path); {
+	case action > effect.Ask, !isSecret && rule != effect.SecretPath && rule != effect.ProtectedWrite:
+		return refuse(Unsupported, "%s", imp.caveat)
+	case action == effect.Deny:
+		return refuse(Needless, "stile already refuses it [%s]", rule)
+	}
+	return refuse(Needless, "stile already asks you about such a file, unless it is an example or a certificate; an override of %s can deny it", rule)
 }
 
 // vetGuarded refuses a path at or in which stile has more to say than that it is outside.
@@ -156,7 +180,7 @@ func (t *target) vetClosed(p string, imp importedRule) *refusal {
 	}
 	for _, own := range t.settings().Paths {
 		excepted := imp.path.excepts && own.Path != p && slices.ContainsFunc(t.imported, func(other importedRule) bool {
-			return other.from == imp.from && other.path != nil && other.path.Path == own.Path
+			return other.from == imp.from && other.path != nil && other.lost == "" && other.path.Path == own.Path
 		})
 		if own.Kind != config.PathAllow && !excepted && (t.sys.Within(p, own.Path) || t.sys.Within(p, t.sys.Real(own.Path))) {
 			return refuse(Unsafe, "it would open a part of %s, which is closed", t.sys.Abbreviate(own.Path))
@@ -177,6 +201,7 @@ func (t *target) vetClosed(p string, imp importedRule) *refusal {
 const (
 	someOutsideFile = "~/Documents/report"
 	someSecret      = ".env"
+	someWord        = "word"
 	someDownload    = `"$(curl https://example.com)"`
 )
 
@@ -207,8 +232,9 @@ func (t *target) vetCommand(rule config.Rule) (config.Rule, *refusal) {
 		return rule, refuse(Unsafe, "it would let any program run")
 	}
 	tr.result = t.shell(tr.stem)
-	if wild {
-		if r := tr.vetWildcard(tail == "" && strings.HasSuffix(stem, " ")); r != nil {
+	onlyArguments := tail == "" && strings.HasSuffix(stem, " ")
+	if wild && (!onlyArguments || !tr.isRoutine()) {
+		if r := tr.vetWildcard(onlyArguments); r != nil {
 			return rule, r
 		}
 	}
@@ -217,13 +243,19 @@ func (t *target) vetCommand(rule config.Rule) (config.Rule, *refusal) {
 	}
 	switch {
 	case tr.result.Action.Runs():
-		return rule, refuse(Needless, "stile already runs its harmless forms")
+		return rule, refuse(Needless, "stile runs its ordinary uses unasked, and still asks about a hazard")
 	case !isPlain(rule.Command) || !lifts(rule, tr.result):
 		return rule, refuse(Unsupported, "stile's rules match one command's words after the shell has expanded them")
 	case wild:
 		return rule, tr.vetArguments()
 	}
 	return rule, nil
+}
+
+// isRoutine reports whether the command runs unasked and destroys nothing, with an argument too.
+func (tr *trial) isRoutine() bool {
+	used := tr.shell(tr.stem + " " + someWord)
+	return tr.result.Action.Runs() && used.Action.Runs() && !slices.ContainsFunc(used.Verdicts, func(e effect.Verdict) bool { return e.Destroys() })
 }
 
 // vetWildcard looks for a hazard among the commands that a wildcard covers.

@@ -12,6 +12,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/judge"
+	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/state/audit"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/state/store"
@@ -175,8 +176,8 @@ func SessionStatus(ctx context.Context, sys paths.System, hosts []*host.Host, s 
 	return out, err
 }
 
-// StatusLine is the one line for an agent's footer: tags for what is unusual, and each judge as describe words it.
-func StatusLine(sys paths.System, cfg config.Config, tags []string, describe func(judge.Judge) string) string {
+// StatusLine is the one line for an agent's footer: tags for what is unusual, the rules, the sandbox, and each judge as describe words it.
+func StatusLine(ctx context.Context, sys paths.System, cfg config.Config, tags []string, describe func(judge.Judge) string) string {
 	label := "stile"
 	if len(tags) > 0 {
 		label += " (" + strings.Join(tags, ", ") + ")"
@@ -185,7 +186,26 @@ func StatusLine(sys paths.System, cfg config.Config, tags []string, describe fun
 	for _, j := range judge.InLine(sys, cfg.JudgesInForce()) {
 		judges = append(judges, describe(j))
 	}
-	return display.Line(label + ": " + cmp.Or(cfg.Broken, strings.Join(judges, " -> "), "judge off"))
+	parts := []string{"rules on", "sandbox " + sandboxState(ctx, sys, cfg)}
+	if judges != nil {
+		parts = append(parts, strings.Join(judges, " -> "))
+	}
+	if slices.Contains(tags, string(effect.Bypass)) {
+		parts = []string{"only denials hold"}
+	}
+	return display.Line(label + ": " + cmp.Or(cfg.Broken, strings.Join(parts, ", ")))
+}
+
+func sandboxState(ctx context.Context, sys paths.System, cfg config.Config) string {
+	switch {
+	case cfg.Sandbox.Confine == config.ConfineOff:
+		return "off"
+	case sandbox.Works(ctx, sys) != nil:
+		return "unavailable"
+	case sandbox.Weak(ctx, sys):
+		return "weak"
+	}
+	return "on"
 }
 
 // ModeTags returns the [StatusLine]'s tag for a mode, unless that is the normal one.

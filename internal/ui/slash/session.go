@@ -117,7 +117,7 @@ func (c Console) Footer(ctx context.Context, linked bool) (line string, ticking 
 	if outside := s.Choices()[config.Outside]; outside != "" {
 		tags = append(tags, "outside "+outside)
 	}
-	line = actions.StatusLine(c.System, s.Config(), tags, func(j judge.Judge) string {
+	line = actions.StatusLine(ctx, c.System, s.Config(), tags, func(j judge.Judge) string {
 		j = j.Borrowing(c.Host.Name, c.Lent)
 		status := j.Status(c.Call.Session)
 		if j.API == config.Host && j.Model != "" && errors.Is(c.Models.Check(ctx, j.Name, j.Model), effect.ErrNoModel) {
