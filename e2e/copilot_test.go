@@ -73,8 +73,8 @@ func TestCopilotsModelNeverGetsASecret(t *testing.T) {
 	project.Put("key: "+secret, "notes/copy.txt")
 	late := copilotShell("sleep 1; cat notes/copy.txt")
 	late.input["mode"], late.input["shellId"] = "async", "late"
-	c := m.startCopilot(nil, copilotShell("grep -rn API_KEY ."), copilotShell("cat notes/copy.txt absent"), copilotClient().read("notes/copy.txt"),
-		geminiTool("grep", "pattern", "key:", "output_mode", "content"), late, step{tool: "read_bash", json: `{"shellId":"late","delay":10}`})()
+	c := m.startCopilot(nil, copilotShell("grep -rn key: notes"), copilotShell("cat notes/copy.txt absent"), copilotClient().read("notes/copy.txt"),
+		geminiTool("grep", "pattern", "key:", "output_mode", "content", "paths", "notes"), late, step{tool: "read_bash", json: `{"shellId":"late","delay":10}`})()
 	for _, i := range []int{0, 1, 2, 3, 5} {
 		c.told(i, secrets.Masked)
 	}

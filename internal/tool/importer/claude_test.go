@@ -22,14 +22,15 @@ func bash(patterns string) (rules []string) {
 
 func TestBroadAllowsAreLeftOut(t *testing.T) {
 	m := newMachine(t)
-	unsafe := append(bash("*, git:*, python *, python3 -c *, python -m:*, rm:*, xargs:*, bash:*, sudo:*, npx:*, npm run:*, "+
+	unsafe := append(bash("*, git:*, python *, python3 -c *, python -m:*, rm:*, xargs:*, bash:*, sudo:*, npx:*, "+
 		"docker run img:*, ssh box:*, gh pr:*, gh pr create:*, mytool:*, mytool exec:*, * --version, mytool * build, ./scripts/*, "+
 		"gzip -S .x *, env TAPE=host:t tar *, "+
 		"git push, git reset --hard, cat .env, ./scripts/cleanup.sh, npm run ship, stile:*"),
 		"Bash", "*", "mcp__db", "mcp__db__*", "Edit(~/**)", "Edit(//**)", "Read(~/.ssh/**)", "Edit(~/.zshrc)",
 		"Edit(~/.config/**)", "Edit(~/.claude/**)", "Edit(//etc/nginx/**)", "Edit(/.env)", "Edit(/.git/**)", "Edit(/key-link)", "Edit(~/tools/**)")
 	needless := append(bash("ls:*, git status:*, go test:*, npm run test:*, npm test, rm -rf build, "+
-		"pytest:*, python -m pytest:*, uv run pytest:*, ruff check:*, git diff:*, git add:*, cat:*, grep:*, find:*, mkdir:*, npm install:*, curl:*"),
+		"pytest:*, python -m pytest:*, uv run pytest:*, ruff check:*, git diff:*, git add:*, cat:*, grep:*, find:*, mkdir:*, npm install:*, curl:*, "+
+		"npm run:*, make:*, cargo build:*"),
 		"Edit", "Write", "Read", "WebSearch", "WebFetch(domain:example.com)", "Edit(src/**)", "Edit(/src/**/*.ts)", "Read(~/Documents/**)", "Edit(//tmp/scratch/**)")
 	t.Setenv("PATH", m.sys.Home+"/tools/bin:/usr/bin:/bin")
 	m.permits(projectClaude, "allow", append(unsafe, needless...)...)

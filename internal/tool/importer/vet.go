@@ -255,7 +255,10 @@ func (t *target) vetCommand(rule config.Rule) (config.Rule, *refusal) {
 // isRoutine reports whether the command runs unasked and destroys nothing, with an argument too.
 func (tr *trial) isRoutine() bool {
 	used := tr.shell(tr.stem + " " + someWord)
-	return tr.result.Action.Runs() && used.Action.Runs() && !slices.ContainsFunc(used.Verdicts, func(e effect.Verdict) bool { return e.Destroys() })
+	return tr.result.Action.Runs() && !slices.ContainsFunc(used.Verdicts, func(e effect.Verdict) bool {
+		task := e.Rule == effect.UnknownCode && e.Action == effect.Review && tr.raises(effect.RunProject) // which runs confined
+		return e.Destroys() || !e.Action.Runs() && !task
+	})
 }
 
 // vetWildcard looks for a hazard among the commands that a wildcard covers.
