@@ -253,9 +253,12 @@ func TestNoJudgeHandsAGuardedPathToUnconfinedCode(t *testing.T) {
 	for _, command := range []string{
 		"frob --write ~/.zshrc", "frob --out=../new.txt", "frob .stile.toml", "frob .git/hooks/pre-push", "frob rc-link",
 		"OUT=~/new.txt frob", "cd ~/other && frob", `python3 -c 'frob("~/new.txt")'`, "make -C ~/other test",
+		"gh frob --write ~/.zshrc", "kubectl frob --out=.stile.toml",
 	} {
 		c.hear(command, stile.Review)
 	}
 	c.wantRequests(0)
 	c.hear("frob --route /api/users README.md new/file /tmp/out https://example.com/etc", stile.Allow)
+	c.hear("gh frob /repos/team/app .title", stile.Allow)
+	c.hear("docker exec web frob /etc/hosts", stile.Allow)
 }

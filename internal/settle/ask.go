@@ -74,8 +74,13 @@ func (s *settlement) askJudge(ctx context.Context) (*effect.Outcome, error) {
 // Landlock alone, or the agent's own sandbox, holds only what lies outside the workspace.
 func (s *settlement) exposesPaths() bool {
 	r := s.Report
-	unknown := slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool { return v.Rule == effect.UnknownCode && !v.Action.Runs() })
-	if !unknown || s.sandbox != nil && !s.sandbox.Weak {
+	isOpen := func(rule effect.Rule) bool {
+		return slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool { return v.Rule == rule && !v.Action.Runs() })
+	}
+	if len(r.Exposed) > 0 && isOpen(effect.UnknownClient) { // which runs outside any sandbox
+		return true
+	}
+	if !isOpen(effect.UnknownCode) || s.sandbox != nil && !s.sandbox.Weak {
 		return false
 	}
 	return slices.ContainsFunc(r.Exposed, func(p string) bool {

@@ -78,6 +78,7 @@ func (a *analysis) runProgram(cmd shell.Command, name string, known bool) shell.
 			a.reportChangeable(cmd.Site)
 		}
 		a.client = cmp.Or(a.client, clientOf(cmd, plan))
+		a.reportHandedOn(cmd, plan)
 		return a.follow(cmd, plan)
 	}
 	return shell.Result{Output: shell.OpaqueOutput(cmd.Words...)}

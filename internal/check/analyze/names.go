@@ -59,12 +59,39 @@ func (a *analysis) reportNamed(cmd shell.Command) {
 		}
 		mentioned = append(mentioned, inside...)
 	}
+	a.reportMentioned(cmd, mentioned)
+}
+
+// reportHandedOn reports the paths that a known program passes to the project's code, a container or a part of it that is unknown.
+func (a *analysis) reportHandedOn(cmd shell.Command, plan *catalog.Plan) {
+	passesOn := plan.Tasks != nil || hasRule(plan, effect.RunProject, effect.ServiceChange)
+	if !hasRule(plan, effect.UnknownClient) && (!a.GuardsNames || !passesOn) {
+		return
+	}
+	words := cmd.Words[1:]
+	for _, run := range plan.Runs {
+		if run.Form == catalog.RunRemote { // whose paths are another machine's
+			words = words[:max(0, len(words)-len(run.Words))]
+		}
+	}
+	var mentioned []string
+	for _, word := range words {
+		mentioned = append(mentioned, a.catalog.PathsIn(word)...)
+		if name := word.Text[strings.LastIndex(word.Text, "=")+1:]; word.Known() && strings.HasPrefix(name, ".") {
+			mentioned = append(mentioned, name)
+		}
+	}
+	a.reportMentioned(cmd, mentioned)
+}
+
+// reportMentioned reports names, and the paths in the command's variables. They may
+// be mere text, so only a path that the user has closed stops them.
+func (a *analysis) reportMentioned(cmd shell.Command, mentioned []string) {
 	for _, v := range cmd.Env {
 		if v.Exported && !strings.HasSuffix(v.Name, "PATH") {
 			mentioned = append(mentioned, a.catalog.PathsIn(v.Value)...)
 		}
 	}
-	// These may be mere text, so only a path that the user has closed stops them.
 	for _, name := range mentioned {
 		a.reportName(cmd.Site, name, effect.Effect{Kind: effect.List, Rule: effect.PathList})
 	}

@@ -161,6 +161,26 @@ func TestOutsideReadsCoverListingAndEntering(t *testing.T) {
 		allow  user.path.allow    ls ~/Documents/old/*`)
 }
 
+func TestOutsidePathsAreFoundThroughVariablesAndDirectories(t *testing.T) {
+	m := newMachine(t)
+	m.configure(`preset = "focused"`)
+	m.expect(`
+		ask    path.outside.read   cat src/../../a
+		ask    path.outside.read   cat ~root/a
+		ask    path.outside.read   echo "$(cat /etc/hosts)"
+		ask    path.outside.read   cd missing; cat ../a
+		ask    path.outside.read   cd src || cat ../a
+		ask    path.outside.read   cd src & cat ../a
+		ask    path.outside.read   (cd src) && cat ../a
+		ask    path.outside.read   base=../other; f="$base/a"; cat "${f}.txt"
+		ask    path.outside.read   CDPATH=/etc; cd ssl && cat a
+		allow  path.read           { cd src; } && cat ../a
+		allow  path.read           cd -- src && cd -L .. && cd - && cat ../a
+		allow  path.read           f=a; f=../a cat "$f"
+		allow  path.scratch        cat /dev/null /tmp/a > /dev/stdout
+		allow  git.local           git commit -m "Read /etc/hosts"`)
+}
+
 func TestAWalkListsNothingInTheUsersClosedFolders(t *testing.T) {
 	m := newMachine(t)
 	m.configure("[paths]\ndeny = ['~/Documents', '~/project/LICENSE']\nsecret = ['~/Pictures']\nallow = ['~/Documents/old']")
@@ -198,6 +218,12 @@ func TestUnknownCodeIsHeldToDeniedPathsThatAreNotThere(t *testing.T) {
 		deny    user.path.deny  frob moved
 		deny    user.path.deny  DATA=/old/cache frob
 		deny    user.path.deny  python3 -c 'open("/old/cache/index")'
+		deny    user.path.deny  gh frob /old/cache
+		deny    user.path.deny  docker run -v /old/cache:/data alpine
+		deny    user.path.deny  make test DATA=/old/cache
+		deny    user.path.deny  DATA=/old/cache npm test
+		allow   run.project     npm test -- moved
+		review  service.change  docker exec web frob /old/cache
 		deny    user.path.deny  frob ~alice/mail/inbox
 		review  unknown.code    frob -m 'stop using /old/cache' /old/other ~bob/mail`)
 }
