@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 var (
@@ -29,7 +31,18 @@ func isHarmlessUse(call effect.Call) bool {
 	case "Agent", "Task":
 		return oneOf("isolation", "", "worktree")
 	case "Workflow":
-		return !effect.Wildcard("*isolation*:*remote*", strings.ToLower(arg("script").Str))
+		script := arg("script").Str
+		if file := arg("scriptPath").Str; file != "" {
+			if !filepath.IsAbs(file) {
+				file = filepath.Join(call.Dir, file)
+			}
+			text, err := textfile.Read(file)
+			if err != nil {
+				return false
+			}
+			script += string(text)
+		}
+		return staysHere(script)
 	case "RemoteTrigger":
 		return oneOf("action", "list", "get", "list_runs", "get_run_log")
 	case "Artifact":
@@ -38,4 +51,10 @@ func isHarmlessUse(call effect.Call) bool {
 		return oneOf("method", "project_info", "project_read", "project_search", "project_memory_list", "project_memory_read")
 	}
 	return false
+}
+
+// staysHere reports whether a workflow's script sets no agent's isolation to anything but a worktree.
+func staysHere(script string) bool {
+	bare := strings.NewReplacer(" ", "", `"`, "", "'", "", "`", "").Replace(script)
+	return strings.Count(bare, "isolation:") == strings.Count(bare, "isolation:worktree")
 }

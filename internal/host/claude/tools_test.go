@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 func TestTools(t *testing.T) {
@@ -48,6 +49,7 @@ func TestNoOpinionOnBookkeepingAndDialogs(t *testing.T) {
 
 func TestToolsThatUploadOrStartARemoteAgent(t *testing.T) {
 	a := newAgent(t)
+	fixture.At(t, a.sys.Home).Put("await agent('Go on.', {isolation: 'remote'})", "project/away.js")
 	for _, c := range []struct{ tool, input, verdict, reason string }{
 		{"LSP", `{"operation":"hover","filePath":"src/main.go","line":1,"character":1}`, "allow", "path.read"},
 		{"LSP", `{"operation":"documentSymbol","filePath":".env"}`, "ask", "secret.project"},
@@ -62,6 +64,10 @@ func TestToolsThatUploadOrStartARemoteAgent(t *testing.T) {
 		{"Agent", `{"prompt":"Go on.","isolation":"remote"}`, "ask", "another machine"},
 		{"Agent", `{"prompt":"Go on.","isolation":"worktree"}`, "", ""},
 		{"Workflow", `{"script":"await agent('Go on.', {isolation: 'remote'})"}`, "ask", "another machine"},
+		{"Workflow", `{"script":"await agent('Go on.', {\"isolation\": where})"}`, "ask", "another machine"},
+		{"Workflow", `{"script":"await agent('Test isolation from the remote.', {isolation: 'worktree'})"}`, "", ""},
+		{"Workflow", `{"scriptPath":"away.js"}`, "ask", "another machine"},
+		{"Workflow", `{"scriptPath":"src/app.ts"}`, "", ""},
 		{"RemoteTrigger", `{"action":"run","trigger_id":"a"}`, "ask", "another machine"},
 		{"RemoteTrigger", `{"action":"list"}`, "", ""},
 	} {

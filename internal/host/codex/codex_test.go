@@ -90,6 +90,25 @@ func TestReplies(t *testing.T) {
 	}
 }
 
+func TestBookkeepingIsLeftToCodex(t *testing.T) {
+	for tool, judged := range map[string]bool{
+		"new_context": false, "noteswrite_file": false, "historyread_item": false, "memoriessearch": false, "collaborationpost": false,
+		"write_file": true, "post": true, "mcp__notes__write_file": true, "copy_file": true,
+	} {
+		if _, opinion, err := Host.Call(tool, []byte("{}"), "/"); err != nil || opinion != judged {
+			t.Errorf("%s is judged: %v, %v", tool, opinion, err)
+		}
+	}
+}
+
+func TestAToolThatTakesInFilesReadsThem(t *testing.T) {
+	s := newScene(t)
+	reply := s.send("pre-tool-shell", `tool_name="image_genimagegen"`, `tool_input={"prompt":"Copy it.","referenced_image_paths":["key-link"]}`)
+	if !strings.Contains(refusal(reply), "[secret.path]") {
+		t.Errorf("it replied %s", reply.Raw)
+	}
+}
+
 func TestAnAgentCannotSpeakAsTheUser(t *testing.T) {
 	s := newScene(t)
 	for target, refused := range map[string]bool{"01a2-b1b4": true, "urn:uuid:01A2B1B4": true, "01a2-ffff": false} {

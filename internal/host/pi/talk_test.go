@@ -244,3 +244,17 @@ func TestTheMenuSavesAQuickModeWithItsModel(t *testing.T) {
 		t.Errorf("got %s", got.Raw)
 	}
 }
+
+func TestAllowingOutsidePathsLiftsNoDenial(t *testing.T) {
+	fixture.At(t, inProject(t).Home).Put("paths.deny = ['~/Pictures']", ".config/stile/config.toml")
+	talk(t, bash("touch ../other/1"), picked("always-deny", "allow"))
+	talk(t, typedIn(slashCommand, "outside allow"))
+	for command, want := range map[string]string{"touch ../other/1": denied, "touch ../Pictures/1": denied, "touch ../outside/1": allowed} {
+		if _, got := talk(t, bash(command)); got.Get("decision").Str != want {
+			t.Errorf("%s: it replied %s", command, got.Raw)
+		}
+	}
+	if _, got := talk(t, typedIn(slashCommand, "status")); !strings.Contains(got.Raw, "deny ~/Pictures") || !strings.Contains(got.Raw, "always deny ~/other/1") {
+		t.Errorf("the status is %s", got.Raw)
+	}
+}

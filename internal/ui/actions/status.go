@@ -145,7 +145,7 @@ func describeSession(s *status.Session) []string {
 	return lines
 }
 
-// SessionStatus is the [Status] of one session, with what holds for outside paths and the answers given for it.
+// SessionStatus is the [Status] of one session, with what holds for outside paths, the path rules and the answers given for it.
 func SessionStatus(ctx context.Context, sys paths.System, hosts []*host.Host, s *session.Session, id, dir string) (Output, error) {
 	st, err := sqlite.Open(ctx, sys)
 	if err != nil {
@@ -162,6 +162,10 @@ func SessionStatus(ctx context.Context, sys paths.System, hosts []*host.Host, s 
 		out.warn("the audit is not up to date: " + sqlite.Explain(sys, foldErr).Error())
 	}
 	out.say("outside    read: %s, write: %s", cfg.InForce(effect.OutsideRead), cfg.InForce(effect.OutsideWrite))
+	for _, rule := range cfg.All().Paths {
+		kind := [...]string{config.PathDeny: "deny", config.PathSecret: "secret", config.PathProtected: "protected", config.PathAllow: "allow"}[rule.Kind]
+		out.say("           %s %s", kind, display.Line(sys.Abbreviate(rule.Path)))
+	}
 	memories, err := st.Memories(ctx)
 	for _, m := range memories {
 		if m.Scope != store.InSession || m.Owner != id {
