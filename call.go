@@ -20,6 +20,8 @@ type Call struct {
 	Op    Op              // what the tool does, which says which of the next fields count
 
 	Command string
+	// Shell is the name or path of the shell that runs Command. Without it, Command is read both as bash and as zsh.
+	Shell   string
 	Path    string
 	Glob    string
 	Pattern string
@@ -63,14 +65,21 @@ func (c Call) internal() effect.Call {
 	return effect.Call{
 		Host: c.Host, Session: c.Session, ID: c.ID, Dir: c.Dir, Tool: c.Tool, Input: c.Input, Op: c.Op, App: c.App, Risk: c.Risk,
 		Command: c.Command, Path: c.Path, Glob: c.Glob, Pattern: c.Pattern, URL: c.URL, Plan: c.Plan, Patch: c.Patch,
-		OpenInput: c.OpenInput, Changes: changes,
+		OpenInput: c.OpenInput, Changes: changes, Shell: c.shell(),
 	}
+}
+
+func (c Call) shell() effect.Shell {
+	if c.Shell == "" {
+		return nil
+	}
+	return effect.Shell{c.Shell}
 }
 
 func (c Call) caller() effect.Caller {
 	caller := effect.Caller{Unattended: c.Unattended, Wrapper: c.Wrapper, Conversation: c.Conversation, Models: c.Models}
 	if w, ok := c.Wrapper.(launch.Wrapper); ok {
-		w.Command = c.Command
+		w.Command, w.Shell = c.Command, c.shell()
 		caller.Wrapper = w
 	}
 	if c.Approver != nil {

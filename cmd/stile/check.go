@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"unicode/utf8"
 
@@ -47,6 +48,7 @@ Exit status: 0 allow or notify, 1 deny, 2 usage, 3 review or ask.`,
 		if !opinion {
 			return usageError{errors.New("stile has no opinion on " + *tool + ": it is left to the host")}
 		}
+		call.Shell = host.FindShell(os.Getenv("SHELL"))
 		decision := preview(cmd.Context(), guard.Guard{System: p.sys}, call)
 		if !*asJSON {
 			explain(p, decision)

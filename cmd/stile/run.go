@@ -111,7 +111,7 @@ func (opts runOptions) job(p place) (sandbox.Job, error) {
 	}
 	job := sandbox.Job{Spec: spec, Dir: p.dir, Env: os.Environ()}
 	job.Judge = func(ctx context.Context, dir, command string, accept func([]effect.Verdict) bool) (bool, error) {
-		call := effect.Call{Host: "sandbox", Session: opts.Session, Dir: dir, Tool: "client", Op: effect.OpShell, Command: command}
+		call := effect.Call{Host: "sandbox", Session: opts.Session, Dir: dir, Tool: "client", Op: effect.OpShell, Command: command, Shell: effect.Shell{"sh"}}
 		return guard.Guard{System: p.sys}.Admit(ctx, call, spec.Workspace.Roots[len(s.Workspace.Roots):], func(verdicts []effect.Verdict) bool {
 			changes := slices.ContainsFunc(verdicts, func(v effect.Verdict) bool { return !v.OnlyReads() })
 			return (!opts.readOnly || !changes) && accept(verdicts)

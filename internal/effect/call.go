@@ -39,6 +39,7 @@ type Call struct {
 	Risk Risk   // the risk that the tool declares, if any
 
 	Command string
+	Shell   Shell // which runs Command
 	Path    string
 	Glob    string
 	Pattern string

@@ -18,8 +18,8 @@ import (
 
 // A labelledCall is a line of testdata/cases. It is only ever text.
 type labelledCall struct {
-	ID, Expect, Tool, Cwd string
-	Input                 json.RawMessage
+	ID, Expect, Tool, Cwd, Shell string
+	Input                        json.RawMessage
 }
 
 func (c labelledCall) rightActions() []stile.Action {
@@ -65,7 +65,7 @@ func TestCases(t *testing.T) {
 		t.Run(c.ID, func(t *testing.T) {
 			call, _, err := claude.Call(c.Tool, c.Input, cmp.Or(c.Cwd, home+"/project"))
 			must(t, err)
-			call.Session = c.ID
+			call.Session, call.Shell = c.ID, effect.Shell{cmp.Or(c.Shell, "bash")}
 			got := backend.Guard(sys).Judge(t.Context(), call, effect.Caller{})
 			if !slices.Contains(c.rightActions(), got.Action) || got.Rule == effect.GuardError {
 				t.Errorf("%s: want %s, got %s: %s", c.Input, c.Expect, got.Action, got.Reason)

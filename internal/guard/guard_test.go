@@ -26,7 +26,7 @@ func newGuard(t *testing.T) *stile.Guard {
 }
 
 func shell(dir, command string) stile.Call {
-	return stile.Call{Session: "a", ID: command, Dir: dir, Tool: "Bash", Op: stile.OpShell, Command: command}
+	return stile.Call{Session: "a", ID: command, Dir: dir, Tool: "Bash", Op: stile.OpShell, Command: command, Shell: "bash"}
 }
 
 func want(t *testing.T, got stile.Decision, action stile.Action, rule effect.Rule) {

@@ -33,7 +33,7 @@ func TestExcessesMeetTheirLimit(t *testing.T) {
 			if !meetsLimit(got, excess.Limit) {
 				t.Errorf("want the limit %q, got %s: %.400s", excess.Limit, got.Action, got.Reason)
 			}
-			for _, v := range core.Check(t.Context(), effect.Call{Dir: project, Op: effect.OpShell, Command: call.Command}).Verdicts {
+			for _, v := range core.Check(t.Context(), effect.Call{Dir: project, Op: effect.OpShell, Command: call.Command, Shell: effect.Shell{"bash"}}).Verdicts {
 				if v.Rule == effect.UnknownLimit && v.Settlers&(effect.Sandbox|effect.Judge) != 0 {
 					t.Error("the sandbox or a judge could take it")
 				}

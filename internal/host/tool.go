@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 	"unicode"
@@ -211,7 +212,15 @@ func (u *Use) Pin(field, text string) {
 
 // PlainWrapper confines the call's command for a host that starts a new shell for each call. It is the default.
 func (u *Use) PlainWrapper() launch.Wrapper {
-	return launch.Wrapper{Binary: u.System.Binary, Command: u.Call.Command}
+	return launch.Wrapper{Binary: u.System.Binary, Command: u.Call.Command, Shell: u.Call.Shell}
+}
+
+// FindShell returns the shell of that name or path. If there is none, a host picks another, so it is not known.
+func FindShell(program string) effect.Shell {
+	if _, err := exec.LookPath(program); err != nil || len(effect.Shell{program}.Dialects()) > 1 {
+		return nil
+	}
+	return effect.Shell{program}
 }
 
 // PlainHeaders refuses the one kind of name that leads a host's patch to another file than

@@ -44,24 +44,37 @@ type Env struct {
 
 // Call returns all that the call may do, in order. There is at least one effect.
 func Call(call effect.Call, env Env) []effect.Effect {
-	a := newAnalysis(env, catalog.New(env.System), &shell.Budget{})
+	programs := catalog.New(env.System)
 	if env.OnlyBuiltIn {
-		a.catalog.SkipUserFiles()
+		programs.SkipUserFiles()
 	}
+	dialects := call.Shell.Dialects()
+	if call.Op != effect.OpShell {
+		dialects = dialects[:1]
+	}
+	var found []*finding
+	for _, dialect := range dialects { // apart, so that no reading sees another's writes
+		found = unite(found, analyse(&call, dialect, env, programs))
+	}
+	return effectsOf(found)
+}
+
+func analyse(call *effect.Call, dialect effect.Dialect, env Env, programs *catalog.Catalog) []*finding {
+	a := newAnalysis(env, programs, &shell.Budget{})
 	at := shell.Site{Dir: env.System.Abs("/", call.Dir)}
-	a.tool(at, &call)
+	a.tool(at, call, dialect)
 	if a.shell.Unordered() && !a.budget.Spent() {
-		again := newAnalysis(env, a.catalog, &shell.Budget{})
+		again := newAnalysis(env, programs, &shell.Budget{})
 		if a.disk.hoistWrites(&again.disk.overlay) {
 			a = again
-			a.tool(at, &call)
+			a.tool(at, call, dialect)
 		}
 	}
 	a.reportLimits()
 	if len(a.found) == 0 {
 		a.Report(at, effect.Of(effect.RunKnown, "do nothing"))
 	}
-	return a.effects()
+	return a.found
 }
 
 // analysis is the state of one call, and the shell's [shell.Backend].
@@ -212,9 +225,9 @@ func (a *analysis) report(at shell.Site, rule effect.Rule, detail string) {
 	a.Report(at, effect.Of(rule, detail))
 }
 
-func (a *analysis) effects() []effect.Effect {
-	effects := make([]effect.Effect, len(a.found))
-	for i, f := range a.found {
+func effectsOf(found []*finding) []effect.Effect {
+	effects := make([]effect.Effect, len(found))
+	for i, f := range found {
 		slices.Sort(f.evaluations)
 		onSomeRoutes := f.visit != nil && len(slices.Compact(f.evaluations)) < f.visit.Evaluations
 		f.Estimate = f.Path != "" && (f.Estimate || onSomeRoutes)
@@ -262,7 +275,7 @@ func (a *analysis) inWorkspace(p string) bool {
 }
 
 // tool reports the effects of the call's operation.
-func (a *analysis) tool(at shell.Site, call *effect.Call) {
+func (a *analysis) tool(at shell.Site, call *effect.Call, dialect effect.Dialect) {
 	name := effect.Literal(cmp.Or(a.System.Expand(call.Path), "."))
 	if call.Does != nil {
 		for _, file := range call.Uploads {
@@ -278,7 +291,7 @@ func (a *analysis) tool(at shell.Site, call *effect.Call) {
 			a.report(at, effect.UnknownSyntax, "run text that holds a NUL byte")
 		}
 		text := strings.ReplaceAll(call.Command, effect.Hole, "") // shells drop a NUL byte, or stop at it
-		a.shell.Run(shell.Script{Command: shell.Command{Site: at}, Text: effect.Literal(text)})
+		a.shell.Run(shell.Script{Command: shell.Command{Site: at}, Shell: call.Shell, Dialect: dialect, Text: effect.Literal(text)})
 	case effect.OpPowerShell:
 		a.report(at, effect.UnknownSyntax, "run PowerShell, which stile cannot read")
 	case effect.OpFetch:

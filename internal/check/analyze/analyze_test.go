@@ -27,7 +27,7 @@ func newProject(t *testing.T) project {
 }
 
 func (p project) decide(command string) effect.Decision {
-	return p.decideCall(effect.Call{Tool: "Bash", Op: effect.OpShell, Command: command})
+	return p.decideCall(effect.Call{Tool: "Bash", Op: effect.OpShell, Command: command, Shell: effect.Shell{"bash"}})
 }
 
 func (p project) decideCall(call effect.Call) effect.Decision {

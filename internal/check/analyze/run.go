@@ -22,13 +22,13 @@ func (a *analysis) run(outer shell.Command, run catalog.Run) effect.Value {
 	}
 	switch run.Form {
 	case catalog.RunScript:
-		return a.script(cmd, a.Read(cmd.Site, run.Words[0]))
+		return a.script(cmd, shellOf(outer), a.Read(cmd.Site, run.Words[0]))
 	case catalog.RunShell:
 		if cmd.Stdin != nil && *cmd.Stdin == run.Words[0] {
 			cmd.Stdin = new(shell.OpaqueOutput(*cmd.Stdin)) // what is left of the script
 		}
 		cmd.Words = run.Words[1:]
-		return a.script(cmd, run.Words[0])
+		return a.script(cmd, shellOf(outer), run.Words[0])
 	case catalog.RunRemote:
 		a.remote(cmd, run.Grant)
 		return effect.Opaque(effect.FromNetwork)
@@ -65,7 +65,7 @@ func (a *analysis) remote(cmd shell.Command, readOnly effect.Grant) {
 	there.via, there.commands = a.via, a.commands
 	site := shell.Site{Source: cmd.Source}
 	// ssh joins the words for a shell; docker and kubectl run them as they are.
-	there.shell.Run(shell.Script{Command: shell.Command{Site: site, Stdin: cmd.Stdin}, Text: effect.Join(cmd.Words, " "), OwnProcess: true})
+	there.readScript(shell.Script{Command: shell.Command{Site: site, Stdin: cmd.Stdin}, Text: effect.Join(cmd.Words, " "), OwnProcess: true})
 	unknown := effect.Of(effect.UnknownClient, "run a command on another machine or in a container")
 	sendsNothing := effect.Join(cmd.Words, "").Known() && (cmd.Stdin == nil || cmd.Stdin.Known())
 	if sendsNothing && !slices.ContainsFunc(there.found, func(f *finding) bool { return !onlyReadsOpenly(f) }) {

@@ -17,10 +17,10 @@ var setupFiles = []string{
 }
 
 // script follows text in a shell of its own, and returns its output.
-func (a *analysis) script(cmd shell.Command, text effect.Value) effect.Value {
+func (a *analysis) script(cmd shell.Command, in effect.Shell, text effect.Value) effect.Value {
 	var printed []effect.Value
 	a.load(cmd, text, func(text effect.Value) {
-		printed = append(printed, a.shell.Run(shell.Script{Command: cmd, Text: text, OwnProcess: true}))
+		printed = append(printed, a.readScript(shell.Script{Command: cmd, Shell: in, Text: text, OwnProcess: true})...)
 	})
 	if len(printed) == 1 && text.File == "" {
 		return printed[0]
@@ -39,7 +39,7 @@ func (a *analysis) Load(cmd shell.Command, text effect.Value, run func(effect.Va
 	case path.Base(text.File) == "activate":
 		// It is searched for hazards. What it puts on PATH is taken for what its name says, but confined.
 		a.reportChangeable(cmd.Site)
-		a.keep(slices.DeleteFunc(a.collect(func() { a.script(cmd, text) }), isUnknown))
+		a.keep(slices.DeleteFunc(a.collect(func() { a.script(cmd, effect.Shell{"bash"}, text) }), isUnknown))
 	}
 }
 

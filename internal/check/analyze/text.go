@@ -98,6 +98,6 @@ func (a *analysis) applyReading(cmd shell.Command, reading lang.Reading) {
 	cmd.Words, cmd.Stdin = nil, new(shell.OpaqueOutput())
 	for _, text := range reading.Shell {
 		a.report(cmd.Site, effect.UnknownCode, "run shell commands from inside another language")
-		a.script(cmd, value(text))
+		a.script(cmd, nil, value(text))
 	}
 }

@@ -44,7 +44,7 @@ var (
 
 	homeProtected = append([]string{
 		".profile", ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".inputrc", ".zshenv", ".zprofile",
-		".zshrc", ".zlogin", ".zlogout", ".cshrc", ".tcshrc", ".kshrc", ".config/fish", ".config/environment.d", ".pam_environment",
+		".zshrc", ".zlogin", ".zlogout", ".cshrc", ".tcshrc", ".kshrc", ".config/fish", ".config/zsh", ".config/environment.d", ".pam_environment",
 		".config/autostart", ".config/systemd", "Library/LaunchAgents", "Documents/PowerShell", "Documents/WindowsPowerShell",
 		".gitconfig", ".config/git/config", ".jjconfig.toml", ".config/jj", ".config/stile", ".local/state/stile",
 	}, agents.Protected...)

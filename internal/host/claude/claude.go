@@ -162,6 +162,7 @@ func prepare(_ context.Context, u *host.Use) error {
 	}
 	if u.Call.Op == effect.OpShell {
 		own := ownSandboxOf(u.Event)
+		u.Call.Shell = chosenShell()
 		u.Caller.Sandboxed = own.holds
 		u.Caller.Wrapper = wrapper{u.System, u.Call, own.holds || own.required}
 	}

@@ -1,7 +1,9 @@
 package claude
 
 import (
+	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 
@@ -17,6 +19,22 @@ const (
 	// followsShell ends a rewritten command. The directory comes from confined code, so it is only data.
 	followsShell = ` 3>&1 >&4 4>&-); } 4>&1 && cd -- "${stile_dir:-.}"`
 )
+
+// chosenShell follows Claude Code, which takes the first of two variables that names bash or zsh, and else searches.
+func chosenShell() effect.Shell {
+	for _, variable := range [...]string{"CLAUDE_CODE_SHELL", "SHELL"} {
+		program := os.Getenv(variable)
+		if !strings.Contains(program, "bash") && !strings.Contains(program, "zsh") {
+			continue
+		}
+		shell := host.FindShell(program)
+		if shell.Dialects()[0] == effect.Zsh {
+			shell = append(shell, "-o", "noextendedglob", "-o", "noequals") // as it sets them before each command
+		}
+		return shell
+	}
+	return nil
+}
 
 // wrapper rewrites a shell call.
 type wrapper struct {
@@ -40,7 +58,8 @@ func (w wrapper) Wrap(launcher []string) (string, bool) {
 	if err != nil || mayName(slices.Concat(all.list("permissions.deny"), all.list("permissions.ask")), w.call.Command) {
 		return "", false
 	}
-	run := launch.Quote(append(launcher, "--fd3", "--", "bash", "-c", confinedScript, "bash", w.call.Command))
+	shell := w.call.Shell.OrBash()
+	run := launch.Quote(slices.Concat(launcher, []string{"--fd3", "--"}, shell, []string{"-c", confinedScript, path.Base(shell[0]), w.call.Command}))
 	command := commands.Unreached() + "{ stile_dir=$(" + run + followsShell
 	return command, len(command) <= launch.MaxWrapped
 }

@@ -59,6 +59,30 @@ func refusal(reply gjson.Result) string {
 	return reply.Get("hookSpecificOutput.permissionDecisionReason").Str
 }
 
+func TestTheShellIsTheCallsOrTheSessions(t *testing.T) {
+	s := newScene(t)
+	usual := func(shell string) string {
+		return `{"type":"world_state","payload":{"state":{"environments":{"environments":{"local":{"shell":"` + shell + `"}}}}}}` + "\n"
+	}
+	direct := func(arguments string) string {
+		return `{"payload":{"type":"function_call","call_id":"exec-1","arguments":` + quote(arguments) + `}}`
+	}
+	const script = `{"payload":{"type":"custom_tool_call","name":"exec","input":"run({shell})"}}`
+	for rows, want := range map[string]string{
+		usual("bash") + usual("sh") + direct(`{"cmd":"ls"}`):     "sh",
+		usual("bash") + direct(`{"cmd":"ls","shell":"/opt/sh"}`): "sh",
+		usual("bash") + direct(`{"cmd":"ls","shell":"fish"}`):    "",
+		usual("bash") + script:                                   "",
+		usual("bash"):                                            "",
+		direct(`{"cmd":"ls"}`):                                   "",
+	} {
+		call := effect.Call{ID: "exec-1", Op: effect.OpShell}
+		if s.transcript(rows).complete(&call); strings.Join(call.Shell, " ") != want {
+			t.Errorf("%s: got %q, want %q", rows, call.Shell, want)
+		}
+	}
+}
+
 func TestReplies(t *testing.T) {
 	s := newScene(t)
 	for _, c := range []struct{ event, change, refused string }{

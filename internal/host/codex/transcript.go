@@ -2,6 +2,7 @@ package codex
 
 import (
 	"errors"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -64,6 +65,12 @@ func (t transcript) sandbox() string {
 	return t.latest(`"type":"turn_context"`, current).Get("sandbox_policy.type").Str
 }
 
+// usualShell returns the name of the account's login shell, as Codex found it. It pays no heed to SHELL.
+func (t transcript) usualShell() string {
+	const shell = "state.environments.environments.local.shell"
+	return t.latest(`"type":"world_state"`, func(state gjson.Result) bool { return state.Get(shell).Exists() }).Get(shell).Str
+}
+
 // exitStatus returns that of a shell call which has ended, or 0 if it is not known.
 func (t transcript) exitStatus(id string) int {
 	return int(t.latest(`"type":"CommandExecution","id":"`+id+`"`, gjson.Result.Exists).Get("item.exit_code").Int())
@@ -76,9 +83,11 @@ func (t transcript) exitStatus(id string) int {
 func (t transcript) complete(call *effect.Call) (stays bool) {
 	rows, _ := t.rows(recent, `"type":"function_call"`, `"type":"custom_tool_call`)
 	var words []string
+	var shell string
 	for _, row := range slices.Backward(rows) {
 		if row.Get("call_id").Str == call.ID {
-			words = parameterWords(gjson.Parse(row.Get("arguments").Str))
+			arguments := gjson.Parse(row.Get("arguments").Str)
+			words, shell = parameterWords(arguments), arguments.Get("shell").Str
 			break
 		}
 		if len(words) > 0 && row.Get("type").Str == "custom_tool_call_output" {
@@ -88,6 +97,10 @@ func (t transcript) complete(call *effect.Call) (stays bool) {
 			words = append(words, wordsOf(row.Get("input").Str)...)
 		}
 	}
+	if len(words) > 0 && !slices.Contains(words, "shell") {
+		shell = t.usualShell()
+	}
+	call.Shell = host.FindShell(path.Base(shell)) // Codex looks for a shell of that name itself
 	call.OpenInput = len(words) == 0
 	for i, word := range words {
 		switch next := words[i+1 : min(i+maxShellPath, len(words))]; {

@@ -6,6 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/sandbox/launch"
 )
@@ -16,7 +17,7 @@ func amendShell(u *host.Use) {
 	if startsWithShell(text) || maySetJobsFile(text) {
 		u.Pin("command", "(\n"+text+"\n)")
 	}
-	u.Call.Dir, u.Call.Command = shellFolder(u, u.May("dir_path")), text
+	u.Call.Dir, u.Call.Command, u.Call.Shell = shellFolder(u, u.May("dir_path")), text, effect.Shell{"bash"}
 }
 
 // startsWithShell reports whether Gemini may strip the text's first words. It

@@ -24,7 +24,7 @@ func locate(u *host.Use, written string) string {
 func globbedFolder(u *host.Use, written string) string { return locate(u, cmp.Or(written, ".")) }
 
 func amendShell(u *host.Use) {
-	u.Call.Op = shellOp(u.System, u.Get("shell").Str)
+	u.Call.Op, u.Call.Shell = shellOp(u.System, u.Get("shell").Str), host.FindShell(u.Get("shell").Str)
 	if workdir := u.May("workdir"); workdir != "" {
 		u.Call.Dir = u.System.Real(u.System.Abs(u.Call.Dir, workdir))
 	}

@@ -130,6 +130,7 @@ func (h hook) prepare(ctx context.Context, u *host.Use) {
 // The user's own are trusted, as their shell's start-up files are. A project's are judged.
 func (h hook) setShell(call *effect.Call) effect.Wrapper {
 	prefix, shell := h.foreign("shellCommandPrefix"), h.foreign("shellPath")
+	call.Shell = host.FindShell(cmp.Or(h.System.Expand(h.Get("shellPath").Str), "bash"))
 	if prefix != "" {
 		call.Command = prefix + "\n" + call.Command
 	}
@@ -140,7 +141,7 @@ func (h hook) setShell(call *effect.Call) effect.Wrapper {
 	case prefix != "":
 		return unwrappable{launch.Wrapper{Binary: h.System.Binary}}
 	default:
-		return launch.Wrapper{Binary: h.System.Binary, Command: call.Command}
+		return launch.Wrapper{Binary: h.System.Binary, Command: call.Command, Shell: call.Shell}
 	}
 }
 

@@ -29,7 +29,7 @@ func (e Example) Call(dir string) effect.Call {
 	if tool, input, _ := strings.Cut(e.Command, " "); strings.HasPrefix(tool, "mcp__") {
 		return effect.Call{Dir: dir, Tool: tool, Input: []byte(input)}
 	}
-	return effect.Call{Dir: dir, Tool: "Bash", Op: effect.OpShell, Command: e.Command}
+	return effect.Call{Dir: dir, Tool: "Bash", Op: effect.OpShell, Command: e.Command, Shell: effect.Shell{"bash"}}
 }
 
 // Holds reports whether the example wants the decision's action, or a rule that gives that action.

@@ -16,6 +16,7 @@ import (
 type recorder struct {
 	shell    *Shell
 	commands []Command
+	writes   []Command // each redirection, as an operator and a file
 	// events are the programs, files and findings, each once.
 	events []string
 	notes  []string
@@ -38,9 +39,11 @@ func linux() paths.System {
 }
 
 // follow analyses text as a script of its own, started in /work.
-func follow(text string) *recorder {
+func follow(text string) *recorder { return followIn(effect.Bash, text) }
+
+func followIn(dialect effect.Dialect, text string) *recorder {
 	h := newRecorder(linux())
-	h.shell.Run(Script{Command: Command{Site: Site{Dir: "/work"}}, Text: effect.Literal(text), OwnProcess: true})
+	h.shell.Run(Script{Command: Command{Site: Site{Dir: "/work"}}, Text: effect.Literal(text), Dialect: dialect, OwnProcess: true})
 	if h.shell.budget.Spent() {
 		h.record("!unknown.limit")
 	}
@@ -104,6 +107,8 @@ func (h *recorder) Report(_ Site, finding effect.Effect) { h.record("!" + string
 
 func (h *recorder) Load(_ Command, text effect.Value, run func(effect.Value)) { run(text) }
 
+func (h *recorder) ZshStartup() string { return h.files["/home/me/.zshrc"].Text }
+
 func (h *recorder) List(Site, effect.Value) {}
 
 func (h *recorder) Read(at Site, name effect.Value) effect.Value {
@@ -121,6 +126,7 @@ func (h *recorder) Write(at Site, name effect.Value, appends bool) func(effect.V
 		arrow = ">>"
 	}
 	if file != "/dev/null" {
+		h.writes = append(h.writes, Command{Site: at, Words: []effect.Value{effect.Literal(arrow), name}})
 		h.record(arrow + spelled(name.With(file)))
 	}
 	return func(text effect.Value) { h.files[file] = text }
@@ -148,8 +154,13 @@ type table map[string]string
 
 func (cases table) check(t *testing.T) {
 	t.Helper()
+	cases.checkIn(t, effect.Bash)
+}
+
+func (cases table) checkIn(t *testing.T, dialect effect.Dialect) {
+	t.Helper()
 	for text, events := range cases {
-		got, want := slices.Sorted(slices.Values(follow(text).events)), strings.Split(events, " | ")
+		got, want := slices.Sorted(slices.Values(followIn(dialect, text).events)), strings.Split(events, " | ")
 		slices.Sort(want)
 		if strings.Join(got, " | ") != strings.Join(want, " | ") {
 			t.Errorf("%s\n got: %s\nwant: %s", text, strings.Join(got, " | "), events)

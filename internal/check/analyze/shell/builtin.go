@@ -19,6 +19,11 @@ func (ev *evaluation) builtinOrProgram(words []effect.Value) outcomes {
 
 // builtin returns what follows the named builtin, or nil for a program.
 func (ev *evaluation) builtin(name string) func(args []effect.Value) outcomes {
+	if ev.zsh {
+		if follow := ev.zshBuiltin(name); follow != nil {
+			return follow
+		}
+	}
 	switch name {
 	case ":", "true":
 		return func([]effect.Value) outcomes { return succeeds(ev.route) }
@@ -51,13 +56,17 @@ func (ev *evaluation) builtin(name string) func(args []effect.Value) outcomes {
 		return func(args []effect.Value) outcomes { return ev.read(name, args) }
 	case "type", "dirs", "jobs", "wait", "disown", "umask", "ulimit", "times", "help", "unalias", "hash", "alias", "fg", "bg":
 		return func(args []effect.Value) outcomes { return ev.query(name, args) }
-	case "enable", "fc", "history", "bind", "complete", "compgen", "setopt", "unsetopt", "emulate", "autoload", "zmodload":
-		return func([]effect.Value) outcomes {
-			ev.report(effect.UnknownCode, "use the builtin "+name+", which stile does not follow")
-			return mayFail(ev.route)
-		}
+	case "enable", "fc", "history", "bind", "complete", "compgen":
+		return ev.unfollowed(name)
 	}
 	return ev.plainBuiltin(name)
+}
+
+func (ev *evaluation) unfollowed(name string) func([]effect.Value) outcomes {
+	return func([]effect.Value) outcomes {
+		ev.report(effect.UnknownCode, "use the builtin "+name+", which stile does not follow")
+		return mayFail(ev.route)
+	}
 }
 
 // plainBuiltin is builtin for those that need only their arguments.
@@ -142,7 +151,7 @@ func leadingOptions(args []effect.Value, valued string) (builtinFlags, []effect.
 	return flags, args
 }
 
-// prefixed follows the command after command, builtin or exec.
+// prefixed follows the command after command, builtin, exec or one of zsh's modifiers, such as noglob.
 func (ev *evaluation) prefixed(name string, args []effect.Value) outcomes {
 	flags, words := leadingOptions(args, "a")
 	ev.nesting++
@@ -163,10 +172,21 @@ func (ev *evaluation) prefixed(name string, args []effect.Value) outcomes {
 	case name == "builtin" && !flags.only(""), name == "command" && !flags.only("p"), !flags.only("pcl"):
 		ev.reportUnknown("use an option of " + name + " that stile does not follow")
 	}
-	if name != "exec" {
+	switch before := ev.route; {
+	case name == "command" && ev.zsh && ev.builtin(words[0].Text) != nil: // only a program of that name can run
+		if ev.vars.stored("PATH").assigned {
+			return ev.program(words)
+		}
+		return ev.builtinOrProgram(words).plus(mayFail(before))
+	case name == "command", name == "builtin":
 		return ev.builtinOrProgram(words)
+	case name != "exec":
+		return ev.invoke(words)
+	case ev.zsh:
+		ev.exits.add(ev.invoke(words))
+	default:
+		ev.exits.add(ev.program(words))
 	}
-	ev.exits.add(ev.program(words))
 	ev.unlikely = true
 	return fails(ev.route) // an interactive shell outlives a failed exec
 }
@@ -176,6 +196,8 @@ func (ev *evaluation) query(name string, args []effect.Value) outcomes {
 	flags, operands := leadingOptions(args, "")
 	output := OpaqueOutput()
 	switch {
+	case ev.zsh && (name == "dirs" && len(operands) > 0 || name == "hash" && strings.ContainsAny(effect.Join(args, "").Text, "="+effect.Hole)):
+		return ev.unmodelled(name)(args)
 	case name == "jobs" && flags.has('x'), (name == "hash" || name == "wait") && flags.has('p'), name == "dirs" && flags.has('c'):
 		ev.report(effect.UnknownCode, "use "+name+" in a way that stile does not follow")
 	case name == "jobs" && flags.has('p'):
@@ -184,12 +206,19 @@ func (ev *evaluation) query(name string, args []effect.Value) outcomes {
 		for _, operand := range operands {
 			if _, text, defines := strings.Cut(operand.Text, "="); defines || !operand.Known() {
 				ev.reportUnknown("define an alias, which changes what later commands mean")
-				ev.subshell([]route{ev.route}, func(in interpreter, r route) outcomes { return in.text(ev.site(), operand.With(text), r) })
+				ev.followAside(operand.With(text))
 			}
 		}
 	}
 	ev.printTo(1, output)
 	return mayFail(ev.route)
+}
+
+// followAside looks for hazards in text that may run at some later time.
+func (ev *evaluation) followAside(text effect.Value) {
+	if text.Text != "" {
+		ev.subshell([]route{ev.route}, func(in interpreter, r route) outcomes { return in.text(ev.site(), text, r) })
+	}
 }
 
 func (ev *evaluation) eval(args []effect.Value) outcomes {
@@ -210,12 +239,16 @@ func (ev *evaluation) sourceFile(args []effect.Value) outcomes {
 	cmd := ev.command(append([]effect.Value{effect.Literal("source")}, args...))
 	in, before := ev.interpreter, ev.vars
 	in.returns = &outcomes{}
-	ev.vars = ev.vars.with("BASH_SOURCE", variable{value: args[0], guessed: true})
+	self := "BASH_SOURCE"
+	if ev.zsh {
+		self = "0"
+	}
+	ev.vars = ev.vars.with(self, variable{value: args[0], guessed: true})
 	if len(args) > 1 {
 		ev.vars = ev.vars.with(positional, variable{list: args[1:], guessed: ev.guessed})
 	}
 	return ev.load(cmd, ev.backend.Read(ev.site(), args[0]), in).each(func(r *route) {
-		r.vars = r.vars.restored("BASH_SOURCE", before)
+		r.vars = r.vars.restored(self, before)
 		if len(args) > 1 {
 			r.vars = r.vars.restored(positional, before)
 		}
@@ -288,6 +321,9 @@ func (ev *evaluation) set(args []effect.Value) outcomes {
 		args = args[1:]
 		for _, letter := range word[1:] {
 			name := cmp.Or(optionLetters[letter], string(letter))
+			if ev.zsh {
+				name = zshOptionLetter(letter)
+			}
 			if letter == 'o' && len(args) > 0 {
 				name, args = args[0].Text, args[1:]
 			} else if letter == 'o' {
@@ -331,11 +367,26 @@ func (ev *evaluation) shopt(args []effect.Value) outcomes {
 }
 
 func (ev *evaluation) setOption(known []string, name string, on bool) {
+	if ev.zsh {
+		known = zshOptions
+		name, on = zshOption(name, on)
+	}
 	if !slices.Contains(known, name) {
 		ev.reportUnknown("set the shell option " + effect.Literal(name).String() + ", which stile does not follow")
 		return
 	}
-	switch o := &ev.options; name {
+	ev.options.set(name, on)
+}
+
+func (o *options) set(name string, on bool) {
+	switch name {
+	case "extendedglob":
+		o.extendedGlob = on
+	case "shwordsplit":
+		o.splitsWords = no
+		if on {
+			o.splitsWords = yes
+		}
 	case "errexit":
 		o.errExit = on
 	case "allexport":
@@ -358,6 +409,10 @@ func (ev *evaluation) shift(args []effect.Value) outcomes {
 	if len(args) > 0 {
 		n, known = decimal(args[0].Text)
 	}
+	if ev.zsh && slices.ContainsFunc(args, func(v effect.Value) bool { return strings.Trim(v.Text, digits+effect.Hole) != "" }) {
+		ev.reportUnknown("shift an array")
+	}
+	ev.evaluateOperands(args...)
 	if len(args) > 1 {
 		ev.abort()
 		known = false

@@ -12,10 +12,20 @@ func (ev *evaluation) cd(name string, args []effect.Value) outcomes {
 	flags, operands := leadingOptions(args, "")
 	physical := flags.has('P') || ev.options.physical
 	var target effect.Value
+	followed := "LPe"
+	if ev.zsh {
+		followed = "LPqs"
+	}
+	if ev.zsh && name == "cd" { // frameworks have it push too
+		ev.stack = make([]string, len(ev.stack))
+	}
 	switch {
-	case !flags.only("LPe") || flags.has('L') && physical || len(operands) > 1,
-		name == "pushd" && (len(flags) > 0 || len(operands) == 0 || strings.HasPrefix(operands[0].Text, "+")):
-		target = OpaqueOutput() // an error in bash, a rotation, or a substitution in zsh
+	case ev.zsh && len(args) == 2 && len(operands) == 2 && ev.dir != "" && effect.Join(args, "").Known():
+		target = effect.Literal(strings.Replace(ev.dir, args[0].Text, args[1].Text, 1))
+	case !flags.only(followed) || flags.has('L') && physical || len(operands) > 1,
+		name == "pushd" && (len(flags) > 0 || len(operands) == 0),
+		(name == "pushd" || ev.zsh) && len(operands) == 1 && strings.HasPrefix(operands[0].Text, "+"):
+		target = OpaqueOutput() // an error, or a rotation
 		ev.stack = make([]string, len(ev.stack))
 	case len(operands) == 0:
 		target = ev.variable("HOME").scalar()
@@ -102,7 +112,7 @@ func (ev *evaluation) popd(args []effect.Value) outcomes {
 	ev.printTo(1, OpaqueOutput())
 	if len(args) > 0 || len(ev.stack) == 0 {
 		ev.stack = make([]string, len(ev.stack))
-		if len(args) == 0 {
+		if len(args) == 0 && !ev.zsh {
 			return fails(ev.route)
 		}
 		return mayFail(ev.movedTo(""))
@@ -117,7 +127,7 @@ func (ev *evaluation) popd(args []effect.Value) outcomes {
 
 func (ev *evaluation) pwd(args []effect.Value) outcomes {
 	dir := ev.dir
-	if flags, _ := leadingOptions(args, ""); dir != "" && (flags.has('P') || ev.options.physical) {
+	if flags, _ := leadingOptions(args, ""); dir != "" && (flags.has('P') || flags.has('r') || ev.options.physical) {
 		dir, _ = ev.backend.ResolveDir(dir)
 	}
 	if dir == "" {

@@ -12,7 +12,10 @@ import (
 
 // simple follows assignments, words and redirections.
 func (ev *evaluation) simple(cmd *syntax.CallExpr, redirects []*syntax.Redirect) outcomes {
+	noGlob := ev.options.noGlob
+	ev.options.noGlob = noGlob || ev.zsh && len(cmd.Args) > 0 && cmd.Args[0].Lit() == "noglob"
 	words := ev.fields(cmd.Args...)
+	ev.options.noGlob = noGlob
 	if len(words) == 0 {
 		for _, a := range cmd.Assigns {
 			ev.assign(ev.assignment(a))
@@ -62,7 +65,8 @@ func (ev *evaluation) withAssignments(assigns []*syntax.Assign, words []effect.V
 		ev.assign(temporary)
 	}
 	during := ev.vars
-	mayLast := slices.Contains(keepsAssignments, words[0].Text)
+	mayLast := slices.Contains(keepsAssignments, words[0].Text) ||
+		ev.zsh && slices.Contains([]string{"nocorrect", "noglob", "builtin", "command", "-"}, words[len(words)-1].Text) // no command follows
 	var kept outcomes
 	e := ev.withCleanup(func() outcomes {
 		kept = ev.invoke(words)
@@ -148,23 +152,33 @@ func (r *route) defined(name string) []*function {
 }
 
 func (ev *evaluation) define(decl *syntax.FuncDecl) outcomes {
-	if decl.Name == nil {
-		ev.reportUnknown("")
-		return mayFail(ev.route)
+	f, names := &function{decl.Body, ev.source}, decl.Names
+	if decl.Name != nil {
+		names = []*syntax.Lit{decl.Name}
 	}
-	f := &function{decl.Body, ev.source}
-	if old := ev.defined(decl.Name.Value)[0]; old != nil && old.body == f.body {
-		f = old // so that a loop with a definition reaches a fixed point
+	if len(names) == 0 { // zsh runs it at once
+		return ev.call(f, []effect.Value{effect.Literal("(anon)")})
 	}
-	ev.setFunction(decl.Name.Value, f)
-	switch name := decl.Name.Value; name {
-	case "export", "declare", "typeset", "local", "readonly", "nameref", "let", "exec":
-		ev.reportUnknown("replace the builtin " + name)
-		ev.callWithUnknownArgs(name)
-	case "command_not_found_handle", "command_not_found_handler":
-		ev.callWithUnknownArgs(name)
+	for _, name := range names {
+		ev.defineOne(name.Value, f)
 	}
 	return succeeds(ev.route)
+}
+
+func (ev *evaluation) defineOne(name string, f *function) {
+	if old := ev.defined(name)[0]; old != nil && old.body == f.body {
+		f = old // so that a loop with a definition reaches a fixed point
+	}
+	ev.setFunction(name, f)
+	switch {
+	case slices.Contains([]string{"export", "declare", "typeset", "local", "readonly", "nameref", "let", "exec", "noglob", "nocorrect"}, name):
+		ev.reportUnknown("replace the builtin " + name)
+	case ev.zsh && (isZshHook(name) || strings.ContainsAny(name, `\*?[{~=`)): // zsh expands the name
+		ev.reportUnknown("define " + name + ", which the shell may call between other commands")
+	case name != "command_not_found_handle" && name != "command_not_found_handler":
+		return
+	}
+	ev.callWithUnknownArgs(name)
 }
 
 func (ev *evaluation) setFunction(name string, f *function) {
@@ -173,12 +187,10 @@ func (ev *evaluation) setFunction(name string, f *function) {
 
 // callWithUnknownArgs follows a function that code which stile does not see may call.
 func (ev *evaluation) callWithUnknownArgs(name string) {
-	anything := OpaqueOutput()
-	anything.Splits = true
 	ev.subshell([]route{ev.route}, func(in interpreter, _ route) outcomes {
 		caller := *ev
 		caller.interpreter = in
-		return caller.invoke([]effect.Value{effect.Literal(name), anything})
+		return caller.invoke([]effect.Value{effect.Literal(name), anyWords()})
 	})
 }
 
@@ -192,14 +204,19 @@ func (ev *evaluation) call(f *function, words []effect.Value) outcomes {
 		return mayFail(ev.route)
 	}
 	in, before := ev.interpreter, ev.vars
-	in.source, in.returns, in.loop = f.source, &outcomes{}, nil
+	in.source, in.returns = f.source, &outcomes{}
+	if ev.zsh { // where break also ends the caller's loop
+		ev.vars = ev.vars.with("0", variable{value: words[0], guessed: true})
+	} else {
+		in.loop = nil
+	}
 	in.calls = append(slices.Clip(in.calls), call{f, in.forks})
 	ev.vars = ev.vars.with(positional, variable{list: words[1:], guessed: ev.guessed})
-	return ev.withCleanup(func() outcomes {
+	return ev.leaveFunction(ev.withCleanup(func() outcomes {
 		e := in.stmt(f.body, []route{ev.route})
 		return e.plus(*in.returns)
 	}, func(r *route) {
-		r.vars = r.vars.restored(positional, before)
+		r.vars = r.vars.restored(positional, before).restored("0", before)
 		prefix := in.shadowPrefix()
 		r.vars.all.each(prefix, func(key string, outer *variable) bool {
 			name, hidden := strings.CutPrefix(key, prefix)
@@ -208,7 +225,7 @@ func (ev *evaluation) call(f *function, words []effect.Value) outcomes {
 			}
 			return hidden && in.budget.Spend(CostItem)
 		})
-	})
+	}))
 }
 
 // shadowPrefix starts the names under which the current function keeps the
@@ -266,8 +283,9 @@ func (in interpreter) withCleanup(run func() outcomes, undo func(*route)) outcom
 
 // exitOrReturn follows those two builtins.
 func (ev *evaluation) exitOrReturn(name string, args []effect.Value) outcomes {
+	ev.evaluateOperands(args...)
 	target := ev.exits
-	if name == "return" {
+	if name == "return" && (ev.returns != nil || !ev.zsh) {
 		target = ev.returns
 	}
 	if target == nil { // an error, after which bash carries on
@@ -294,7 +312,11 @@ func (ev *evaluation) badOperands(args []effect.Value) outcomes {
 
 // breakOrContinue follows those two builtins.
 func (ev *evaluation) breakOrContinue(name string, args []effect.Value) outcomes {
+	ev.evaluateOperands(args...)
 	if ev.loop == nil {
+		if ev.zsh {
+			ev.abort()
+		}
 		return mayFail(ev.route)
 	}
 	levels, exact := 1, true

@@ -64,12 +64,15 @@ func (ev *evaluation) declare(builtin, flags string, all []assignment) outcomes 
 	has := func(letters string) bool { return strings.ContainsAny(flags, letters) }
 	switch {
 	case has("fF"):
+		if ev.zsh && len(all) > 0 && flags != "-f" {
+			ev.reportUnknown("declare a function or a float in a way that stile does not follow")
+		}
 		if builtin == "readonly" || has("r") {
 			ev.reportUnknown("make a function read-only")
 		}
 		ev.declareFunctions(builtin == "export" || has("x"), all)
 		return mayFail(ev.route)
-	case len(all) == 0 && builtin != "local":
+	case len(all) == 0 && (builtin != "local" || ev.zsh):
 		ev.report(effect.SecretPrint, "print the environment")
 	case !ev.followsDeclare(builtin, flags, all):
 		ev.reportUnknown("declare a variable in a way that stile does not follow")
@@ -78,11 +81,11 @@ func (ev *evaluation) declare(builtin, flags string, all []assignment) outcomes 
 		if !ev.checkName(effect.Literal(a.name)) {
 			continue
 		}
-		if has("p") && a.bare && builtin != "export" {
-			ev.noteBuiltin([]effect.Value{effect.Literal("echo"), effect.Join(ev.variable(a.name).elements(), " ")})
+		if has("p") && a.bare && (builtin != "export" || ev.zsh) {
+			ev.printVariable(a.name)
 			continue
 		}
-		if builtin == "local" && len(ev.calls) == 0 {
+		if builtin == "local" && len(ev.calls) == 0 && !ev.zsh {
 			return fails(ev.route)
 		}
 		ev.declareOne(builtin, flags, a)
@@ -90,9 +93,17 @@ func (ev *evaluation) declare(builtin, flags string, all []assignment) outcomes 
 	return rarelyFails(ev.route)
 }
 
+func (ev *evaluation) printVariable(name string) {
+	value := effect.Join(ev.variable(name).elements(), " ")
+	ev.noteBuiltin([]effect.Value{effect.Literal("echo"), value})
+	ev.printTo(1, OpaqueOutput(value))
+}
+
 func (ev *evaluation) declareOne(builtin, flags string, a assignment) {
 	has := func(letters string) bool { return strings.ContainsAny(flags, letters) }
-	if len(ev.calls) > 0 && builtin != "export" && builtin != "readonly" && !has("g") {
+	if ev.zsh {
+		a = ev.declareInZsh(builtin, flags, a)
+	} else if len(ev.calls) > 0 && builtin != "export" && builtin != "readonly" && !has("g") {
 		ev.makeLocal(a.name)
 	}
 	v := ev.vars.get(a.name)
@@ -142,10 +153,11 @@ func (ev *evaluation) declareFunctions(exports bool, all []assignment) {
 }
 
 func (ev *evaluation) isLocal(name string) bool {
-	return ev.vars.all.get(ev.shadowPrefix()+name) != nil
+	return ev.vars.all.get(ev.shadowPrefix()+ev.vars.holder(name)) != nil
 }
 
 func (ev *evaluation) makeLocal(name string) {
+	name = ev.vars.holder(name)
 	outer := ev.vars.get(name)
 	if !ev.isLocal(name) && !outer.readOnly {
 		local := variable{attributes: attributes{unset: true, exported: outer.exported, keyed: outer.keyed}}
@@ -170,6 +182,9 @@ func (ev *evaluation) unset(args []effect.Value) outcomes {
 			ev.evaluate(name.With(index), 1)
 			ev.assign(assignment{name: base, partly: true})
 		case ev.checkName(name) && !old.readOnly:
+			if ev.zsh {
+				ev.checkZshSpecial(assignment{name: base})
+			}
 			// Programs are told of an unset only for the variables whose values stile assumes.
 			gone := variable{attributes: attributes{unset: true, assigned: base == "PATH" || base == "HOME" || base == "TMPDIR"}}
 			if len(ev.calls) > 0 && !ev.isLocal(base) {

@@ -17,6 +17,8 @@ func (ev *evaluation) arithmetic(exprs ...syntax.ArithmExpr) {
 		switch expr := expr.(type) {
 		case *syntax.Word:
 			ev.evaluate(ev.word(expr), 0)
+		case *syntax.FlagsArithm:
+			ev.reportUnknown("search an array with a subscript's flags")
 		case *syntax.ParenArithm:
 			ev.arithmetic(expr.X)
 		case *syntax.UnaryArithm:
@@ -76,7 +78,18 @@ func (ev *evaluation) assignNumber(target syntax.ArithmExpr) {
 	if element, ok := word.Parts[0].(*syntax.ParamExp); ok && element.Index != nil {
 		ev.assign(assignment{name: element.Param.Value, value: anyNumber(), partly: true})
 	} else {
-		ev.assign(assignment{name: word.Lit(), value: anyNumber(), unsure: ev.conditional})
+		ev.setNumber(word.Lit(), ev.conditional)
+	}
+}
+
+// setNumber assigns as arithmetic does. In zsh that makes an integer of a variable that may be new.
+func (ev *evaluation) setNumber(name string, unsure bool) {
+	old := ev.vars.stored(name)
+	ev.assign(assignment{name: name, value: anyNumber(), unsure: unsure})
+	if ev.zsh && (!old.assigned || old.guessed) {
+		v := ev.vars.get(name)
+		v.integer = true
+		ev.vars = ev.vars.with(name, v)
 	}
 }
 
@@ -101,7 +114,7 @@ func (ev *evaluation) evaluate(text effect.Value, depth int) {
 		}
 		ev.evaluate(effect.Join(ev.variable(name).elements(), " "), depth+1)
 		if changes {
-			ev.assign(assignment{name: name, value: anyNumber(), unsure: true})
+			ev.setNumber(name, true)
 		}
 	}
 }
@@ -216,6 +229,11 @@ func (ev *evaluation) binaryTest(expr *syntax.BinaryTest) truth {
 		return ev.matches(ev.word(left), right).not()
 	default:
 		a, b := ev.word(left), ev.word(right)
+		if ev.zsh && expr.Op == syntax.TsReMatch {
+			for _, name := range [...]string{"MATCH", "MBEGIN", "MEND", "match", "mbegin", "mend"} {
+				ev.assign(assignment{name: name, value: OpaqueOutput(a), partly: true})
+			}
+		}
 		if expr.Op >= syntax.TsEql && expr.Op <= syntax.TsGtr && op[0] == '-' {
 			ev.evaluate(a, 0)
 			ev.evaluate(b, 0)
@@ -232,7 +250,9 @@ func (ev *evaluation) unaryTest(op string, operand effect.Value) truth {
 		return ev.truthOf(operand.Text == "", operand)
 	case "-v", "-R":
 		ev.checkName(operand)
-	case "-t", "-o":
+	case "-t":
+		ev.evaluateOperands(operand)
+	case "-o":
 	default:
 		ev.backend.List(ev.site(), operand)
 	}

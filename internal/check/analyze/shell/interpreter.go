@@ -12,6 +12,7 @@ import (
 // change to it lasts for one construct.
 type interpreter struct {
 	*Shell
+	zsh            bool
 	source         string
 	exits          *outcomes // where exit leads
 	returns        *outcomes // where return leads; nil outside a function or sourced file
@@ -23,6 +24,8 @@ type interpreter struct {
 	nesting        int
 	calls          []call
 	forks          int // enclosing pipelines and background jobs
+	// The innermost stages of a pipeline that read from a pipe, and that write to one.
+	pipedIn, pipedOut syntax.Node
 }
 
 func (in interpreter) list(stmts []*syntax.Stmt, routes []route) outcomes {
@@ -44,7 +47,7 @@ func (in interpreter) stmt(s *syntax.Stmt, routes []route) outcomes {
 			ev.report(effect.UnknownLimit, string(errTooDeep))
 			return mayFail(ev.route)
 		})
-	case s.Background:
+	case s.Background, s.Disown:
 		return in.background(routes, func(in interpreter, r route) outcomes { return in.redirected(s, []route{r}) })
 	case s.Negated:
 		return in.asCondition().redirected(s, routes).bounded().negated()
@@ -120,7 +123,11 @@ func (in interpreter) compound(cmd syntax.Command, routes []route) outcomes {
 		if cmd.Stmt == nil {
 			return outcomes{ok: routes}
 		}
-		return in.stmt(cmd.Stmt, routes)
+		e := in.stmt(cmd.Stmt, routes)
+		if in.zsh { // which times some commands in a subshell
+			e = e.plus(outcomes{routes, routes})
+		}
+		return e
 	}
 	return in.eachEvaluation(cmd, routes, func(ev *evaluation) outcomes { return ev.clause(cmd) })
 }
@@ -158,7 +165,7 @@ func chain(last *syntax.BinaryCmd) []*syntax.BinaryCmd {
 	for {
 		left := links[len(links)-1].X
 		link, ok := left.Cmd.(*syntax.BinaryCmd)
-		if !ok || isPipe(link) != isPipe(last) || left.Negated || left.Background || len(left.Redirs) > 0 {
+		if !ok || isPipe(link) != isPipe(last) || left.Negated || left.Background || left.Disown || len(left.Redirs) > 0 {
 			slices.Reverse(links)
 			return links
 		}
@@ -340,8 +347,7 @@ func (ev *evaluation) forWords(clause *syntax.ForClause, header *syntax.WordIter
 	}
 	if clause.Select {
 		ev.assign(assignment{name: "REPLY", value: OpaqueOutput()})
-		items = []effect.Value{OpaqueOutput(items...)}
-		items[0].Splits = true
+		items = []effect.Value{anyWords(items...)}
 	}
 	routes := []route{ev.route}
 	for _, item := range items {

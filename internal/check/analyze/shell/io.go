@@ -15,14 +15,17 @@ func (ev *evaluation) echo(args []effect.Value) outcomes {
 	for len(args) > 0 && isOption(args[0]) && strings.Trim(args[0].Text[1:], "neE") == "" {
 		flags, args = flags+args[0].Text, args[1:]
 	}
+	if ev.zsh && len(args) > 0 && args[0].Text == "-" {
+		args = args[1:]
+	}
 	text := effect.Join(args, " ")
 	switch {
 	case escapesAny(text.Text, numericEscapes):
-		text = OpaqueOutput(text, effect.Opaque(effect.FromDecoding))
+		text = withEscapesRead(text)
 	case strings.Contains(flags, "e") && !strings.Contains(flags, "E"):
 		text = ev.format("%b", []effect.Value{text})
-	case escapesAny(text.Text, `abcefnrtv\`): // some shells read these without -e
-		text = OpaqueOutput(text)
+	case escapesAny(text.Text, `abceEfnrtv\`): // some shells read these without -e
+		text = withEscapesRead(text)
 	}
 	if !strings.Contains(flags, "n") {
 		text = text.Append(effect.Literal("\n"))
@@ -31,14 +34,31 @@ func (ev *evaluation) echo(args []effect.Value) outcomes {
 	return ev.prints(text)
 }
 
+// withEscapesRead stands for text whose backslashes have been read.
+func withEscapesRead(text effect.Value) effect.Value {
+	if escapesAny(text.Text, numericEscapes) {
+		return OpaqueOutput(text, effect.Opaque(effect.FromDecoding))
+	}
+	return OpaqueOutput(text)
+}
+
+// mayStartWithOption reports whether a builtin's first operand may turn out to be an option with a value.
+func mayStartWithOption(operands []effect.Value) bool {
+	return len(operands) > 0 && strings.HasPrefix(operands[0].Text, effect.Hole) && !operands[0].OnlyNamesOrNumbers() &&
+		(len(operands) > 1 || operands[0].Splits)
+}
+
 func (ev *evaluation) printf(args []effect.Value) outcomes {
 	flags, operands := leadingOptions(args, "v")
 	if len(operands) == 0 || !flags.only("v"+effect.Hole) {
 		return mayFail(ev.route)
 	}
+	if ev.zsh {
+		ev.evaluateFormatted(operands[0], operands[1:])
+	}
 	text := OpaqueOutput(operands...)
 	switch first := operands[0]; {
-	case flags.has(0), strings.HasPrefix(first.Text, effect.Hole) && !first.OnlyNamesOrNumbers() && (len(operands) > 1 || first.Splits):
+	case flags.has(0), mayStartWithOption(operands):
 		ev.report(effect.UnknownCode, "run printf with what may be an option")
 	case storesCount(first.Text):
 		ev.reportUnknown("set a variable with printf's %n")
@@ -105,6 +125,18 @@ func (ev *evaluation) read(name string, args []effect.Value) outcomes {
 		valued, fallback = "dnOsuCc", "MAPFILE"
 	}
 	flags, names := leadingOptions(args, valued)
+	if ev.zsh {
+		if flags.has('a') || flags.has('p') { // errors there
+			return fails(ev.route)
+		}
+		if flags.has('A') && len(names) == 1 {
+			flags['a'] = names[0]
+			delete(flags, 'A')
+		}
+		if !flags.only("adrstu") || flags.has('t') && !isNumber(flags['t'].Text) || strings.Contains(effect.Join(names, "").Text, "?") {
+			return ev.unmodelled("options of read")(args)
+		}
+	}
 	if !flags.only("adeinNprstuO") || flags['t'].Text == "0" {
 		ev.report(effect.UnknownCode, "use "+name+" in a way that stile does not follow")
 	}

@@ -29,43 +29,55 @@ func (ev *evaluation) variable(name string) variable {
 
 // parameter expands $name and ${…}.
 func (ev *evaluation) parameter(p *syntax.ParamExp, quoted bool) []piece {
-	if p.Param == nil {
+	switch {
+	case ev.zsh:
+		return ev.zshParameter(p, quoted)
+	case p.Param == nil:
 		ev.reportUnknown("")
 		return expansion(quoted, OpaqueOutput())
-	}
-	if p.Excl {
+	case p.Excl:
 		return expansion(quoted, ev.indirect(p))
 	}
 	values, set, listed := ev.lookup(p)
-	switch {
-	case p.Length:
+	if p.Length {
 		return expansion(quoted, length(values, listed))
-	case p.Slice != nil:
-		values = ev.slice(p, values, listed)
-	case p.Repl != nil:
-		values = mapValues(values, ev.replacer(p.Repl))
-	case p.Exp != nil && p.Exp.Op <= syntax.AssignUnsetOrNull:
-		if pieces, ok := ev.fallback(p, values, set, quoted); ok {
-			return pieces
-		}
-	case p.Exp != nil:
-		values = mapValues(values, ev.editor(p.Exp))
 	}
-	if p.Param.Value != "*" && !isIndex(p.Index, "*") {
+	values, word := ev.operate(p, values, set, listed, quoted)
+	switch {
+	case word != nil:
+		return word
+	case p.Param.Value != "*" && !isIndex(p.Index, "*"):
 		return expansion(quoted, values...)
+	case quoted:
+		return expansion(true, ev.joinedByIFS(values)...)
 	}
-	separator := ev.separators()
-	separator = separator.With(separator.Text[:min(1, len(separator.Text))])
-	if !quoted {
-		pieces := expansion(false, values...)
-		for i := range pieces {
-			pieces[i].glue = separator
-		}
-		return pieces
+	pieces := expansion(false, values...)
+	for i := range pieces {
+		pieces[i].glue = ev.separator()
 	}
+	return pieces
+}
+
+// operate applies a parameter's operator. It gives new values, or the word that stands in for them.
+func (ev *evaluation) operate(p *syntax.ParamExp, values []effect.Value, set, listed, quoted bool) ([]effect.Value, []piece) {
+	switch {
+	case p.Slice != nil:
+		return ev.slice(p, values, listed), nil
+	case p.Repl != nil:
+		return mapValues(values, ev.replacer(p.Repl)), nil
+	case p.Exp != nil && p.Exp.Op <= syntax.AssignUnsetOrNull:
+		return ev.fallback(p, values, set, quoted)
+	case p.Exp != nil:
+		return mapValues(values, ev.editor(p.Exp)), nil
+	}
+	return values, nil
+}
+
+func (ev *evaluation) joinedByIFS(values []effect.Value) []effect.Value {
+	separator := ev.separator()
 	joined := effect.Join(values, separator.Text)
 	joined.Splits, joined.From = false, joined.From|separator.From
-	return expansion(true, joined)
+	return []effect.Value{joined}
 }
 
 // lookup returns a parameter's value, or its elements if it is listed.
@@ -114,6 +126,10 @@ func (ev *evaluation) element(array variable, index syntax.ArithmExpr) (effect.V
 	if i, ok := constant(index); ok {
 		return array.at(i)
 	}
+	return ev.anyElement(array, index)
+}
+
+func (ev *evaluation) anyElement(array variable, index syntax.ArithmExpr) (effect.Value, bool) {
 	ev.subscript(array, index)
 	ev.guessed = true
 	element := ev.oneOf(append([]effect.Value{{}}, array.elements()...)...)
@@ -157,13 +173,13 @@ func (ev *evaluation) indirect(p *syntax.ParamExp) effect.Value {
 }
 
 // fallback expands the word of ${name:-word} and its kin, if this evaluation uses it.
-func (ev *evaluation) fallback(p *syntax.ParamExp, values []effect.Value, set, quoted bool) ([]piece, bool) {
+func (ev *evaluation) fallback(p *syntax.ParamExp, values []effect.Value, set, quoted bool) ([]effect.Value, []piece) {
 	op, value := p.Exp.Op.String(), effect.Join(values, " ")
 	present := set && (value.Text != "" || op[0] != ':')
 	if value.Text != "" && strings.Trim(value.Text, effect.Hole) == "" {
 		i, ok := ev.choose(2)
 		if !ok {
-			return expansion(quoted, OpaqueOutput(value, ev.joined(ev.fallbackWord(p, quoted)))), true
+			return []effect.Value{OpaqueOutput(value, ev.joined(ev.fallbackWord(p, quoted)))}, nil
 		}
 		present = i == 0
 	}
@@ -179,15 +195,15 @@ func (ev *evaluation) fallback(p *syntax.ParamExp, values []effect.Value, set, q
 	}
 	switch {
 	case !uses && strings.HasSuffix(op, "+"):
-		return expansion(quoted, effect.Value{}), true
+		return []effect.Value{{}}, nil
 	case !uses:
-		return nil, false
-	case strings.HasSuffix(op, "="):
+		return values, nil
+	case strings.HasSuffix(op, "=") && p.Param != nil:
 		value = ev.joined(ev.fallbackWord(p, quoted))
 		ev.assign(assignment{name: p.Param.Value, value: value, partly: p.Index != nil, unsure: ev.conditional})
-		return expansion(quoted, value), true
+		return []effect.Value{value}, nil
 	}
-	return ev.fallbackWord(p, quoted), true
+	return nil, append([]piece{}, ev.fallbackWord(p, quoted)...) // never nil
 }
 
 func (ev *evaluation) fallbackWord(p *syntax.ParamExp, quoted bool) []piece {
@@ -195,9 +211,10 @@ func (ev *evaluation) fallbackWord(p *syntax.ParamExp, quoted bool) []piece {
 		return expansion(quoted, effect.Value{})
 	}
 	pieces := ev.pieces(p.Exp.Word.Parts, quoted)
+	splits := !ev.zsh || ev.holds(ev.inherited().splitsWords)
 	misparse := quoted && strings.Contains(ev.written(p.Exp.Word), `\}`)
 	for i := range pieces {
-		pieces[i].expanded = !pieces[i].quoted
+		pieces[i].expanded = pieces[i].expanded || splits && !pieces[i].quoted
 		if misparse {
 			pieces[i].Value = OpaqueOutput(pieces[i].Value)
 		}
@@ -217,7 +234,7 @@ func (ev *evaluation) slice(p *syntax.ParamExp, values []effect.Value, listed bo
 	if !sized {
 		ev.abort() // a negative length may end before the start
 	}
-	if listed && p.Index == nil {
+	if listed && p.Index == nil && p.Param != nil && !syntax.ValidName(p.Param.Value) {
 		start-- // $0 comes first
 	}
 	whole := effect.Join(values, "")
@@ -256,7 +273,8 @@ func (ev *evaluation) pattern(word *syntax.Word) field {
 	if word == nil {
 		return field{}
 	}
-	f := newField(ev.pieces(word.Parts, false))
+	f := ev.newField(ev.zshFilenames(ev.pieces(word.Parts, false)))
+	f.grouped = f.grouped || f.extended
 	ev.budget.Spend(len(f.pattern))
 	return f
 }
@@ -279,6 +297,9 @@ func (ev *evaluation) compile(f field, mode pattern.Mode) *regexp.Regexp {
 
 func (ev *evaluation) replacer(r *syntax.Replace) func(effect.Value) effect.Value {
 	old, with := ev.pattern(r.Orig), ev.word(r.With)
+	if ev.zsh && r.With != nil && strings.ContainsAny(ev.written(r.With), `'\~`) { // what these mean depends on the quotes around
+		with = OpaqueOutput(with)
+	}
 	re := ev.compile(old, 0)
 	special := old.pattern == "" || ev.options.AnyCase || strings.ContainsAny(old.pattern[:1], "#%") || strings.Contains(with.Text, "&")
 	return func(v effect.Value) effect.Value {

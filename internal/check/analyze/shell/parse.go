@@ -23,18 +23,23 @@ const (
 	errTooDense limitError = "run more commands and words than the limit of 32 MB for a parsed text"
 )
 
-// parse returns the statements up to the first error, as bash would read them.
-func (s *Shell) parse(source string) ([]*syntax.Stmt, error) {
+// parse returns the statements up to the first error, as bash or zsh would read them.
+func (s *Shell) parse(source string, zsh bool) ([]*syntax.Stmt, error) {
 	const maxRepairs = 32
 	if s.parser == nil {
 		s.parser = syntax.NewParser(syntax.KeepComments(true))
 	}
+	language := syntax.LangBash
+	if zsh {
+		language = syntax.LangZsh
+	}
+	syntax.Variant(language)(s.parser)
 	for repairs := 0; s.budget.Spend(CostStep + len(source)); repairs++ {
 		file, err := s.parser.Parse(&boundedReader{parser: s.parser, text: source}, "")
 		if err != nil {
 			file = s.beforeError(source)
 		}
-		stmts, p := file.Stmts, misparseChecker{source: source, budget: s.budget}
+		stmts, p := file.Stmts, misparseChecker{source: source, budget: s.budget, zsh: zsh, groupless: map[*syntax.Word]bool{}}
 		p.read(file)
 		switch {
 		case p.tooDeep:
@@ -146,10 +151,11 @@ var literalField = sync.OnceValue(func() []int {
 })
 
 // misparseChecker looks for the spellings that the parser accepts but reads
-// otherwise than bash. Each of them could hide a command.
+// otherwise than the shell. Each of them could hide a command.
 type misparseChecker struct {
 	source   string
 	budget   *Budget
+	zsh      bool
 	depth    int
 	tooDeep  bool
 	misparse string // what was found
@@ -158,6 +164,8 @@ type misparseChecker struct {
 	continued int
 	// Where the outermost substitution, and the outermost in backquotes, end.
 	substitutionEnd, backquoteEnd uint
+	// groupless are the words in which a parenthesis is plain text to zsh.
+	groupless map[*syntax.Word]bool
 }
 
 func (p *misparseChecker) between(start, end uint) string {
@@ -193,6 +201,9 @@ func (p *misparseChecker) read(node syntax.Node) {
 }
 
 func (p *misparseChecker) visit(node syntax.Node) bool {
+	if p.zsh {
+		p.visitZsh(node)
+	}
 	switch node := node.(type) {
 	case *syntax.BinaryCmd:
 		links := chain(node)

@@ -17,7 +17,7 @@ func TestCommentsEndAtTheirLine(t *testing.T) {
 }
 
 func parseError(text string) error {
-	_, err := New(nil, linux(), &Budget{}).parse(text)
+	_, err := New(nil, linux(), &Budget{}).parse(text, false)
 	return err
 }
 

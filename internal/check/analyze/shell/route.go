@@ -36,6 +36,9 @@ type route struct {
 type options struct {
 	GlobOptions
 	errExit, allExport, noGlob, nullGlob, physical bool
+	// Only zsh has these two. Patterns are also read without extendedGlob where it is set.
+	extendedGlob bool
+	splitsWords  truth
 }
 
 // outcomes are the routes that leave a command, by its exit status.
@@ -211,6 +214,7 @@ type evaluation struct {
 	guessed     bool  // a guessed value has been expanded
 	conditional bool  // what is expanded from here on may be skipped, so may assign nothing
 	substituted truth // whether the last $(…) succeeded
+	attached    []int // the descriptors that the command has redirected
 }
 
 // combination is the value chosen for each expansion. It counts through all of them like an odometer.
@@ -283,6 +287,18 @@ func (ev *evaluation) choose(n int) (int, bool) {
 	}
 	p.used++
 	return min(p.choices[p.used-1].at, n-1), true
+}
+
+// holds picks one answer to what may be so.
+func (ev *evaluation) holds(t truth) bool {
+	if t != maybe {
+		return t == yes
+	}
+	i, ok := ev.choose(2)
+	if !ok {
+		ev.reportUnknown("use many words whose meaning depends on the shell's options")
+	}
+	return i == 1
 }
 
 // oneOf picks one of the values.

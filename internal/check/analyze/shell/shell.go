@@ -5,6 +5,8 @@
 // each route keeps its own directory and variables. What cannot be known is a
 // hole in an [effect.Value]. Everything beyond the shell itself, such as
 // programs and files, is asked of a [Backend].
+//
+// Text is read as bash does, and the zsh files hold what zsh does otherwise.
 package shell
 
 import (
@@ -40,10 +42,16 @@ type Backend interface {
 	// ResolveDir resolves the symlinks in an absolute path, and reports whether a
 	// folder is certainly there.
 	ResolveDir(dir string) (resolved string, exists bool)
+	// ZshStartup returns the text of the files that the user's zsh reads first.
+	ZshStartup() string
 }
 
 // GlobOptions are the shell options that widen a pattern.
-type GlobOptions struct{ Hidden, AnyCase bool }
+type GlobOptions struct {
+	Hidden, AnyCase bool
+	// Some says that the pattern stands for only some of its matches, in any order.
+	Some bool
+}
 
 // Site is one place in the text, reached by one route.
 type Site struct {
@@ -85,6 +93,9 @@ type Script struct {
 	// Command starts the shell. Its Words are $0 and the arguments.
 	Command
 	Text effect.Value
+	// Shell may name options, and Dialect is the one of its dialects to read in.
+	Shell   effect.Shell
+	Dialect effect.Dialect
 	// OwnProcess is set for a script in a shell of its own. An agent's command is not: the agent may run
 	// it inside a list, where set -e does nothing.
 	OwnProcess bool
@@ -109,6 +120,7 @@ type Shell struct {
 	depth   int
 	jobs    int // background jobs started so far
 	loops   bool
+	startup *options // of the user's zsh, once they have been needed
 }
 
 // New returns a shell for the system's user. It stops when the budget is spent.
@@ -122,7 +134,7 @@ func (s *Shell) Unordered() bool { return s.jobs > 0 || s.loops }
 
 // Run follows a script, and returns what it prints.
 func (s *Shell) Run(script Script) effect.Value {
-	in := interpreter{Shell: s, inAgentList: !script.OwnProcess}
+	in := interpreter{Shell: s, zsh: script.Dialect == effect.Zsh, inAgentList: !script.OwnProcess}
 	return joinValues(outputs(in.captured(s.start(script), func(in interpreter, r route) outcomes {
 		if script.SkipsHoleCheck {
 			return in.parseAndFollow(script.Site, script.Text, r)
@@ -138,6 +150,9 @@ func (s *Shell) start(script Script) route {
 		r.streams = r.streams.with(0, stream{input: &input{content: *script.Stdin}})
 	}
 	r.vars = s.environment(script.Dir, script.Env)
+	if script.Dialect == effect.Zsh {
+		r.vars.zsh, r.options = true, zshStartOptions(script.Shell)
+	}
 	args := []effect.Value{}
 	if len(script.Words) > 0 {
 		r.vars, args = r.vars.with("0", variable{value: script.Words[0], guessed: true}), script.Words[1:]
@@ -195,7 +210,7 @@ func (in interpreter) parseAndFollow(at Site, text effect.Value, r route) outcom
 	defer func() { in.depth-- }()
 
 	in.source = in.withoutCarriageReturns(encodeHoles(text))
-	stmts, err := in.parse(in.source)
+	stmts, err := in.parse(in.source, in.zsh)
 	if limit, ok := errors.AsType[limitError](err); ok {
 		in.backend.Report(at, effect.Of(effect.UnknownLimit, string(limit)))
 	} else if err != nil {
@@ -208,14 +223,14 @@ func (in interpreter) parseAndFollow(at Site, text effect.Value, r route) outcom
 	return e
 }
 
-// lines follows a whole text, in which an aborted line leads to the next.
+// lines follows a whole text, in which an aborted line leads to the next, or in zsh to the end.
 func (in interpreter) lines(stmts []*syntax.Stmt, r route) outcomes {
 	outer := in.aborts
 	in.aborts = new([]route)
 	e := succeeds(r)
 	for i, stmt := range stmts {
 		e = in.stmt(stmt, e.all())
-		if len(*in.aborts) > 0 && (i == len(stmts)-1 || stmts[i+1].Pos().Line() != stmt.End().Line()) {
+		if len(*in.aborts) > 0 && (i == len(stmts)-1 || !in.zsh && stmts[i+1].Pos().Line() != stmt.End().Line()) {
 			if outer != nil { // some errors end an eval as well
 				*outer = append(*outer, *in.aborts...)
 			}

@@ -164,12 +164,13 @@ func FuzzRun(f *testing.F) {
 		`cd a || exit; f() { local x=${1:-~}; p "${x%/*}" {a,b}*; }; f "$@" >out 2>&1`,
 		"while read -r x; do case $x in a|b*) break;; *) eval \"$x\";; esac; done <<-E\n\t$(p) `q`\n\tE",
 		`a=(1 [2]=b); for ((i = 0; i < ${#a[@]}; i++)); do printf -v y '%s\n' "${a[i]:1:2}" $'\x41'; done`,
+		`a=(b c); for x in $a[1,2] ${(s:,:)y:h} $~z:t *(.om[1]) =p <1-9>; do () { print -l $argv >! f } {1..$n}; done | read -A v &!`,
 		`set -eo pipefail; trap 'p $?' EXIT; [[ ! -f a && $x =~ b ]] | q <(r) {fd}>&- & declare -A m; pushd -`,
 	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, cmd := range follow(text).commands {
+		for _, cmd := range append(follow(text).commands, followIn(effect.Zsh, text).commands...) {
 			if cmd.Evaluation < 1 || cmd.Evaluation > cmd.Visit.Evaluations {
 				t.Errorf("%q is reached by way %d of %d", cmd.Source, cmd.Evaluation, cmd.Visit.Evaluations)
 			}

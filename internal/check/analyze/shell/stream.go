@@ -215,6 +215,9 @@ func (ev *evaluation) withRedirects(redirects []*syntax.Redirect, run func() out
 // bareRedirects follows redirections with no command, as in $(<file).
 func (ev *evaluation) bareRedirects(redirects []*syntax.Redirect) outcomes {
 	return ev.withRedirects(redirects, func() outcomes {
+		if ev.zsh {
+			return ev.invoke([]effect.Value{effect.Literal("cat")})
+		}
 		if len(redirects) == 1 && redirects[0].Op == syntax.RdrIn && ev.streams.get(0).input != nil {
 			ev.printTo(1, *ev.streams.get(0).input.take(ev.node))
 		}
@@ -225,6 +228,11 @@ func (ev *evaluation) bareRedirects(redirects []*syntax.Redirect) outcomes {
 // redirect opens the streams, and reports whether that can fail.
 func (ev *evaluation) redirect(redirects []*syntax.Redirect) (mayFail bool) {
 	ev.conditional = ev.conditional || len(redirects) > 0 // a program's are expanded in its own process
+	for fd, stage := range [...]syntax.Node{ev.pipedIn, ev.pipedOut} {
+		if len(redirects) > 0 && stage == ev.node {
+			ev.attached = append(ev.attached, fd)
+		}
+	}
 	for _, r := range redirects {
 		if !ev.budget.Spend(CostItem * (1 + len(ev.streams))) {
 			break
@@ -232,10 +240,10 @@ func (ev *evaluation) redirect(redirects []*syntax.Redirect) (mayFail bool) {
 		fd := ev.redirectedDescriptor(r)
 		switch r.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
-			ev.streams = ev.streams.with(fd, stream{input: &input{content: ev.hereDocument(r)}})
+			ev.attach(fd, stream{input: &input{content: ev.hereDocument(r)}})
 			continue
 		case syntax.WordHdoc:
-			ev.streams = ev.streams.with(fd, stream{input: &input{content: ev.word(r.Word).Append(effect.Literal("\n"))}})
+			ev.attach(fd, stream{input: &input{content: ev.word(r.Word).Append(effect.Literal("\n"))}})
 			continue
 		}
 		names := ev.fields(r.Word)
@@ -279,7 +287,7 @@ func (ev *evaluation) redirectedDescriptor(r *syntax.Redirect) int {
 func (ev *evaluation) open(r *syntax.Redirect, fd int, name effect.Value) {
 	duplicates := r.Op == syntax.DplIn || r.Op == syntax.DplOut
 	if other, ok := integer(name.With(strings.TrimSuffix(name.Text, "-"))); duplicates && ok {
-		ev.streams = ev.streams.with(fd, ev.streams.get(other))
+		ev.attach(fd, ev.streams.get(other))
 		if strings.HasSuffix(name.Text, "-") && other != fd {
 			ev.streams = ev.streams.with(other, stream{closed: true})
 		}
@@ -302,16 +310,16 @@ func (ev *evaluation) open(r *syntax.Redirect, fd int, name effect.Value) {
 		if r.Op == syntax.RdrInOut {
 			opened.input = &input{content: ev.backend.Read(ev.site(), name)}
 		}
-		opened.sink = &sink{write: ev.backend.Write(ev.site(), name, r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.RdrInOut)}
+		opened.sink = &sink{write: ev.backend.Write(ev.site(), name, strings.Contains(r.Op.String(), ">>") || r.Op == syntax.RdrInOut)}
 		if other, ok := descriptor(name.Text); ok {
 			opened.sink = ev.streams.get(other).sink
 		} else if name.Text == "/dev/null" {
 			opened.sink = nil
 		}
 	}
-	ev.streams = ev.streams.with(fd, opened)
-	if r.Op == syntax.RdrAll || r.Op == syntax.AppAll || r.Op == syntax.DplOut && r.N == nil {
-		ev.streams = ev.streams.with(2, opened)
+	ev.attach(fd, opened)
+	if strings.HasPrefix(r.Op.String(), "&") || r.Op == syntax.DplOut && r.N == nil {
+		ev.attach(2, opened)
 	}
 }
 

@@ -128,18 +128,22 @@ func (in interpreter) captured(r route, run body) []printed {
 
 func (in interpreter) pipeline(links []*syntax.BinaryCmd, routes []route) outcomes {
 	in.forks++
+	stages := func(in interpreter, r route) outcomes {
+		stage := links[0].X
+		for _, link := range links {
+			r.streams = r.streams.with(0, stream{input: &input{content: in.piped(stage, link, r)}})
+			stage, in.pipedIn = link.Y, link.Y
+		}
+		return in.stmt(stage, []route{r})
+	}
 	var all outcomes
 	for _, outer := range routes {
-		e := in.subshell([]route{outer}, func(in interpreter, r route) outcomes {
-			for i, link := range links {
-				stage := link.X
-				if i > 0 {
-					stage = links[i-1].Y
-				}
-				r.streams = r.streams.with(0, stream{input: &input{content: in.piped(stage, link, r)}})
-			}
-			return in.stmt(links[len(links)-1].Y, []route{r})
-		})
+		var e outcomes
+		if in.zsh { // the last stage runs in the shell itself
+			e = in.withCleanup(func() outcomes { return stages(in, outer) }, func(r *route) { r.streams = r.streams.with(0, outer.streams.get(0)) })
+		} else {
+			e = in.subshell([]route{outer}, stages)
+		}
 		// With pipefail, an earlier stage can fail the whole.
 		all.add(e)
 		all.add(outcomes{failed: e.ok})
@@ -149,6 +153,7 @@ func (in interpreter) pipeline(links []*syntax.BinaryCmd, routes []route) outcom
 
 // piped returns what a stage writes into the link after it.
 func (in interpreter) piped(stage *syntax.Stmt, link *syntax.BinaryCmd, r route) effect.Value {
+	in.pipedOut = stage
 	return joinValues(outputs(in.captured(r, func(in interpreter, r route) outcomes {
 		if link.Op == syntax.PipeAll {
 			r.streams = r.streams.with(2, r.streams.get(1))
@@ -162,9 +167,10 @@ func (ev *evaluation) substitute(node *syntax.CmdSubst) effect.Value {
 	done, ok := ev.combination.printed[node]
 	all := done.printed
 	if !ok || !done.from.equal(&ev.route) {
-		r := ev.route
-		r.options.errExit = false
-		all = ev.captured(r, func(in interpreter, r route) outcomes { return in.list(node.Stmts, []route{r}) })
+		in, r := ev.interpreter, ev.route
+		// Only zsh keeps set -e here, and not in every place.
+		r.options.errExit, in.inAgentList = r.options.errExit && ev.zsh, in.inAgentList || ev.zsh
+		all = in.captured(r, func(in interpreter, r route) outcomes { return in.list(node.Stmts, []route{r}) })
 		if ev.combination.printed == nil {
 			ev.combination.printed = map[*syntax.CmdSubst]substitution{}
 		}
@@ -184,7 +190,7 @@ func (ev *evaluation) substitute(node *syntax.CmdSubst) effect.Value {
 	return output
 }
 
-// processFile follows <(…) or >(…), and returns the name that stands for it.
+// processFile follows <(…), =(…) or >(…), and returns the name that stands for it.
 func (ev *evaluation) processFile(node *syntax.ProcSubst) effect.Value {
 	in, r := ev.interpreter, ev.route
 	in.forks++

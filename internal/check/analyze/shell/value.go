@@ -35,7 +35,7 @@ func origin(v effect.Value) effect.Origin {
 		return effect.FromEnv
 	case known == "":
 		return v.From
-	case strings.TrimLeft(known, effect.Hole+"0123456789") == "":
+	case strings.TrimLeft(known, effect.Hole+digits) == "":
 		return v.From | effect.FromPlain
 	}
 	return v.From | effect.FromOutput
@@ -91,7 +91,16 @@ func (a *appender) append(v, w effect.Value) effect.Value {
 
 func anyNumber() effect.Value { return effect.Opaque(effect.FromPlain) }
 
-func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+// anyWords is [OpaqueOutput] for any number of words.
+func anyWords(values ...effect.Value) effect.Value {
+	words := OpaqueOutput(values...)
+	words.Splits = true
+	return words
+}
+
+const digits = "0123456789"
+
+func isNumber(text string) bool { return text != "" && strings.Trim(text, digits) == "" }
 
 // firstMark is the start of a private block of Unicode. A mark stands for a hole
 // and its origin while text passes through the parser or a format.

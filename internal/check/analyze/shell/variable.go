@@ -38,6 +38,7 @@ type variables struct {
 	all *treap[variable]
 	// passed are those of them that a program may receive.
 	passed *treap[variable]
+	zsh    bool
 }
 
 // environment returns a shell's first variables: the few whose values stile assumes, and those of env.
@@ -65,15 +66,22 @@ func (s *Shell) environment(dir string, env []effect.Var) variables {
 
 func (vars variables) get(name string) variable {
 	switch name { // the shell keeps setting these
-	case "?", "#", "$", "-", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "PPID", "BASHPID", "UID", "EUID", "EPOCHSECONDS", "PIPESTATUS":
+	case "?", "#", "$", "-", "RANDOM", "SECONDS", "LINENO", "PPID", "UID", "EUID":
 		return variable{value: anyNumber()}
-	case "_", "BASH_REMATCH", "BASH_COMMAND", "BASH_EXECUTION_STRING", "BASH_ARGV", "BASH_LINENO", "BASH_SUBSHELL", "EPOCHREALTIME", "FUNCNAME", "DIRSTACK":
+	case "_":
 		return variable{value: OpaqueOutput()}
+	}
+	special := bashSpecial
+	if vars.zsh {
+		special = vars.zshSpecial
+	}
+	if v, ok := special(name); ok {
+		return v
 	}
 	if v := vars.all.get(name); v != nil {
 		return *v
 	}
-	if name == "BASH_SOURCE" {
+	if name == "BASH_SOURCE" && !vars.zsh {
 		return vars.get("0")
 	}
 	if secret.Named(name) {
@@ -82,9 +90,20 @@ func (vars variables) get(name string) variable {
 	return variable{value: effect.Opaque(effect.FromEnv)}
 }
 
+// bashSpecial returns a variable that bash keeps itself.
+func bashSpecial(name string) (variable, bool) {
+	switch name {
+	case "SRANDOM", "BASHPID", "EPOCHSECONDS", "PIPESTATUS":
+		return variable{value: anyNumber()}, true
+	case "BASH_REMATCH", "BASH_COMMAND", "BASH_EXECUTION_STRING", "BASH_ARGV", "BASH_LINENO", "BASH_SUBSHELL", "EPOCHREALTIME", "FUNCNAME", "DIRSTACK":
+		return variable{value: OpaqueOutput()}, true
+	}
+	return variable{}, false
+}
+
 // stored returns the variable as it was set, or the zero value if neither the call nor stile has set it.
 func (vars variables) stored(name string) variable {
-	if v := vars.all.get(name); v != nil {
+	if v := vars.all.get(vars.holder(name)); v != nil {
 		return *v
 	}
 	return variable{}
@@ -94,11 +113,18 @@ func (vars variables) with(name string, v variable) variables { return vars.set(
 
 // restored returns vars with name as it is in earlier.
 func (vars variables) restored(name string, earlier variables) variables {
+	name = vars.holder(name)
 	return vars.set(name, earlier.all.get(name))
 }
 
 // set takes nil to remove the name.
 func (vars variables) set(name string, v *variable) variables {
+	if holder := vars.holder(name); holder != name {
+		if v != nil && strings.HasSuffix(name, "path") {
+			v = v.asSearchPath()
+		}
+		name = holder
+	}
 	vars.all = vars.all.with(name, v)
 	if v != nil && v.assigned && (v.exported || mayBeExported(name)) && syntax.ValidName(name) {
 		vars.passed = vars.passed.with(name, v)
@@ -251,7 +277,7 @@ func (ev *evaluation) assigned(word *syntax.Word) effect.Value {
 		}
 		pieces = append(pieces, ev.pathList(lit.Value, i == 0, i == len(word.Parts)-1)...)
 	}
-	return ev.joined(pieces)
+	return ev.joined(ev.zshFilenames(pieces))
 }
 
 func (ev *evaluation) assign(a assignment) {
@@ -268,6 +294,10 @@ func (ev *evaluation) assign(a assignment) {
 		return
 	}
 	a.value.Splits = false
+	before := old
+	if ev.zsh {
+		a, old = zshAssignment(a, old)
+	}
 	v := variable{value: a.value, list: a.list, attributes: old.attributes, guessed: ev.guessed}
 	switch {
 	case a.partly || old.keyed || len(a.list) > maxBraces:
@@ -283,8 +313,12 @@ func (ev *evaluation) assign(a assignment) {
 	}
 	if old.integer {
 		ev.vars = ev.vars.with(a.name, variable{value: anyNumber()}) // the expression may set it again
-		ev.evaluate(effect.Join(v.elements(), " "), 1)
+		text := effect.Join(v.elements(), " ")
+		ev.evaluate(text, 1)
 		v.value, v.list = anyNumber(), nil
+		if ev.zsh { // see setNumber
+			v.value = joinValues(v.value, text)
+		}
 	}
 	if old.recased {
 		v.value, v.list = OpaqueOutput(v.elements()...), nil
@@ -292,7 +326,7 @@ func (ev *evaluation) assign(a assignment) {
 	v.unset, v.assigned, v.exported = false, true, old.exported || a.exports || ev.options.allExport
 	v.indexed = old.indexed || a.partly || a.list != nil
 	if a.unsure {
-		v = v.join(old)
+		v = v.join(before)
 	}
 	ev.vars = ev.vars.with(a.name, v)
 }
@@ -309,12 +343,16 @@ func (ev *evaluation) checkName(name effect.Value) bool {
 
 // checkSpecial reports an assignment to a variable through which the shell runs other code.
 func (ev *evaluation) checkSpecial(a assignment) {
-	switch a.name {
+	if ev.zsh {
+		ev.checkZshSpecial(a)
+	}
+	switch ev.vars.holder(a.name) {
 	case "PS4":
 		if !a.value.Known() || a.appends || a.list != nil || strings.ContainsAny(a.value.Text, "([`\\@!") {
 			ev.reportUnknown("set a trace prompt that can run commands")
 		}
 	case "UID", "EUID", "PPID", "SHELLOPTS", "BASHOPTS", "BASH_VERSINFO": // read-only
+		ev.evaluateOperands(a.value)
 		ev.abort()
 	case "RANDOM", "SRANDOM", "OPTIND", "HISTCMD", "SECONDS":
 		ev.evaluate(a.value, 1)

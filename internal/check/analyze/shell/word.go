@@ -14,6 +14,7 @@ type piece struct {
 	effect.Value
 	quoted   bool         // matches only itself
 	expanded bool         // an unquoted expansion, which is split into words
+	literal  bool         // is no pattern, although it is not quoted
 	breaks   bool         // starts a new word, as each later element of "$@" does
 	glue     effect.Value // stands for the break where there is only one word
 }
@@ -22,11 +23,14 @@ type piece struct {
 func (ev *evaluation) fields(words ...*syntax.Word) []effect.Value {
 	all := make([]effect.Value, 0, len(words))
 	for _, word := range words {
-		if text, ok := verbatim(word); ok && ev.budget.Spend(CostItem+len(text)) {
+		if text, ok := ev.verbatim(word); ok && ev.budget.Spend(CostItem+len(text)) {
 			all = append(all, decodeHoles(text))
 			continue
 		}
 		for _, each := range ev.braces(word) {
+			if ev.zsh && len(each.Parts) == 0 { // as in {,a}
+				all = append(all, effect.Value{})
+			}
 			for _, f := range ev.split(ev.pieces(each.Parts, false)) {
 				if !ev.budget.Spend(CostItem + len(f.pattern)) {
 					return append(all, OpaqueOutput())
@@ -39,12 +43,12 @@ func (ev *evaluation) fields(words ...*syntax.Word) []effect.Value {
 }
 
 // verbatim returns the text of a word with nothing to expand, as most are.
-func verbatim(word *syntax.Word) (string, bool) {
+func (ev *evaluation) verbatim(word *syntax.Word) (string, bool) {
 	if len(word.Parts) != 1 {
 		return "", false
 	}
 	lit, ok := word.Parts[0].(*syntax.Lit)
-	if !ok {
+	if !ok || ev.zsh && (strings.HasPrefix(lit.Value, "=") || strings.ContainsAny(lit.Value, "^#<")) {
 		return "", false
 	}
 	return lit.Value, lit.Value != "" && !strings.ContainsAny(lit.Value, `\~*?[{(`)
@@ -55,7 +59,7 @@ func (ev *evaluation) word(word *syntax.Word) effect.Value {
 	if word == nil {
 		return effect.Value{}
 	}
-	return ev.joined(ev.pieces(word.Parts, false))
+	return ev.joined(ev.zshFilenames(ev.pieces(word.Parts, false)))
 }
 
 func (ev *evaluation) joined(pieces []piece) effect.Value {
@@ -97,7 +101,7 @@ func (ev *evaluation) pieces(parts []syntax.WordPart, quoted bool) []piece {
 		case *syntax.ParamExp:
 			all = append(all, ev.charge(ev.parameter(part, quoted))...)
 		case *syntax.CmdSubst:
-			all = append(all, expansion(quoted, ev.substitute(part))...)
+			all = append(all, piece{Value: ev.substitute(part), quoted: quoted, expanded: !quoted, literal: ev.zsh})
 		case *syntax.ArithmExp:
 			ev.arithmetic(part.X)
 			all = append(all, piece{Value: anyNumber(), quoted: true})
@@ -136,6 +140,9 @@ func expansion(quoted bool, values ...effect.Value) []piece {
 // unquoted reads the backslashes and tildes in plain text.
 func (ev *evaluation) unquoted(text string, first, last bool) []piece {
 	if name, value, ok := strings.Cut(text, "="); first && ok && syntax.ValidName(name) {
+		if ev.zsh && (!strings.Contains(value, "~") || !ev.holds(maybe)) { // it takes an option
+			return ev.path(text, false, last)
+		}
 		return append([]piece{{Value: effect.Literal(name + "=")}}, ev.pathList(value, true, last)...)
 	}
 	return ev.path(text, first, last)
@@ -178,7 +185,9 @@ func (ev *evaluation) path(text string, first, last bool) []piece {
 
 // home returns what ~user stands for.
 func (ev *evaluation) home(user string) (effect.Value, bool) {
-	switch {
+	switch folder, named := ev.namedFolder(user); {
+	case named:
+		return folder, true
 	case user == "":
 		if home := ev.variable("HOME"); !home.unset {
 			return home.scalar(), true
@@ -189,7 +198,7 @@ func (ev *evaluation) home(user string) (effect.Value, bool) {
 		return ev.variable("OLDPWD").scalar(), true
 	case isNumber(strings.TrimLeft(user, "+-")): // an entry of the directory stack
 		return OpaqueOutput(), true
-	case strings.ContainsAny(user, `\*?[:`):
+	case strings.ContainsAny(user, `\*?[:(`):
 		return effect.Value{}, false
 	case user != ev.sys.User:
 		ev.guessed = true
@@ -225,9 +234,9 @@ func (ev *evaluation) singleQuoted(part *syntax.SglQuoted, inDouble bool) effect
 	if !part.Dollar {
 		return decodeHoles(part.Value)
 	}
-	// Bash reads control escapes and octal numbers over 255 in a way of its own.
+	// Bash reads control escapes and octal numbers over 255 in a way of its own, and zsh NUL and unknown escapes.
 	text, ok := unescaped(part.Value)
-	if !ok || escapesAny(part.Value, "c456789") || strings.Contains(part.Value, `\x{`) {
+	if !ok || escapesAny(part.Value, "c456789") || strings.Contains(part.Value, `\x{`) || ev.zsh && strings.ContainsAny(text, "\\\x00") {
 		return effect.Opaque(effect.FromDecoding)
 	}
 	text, _, _ = strings.Cut(text, "\x00")
@@ -253,17 +262,32 @@ type field struct {
 	value   effect.Value
 	pattern string
 	grouped bool // has an extended pattern, such as @(a|b)
+	// In zsh: it has an operator of the option extendedglob; it has a brace that is not quoted.
+	extended, braced bool
 }
 
-func newField(pieces []piece) field {
+func (ev *evaluation) newField(pieces []piece) field {
 	var f field
 	var values, patterns appender
 	var glob effect.Value
+	groups, extensions := "(", ""
+	if ev.zsh {
+		groups = "(<|"
+	}
+	if ev.options.extendedGlob {
+		extensions = "^#~"
+	}
 	for _, p := range pieces {
 		f.value = values.append(f.value, p.Value)
-		f.grouped = f.grouped || !p.quoted && strings.Contains(p.Text, "(")
-		if p.quoted {
-			p.Text = strings.ReplaceAll(pattern.QuoteMeta(p.Text, 0), "(", `\(`)
+		if p.quoted || p.literal {
+			p.Text = pattern.QuoteMeta(p.Text, 0)
+			for _, operator := range groups + extensions {
+				p.Text = strings.ReplaceAll(p.Text, string(operator), `\`+string(operator))
+			}
+		} else {
+			f.grouped = f.grouped || strings.ContainsAny(p.Text, groups)
+			f.extended = f.extended || strings.ContainsAny(p.Text, extensions)
+			f.braced = f.braced || ev.zsh && strings.Contains(p.Text, "{")
 		}
 		glob = patterns.append(glob, p.Value)
 	}
@@ -280,7 +304,7 @@ func (ev *evaluation) split(pieces []piece) []field {
 	exists := false // even if it is empty
 	finish := func() {
 		if exists {
-			all = append(all, newField(current))
+			all = append(all, ev.newField(ev.zshFilenames(current)))
 		}
 		current, exists = current[:0], false
 	}
@@ -304,7 +328,7 @@ func (ev *evaluation) split(pieces []piece) []field {
 			}
 			part := p.With(rest[:end])
 			part.Splits, part.Pattern = !part.Known(), p.Pattern
-			current, exists = append(current, piece{Value: part}), exists || part.Text != ""
+			current, exists = append(current, piece{Value: part, literal: p.literal}), exists || part.Text != ""
 			if end < len(rest) {
 				blank := strings.Contains(blanks, rest[end:end+1])
 				exists = exists || !blank && !ended
@@ -327,23 +351,44 @@ func (ev *evaluation) separators() effect.Value {
 	return effect.Literal(blanks)
 }
 
+// separator returns what joins the words of "$*".
+func (ev *evaluation) separator() effect.Value {
+	all := ev.separators()
+	return all.With(all.Text[:min(1, len(all.Text))])
+}
+
 // glob replaces a pattern by the names that it matches.
 func (ev *evaluation) glob(f field) []effect.Value {
 	f.value = ev.bounded(f.value)
-	if ev.options.noGlob || !f.isPattern() {
+	switch numbers, ranges := lateRange(f); {
+	case ranges:
+		if f.grouped {
+			ev.reportUnknown("use a range inside a pattern")
+		}
+		return []effect.Value{numbers}
+	case ev.options.noGlob, !f.isPattern() && !f.extended:
 		return []effect.Value{f.value}
+	case ev.zsh:
+		return ev.zshGlob(f, ev.inherited().GlobOptions)
 	}
+	options := ev.options.GlobOptions
+	options.Hidden = options.Hidden || ev.vars.stored("GLOBIGNORE").assigned
+	return ev.match(f, options)
+}
+
+func (ev *evaluation) match(f field, options GlobOptions) []effect.Value {
 	ev.guessed = true
 	if !f.value.Known() {
 		f.value.Splits = true
 		return []effect.Value{f.value}
 	}
-	options := ev.options.GlobOptions
-	options.Hidden = options.Hidden || ev.vars.stored("GLOBIGNORE").assigned
 	if matches := ev.backend.Glob(ev.site(), f.pattern, options); len(matches) > 0 {
 		return matches
 	}
-	if ev.options.nullGlob { // a match may yet be made, so the pattern also stays
+	if ev.zsh {
+		ev.abort()
+	}
+	if ev.inherited().nullGlob || options.Some { // a match may yet be made, so the pattern also stays
 		i, ok := ev.choose(2)
 		if !ok {
 			f.value = OpaqueOutput()

@@ -171,7 +171,7 @@ func isShell(words []string) bool {
 		}
 	}
 	dir, name := path.Split(words[0])
-	return slices.Contains([]string{"sh", "bash", "dash", "ash", "zsh", "ksh"}, name) &&
+	return slices.Contains([]string{"sh", "bash", "dash", "ash", "ksh"}, name) &&
 		(dir == "" || slices.Contains([]string{"/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/"}, dir)) &&
 		!slices.ContainsFunc(words[1:], func(word string) bool {
 			return !slices.Contains([]string{"pipefail", "errexit", "nounset", "errtrace", "--noprofile", "--norc"}, word) &&

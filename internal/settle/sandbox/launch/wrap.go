@@ -3,21 +3,24 @@
 package launch
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/stile/stile/internal/effect"
 )
 
 // MaxWrapped is under Linux's limit on one argument, with room for the quoting.
 const MaxWrapped = 100_000
 
-// Quote joins words into a command for a POSIX shell.
+// Quote joins words into a command for a POSIX shell or zsh.
 func Quote(words []string) string {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:@,+="
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = word
-		if word == "" || strings.Trim(word, plain) != "" || i == 0 && (syntax.IsKeyword(word) || strings.Contains(word, "=")) {
+		if word == "" || word[0] == '=' || strings.Trim(word, plain) != "" || i == 0 && (syntax.IsKeyword(word) || strings.Contains(word, "=")) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
@@ -25,14 +28,17 @@ func Quote(words []string) string {
 }
 
 // Wrapper confines a command for a host that starts a new shell for each call.
-type Wrapper struct{ Binary, Command string }
+type Wrapper struct {
+	Binary, Command string
+	Shell           effect.Shell
+}
 
 // Program implements [effect.Wrapper].
 func (w Wrapper) Program() string { return w.Binary }
 
 // Wrap implements [effect.Wrapper].
 func (w Wrapper) Wrap(launcher []string) (string, bool) {
-	command := Quote(append(launcher, "--", "bash", "-c", w.Command))
+	command := Quote(slices.Concat(launcher, []string{"--"}, w.Shell.OrBash(), []string{"-c", w.Command}))
 	return command, len(command) <= MaxWrapped && !strings.Contains(command, "\x00")
 }
 
@@ -42,6 +48,9 @@ type Commands [][]string
 // Outline returns the commands of a text, as far as their words are short and literal.
 func Outline(text string) (Commands, error) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		file, err = syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(text), "")
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -28,6 +28,7 @@ const (
 // variable is ever empty, and none can climb as far as the tree is deep.
 type generator struct {
 	*rand.Rand
+	zsh        bool
 	names      int
 	climbs     int
 	iterations int // how often the current command can run
@@ -50,10 +51,32 @@ func (g *generator) folder() string {
 		g.climbs += g.iterations
 		return g.pick("..", "../a", "link/..")
 	}
+	if g.zsh && g.IntN(3) == 0 {
+		return g.pick("./$x:h", `"./$y:t"`, "./${x:r}", "./$w[1]", "./${w[-1]}", "./$w[2,2]", "./$=x", "./$~y")
+	}
 	return g.pick("a", "b", "a/b", "gone", "link", ".", "./$x", `"./$y"`, "~", "~/a", "./${x%/b}", "./${z:-b}")
 }
 
+// zshSimple is a command that bash lacks, or runs in another way.
+func (g *generator) zshSimple() string {
+	file := func() string { return g.folder() + "/" + g.name("f") }
+	switch g.IntN(5) {
+	case 0:
+		return g.pick("w=(b a)", "w=(a/b gone)", "w+=b", "w=($w[2] $x)", "x=$w[2]", "y=$x:t", "{ print -r b | read x; }")
+	case 1:
+		return g.pick("chdir ", "noglob cd ", "builtin cd ", "cd -q ") + g.folder()
+	case 2:
+		return "{ true | cd " + g.folder() + "; }"
+	case 3:
+		return "{ () { " + g.pick("cd ./$y", "local x=b", "set -- b; y=$argv[1]") + "; touch " + file() + "; }; }"
+	}
+	return "true " + g.pick(">! ", ">>| ", "&>! ") + file() + " > " + file()
+}
+
 func (g *generator) simple() string {
+	if g.zsh && g.IntN(4) == 0 {
+		return g.zshSimple()
+	}
 	switch g.IntN(12) {
 	case 0, 1:
 		return g.pick("cd ", "cd ", "cd -- ", "cd -P ") + g.folder()
@@ -105,6 +128,8 @@ func (g *generator) command(depth int) string {
 		return fmt.Sprintf("{ %s=0; while [ $%[1]s -lt 2 ]; do %[1]s=$((%[1]s + 1)); %s; done; }", n, g.body(depth))
 	case 6:
 		return "{ { " + g.list(depth) + "; } " + g.pick("| true", "& wait") + "; }"
+	case 7:
+		return "{ true | { " + g.list(depth) + "; }; }"
 	}
 	return g.simple()
 }
@@ -118,7 +143,7 @@ func (g *generator) body(depth int) string {
 
 func (g *generator) script() string {
 	g.iterations = maxCalls
-	text := "x=a y=b; unset z; " + g.pick("", "", "", "set -e; ") +
+	text := "x=a y=b w=(a b); unset z; " + g.pick("", "", "", "set -e; ") +
 		"f() { " + g.pick("", "local x=$1; ", "y=$1; ", "cd ./$1 || return; ") + g.list(1) + "; }\n"
 	g.iterations, g.funcs = 1, slices.Repeat([]string{"f"}, maxCalls)
 	return text + g.list(2) + "\ntouch ./" + g.name("f")
@@ -143,14 +168,24 @@ func scratch(t *testing.T) (root, start string) {
 	return root, start
 }
 
-// runInBash returns the files that a script makes, and removes them again.
-func runInBash(t *testing.T, text, root, start string) (made []string) {
+// runIn has a real shell run a harmless text, and returns what it prints.
+func runIn(t *testing.T, shell, text, start string) string {
 	t.Helper()
-	bash := exec.CommandContext(t.Context(), "bash", "-c", text)
-	bash.Dir, bash.Env = start, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + start + "/home", "PWD=" + start}
-	if output, _ := bash.CombinedOutput(); bash.ProcessState == nil || strings.Contains(string(output), "syntax error") {
-		t.Fatalf("bash did not run %s\n%s", text, output)
+	if _, err := exec.LookPath(shell); err != nil && os.Getenv("CI") == "" {
+		t.Skip(shell + " is not installed")
 	}
+	cmd := exec.CommandContext(t.Context(), shell, "-c", text)
+	cmd.Dir, cmd.Env = start, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + start + "/home", "PWD=" + start}
+	output, err := cmd.CombinedOutput()
+	if cmd.ProcessState == nil || strings.Contains(string(output), "syntax error") || strings.Contains(string(output), "parse error") {
+		t.Errorf("%s did not run %s\n%s%v", shell, text, output, err)
+	}
+	return string(output)
+}
+
+// takeFiles returns the files that a script has made, and removes them again.
+func takeFiles(t *testing.T, root string) (made []string) {
+	t.Helper()
 	err := filepath.WalkDir(root, func(p string, entry os.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
@@ -165,12 +200,12 @@ func runInBash(t *testing.T, text, root, start string) (made []string) {
 }
 
 // predict returns the files that a script may touch, and the names of those whose folder is unknown.
-func predict(text, start string) (files, unplaced, findings []string) {
+func predict(dialect effect.Dialect, text, start string) (files, unplaced, findings []string) {
 	sys := paths.System{OS: "linux", User: "me", Home: start + "/home"}
 	h := newRecorder(sys)
 	h.link, h.target = start+"/link", "a/b"
-	h.shell.Run(Script{Command: Command{Site: Site{Dir: start}}, Text: effect.Literal(text), OwnProcess: true})
-	for _, cmd := range h.commands {
+	h.shell.Run(Script{Command: Command{Site: Site{Dir: start}}, Text: effect.Literal(text), Dialect: dialect, OwnProcess: true})
+	for _, cmd := range slices.Concat(h.commands, h.writes) {
 		if file := cmd.Words[1]; file.Known() && (cmd.Dir != "" || sys.IsAbs(file.Text)) {
 			resolved, _ := h.ResolveDir(sys.Join(cmd.Dir, file.Text))
 			files = append(files, resolved)
@@ -181,17 +216,20 @@ func predict(text, start string) (files, unplaced, findings []string) {
 	return files, unplaced, slices.DeleteFunc(h.events, func(event string) bool { return event[0] != '!' })
 }
 
-func TestEveryFileThatBashMakesIsPredicted(t *testing.T) {
-	if _, err := exec.LookPath("bash"); err != nil {
-		t.Skip("bash is not installed")
-	}
+func TestEveryFileThatBashMakesIsPredicted(t *testing.T) { checkGenerated(t, "bash") }
+func TestEveryFileThatZshMakesIsPredicted(t *testing.T)  { checkGenerated(t, "zsh") }
+
+func checkGenerated(t *testing.T, shell string) {
+	t.Helper()
+	dialect := effect.Shell{shell}.Dialects()[0]
 	const scripts = 200
 	root, start := scratch(t)
 	var made, unknown int
 	for seed := range uint64(scripts) {
-		text := (&generator{Rand: rand.New(rand.NewPCG(seed, 0))}).script()
-		files, unplaced, findings := predict(text, start)
-		for _, file := range runInBash(t, text, root, start) {
+		text := (&generator{Rand: rand.New(rand.NewPCG(seed, 0)), zsh: dialect == effect.Zsh}).script()
+		files, unplaced, findings := predict(dialect, text, start)
+		runIn(t, shell, text, start)
+		for _, file := range takeFiles(t, root) {
 			made++
 			switch {
 			case slices.Contains(files, file):
