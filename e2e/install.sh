@@ -24,6 +24,10 @@ fi
 
 [[ -x .tools/llama/bin/llama-server ]] || micromamba create --yes --quiet --prefix "$PWD/.tools/llama" --channel conda-forge 'llama.cpp=9222=cpu*'
 
+# Hooks in the configuration, and aliases in a section of their own, need a recent git.
+[[ -x .tools/git/bin/git ]] || micromamba create --yes --quiet --prefix "$PWD/.tools/git" --channel conda-forge 'git>=2.55'
+ln -sf bin/git .tools/git/git
+
 agent claude "@anthropic-ai/claude-code-$platform/claude" "@anthropic-ai/claude-code-$platform@2.1.358"
 agent codex "@openai/codex/vendor/*/bin/codex" "@openai/codex@0.177.3-$platform"
 agent copilot "@github/copilot-$platform/copilot" "@github/copilot-$platform@1.0.102"

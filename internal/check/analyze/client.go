@@ -47,14 +47,14 @@ var (
 	hooksOf = map[string][]string{
 		"commit": commitHooks, "merge": commitHooks, "pull": commitHooks, "rebase": commitHooks, "cherry-pick": commitHooks,
 		"revert": commitHooks, "am": commitHooks, "subtree": commitHooks, "push": {"pre-push"}, "gc": {"pre-auto-gc"},
+		"maintenance": {"pre-auto-gc"}, "history": commitHooks,
 		"checkout": checkoutHooks, "switch": checkoutHooks, "restore": checkoutHooks, "worktree": checkoutHooks, "bisect": checkoutHooks,
 	}
 	checkoutHooks = []string{"post-checkout"}
 	commitHooks   = []string{
 		"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit", "pre-merge-commit", "post-merge", "pre-rebase",
-		"post-rewrite", "post-checkout", "applypatch-msg", "pre-applypatch", "post-applypatch",
+		"post-rewrite", "post-checkout", "applypatch-msg", "pre-applypatch", "post-applypatch", "pre-auto-gc",
 	}
-	anyonesHooks = []string{"post-index-change", "reference-transaction"}
 	// blindVerbs start nothing, and historyVerbs do not look into nested repositories.
 	blindVerbs   = []string{"config", "rev-parse", "version", "help", "init", "clone", "merge-base", "show-ref", "check-ref-format"}
 	historyVerbs = []string{"log", "show", "branch", "tag", "remote", "rev-list", "ls-tree", "cat-file", "for-each-ref", "reflog", "blame", "shortlog"}
@@ -111,13 +111,15 @@ func (a *analysis) hasCode(repo git.Repo, verb string) bool {
 	if _, own := repo.KeptIn(git.Folders(a.Workspace.Roots)); !own && !repo.IsPlain() {
 		return true
 	}
-	folder := repo.HookFolder(config)
-	if hooksOf[verb] != nil && a.agentWrites(folder) && !strings.HasPrefix(folder, repo.Common+"/") {
-		return true // the call itself may put one there
-	}
-	return slices.ContainsFunc(slices.Concat(hooksOf[verb], anyonesHooks), func(name string) bool {
-		hook := path.Join(folder, name)
-		return a.mayExist(hook) && !repo.IsLFSHook(hook)
+	events := slices.Concat(hooksOf[verb], git.AnyCommandsHooks)
+	return config.Hooks(events...) != nil || slices.ContainsFunc(repo.HookFolders(config), func(folder string) bool {
+		if hooksOf[verb] != nil && a.agentWrites(folder) && !strings.HasPrefix(folder, repo.Common+"/") {
+			return true // the call itself may put one there
+		}
+		return slices.ContainsFunc(events, func(name string) bool {
+			hook := path.Join(folder, name)
+			return a.mayExist(hook) && !repo.IsLFSHook(hook)
+		})
 	})
 }
 

@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -22,7 +24,11 @@ type Setting struct{ Key, Value string }
 // of all conditional includes, whether or not their conditions are met.
 type Config []Setting
 
-// Config reads the system's, the user's and the repository's configuration.
+// optional starts a path that git passes over if it is missing. An older git takes it for part of the name.
+const optional = ":(optional)"
+
+// Config reads the system's, the user's and the repository's configuration, and that in the environment.
+// A file that a variable names is read beside the usual one, since a command may unset the variable.
 func (r Repo) Config() (Config, error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
@@ -31,8 +37,10 @@ func (r Repo) Config() (Config, error) {
 	loader := configLoader{home: home}
 	for _, file := range [...]string{
 		"/etc/gitconfig",
+		systemConfig(),
 		cmp.Or(os.Getenv("XDG_CONFIG_HOME"), home+"/.config") + "/git/config",
 		home + "/.gitconfig",
+		os.Getenv("GIT_CONFIG_GLOBAL"),
 		r.Common + "/config",
 		r.Dir + "/config.worktree",
 	} {
@@ -40,7 +48,31 @@ func (r Repo) Config() (Config, error) {
 			return nil, err
 		}
 	}
-	return loader.config, nil
+	err = loader.add(r.Top+"/", environmentSettings())
+	return loader.config, err
+}
+
+// systemConfig returns the system's file, where that is not the usual one.
+func systemConfig() string {
+	if file := os.Getenv("GIT_CONFIG_SYSTEM"); file != "" || runtime.GOOS != "darwin" {
+		return file
+	}
+	return cmp.Or(os.Getenv("HOMEBREW_PREFIX"), "/opt/homebrew") + "/etc/gitconfig"
+}
+
+// environmentSettings returns those of GIT_CONFIG_COUNT.
+func environmentSettings() (settings []Setting) {
+	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // git refuses to run with a bad one
+	for i := range count {
+		key := os.Getenv("GIT_CONFIG_KEY_" + strconv.Itoa(i))
+		first, last := strings.IndexByte(key, '.'), strings.LastIndexByte(key, '.')
+		if first < 0 {
+			break
+		}
+		key = strings.ToLower(key[:first]) + key[first:last] + strings.ToLower(key[last:])
+		settings = append(settings, Setting{key, os.Getenv("GIT_CONFIG_VALUE_" + strconv.Itoa(i))})
+	}
+	return settings
 }
 
 type configLoader struct {
@@ -50,6 +82,9 @@ type configLoader struct {
 }
 
 func (l *configLoader) load(file string) error {
+	if file == "" {
+		return nil
+	}
 	text, err := readFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -60,6 +95,11 @@ func (l *configLoader) load(file string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
+	return l.add(file, settings)
+}
+
+// add takes the settings of a file, and follows its includes.
+func (l *configLoader) add(file string, settings []Setting) error {
 	for _, s := range settings {
 		l.config = append(l.config, s)
 		if s.Key == "include.path" || strings.HasPrefix(s.Key, "includeif.") && strings.HasSuffix(s.Key, ".path") {
@@ -72,6 +112,12 @@ func (l *configLoader) load(file string) error {
 }
 
 func (l *configLoader) include(from, file string) error {
+	if name, ok := strings.CutPrefix(file, optional); ok {
+		if err := l.include(from, name); err != nil {
+			return err
+		}
+		file = "./" + file
+	}
 	l.includes++
 	switch {
 	case l.includes > maxIncludes:
@@ -103,6 +149,17 @@ func (c Config) MayEnable(key string) bool {
 	return slices.ContainsFunc(c.All(key), func(value string) bool {
 		return !slices.Contains([]string{"false", "no", "off", "0", ""}, strings.ToLower(value))
 	})
+}
+
+// Aliases returns every definition that the alias may have.
+func (c Config) Aliases(name string) (definitions []string) {
+	spellings := []string{"alias." + name, "alias.." + name, "alias." + name + ".command"}
+	for _, s := range c {
+		if slices.ContainsFunc(spellings, func(key string) bool { return strings.EqualFold(key, s.Key) }) {
+			definitions = append(definitions, s.Value)
+		}
+	}
+	return definitions
 }
 
 // subsections returns the distinct names in keys of the form section.NAME.key.

@@ -48,6 +48,23 @@ func TestConfigReadsAsGitDoes(t *testing.T) {
 	}
 }
 
+func TestConfigFollowsVariablesAndOptionalIncludes(t *testing.T) {
+	repo, folder := newRepo(t)
+	folder.Put("[alias]\na = global\n[include]\npath = :(optional)more\npath = :(optional)~/missing", "global")
+	folder.Put("[alias \"a\"]\ncommand = included", "more")
+	folder.Put("[alias \"\"]\nA = as an older git includes", ":(optional)more")
+	t.Setenv("GIT_CONFIG_GLOBAL", repo.Top+"/global")
+	t.Setenv("GIT_CONFIG_COUNT", "1")
+	t.Setenv("GIT_CONFIG_KEY_0", "ALIAS.a")
+	t.Setenv("GIT_CONFIG_VALUE_0", "variable")
+	config, err := repo.Config()
+	must(t, err)
+	equal(t, "the alias", config.Aliases("a"), []string{"global", "included", "as an older git includes", "variable"})
+	seen, err := repo.Run(t.Context(), repo.Top, "config", "--global", "--no-includes", "alias.a")
+	must(t, err)
+	equal(t, "what git sees", seen, "global\n")
+}
+
 func TestRemotes(t *testing.T) {
 	repo, folder := newRepo(t)
 	folder.Put(`[remote "plain"] url = git@example.com:a.git

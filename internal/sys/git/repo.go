@@ -99,7 +99,7 @@ func (r Repo) HasHooks() bool {
 	config, err := r.Config()
 	hooks, _ := os.ReadDir(r.Common + "/hooks") // it need not be there
 	isLive := func(hook os.DirEntry) bool { return filepath.Ext(hook.Name()) != ".sample" }
-	return err != nil || config.All("core.hookspath") != nil || slices.ContainsFunc(hooks, isLive)
+	return err != nil || config.All("core.hookspath") != nil || config.Hooks() != nil || slices.ContainsFunc(hooks, isLive)
 }
 
 func join(dir, p string) string {

@@ -18,10 +18,10 @@ const maxOutput = 64 << 20
 // Run starts the real git on the repository in dir, a folder of its working
 // tree, and returns what it prints. It is meant for queries.
 //
-// Git gets no GIT_* variable from this process, takes no optional lock, cannot
-// reach a remote, and has the repository's hooks, file monitor and filters
-// switched off. The caller keeps it out of submodules, whose configuration is
-// their own, and uses plumbing for diffs and logs, which starts no helpers.
+// Of this process's GIT_* variables, git gets only those that name its configuration files.
+// It takes no optional lock, cannot reach a remote, and has the repository's hooks, file
+// monitor and filters switched off. The caller keeps it out of submodules, whose
+// configuration is their own, and uses plumbing for diffs and logs, which starts no helpers.
 func (r Repo) Run(ctx context.Context, dir string, args ...string) (string, error) {
 	return r.run(ctx, dir, "", args)
 }
@@ -34,6 +34,16 @@ func Installed() error {
 		return errNoGit
 	}
 	return nil
+}
+
+// HasCommand reports whether git has a command of that name, built in or on the PATH, which then wins over an alias.
+func (r Repo) HasCommand(ctx context.Context, name string) (bool, error) {
+	all, err := r.Run(ctx, r.Top, "--list-cmds=builtins,main,others")
+	if err != nil || !slices.Contains(strings.Fields(all), name) {
+		return false, err
+	}
+	deprecated, _ := r.Run(ctx, r.Top, "--list-cmds=deprecated") // a git without this list lets no alias win
+	return !slices.Contains(strings.Fields(deprecated), name), nil
 }
 
 // errNo is the exit status by which a query says that it found nothing.
@@ -110,6 +120,13 @@ func (r Repo) safeOptions() ([]string, error) {
 	if r.index != "" {
 		options = append(options, "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
 	}
+	// A hook is switched off by its name, and since git 2.55 by its event, which also reaches a system file that was not read.
+	for _, hook := range append(config.subsections("hook"), AnyCommandsHooks...) {
+		if strings.Contains(hook, "=") {
+			return nil, fmt.Errorf("the hook %q cannot be switched off", hook)
+		}
+		options = append(options, "-c", "hook."+hook+".enabled=false")
+	}
 	// Installers put lfs in a system file whose place only git knows.
 	for _, filter := range append(config.subsections("filter"), "lfs") {
 		if strings.Contains(filter, "=") {
@@ -124,7 +141,8 @@ func (r Repo) safeOptions() ([]string, error) {
 
 func safeEnvironment() []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(strings.ToUpper(variable), "GIT_")
+		name, _, _ := strings.Cut(strings.ToUpper(variable), "=")
+		return strings.HasPrefix(name, "GIT_") && name != "GIT_CONFIG_GLOBAL" && name != "GIT_CONFIG_SYSTEM"
 	})
 	return append(inherited, "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_NO_REPLACE_OBJECTS=1",
 		// A partial clone fetches what it lacks. Older gits know only the second switch.

@@ -84,6 +84,24 @@ func TestRunsNothingConfigured(t *testing.T) {
 	}
 }
 
+func TestRunsNoHookOfTheConfiguration(t *testing.T) {
+	fixture.UseNewGit(t)
+	repo, folder := newRepo(t)
+	ran := standIn(t, "mark")
+	folder.Put("[hook \"Mark\"]\ncommand = ~/mark\nevent = reference-transaction\nevent = post-index-change", "../.config/git/config")
+	for _, args := range [][]string{{"add", "README.md"}, {"update-ref", "refs/kept", "HEAD"}} {
+		touch(t, repo.Top+"/README.md")
+		_, err := repo.Run(t.Context(), repo.Top, args...)
+		must(t, err)
+	}
+	if ran() {
+		t.Fatal("the hook ran")
+	}
+	if plainGit(t, repo.Top, "update-ref", "refs/other", "HEAD"); !ran() {
+		t.Fatal("plain git does not run the hook either, so the test proves nothing")
+	}
+}
+
 func TestStaysOutOfSubmodules(t *testing.T) {
 	repo, folder := newRepo(t)
 	folder.Git("clone", ".", "inner")

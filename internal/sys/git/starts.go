@@ -39,17 +39,46 @@ func (c Config) Drivers() (drivers []Setting) {
 	return drivers
 }
 
-// HookFolder returns where git looks for the repository's hooks.
+// AnyCommandsHooks are the events that even a query may cause.
+var AnyCommandsHooks = []string{"post-index-change", "reference-transaction"}
+
+// Hooks returns the commands of the hooks that the configuration defines for the events, or with none given for any.
+func (c Config) Hooks(events ...string) (hooks []Setting) {
+	for _, name := range c.subsections("hook") {
+		key, wanted := "hook."+name+".command", func(event string) bool { return events == nil || slices.Contains(events, event) }
+		if commands := c.All(key); commands != nil && slices.ContainsFunc(c.All("hook."+name+".event"), wanted) {
+			hooks = append(hooks, Setting{key, commands[len(commands)-1]})
+		}
+	}
+	return hooks
+}
+
+// HookFolders returns each folder in which git may look for hooks, depending on which settings are in force.
+func (r Repo) HookFolders(config Config) []string {
+	folders := []string{r.Common + "/hooks"}
+	for _, value := range config.All("core.hookspath") {
+		folders = append(folders, resolve(r.Top, value))
+	}
+	return folders
+}
+
+// HookFolder returns where git looks for hooks if all settings are in force.
 func (r Repo) HookFolder(config Config) string {
-	folders := config.All("core.hookspath")
-	if len(folders) == 0 {
-		return r.Common + "/hooks"
+	for _, value := range slices.Backward(config.All("core.hookspath")) {
+		if _, err := os.Stat(resolve(r.Top, value)); err == nil || !strings.HasPrefix(value, optional) {
+			return resolve(r.Top, value)
+		}
 	}
-	folder := folders[len(folders)-1]
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(folder, "~/") {
-		folder = home + folder[1:]
+	return r.Common + "/hooks"
+}
+
+// resolve returns the path that a setting names, taken from dir.
+func resolve(dir, value string) string {
+	value = strings.TrimPrefix(value, optional)
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(value, "~/") {
+		value = home + value[1:]
 	}
-	return join(r.Top, folder)
+	return join(dir, value)
 }
 
 // IsLFSHook reports whether the file is one of the hooks that Git LFS puts in the git folder.
@@ -85,7 +114,7 @@ func (r Repo) KeptIn(folders []string) (Repo, bool) {
 		return r, false
 	}
 	return r, !slices.ContainsFunc(r.ownSettings(), func(s Setting) bool {
-		file := join(r.Common, s.Value)
+		file := resolve(r.Common, s.Value)
 		return strings.HasPrefix(s.Key, "include") && strings.HasPrefix(file, r.Top+"/") && !strings.HasPrefix(file, r.Common+"/")
 	})
 }

@@ -1,8 +1,10 @@
 package catalog
 
 import (
+	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/git"
@@ -18,6 +20,9 @@ type gitCall struct {
 	at int
 }
 
+// usualCommands are built into every git, which saves most calls the look for an alias.
+var usualCommands = []string{"status", "diff", "log", "show", "add", "commit", "branch", "rev-parse", "checkout", "fetch", "push", "stash"}
+
 // planGit says what act a git command is, for the stakes to weigh.
 func planGit(m *match, p *Plan) {
 	if len(m.subcommands) == 0 {
@@ -31,10 +36,11 @@ func planGit(m *match, p *Plan) {
 			p.Git.Dir = a.value.Text
 		}
 	}
-	if p.Git.Alias {
-		g.expandAlias()
-	} else {
+	if !p.Git.Alias {
 		g.describe()
+	}
+	if !slices.Contains(usualCommands, p.Git.Verb) {
+		g.expandAlias()
 	}
 	g.checkSettings()
 	g.checkVariables()
@@ -102,7 +108,7 @@ func (g *gitCall) describe() {
 		if slices.Contains([]string{"add", "merge", "pull", "checkout"}, g.verb()) {
 			g.act(effect.Git{Act: effect.GitPull, Rewrites: true, NoRecurse: true})
 		}
-	case "update-ref", "replace", "fast-import", "replay", "filter-repo", "filter-branch":
+	case "update-ref", "replace", "fast-import", "replay", "history", "filter-repo", "filter-branch":
 		g.runsElsewhere()
 		g.act(unfollowed())
 	case "remote":
@@ -207,27 +213,30 @@ func (g *gitCall) workDir() string {
 	return g.system.Real(dir)
 }
 
-// expandAlias runs every definition that the name may have.
+// expandAlias runs every definition that the subcommand may have. Whether git takes it for an alias depends on
+// git's version and on what is installed, and not on whether the catalog describes it.
 func (g *gitCall) expandAlias() {
 	name := g.subcommands[0]
-	key := "alias." + strings.ToLower(name)
 	var repo git.Repo
-	var definitions []string
+	var config git.Config
 	if dir := g.workDir(); dir != "" && !g.redirected() {
-		var ok bool
-		repo, ok = git.Find(dir)
-		if ok {
-			config, _ := repo.Config() // one that cannot be read defines nothing
-			definitions = config.All(key)
+		var found bool
+		if repo, found = git.Find(dir); found {
+			config, _ = repo.Config() // one that cannot be read defines nothing
 		}
 	}
-	for _, s := range g.settings() {
-		if s.Key == key {
-			definitions = append(definitions, s.Value)
-		}
+	definitions := append(config, g.settings()...).Aliases(name)
+	isCommand, err := false, error(nil)
+	if definitions != nil && repo.Top != "" {
+		ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+		defer cancel()
+		isCommand, err = repo.HasCommand(ctx, name)
 	}
-	if len(definitions) == 0 {
+	if g.plan.Git.Alias && (definitions == nil || isCommand) || err != nil {
 		g.addUnknown("which is neither a subcommand that stile knows nor an alias")
+	}
+	if isCommand {
+		return
 	}
 	for _, definition := range definitions {
 		g.runAlias(definition, repo.Top)
@@ -238,7 +247,7 @@ func (g *gitCall) runAlias(definition, top string) {
 	text, isShell := strings.CutPrefix(definition, "!")
 	// A shell alias starts at the top level, and any other where git did.
 	run := Run{Form: RunShell, Elsewhere: isShell && top != g.workDir()}
-	words := g.words
+	words := g.Args[g.at+1:]
 	if !isShell {
 		if strings.ContainsAny(unquotedPart(text), "$`;&|<>(){}*?[#\\\n") {
 			g.addUnknown("as an alias that cannot be followed")

@@ -57,7 +57,8 @@ func (g *gitCall) checkSettings() {
 		switch {
 		case harmlessGitSetting(s):
 		case s.Key == "safe.directory" && g.rule() == effect.RunKnown:
-		case s.Key == "core.hookspath" && (s.Value == "" || s.Value == "/dev/null"):
+		case s.Key == "core.hookspath" && (s.Value == "" || s.Value == "/dev/null"), effect.Wildcard("hook.*.enabled", s.Key),
+			effect.Wildcard("hook.*.event", s.Key) && s.Value == "":
 			g.skipsHooks()
 		case strings.HasPrefix(s.Key, "gc.") && strings.Contains(s.Key, "expire"):
 			g.plan.add(effect.GitPrune, "")

@@ -143,7 +143,7 @@ func TestAFileThatHasBecomeALinkIsNotOpened(t *testing.T) {
 }
 
 func TestGitRunsProjectCodeOnlyWhereItStartsSome(t *testing.T) {
-	const monitor = "[core]\nfsmonitor = ./watch\n"
+	const monitor, lint = "[core]\nfsmonitor = ./watch\n", "[hook \"lint\"]\nevent = pre-commit\ncommand = npm test\n"
 	for _, c := range []struct {
 		file, text, command string
 		starts              bool
@@ -156,6 +156,11 @@ func TestGitRunsProjectCodeOnlyWhereItStartsSome(t *testing.T) {
 		{".git/config.worktree", "[core]\nhooksPath = .husky\n", "git checkout main", true},
 		{".git/config.worktree", "[filter \"a\"]\nclean = python3 strip.py\n", "git add -A", true},
 		{".git/config.worktree", "[filter \"lfs\"]\nclean = git-lfs clean -- %f\n", "git add -A", false},
+		{".git/config.worktree", lint, "git commit -m x", true},
+		{".git/config.worktree", lint, "git status; git push", false},
+		{".git/config.worktree", "[core]\nhooksPath = :(optional).husky\n", "git commit -m x", true},
+		{".git/config.worktree", "[include]\npath = :(optional)../settings\n", "git status", true},
+		{".git/config.worktree", "[include]\npath = :(optional)~/settings\n", "git status", false},
 		{"n/.git/config", "[core]\nbare = false\n", "git -C n status", false},
 		{"n/.git/config", monitor, "git -C n status", true},
 		{"n/.git/config", monitor, "git --git-dir n/.git status", true},

@@ -53,6 +53,8 @@ type request struct {
 	Dir       string
 	// Input says that the command gets standard input, and Merged that its two outputs are one.
 	Input, Merged bool
+	// Shell says that the first argument is shell text, and not a program.
+	Shell bool
 	// Message is the content of the file that a hook's first argument names, which is read-only inside.
 	Message *[]byte
 }

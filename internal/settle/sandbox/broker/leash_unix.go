@@ -36,7 +36,7 @@ type leash struct {
 	Settings []string
 }
 
-// leashed are the programs of git's folder that stile stands in for. The last is for drivers.
+// leashed are the programs of git's folder that stile stands in for. The last is for the commands that settings name.
 var leashed = []string{"git", "git-receive-pack", "git-upload-pack", "git-upload-archive", driverName}
 
 const driverName = "stile-driver"
@@ -51,7 +51,8 @@ func startedByGit(args []string) (status int, err error) {
 	case name == "git":
 		return l.git(parseGit(dir, args))
 	case name == driverName:
-		return l.inside(request{Args: append([]string{"sh", "-c", args[1], "sh"}, args[2:]...), Dir: dir, Input: true})
+		isMessage := len(args) > 2 && within(path.Clean(args[2]), l.Own) && effect.WildcardAny(args[2], "*MSG", "*/final-commit")
+		return l.callBack(request{Args: args[1:], Dir: dir, Shell: true}, isMessage)
 	case slices.Contains(leashed, name):
 		return l.localRemote(dir, name, args[1:])
 	default:
@@ -124,7 +125,7 @@ func (l leash) settings(repo git.Repo) (string, error) {
 	}
 	// Upkeep would go on in the background, and be killed with the sandbox.
 	settings := append([]string{"core.hooksPath=" + hooks, "gc.auto=0", "maintenance.auto=false"}, l.Settings...)
-	for _, driver := range config.Drivers() {
+	for _, driver := range append(config.Drivers(), config.Hooks()...) {
 		if strings.Contains(driver.Key, "=") {
 			return "", fmt.Errorf("the setting %q cannot be confined", driver.Key)
 		}
@@ -139,7 +140,7 @@ func (l leash) settings(repo git.Repo) (string, error) {
 // confinedDriver passes what git fills in as arguments, so that no file's name becomes shell text.
 func confinedDriver(driver git.Setting) string {
 	if !strings.HasPrefix(driver.Key, "filter.") && !strings.HasPrefix(driver.Key, "merge.") {
-		return driverName + " " + quote(driver.Value+` "$@"`)
+		return driverName + " " + quote(driver.Value) + `${1+' "$@"'}` // as git, only if there are arguments
 	}
 	var filled []string
 	script := regexp.MustCompile(`%%|"%[A-Za-z]"|'%[A-Za-z]'|%[A-Za-z]`).ReplaceAllStringFunc(driver.Value, func(place string) string {
@@ -175,15 +176,21 @@ func (l leash) hook(dir, name string, args []string) (status int, err error) {
 	if err != nil {
 		return statusUnknown, err
 	}
-	r := request{Args: append([]string{repo.HookFolder(config) + "/" + name}, args...), Dir: dir, Input: true}
+	r := request{Args: append([]string{repo.HookFolder(config) + "/" + name}, args...), Dir: dir}
 	if _, err := os.Stat(r.Args[0]); err != nil {
 		return 0, nil //nolint:nilerr // this working tree has no such hook
 	}
+	return l.callBack(r, own && strings.HasSuffix(name, "-msg") && len(args) > 0)
+}
+
+// callBack runs a hook or a driver in the sandbox, with what git has told it. With isMessage, it may edit the file in its first argument.
+func (l leash) callBack(r request, isMessage bool) (status int, err error) {
+	r.Input = true
 	r.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return !effect.WildcardAny(variable, "GIT_INDEX_FILE=*", "GIT_AUTHOR_*", "GIT_PREFIX=*", "GIT_EDITOR=*", "GIT_REFLOG_ACTION=*")
 	})
-	if own && strings.HasSuffix(name, "-msg") && len(args) > 0 {
-		text, err := os.ReadFile(args[0])
+	if isMessage {
+		text, err := os.ReadFile(r.Args[1])
 		if err != nil {
 			return statusUnknown, err
 		}

@@ -187,8 +187,11 @@ func runForGit(address, hello string) {
 			return
 		}
 	}
-	// The shell runs a hook that has no #! line.
-	cmd := exec.Command("/bin/sh", append([]string{"-c", `exec "$0" "$@"`}, r.Args...)...) //nolint:noctx // run ends it
+	script := `exec "$0" "$@"` // the shell runs a hook that has no #! line
+	if r.Shell {
+		script = r.Args[0]
+	}
+	cmd := exec.Command("/bin/sh", append([]string{"-c", script}, r.Args...)...) //nolint:noctx // run ends it
 	cmd.Dir, cmd.Env = r.Dir, append(os.Environ(), r.Env...)
 	status := git.run(context.Background(), r, cmd)
 	if text, err := os.ReadFile(message); err == nil {

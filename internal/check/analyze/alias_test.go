@@ -1,0 +1,37 @@
+package analyze_test
+
+import (
+	"testing"
+
+	"github.com/stile/stile/internal/testkit/fixture"
+)
+
+func TestAliasesAreReadAsTheInstalledGitDoes(t *testing.T) {
+	fixture.UseNewGit(t)
+	p := newProject(t)
+	p.Put(`[alias]
+	st = status
+	reset = status
+	grep = grep -n
+	backfill = status
+	history = log
+	whatchanged = !npm publish
+	filter-repo = !reboot
+[alias "st"]
+	command = !npm publish
+[alias "Up"]
+	command = status`, ".git/config.worktree")
+	p.expect(`
+		remote.publish  git st
+		allow           git Up
+		# A command wins over an alias,
+		git.discard     git reset --hard
+		allow           git grep TODO
+		unknown.code    git backfill
+		git.internals   git history drop HEAD
+		# unless it is deprecated or missing.
+		remote.publish  git whatchanged
+		system.change   git filter-repo
+		git.hooks.skip  git -c hook.lint.enabled=false commit -m x
+	`)
+}
