@@ -37,12 +37,13 @@ func TestHooksAndFiltersRunConfinedAndCanUseGit(t *testing.T) {
 }
 
 func TestHooksOfTheConfigurationRunConfinedAndNotForUndo(t *testing.T) {
-	m := newMachine(t).withGit(map[string]string{"mark": `touch ~/outside/marker 2>/dev/null; [ ! -f "$1" ] || echo " and more" >>"$1"`})
+	m := guarded(t).withGit(map[string]string{"mark": `touch ~/outside/marker 2>/dev/null; [ ! -f "$1" ] || echo " and more" >>"$1"`})
 	m.need("git")
+	m.claude(manual, bash(`python3 -c "print(7)" | tee -a README.md`)).ran(0, "7")
 	m.succeeds(m.unconfined(`git config hook.mark.command ./mark &&
 		for event in commit-msg post-index-change reference-transaction; do git config --add hook.mark.event $event; done`))
-	m.succeeds(m.confined(`echo more >>README.md && git commit -qam subject`))
-	m.succeeds(m.command(nil, "stile", "undo", "diff"))
+	m.succeeds(m.confined(`git commit -qam subject`))
+	m.stile("undo", "diff", "last")
 	m.wantFiles(false, "outside/marker")
 	if shown := m.succeeds(m.unconfined("git show")); !strings.Contains(shown, "and more") {
 		t.Errorf("the hook did not edit the message:\n%s", shown)

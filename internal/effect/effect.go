@@ -78,6 +78,8 @@ type Effect struct {
 	Changeable bool `json:"-"`
 	// ToolOption marks unknown code that is only an unknown flag or variable of one of the project's tools.
 	ToolOption bool `json:"-"`
+	// AsksRegistry marks a query for a package's public facts, which works through the sandbox's proxy.
+	AsksRegistry bool `json:"-"`
 	// Named marks a path that unknown code is handed, and so may change as well.
 	Named bool `json:"-"`
 	// OfTool marks the change that a described MCP tool is for, as against a hazard in its arguments.

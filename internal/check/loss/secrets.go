@@ -37,6 +37,10 @@ var (
 		"/kaggle.json", "/local.settings.json", "/.docker/config.json", "/.kube/config", "/.aws/config", "/.oci/config", "/gh/hosts.yml",
 		"/glab-cli/config.yml", "/.fly/config.yml", "/.dbt/profiles.yml", "/.m2/settings.xml", "composer/auth.json", "/containers/auth.json",
 		"/pypoetry/auth.toml", "/.codex/auth.json", "/opencode/auth.json", "/agent/auth.json", "/age/keys.txt", "/.bash_history", "/.zsh_history",
+		"/.aws/credentials", "/.git-credentials", "/.vault-token", "/credentials.toml", "/credentials.tfrc.json", "/.gem/credentials",
+		"/.credentials.json", "/oauth_creds.json", "/application_default_credentials.json", "/credentials.db", "/access_tokens.db",
+		"/msal_token_cache.json", "/.passwd-s3fs", "/.mc/config.json", "/.talos/config", "/.doppler.yaml", "/.modal.toml", "/ngrok.yml",
+		"/adbkey", "/solana/id.json", "/key4.db", "/logins.json", "/cookies.sqlite", "/login data", "/wallet.dat", "/.fetchmailrc",
 		"kubeconfig", "kubeconfig.yaml", "kubeconfig.yml", ".tfstate", ".tfstate.backup", ".ovpn",
 	}
 )
@@ -63,7 +67,7 @@ func secrecyOf(file string) secrecy {
 		return secretByName
 	case extension == ".pem":
 		return secretIfKey
-	case slices.ContainsFunc(credentialFiles, func(end string) bool { return strings.HasSuffix(file, end) || strings.HasSuffix("/"+name, end) }):
+	case isCredentialFile(file):
 		return secretIfUntracked
 	case (extension == "" || extension == name || slices.Contains(dataExtensions, extension)) && namedForSecret(file):
 		return secretIfUntracked
@@ -91,6 +95,11 @@ func isEnvFile(name string) bool {
 	}
 	kin := ok && (rest == "" || strings.IndexByte(".-_~*", rest[0]) >= 0) || strings.HasSuffix(name, ".env") || name == ".flaskenv"
 	return kin && !isExample(name) && !slices.Contains(codeExtensions, path.Ext(name))
+}
+
+func isCredentialFile(file string) bool {
+	name := "/" + strings.ToLower(path.Base(file))
+	return slices.ContainsFunc(credentialFiles, func(end string) bool { return strings.HasSuffix(file, end) || strings.HasSuffix(name, end) })
 }
 
 func isExample(name string) bool {
@@ -126,10 +135,18 @@ func namedForSecret(file string) bool {
 
 // secretsNamed returns the effect's own path, if that or its target is a project secret.
 func (a *assessor) secretsNamed(e *effect.Effect) []string {
-	if len(a.secretsAmong([]string{e.Location()})) > 0 || e.Real != "" && secrecyOf(e.Path) == secretByName && !isDir(e.Real) {
+	if len(a.secretsAmong([]string{e.Location()})) > 0 || e.Real != "" && secrecyOf(e.Path) == secretByName && !isDir(e.Real) ||
+		e.Kind == effect.Read && a.mayBecomeSecret(e.Location()) {
 		return []string{e.Path}
 	}
 	return nil
+}
+
+// mayBecomeSecret reports whether a credential file is missing, and so may be unpacked or mounted before it is read.
+// Agents look for two of them in every project.
+func (a *assessor) mayBecomeSecret(file string) bool {
+	return secrecyOf(file) == secretIfUntracked && isCredentialFile(file) && !exists(file) && !a.made(file) &&
+		(!a.inWorkspace(file) || !effect.WildcardAny(file, "*/.npmrc", "*/.envrc"))
 }
 
 func isDir(name string) bool {

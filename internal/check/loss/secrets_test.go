@@ -47,6 +47,8 @@ func TestWhichCommandsOpenSecrets(t *testing.T) {
 	p.Put(".env", ".git/info/exclude")
 	p.Put("KEY=placeholder", ".env", "certs/tls.key", "node_modules/a/test.key")
 	p.expectSecrets(map[string]string{
+		"cat old/.kube/config":               "old/.kube/config",
+		"cat .npmrc .envrc":                  "",
 		"ls -l .env":                         "",
 		"wc -l .env":                         "",
 		"grep PORT .env":                     ".env",

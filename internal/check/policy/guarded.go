@@ -32,10 +32,12 @@ var (
 		".config/configstore/firebase-tools.json", ".config/netlify", ".local/share/com.vercel.cli", ".railway/config.json", ".supabase/access-token",
 		".config/helm/registry", ".config/argocd", ".databrickscfg", ".snowflake", ".sentryclirc", ".pg_service.conf", ".config/github-copilot",
 		".config/chromium", "Library/Cookies", "Library/Application Support/Google/Chrome", "Library/Application Support/Firefox",
+		".config/BraveSoftware", ".config/microsoft-edge", ".cloudflared", ".expo/state.json", ".subversion/auth", ".rediscli_history",
 	}, agents.Secrets...)
 	systemSecrets = []string{
 		"/etc/shadow", "/etc/gshadow", "/etc/master.passwd", "/etc/ssl/private", "/etc/kubernetes", "/etc/rancher/k3s/k3s.yaml",
 		"/etc/ssh/ssh_host_rsa_key", "/etc/ssh/ssh_host_ecdsa_key", "/etc/ssh/ssh_host_ed25519_key", "/run/secrets", "/var/run/secrets",
+		"/etc/wireguard", "/etc/mysql/debian.cnf", "/etc/krb5.keytab", "/etc/NetworkManager/system-connections",
 	}
 	// stateSecrets lie in stile's state folder. Undo points hold copies of project secrets.
 	stateSecrets = []string{"token", "store", "undo", "team.v1/connection.json"}

@@ -29,7 +29,7 @@ func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 		switch rule := v.Effect.Rule; {
 		case runs(v, "stile") && v.Client == nil: // which needs its state
 			return false
-		case v.RunsProjectCode():
+		case v.RunsProjectCode(), v.AsksRegistry:
 			spec.Registries = true
 		case v.SendsSignal():
 			spec.SendsSignals = true
@@ -38,8 +38,6 @@ func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 			known = false
 		case rule == effect.RunKnown, rule == effect.SandboxGrant, v.IsFileEffect():
 		case rule == effect.NetFetch && spec.Network:
-		case rule == effect.RemoteRead && asksRegistry(v):
-			spec.Registries = true
 		default:
 			return false
 		}
@@ -71,13 +69,6 @@ func GuardsReads(cfg config.Config) bool {
 		}
 	}
 	return false
-}
-
-// asksRegistry reports whether a query is one for a package's public facts.
-func asksRegistry(v *effect.Verdict) bool {
-	return slices.ContainsFunc(v.Commands, func(c effect.Command) bool {
-		return effect.WildcardAny(c.Text, "npm view*", "npm info*", "npm show*", "npm outdated*", "pnpm view*", "pnpm outdated*", "yarn info*", "pip* index *")
-	})
 }
 
 func runs(v *effect.Verdict, program string) bool {

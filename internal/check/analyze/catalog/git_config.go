@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +22,9 @@ var harmlessGitKeys = []string{
 	"diff.mnemonicprefix", "diff.colormoved", "merge.conflictstyle", "merge.ff", "merge.renamelimit", "pull.rebase",
 	"pull.ff", "rebase.autosquash", "rebase.autostash", "rerere.*", "fetch.parallel", "push.autosetupremote",
 	"gc.auto", "maintenance.auto", "pack.threads", "protocol.version", "http.postbuffer", "http.version",
-	"http.lowspeedlimit", "http.lowspeedtime", "branch.*.description",
+	"http.lowspeedlimit", "http.lowspeedtime", "branch.*.description", "diff.colormovedws", "diff.ignoresubmodules", "diff.submodule",
+	"diff.indentheuristic", "diff.interhunkcontext", "diff.relative", "diff.*prefix", "diff.stat*width", "diff.wordregex", "log.mailmap",
+	"log.showroot", "log.diffmerges", "status.relativepaths", "status.renames", "status.aheadbehind", "status.showstash", "gpg.format",
 }
 
 func harmlessGitSetting(s git.Setting) bool {
@@ -128,6 +131,19 @@ func (g *gitCall) keepsHooks(s git.Setting) bool {
 	return found && slices.Equal(config.All(s.Key), []string{s.Value})
 }
 
+// keepsCredential reports whether one of git's settings is a credential, and has a key that matches the pattern.
+func (g *gitCall) keepsCredential(pattern string) bool {
+	repo, _ := git.Find(g.workDir())
+	config, _ := repo.Config() // git cannot print it either
+	return slices.ContainsFunc(config, func(s git.Setting) bool {
+		if s.Value == "" || !effect.WildcardAny(s.Key, "*.extraheader", "*.smtppass", "*.pass", "*password", "*token", "*secret", "*apikey") {
+			return false
+		}
+		matches, err := regexp.MatchString("(?i)"+pattern, s.Key)
+		return matches || err != nil
+	})
+}
+
 func (g *gitCall) config() {
 	words, verb := g.words, ""
 	if slices.Contains([]string{"get", "list", "set", "unset", "edit", "rename-section", "remove-section"}, g.word(0)) {
@@ -147,7 +163,8 @@ func (g *gitCall) config() {
 	switch {
 	case reads || !writes:
 		file.Kind = effect.Read
-		if secret.Named(s.Key) || strings.Contains(s.Key, "extraheader") {
+		lists := verb == "list" || g.has("-l", "--list", "--get-regexp", "--regexp", "--get-urlmatch")
+		if secret.Named(s.Key) || strings.Contains(s.Key, "extraheader") || lists && !g.has("--name-only") && g.keepsCredential(s.Key) {
 			g.settle(effect.SecretPrint, "print a credential from git's configuration")
 		} else if strings.Contains(s.Key[strings.LastIndexByte(s.Key, '.')+1:], effect.Hole) {
 			g.addUnknown("for a setting that cannot be worked out")

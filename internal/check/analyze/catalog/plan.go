@@ -155,6 +155,7 @@ func (m *match) plan() *Plan {
 	if m.does.Rule == "" {
 		m.does = effect.Of(effect.RunKnown, "")
 	}
+	m.does.AsksRegistry = m.does.Rule == effect.RemoteRead && m.is(traitRegistry)
 	p.Findings = append(append(p.Findings, m.does), m.also...)
 	m.checkProjectPaths(p, all)
 	for _, a := range all {
@@ -226,6 +227,10 @@ func (m *match) use(p *Plan, a argument) {
 		m.useRun(p, a)
 	case roleProgram:
 		m.addUnknown("with " + cmp.Or(a.name, "an operand") + ", which can make it run other code")
+	case roleSetting:
+		if m.does.Rule != effect.RunProject { // which the sandbox holds, wherever it is pointed
+			m.addUnknown("with " + a.name + ", which may make it read, write or run something else")
+		}
 	case roleProject:
 		m.useProject(p, a)
 	case roleText:

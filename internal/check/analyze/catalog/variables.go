@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // variables returns the environment, with the NAME=value operands that a runner passes on to its commands.
@@ -29,7 +30,12 @@ func (m *match) readEnv(everyProgram section) error {
 	for _, v := range m.Env {
 		i := slices.IndexFunc(sets, func(set flagSet) bool { return set.covers(v) })
 		switch {
-		case i < 0 || v.Value.Text == "" || harmlessFlags(sets, v):
+		case v.Value.Text == "" || harmlessFlags(sets, v):
+		case i < 0 && m.isNamesake(v) || i >= 0 && sets[i].role == roleSetting:
+			if v.Exported && m.mayRedirect(v) {
+				m.given = append(m.given, argument{name: v.Name, role: roleSetting})
+			}
+		case i < 0:
 		case sets[i].role == roleOptions:
 			m.readOptions(v)
 		case sets[i].role == roleFlag:
@@ -39,6 +45,28 @@ func (m *match) readEnv(everyProgram section) error {
 		}
 	}
 	return err
+}
+
+// isNamesake reports whether a variable is named after the program, as SQLITE_HISTORY and REDISCLI_HISTFILE are.
+func (m *match) isNamesake(v effect.Var) bool {
+	program := strings.ToUpper(strings.ReplaceAll(m.Name, "-", ""))
+	if stem := strings.TrimRight(program, "0123456789."); len(stem) >= 4 {
+		return strings.HasPrefix(strings.ReplaceAll(v.Name, "_", ""), stem)
+	}
+	return strings.HasPrefix(v.Name, program+"_")
+}
+
+// mayRedirect reports whether a setting's name or value suggests a file, an address, flags or a command.
+func (m *match) mayRedirect(v effect.Var) bool {
+	switch {
+	case v.Value.Text == m.system.Home+"/."+m.Name: // the usual place
+		return false
+	case effect.WildcardAny(v.Name, "*FILE", "*PATH", "*DIR", "*HOME", "*ROOT", "*CWD", "*CONFIG", "*RC", "*HISTORY", "*CMD", "*COMMAND", "*HOST", "*SERVER") &&
+		!strings.HasSuffix(v.Name, "PROFILE"):
+		return true
+	}
+	return !secret.Named(v.Name) && (carriesData(v.Value) && !v.Value.OnlyNamesOrNumbers() ||
+		effect.WildcardAny(v.Value.Text, "/*", ".*", "~*", "-*", "* *", "*:/*", "*,/*", "*=/*", "*../*"))
 }
 
 // harmlessFlags reports whether a variable holds several flags, each of which would pass alone.

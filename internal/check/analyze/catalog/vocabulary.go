@@ -37,6 +37,7 @@ const (
 	roleProject       role = "project"
 	roleOptions       role = "options"
 	roleFlag          role = "flag"
+	roleSetting       role = "setting"
 	roleMode          role = "mode"
 	roleTask          role = "task"
 	roleTaskFile      role = "task-file"
@@ -50,7 +51,7 @@ var roles = []role{
 	roleText, roleList, roleCount, roleRead, roleTouch, roleWrite, roleReplace, roleDelete, roleUnpack,
 	roleSource, roleTarget, roleDir, rolePattern, roleInclude, roleURL, rolePage, roleTab, roleSent, rolePackage,
 	roleCommand, roleTool, roleRemoteCommand, roleShell, roleScript, roleProgram, roleProject, roleOptions,
-	roleFlag, roleMode, roleTask, roleTaskFile, roleArgument, rolePID, roleVariable,
+	roleFlag, roleSetting, roleMode, roleTask, roleTaskFile, roleArgument, rolePID, roleVariable,
 }
 
 func (r role) valid() bool {
@@ -134,6 +135,7 @@ const (
 	traitSignals
 	traitChainsDirs
 	traitEach
+	traitRegistry
 )
 
 // traitNames is in the order of the constants.
@@ -143,7 +145,7 @@ var traitNames = []string{
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
 	"keeps-name", "keeps-path", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "repoints",
 	"on-page", "reports-page",
-	"any-word", "any-case", "interactive", "signals", "chains-dirs", "each",
+	"any-word", "any-case", "interactive", "signals", "chains-dirs", "each", "registry",
 }
 
 // Form is the shape of what a program prints.

@@ -255,6 +255,7 @@ var pureFunctions = []string{
 	"pg_get_indexdef", "pg_get_constraintdef", "pg_get_viewdef", "pg_get_functiondef", "pg_get_triggerdef",
 	"pg_get_expr", "pg_get_userbyid", "pg_is_in_recovery", "pg_backend_pid", "pg_blocking_pids",
 	"pg_postmaster_start_time", "format_type", "obj_description", "col_description", "to_regclass",
+	"json_quote", "json_pretty", "sqlite_source_id", "timediff", "glob", "zeroblob", "randomblob", "likely", "unlikely",
 	"has_table_privilege", "pragma_table_info", "pragma_index_list", "pragma_index_info", "pragma_foreign_key_list",
 }
 

@@ -173,8 +173,8 @@ func (r *sqlReader) backslashCommand(line string) {
 }
 
 var psqlQueries = []string{
-	"d", "da", "db", "dc", "dC", "dd", "dD", "ddp", "dE", "des", "det", "deu", "dew", "df", "dF", "dg", "di", "dl",
-	"dL", "dm", "dn", "do", "dO", "dp", "dP", "drds", "dRp", "dRs", "ds", "dt", "dT", "du", "dv", "dx", "dy",
+	"d", "da", "db", "dc", "dC", "dd", "dD", "ddp", "dE", "des", "det", "dew", "df", "dF", "dg", "di", "dl",
+	"dL", "dm", "dn", "do", "dO", "dp", "dP", "drds", "dRp", "ds", "dt", "dT", "du", "dv", "dx", "dy",
 	"dconfig", "dti", "dtv", "l", "list", "z", "sf", "sv", "x", "a", "t", "q", "quit", "g", "o", "timing", "pset",
 	"conninfo", "encoding", "echo", "c", "connect", "h", "?",
 }

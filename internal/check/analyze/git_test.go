@@ -6,6 +6,18 @@ import (
 	"github.com/stile/stile/internal/testkit/fixture"
 )
 
+func TestListingGitsSettingsAsksOnlyIfOneIsACredential(t *testing.T) {
+	p := newProject(t)
+	p.expect(`allow git config --list`)
+	p.Put("[http]\nextraHeader = placeholder", ".git/config.worktree")
+	p.expect(`
+		secret.print  git config --list
+		secret.print  git config --get-regexp http
+		allow         git config --get-regexp alias
+		allow         git config --list --name-only
+	`)
+}
+
 func TestAliasesAreReadAsTheInstalledGitDoes(t *testing.T) {
 	fixture.UseNewGit(t)
 	p := newProject(t)
