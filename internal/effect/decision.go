@@ -1,6 +1,11 @@
 package effect
 
-import "errors"
+import (
+	"errors"
+	"slices"
+
+	"github.com/stile/stile/internal/sys/secret"
+)
 
 // Verdict is what the policy says about one effect.
 type Verdict struct {
@@ -25,6 +30,29 @@ func (v *Verdict) OnlyReads() bool {
 
 // IsOutside reports whether a rule for paths outside the workspace decided.
 func (v *Verdict) IsOutside() bool { return v.Rule == OutsideRead || v.Rule == OutsideWrite }
+
+// Redactor returns the redactor for what is said about a call with these verdicts, which quote the scripts that it runs.
+func (c Call) Redactor(verdicts []Verdict) secret.Redactor {
+	var scripts []string
+	for i := range verdicts {
+		if script := verdicts[i].Script; script != "" && !slices.Contains(scripts, script) {
+			scripts = append(scripts, script)
+		}
+	}
+	return secret.In(c.Label(), scripts...)
+}
+
+// Redacted returns the verdict with redact applied to each text that comes from the call.
+func (v Verdict) Redacted(redact func(string) string) Verdict {
+	v.Via = slices.Clone(v.Via)
+	for i, via := range v.Via {
+		v.Via[i] = redact(via)
+	}
+	for _, text := range [...]*string{&v.Path, &v.Real, &v.Target, &v.When, &v.Source, &v.Detail} {
+		*text = redact(*text)
+	}
+	return v
+}
 
 // Settlers is a set of those who may settle a question.
 type Settlers uint8

@@ -54,6 +54,8 @@ type Effect struct {
 
 	// Commands are the resolved commands the effect belongs to, outermost first.
 	Commands []Command `json:"-"`
+	// Script is the text of the script or task that Source is a part of, if that is not the call's own.
+	Script string `json:"-"`
 	// Client is set for an effect of a client that can be run on a confined call's behalf.
 	Client *Client `json:"-"`
 	// Tree is set when the effect reaches everything under Path.

@@ -122,7 +122,7 @@ func TestAHostsFilesStayGuardedWhereAVariableMovesThem(t *testing.T) {
 		rule           effect.Rule
 	}{
 		{"CLAUDE_CONFIG_DIR", "settings.json", effect.ProtectedWrite},
-		{"CLAUDE_CONFIG_DIR", ".claude.json", effect.ProtectedWrite},
+		{"CLAUDE_CONFIG_DIR", ".claude.json", effect.SecretPath},
 		{"CODEX_HOME", "hooks.json", effect.ProtectedWrite},
 		{"CODEX_HOME", "auth.json", effect.SecretPath},
 		{"GEMINI_CLI_HOME", ".gemini/oauth_creds.json", effect.SecretPath},

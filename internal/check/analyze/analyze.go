@@ -143,6 +143,9 @@ type findingKey struct {
 // Report implements [shell.Backend].
 func (a *analysis) Report(at shell.Site, e effect.Effect) {
 	e.Source, e.Via, e.Commands, e.Client = at.Source, a.via, a.commands, a.client
+	if len(a.via) > 0 {
+		e.Script = at.Script
+	}
 	if e.Rule == effect.UnknownLimit {
 		e.Commands = nil // a rule that allows one command cannot speak for what went unseen
 	}

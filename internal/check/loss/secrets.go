@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/secret"
@@ -53,6 +54,7 @@ const (
 	secretByName              // an environment file or a private key
 	secretIfKey               // a PEM file, which may hold only certificates
 	secretIfUntracked         // a data file, which is a secret unless git tracks it
+	secretIfFilled            // an agent's settings, which are one if a credential is written in them and git does not track them
 )
 
 func secrecyOf(file string) secrecy {
@@ -71,12 +73,17 @@ func secrecyOf(file string) secrecy {
 		return secretIfUntracked
 	case (extension == "" || extension == name || slices.Contains(dataExtensions, extension)) && namedForSecret(file):
 		return secretIfUntracked
+	case slices.ContainsFunc(agentpaths.ServerFiles, func(known string) bool { return strings.HasSuffix(known, name) && path.Base(known) == name }):
+		return secretIfFilled
 	}
 	return notSecret
 }
 
 // MayBeSecret reports whether a file's name is like that of a project secret.
-func MayBeSecret(file string) bool { return secrecyOf(file) != notSecret }
+func MayBeSecret(file string) bool {
+	level := secrecyOf(file)
+	return level != notSecret && level != secretIfFilled
+}
 
 // IsKeyOrEnvFile reports whether a file is named as a secret that stays one even if git tracks it.
 func IsKeyOrEnvFile(file string) bool {
@@ -167,7 +174,8 @@ func (a *assessor) secretsAmong(files []string) (secrets []string) {
 		case err == nil && info.IsDir():
 		case level == secretByName, level == secretIfKey && holdsPrivateKey(file, regular):
 			secrets = append(secrets, file)
-		case level == secretIfUntracked && regular && !a.made(file) && !strings.Contains(file, "/node_modules/") && !a.isSystemFile(file):
+		case level == secretIfFilled && regular && holdsServerKey(file),
+			level == secretIfUntracked && regular && !a.made(file) && !strings.Contains(file, "/node_modules/") && !a.isSystemFile(file):
 			unlessTracked = append(unlessTracked, file)
 		}
 	}
@@ -187,6 +195,13 @@ func holdsPrivateKey(file string, regular bool) bool {
 	}
 	text, err := head(file, maxPEM)
 	return err != nil || strings.Contains(text, "PRIVATE KEY") || !strings.Contains(text, "-----BEGIN")
+}
+
+// holdsServerKey reports whether a file is an agent's settings, with a secret in them. Its name alone is too common to tell.
+func holdsServerKey(file string) bool {
+	text, _ := head(file, maxPEM) // no tool can print it either
+	isAgents := slices.ContainsFunc(agentpaths.ServerFiles, func(known string) bool { return strings.HasSuffix(file, "/"+known) })
+	return (isAgents || strings.Contains(text, "mcpServers") || strings.Contains(text, "mcp_servers")) && secret.Within(text)
 }
 
 // askGit puts one question to each repository about those of the files that it

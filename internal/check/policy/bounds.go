@@ -7,6 +7,7 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
@@ -72,8 +73,8 @@ func IsLandmark(name string) bool {
 // IsSecretName reports whether a file or folder holds credentials, in whichever folder it is.
 func IsSecretName(name string) bool { return slices.Contains(secretNames, name) && name != ".config" }
 
-// privateFiles, under home, hold the keys of MCP servers, or variables that are set at login.
-var privateFiles = []string{".claude.json", ".claude.json.backup", ".claude/backups", ".codex/.env", ".env"}
+// privateFiles, under home, may hold the keys of MCP servers, or variables that are set at login.
+var privateFiles = append([]string{".env"}, agentpaths.ServerFiles...)
 
 // ServesAgent reports whether a socket may be stile's or an agent's, through which code could approve its own calls.
 func (b *Bounds) ServesAgent(socket string) bool {

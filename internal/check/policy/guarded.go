@@ -31,6 +31,7 @@ var (
 		".local/share/fish/fish_history", ".psql_history", ".mysql_history", ".mozilla/firefox", ".config/google-chrome",
 		".config/configstore/firebase-tools.json", ".config/netlify", ".local/share/com.vercel.cli", ".railway/config.json", ".supabase/access-token",
 		".config/helm/registry", ".config/argocd", ".databrickscfg", ".snowflake", ".sentryclirc", ".pg_service.conf", ".config/github-copilot",
+		".mcp-auth", ".codeium/windsurf/mcp_config.json", ".kiro/settings/mcp.json",
 		".config/chromium", "Library/Cookies", "Library/Application Support/Google/Chrome", "Library/Application Support/Firefox",
 		".config/BraveSoftware", ".config/microsoft-edge", ".cloudflared", ".expo/state.json", ".subversion/auth", ".rediscli_history",
 	}, agents.Secrets...)

@@ -39,7 +39,7 @@ func Notify(ctx context.Context, ask config.Ask, call effect.Call, decision effe
 	if decision.Action != effect.Notify || !notice.Wanted(ask) || !unattended && ask.Via != config.ViaQueue {
 		return nil
 	}
-	n := notice.Notice{Title: title(call.Host, "is going ahead", call.Dir), Lines: []string{decision.Reason}}
+	n := notice.Notice{Title: title(call.Host, "is going ahead", call.Dir), Lines: []string{call.Redactor(decision.Verdicts).Redact(decision.Reason)}}
 	if binary != "" {
 		return n.SendInBackground(binary, ask)
 	}

@@ -38,20 +38,23 @@ func scrub(text string) string { return secret.Clipped(text, maxText) }
 
 func (c *Case) question() store.Question {
 	call, d := c.Call, c.Decision
+	redact := call.Redactor(d.Verdicts).Redact
 	q := store.Question{
 		Host: call.Host, Call: call.ID, Mode: c.Mode,
 		ToolID: c.Call.ToolID(), ToolName: strings.TrimPrefix(call.Tool, "mcp__"+call.App+"__"), Args: call.Input,
 		InProject: c.Workspace.Root() != "", Project: c.Workspace.Root(),
-		Preview:   call.Label(),
+		Preview:   redact(call.Label()),
 		Kind:      cmp.Or(string(call.Op), store.KindTool),
 		Operation: store.Operation{Dir: call.Dir, Diff: c.diff()},
-		Risk:      d.Risk, Rule: d.Rule, Reason: d.Question, Effects: d.Verdicts,
+		Risk:      d.Risk, Rule: d.Rule, Reason: redact(d.Question), Effects: make([]effect.Verdict, len(d.Verdicts)),
 		Paths: []store.PathQuestion{},
 	}
 	if !json.Valid(q.Args) {
 		q.Args = json.RawMessage("{}")
 	}
+	q.Args = secret.RedactJSON(q.Args, redact)
 	for i := range d.Verdicts {
+		q.Effects[i] = d.Verdicts[i].Redacted(redact)
 		if e := &d.Verdicts[i]; !e.Action.Runs() && asksByPath(e) {
 			q.Paths = withPath(q.Paths, store.PathQuestion{Path: e.Location(), Rule: e.Rule})
 		}

@@ -57,6 +57,8 @@ func Append(sys paths.System, call effect.Call, decision effect.Decision, mode e
 
 // LineOf returns the line for a decision.
 func LineOf(call effect.Call, d effect.Decision, mode effect.Mode) (*Line, error) {
+	redactor := call.Redactor(d.Verdicts)
+	scrub := func(text string) string { return display.Clip(redactor.Redact(text), MaxText) }
 	l := &Line{
 		Version: Version, Time: time.Now().UTC(), Tool: ClipName(call.Tool), Action: d.Action, Risk: d.Risk, Rule: d.Rule, By: d.By,
 		Metadata: Metadata{
@@ -116,8 +118,6 @@ func write[L *Line | resultLine](sys paths.System, at time.Time, l L) error {
 	}
 	return textfile.Append(DayFile(sys, at), append(encoded, '\n'))
 }
-
-func scrub(text string) string { return secret.Clipped(text, MaxText) }
 
 // ClipName cuts an id or a name to the length that a line keeps.
 func ClipName[T ~string](text T) T { return T(display.Clip(string(text), maxName)) }

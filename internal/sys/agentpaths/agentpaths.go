@@ -24,8 +24,11 @@ type Move struct{ Variable, To, From string }
 // The agents.
 var (
 	Claude = &Paths{
-		Secrets:   []string{".claude/.credentials.json"},
-		Protected: []string{".claude.json", ".claude/plugins", ".claude/shell-snapshots"},
+		Secrets: []string{
+			".claude/.credentials.json", ".claude.json", ".claude.json.backup", ".claude/backups",
+			".config/Claude/claude_desktop_config.json", "Library/Application Support/Claude/claude_desktop_config.json",
+		},
+		Protected: []string{".claude/plugins", ".claude/shell-snapshots"},
 		System:    []string{"/etc/claude-code", "/Library/Application Support/ClaudeCode"},
 		Settings:  []string{".mcp.json", ".claude/settings.json", ".claude/settings.local.json", ".claude/hooks"},
 		Skills:    []string{".claude/skills", ".claude/commands", ".claude/agents"},
@@ -34,8 +37,8 @@ var (
 		Moves:     []Move{{"CLAUDE_CONFIG_DIR", "/", ".claude/"}, {"CLAUDE_CONFIG_DIR", "/.claude.json", ".claude.json"}},
 	}
 	Codex = &Paths{
-		Secrets:   []string{".codex/auth.json", ".codex/.credentials.json"},
-		Protected: []string{".codex/sessions", ".codex/shell_snapshots", ".codex/tmp", ".codex/plugins", ".codex/.env", ".codex/managed_config.toml"},
+		Secrets:   []string{".codex/auth.json", ".codex/.credentials.json", ".codex/.env"},
+		Protected: []string{".codex/sessions", ".codex/shell_snapshots", ".codex/tmp", ".codex/plugins", ".codex/managed_config.toml"},
 		System:    []string{"/etc/codex"},
 		Settings:  []string{".codex/config.toml", ".codex/hooks.json", ".codex/rules"},
 		Skills:    []string{".agents/skills", ".codex/skills"},

@@ -1,8 +1,6 @@
 package secret
 
 import (
-	"strings"
-
 	"github.com/tidwall/gjson"
 )
 
@@ -14,7 +12,7 @@ func RedactJSON(encoded []byte, clean func(string) string) []byte {
 
 func appendClean(out []byte, key string, value gjson.Result, clean func(string) string) []byte {
 	switch {
-	case value.Type == gjson.String && strings.Contains(Redact(key+"=value"), Redacted):
+	case value.Type == gjson.String && signOf(key) == sureSign:
 		return gjson.AppendJSONString(out, Redacted)
 	case value.Type == gjson.String:
 		return gjson.AppendJSONString(out, clean(value.Str))

@@ -88,7 +88,7 @@ func isIdentifier(name string) bool {
 }
 
 func holdsKey(text string) bool {
-	return len(text) >= 12 && slices.ContainsFunc(word().FindAllString(text, -1), looksRandom)
+	return len(text) >= 12 && slices.ContainsFunc(longWord().FindAllString(text, -1), looksRandom)
 }
 
 // telling returns the spellings of a secret that nothing else would have. One that could be a word counts only after its name.
@@ -116,7 +116,7 @@ func Lines(text string) (lines []string) {
 	for _, parts := range line().FindAllStringSubmatch(text, -1) {
 		_, value := unquote(parts)
 		rest := strings.TrimSpace(parts[0][len(parts[1])+len(parts[3])+len(parts[4]):])
-		aside := holdsKey(parts[2]) || rest != "" && (rest[0] != '#' || holdsKey(rest) || strings.Contains(rest, "=") && Redact(rest) != rest)
+		aside := holdsKey(parts[2]) || rest != "" && (rest[0] != '#' || holdsKey(rest) || strings.Contains(rest, "=") && Within(rest))
 		if aside || InSettings(parts[2], value) || len(findURLPasswords(nil, parts[0], isExample)) > 0 {
 			lines = append(lines, parts[0])
 		}

@@ -34,7 +34,7 @@ func TestEveryShapeIsFound(t *testing.T) {
 	for _, s := range shapes {
 		token := s.prefix + madeUp[:s.least]
 		if s.prefix == jwtPrefix {
-			token += ".a.b"
+			token += ".eyJa.b"
 		}
 		if got := NewMasker(nil).Mask("(" + token + ")"); strings.Contains(got, "Zq") {
 			t.Errorf("%q became %q", token, got)

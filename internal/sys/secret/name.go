@@ -35,8 +35,9 @@ var (
 
 // Named reports whether an environment variable's name looks like a
 // credential. It goes by words, so GITHUB_TOKEN is one and MAX_TOKENS is not.
-func Named(name string) bool {
-	words := nameWords(name)
+func Named(name string) bool { return namedByWords(nameWords(name)) }
+
+func namedByWords(words []string) bool {
 	if len(words) == 0 {
 		return false
 	}

@@ -42,10 +42,12 @@ var shapes = [...]shape{
 }
 
 const (
-	// jwtPrefix starts any JSON object in base64, so only one with three parts is a token.
+	// jwtPrefix starts any JSON object in base64, so only one that a second follows is a token.
 	jwtPrefix = "eyJ"
 	// shortestToken lets most words be passed over with no look at the table.
 	shortestToken = 20
+	// longestHead is how much of a token is looked at to tell that it is one.
+	longestHead = 512
 )
 
 func isAlphanumeric(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
@@ -89,14 +91,14 @@ func tokenAt(text string, at int) (token span, ok bool) {
 			continue
 		}
 		start := at + len(s.prefix)
-		rest := strings.TrimRight(text[start:runEnd(text, start, s.signs)], ".")
-		if len(rest) < s.least || s.vague && !hasRandomWord(rest) || s.prefix == jwtPrefix && strings.Count(rest, ".") < 2 {
+		head := text[start:runEnd(text[:min(start+longestHead, len(text))], start, s.signs)]
+		if len(head) < s.least || s.vague && !hasRandomWord(head) || s.prefix == jwtPrefix && !strings.Contains(head, "."+jwtPrefix) {
 			continue
 		}
 		if strings.HasSuffix(s.prefix, "/") { // an address, whose host is no secret
 			at = start
 		}
-		return span{at, start + len(rest)}, true
+		return span{at, len(strings.TrimRight(text[:runEnd(text, start, s.signs)], "."))}, true
 	}
 	return span{}, false
 }

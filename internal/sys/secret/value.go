@@ -29,7 +29,7 @@ var (
 	kept      = lazily(`\$\{\w+\}|\\[nrt"\\]|-----[A-Z ]+-----`)
 	reference = lazily(`\$\{?([A-Z_][A-Z0-9_]*)\}?`)
 	parameter = lazily(`[\w.-]+=[^&;\s]+`)
-	word      = lazily(`[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|[A-Za-z0-9+]{12,}`)
+	longWord  = lazily(`[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|[A-Za-z0-9+]{12,}`)
 )
 
 func lazily(pattern string) func() *regexp.Regexp {
@@ -49,7 +49,7 @@ func InEnvironment(name, value string) bool {
 	case slices.Contains(strings.Split(name, "_"), "SESSION") && !strings.HasSuffix(name, "_ID") && !strings.HasSuffix(name, "_ADDRESS"):
 		return len(value) >= 20 && !strings.ContainsAny(value, " :") // a password manager's
 	}
-	return Redact(value) != value
+	return Within(value)
 }
 
 // InSettings reports whether a line of an environment file holds a secret, and so gets a stand-in.
@@ -66,7 +66,7 @@ func replace(name, value string) string {
 		return replaceInAddress(name, parts[1], parts[2], parts[3], parts[4], parts[5])
 	case strings.HasPrefix(value, "file:"), strings.HasPrefix(value, "sqlite:"), strings.HasPrefix(value, "./"):
 		return value
-	case namedSecret(name), Redact(value) != value, slices.ContainsFunc(word().FindAllString(value, -1), looksRandom):
+	case namedSecret(name), Within(value), slices.ContainsFunc(longWord().FindAllString(value, -1), looksRandom):
 		return scramble(name, value)
 	}
 	return value
@@ -138,7 +138,7 @@ func looksRandom(word string) bool {
 }
 
 func scrambleRandom(name, text string) string {
-	return word().ReplaceAllStringFunc(text, func(word string) string {
+	return longWord().ReplaceAllStringFunc(text, func(word string) string {
 		if looksRandom(word) {
 			return scramble(name, word)
 		}

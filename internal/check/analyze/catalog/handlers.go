@@ -37,6 +37,7 @@ var handlers = map[string]func(*match, *Plan){
 	"query":          planQuery,
 	"sed":            planSed,
 	"setup":          planSetup,
+	"server-list":    planServerList,
 	"sort":           planSort,
 	"tar":            planTar,
 	"which":          planWhich,

@@ -311,7 +311,7 @@ func (ev *evaluation) oneOf(values ...effect.Value) effect.Value {
 
 func (ev *evaluation) site() Site {
 	return Site{
-		Source: ev.sourceText, Dir: ev.dir, When: ev.when, Facts: ev.facts,
+		Source: ev.sourceText, Script: ev.source, Dir: ev.dir, When: ev.when, Facts: ev.facts,
 		Evaluation: ev.visit.Evaluations, Visit: ev.visit, node: ev.node, streams: ev.streams, guessed: ev.guessed,
 	}
 }

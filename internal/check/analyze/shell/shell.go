@@ -56,6 +56,7 @@ type GlobOptions struct {
 // Site is one place in the text, reached by one route.
 type Site struct {
 	Source string // the command as written
+	Script string // the text that Source is a part of
 	Dir    string // "" if unknown
 	// When are the outcomes of cd that lead here.
 	When []string

@@ -57,7 +57,7 @@ type Document struct {
 
 // Of starts the dossier of a decided call, which may be budget bytes long.
 func Of(call effect.Call, ws effect.Workspace, decided []effect.Verdict, budget int) Dossier {
-	d := Dossier{Tool: secret.Redact(call.Tool), Dir: call.Dir, Workspace: ws.Roots, Findings: findings(decided)}
+	d := Dossier{Tool: secret.Redact(call.Tool), Dir: call.Dir, Workspace: ws.Roots, Findings: findings(decided, call.Redactor(decided))}
 	for _, name := range slices.Sorted(maps.Keys(ws.Remotes)) {
 		d.Remotes = append(d.Remotes, name+" "+secret.Redact(ws.Remotes[name]))
 	}
@@ -75,8 +75,10 @@ func Of(call effect.Call, ws effect.Workspace, decided []effect.Verdict, budget 
 
 // Code returns the document for a text that will run. If what looks like a secret
 // in it could also be code, a judge would pass what it never saw, so it is left out.
-func Code(path, text string) Document {
-	clean := secret.Redact(text)
+func Code(path, text string) Document { return code(path, text, secret.In(text)) }
+
+func code(path, text string, redactor secret.Redactor) Document {
+	clean := redactor.Redact(text)
 	if punctuation(clean) != punctuation(text) {
 		return dropped(path, len(text), HidesCode)
 	}
@@ -84,9 +86,9 @@ func Code(path, text string) Document {
 }
 
 func input(encoded string) Document {
-	whole := true
+	whole, redactor := true, secret.In(encoded)
 	clean := secret.RedactJSON([]byte(encoded), func(text string) string {
-		part := Code("", text)
+		part := code("", text, redactor)
 		whole = whole && part.Dropped == ""
 		return part.Text
 	})
@@ -197,7 +199,7 @@ const (
 )
 
 // findings describes the effects that matter, those in question first.
-func findings(decided []effect.Verdict) (lines []string) {
+func findings(decided []effect.Verdict, redactor secret.Redactor) (lines []string) {
 	effects := slices.DeleteFunc(slices.Clone(decided), func(e effect.Verdict) bool {
 		return e.Action == effect.Allow && (e.Rule == effect.RunKnown || e.Kind == effect.List || e.Rule == effect.ScriptRead)
 	})
@@ -206,12 +208,12 @@ func findings(decided []effect.Verdict) (lines []string) {
 		if len(lines) == maxFindings {
 			return append(lines, fmt.Sprintf("(%d more are not listed)", len(effects)-i))
 		}
-		lines = append(lines, finding(&effects[i]))
+		lines = append(lines, finding(effects[i].Redacted(redactor.Redact)))
 	}
 	return slices.Compact(lines)
 }
 
-func finding(e *effect.Verdict) string {
+func finding(e effect.Verdict) string {
 	line := "in question: would "
 	if e.Action.Runs() {
 		line = "cleared: would "

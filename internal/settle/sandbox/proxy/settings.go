@@ -126,7 +126,7 @@ func (s *Settings) withoutSecrets(line string) string {
 	line = strings.Replace(strings.TrimRight(line, "\r\n"), value, s.add(key, value), 1)
 	setting := key != "" && value != "" || strings.HasSuffix(line, ":")
 	named := effect.WildcardAny(strings.ToLower(line), "*token*", "*password*", "*secret*", "*_auth*", "*authident*", "key*", "*api*key*=*", "otp*")
-	if !setting || named || secret.Redact(line) != line {
+	if !setting || named || secret.Within(line) {
 		return ""
 	}
 	return line + "\n"
