@@ -113,7 +113,11 @@ func (s *site) setPolicy(text string) {
 // launch starts a replica, and returns what waits until it serves.
 func (s *site) launch(flags ...string) (ready func() replica) {
 	s.t.Helper()
-	process := s.server(append(flags, "--listen", "127.0.0.1:0")...)
+	return s.watch(s.server(append(flags, "--listen", "127.0.0.1:0")...))
+}
+
+func (s *site) watch(process *exec.Cmd) (ready func() replica) {
+	s.t.Helper()
 	logged, err := process.StderrPipe()
 	s.must(err)
 	s.must(process.Start())
