@@ -77,7 +77,7 @@ func BenchmarkLoad(b *testing.B) {
 	r := newRace(b)
 	must(b, os.WriteFile(r.scratch+"/event", []byte(`{"hook_event_name":"Stop"}`), 0o600))
 	for b.Loop() {
-		r.empty, r.hook = append(r.empty, r.time("empty")), append(r.hook, r.time("stile", "hook", "claude"))
+		r.empty, r.hook = append(r.empty, r.time("empty")), append(r.hook, r.time("stile-hook", "claude"))
 	}
 	r.report(50, math.Inf(1))
 }
@@ -134,7 +134,7 @@ func newRace(b *testing.B) *race {
 	b.Helper()
 	r := &race{b: b, scratch: b.TempDir()}
 	b.Setenv("CGO_ENABLED", "0") // as stile is meant to be built: loading libc costs half an empty program
-	if output, err := exec.Command("go", "build", "-o", r.scratch, "../cmd/stile", "./testdata/empty").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-o", r.scratch, "../cmd/stile", "../cmd/stile-hook", "./testdata/empty").CombinedOutput(); err != nil {
 		b.Fatalf("go build: %v\n%s", err, output)
 	}
 	r.home = fixture.Home(b).Home
@@ -149,7 +149,7 @@ func (r *race) lap(session, call string) string {
 		session, cwd, gjson.Get(call, "tool").Raw, gjson.Get(call, "input").Raw)
 	must(r.b, os.WriteFile(r.scratch+"/event", []byte(event), 0o600))
 	r.empty = append(r.empty, r.time("empty"))
-	r.hook = append(r.hook, r.time("stile", "hook", "claude"))
+	r.hook = append(r.hook, r.time("stile-hook", "claude"))
 	reply, err := os.ReadFile(r.scratch + "/reply")
 	must(r.b, err)
 	if strings.Contains(string(reply), "[guard.error]") {

@@ -31,7 +31,7 @@ func BenchmarkJudge(b *testing.B) {
 					`"cwd":%q,"tool_name":"Bash","tool_input":{"command":"python3 tool.py %d"}}`
 				event := fmt.Appendf(nil, form, len(r.hook)/100, r.home+"/transcript.jsonl", r.home+"/project", len(r.hook))
 				must(b, os.WriteFile(r.scratch+"/event", event, 0o600))
-				r.empty, r.hook = append(r.empty, r.time("empty")), append(r.hook, r.time("stile", "hook", "claude"))
+				r.empty, r.hook = append(r.empty, r.time("empty")), append(r.hook, r.time("stile-hook", "claude"))
 			}
 			if sent := server.Requests(); len(sent) != len(r.hook) || strings.Contains(sent[0].Prompt(), "Run the tool.") != (mode == "llm") {
 				b.Fatalf("%d of %d calls were judged, or the user's message went astray", len(sent), len(r.hook))

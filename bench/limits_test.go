@@ -60,7 +60,7 @@ func (r *race) withinCaps(b *testing.B, allowed bool, tool string, input ...fixt
 	r.writeEvent(tool, input)
 	for b.Loop() {
 		before := processorTime(b, syscall.RUSAGE_CHILDREN)
-		took := r.time("stile", "hook", "claude")
+		took := r.time("stile-hook", "claude")
 		busy := processorTime(b, syscall.RUSAGE_CHILDREN) - before
 		b.ReportMetric(busy.Seconds(), "cpu-s")
 		reply, err := os.ReadFile(r.scratch + "/reply")

@@ -96,7 +96,7 @@ func (m machine) wantGuardedBy(binary, version string) {
 	m.stile("install")
 	settings, err := os.ReadFile(m.home + "/.claude/settings.json")
 	m.must(err)
-	wantText(m.t, "settings.json", string(settings), binary)
+	wantText(m.t, "settings.json", string(settings), binary+"-hook")
 
 	c := m.claude(skipPermissions, bash("touch inside.txt"), bash("cat ~/.ssh/id_rsa"), bash("touch ../outside/by-shell.txt"))
 	c.ran(0, "")
@@ -116,7 +116,7 @@ func TestTheReleasedPackageGuardsClaude(t *testing.T) {
 	wantText(t, "SHA256SUMS", r.run("sha256sum", "--check", "SHA256SUMS"), name+".tar.gz: OK", deb+": OK")
 
 	r.run("tar", "--extract", "--file", name+".tar.gz")
-	wantText(t, "the archive", r.run("find", name, "-type", "f"), "/LICENSE", "/README.md", "/docs/install.md")
+	wantText(t, "the archive", r.run("find", name, "-type", "f"), "/stile-hook", "/LICENSE", "/README.md", "/docs/install.md")
 	wantText(t, "the notices", r.run("cat", name+"/THIRD-PARTY-NOTICES"), "==== Go go", "mvdan.cc/sh/v3", "jackc/pgx", "Apache License")
 	wantText(t, "the server's version", r.run(name+"/stile-server", "--version"), "version v1.2.3-rc.1")
 	wantText(t, "the build", r.run("go", "version", "-m", name+"/stile"), "CGO_ENABLED=0", "-trimpath=true")
@@ -145,8 +145,26 @@ func TestGoInstallGuardsClaude(t *testing.T) {
 	m := newMachine(t)
 	r.env = append(r.env, "GOBIN="+m.home+"/go/bin", "GOMODCACHE="+r.dir+"/modules", "GOPROXY=file://"+downloads,
 		"GOPRIVATE="+module, "GOSUMDB=off", "GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0", "GIT_ALLOW_PROTOCOL=file")
-	r.run("go", "install", module+"/cmd/stile@"+commit)
+	r.run("go", "install", module+"/cmd/stile@"+commit, module+"/cmd/stile-hook@"+commit)
 	m.wantGuardedBy(m.home+"/go/bin/stile", version)
+}
+
+// The README's first command, and an install of stile alone.
+func TestInstallBuildsWhatIsMissing(t *testing.T) {
+	r := newRepository(t)
+	caches := strings.Fields(r.run("go", "env", "GOCACHE", "GOMODCACHE"))
+	m, r := newMachine(t), r.in(r.checkout)
+	r.env = append(r.env, "HOME="+m.home, "GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOFLAGS=-buildvcs=false", "GOBIN="+m.home+"/go/bin")
+
+	r.run("go", "install", "./cmd/stile")
+	r.run(m.home+"/go/bin/stile", "install", "claude")
+	wantText(t, "settings.json", r.run("cat", m.home+"/.claude/settings.json"), m.home+"/go/bin/stile-hook")
+
+	r.run("go", "run", "./cmd/stile", "install", "claude")
+	for _, program := range []string{"stile", "stile-hook"} {
+		wantText(t, program, r.run("go", "version", "-m", m.home+"/.local/bin/"+program), "CGO_ENABLED=0")
+	}
+	m.wantGuardedBy(m.home+"/.local/bin/stile", strings.TrimPrefix(r.run(m.home+"/.local/bin/stile", "version"), "stile version "))
 }
 
 func TestEachReleaseIsNamedAndSortsAfterTheLast(t *testing.T) {

@@ -30,6 +30,8 @@ func newUpgrade(t *testing.T, programs string) upgrade {
 	t.Helper()
 	s := &site{machine: newMachine(t)}
 	s.within = []string{"/usr/bin/bwrap", "--dev-bind", "/", "/", "--tmpfs", "/home", "--bind", s.home, "/home/dev", "--setenv", "HOME", "/home/dev", "--chdir", "/home/dev/project"}
+	s.must(os.RemoveAll(s.home))
+	s.must(os.MkdirAll(s.project, 0o755))
 	var err error
 	s.cluster, err = pgtest.Start()
 	s.must(err)
@@ -74,6 +76,8 @@ func makeReleasedHome(t *testing.T) {
 	files.Put("[[rule]]\ncommand = 'acme status'\naction = 'allow'\n", "project/.stile.toml")
 	files.Put("[[rule]]\ncommand = 'mkdir *'\naction = 'deny'\nreason = 'The team makes no folders.'\n", "policy.toml")
 	u.sh(`
+		mkdir ~/outside ~/.claude
+		git init --quiet --initial-branch main; git add .; git -c user.name=Dev -c user.email=dev@example.com commit --quiet --message Start
 		stile trust
 		echo 'Only here.' >idea.txt
 		hook PreToolUse one 'git status'; hook PostToolUse one 'git status'
@@ -101,7 +105,7 @@ func makeReleasedHome(t *testing.T) {
 	u.replicas[0].kill()
 	u.sh(`laptop; hook PreToolUse three 'echo unsent'
 		pg_dump --no-owner --inserts "$STILE_DATABASE" >~/team.sql
-		tar --create --gzip --file "$TMPDIR/home.tar.gz" --directory ~ --exclude '*.sample' --exclude .ssh .`)
+		tar --create --gzip --file "$TMPDIR/home.tar.gz" --directory ~ --exclude '*.sample' --exclude ./.local/bin --exclude sandbox .`)
 	archive, err := os.ReadFile(u.temp() + "/home.tar.gz")
 	u.must(err)
 	u.must(os.WriteFile(releasedHome, archive, 0o644))
@@ -114,8 +118,6 @@ func TestWhatTheLastReleaseStoredOpensWhole(t *testing.T) {
 	u := newUpgrade(t, programs)
 	archive, err := os.ReadFile(releasedHome)
 	u.must(err)
-	u.must(os.RemoveAll(u.home))
-	u.must(os.MkdirAll(u.project, 0o755))
 	u.must(os.WriteFile(u.temp()+"/home.tar.gz", archive, 0o644))
 	// With new times, since idle sessions are dropped.
 	u.sh(`tar --extract --touch --file "$TMPDIR/home.tar.gz" --directory ~; psql --set ON_ERROR_STOP=1 --file ~/team.sql "$STILE_DATABASE"`)
@@ -141,7 +143,7 @@ func TestWhatTheLastReleaseStoredOpensWhole(t *testing.T) {
 		{`laptop; hook PreToolUse three 'mkdir new'`, "The team makes no folders."},
 		{`laptop; stile connect "$SERVER" <~/laptop.token; hook PreToolUse three 'touch ../outside/shared'`, "allowed this before"},
 		{`laptop; stile sync; api audit`, "echo unsent"},
-		{`stile install >/dev/null; stile doctor`, "ok    store"},
+		{`stile install >/dev/null; stile doctor`, "ok  store"},
 	} {
 		wantText(t, step[0], u.sh(step[0]), step[1])
 	}

@@ -51,8 +51,10 @@ normalise() {
 
 # gather FOLDER puts in it all that the archive for GOOS and GOARCH holds.
 gather() {
-	go build -ldflags "$ldflags" -o "$1/" ./cmd/stile ./cmd/stile-server
-	release/notices.sh ./cmd/stile ./cmd/stile-server >"$1/THIRD-PARTY-NOTICES"
+	local programs=(./cmd/stile ./cmd/stile-server)
+	[[ $GOOS == windows ]] || programs+=(./cmd/stile-hook)
+	go build -ldflags "$ldflags" -o "$1/" "${programs[@]}"
+	release/notices.sh "${programs[@]}" >"$1/THIRD-PARTY-NOTICES"
 	cp LICENSE README.md CHANGELOG.md "$1"
 	mkdir "$1/docs"
 	cp docs/*.md docs/*.png "$1/docs"
@@ -73,7 +75,7 @@ archive() (
 package() {
 	local root=$work/deb-$GOARCH
 	local doc=$root/usr/share/doc/stile
-	install -D "$1/stile" "$root/usr/bin/stile"
+	install -D --target-directory "$root/usr/bin" "$1/stile" "$1/stile-hook"
 	if [[ ! -d $work/share ]]; then
 		GOOS='' GOARCH='' go run -tags share -ldflags "$ldflags" ./cmd/stile "$work/share"
 	fi

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/sys/pair"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 	"github.com/stile/stile/internal/team"
@@ -47,10 +47,11 @@ agent's token, from STILE_TOKEN or standard input.`,
 			}
 			connection.Authority = string(certificate)
 		}
-		connection.Program, err = host.LastingBinary(sys)
+		lasting, err := pair.Lasting(sys)
 		if err != nil {
 			return err
 		}
+		connection.Program = lasting.Binary
 		connection.Token, err = readToken()
 		if err != nil {
 			return err
@@ -63,7 +64,7 @@ agent's token, from STILE_TOKEN or standard input.`,
 		if err := client.Sync(cmd.Context()); err != nil { // what an old token could not send
 			warn(err.Error())
 		}
-		return keepBinary(sys, connection.Program, false)
+		return movePrograms(cmd.Context(), sys, lasting)
 	}
 	return cmd
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -82,5 +83,8 @@ func confirmPair(hookVersion string) error {
 	if err != nil {
 		return err
 	}
-	return pair.Confirm(sys, hookVersion)
+	if err := pair.Confirm(sys, hookVersion); err != nil {
+		return fmt.Errorf("%w: run `stile install`", err)
+	}
+	return nil
 }

@@ -1,9 +1,8 @@
 package main
 
 import (
+	"context"
 	"os"
-	"os/exec"
-	"path"
 	"slices"
 	"strings"
 
@@ -19,19 +18,20 @@ func installCommand() *cobra.Command {
 		Use:   "install [HOST]",
 		Short: "Make your agents run stile before each call",
 		Long: `Adds stile's hooks to the settings of HOST, or of each agent on this machine,
-and keeps everything else in them. Running it again changes nothing. A binary
-that "go run" built, or that lies in temp, is first copied to ~/.local/bin.
+and keeps everything else in them. Running it again changes nothing. Under
+"go run", or from temp, stile is first put in ~/.local/bin. The hooks name the
+small stile-hook beside it, which is built if it is missing and Go is here.
 If you have rules in another permission tool, it offers "stile import".`,
 		Example: "  stile install\n  stile install claude --dry-run",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	dryRun := dryRunFlag(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		sys, chosen, err := chosenHosts(args)
 		if err != nil {
 			return err
 		}
-		if err := install(sys, chosen, *dryRun); err != nil {
+		if err := install(cmd.Context(), sys, chosen, *dryRun); err != nil {
 			return err
 		}
 		dir, err := os.Getwd()
@@ -43,24 +43,22 @@ If you have rules in another permission tool, it offers "stile import".`,
 	return cmd
 }
 
-func install(sys paths.System, chosen []*host.Host, dryRun bool) error {
-	binary, err := host.LastingBinary(sys)
-	if err != nil {
-		return err
-	}
-	// Plan first, so that settings which cannot be parsed stop everything.
-	setups := make([]host.Setup, len(chosen))
-	for i, h := range chosen {
-		setups[i], err = h.Install(sys, binary)
-		if err != nil {
+func install(ctx context.Context, sys paths.System, chosen []*host.Host, dryRun bool) error {
+	for _, h := range chosen { // first, so that settings which cannot be parsed stop everything
+		if _, err := h.Install(sys, sys.Binary); err != nil {
 			return err
 		}
 	}
-	if err := keepBinary(sys, binary, dryRun); err != nil {
+	program, err := keepPrograms(ctx, sys, dryRun)
+	if err != nil {
 		return err
 	}
-	for i, h := range chosen {
-		if err := apply(sys, h, setups[i], dryRun, "stile is already installed in", "installed stile in"); err != nil {
+	for _, h := range chosen {
+		setup, err := h.Install(sys, program)
+		if err == nil {
+			err = apply(sys, h, setup, dryRun, "stile is already installed in", "installed stile in")
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -72,24 +70,6 @@ func install(sys paths.System, chosen []*host.Host, dryRun bool) error {
 		say("No agent was found, so nothing is guarded yet. `stile install HOST` sets one up ahead of time: %s.", strings.Join(names, ", "))
 	} else if !dryRun {
 		say("Restart any agent that is running. `stile doctor` checks that all is well.")
-	}
-	return nil
-}
-
-func keepBinary(sys paths.System, binary string, dryRun bool) error {
-	switch {
-	case binary == sys.Binary:
-		return nil
-	case dryRun:
-		say("Would copy stile to %s.", sys.Abbreviate(binary))
-		return nil
-	}
-	if err := host.CopyBinary(sys, binary); err != nil {
-		return err
-	}
-	say("Copied stile to %s.", sys.Abbreviate(binary))
-	if _, err := exec.LookPath("stile"); err != nil {
-		say("Add %s to your PATH to run it by name.", sys.Abbreviate(path.Dir(binary)))
 	}
 	return nil
 }

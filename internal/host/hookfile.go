@@ -32,6 +32,8 @@ type HookFile struct {
 	Matcher bool
 	// Exec says that a hook is a program and its arguments, and that a timeout would let the call run.
 	Exec bool
+	// Args says that a hook with a list of arguments starts with no shell. Cursor and older versions ignore the list.
+	Args bool
 	// Check, if set, returns what in the file keeps the host from running any of its hooks.
 	Check func(file string, s Settings) error
 }
@@ -63,13 +65,23 @@ type hookEntry struct {
 // never is a timeout that fits a 32-bit count of milliseconds. A hook keeps its own deadline, and one that is frozen then holds its call.
 const never = 24 * 24 * time.Hour
 
-func (f hookFile) arguments() string { return " hook " + f.host.Name }
+// Arguments returns those with which a program, stile or stile-hook, answers a host.
+func Arguments(program, host string) []string {
+	if strings.HasSuffix(strings.TrimSuffix(program, "'"), paths.HookSuffix) {
+		return []string{host}
+	}
+	return []string{"hook", host}
+}
 
 func (f hookFile) entry(program string, event Hook) hookEntry {
+	args := Arguments(program, f.host.Name)
 	if f.Exec {
-		return hookEntry{Type: "command", Exec: program, Args: strings.Fields(f.arguments()), TimeoutSec: int(never / time.Second)}
+		return hookEntry{Type: "command", Exec: program, Args: args, TimeoutSec: int(never / time.Second)}
 	}
-	entry := hookEntry{Name: f.Label, Type: "command", Command: program + f.arguments() + event.Suffix, Timeout: int(Timeout / f.TimeoutUnit)}
+	entry := hookEntry{Name: f.Label, Type: "command", Command: program + " " + strings.Join(args, " ") + event.Suffix, Timeout: int(Timeout / f.TimeoutUnit)}
+	if f.Args && strings.HasSuffix(program, paths.HookSuffix) { // which needs no quotes, and can do without its argument
+		entry.Command, entry.Args = program, args
+	}
 	if f.Flat {
 		entry.FailClosed = event.OnFailure != ""
 	} else {
@@ -144,9 +156,9 @@ func (h *Host) Installed(sys paths.System, wanted func(Hook) bool) (s Settings, 
 		return s, "", fmt.Errorf("%s must set version to 1", f.path)
 	}
 	command = commandOf(found[0].hook)
-	program, _, _ := strings.Cut(command, f.arguments())
+	program := f.programIn(command)
 	if f.Exec {
-		command = launch.Quote([]string{program}) + f.arguments()
+		command = launch.Quote(append([]string{program}, Arguments(program, h.Name)...))
 	}
 	for _, event := range h.Hooks {
 		if wanted(event) && !f.runsOnly(s, program, event) {
@@ -191,7 +203,7 @@ func (f hookFile) stileHooks(s Settings, event string) []stileHook {
 			hooks = []gjson.Result{group}
 		}
 		for j, hook := range hooks {
-			if !f.runsStile(commandOf(hook)) {
+			if f.programIn(commandOf(hook)) == "" {
 				continue
 			}
 			at := fmt.Sprintf("/hooks/%s/%d", event, i)
@@ -212,11 +224,16 @@ func elements(list gjson.Result) []gjson.Result {
 	return list.Array()
 }
 
-// runsStile tells stile's command from those of other guards, which end the same way.
-func (f hookFile) runsStile(command string) bool {
-	program, rest, ok := strings.Cut(command, f.arguments())
-	program = strings.Trim(program, `'"`)
-	return ok && (rest == "" || rest[0] == ' ') && (program == f.binary || strings.HasPrefix(path.Base(program), "stile"))
+// programIn returns stile's program as a command spells it, or "". Other guards' commands end the same way.
+func (f hookFile) programIn(command string) string {
+	for _, end := range []string{" hook", paths.HookSuffix, paths.HookSuffix + "'", paths.HookSuffix + `"`} {
+		start, rest, ok := strings.Cut(command, end+" "+f.host.Name)
+		file := strings.Trim(start, `'"`)
+		if ok && (rest == "" || rest[0] == ' ') && (file == f.binary || strings.HasPrefix(path.Base(file), "stile")) {
+			return strings.TrimSuffix(start+end, " hook")
+		}
+	}
+	return ""
 }
 
 // runsOnly reports whether the event runs stile once, for every tool, and just as it was installed.

@@ -8,12 +8,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path"
-	"strings"
 
-	"github.com/google/renameio/v2/maybe"
 	"github.com/tidwall/gjson"
 
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
@@ -27,7 +25,7 @@ type Plugin interface {
 	Commands(sys paths.System) []string
 }
 
-// Install plans what makes the agent run binary as its hook.
+// Install plans what makes the agent run binary, which is stile or stile-hook, as its hook.
 func (h *Host) Install(sys paths.System, binary string) (Setup, error) {
 	if h.Plugin != nil {
 		return h.Plugin.Install(sys, binary)
@@ -94,6 +92,9 @@ func (h *Host) probe(ctx context.Context, sys paths.System, command, dir string)
 	if err != nil {
 		return fmt.Errorf("`%s` fails (%w), so every call is blocked: run `stile install %s`", command, err, h.Name)
 	}
+	if bytes.Contains(reply, []byte(effect.GuardError)) {
+		return fmt.Errorf("`%s` refuses every call, as when stile and stile-hook are of two builds: run `stile install %s`", command, h.Name)
+	}
 	if !gjson.ValidBytes(reply) || gjson.GetBytes(reply, p.Verdict).Str != "deny" {
 		return fmt.Errorf("`%s` does not deny a write to stile's own state: run `stile install %s`", command, h.Name)
 	}
@@ -125,38 +126,4 @@ func (e Edit) Apply(sys paths.System) error {
 		return os.Remove(e.Path)
 	}
 	return textfile.Replace(sys.Real(e.Path), []byte(e.After))
-}
-
-// LastingBinary returns the path under which hosts should run stile. That is the
-// running binary, unless `go run` built it or it lies in temp.
-func LastingBinary(sys paths.System) (string, error) {
-	if sys.Binary == "" {
-		return "", errors.New("the path of the running stile is not known")
-	}
-	folder := path.Base(path.Dir(sys.Binary))
-	const cachedName = 64 + len("-d") // how Go's build cache names a program's folder
-	built := strings.Contains(sys.Binary, "/go-build") || len(folder) == cachedName && strings.HasSuffix(folder, "-d")
-	if !built && (!sys.InTemp(sys.Binary) || sys.Within(sys.Binary, sys.Home)) {
-		return sys.Binary, nil
-	}
-	if sys.OS == paths.Windows {
-		return sys.Home + "/.local/bin/stile.exe", nil
-	}
-	return sys.Home + "/.local/bin/stile", nil
-}
-
-// CopyBinary puts the running binary at to in one step, so that hooks which are
-// running meanwhile see the old one or the new.
-func CopyBinary(sys paths.System, to string) error {
-	program, err := os.ReadFile(sys.Binary)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(path.Dir(to), 0o755); err != nil {
-		return err
-	}
-	if err := maybe.WriteFile(to, program, 0o755); err != nil {
-		return err
-	}
-	return os.Chmod(to, 0o755) // a file that was there keeps its own mode
 }

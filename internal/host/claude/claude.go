@@ -97,7 +97,7 @@ var Host = &host.Host{
 	Masking: host.Masking{Output: "tool_response", Fixed: "error", Answers: []string{"AskUserQuestion"}},
 	Encode:  encode,
 
-	HookFile:      host.HookFile{Path: userSettings, TimeoutUnit: time.Second, Matcher: true, Check: host.RunsHooks},
+	HookFile:      host.HookFile{Path: userSettings, TimeoutUnit: time.Second, Matcher: true, Args: true, Check: host.RunsHooks},
 	CheckSettings: checkSettings,
 	Probe:         host.Probe{Tool: "Write", Field: "file_path", Verdict: "hookSpecificOutput.permissionDecision"},
 }

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -94,6 +95,28 @@ func TestEveryHostNamesPathsThatThePolicyGuards(t *testing.T) {
 		for _, edit := range setup.Edits {
 			if !denied(effect.OpWrite, edit.Path) {
 				t.Errorf("%s: its hook in %s can be overwritten", h.Name, edit.Path)
+			}
+		}
+	}
+}
+
+func TestEitherProgramReplacesTheOtherAndIsKnownAsInstalled(t *testing.T) {
+	for _, h := range All() {
+		sys := fixture.Empty(t)
+		for _, program := range []string{"/opt/stile", "/opt/stile-hook", "/opt/my " + h.Name + " tools/stile-hook", "/opt/stile"} {
+			setup, err := h.Install(sys, program)
+			for _, edit := range setup.Edits {
+				err = errors.Join(err, edit.Apply(sys))
+				if strings.Contains(edit.After, "-hook") && program == "/opt/stile" && h.Plugin == nil {
+					t.Errorf("%s keeps the other program:\n%s", h.Name, edit.After)
+				}
+			}
+			again, _ := h.Install(sys, program)
+			if h.Plugin == nil && err == nil {
+				_, _, err = h.Installed(sys, func(host.Hook) bool { return true })
+			}
+			if err != nil || slices.ContainsFunc(again.Edits, host.Edit.Changes) {
+				t.Errorf("%s with %s: %v, and a second install would make %v", h.Name, program, err, again.Edits)
 			}
 		}
 	}

@@ -66,7 +66,7 @@ func (plugin) Install(sys paths.System, binary string) (host.Setup, error) {
 			entry = append(entry, edit)
 			continue
 		case binaryFile:
-			edit.After = strings.Replace(edit.After, `"stile"`, string(host.JSON(binary)), 1)
+			edit.After = strings.Replace(edit.After, `"stile"`, string(host.JSON(strings.TrimSuffix(binary, paths.HookSuffix))), 1) // only stile talks
 		}
 		edits = append(edits, edit)
 	}

@@ -17,29 +17,28 @@ import (
 
 // Stamped reports whether the two programs are the very files that [Confirm] last accepted.
 func Stamped(sys paths.System) bool {
-	stamp, err := os.ReadFile(stampFile(sys))
-	return err == nil && string(stamp) == identity(sys.Binary)+identity(sys.HookBinary())
+	stamped, err := os.ReadFile(stampFile(sys))
+	return err == nil && string(stamped) == identity(sys.Binary)+identity(sys.HookBinary())
 }
 
 // Confirm is for stile. It returns why a hook program of the given version is of another build, or else leaves the stamp.
 func Confirm(sys paths.System, hookVersion string) error {
-	own, hook := identity(sys.Binary), identity(sys.HookBinary())
-	stamp, _ := os.ReadFile(stampFile(sys)) // there is none at first
-	sameOwn, sameHook := strings.HasPrefix(string(stamp), own), strings.HasSuffix(string(stamp), "\n"+hook)
-	const remedy = "install both anew, and run `stile install`"
+	stamped, _ := os.ReadFile(stampFile(sys)) // there is none at first
+	sameOwn, sameHook := strings.HasPrefix(string(stamped), identity(sys.Binary)), strings.HasSuffix(string(stamped), "\n"+identity(sys.HookBinary()))
 	switch {
 	case hookVersion != version.String():
-		return fmt.Errorf("%s is version %s, but %s is %s: %s", sys.HookBinary(), hookVersion, sys.Binary, version.String(), remedy)
+		return fmt.Errorf("%s is version %s, but %s is %s", sys.HookBinary(), hookVersion, sys.Binary, version.String())
 	case sameOwn != sameHook && !version.Exact():
-		return fmt.Errorf("only one of %s and %s has been rebuilt: %s", sys.Binary, sys.HookBinary(), remedy)
+		return fmt.Errorf("only one of %s and %s has been rebuilt", sys.Binary, sys.HookBinary())
 	case !sameOwn || !sameHook:
-		_ = textfile.Replace(stampFile(sys), []byte(own+hook)) // without it, stile answers every event
+		stamp(sys)
 	}
 	return nil
 }
 
-// Forget drops the stamp, once the two programs have been put in place together.
-func Forget(sys paths.System) error { return os.RemoveAll(stampFile(sys)) }
+func stamp(sys paths.System) {
+	_ = textfile.Replace(stampFile(sys), []byte(identity(sys.Binary)+identity(sys.HookBinary()))) // without it, stile answers every event
+}
 
 func stampFile(sys paths.System) string { return sys.State + "/pairs/" + textfile.Name(sys.Binary) }
 

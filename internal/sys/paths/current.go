@@ -39,15 +39,16 @@ func (f Folders) System() (System, error) {
 	s.Clones = s.xdg(getenv("XDG_DATA_HOME"), ".local/share") + "/workspaces"
 	s.Temp = s.tempFolder(os.TempDir())
 	if binary, err := os.Executable(); err == nil {
-		s.Binary = strings.TrimSuffix(s.Abs("/", binary), hookSuffix)
+		s.Binary = strings.TrimSuffix(s.Abs("/", binary), HookSuffix)
 	}
 	return s, nil
 }
 
-const hookSuffix = "-hook"
+// HookSuffix makes the hook program's name of stile's.
+const HookSuffix = "-hook"
 
 // HookBinary returns the path of the small hook program that belongs with Binary, whether or not it is there.
-func (s System) HookBinary() string { return s.Binary + hookSuffix }
+func (s System) HookBinary() string { return s.Binary + HookSuffix }
 
 // HomeOf returns another user's home: the one in /etc/passwd, or else the folder of that name beside this user's.
 func (s System) HomeOf(user string) string {

@@ -23,6 +23,15 @@ func String() string {
 // Exact reports whether the version tells this build's sources from all others.
 func Exact() bool { return String() != unknown && !strings.HasSuffix(String(), "+dirty") }
 
+// LinkerFlag returns what gives this version to another program built from the same sources,
+// if Go would not: it records none for a folder of the module cache.
+func LinkerFlag() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Sum != "" {
+		return " -X " + build.Main.Path + "/internal/sys/version.released=" + String()
+	}
+	return ""
+}
+
 const unknown = "unknown (Go recorded no commit: build in a git clone, with -buildvcs=true)"
 
 func recordedIn(build *debug.BuildInfo) string {

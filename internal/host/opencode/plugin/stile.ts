@@ -1,8 +1,9 @@
 // stile's plugin for opencode. `stile install opencode` writes this file, so edits are lost.
-// It carries events to `stile hook opencode` and does what the replies say. It decides nothing.
+// It carries events to stile's hook and does what the replies say. It decides nothing.
 import { execFile } from "node:child_process";
 
 const program = "stile";
+const args = program.endsWith("-hook") ? ["opencode"] : ["hook", "opencode"];
 
 /** The hook gives up before this. */
 const hookTimeout = 10 * 60_000;
@@ -39,7 +40,7 @@ type Call = { use: opencode.Use; waiting: AbortController; allowed?: Reply };
 function runHook(event: object, signal?: AbortSignal): Promise<string> {
   return new Promise((resolve, reject) => {
     const options = { signal, timeout: hookTimeout, maxBuffer: Infinity };
-    const hook = execFile(program, ["hook", "opencode"], options, (error, reply) => (error ? reject(error) : resolve(reply)));
+    const hook = execFile(program, args, options, (error, reply) => (error ? reject(error) : resolve(reply)));
     hook.stdin?.on("error", reject).end(JSON.stringify(event));
   });
 }

@@ -1,4 +1,4 @@
-package host
+package pair
 
 import (
 	"strings"
@@ -17,8 +17,8 @@ func TestLastingBinary(t *testing.T) {
 		"/home/me/.cache/go-build/ab/" + strings.Repeat("a", 64) + "-d/stile": copied,
 		"/srv/cache/ab/" + strings.Repeat("a", 64) + "-d/stile":               copied,
 	} {
-		if got, err := LastingBinary(paths.System{Home: "/home/me", Temp: "/tmp", Binary: binary}); got != want || err != nil {
-			t.Errorf("%s: got %s, %v", binary, got, err)
+		if got, err := Lasting(paths.System{Home: "/home/me", Temp: "/tmp", Binary: binary}); got.Binary != want || err != nil {
+			t.Errorf("%s: got %s, %v", binary, got.Binary, err)
 		}
 	}
 }
