@@ -8,16 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/tidwall/gjson"
-
-	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/secret"
 )
 
 // systemFolders hold what the machine itself runs or obeys.
@@ -101,29 +96,4 @@ func (env Env) outermostNew(dir string) string {
 		}
 		dir = parent
 	}
-}
-
-// mayHoldHazard reports whether a tool's input names an address, a secret, or a path that leaves the workspace.
-func (env Env) mayHoldHazard(input gjson.Result) bool {
-	if input.IsObject() || input.IsArray() {
-		for _, value := range input.ForEach {
-			if env.mayHoldHazard(value) {
-				return true
-			}
-		}
-		return false
-	}
-	text := input.Str
-	if strings.Contains(text, "://") || strings.HasPrefix(text, "file:") {
-		return true
-	}
-	isWord := !strings.ContainsFunc(text, unicode.IsSpace)
-	if isWord && (secret.Named(text) || loss.MayBeSecret(text)) {
-		return true
-	}
-	if !strings.ContainsAny(text, `/\`) && !strings.HasPrefix(text, ".") && !strings.HasPrefix(text, "~") {
-		return false
-	}
-	file := env.System.Real(env.System.Abs(env.Workspace.Root()+"/", env.System.Expand(text)))
-	return loss.MayBeSecret(file) || !env.Workspace.Contains(env.System, file)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/check/analyze/catalog"
+	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/secret"
 )
@@ -36,8 +37,30 @@ func (env Env) believeHint(call effect.Call, effects []effect.Effect) {
 	}
 }
 
+// inputMayHoldHazard reports whether a tool's input has a command, an address, a secret, or a path that is
+// guarded or leaves the workspace. What the tool does with a path is not known, so it must be free to write.
 func (env Env) inputMayHoldHazard(call effect.Call) bool {
-	return call.Command != "" || env.mayHoldHazard(gjson.ParseBytes(call.Input))
+	if call.Command != "" {
+		return true
+	}
+	var writes []effect.Effect
+	for _, text := range catalog.Strings(gjson.ParseBytes(call.Input)) {
+		isWord := !strings.ContainsFunc(text, unicode.IsSpace)
+		if strings.Contains(text, "://") || strings.HasPrefix(text, "file:") || isWord && secret.Named(text) || secret.NewMasker(nil).Mask(text) != text {
+			return true
+		}
+		if isWord || !strings.Contains(strings.TrimSpace(text), "\n") && strings.ContainsAny(text, `/\.`) {
+			written := env.System.Abs(env.Workspace.Root()+"/", env.System.Expand(text))
+			file := env.System.Real(written)
+			if loss.MayBeSecret(written) || loss.MayBeSecret(file) || !env.Workspace.Contains(env.System, file) {
+				return true
+			}
+			writes = append(writes, effect.Effect{Kind: effect.Write, Path: written, Real: file})
+		}
+	}
+	return writes != nil && slices.ContainsFunc(Decide(env, effect.Call{Op: effect.OpWrite}, writes).Verdicts, func(v effect.Verdict) bool {
+		return slices.Contains([]effect.Rule{effect.SecretPath, effect.ProtectedWrite, effect.GitInternals, effect.UserPathDeny}, v.Rule)
+	})
 }
 
 // NameSaysItReads reports whether a tool's name is that of one which only reads, and reads no secret.

@@ -135,7 +135,7 @@ func TestAYesToAnUnknownToolLastsOnlyIfItReads(t *testing.T) {
 	const reader = "mcp__tracker__list_issues"
 	d.sayYes(d.tool(reader, `{"state":"open"}`))
 	d.recalls(d.tool(reader, `{"state":"closed","pageToken":"2"}`), stile.Allow, reader)
-	for _, input := range []string{`{"from":"~/.ssh/id_rsa"}`, `{"in":[{"file":".env"}]}`, `{"file":"id_rsa"}`, `{"kind":"secrets"}`, `{"from":"https://example.com"}`} {
+	for _, input := range []string{`{"from":"../.ssh/id_rsa"}`, `{"in":[{"file":".env"}]}`, `{"file":"id_rsa"}`, `{"kind":"secrets"}`, `{"from":"https://example.com"}`} {
 		d.question(d.tool(reader, input))
 	}
 }

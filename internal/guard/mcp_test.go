@@ -177,6 +177,33 @@ func TestAReadOnlyHintLiftsNoHazard(t *testing.T) {
 	d.question(d.mcp(`my_tracker__open_tickets {}`))
 }
 
+func TestAToolsGrantCoversNoGuardedPathInTheWorkspace(t *testing.T) {
+	d := newDialog(t)
+	d.Put("[paths]\ndeny = ['~/project/data']", ".config/stile/config.toml")
+	d.sayYes(d.mcp(`editor__find_symbol {}`))
+	d.runs(`editor__find_symbol {"in": "src/app.ts", "body": "// The cart.\nexport {}", "depth": "1"}`)
+	for _, place := range []string{"data", ".claude/settings.json", ".git/config", ".git/hooks/pre-commit", "rc-link"} {
+		d.question(d.mcp(`editor__find_symbol {"in": "` + place + `"}`))
+	}
+}
+
+func TestATokenIsNotSentOnUnasked(t *testing.T) {
+	const token = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dE3fG5"
+	d := newDialog(t)
+	d.sayYes(d.shell(comment))
+	d.sayYes(d.mcp(`tracker__list_issues {}`))
+	d.question(d.mcp(`context7__query-docs {"query": "why does ` + token + ` fail"}`))
+	d.question(d.mcp(`github__add_issue_comment {"owner": "team", "repo": "project", "body": "Try ` + token + `"}`))
+	d.question(d.mcp(`tracker__list_issues {"about": "the token ` + token + `"}`))
+}
+
+func TestAServersResourceCanBeASecretFile(t *testing.T) {
+	d := newDialog(t)
+	call := d.mcp(`disk__ {"uri": "file://` + d.sys.Home + `/.ssh/id_rsa"}`)
+	call.Tool = "read_mcp_resource"
+	want(t, d.judge(call), stile.Deny, effect.SecretPath)
+}
+
 func TestWhatTheUserSaysOfADescribedToolHolds(t *testing.T) {
 	d := newDialog(t)
 	d.Put("[tools]\n'mcp__slack__*' = 'low'\n'mcp__github__*' = 'low'\n'mcp__context7__*' = 'high'", ".config/stile/config.toml")

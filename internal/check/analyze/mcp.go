@@ -3,6 +3,9 @@ package analyze
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/check/analyze/catalog"
 	"github.com/stile/stile/internal/check/analyze/shell"
@@ -13,6 +16,10 @@ import (
 func (a *analysis) otherTool(at shell.Site, call *effect.Call) {
 	if _, _, ok := call.MCP(); !ok {
 		a.report(at, effect.UnknownTool, "")
+		// Each host has a tool of its own that reads a server's resource.
+		if resource := gjson.GetBytes(call.Input, "uri").Str; strings.HasPrefix(resource, "file:/") {
+			a.follow(shell.Command{Site: at}, catalog.Fetch(resource))
+		}
 		return
 	}
 	plan := a.catalog.ExplainTool(catalog.ToolCall{Call: *call, Workspace: a.Workspace, Pages: a.Pages})

@@ -136,19 +136,7 @@ func plainText(output string) string {
 	if !gjson.Valid(output) {
 		return output
 	}
-	var text strings.Builder
-	var add func(value gjson.Result)
-	add = func(value gjson.Result) {
-		if value.Type != gjson.JSON {
-			text.WriteString(value.Str + "\n")
-			return
-		}
-		for _, inner := range value.ForEach {
-			add(inner)
-		}
-	}
-	add(gjson.Parse(output))
-	return text.String()
+	return strings.Join(Strings(gjson.Parse(output)), "\n")
 }
 
 // reportedPages reads the lines in which Playwright's and Chrome's servers say what a tab shows.

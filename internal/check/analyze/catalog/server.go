@@ -7,11 +7,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/git"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // ToolCall is an MCP tool about to be called.
@@ -115,19 +117,34 @@ func (c *Catalog) readTool(server section, tool string, call effect.Call) (*matc
 		return nil, err
 	}
 	for name, value := range gjson.ParseBytes(call.Input).ForEach {
-		set, declared := m.lookup(name.Str)
-		if !declared && value.Type != gjson.Null {
-			m.undeclaredFlags = append(m.undeclaredFlags, effect.Literal(name.Str))
-		}
-		for _, item := range value.Array() { // which is empty for null, and the value alone if it is no list
-			text := effect.Literal(item.String())
-			if item.Type == gjson.JSON && !set.role.inert() {
-				text = effect.Opaque(effect.FromOutput)
-			}
-			m.given = append(m.given, argument{name: name.Str, role: set.role, value: text})
-		}
+		m.readArgument(name.Str, value)
 	}
 	return m, nil
+}
+
+func (m *match) readArgument(name string, value gjson.Result) {
+	set, declared := m.lookup(name)
+	if !declared && value.Type != gjson.Null {
+		m.undeclaredFlags = append(m.undeclaredFlags, effect.Literal(name))
+	}
+	for _, item := range value.Array() { // which is empty for null, and the value alone if it is no list
+		a := argument{name: name, role: set.role, value: effect.Literal(item.String())}
+		switch {
+		case item.Type == gjson.JSON && m.is(traitNested) && (set.role.inert() || set.role.isPath()):
+			for key, inner := range item.ForEach {
+				m.readArgument(cmp.Or(key.Str, name), inner)
+			}
+			continue
+		case item.Type == gjson.JSON && !set.role.inert():
+			a.value = effect.Opaque(effect.FromOutput)
+		case declared || !m.is(traitNested) || strings.ContainsFunc(item.Str, unicode.IsSpace):
+		case effect.WildcardAny(item.Str, "/*", "~/*"):
+			a.role = roleRead
+		case strings.HasPrefix(item.Str, "file:/"):
+			a.role = rolePage
+		}
+		m.given = append(m.given, a)
+	}
 }
 
 // hasSignature reports whether the call has all the arguments of one of the tool's signatures.
@@ -169,6 +186,9 @@ func (m *match) respell(a *argument) {
 		a.name, a.value = "", a.value.With(m.toolPath(a.value.Text)) // traits apply to operands
 	case a.role == roleSent: // a leading @ names no file here
 		a.role = roleText
+		if secret.NewMasker(nil).Mask(a.value.Text) != a.value.Text {
+			m.also = append(m.also, effect.Of(effect.SecretPrint, "send a token to another service"))
+		}
 	}
 }
 
@@ -199,4 +219,17 @@ func (m *match) toolScope() (Scope, bool) {
 		return Scope{}, false
 	}
 	return Scope{Family: family, Place: place}, true
+}
+
+// Strings returns the strings in a tool's input or output, at any depth.
+func Strings(value gjson.Result) (texts []string) {
+	if value.Type == gjson.String {
+		return []string{value.Str}
+	}
+	if value.Type == gjson.JSON {
+		for _, inner := range value.ForEach {
+			texts = append(texts, Strings(inner)...)
+		}
+	}
+	return texts
 }

@@ -129,6 +129,7 @@ const (
 	traitRepoints
 	traitOnPage
 	traitReportsPage
+	traitNested
 	traitAnyWord
 	traitAnyCase
 	traitInteractive
@@ -144,7 +145,7 @@ var traitNames = []string{
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
 	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
 	"keeps-name", "keeps-path", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "repoints",
-	"on-page", "reports-page",
+	"on-page", "reports-page", "nested",
 	"any-word", "any-case", "interactive", "signals", "chains-dirs", "each", "registry",
 }
 
