@@ -43,9 +43,12 @@ func tracker() {
 	}
 }
 
-// hosted FILE TOKEN serves the tools in a file at $HOSTED, to a client that has the token.
+// hosted FILE TOKEN serves the tools in a file at $HOSTED, and by the older transport at $HOSTED/sse, to a client that has the token.
 func hosted(ts *testscript.TestScript, _ bool, args []string) {
-	tools := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return trackerServer(args[0]) }, nil)
+	serve := func(*http.Request) *sdk.Server { return trackerServer(args[0]) }
+	tools := http.NewServeMux()
+	tools.Handle("/", sdk.NewStreamableHTTPHandler(serve, nil))
+	tools.Handle("/sse", sdk.NewSSEHandler(serve, nil))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer "+args[1] {
 			http.Error(w, "sign in", http.StatusUnauthorized)

@@ -35,11 +35,12 @@ func Scan(ctx context.Context, sys paths.System, servers []Server, list Lister, 
 		if !s.mayStart(sys) {
 			continue
 		}
-		digest := s.digest(sys)
-		if listings[digest] == nil {
-			listings[digest] = sync.OnceValues(func() ([]scanned.Tool, error) { return list(ctx, s.launch(sys, withVariables)) })
+		launch := s.launch(sys, s.expander(sys))
+		key := fmt.Sprintf("%#v", launch)
+		if listings[key] == nil {
+			listings[key] = sync.OnceValues(func() ([]scanned.Tool, error) { return list(ctx, launch) })
 		}
-		listing := listings[digest]
+		listing := listings[key]
 		running.Go(func() error {
 			tools, err := listing()
 			if err != nil {
@@ -50,7 +51,7 @@ func Scan(ctx context.Context, sys paths.System, servers []Server, list Lister, 
 			if accept || errors.Is(err, fs.ErrNotExist) {
 				record.Accepted = tools
 			}
-			record.Launch, record.Latest = digest, tools
+			record.Launch, record.Latest = s.digest(sys), tools
 			errs[i] = scanned.Save(sys, s.Key, record)
 			return nil
 		})
@@ -62,7 +63,7 @@ func Scan(ctx context.Context, sys paths.System, servers []Server, list Lister, 
 // digest changes with the server's definition, and with any file that its command names.
 func (s Server) digest(sys paths.System) string {
 	l := s.launch(sys, asWritten)
-	text := fmt.Sprintf("%#v", l)
+	text := fmt.Sprintf("%#v", l) + s.plugin
 	for _, word := range l.Command {
 		if info, err := os.Stat(sys.Abs(l.Dir, word)); err == nil && info.Mode().IsRegular() && isProgram(word, info) {
 			text += fmt.Sprintln(info.Size(), info.ModTime().UnixNano())

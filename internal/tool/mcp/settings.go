@@ -3,7 +3,6 @@
 package mcp
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,7 +19,6 @@ import (
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/state/scanned"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -31,6 +29,8 @@ type Server struct {
 	OfProject bool
 
 	definition gjson.Result
+	// plugin is the folder of the plugin that brings it, if any.
+	plugin string
 }
 
 // A source is one place where an agent looks for servers.
@@ -45,6 +45,7 @@ func sources(sys paths.System, root string) (users, projects []source) {
 	in := func(variable, usual string) string { return host.PathFrom(sys, variable, sys.Home+usual) }
 	claude := in("CLAUDE_CONFIG_DIR", "") + "/.claude.json"
 	opencode := in("XDG_CONFIG_HOME", "/.config") + "/opencode"
+	copilot := in("COPILOT_HOME", "/.copilot")
 	users = []source{
 		{"claude", claude, "mcpServers", ""},
 		{"codex", in("CODEX_HOME", "/.codex") + "/config.toml", "mcp_servers", ""},
@@ -53,12 +54,12 @@ func sources(sys paths.System, root string) (users, projects []source) {
 		{"opencode", opencode + "/opencode.jsonc", "mcp", ""},
 		{"opencode", opencode + "/opencode.json", "mcp", ""},
 		{"cursor", sys.Home + "/.cursor/mcp.json", "mcpServers", ""},
-		{"copilot", in("COPILOT_HOME", "/.copilot") + "/mcp-config.json", "mcpServers", ""},
+		{"copilot", copilot + "/mcp-config.json", "mcpServers", ""},
 	}
 	if root == "" {
 		return users, nil
 	}
-	return append(users, source{"claude", claude, "projects." + gjson.Escape(root) + ".mcpServers", root}), []source{
+	projects = []source{
 		{"claude", root + "/.mcp.json", "mcpServers", root},
 		{"codex", root + "/.codex/config.toml", "mcp_servers", root},
 		{"gemini", root + "/.gemini/settings.json", "mcpServers", root},
@@ -67,27 +68,75 @@ func sources(sys paths.System, root string) (users, projects []source) {
 		{"opencode", root + "/opencode.json", "mcp", root},
 		{"cursor", root + "/.cursor/mcp.json", "mcpServers", root},
 	}
+	if _, err := os.Stat(copilot); err == nil { // it shares Claude Code's file, whose servers would else be listed twice
+		projects = append(projects, source{"copilot", root + "/.mcp.json", "mcpServers", root}, source{"copilot", root + "/.github/mcp.json", "mcpServers", root})
+	}
+	return append(users, source{"claude", claude, "projects." + gjson.Escape(root) + ".mcpServers", root}), projects
 }
 
 // Configured returns the servers that are enabled for an agent in the workspace at root, which may be empty.
 // The error names each file that cannot be read, and the servers are those of the rest.
-func Configured(sys paths.System, root string) (servers []Server, faults error) {
+func Configured(sys paths.System, root string) ([]Server, error) {
+	f := finder{sys: sys, faults: map[string]error{}}
 	users, projects := sources(sys, root)
 	for i, from := range slices.Concat(users, projects) {
-		text, err := readAsJSON(from.file)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			faults = errors.Join(faults, fmt.Errorf("%s: %w", sys.Abbreviate(from.file), err))
-		}
-		definitions := gjson.GetBytes(text, from.at).Map()
-		for _, name := range slices.Sorted(maps.Keys(definitions)) {
-			s := Server{scanned.Key{Host: from.agent, Root: from.root, Name: name}, i >= len(users), definitions[name]}
-			enabled := s.definition.IsObject() && s.definition.Get("enabled").Type != gjson.False && !s.definition.Get("disabled").Bool()
-			if enabled && !slices.ContainsFunc(servers, func(earlier Server) bool { return earlier.Key == s.Key }) {
-				servers = append(servers, s)
-			}
+		f.add(Server{Key: scanned.Key{Host: from.agent, Root: from.root}, OfProject: i >= len(users)}, f.read(from.file).Get(from.at))
+	}
+	f.addPlugins(host.PathFrom(sys, "CLAUDE_CONFIG_DIR", sys.Home+"/.claude"))
+	var faults error
+	for _, file := range slices.Sorted(maps.Keys(f.faults)) {
+		faults = errors.Join(faults, fmt.Errorf("%s: %w", sys.Abbreviate(file), f.faults[file]))
+	}
+	return f.servers, faults
+}
+
+type finder struct {
+	sys     paths.System
+	servers []Server
+	faults  map[string]error
+}
+
+func (f *finder) read(file string) gjson.Result {
+	text, err := readAsJSON(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		f.faults[file] = err
+	}
+	return gjson.ParseBytes(text)
+}
+
+// add takes in a table of servers, each as a copy of base, whose name is their prefix.
+func (f *finder) add(base Server, table gjson.Result) {
+	definitions := table.Map()
+	for _, name := range slices.Sorted(maps.Keys(definitions)) {
+		s := base
+		s.Name, s.definition = base.Name+name, definitions[name]
+		enabled := s.definition.IsObject() && s.definition.Get("enabled").Type != gjson.False && !s.definition.Get("disabled").Bool()
+		if enabled && !slices.ContainsFunc(f.servers, func(earlier Server) bool { return earlier.Key == s.Key }) {
+			f.servers = append(f.servers, s)
 		}
 	}
-	return servers, faults
+}
+
+// addPlugins takes in the servers of the plugins that the user has enabled for Claude Code.
+func (f *finder) addPlugins(claude string) {
+	enabled := f.read(claude + "/settings.json").Get("enabledPlugins").Map()
+	for id, installs := range f.read(claude + "/plugins/installed_plugins.json").Get("plugins").ForEach {
+		folder := installs.Get(`#(scope=="user").installPath`).Str
+		if folder == "" || !enabled[id.Str].Bool() {
+			continue
+		}
+		name, _, _ := strings.Cut(id.Str, "@")
+		declared := f.read(folder + "/.claude-plugin/plugin.json").Get("mcpServers").Array()
+		for _, table := range append(declared, f.read(folder+"/.mcp.json")) {
+			if table.Type == gjson.String {
+				table = f.read(f.sys.Abs(folder, table.Str))
+			}
+			if inner := table.Get("mcpServers"); inner.Exists() {
+				table = inner
+			}
+			f.add(Server{Key: scanned.Key{Host: "claude", Name: "plugin:" + name + ":"}, plugin: folder}, table)
+		}
+	}
 }
 
 func readAsJSON(file string) ([]byte, error) {
@@ -109,65 +158,5 @@ func readAsJSON(file string) ([]byte, error) {
 	return standard, nil
 }
 
-// Launch is how a server is started, or else reached.
-type Launch struct {
-	Command []string
-	Dir     string
-	Env     []string
-
-	URL     string
-	Headers map[string]string
-	// SSE says that the address speaks the protocol's older transport.
-	SSE bool
-}
-
-// launch reads the definition under each agent's names for its parts, with expand applied to every text.
-func (s Server) launch(sys paths.System, expand func(string) string) Launch {
-	d := s.definition
-	l := Launch{
-		// The user's own server starts at home, where a project's packages cannot stand in for it.
-		Dir: sys.Abs(cmp.Or(s.Root, sys.Home), sys.Expand(expand(d.Get("cwd").Str))),
-		URL: expand(cmp.Or(d.Get("httpUrl").Str, d.Get("url").Str)), Headers: map[string]string{},
-		SSE: d.Get("type").Str == "sse",
-	}
-	for _, word := range slices.Concat(d.Get("command").Array(), d.Get("args").Array()) {
-		l.Command = append(l.Command, expand(word.String()))
-	}
-	for name, value := range d.Get("[env,environment]|@join").Map() {
-		l.Env = append(l.Env, name+"="+expand(value.String()))
-	}
-	slices.Sort(l.Env)
-	for name, value := range d.Get("[headers,http_headers]|@join").Map() {
-		l.Headers[name] = expand(value.String())
-	}
-	for name, variable := range d.Get("env_http_headers").Map() {
-		l.Headers[name] = expand("${" + variable.Str + "}")
-	}
-	if variable := d.Get("bearer_token_env_var").Str; variable != "" {
-		l.Headers["Authorization"] = expand("Bearer ${" + variable + "}")
-	}
-	return l
-}
-
-func asWritten(text string) string { return text }
-
-// withVariables fills in $NAME, ${NAME}, ${NAME:-DEFAULT}, ${env:NAME} and {env:NAME}. What names no variable stays.
-func withVariables(text string) string {
-	text = strings.NewReplacer("${env:", "${", "{env:", "${").Replace(text)
-	return os.Expand(text, func(reference string) string {
-		name, fallback, hasFallback := strings.Cut(reference, ":-")
-		if value, set := os.LookupEnv(name); set || hasFallback {
-			return cmp.Or(value, fallback)
-		}
-		return "$" + reference
-	})
-}
-
 // Label names the server and its agent.
 func (s Server) Label() string { return s.Name + " in " + s.Host }
-
-// Shown returns the server's command or address, less any secret in it.
-func (s Server) Shown(sys paths.System) string {
-	l := s.launch(sys, asWritten)
-	return secret.Redact(strings.TrimSpace(strings.Join(slices.Concat(l.Env, l.Command), " ") + " " + l.URL))
-}

@@ -38,10 +38,19 @@ func Tools(ctx context.Context, l mcp.Launch) ([]scanned.Tool, error) {
 		return ofProgram(ctx, l)
 	case l.URL == "":
 		return nil, errors.New("its settings have no command and no address")
-	case l.SSE:
-		return list(ctx, &sdk.SSEClientTransport{Endpoint: l.URL, HTTPClient: web})
 	}
-	return list(ctx, &sdk.StreamableClientTransport{Endpoint: l.URL, HTTPClient: web, DisableStandaloneSSE: true})
+	tools, err := list(ctx, &sdk.StreamableClientTransport{Endpoint: l.URL, HTTPClient: web, DisableStandaloneSSE: true})
+	if err == nil {
+		return tools, nil
+	}
+	// Most agents' settings do not say whether an address speaks the older transport.
+	if tools, err := list(ctx, &sdk.SSEClientTransport{Endpoint: l.URL, HTTPClient: web}); err == nil {
+		return tools, nil
+	}
+	if strings.Contains(err.Error(), http.StatusText(http.StatusUnauthorized)) {
+		return nil, errors.New("it wants a sign-in, and a scan has only the headers in its settings")
+	}
+	return nil, err
 }
 
 func ofProgram(ctx context.Context, l mcp.Launch) ([]scanned.Tool, error) {
