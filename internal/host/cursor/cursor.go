@@ -20,6 +20,7 @@ import (
 
 const (
 	beforeMCP          = "beforeMCPExecution"
+	afterMCP           = "afterMCPExecution"
 	postToolUseFailure = "postToolUseFailure"
 	// unnamedServer stands for the server of an MCP tool in the events that leave it out.
 	unnamedServer = "unnamed"
@@ -38,6 +39,7 @@ var Host = &host.Host{
 		{Name: beforeMCP, Kind: host.BeforeCall, OnFailure: "block"},
 		{Name: "subagentStart", Kind: host.BeforeCall, Handle: adopt, OnFailure: "block"},
 		{Name: "postToolUse", Kind: host.AfterCall},
+		{Name: afterMCP, Kind: host.AfterCall, Handle: followBrowser},
 		{Name: postToolUseFailure, Kind: host.AfterCall},
 		{Name: "sessionStart", Kind: host.SessionStart, Handle: start},
 		{Name: "sessionEnd", Kind: host.SessionEnd},
@@ -85,7 +87,7 @@ func parse(e *host.Event) {
 	home, _ := os.UserHomeDir() // for a window with no folder
 	e.Call.Session = cmp.Or(e.Call.Session, e.Get("session_id").Str)
 	e.Call.Dir = cmp.Or(e.Get("workspace_roots.0").Str, e.Call.Dir, home)
-	if tool, ok := strings.CutPrefix(e.Call.Tool, "MCP:"); ok || e.Name == beforeMCP && tool != "" {
+	if tool, ok := strings.CutPrefix(e.Call.Tool, "MCP:"); ok || (e.Name == beforeMCP || e.Name == afterMCP) && tool != "" {
 		e.Call.Tool = "mcp__" + cmp.Or(e.Get("mcp_server_name").Str, unnamedServer) + "__" + tool
 	}
 	if text := e.Get("tool_input").Str; json.Valid([]byte(text)) {
@@ -106,6 +108,11 @@ func decide(ctx context.Context, e *host.Event) (host.Reply, error) {
 		r.ForAgent = shellNote
 	}
 	return r, err
+}
+
+// followBrowser takes the only event after an MCP call that names its server.
+func followBrowser(_ context.Context, e *host.Event) (host.Reply, error) {
+	return host.Reply{}, e.FollowBrowser(e.Call, e.Get("result_json").Str)
 }
 
 func adopt(_ context.Context, e *host.Event) (host.Reply, error) {

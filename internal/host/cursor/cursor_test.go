@@ -75,6 +75,16 @@ func TestAnMCPToolIsJudgedOnceAndWithItsServerIfThatIsTold(t *testing.T) {
 	}
 }
 
+func TestABrowserIsFollowedByTheEventThatNamesItsServer(t *testing.T) {
+	sys := fixture.Home(t)
+	const server = `mcp_server_name="web"`
+	result := "result_json=" + string(host.JSON(`{"content":[{"type":"text","text":"- Page URL: https://bank.example.com/"}]}`))
+	send(t, sys, "browser_snapshot", `"{}"`, `hook_event_name="afterMCPExecution"`, server, result)
+	if reply := send(t, sys, "browser_click", `"{}"`, `hook_event_name="beforeMCPExecution"`, server); !strings.Contains(reply.Raw, "bank.example.com") {
+		t.Errorf("got %s", reply.Raw)
+	}
+}
+
 func TestOnlyAnMCPToolsOutputIsReplaced(t *testing.T) {
 	sys := fixture.Home(t)
 	fixture.At(t, sys.Home).Put("API_KEY=planted-9f8e7d6c5b4a", "project/.env")
