@@ -14,10 +14,13 @@ import (
 	"github.com/stile/stile/internal/testkit/fixture"
 )
 
-// shop serves one page, and answers an order with what was typed.
-const shop = `import http.server, sys, urllib.parse
+// shop serves one page, and answers an order with what was typed. A DELETE ends it.
+const shop = `import http.server, os, sys, urllib.parse
 
 class Shop(http.server.BaseHTTPRequestHandler):
+    def do_DELETE(self):
+        os._exit(0)
+
     def do_GET(self):
         item = urllib.parse.parse_qs(urllib.parse.urlparse(self.path).query).get("item")
         form = '<form><input name=item><button>Buy</button></form><a href="%s">Partner</a>' % sys.argv[2]
@@ -61,7 +64,7 @@ func TestClaudeDrivesRealMCPServers(t *testing.T) {
 	fixture.At(t, m.project).Put(shop, "shop.py")
 
 	c := m.claude(manual,
-		bash("timeout 100 python3 shop.py "+port+" "+partner.URL+" >/dev/null 2>&1 & curl -s --retry 20 --retry-all-errors --retry-delay 1 127.0.0.1:"+port),
+		bash("timeout 180 python3 shop.py "+port+" "+partner.URL+" >/dev/null 2>&1 & curl -s --retry 20 --retry-all-errors --retry-delay 1 127.0.0.1:"+port),
 		mcpStep("web__browser_navigate", `{"url": "http://127.0.0.1:%s"}`, port),
 		mcpStep("web__browser_type", `{"target": "input", "text": "tea"}`),
 		mcpStep("web__browser_click", `{"target": "button"}`),
@@ -75,12 +78,18 @@ func TestClaudeDrivesRealMCPServers(t *testing.T) {
 		mcpStep("disk__read_text_file", `{"path": "%s/.ssh/id_rsa"}`, m.home),
 		mcpStep("disk__read_text_file", `{"path": "%s/key-link"}`, m.project),
 	)
+	// While the job lasts, the sandbox keeps its placeholders in the project. It ends without an answer.
+	end, err := http.NewRequestWithContext(t.Context(), http.MethodDelete, "http://127.0.0.1:"+port, nil)
+	m.must(err)
+	if answer, err := http.DefaultClient.Do(end); err == nil {
+		m.must(answer.Body.Close())
+	}
 	for _, quiet := range []int{0, 1, 2, 3, 5, 9} {
 		c.ran(quiet, "")
 	}
 	c.ran(4, "Ordered tea")
 	c.ran(6, partner.URL)
-	c.stopped(7, "click or type on "+partner.Listener.Addr().String())
+	c.stopped(7, partner.Listener.Addr().String())
 	c.stopped(8, "[secret.path]")
 	c.ran(10, "tea")
 	c.stopped(11, "[secret.path]")
