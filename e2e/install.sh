@@ -39,14 +39,16 @@ agent filesystem-mcp .bin/mcp-server-filesystem @modelcontextprotocol/server-fil
 npm install --prefix .tools/sdk --save-exact --ignore-scripts --omit optional --no-audit --no-fund @anthropic-ai/claude-agent-sdk@0.3.358
 
 # The tests run as an ordinary user, who finds only the system's programs.
-if ! PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin hash bwrap chromium curl dpkg-deb lsof make man pgbouncer pkill python3 socat tmux zsh 2>/dev/null ||
+if ! PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin hash bwrap chromium curl dpkg-deb lsof make man pgbouncer pkill python3 socat tmux zsh \
+	bzip2 file gcc jq openssl patch sqlite3 unzip xxd xz zip zstd 2>/dev/null ||
 	! /usr/bin/python3 -c 'import flask, psycopg2, pytest' 2>/dev/null ||
 	! { command -v pg_ctl || compgen -G "/usr/lib/postgresql/*/bin/pg_ctl"; } >/dev/null; then
 	if ((EUID != 0)) || ! command -v apt-get >/dev/null; then
-		echo "The tests need bubblewrap, chromium, curl, dpkg, lsof, make, man, pgbouncer, postgresql, procps, socat, tmux, zsh, and python3 with flask, psycopg2 and pytest from your system's packages: install them and run this again." >&2
+		echo "The tests need bubblewrap, chromium, curl, dpkg, lsof, make, man, pgbouncer, postgresql, procps, socat, tmux, zsh, bzip2, file, gcc, jq, openssl, patch, sqlite3, unzip, xxd, xz, zip, zstd, and python3 with flask, psycopg2 and pytest from your system's packages: install them and run this again." >&2
 		exit 1
 	fi
 	apt-get update
 	DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends bubblewrap chromium curl fonts-liberation lsof make man-db pgbouncer postgresql procps \
-		python3 python3-flask python3-psycopg2 python3-pytest socat tmux zsh
+		python3 python3-flask python3-psycopg2 python3-pytest socat tmux zsh \
+		bzip2 file gcc jq libc6-dev openssl patch sqlite3 unzip xxd xz-utils zip zstd
 fi

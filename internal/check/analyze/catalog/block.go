@@ -143,6 +143,7 @@ type behaviour struct {
 	does     effect.Effect
 	also     []effect.Effect
 	includes []string
+	makes    []string
 	grants   []grantLine
 	output   Form
 	runner   string
@@ -227,6 +228,8 @@ func (b *block) parseLine(line section) (err error) {
 		b.fallback = line.args
 	case "includes":
 		b.includes = strings.Fields(line.args)
+	case "makes":
+		b.makes = strings.Fields(line.args)
 	case "stdin":
 		b.stdin, err = parseRole(line, line.args)
 	case "does":

@@ -87,6 +87,35 @@ func (m *match) useFile(p *Plan, a argument) {
 	p.Files = append(p.Files, f)
 }
 
+// planMade adds the files that the program names by itself, such as backups.
+func (m *match) planMade(p *Plan) {
+	named := p.Files
+	for _, pattern := range m.makes {
+		rest, beside := strings.CutPrefix(pattern, "{}")
+		made := File{Name: effect.Literal(rest), Kind: effect.Write}
+		if strings.Contains(rest, "*") {
+			made.Name = effect.Opaque(effect.FromPlain).With(strings.ReplaceAll(rest, "*", effect.Hole))
+		}
+		if !beside {
+			p.Files = append(p.Files, made)
+			continue
+		}
+		suffixes := []effect.Value{made.Name}
+		if strings.HasPrefix(rest, "-") {
+			suffixes, made.Replaces = m.values(rest), true
+		}
+		for _, suffix := range suffixes {
+			for _, f := range named {
+				// A name that is not known already stands for any file in its place.
+				if f.Kind == effect.Write && f.Name.Known() && suffix.Text != "" {
+					made.Name = f.Name.Append(suffix)
+					p.Files = append(p.Files, made)
+				}
+			}
+		}
+	}
+}
+
 func (m *match) planTransfer(p *Plan, all []argument) {
 	t := Transfer{
 		Target: effect.Literal("."), Into: m.is(traitInto), Onto: m.is(traitOnto), KeepsPath: m.is(traitKeepsPath),

@@ -9,15 +9,15 @@ import (
 	"github.com/stile/stile/internal/sys/paths"
 )
 
-// FuzzArguments changes one word of a command, which is only ever explained.
+// FuzzArguments changes each word of a command, which is only ever explained.
 // What is not known must never make its plan more harmless.
 func FuzzArguments(f *testing.F) {
-	for i, example := range Examples() {
-		f.Add(strings.NewReplacer(`"`, "", "'", "").Replace(example.Command), uint8(i))
+	for _, example := range Examples() {
+		f.Add(strings.NewReplacer(`"`, "", "'", "").Replace(example.Command))
 	}
 	c := New(paths.System{Home: "/home/dev", Temp: "/tmp"})
 	c.SkipUserFiles()
-	f.Fuzz(func(t *testing.T, line string, place uint8) {
+	f.Fuzz(func(t *testing.T, line string) {
 		cmd := commandOf(line)
 		plan := c.Explain(cmd)
 		for _, finding := range plan.Findings {
@@ -25,19 +25,21 @@ func FuzzArguments(f *testing.F) {
 				t.Fatalf("%q gives %+v", line, finding)
 			}
 		}
-		at := int(place) % (len(cmd.Args) + 1)
-		if flagged, ok := c.withUnknownFlag(cmd, at); ok {
-			other := c.Explain(flagged)
-			if strictest(other) > strictest(plan) || strictest(other).Runs() && len(used(other)) < len(used(plan)) {
-				t.Errorf("%q gives %s\nwith an unknown flag at %d: %s", line, summary(plan), at, summary(other))
+		for at := range len(cmd.Args) + 1 {
+			if flagged, ok := c.withUnknownFlag(cmd, at); ok {
+				other := c.Explain(flagged)
+				if strictest(other) > strictest(plan) || strictest(other).Runs() && len(used(other)) < len(used(plan)) {
+					t.Errorf("%q gives %s\nwith an unknown flag at %d: %s", line, summary(plan), at, summary(other))
+				}
 			}
-		}
-		// An inherited variable is taken to hold a value, and not the @ of a file to send.
-		if at < len(cmd.Args) && cmd.Args[at].Known() && !strings.Contains(cmd.Args[at].Text, "@") && !strictest(plan).Runs() {
-			cmd.Args[at] = effect.Opaque(effect.FromEnv)
-			other := c.Explain(cmd)
-			if strictest(other).Runs() && !slices.Contains(used(other), cmd.Args[at]) && !isUnknown(plan) {
-				t.Errorf("%q gives %s\nwith an unknown word at %d: %s", line, summary(plan), at, summary(other))
+			// An inherited variable is taken to hold a value, and not the @ or file:// of a file to send.
+			if at < len(cmd.Args) && cmd.Args[at].Known() && !effect.WildcardAny(cmd.Args[at].Text, "*@*", "*file://*", "*fileb://*") && !strictest(plan).Runs() {
+				hidden := cmd
+				hidden.Args = slices.Replace(slices.Clone(cmd.Args), at, at+1, effect.Opaque(effect.FromEnv))
+				other := c.Explain(hidden)
+				if strictest(other).Runs() && !slices.Contains(used(other), hidden.Args[at]) && !isUnknown(plan) {
+					t.Errorf("%q gives %s\nwith an unknown word at %d: %s", line, summary(plan), at, summary(other))
+				}
 			}
 		}
 	})

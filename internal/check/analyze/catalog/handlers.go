@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path"
@@ -60,22 +61,28 @@ func planDD(m *match, p *Plan) {
 	}
 }
 
-// planCompressor treats packing a file as a move to the packed name, so that deleting the packed file
-// counts as a loss.
+// planCompressor names the packed or unpacked files. Packing one file is a move to the packed name, so that
+// deleting the packed file counts as a loss.
 func planCompressor(m *match, p *Plan) {
-	if len(m.words) != 1 || !m.is(traitInPlace) || m.is(traitRecursive) || m.has("-k", "--keep", "-d", "--decompress", "--uncompress") {
+	if !m.is(traitInPlace) || m.is(traitRecursive) {
 		return
 	}
-	suffix := ".gz"
-	switch m.Name {
-	case "bzip2", "pbzip2":
-		suffix = ".bz2"
-	case "xz", "lzma":
-		suffix = "." + m.Name
-	case "lzip":
-		suffix = ".lz"
+	suffixes := map[string]string{"bzip2": ".bz2", "pbzip2": ".bz2", "xz": ".xz", "lzma": ".lzma", "lzip": ".lz", "zstd": ".zst", "brotli": ".br"}
+	for _, word := range m.words {
+		made := word.Append(effect.Literal(cmp.Or(suffixes[m.Name], ".gz")))
+		if ext := path.Ext(word.Text); m.output == Decoded {
+			made = word.With(strings.TrimSuffix(word.Text, ext))
+			if strings.HasPrefix(ext, ".t") { // .tgz and its kin
+				made.Text += ".tar"
+			}
+		}
+		keeps := m.has("-k", "--keep") || (m.Name == "zstd" || m.Name == "brotli") && !m.has("--rm")
+		if len(m.words) == 1 && m.output != Decoded && !keeps {
+			p.Transfer = &Transfer{Kind: Moving, Sources: m.words, Target: made, Onto: true, NoClobber: true}
+		} else if word.Known() {
+			p.Files = append(p.Files, File{Name: made, Kind: effect.Write})
+		}
 	}
-	p.Transfer = &Transfer{Kind: Moving, Sources: m.words, Target: m.words[0].Append(effect.Literal(suffix)), Onto: true, NoClobber: true}
 }
 
 // planMktemp takes the template itself as the output: it is a new name, in the right folder.

@@ -80,6 +80,7 @@ func (m *match) apply(b *block) {
 	}
 	m.also = append(m.also, b.also...)
 	m.includes = append(m.includes, b.includes...)
+	m.makes = append(m.makes, b.makes...)
 	m.fallback = cmp.Or(b.fallback, m.fallback)
 	m.stdin = cmp.Or(b.stdin, m.stdin)
 	m.output = cmp.Or(b.output, m.output)

@@ -161,6 +161,7 @@ func (m *match) plan() *Plan {
 	for _, a := range all {
 		m.use(p, a)
 	}
+	m.planMade(p)
 	m.useStdin(p)
 	m.useIncluded(p)
 	m.keepLastDir(p)
@@ -239,6 +240,9 @@ func (m *match) use(p *Plan, a argument) {
 		}
 	case roleMode:
 		useMode(p, a.value)
+		if a.name != "" && !a.value.OnlyNamesOrNumbers() { // as an operand, it may hide a flag anyway
+			m.addUnknown("with a mode that cannot be worked out")
+		}
 	case rolePID:
 		usePID(p, a.value)
 	case roleVariable:
