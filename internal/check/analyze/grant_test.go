@@ -86,6 +86,8 @@ func TestNoGrantCoversWhatAForgeCannotTakeBack(t *testing.T) {
 		gh pr review 12 --approve
 		gh pr close 12 --delete-branch
 		gh pr comment 12 --delete-last --yes
+		gh discussion comment 12 --delete
+		gh discussion comment DC_kwDOabc -R team/project -b Thanks
 		gh pr comment 12 -b /merge
 		gh issue delete 3
 		gh workflow run test.yml
