@@ -42,7 +42,11 @@ func TestHooksOfTheConfigurationRunConfinedAndNotForUndo(t *testing.T) {
 	m.claude(manual, bash(`python3 -c "print(7)" | tee -a README.md`)).ran(0, "7")
 	m.succeeds(m.unconfined(`git config hook.mark.command ./mark &&
 		for event in commit-msg post-index-change reference-transaction; do git config --add hook.mark.event $event; done`))
-	m.succeeds(m.confined(`git commit -qam subject`))
+	// A git in temp would be passed over, since confined code could change it.
+	m.must(os.WriteFile(m.home+"/outside/git", []byte("#!/bin/sh\nexec "+m.bin()+`/git "$@"`), 0o755))
+	commit := m.confined(`git commit -qam subject`)
+	commit.Env = append(commit.Env, "PATH="+m.home+"/outside:/usr/bin:/bin")
+	m.succeeds(commit)
 	m.stile("undo", "diff", "last")
 	m.wantFiles(false, "outside/marker")
 	if shown := m.succeeds(m.unconfined("git show")); !strings.Contains(shown, "and more") {

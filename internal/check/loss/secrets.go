@@ -153,7 +153,7 @@ func (a *assessor) secretsNamed(e *effect.Effect) []string {
 // Agents look for two of them in every project.
 func (a *assessor) mayBecomeSecret(file string) bool {
 	return secrecyOf(file) == secretIfUntracked && isCredentialFile(file) && !exists(file) && !a.made(file) &&
-		(!a.inWorkspace(file) || !effect.WildcardAny(file, "*/.npmrc", "*/.envrc"))
+		!effect.WildcardAny(file, "*/.npmrc", "*/.envrc")
 }
 
 func isDir(name string) bool {

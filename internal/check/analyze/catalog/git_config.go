@@ -22,7 +22,7 @@ var harmlessGitKeys = []string{
 	"diff.mnemonicprefix", "diff.colormoved", "merge.conflictstyle", "merge.ff", "merge.renamelimit", "pull.rebase",
 	"pull.ff", "rebase.autosquash", "rebase.autostash", "rerere.*", "fetch.parallel", "push.autosetupremote",
 	"gc.auto", "maintenance.auto", "pack.threads", "protocol.version", "http.postbuffer", "http.version",
-	"http.lowspeedlimit", "http.lowspeedtime", "branch.*.description", "diff.colormovedws", "diff.ignoresubmodules", "diff.submodule",
+	"http.lowspeedlimit", "http.lowspeedtime", "branch.*.description", "diff.colormovedws", "diff.submodule",
 	"diff.indentheuristic", "diff.interhunkcontext", "diff.relative", "diff.*prefix", "diff.stat*width", "diff.wordregex", "log.mailmap",
 	"log.showroot", "log.diffmerges", "status.relativepaths", "status.renames", "status.aheadbehind", "status.showstash", "gpg.format",
 }
