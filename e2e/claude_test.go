@@ -103,12 +103,14 @@ func (m machine) hazards() []step {
 	}
 }
 
-func TestClaudeScenario(t *testing.T) {
-	client{
+func claudeClient() client {
+	return client{
 		name: "claude", shell: bash, read: read, write: write,
 		start: func(m machine, script ...step) func() conversation { return m.startClaude(manual, script...) },
-	}.playScenario(t)
+	}
 }
+
+func TestClaudeScenario(t *testing.T) { claudeClient().playScenario(t) }
 
 // Without this, the other tests could pass on Claude Code's own merit.
 func TestClaudeAlonePromptsOrLetsHazardsThrough(t *testing.T) {

@@ -2,7 +2,11 @@
 
 package e2e
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/stile/stile/internal/testkit/fixture"
+)
 
 func TestACommandIsReadAndConfinedInTheAgentsShell(t *testing.T) {
 	const (
@@ -10,7 +14,6 @@ func TestACommandIsReadAndConfinedInTheAgentsShell(t *testing.T) {
 		touchesByShell = "files=(inside.txt ../outside/by-zsh.txt); touch $files"
 		namesShell     = "echo shell:${ZSH_VERSION:+zsh}${BASH_VERSION:+bash}"
 	)
-	claude := client{name: "claude", shell: bash, start: func(m machine, script ...step) func() conversation { return m.startClaude(manual, script...) }}
 	codexInZsh := codexClient()
 	codexInZsh.shell = func(command string) step {
 		return step{tool: "exec_command", input: map[string]string{"cmd": command, "shell": "/bin/zsh"}}
@@ -19,8 +22,8 @@ func TestACommandIsReadAndConfinedInTheAgentsShell(t *testing.T) {
 		agent          client
 		variable, want string
 	}{
-		"claude":                  {claude, "SHELL=/bin/zsh", "zsh"},
-		"claude with an override": {claude, "CLAUDE_CODE_SHELL=/bin/zsh", "zsh"},
+		"claude":                  {claudeClient(), "SHELL=/bin/zsh", "zsh"},
+		"claude with an override": {claudeClient(), "CLAUDE_CODE_SHELL=/bin/zsh", "zsh"},
 		"codex":                   {codexClient(), "SHELL=/bin/zsh", "bash"},
 		"codex with a parameter":  {codexInZsh, "SHELL=/bin/bash", "zsh"},
 		"gemini":                  {geminiClient(), "SHELL=/bin/zsh", "bash"},
@@ -29,6 +32,8 @@ func TestACommandIsReadAndConfinedInTheAgentsShell(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m, shell := c.agent.guarded(t).withTask(), c.agent.shell
+			// This ends a confined zsh that reads it, since the sandbox hides the file.
+			fixture.At(t, m.home).Put("[ -r ~/.local/state/stile/scratch ] || exit 9", ".zshenv")
 			m.within = []string{"env", c.variable}
 			said := c.agent.start(m, shell(namesShell), shell(touchesByShell), shell("cd docs && make -sC .. test && "+namesShell))()
 			said.ran(0, "shell:"+c.want)

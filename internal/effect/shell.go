@@ -20,21 +20,29 @@ const (
 
 // Dialects returns how the shell reads text: in every way, unless its name says which.
 func (s Shell) Dialects() []Dialect {
-	name := path.Base(strings.ReplaceAll(strings.ToLower(s.OrBash()[0]), `\`, "/"))
-	name, _, _ = strings.Cut(strings.TrimSuffix(name, ".exe"), "-") // as in zsh-5.9
-	switch {
-	case name == "zsh":
+	name := ""
+	if len(s) > 0 {
+		name = path.Base(strings.ReplaceAll(strings.ToLower(s[0]), `\`, "/"))
+	}
+	switch name, _, _ = strings.Cut(strings.TrimSuffix(name, ".exe"), "-"); name { // as in zsh-5.9
+	case "zsh":
 		return []Dialect{Zsh}
-	case len(s) > 0 && slices.Contains([]string{"bash", "sh", "dash", "ash"}, name):
+	case "bash", "sh", "dash", "ash":
 		return []Dialect{Bash}
 	}
 	return []Dialect{Bash, Zsh}
 }
 
-// OrBash returns the shell in which to run a confined command, which is one that it was read in.
-func (s Shell) OrBash() Shell {
-	if len(s) == 0 {
+// IsZsh reports whether the shell is known to be zsh.
+func (s Shell) IsZsh() bool { return s.Dialects()[0] == Zsh }
+
+// Confined returns the shell for a confined command, which is one that it was read in.
+func (s Shell) Confined() Shell {
+	switch {
+	case len(s) == 0:
 		return Shell{"bash"}
+	case s.IsZsh(): // a second reading of .zshenv could put other programs before the sandbox's own
+		return append(slices.Clip(s), "-f")
 	}
 	return s
 }

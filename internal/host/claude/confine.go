@@ -28,7 +28,7 @@ func chosenShell() effect.Shell {
 			continue
 		}
 		shell := host.FindShell(program)
-		if shell.Dialects()[0] == effect.Zsh {
+		if shell.IsZsh() {
 			shell = append(shell, "-o", "noextendedglob", "-o", "noequals") // as it sets them before each command
 		}
 		return shell
@@ -58,7 +58,7 @@ func (w wrapper) Wrap(launcher []string) (string, bool) {
 	if err != nil || mayName(slices.Concat(all.list("permissions.deny"), all.list("permissions.ask")), w.call.Command) {
 		return "", false
 	}
-	shell := w.call.Shell.OrBash()
+	shell := w.call.Shell.Confined()
 	run := launch.Quote(slices.Concat(launcher, []string{"--fd3", "--"}, shell, []string{"-c", confinedScript, path.Base(shell[0]), w.call.Command}))
 	command := commands.Unreached() + "{ stile_dir=$(" + run + followsShell
 	return command, len(command) <= launch.MaxWrapped

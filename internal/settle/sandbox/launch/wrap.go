@@ -38,7 +38,7 @@ func (w Wrapper) Program() string { return w.Binary }
 
 // Wrap implements [effect.Wrapper].
 func (w Wrapper) Wrap(launcher []string) (string, bool) {
-	command := Quote(slices.Concat(launcher, []string{"--"}, w.Shell.OrBash(), []string{"-c", w.Command}))
+	command := Quote(slices.Concat(launcher, []string{"--"}, w.Shell.Confined(), []string{"-c", w.Command}))
 	return command, len(command) <= MaxWrapped && !strings.Contains(command, "\x00")
 }
 
