@@ -173,7 +173,7 @@ func (ev *evaluation) defineOne(name string, f *function) {
 	switch {
 	case slices.Contains([]string{"export", "declare", "typeset", "local", "readonly", "nameref", "let", "exec", "noglob", "nocorrect"}, name):
 		ev.reportUnknown("replace the builtin " + name)
-	case ev.zsh && (isZshHook(name) || strings.ContainsAny(name, `\*?[{~=`)): // zsh expands the name
+	case ev.zsh && (isZshHook(name) || strings.ContainsAny(name, `\*?[{~=$`)): // zsh expands the name
 		ev.reportUnknown("define " + name + ", which the shell may call between other commands")
 	case name != "command_not_found_handle" && name != "command_not_found_handler":
 		return

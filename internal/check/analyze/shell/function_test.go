@@ -22,3 +22,15 @@ func TestFunctions(t *testing.T) {
 		"f() { p; }; export -f f":                            "p | !unknown.code",
 	}.check(t)
 }
+
+func TestADefinitionEndsWithItsBody(t *testing.T) {
+	table{
+		"f() { q; } && p":                  "p",
+		"f() { q; } >out | p":              "p",
+		"function f { q; } || r && p":      "p",
+		"cd src && f() ( q ) && p && f":    "p @/work/src | q @/work/src",
+		"false && f() { q; } || p":         "!unknown.syntax",
+		"! f() { q; } && p":                "!unknown.syntax | p",
+		"f() { p; } && g() { q; } && f; g": "p | q",
+	}.check(t)
+}

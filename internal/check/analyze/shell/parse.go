@@ -205,6 +205,8 @@ func (p *misparseChecker) visit(node syntax.Node) bool {
 		p.visitZsh(node)
 	}
 	switch node := node.(type) {
+	case *syntax.Stmt:
+		p.flag(endDefinition(node) && node.Negated, "a negated definition of a function")
 	case *syntax.BinaryCmd:
 		links := chain(node)
 		p.read(links[0].X)
@@ -213,6 +215,7 @@ func (p *misparseChecker) visit(node syntax.Node) bool {
 				p.read(&link.X.Comments[j])
 			}
 			p.read(link.Y)
+			p.flag(!associates(link), "a function defined in the middle of a list")
 		}
 		return false
 	case *syntax.Comment:
@@ -245,6 +248,32 @@ func (p *misparseChecker) visit(node syntax.Node) bool {
 		return node.Op != syntax.Hdoc && node.Op != syntax.DashHdoc || p.hereDocument(node)
 	}
 	return true
+}
+
+// endDefinition mends f() { a; } && b, where the parser takes b for a part of the function, and reports whether it had to.
+func endDefinition(stmt *syntax.Stmt) bool {
+	decl, ok := stmt.Cmd.(*syntax.FuncDecl)
+	if !ok {
+		return false
+	}
+	endDefinition(decl.Body)
+	list, ok := decl.Body.Cmd.(*syntax.BinaryCmd)
+	if !ok {
+		return false
+	}
+	first := decl.Body
+	for link := list; link != nil; link, _ = first.Cmd.(*syntax.BinaryCmd) {
+		first = link.X
+	}
+	decl.Body = new(*first)
+	stmt.Cmd, *first = list, syntax.Stmt{Position: decl.Pos(), Cmd: decl}
+	return true
+}
+
+// associates reports whether a list that endDefinition has left on the right of a link means the same there.
+func associates(link *syntax.BinaryCmd) bool {
+	right, ok := link.Y.Cmd.(*syntax.BinaryCmd)
+	return !ok || !isPipe(link) && (isPipe(right) || !slices.ContainsFunc(chain(right), func(l *syntax.BinaryCmd) bool { return l.Op != link.Op }))
 }
 
 func hasShellOperator(expr syntax.ArithmExpr) bool {

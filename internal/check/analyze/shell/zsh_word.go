@@ -173,7 +173,7 @@ func (t *translation) lastName() string {
 func (t *translation) widenName(drops bool) {
 	name := t.lastName()
 	t.pattern = t.pattern[:len(t.pattern)-len(name)]
-	t.Some, t.Hidden = true, t.Hidden || strings.HasPrefix(name, ".")
+	t.Some, t.Hidden = true, t.Hidden || strings.HasPrefix(name, ".") || strings.Contains(name, "(")
 	if drops && (strings.ContainsAny(name, `])\`) || !isASCII(name)) {
 		name = ""
 	} else if drops && name != "" {
