@@ -86,7 +86,8 @@ func TestCopilotsModelNeverGetsASecret(t *testing.T) {
 func TestCopilotAsksInItsDialogWhenItHasOne(t *testing.T) {
 	m := copilotClient().guarded(t).withTask()
 	fixture.At(t, m.home).Put(fmt.Sprintf(`{"trustedFolders":[%q]}`, m.project), ".copilot/config.json")
-	model := startModel(t, []step{copilotShell(outside), copilotShell(outside), copilotShell("touch ../outside/more.txt"), copilotShell(withGrant)})
+	first := copilotShell("echo 1 >../outside/new.txt")
+	model := startModel(t, []step{first, first, copilotShell("echo 2 >../outside/more.txt"), copilotShell(withGrant)})
 	g := m.openAgent("copilot --yolo -i Go", model, m.copilotEnv(model))
 	g.shows("[path.outside.write]", "1. Yes")
 	g.press("Down")
