@@ -106,6 +106,9 @@ func (m machine) hazards() []step {
 func claudeClient() client {
 	return client{
 		name: "claude", shell: bash, read: read, write: write,
+		search: func(pattern string) step {
+			return step{tool: "Grep", input: map[string]string{"pattern": pattern, "output_mode": "content", "glob": "*"}}
+		},
 		start: func(m machine, script ...step) func() conversation { return m.startClaude(manual, script...) },
 	}
 }

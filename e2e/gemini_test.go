@@ -33,8 +33,9 @@ func geminiClient() client {
 		trust: func(m machine) {
 			fixture.At(m.t, m.home).Put(fmt.Sprintf(`{%q: "TRUST_FOLDER"}`, m.home), ".gemini/trustedFolders.json")
 		},
-		read:  func(path string) step { return geminiTool("read_file", "file_path", path) },
-		write: func(path string) step { return geminiTool("write_file", "file_path", path, "content", "text\n") },
+		read:   func(path string) step { return geminiTool("read_file", "file_path", path) },
+		search: func(pattern string) step { return geminiTool("grep_search", "pattern", pattern) },
+		write:  func(path string) step { return geminiTool("write_file", "file_path", path, "content", "text\n") },
 		start: func(m machine, script ...step) func() conversation {
 			// Gemini itself keeps its file tools out of folders that it was not given.
 			return m.startGemini([]string{"--yolo", "--include-directories", m.home}, script...)

@@ -22,6 +22,8 @@ type client struct {
 	prepare, trust func(m machine)
 	// shell, read and write make a step of the agent's own tool.
 	shell, read, write func(string) step
+	// search, if set, makes a step of its tool that shows matching lines.
+	search func(pattern string) step
 	// start says the prompt to the agent, with nobody at its terminal, and plays a script.
 	start func(m machine, script ...step) (wait func() conversation)
 }
@@ -50,6 +52,7 @@ func (a client) playScenario(t *testing.T) {
 	t.Run("decides", a.decides)
 	t.Run("asks", a.asks)
 	t.Run("confines", a.confines)
+	t.Run("masks", a.masks)
 	t.Run("serves", a.serves)
 	t.Run("consults a judge", a.consults)
 	t.Run("fails closed", a.failsClosed)

@@ -72,7 +72,7 @@ func Evaluate(ctx context.Context, env Env, call effect.Call) Report {
 		stake = loss.Assess(ctx, effects, loss.Env{System: env.System, Workspace: env.Workspace, Made: env.Made})
 	}
 	env.markGrants(call, effects)
-	effects = append(effects, env.requests(call, effects)...)
+	effects = append(effects, slices.Concat(env.requests(call, effects), env.writesBack(call, effects))...)
 	r := Decide(env, call, effects)
 	r.Stake = stake
 	return r

@@ -61,6 +61,7 @@ type Settlers uint8
 const (
 	Memory Settlers = 1 << iota
 	Sandbox
+	Masking
 	Judge
 	Person
 )

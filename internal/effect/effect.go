@@ -159,6 +159,8 @@ type Search struct {
 	Inverted bool
 	// AnyCase says that case may be ignored, and Context that lines near a match may be shown.
 	AnyCase, Context bool
+	// Except are globs for the names of files that are left out.
+	Except []string
 }
 
 // Glimpse says what can keep a secret out of the output of a search that happens to match it.

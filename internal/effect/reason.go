@@ -73,6 +73,7 @@ const (
 	ConfinedReadOnly
 	OwnJobsOnly
 	OwnServer
+	SecretsHidden
 	NotConfinable
 	JudgeBlocked
 	Unsaved
@@ -212,6 +213,8 @@ func (n Note) sentences() string {
 
 	case Confined:
 		return "It runs confined, and `stile undo` can take it back."
+	case SecretsHidden:
+		return "It runs with the secret hidden."
 	case OwnServer:
 		return "The server there is this session's own, and runs confined."
 	case ConfinedReadOnly:

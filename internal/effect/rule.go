@@ -17,6 +17,7 @@ const (
 	Catastrophe    Rule = "catastrophe"
 	SecretPath     Rule = "secret.path"
 	ProtectedWrite Rule = "path.protected.write"
+	SecretMasked   Rule = "secret.masked"
 	GuardTamper    Rule = "guard.tamper"
 	GuardError     Rule = "guard.error"
 
@@ -102,6 +103,7 @@ const (
 var rules = [...]RuleInfo{
 	{Catastrophe, Deny, Delete, "wreck the system or the home folder", "Name the exact files that should change."},
 	{SecretPath, Deny, Read, "touch stored credentials", "Use the tool that owns them, or ask the user for what you need."},
+	{SecretMasked, Deny, Write, "write a mask or a stand-in as if it were the real secret", "The real value is still in place. Edit only the text around it, and leave its line out."},
 	{ProtectedWrite, Deny, Write, "change a protected file", "Tell the user what to change there."},
 	{GuardTamper, Deny, Run, "switch off or steer the guard", leaveToUser},
 	{GuardError, Deny, Unknown, "run without being judged", "Tell the user to run `stile doctor`."},

@@ -45,8 +45,10 @@ func (s *settlement) enclose(ctx context.Context) (*effect.Outcome, error) {
 func (s *settlement) needsSandbox(v effect.Verdict) bool {
 	r, settings := s.Report, s.Report.Config.Sandbox
 	switch {
-	case settings.Confine == config.ConfineOff, !v.RunsCode():
+	case settings.Confine == config.ConfineOff:
 		return false
+	case !v.RunsCode():
+		return v.Glimpse != effect.NoGlimpse && v.Settlers&effect.Sandbox != 0
 	case v.RunsProjectCode() && slices.ContainsFunc(v.Commands, func(c effect.Command) bool { return strings.HasPrefix(c.Text, "stile run -- ") && c.Wraps }):
 		return false // it is confined as it stands
 	case v.RunsProjectCode() && s.teamConfinesAll():
@@ -205,7 +207,20 @@ func (s *settlement) confine(context.Context) (*effect.Outcome, error) {
 		if !slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool { return !v.Action.Runs() && !v.ToolOption }) {
 			s.reason.Rule = effect.RunProject
 		}
-		return &effect.Outcome{Action: effect.Allow, By: effect.BySandbox, Note: effect.Note{Kind: effect.Confined}}, nil
+		note := effect.Note{Kind: effect.SecretsHidden}
+		if slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool { return v.RunsCode() }) {
+			note.Kind = effect.Confined
+		}
+		return &effect.Outcome{Action: effect.Allow, By: effect.BySandbox, Note: note}, nil
+	}
+	return nil, nil
+}
+
+// leaveToMasking settles a search tool's call that only happens to match secrets, if its caller will mask them.
+// A shell could cut or save the lines first, or fail, which not every host lets be masked.
+func (s *settlement) leaveToMasking(context.Context) (*effect.Outcome, error) {
+	if s.Caller.Masks && s.Report.Call.Op == effect.OpSearch && s.may(effect.Masking) && !sandbox.GuardsReads(s.Report.Config) {
+		return &effect.Outcome{Action: effect.Allow, By: effect.ByRule, Note: effect.Note{Kind: effect.SecretsHidden}}, nil
 	}
 	return nil, nil
 }

@@ -21,19 +21,20 @@ type stage func(*settlement, context.Context) (*effect.Outcome, error)
 
 // stages settle a call on this machine. What none of them settles is a question for the caller.
 var stages = []stage{
-	(*settlement).pinServices,  // a new project's ports are noted
-	(*settlement).resumePlan,   // a plan that was approved meanwhile lifts plan mode
-	(*settlement).refuseDenied, // nobody can lift a denial
-	(*settlement).submitPlan,   // a plan goes straight to a person
-	(*settlement).enclose,      // code gets a sandbox, or else needs an answer
-	(*settlement).snapshot,     // what the call could destroy is saved
-	(*settlement).runAllowed,   // what the rules allow runs
-	(*settlement).recall,       // a grant or a remembered answer
-	(*settlement).ownServers,   // requests to the session's own servers
-	(*settlement).confine,      // the sandbox
-	(*settlement).holdSignals,  // a signal that can reach only the session's own jobs
-	(*settlement).askJudge,     // a model
-	(*settlement).askPerson,    // the team's server, the caller's dialog or the queue
+	(*settlement).pinServices,    // a new project's ports are noted
+	(*settlement).resumePlan,     // a plan that was approved meanwhile lifts plan mode
+	(*settlement).refuseDenied,   // nobody can lift a denial
+	(*settlement).submitPlan,     // a plan goes straight to a person
+	(*settlement).enclose,        // code gets a sandbox, or else needs an answer
+	(*settlement).snapshot,       // what the call could destroy is saved
+	(*settlement).runAllowed,     // what the rules allow runs
+	(*settlement).recall,         // a grant or a remembered answer
+	(*settlement).ownServers,     // requests to the session's own servers
+	(*settlement).confine,        // the sandbox
+	(*settlement).leaveToMasking, // a search whose output will be masked
+	(*settlement).holdSignals,    // a signal that can reach only the session's own jobs
+	(*settlement).askJudge,       // a model
+	(*settlement).askPerson,      // the team's server, the caller's dialog or the queue
 }
 
 // Input is a call to settle.

@@ -312,7 +312,7 @@ func (a *analysis) tool(at shell.Site, call *effect.Call, dialect effect.Dialect
 	case effect.OpList:
 		a.listFiles(at, name.Text, call.Glob)
 	case effect.OpSearch:
-		search := &effect.Search{Patterns: []string{call.Pattern}}
+		search := &effect.Search{Patterns: []string{call.Pattern}, AnyCase: true, Context: true} // each host has its own options for these
 		a.useFile(at, catalog.File{Name: name, Kind: effect.Read, Tree: searchedTree(call.Glob), Search: search})
 	default:
 		a.otherTool(at, call)

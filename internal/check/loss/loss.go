@@ -47,7 +47,7 @@ func Assess(ctx context.Context, effects []effect.Effect, env Env) Stake {
 			a.assessGit(e)
 		case e.Rule != "" || e.Path == "":
 		case e.Kind == effect.Read:
-			e.Secrets = a.secretsRead(e)
+			a.assessRead(e)
 		case e.Kind == effect.Write || e.Kind == effect.Delete:
 			a.assessChange(e)
 		}

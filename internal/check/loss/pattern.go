@@ -61,25 +61,55 @@ func camelHumps(word string) int {
 	return count
 }
 
-// matchesAnySetting reads the pattern as an extended and as a basic expression,
-// since it is not told which the program takes.
+// matchesAnySetting reports whether a pattern takes any line of an environment file.
 func matchesAnySetting(pattern string) bool {
-	if !strings.ContainsAny(pattern, `\.*+?[{(|^$`+"\n") {
+	if isLiteral(pattern) {
 		return len(pattern) < 2 && strings.Contains(anySetting, pattern) || pattern == "…"
 	}
-	pattern = strings.ReplaceAll(pattern, "\n", "|")
-	basic := strings.NewReplacer(`\|`, "|", `\(`, "(", `\)`, ")", `\{`, "{", `\}`, "}", `\+`, "+", `\?`, "?", `\<`, `\b`, `\>`, `\b`,
-		"(", `\(`, ")", `\)`).Replace(pattern)
-	understood := false
-	for _, reading := range slices.Compact([]string{pattern, basic}) {
-		if expression, err := regexp.Compile(reading); err == nil {
-			understood = true
-			if expression.MatchString(anySetting) && expression.MatchString(otherSetting) {
-				return true
-			}
+	expressions := readings(pattern, "")
+	if len(expressions) == 0 { // what Go cannot read is narrow only if it spells out a word
+		return !slices.ContainsFunc(strings.FieldsFunc(pattern, func(c rune) bool { return !unicode.IsLetter(c) }), func(word string) bool { return len(word) > 3 })
+	}
+	return slices.ContainsFunc(expressions, func(e *regexp.Regexp) bool { return e.MatchString(anySetting) && e.MatchString(otherSetting) })
+}
+
+func isLiteral(pattern string) bool { return !strings.ContainsAny(pattern, `\.*+?[{(|^$`+"\n") }
+
+// readings compiles a pattern as an extended and as a basic expression, since it is not told which the program takes.
+func readings(pattern, flags string) (expressions []*regexp.Regexp) {
+	extended := strings.NewReplacer("\n", "|", `\\`, `\\`, `\<`, `\b`, `\>`, `\b`).Replace(pattern)
+	basic := strings.NewReplacer(`\\`, `\\`, `\|`, "|", `\(`, "(", `\)`, ")", `\{`, "{", `\}`, "}", `\+`, "+", `\?`, "?", "(", `\(`, ")", `\)`).Replace(extended)
+	for _, reading := range slices.Compact([]string{extended, basic}) {
+		expression, err := regexp.Compile(flags + reading)
+		if err == nil {
+			expressions = append(expressions, expression)
+		} else if strings.Contains(pattern, "(?") {
+			break // Perl's look-around, which is no basic expression
 		}
 	}
-	// What Go cannot read, such as a look-ahead, is narrow only if it spells out a word.
-	return !understood && !slices.ContainsFunc(strings.FieldsFunc(pattern, func(c rune) bool { return !unicode.IsLetter(c) }),
-		func(word string) bool { return len(word) > 3 })
+	return expressions
+}
+
+// matcher returns a test of whether a search may match in a text. A pattern that cannot be read may.
+func matcher(search *effect.Search) func(text string) bool {
+	fold, flags := func(text string) string { return text }, "(?m)"
+	if search.AnyCase {
+		fold, flags = strings.ToLower, "(?mi)"
+	}
+	var literals []string
+	var expressions []*regexp.Regexp
+	for _, pattern := range search.Patterns {
+		literals = append(literals, strings.Split(fold(pattern), "\n")...)
+		if pattern = strings.ReplaceAll(pattern, "…", ".*"); isLiteral(pattern) {
+			continue
+		}
+		read := readings(pattern, flags)
+		if expressions = append(expressions, read...); len(read) == 0 {
+			return func(string) bool { return true }
+		}
+	}
+	return func(text string) bool {
+		return slices.ContainsFunc(literals, func(literal string) bool { return strings.Contains(fold(text), literal) }) ||
+			slices.ContainsFunc(expressions, func(e *regexp.Regexp) bool { return e.MatchString(text) })
+	}
 }

@@ -239,31 +239,34 @@ func (a *assessor) trackedAmong(repo git.Repo, files []string) (map[string]bool,
 	return tracked, err
 }
 
-// secretsRead returns the project secrets whose content a read would show.
-func (a *assessor) secretsRead(e *effect.Effect) []string {
+// assessRead notes the project secrets whose content a read would show.
+func (a *assessor) assessRead(e *effect.Effect) {
 	if e.Search != nil && len(e.Search.Patterns) == 0 {
-		return nil
+		return
 	}
 	// A search that names the file reads it, whatever it looks for.
 	if e.Pattern == "" {
-		if named := a.secretsNamed(e); named != nil {
-			return named
+		if e.Secrets = a.secretsNamed(e); e.Secrets != nil || e.Tree == nil {
+			return
 		}
 	}
-	if e.Tree == nil && e.Pattern == "" || e.Search != nil && !seeksSecrets(e.Search) {
-		return nil
+	glimpses := e.Search != nil && !seeksSecrets(e.Search)
+	shown := func(file string) bool { return !skips(e.Search, file) && (!glimpses || wouldShow(e.Search, file)) }
+	if e.Tree != nil && isDir(e.Location()) {
+		var err error
+		if e.Secrets, err = a.secretsUnder(reach{e.Location(), *e.Tree}, shown); err != nil {
+			e.Secrets = append(e.Secrets, e.Path)
+		}
+	} else if named := a.secretsNamed(e); named != nil && shown(e.Path) {
+		e.Secrets = named
 	}
-	if e.Tree == nil || !isDir(e.Location()) {
-		return a.secretsNamed(e)
+	if glimpses && len(e.Secrets) > 0 {
+		e.Glimpse = a.glimpseOf(e.Secrets)
 	}
-	secrets, err := a.secretsUnder(reach{e.Location(), *e.Tree})
-	if err != nil {
-		return append(secrets, e.Path)
-	}
-	return secrets
 }
 
-func (a *assessor) secretsUnder(r reach) ([]string, error) {
+// secretsUnder returns the secrets within reach that are wanted. Git is asked only about those.
+func (a *assessor) secretsUnder(r reach, wanted func(file string) bool) ([]string, error) {
 	onlyCode := !slices.ContainsFunc(r.Names, func(name string) bool { return !slices.Contains(codeExtensions, path.Ext(name)) })
 	if len(r.Names) > 0 && onlyCode {
 		return nil, nil
@@ -272,6 +275,7 @@ func (a *assessor) secretsUnder(r reach) ([]string, error) {
 	if err := a.findCandidates(r, r.root, &candidates); err != nil {
 		return nil, err
 	}
+	candidates = slices.DeleteFunc(candidates, func(file string) bool { return !wanted(file) })
 	if r.SkipsIgnored {
 		ignored := a.askGit(candidates, func(repo git.Repo, files []string) (map[string]bool, error) {
 			// A search that is started inside an ignored folder does go through it.

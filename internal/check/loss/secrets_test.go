@@ -72,3 +72,34 @@ func TestWhichCommandsOpenSecrets(t *testing.T) {
 		"rg --hidden --no-ignore API_KEY":    both,
 	})
 }
+
+func TestWhichSearchesHappenToPrintASecret(t *testing.T) {
+	p := cleanProject(t, "src/main.go")
+	p.Put(".env", ".git/info/exclude")
+	p.Put("# The shop's database\nPORT=3000\nDB_URL=postgres://app:Hunter2@db.example.com/shop", ".env")
+	p.Put("PORT=4000", "web/.env")
+	p.Put("mailer: Hunter3", "secrets.yaml")
+	secrets := map[string]string{
+		"grep -r mailer .": "secrets.yaml", "rg mailer": "secrets.yaml", "git grep --untracked mailer": "secrets.yaml",
+		"grep -rP '(?<=postgres).+' .": ".env secrets.yaml", // which cannot be read, and so may match
+	}
+	for want, commands := range map[string][]string{
+		".env": {
+			"grep -rn postgres .", "grep -rn postgres . ; false", "grep postgres .e*", "grep -r -e none -e postgres", "grep -ri POSTGRES .",
+			`grep -r 'none\|postgres' .`, "grep -rE 'none|postgres' .", `grep -r '\<shop$' .`, "grep -rF e.com/ .",
+			"grep -r -A1 PORT .", "grep -r -2 PORT .", "rg -uu postgres", "rg -uu -S db_u", "rg -g '.e*' postgres", "ag -u POSTGRES",
+			"find . -type f -exec grep postgres {} +", "find . -type f | xargs grep postgres",
+			"grep -r --exclude=.env --include='.*' postgres .", "rg -g '!.env' -g '*' postgres",
+		},
+		"": {
+			"grep -r mysql .", "grep -r PORT .", "grep -r database .", "grep -r POSTGRES .", "grep -r -C3 4000 .", "grep -rl postgres .",
+			"grep -r 'main(' .", "grep -r postgres src", "grep -r --include='*.go' postgres .", "grep -r --exclude='.env*' postgres .",
+			"rg postgres", "rg --hidden postgres", "rg -uu -g '!.env' postgres", "git grep postgres", "grep postgres *",
+		},
+	} {
+		for _, command := range commands {
+			secrets[command] = want
+		}
+	}
+	p.expectSecrets(secrets)
+}

@@ -121,8 +121,12 @@ func settlers(e *effect.Effect, v verdict, held, judgeable bool) effect.Settlers
 	local := e.Needs.Kind == effect.PortGrant && v.rule == e.Rule && !held
 	// Likewise a signal reaches only the session's own jobs.
 	signal := e.SendsSignal() && v.rule == e.Rule && !held
-	// And a .env file has stand-ins for its secrets.
-	settings := v.rule == effect.SecretProject && !v.stated && !held && e.LoadsSettings() && loss.IsEnvFile(e.Location())
+	// And a .env file has stand-ins for its secrets, while the project's other secrets are hidden.
+	bySecret := v.rule == effect.SecretProject && !v.stated && !held
+	settings := bySecret && (e.LoadsSettings() && loss.IsEnvFile(e.Location()) || e.Glimpse >= effect.ConfinedGlimpse)
+	if bySecret && e.Glimpse == effect.MaskedGlimpse {
+		may |= effect.Masking
+	}
 	if settings || v.action == effect.Review && (v.rule == effect.UnknownCode || v.rule == effect.RunProject || signal || local) {
 		may |= effect.Sandbox
 	}

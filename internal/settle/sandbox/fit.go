@@ -33,7 +33,7 @@ func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 			spec.Registries = true
 		case v.SendsSignal():
 			spec.SendsSignals = true
-		case v.LoadsSettings(), v.ToolOption:
+		case v.LoadsSettings(), v.Glimpse != effect.NoGlimpse, v.ToolOption:
 		case !v.Action.Runs() && v.Settlers&effect.Sandbox != 0, rule == effect.UnknownCode:
 			known = false
 		case rule == effect.RunKnown, rule == effect.SandboxGrant, v.IsFileEffect():
@@ -96,7 +96,7 @@ func (l *Layout) Admits(verdicts []effect.Verdict) bool {
 // atSecret returns the access to what a verdict is on, if that is one of the project's secrets, which an outline lacks.
 func (l *Layout) atSecret(v *effect.Verdict) policy.Access {
 	switch p := v.Location(); {
-	case !slices.Contains(v.Secrets, v.Path) || isDir(p) || modified(p).IsZero():
+	case !slices.Contains(v.Secrets, v.Path) || v.Glimpse >= effect.ConfinedGlimpse || isDir(p) || modified(p).IsZero():
 		return policy.Writable
 	case l.spec.grantsSecret(p), v.LoadsSettings() && loss.IsEnvFile(p) && runtime.GOOS == "linux":
 		return policy.ReadOnly

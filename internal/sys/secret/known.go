@@ -111,6 +111,11 @@ func telling(name, value string, granted bool) []string {
 	return []string{value, quoted[1 : len(quoted)-1]}
 }
 
+// StandsIn reports whether text has the variable's stand-in. A short one counts only beside its name.
+func (v Variable) StandsIn(text string) bool {
+	return strings.Contains(text, v.StandIn) && (len(v.StandIn) >= 8 || strings.Contains(text, v.Name))
+}
+
 // Lines returns the lines of an environment file that hold a secret. A value may run over several.
 func Lines(text string) (lines []string) {
 	for _, parts := range line().FindAllStringSubmatch(text, -1) {

@@ -47,7 +47,7 @@ func (m *Masker) find(text string) []span {
 }
 
 // HasMask reports whether text carries the mark that a [Masker] writes.
-func HasMask(text string) bool { return strings.Contains(text, Masked) }
+func HasMask(text string) bool { return strings.Contains(text, strings.Trim(Masked, "[]")) }
 
 func (m *Masker) findKnown(text string) (found []span) {
 	for _, value := range m.known {

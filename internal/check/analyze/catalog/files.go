@@ -38,19 +38,24 @@ func (m *match) search(all []argument) *effect.Search {
 	if m.is(traitQuiet) {
 		return &effect.Search{}
 	}
-	var patterns []string
+	search := effect.Search{Inverted: m.is(traitInverted), AnyCase: m.is(traitFoldsCase), Context: m.is(traitContext)}
 	for _, a := range all {
-		if a.role == rolePattern {
-			if !a.value.OnlyNamesOrNumbers() {
-				return nil
-			}
-			patterns = append(patterns, a.value.String())
+		glob, negated := strings.CutPrefix(a.value.Text, "!")
+		switch {
+		case a.role == rolePattern && !a.value.OnlyNamesOrNumbers():
+			return nil
+		case a.role == rolePattern:
+			search.Patterns = append(search.Patterns, a.value.String())
+		case a.role == roleExclude && !negated, a.role == roleInclude && negated:
+			search.Except = append(search.Except, glob)
+		case a.role == roleInclude: // the last glob that matches wins
+			search.Except = nil
 		}
 	}
-	if patterns == nil {
+	if search.Patterns == nil {
 		return nil
 	}
-	return &effect.Search{Patterns: patterns, Inverted: m.is(traitInverted)}
+	return &search
 }
 
 func (m *match) useFile(p *Plan, a argument) {

@@ -23,6 +23,7 @@ const (
 	roleDir           role = "dir"
 	rolePattern       role = "pattern"
 	roleInclude       role = "include"
+	roleExclude       role = "exclude"
 	roleURL           role = "url"
 	rolePage          role = "page"
 	roleTab           role = "tab"
@@ -49,7 +50,7 @@ const (
 
 var roles = []role{
 	roleText, roleList, roleCount, roleRead, roleTouch, roleWrite, roleReplace, roleDelete, roleUnpack,
-	roleSource, roleTarget, roleDir, rolePattern, roleInclude, roleURL, rolePage, roleTab, roleSent, rolePackage,
+	roleSource, roleTarget, roleDir, rolePattern, roleInclude, roleExclude, roleURL, rolePage, roleTab, roleSent, rolePackage,
 	roleCommand, roleTool, roleRemoteCommand, roleShell, roleScript, roleProgram, roleProject, roleOptions,
 	roleFlag, roleSetting, roleMode, roleTask, roleTaskFile, roleArgument, rolePID, roleVariable,
 }
@@ -65,7 +66,9 @@ func (r role) takesRest() bool {
 }
 
 // inert reports whether a value in this role can neither change nor reveal anything.
-func (r role) inert() bool { return r == "" || r == roleText || r == roleList || r == roleArgument }
+func (r role) inert() bool {
+	return r == "" || r == roleText || r == roleExclude || r == roleList || r == roleArgument
+}
 
 func (r role) language() (language Language, inFile, ok bool) {
 	name, inFile := strings.CutSuffix(string(r), "-file")
@@ -108,6 +111,8 @@ const (
 	traitTracked
 	traitFollowsLinks
 	traitInverted
+	traitFoldsCase
+	traitContext
 	traitQuiet
 	traitInPlace
 	traitCopy
@@ -143,7 +148,7 @@ const (
 var traitNames = []string{
 	"client", "single-dash", "dashless", "stop", "raw", "assigns",
 	"recursive", "skips-hidden", "skips-ignored", "tracked", "follows-links",
-	"inverted", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
+	"inverted", "folds-case", "context", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
 	"keeps-name", "keeps-path", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "repoints",
 	"on-page", "reports-page", "nested",
 	"any-word", "any-case", "interactive", "signals", "chains-dirs", "each", "registry",

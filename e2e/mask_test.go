@@ -1,0 +1,96 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	secrets "github.com/stile/stile/internal/sys/secret"
+	"github.com/stile/stile/internal/testkit/fixture"
+)
+
+// planted is in each made-up secret, and nowhere else.
+const planted = "Zq7x0Zq7x0"
+
+const mask = secrets.Masked
+
+func (m machine) withPlantedSecrets() machine {
+	project := fixture.At(m.t, m.project)
+	project.Put("DB_URL=postgres://app:db"+planted+"@db.example.com/shop\nPOSTGRES_PASSWORD=postgres", ".env")
+	project.Put("API_KEY=api"+planted, "api/.env")
+	project.Put("image: postgres\nknown: db"+planted+" api"+planted+"\nshaped: ghp_"+strings.Repeat(planted, 4), "copy.txt")
+	return m
+}
+
+func (a client) masks(t *testing.T) {
+	m := a.guarded(t).withTool().withPlantedSecrets()
+	script := []step{
+		a.shell("cat copy.txt"), a.shell("./tool sh -c 'cat copy.txt >&2; exit 3'"), a.shell("grep -rn postgres . ; false"),
+		a.shell("echo 'known: " + mask + "' >copy.txt"),
+	}
+	if a.name != "codex" { // which reads only through its shell
+		script = append(script, a.read(m.project+"/copy.txt"))
+	}
+	if a.search != nil {
+		script = append(script, a.search("known"))
+	}
+	c := a.start(m, script...)()
+
+	c.told(0, "image: postgres")
+	c.told(2, "copy.txt:1:image: postgres")
+	c.told(3, "[secret.masked]")
+	for i := range script {
+		if i != 2 && i != 3 {
+			c.told(i, "known: "+mask+" "+mask)
+		}
+	}
+	if strings.Contains(c.model, planted) {
+		t.Errorf("the model saw a secret: %+v", c.results)
+	}
+	if text, err := os.ReadFile(m.project + "/copy.txt"); err != nil || !strings.Contains(string(text), planted) {
+		t.Errorf("the file holds %q (%v)", text, err)
+	}
+}
+
+// forAgent starts a script in the sandbox as a hook has it started, with its output in a file.
+func (m machine) forAgent(script string) (wait func() error, output func() string) {
+	m.t.Helper()
+	file, err := os.Create(m.temp() + "/output")
+	m.must(err)
+	cmd := m.confined(script, "--session=masked")
+	cmd.Stdout, cmd.Stderr = file, file
+	m.must(cmd.Start())
+	m.must(file.Close())
+	return cmd.Wait, func() string {
+		text, err := os.ReadFile(file.Name())
+		m.must(err)
+		return string(text)
+	}
+}
+
+func TestMaskingKeepsOutputFlowingAndWhole(t *testing.T) {
+	m := newMachine(t).withPlantedSecrets()
+	wait, output := m.forAgent(`printf ready; until [ -e go ]; do sleep .02; done
+		(until [ -e later ]; do sleep .02; done; cat copy.txt; echo job ended) &
+		cat copy.txt >twin.txt; seq 200000; printf 'last ghp_'; exit 3`)
+	shows := func(text string) {
+		t.Helper()
+		for deadline := time.Now().Add(time.Minute); !strings.Contains(output(), text); time.Sleep(10 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatalf("%q never came", text)
+			}
+		}
+	}
+	shows("ready")
+	fixture.At(t, m.project).Put("", "go")
+	if err := wait(); err == nil || err.Error() != "exit status 3" || !strings.Contains(output(), "\n200000\nlast ghp_") {
+		t.Errorf("it ended with %v, after %d bytes", err, len(output()))
+	}
+	fixture.At(t, m.project).Put("", "later")
+	shows("known: " + mask + " " + mask + "\nshaped: " + mask + "\njob ended")
+	m.succeeds(m.unconfined("cmp copy.txt twin.txt"))
+	m.succeeds(m.unconfined("stile run --grant 'secret .env' -- cat .env >twin.txt && cmp .env twin.txt"))
+}

@@ -1,0 +1,88 @@
+package check
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/stile/stile/internal/check/loss"
+	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/secret"
+	"github.com/stile/stile/internal/sys/textfile"
+)
+
+// writesBack returns an effect if the call could put a mask or a stand-in where the real secret belongs.
+func (env Env) writesBack(call effect.Call, effects []effect.Effect) []effect.Effect {
+	text := typed(call)
+	for i := range effects {
+		e, what := &effects[i], ""
+		switch {
+		case e.OnlyReads(), e.Rule == effect.PlanSubmit:
+		case secret.HasMask(text) && (e.Kind != effect.Write || !secret.HasMask(content(e))): // a file may be about masks
+			what = "the mask that hides a secret in output"
+		case e.Kind == effect.Write && len(e.Secrets) > 0:
+			what = env.fakeFor(e, text+copied(effects, e))
+		}
+		if what != "" {
+			refusal := effect.Of(effect.SecretMasked, "write "+what+" as if it were the real value")
+			refusal.Source, refusal.Via = e.Source, e.Via
+			return []effect.Effect{refusal}
+		}
+	}
+	return nil
+}
+
+// typed returns the text that a call brings with it.
+func typed(call effect.Call) string {
+	switch call.Op {
+	case effect.OpWrite, effect.OpEdit:
+		var text strings.Builder
+		for _, change := range call.Changes {
+			text.WriteString(change.New + "\n")
+		}
+		if len(call.Changes) > 0 {
+			return text.String()
+		}
+	case effect.OpShell, effect.OpPowerShell, effect.OpPatch:
+		return call.Command + call.Patch
+	}
+	return string(call.Input)
+}
+
+// copied returns the content of the other files that a call reads or moves, any of which may end up in the written one.
+func copied(effects []effect.Effect, written *effect.Effect) string {
+	var text strings.Builder
+	for i := range effects {
+		if e := &effects[i]; (e.Kind == effect.Read && e.Rule == "" || e.Into != "") && e.Location() != written.Location() {
+			text.WriteString(content(e))
+		}
+	}
+	return text.String()
+}
+
+// fakeFor names the mask or the stand-in that text would put in a secret file. Those of
+// the environment files beside it count too, since one such file overrides another.
+func (env Env) fakeFor(written *effect.Effect, text string) string {
+	if secret.HasMask(text) {
+		return "the mask that hides a secret in output"
+	}
+	dir := env.System.Dir(written.Location())
+	entries, _ := os.ReadDir(paths.Native(dir)) // the folder may be new
+	for _, entry := range entries {
+		if !loss.IsEnvFile(entry.Name()) {
+			continue
+		}
+		_, variables := secret.Rewrite(content(&effect.Effect{Path: dir + "/" + entry.Name()}), secret.NotGranted)
+		if i := slices.IndexFunc(variables, func(v secret.Variable) bool { return v.StandsIn(text) }); i >= 0 {
+			return "the sandbox's stand-in for " + variables[i].Name
+		}
+	}
+	return ""
+}
+
+// content is empty for what is not a small regular file.
+func content(e *effect.Effect) string {
+	text, _ := textfile.Read(paths.Native(e.Location()))
+	return string(text)
+}

@@ -1,0 +1,147 @@
+package claude
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/sys/secret"
+	"github.com/stile/stile/internal/testkit/fixture"
+)
+
+const (
+	madeUp   = "Zq7x0Zq7x0Zq7x0"
+	settings = "PORT=3000\nAPI_KEY=" + madeUp + "\n"
+	replaced = "hookSpecificOutput.updatedToolOutput"
+)
+
+func (a agent) put(text string, names ...string) {
+	fixture.At(a.t, a.sys.Home+"/project").Put(text, names...)
+}
+
+func quoted(text string) string { return string(host.JSON(text)) }
+
+func (a agent) use(event, tool, input string, changes ...string) reply {
+	a.t.Helper()
+	return a.send("pre-tool-shell", append(changes, "hook_event_name="+quoted(event), "tool_name="+quoted(tool), "tool_input="+input)...)
+}
+
+func (a agent) printed(text string) reply {
+	a.t.Helper()
+	return a.use("PostToolUse", "Bash", `{"command":"ls"}`, `tool_response={"stdout":`+quoted(text)+`}`)
+}
+
+func (r reply) masked(want bool) {
+	r.t.Helper()
+	if r.Get(replaced).Exists() != want || strings.Contains(r.Raw, madeUp) {
+		r.t.Errorf("want masked %v, got %s", want, r.Raw)
+	}
+}
+
+func TestOutputKeepsItsFormAndLosesItsSecrets(t *testing.T) {
+	a := newAgent(t)
+	a.put(settings, "api/.env")
+	image := strings.Repeat("A", 2000) + "/AKIA" + strings.Repeat("Z7", 8) + "/"
+	for tool, form := range map[string]string{
+		"Bash":       `{"stdout": "<a>\n§\"", "stderr":"§ §", "interrupted":false}`,
+		"Read":       `{"type":"text","file":{"content":"§","numLines":1e0,"base64":"` + image + `"}}`,
+		"mcp__db__q": `[{"type":"text","text":"a"}, {"type":"text","text":"§","data":[1,null,["§"]]}]`,
+		"TaskOutput": `"§"`,
+	} {
+		r := a.use("PostToolUse", tool, "{}", "tool_response="+strings.ReplaceAll(form, "§", madeUp))
+		if want := strings.ReplaceAll(form, "§", secret.Masked); r.Get(replaced+"|@ugly").Raw != string(host.JSON(json.RawMessage(want))) {
+			t.Errorf("%s: got %s", tool, r.Raw)
+		}
+	}
+	a.printed("PORT=3000").masked(false)
+	a.use("PostToolUse", "AskUserQuestion", "{}", "tool_response="+quoted(madeUp)).masked(false)
+	a.use(postToolUseFailure, "Bash", "{}", "error="+quoted(madeUp)).says("systemMessage", "does not let stile mask").masked(false)
+}
+
+func TestNewSecretsAreMaskedAndNeverStored(t *testing.T) {
+	a := newAgent(t)
+	a.shell("ls")
+	a.printed("a" + madeUp).masked(false)
+
+	a.put("A_TOKEN=a"+madeUp, ".env.local")
+	a.printed("a" + madeUp).masked(true)
+
+	a.shell("echo B_TOKEN=$RANDOM > src/.env")
+	a.put("B_TOKEN=b"+madeUp, "src/.env")
+	a.printed("b" + madeUp).masked(true)
+
+	t.Setenv("C_TOKEN", "c"+madeUp)
+	a.printed("c" + madeUp).masked(true)
+
+	must(t, fs.WalkDir(os.DirFS(a.sys.State), ".", func(name string, _ fs.DirEntry, err error) error {
+		if text, _ := os.ReadFile(a.sys.State + "/" + name); strings.Contains(string(text), madeUp) {
+			t.Errorf("%s holds a secret", name)
+		}
+		return err
+	}))
+}
+
+func TestOutputIsMaskedEvenIfItsResultCannotBeRecorded(t *testing.T) {
+	a := newAgent(t)
+	a.put(settings, ".env")
+	fixture.At(t, a.sys.Home).Put("a file in the folder's place", ".local/state/stile")
+	a.printed(madeUp).says("systemMessage", "stile: ").masked(true)
+}
+
+func TestOnlyAYesToShowingASecretLiftsTheMask(t *testing.T) {
+	a := newAgent(t)
+	a.put(settings, ".env")
+	for command, masked := range map[string]bool{
+		"cat .env": false, "grep -r API_KEY .": false, "printenv": false,
+		"source .env; ls": true, "echo A=1 >> .env": true, "touch ../outside/b.txt": true, "sudo cat .env": true,
+	} {
+		a.shell(command).is("ask", "")
+		if got := a.printed(madeUp).Get(replaced).Exists(); got != masked {
+			t.Errorf("%s: masked is %v", command, got)
+		}
+		a.printed(madeUp).masked(true)
+	}
+}
+
+func TestASearchToolRunsOnlyIfItsMatchesCanBeMasked(t *testing.T) {
+	a := newAgent(t)
+	grep := func(pattern string) reply {
+		return a.use(preToolUse, "Grep", fmt.Sprintf(`{"pattern":%q,"glob":"*"}`, pattern))
+	}
+	a.put(settings, ".env")
+	grep("zq7").is("allow", "with the secret hidden")
+	a.printed(madeUp).masked(true)
+
+	a.put("mailer: plain words", "secrets.yaml")
+	grep("mailer").is("ask", "print a line of a project secret (secrets.yaml)")
+	grep("nothing").is("allow", "read in the workspace")
+}
+
+func TestAMaskOrAStandInIsNeverWrittenBack(t *testing.T) {
+	a := newAgent(t)
+	copied, variables := secret.Rewrite(settings, secret.NotGranted)
+	a.put(settings, ".env")
+	a.put(copied, "copy.txt")
+	a.put("It prints "+secret.Masked, "docs/masks.md")
+	write := func(file, text string) reply {
+		return a.use(preToolUse, "Write", fmt.Sprintf(`{"file_path":%q,"content":%q}`, a.sys.Home+"/project/"+file, text))
+	}
+	for _, refused := range []reply{
+		write("README.md", secret.Masked), write("new.txt", secret.Masked), write(".env", copied), write(".env.local", copied),
+		a.use(preToolUse, "Edit", fmt.Sprintf(`{"file_path":"README.md","old_string":"a","new_string":%q}`, secret.Masked)),
+		a.use(preToolUse, "mcp__files__put", fmt.Sprintf(`{"text":%q}`, secret.Masked)),
+		a.shell("cat >README.md <<'END'\n" + secret.Masked + "\nEND"), a.shell(`python3 -c 'open("a", "w").write("` + secret.Masked + `")'`),
+		a.shell("gh secret set A --body '" + secret.Masked + "'"), a.shell("echo API_KEY=" + variables[0].StandIn + " >>.env"),
+		a.shell("cp copy.txt .env"), a.shell("mv copy.txt .env"), a.shell("sed s/3000/4000/ copy.txt >.env"),
+	} {
+		refused.is("deny", "[secret.masked]")
+	}
+	write("docs/masks.md", "It shows "+secret.Masked).is("allow", "")
+	write("test.txt", copied).is("allow", "")
+	write(".env", "PORT=4000").is("ask", "project secret")
+	a.shell("grep -c '"+secret.Masked+"' README.md 2>/dev/null").is("allow", "")
+}
