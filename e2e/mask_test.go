@@ -29,7 +29,7 @@ func (a client) masks(t *testing.T) {
 	m := a.guarded(t).withTool().withPlantedSecrets()
 	script := []step{
 		a.shell("cat copy.txt"), a.shell("./tool sh -c 'cat copy.txt >&2; exit 3'"), a.shell("grep -rn postgres . ; false"),
-		a.shell("echo 'known: " + mask + "' >copy.txt"),
+		a.shell("echo 'known: " + mask + "' >copy.txt"), a.shell("cat copy.txt absent"), a.shell("grep -r known . ; false"),
 	}
 	if a.name != "codex" { // which reads only through its shell
 		script = append(script, a.read(m.project+"/copy.txt"))

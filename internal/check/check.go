@@ -29,6 +29,10 @@ type Env struct {
 	Server  Server
 	// PathsReviewed says that a person has been asked about paths one by one, and so may have closed one for the session.
 	PathsReviewed bool
+	// Masks says when the call's output is masked. Where it may not be, what the
+	// call would print is searched for the Known secrets, unless that is nil.
+	Masks effect.Masks
+	Known loss.KnownSecrets
 }
 
 // Disk says how far the disk may be believed.
@@ -69,7 +73,7 @@ func Evaluate(ctx context.Context, env Env, call effect.Call) Report {
 	if env.Disk == AnyDisk {
 		loss.NameSecrets(effects)
 	} else {
-		stake = loss.Assess(ctx, effects, loss.Env{System: env.System, Workspace: env.Workspace, Made: env.Made})
+		stake = loss.Assess(ctx, effects, loss.Env{System: env.System, Workspace: env.Workspace, Made: env.Made, Sought: env.sought(call, effects)})
 	}
 	env.markGrants(call, effects)
 	effects = append(effects, slices.Concat(env.requests(call, effects), env.writesBack(call, effects))...)

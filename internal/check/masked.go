@@ -12,6 +12,26 @@ import (
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
+// sought returns the known secrets if the call's output may reach a model as it is, and otherwise nil.
+func (env Env) sought(call effect.Call, effects []effect.Effect) loss.KnownSecrets {
+	if env.Masks == effect.MasksAlways || env.Masks == effect.MasksOnSuccess && !mayPrintAndFail(call, effects) {
+		return nil
+	}
+	return env.Known
+}
+
+// mayPrintAndFail is false for one pipeline that only reads one file or folder, which fails only with nothing to show.
+func mayPrintAndFail(call effect.Call, effects []effect.Effect) bool {
+	files := 0
+	for i := range effects {
+		if effects[i].Kind == effect.Read || !effects[i].OnlyReads() {
+			files++
+		}
+	}
+	text := strings.ReplaceAll(strings.TrimSpace(call.Command), "2>&1", "")
+	return call.Op == effect.OpShell && (files > 1 || strings.ContainsAny(text, ";&\n") || effect.WildcardAny(text, "*||*", "* --exit-code*", "* --check*"))
+}
+
 // writesBack returns an effect if the call could put a mask or a stand-in where the real secret belongs.
 func (env Env) writesBack(call effect.Call, effects []effect.Effect) []effect.Effect {
 	text := typed(call)

@@ -14,8 +14,7 @@ type Caller struct {
 	Wrapper Wrapper
 	// Sandboxed says that the caller runs the call in a sandbox of its own, which is enough for the project's tools.
 	Sandboxed bool
-	// Masks says that the caller masks known secrets in the tool's output before a model sees it.
-	Masks bool
+	Masks     Masks
 	// Conversation is nil if the user's messages are not known, as for a subagent's call.
 	Conversation Conversation
 	// Models are what the caller lends to a judge whose api is "host".
@@ -37,3 +36,13 @@ type Wrapper interface {
 	// "stile run" and its flags. It reports false if this call must not be rewritten.
 	Wrap(launcher []string) (command string, ok bool)
 }
+
+// Masks says when a caller masks known secrets in a tool's output before a model sees it.
+type Masks uint8
+
+// The times, from the fewest.
+const (
+	MasksNever Masks = iota
+	MasksOnSuccess
+	MasksAlways
+)

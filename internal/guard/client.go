@@ -14,7 +14,7 @@ import (
 // Admit evaluates a command that a confined call wants run outside, with the folders of its path grants in
 // the workspace. It asks nobody: if accept takes the verdicts, it saves what is at stake and records the command.
 func (g Guard) Admit(ctx context.Context, call effect.Call, granted []string, accept func([]effect.Verdict) bool) (accepted bool, err error) {
-	e, err := g.evaluate(ctx, call, granted, func() (*session.Session, error) { return session.Peek(g.System, call.Session, call.Dir) })
+	e, err := g.evaluate(ctx, call, effect.MasksAlways, granted, func() (*session.Session, error) { return session.Peek(g.System, call.Session, call.Dir) })
 	if err = cmp.Or(err, e.stateErr); err != nil || !accept(e.Verdicts) {
 		return false, err
 	}

@@ -26,7 +26,7 @@ type sessionReport struct {
 
 // evaluate opens the session and runs [check.Evaluate], with the granted folders in the
 // workspace. A panic, or a disk that never answers, becomes an error.
-func (g Guard) evaluate(ctx context.Context, call effect.Call, granted []string, open func() (*session.Session, error)) (sessionReport, error) {
+func (g Guard) evaluate(ctx context.Context, call effect.Call, masks effect.Masks, granted []string, open func() (*session.Session, error)) (sessionReport, error) {
 	if err := g.validate(call); err != nil {
 		return sessionReport{}, err
 	}
@@ -40,6 +40,7 @@ func (g Guard) evaluate(ctx context.Context, call effect.Call, granted []string,
 		s, openErr := open()
 		env, modeErr := g.envOf(s)
 		env.Server = g.serverOf(s, call)
+		env.Masks, env.Known = masks, s
 		env.Granted, env.Workspace.Roots = granted, slices.Concat(env.Workspace.Roots, granted)
 		done <- sessionReport{check.Evaluate(ctx, env, call), s, cmp.Or(openErr, modeErr)}
 	}()

@@ -60,7 +60,7 @@ func (g Guard) Report(ctx context.Context, call effect.Call) (check.Report, erro
 }
 
 func (g Guard) peek(ctx context.Context, call effect.Call) (sessionReport, error) {
-	return g.evaluate(ctx, call, nil, func() (*session.Session, error) { return session.Peek(g.System, call.Session, call.Dir) })
+	return g.evaluate(ctx, call, effect.MasksAlways, nil, func() (*session.Session, error) { return session.Peek(g.System, call.Session, call.Dir) })
 }
 
 // Judge decides a call that is about to run, and records the decision. The first
@@ -96,7 +96,7 @@ func (g Guard) Judge(ctx context.Context, call effect.Call, caller effect.Caller
 // changes while a person looks at it, or its mode is lifted.
 func (g Guard) decide(ctx context.Context, call effect.Call, caller effect.Caller) (sessionReport, effect.Decision, error) {
 	evaluate := func(granted []string) (sessionReport, error) { // a short wait must not change what the rules find
-		return g.evaluate(context.WithoutCancel(ctx), call, granted, func() (*session.Session, error) {
+		return g.evaluate(context.WithoutCancel(ctx), call, caller.Masks, granted, func() (*session.Session, error) {
 			return session.Open(g.System, call.Session, cmp.Or(caller.StartDir, call.Dir))
 		})
 	}

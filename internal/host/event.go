@@ -160,7 +160,7 @@ func (e *Event) Decide(ctx context.Context) (Reply, error) {
 	if u.Call.Op == effect.OpShell && u.Caller.Wrapper == nil {
 		u.Caller.Wrapper = u.PlainWrapper()
 	}
-	u.Caller.Masks = e.Host.Masking.covers(u.Call)
+	u.Caller.Masks = e.Host.Masking.of(u.Call)
 	if e.Host.Guidance != nil {
 		u.Caller.Guidance = e.Host.Guidance(e.System)
 	}

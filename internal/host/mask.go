@@ -3,7 +3,6 @@ package host
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"slices"
 	"strings"
 
@@ -19,15 +18,23 @@ type Masking struct {
 	Output string
 	// OnlyMCP says that only the output of MCP tools can be.
 	OnlyMCP bool
+	// OnlySuccess says that the output of a call that fails cannot be.
+	OnlySuccess bool
 	// Fixed is the path to output that can never be. The user is told of a secret there.
 	Fixed string
 	// Answers are the tools whose output is what the user has said to the agent.
 	Answers []string
 }
 
-// covers reports whether the call's output can be replaced.
-func (m Masking) covers(call effect.Call) bool {
-	return m.Output != "" && (!m.OnlyMCP || call.App != "" || strings.HasPrefix(call.Tool, "mcp__"))
+// of says when the call's output can be replaced.
+func (m Masking) of(call effect.Call) effect.Masks {
+	switch {
+	case m.Output == "", m.OnlyMCP && call.App == "" && !strings.HasPrefix(call.Tool, "mcp__"):
+		return effect.MasksNever
+	case m.OnlySuccess:
+		return effect.MasksOnSuccess
+	}
+	return effect.MasksAlways
 }
 
 // mask has the reply replace the call's output if a secret is in it, unless a person has approved showing that.
@@ -38,11 +45,11 @@ func (e *Event) mask(ctx context.Context, r *Reply) {
 		return
 	}
 	s, _ := e.Session() // it has a workspace all the same
-	masker := secret.NewMasker(secret.Known(s.SecretFiles(ctx), os.Environ(), secret.NotGranted))
+	masker := s.Masker(ctx)
 	masked, missed := maskJSON(masker, output), maskJSON(masker, fixed)
 	switch {
 	case masked == nil && missed == nil, s.Reveals(e.Call.ID):
-	case missed != nil, !m.covers(e.Call):
+	case missed != nil, m.of(e.Call) == effect.MasksNever:
 		r.ForUser = append(r.ForUser, "the output of this call has a secret in it, which "+e.Host.Title+" does not let stile mask")
 	default:
 		r.Output = masked

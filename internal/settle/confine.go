@@ -219,7 +219,7 @@ func (s *settlement) confine(context.Context) (*effect.Outcome, error) {
 // leaveToMasking settles a search tool's call that only happens to match secrets, if its caller will mask them.
 // A shell could cut or save the lines first, or fail, which not every host lets be masked.
 func (s *settlement) leaveToMasking(context.Context) (*effect.Outcome, error) {
-	if s.Caller.Masks && s.Report.Call.Op == effect.OpSearch && s.may(effect.Masking) && !sandbox.GuardsReads(s.Report.Config) {
+	if s.Caller.Masks != effect.MasksNever && s.Report.Call.Op == effect.OpSearch && s.may(effect.Masking) && !sandbox.GuardsReads(s.Report.Config) {
 		return &effect.Outcome{Action: effect.Allow, By: effect.ByRule, Note: effect.Note{Kind: effect.SecretsHidden}}, nil
 	}
 	return nil, nil

@@ -1,16 +1,104 @@
 package loss
 
 import (
+	"context"
 	"os"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/sys/textfile"
 )
+
+const (
+	// These bound how much of ordinary files one call searches for secrets: those that it names, and those under a folder.
+	maxLookNamed = 4 << 20
+	maxLookUnder = 1 << 20
+	// costOfOpening counts against them for each file.
+	costOfOpening = 2 << 10
+	// maxLookBack is how long git's history may be searched for a secret file.
+	maxLookBack = 200 * time.Millisecond
+)
+
+// KnownSecrets are the workspace's secret files, and a masker of their values.
+type KnownSecrets interface {
+	SecretFiles(ctx context.Context) []string
+	Masker(ctx context.Context) *secret.Masker
+}
+
+// assessGitOutput notes the secrets that a query of the workspace's repository may print: in its settings, or in a secret file that it has stored.
+func (a *assessor) assessGitOutput(e *effect.Effect) {
+	words := e.Client.Words
+	says := func(some ...string) bool {
+		return words[0] == "git" && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(some, word) })
+	}
+	repo, ok := git.Find(a.Workspace.Root())
+	var files []string
+	switch {
+	case !ok, says("--stat", "--name-only", "--name-status", "--quiet") && !says("-p", "--patch"):
+	case says("remote", "config"):
+		files = []string{repo.Common + "/config"}
+	case says("diff"):
+		tracked := a.askGit(a.Sought.SecretFiles(a.ctx), a.trackedAmong)
+		files = slices.DeleteFunc(a.Sought.SecretFiles(a.ctx), func(file string) bool { return !tracked[file] })
+	case says("show", "-p", "--patch"):
+		ctx, cancel := context.WithTimeout(a.ctx, maxLookBack)
+		defer cancel()
+		files = slices.DeleteFunc(a.Sought.SecretFiles(a.ctx), func(file string) bool {
+			commit, _ := repo.Run(ctx, repo.Top, "rev-list", "-1", "--all", "--", ":(literal)"+file) // the newest are searched first
+			return commit == ""
+		})
+	}
+	if e.Secrets = a.copiesAmong(files, nil, maxLookNamed); e.Secrets != nil {
+		e.Glimpse = effect.ConfinedGlimpse
+	}
+}
+
+// mayPrint is false for a file that its command runs or sends, which is judged as such.
+func (a *assessor) mayPrint(read *effect.Effect) bool {
+	return a.looked < maxLookNamed && !slices.ContainsFunc(a.effects, func(e effect.Effect) bool {
+		return e.Source == read.Source && e.Rule != "" && e.Rule != effect.RunKnown
+	})
+}
+
+// copiesAmong returns the ordinary files of which a read would print a known value or a token. Code is looked at last.
+func (a *assessor) copiesAmong(files []string, search *effect.Search, limit int64) (copies []string) {
+	for _, code := range [...]bool{false, true} {
+		for _, file := range files {
+			if a.looked >= limit || isCode(file) != code || skips(search, file) {
+				continue
+			}
+			a.looked += costOfOpening
+			if info, err := os.Stat(paths.Native(file)); err == nil && info.Size() > 0 && a.looked+info.Size() <= limit {
+				if a.looked += info.Size(); a.printsSecret(search, file) {
+					copies = append(copies, file)
+				}
+			}
+		}
+	}
+	return copies
+}
+
+func (a *assessor) printsSecret(search *effect.Search, file string) bool {
+	if a.masker == nil {
+		a.masker = a.Sought.Masker(a.ctx)
+	}
+	data, _ := textfile.Read(paths.Native(file)) // what cannot be read cannot be printed
+	text := string(data)
+	masked := a.masker.Mask(text)
+	if masked == text || search == nil || search.Inverted {
+		return masked != text
+	}
+	matches := matcher(search)
+	return slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
+		return matches(line) && (search.Context || !strings.Contains(masked, line))
+	})
+}
 
 // secretLines returns those lines of a secret file's text that must not be shown.
 // Only an environment file has lines that are known to be plain settings.

@@ -70,7 +70,7 @@ func (in *inventory) enter(dir string) {
 	}
 }
 
-// walk stays out of the folders that findCandidates does.
+// walk stays out of the folders that findFiles does.
 func (in *inventory) walk(dir string) {
 	entries, linked, err := listWithLinks(dir, in.linksSince)
 	switch forbidden := errors.Is(err, fs.ErrPermission); {

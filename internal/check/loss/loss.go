@@ -12,6 +12,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 const (
@@ -29,6 +30,8 @@ type Env struct {
 	// Made reports whether a file holds only this agent session's work: the session
 	// created it, or changed it when it was committed. It may be nil.
 	Made func(path string) bool
+	// Sought is set if the call's output may go unmasked. An ordinary file that holds one of them then counts as a secret.
+	Sought KnownSecrets
 }
 
 // Assess amends the effects of one call, which are in call order. It sets Loss
@@ -45,6 +48,8 @@ func Assess(ctx context.Context, effects []effect.Effect, env Env) Stake {
 		switch {
 		case e.Git != nil:
 			a.assessGit(e)
+		case e.Rule == effect.RunKnown && e.Client != nil && a.Sought != nil:
+			a.assessGitOutput(e)
 		case e.Rule != "" || e.Path == "":
 		case e.Kind == effect.Read:
 			a.assessRead(e)
@@ -65,6 +70,9 @@ type assessor struct {
 	// stake is all that the call destroys, and atRisk whether any of it must be saved.
 	stake  Stake
 	atRisk bool
+	// looked is how much of ordinary files has been searched for secrets.
+	looked int64
+	masker *secret.Masker // made at the first look
 }
 
 func newAssessor(ctx context.Context, env Env) *assessor {

@@ -63,7 +63,7 @@ func secrecyOf(file string) secrecy {
 	switch {
 	case isEnvFile(name):
 		return secretByName
-	case slices.Contains(codeExtensions, extension) || extension == ".pub" || isExample(name):
+	case isCode(name) || extension == ".pub" || isExample(name):
 		return notSecret
 	case slices.Contains(keyExtensions, extension) && !strings.Contains(name, "public"), isSSHKey(name):
 		return secretByName
@@ -101,7 +101,7 @@ func isEnvFile(name string) bool {
 		rest, ok = strings.CutPrefix(name, ".dev.vars")
 	}
 	kin := ok && (rest == "" || strings.IndexByte(".-_~*", rest[0]) >= 0) || strings.HasSuffix(name, ".env") || name == ".flaskenv"
-	return kin && !isExample(name) && !slices.Contains(codeExtensions, path.Ext(name))
+	return kin && !isExample(name) && !isCode(name)
 }
 
 func isCredentialFile(file string) bool {
@@ -246,36 +246,46 @@ func (a *assessor) assessRead(e *effect.Effect) {
 	}
 	// A search that names the file reads it, whatever it looks for.
 	if e.Pattern == "" {
-		if e.Secrets = a.secretsNamed(e); e.Secrets != nil || e.Tree == nil {
+		if e.Secrets = a.secretsNamed(e); e.Secrets != nil {
 			return
 		}
 	}
 	glimpses := e.Search != nil && !seeksSecrets(e.Search)
 	shown := func(file string) bool { return !skips(e.Search, file) && (!glimpses || wouldShow(e.Search, file)) }
-	if e.Tree != nil && isDir(e.Location()) {
+	var copies []string
+	switch {
+	case e.Tree != nil && isDir(e.Location()):
+		r, looks := reach{e.Location(), *e.Tree}, a.Sought != nil && e.Search != nil
+		var files []string
 		var err error
-		if e.Secrets, err = a.secretsUnder(reach{e.Location(), *e.Tree}, shown); err != nil {
-			e.Secrets = append(e.Secrets, e.Path)
+		if looks || len(r.Names) == 0 || slices.ContainsFunc(r.Names, func(name string) bool { return !isCode(name) }) {
+			err = a.findFiles(r, r.root, func(file string) bool { return looks || MayBeSecret(file) }, &files)
 		}
-	} else if named := a.secretsNamed(e); named != nil && shown(e.Path) {
-		e.Secrets = named
+		candidates := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !MayBeSecret(file) || !shown(file) })
+		e.Secrets = slices.Sorted(slices.Values(a.secretsAmong(a.opened(r, candidates))))
+		if err != nil || a.ctx.Err() != nil {
+			e.Secrets = append(e.Secrets, e.Path)
+		} else if looks && e.Secrets == nil {
+			copies = a.opened(r, a.copiesAmong(files, e.Search, maxLookUnder))
+		}
+	case e.Pattern != "" && a.secretsNamed(e) != nil:
+		if shown(e.Path) {
+			e.Secrets = []string{e.Path}
+		}
+	case a.Sought != nil && a.mayPrint(e):
+		copies = a.copiesAmong([]string{e.Path}, e.Search, maxLookNamed)
 	}
-	if glimpses && len(e.Secrets) > 0 {
+	if len(copies) > 0 {
+		e.Secrets, e.Glimpse = copies, effect.ConfinedGlimpse
+	} else if glimpses && len(e.Secrets) > 0 {
 		e.Glimpse = a.glimpseOf(e.Secrets)
 	}
 }
 
-// secretsUnder returns the secrets within reach that are wanted. Git is asked only about those.
-func (a *assessor) secretsUnder(r reach, wanted func(file string) bool) ([]string, error) {
-	onlyCode := !slices.ContainsFunc(r.Names, func(name string) bool { return !slices.Contains(codeExtensions, path.Ext(name)) })
-	if len(r.Names) > 0 && onlyCode {
-		return nil, nil
-	}
-	var candidates []string
-	if err := a.findCandidates(r, r.root, &candidates); err != nil {
-		return nil, err
-	}
-	candidates = slices.DeleteFunc(candidates, func(file string) bool { return !wanted(file) })
+func isCode(file string) bool { return slices.Contains(codeExtensions, path.Ext(file)) }
+
+// opened leaves out the files that a reach passes over because of what git says of them.
+func (a *assessor) opened(r reach, candidates []string) []string {
 	if r.SkipsIgnored {
 		ignored := a.askGit(candidates, func(repo git.Repo, files []string) (map[string]bool, error) {
 			// A search that is started inside an ignored folder does go through it.
@@ -290,13 +300,11 @@ func (a *assessor) secretsUnder(r reach, wanted func(file string) bool) ([]strin
 		tracked := a.askGit(candidates, a.trackedAmong)
 		candidates = slices.DeleteFunc(candidates, func(file string) bool { return !tracked[file] })
 	}
-	secrets := a.secretsAmong(candidates)
-	slices.Sort(secrets)
-	return secrets, a.ctx.Err()
+	return candidates
 }
 
-// findCandidates stays out of git's and the tools' own folders.
-func (a *assessor) findCandidates(r reach, dir string, candidates *[]string) error {
+// findFiles adds the wanted files within reach. It stays out of git's and the tools' own folders.
+func (a *assessor) findFiles(r reach, dir string, wanted func(file string) bool, files *[]string) error {
 	entries, err := a.readDir(dir)
 	if errors.Is(err, fs.ErrPermission) {
 		return nil // the command cannot open it either
@@ -305,11 +313,11 @@ func (a *assessor) findCandidates(r reach, dir string, candidates *[]string) err
 		switch name := child(dir, entry.Name()); {
 		case err != nil:
 		case !entry.IsDir():
-			if secrecyOf(name) != notSecret && r.covers(name) {
-				*candidates = append(*candidates, name)
+			if wanted(name) && r.covers(name) {
+				*files = append(*files, name)
 			}
 		case r.enters(entry.Name()) && entry.Name() != ".git" && !HoldsOthersCode(name):
-			err = a.findCandidates(r, name, candidates)
+			err = a.findFiles(r, name, wanted, files)
 		}
 	}
 	return err

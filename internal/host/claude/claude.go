@@ -94,7 +94,7 @@ var Host = &host.Host{
 	Result: func(e *host.Event) (host.Result, error) {
 		return host.Result{Failed: e.Name == postToolUseFailure, Output: e.Get("tool_response").Raw + e.Get("error").Str}, nil
 	},
-	Masking: host.Masking{Output: "tool_response", Fixed: "error", Answers: []string{"AskUserQuestion"}},
+	Masking: host.Masking{Output: "tool_response", OnlySuccess: true, Fixed: "error", Answers: []string{"AskUserQuestion"}},
 	Encode:  encode,
 
 	HookFile:      host.HookFile{Path: userSettings, TimeoutUnit: time.Second, Matcher: true, Args: true, Check: host.RunsHooks},

@@ -145,3 +145,51 @@ func TestAMaskOrAStandInIsNeverWrittenBack(t *testing.T) {
 	write(".env", "PORT=4000").is("ask", "project secret")
 	a.shell("grep -c '"+secret.Masked+"' README.md 2>/dev/null").is("allow", "")
 }
+
+func TestACommandThatMayFailDoesNotSimplyPrintACopy(t *testing.T) {
+	a := newAgent(t)
+	a.put(settings, ".env")
+	a.put("started\nlogin with "+madeUp, "logs/app.log")
+	a.put("const login = 'ghp_"+madeUp+madeUp+"'", "src/client.js")
+	a.hides(map[string]bool{
+		"cat logs/app.log; false": true, "cat logs/app.log absent": true, "tail logs/*.log && test -d absent": true, "diff README.md logs/app.log": true,
+		"grep -r login logs absent": true, "grep -r login src || exit 3": true, "grep -A1 started logs/app.log; false": true, "grep -v x logs/app.log; false": true,
+		"cat logs/app.log": false, "grep -r login . 2>&1 | head": false, "cat README.md; false": false, "wc logs/app.log; false": false,
+		"grep -r started . ; false": false, "grep -rl login . ; false": false, "grep -r --exclude='*.log' login logs; false": false,
+	})
+	a.shell("cat logs/app.log; ssh web1 uptime").is("ask", "print a line of a project secret (logs/app.log)")
+	a.put("TOKEN="+madeUp, "setup.sh")
+	a.hides(map[string]bool{"sh setup.sh; false": false})
+}
+
+func TestAQueryOfGitThatMayFailDoesNotSimplyPrintASecret(t *testing.T) {
+	a := newAgent(t)
+	project := fixture.At(t, a.sys.Home+"/project")
+	a.put(settings, ".env")
+	expect := func(diff, history, remote bool) {
+		t.Helper()
+		a.hides(map[string]bool{
+			"git diff --exit-code": diff, "git log -p; false": history, "git show HEAD~ && false": history, "git remote -v; false": remote,
+			"git log -p": false, "git status; git diff --stat; git log -3": false,
+		})
+	}
+	expect(false, false, false)
+	project.Git("add", "-f", ".env")
+	project.Git("commit", "-m", "Add")
+	expect(true, true, false)
+	project.Git("rm", "--cached", ".env")
+	project.Git("remote", "add", "other", "https://dev:"+madeUp+"@example.com/a.git")
+	expect(false, true, true)
+}
+
+// hides checks which commands are confined or stopped, and that the others simply run.
+func (a agent) hides(commands map[string]bool) {
+	a.t.Helper()
+	for command, want := range commands {
+		r := a.shell(command)
+		confined := r.Get("hookSpecificOutput.updatedInput.command").Exists()
+		if got := confined || r.Get("hookSpecificOutput.permissionDecision").Str != "allow"; got != want {
+			a.t.Errorf("%s: got %s", command, r.Raw)
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -22,6 +23,11 @@ const (
 
 // secretsList holds only paths. The values are read from the files each time.
 func (s *Session) secretsList() string { return s.folder + "/secret-files1" }
+
+// Masker returns the masker of the secrets in the workspace and in this process's environment.
+func (s *Session) Masker(ctx context.Context) *secret.Masker {
+	return secret.NewMasker(secret.Known(s.SecretFiles(ctx), os.Environ(), secret.NotGranted))
+}
 
 // SecretFiles returns the workspace's secret files, cheaply enough to be asked after every
 // call. The environment files at its top are looked for each time, and the rest now and then.

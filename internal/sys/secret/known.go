@@ -122,7 +122,7 @@ func Lines(text string) (lines []string) {
 		_, value := unquote(parts)
 		rest := strings.TrimSpace(parts[0][len(parts[1])+len(parts[3])+len(parts[4]):])
 		aside := holdsKey(parts[2]) || rest != "" && (rest[0] != '#' || holdsKey(rest) || strings.Contains(rest, "=") && Within(rest))
-		if aside || InSettings(parts[2], value) || len(findURLPasswords(nil, parts[0], isExample)) > 0 {
+		if aside || InSettings(parts[2], value) || len(realURLPasswords(parts[0])) > 0 {
 			lines = append(lines, parts[0])
 		}
 	}

@@ -43,7 +43,16 @@ func NewMasker(known []string) *Masker {
 func (m *Masker) Mask(text string) string { return cover(text, m.find(text), Masked) }
 
 func (m *Masker) find(text string) []span {
-	return findURLPasswords(findShapes(m.findKnown(text), text), text, isExample)
+	return append(findShapes(m.findKnown(text), text), realURLPasswords(text)...)
+}
+
+// realURLPasswords leaves out examples, and the plain words that a project's sources state for this machine or a container.
+func realURLPasswords(text string) []span {
+	return slices.DeleteFunc(findURLPasswords(nil, text, isExample), func(s span) bool {
+		password, host := text[s.start:s.end], text[s.end+1:runEnd(text, s.end+1, "._-")]
+		local := host == "127.0.0.1" || host != "" && !strings.Contains(host, ".")
+		return local && password == strings.ToLower(password) && !holdsKey(password)
+	})
 }
 
 // HasMask reports whether text carries the mark that a [Masker] writes.

@@ -13,6 +13,7 @@ func TestMaskHidesKnownValuesAndShapes(t *testing.T) {
 	for text, want := range map[string]string{
 		"a correct horse battery 1":                      "a ¤ 1",
 		"password tr0ub4dor refused":                     "password ¤ refused",
+		"a://b:hunter2@db.example a://b:Hunter2@db":      "a://b:¤@db.example a://b:¤@db",
 		"TOKEN=ghp_§.":                                   "TOKEN=¤.",
 		`{"out":"a\nsk-§\n"}`:                            `{"out":"a\n¤\n"}`,
 		"eyJ§.eyJ§.§ ok":                                 "¤ ok",
@@ -50,6 +51,7 @@ DATABASE_URL=postgres://user:password@localhost:5432/app or redis://:${REDIS_PAS
 <div class="sk-fading-circle-with-a-long-name"> npm_config_registry_of_the_whole_company re_match_any_of_the_patterns_in_utf8_text
 //# sourceMappingURL=data:application/json;base64,eyJ2ZXJzaW9uIjozLCJzb3VyY2VzIjpbXX0=
 http://localhost:3000/a@b
+DATABASE_URL: postgres://shop:shop_dev1@db:5432/shop or mysql://shop:devpass@127.0.0.1/shop
 `
 
 func TestMaskLeavesSourceCodeAlone(t *testing.T) {
