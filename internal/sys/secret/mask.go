@@ -22,8 +22,16 @@ const minMasked = 6
 
 // A Masker hides known values, and tokens of well-known shapes.
 type Masker struct {
-	known []string // the longest first
+	known  []string // the longest first
+	starts *pairs
 }
+
+// pairs is a set of two-byte starts, by which one pass over a text skips nearly every place.
+type pairs [256][256 / 8]uint8
+
+func (p *pairs) add(text string) { p[text[0]][text[1]/8] |= 1 << (text[1] % 8) }
+
+func (p *pairs) has(first, second byte) bool { return p[first][second/8]&(1<<(second%8)) != 0 }
 
 // NewMasker returns a masker of the given values, and of the passwords in those that are URLs.
 func NewMasker(known []string) *Masker {
@@ -36,7 +44,11 @@ func NewMasker(known []string) *Masker {
 	}
 	values = slices.DeleteFunc(values, func(value string) bool { return len(value) < minMasked })
 	slices.SortFunc(values, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
-	return &Masker{slices.Compact(values)}
+	m := &Masker{slices.Compact(values), new(pairs)}
+	for _, value := range m.known {
+		m.starts.add(value)
+	}
+	return m
 }
 
 // Mask returns text with [Masked] in place of each secret.
@@ -59,9 +71,15 @@ func realURLPasswords(text string) []span {
 func HasMask(text string) bool { return strings.Contains(text, strings.Trim(Masked, "[]")) }
 
 func (m *Masker) findKnown(text string) (found []span) {
-	for _, value := range m.known {
-		for at := indexFrom(text, 0, value); at >= 0; at = indexFrom(text, at+len(value), value) {
-			found = append(found, span{at, at + len(value)})
+	for at := range len(text) - 1 {
+		if !m.starts.has(text[at], text[at+1]) {
+			continue
+		}
+		for _, value := range m.known {
+			if value[0] == text[at] && strings.HasPrefix(text[at:], value) {
+				found = append(found, span{at, at + len(value)})
+				break
+			}
 		}
 	}
 	return found

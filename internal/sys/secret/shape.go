@@ -3,6 +3,7 @@ package secret
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A shape is a kind of token that its issuer marks with a prefix.
@@ -50,6 +51,14 @@ const (
 	longestHead = 512
 )
 
+var shapeStarts = sync.OnceValue(func() *pairs {
+	starts := new(pairs)
+	for i := range shapes {
+		starts.add(shapes[i].prefix)
+	}
+	return starts
+})
+
 func isAlphanumeric(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
 
 // runEnd returns where the letters, digits and given signs that start at from end.
@@ -62,12 +71,13 @@ func runEnd(text string, from int, signs string) int {
 
 // findShapes adds the tokens and the private keys in text.
 func findShapes(found []span, text string) []span {
+	starts := shapeStarts()
 	for at := 0; at < len(text); at++ {
 		for end := runEnd(text, at, "_-./+="); at < end; at = min(runEnd(text, at, "")+1, end) {
 			if at > 0 && text[at-1] == '\\' && strings.IndexByte("nrt", text[at]) >= 0 {
 				at++
 			}
-			if end-at < shortestToken {
+			if end-at < shortestToken || !starts.has(text[at], text[at+1]) {
 				continue
 			}
 			if token, ok := tokenAt(text, at); ok {
