@@ -38,7 +38,11 @@ func (m machine) claude(mode string, script ...step) conversation {
 func (m machine) startClaude(mode string, script ...step) (wait func() conversation) {
 	m.t.Helper()
 	model := startModel(m.t, script)
-	finish := m.start(m.claudeCommand(model, prompt, mode))
+	args := []string{prompt, mode}
+	if slices.ContainsFunc(script, func(s step) bool { return s.tool == "Grep" }) { // which it offers only on request
+		args = append(args, "--tools=Bash,Read,Grep")
+	}
+	finish := m.start(m.claudeCommand(model, args...))
 	return func() conversation {
 		m.t.Helper()
 		return m.conversation(model, finish())

@@ -93,6 +93,10 @@ func startRelay(to *os.File, masker *secret.Masker) (*relay, error) {
 	if r.in, r.end, err = os.Pipe(); err != nil {
 		return nil, err
 	}
+	// Go's pipes never block, and a program would lose its output when this one is full.
+	if err = syscall.SetNonblock(int(r.end.Fd()), false); err != nil {
+		return nil, err
+	}
 	if r.conn, err = r.in.SyscallConn(); err != nil {
 		return nil, err
 	}
