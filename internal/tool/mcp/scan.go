@@ -45,7 +45,7 @@ func Scan(ctx context.Context, sys paths.System, servers []Server, list Lister, 
 			tools, err := listing()
 			if err != nil {
 				errs[i] = errors.New(secret.Redact(err.Error()))
-				return nil //nolint:nilerr // one server's failure stops no other
+				return nil // one server's failure stops no other
 			}
 			record, err := scanned.Load(sys, s.Key)
 			if accept || errors.Is(err, fs.ErrNotExist) {
@@ -63,13 +63,13 @@ func Scan(ctx context.Context, sys paths.System, servers []Server, list Lister, 
 // digest changes with the server's definition, and with any file that its command names.
 func (s Server) digest(sys paths.System) string {
 	l := s.launch(sys, asWritten)
-	text := fmt.Sprintf("%#v", l) + s.plugin
+	text := fmt.Appendf(nil, "%#v%s", l, s.plugin)
 	for _, word := range l.Command {
 		if info, err := os.Stat(sys.Abs(l.Dir, word)); err == nil && info.Mode().IsRegular() && isProgram(word, info) {
-			text += fmt.Sprintln(info.Size(), info.ModTime().UnixNano())
+			text = fmt.Appendln(text, info.Size(), info.ModTime().UnixNano())
 		}
 	}
-	return textfile.Name(text)
+	return textfile.Name(string(text))
 }
 
 // isProgram tells a server's code from a file that it only works on, such as a database.
