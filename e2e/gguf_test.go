@@ -17,8 +17,8 @@ const tinyTemplate = `{% for m in messages %}<|{{ m.role }}|>{{ m.content or '' 
 
 // tinyModel returns a GGUF file of one Llama block with random weights, whose tokens are single characters.
 func tinyModel() []byte {
-	const width, unknown, control, raw, plain = 64, 2, 3, 6, 1
-	tokens, kinds := []string{"<unk>", "<s>", "</s>"}, []uint32{unknown, control, control}
+	const width, plain, unknown, control, whole, raw = 64, 1, 2, 3, 4, 6
+	tokens, kinds := []string{"<unk>", "<s>", "</s>", "<call>"}, []uint32{unknown, control, control, whole}
 	for b := range 256 {
 		tokens, kinds = append(tokens, fmt.Sprintf("<0x%02X>", b)), append(kinds, raw)
 	}
@@ -46,14 +46,18 @@ func tinyModel() []byte {
 		g.head.u32(kind)
 	}
 
-	random := rand.New(rand.NewPCG(1, 1))
-	g.tensor(random, "token_embd", width, len(tokens))
-	g.tensor(random, "output", width, len(tokens))
-	for _, name := range []string{"output_norm", "blk.0.attn_norm", "blk.0.ffn_norm"} {
-		g.tensor(random, name, width)
+	// Every token has a large first feature, which gives the model three leanings that keep it from rambling. Most of all it
+	// wants to stop, which only a forced call prevents; then to open a call; then to close a string.
+	g.random = rand.New(rand.NewPCG(1, 1))
+	leaning := map[string]float32{"</s>": 4, "<call>": 3, `"`: 1}
+	g.tensor("token_embd", func(int) float32 { return 8 }, width, len(tokens))
+	g.tensor("output_norm", func(int) float32 { return 1 }, width)
+	g.tensor("output", func(row int) float32 { return leaning[tokens[row]] }, width, len(tokens))
+	for _, name := range []string{"attn_norm", "ffn_norm"} {
+		g.tensor("blk.0."+name, nil, width)
 	}
 	for _, name := range []string{"attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"} {
-		g.tensor(random, "blk.0."+name, width, width)
+		g.tensor("blk.0."+name, nil, width, width)
 	}
 	return g.file()
 }
@@ -71,6 +75,7 @@ const (
 type gguf struct {
 	keys, tensors int
 	head, weights packed
+	random        *rand.Rand
 }
 
 func (g *gguf) key(name string, kind uint32) *packed {
@@ -81,7 +86,8 @@ func (g *gguf) key(name string, kind uint32) *packed {
 func (g *gguf) text(name, value string)          { g.key(name, ggufString).text(value) }
 func (g *gguf) number(name string, value uint32) { g.key(name, ggufUint).u32(value) }
 
-func (g *gguf) tensor(random *rand.Rand, name string, shape ...int) {
+// tensor adds random weights. If first is set, it gives the first weight of each row.
+func (g *gguf) tensor(name string, first func(row int) float32, shape ...int) {
 	const float32s = 0
 	g.tensors++
 	g.head.text(name + ".weight").u32(uint32(len(shape)))
@@ -91,8 +97,12 @@ func (g *gguf) tensor(random *rand.Rand, name string, shape ...int) {
 		size *= length
 	}
 	g.head.u32(float32s).u64(len(g.weights))
-	for range size {
-		g.weights.u32(math.Float32bits(float32(random.NormFloat64() / 10)))
+	for i := range size {
+		weight := float32(g.random.NormFloat64() / 10)
+		if first != nil && i%shape[0] == 0 {
+			weight = first(i / shape[0])
+		}
+		g.weights.u32(math.Float32bits(weight))
 	}
 }
 
