@@ -134,8 +134,9 @@ func (a *analysis) isInWorkspace(cmd shell.Command) bool {
 // localPath returns the folders on the agent's PATH that are relative, or in the workspace.
 func (a *analysis) localPath() []string {
 	if a.pathFolders == nil {
+		disk := a.System.Resolver()
 		a.pathFolders = slices.DeleteFunc(append([]string{}, filepath.SplitList(os.Getenv("PATH"))...), func(folder string) bool {
-			return a.System.IsAbs(folder) && !a.inWorkspace(a.System.Real(folder))
+			return a.System.IsAbs(folder) && !a.inWorkspace(disk.Real(folder))
 		})
 	}
 	return a.pathFolders

@@ -175,8 +175,11 @@ func leavesSandbox(e *host.Event) bool { return e.Arg(leaveField).Bool() }
 
 // printing reports whether Claude Code was started with -p and no tool to stand in for its dialog.
 func printing() bool {
+	if os.Getenv("CLAUDE_CODE_ENTRYPOINT") != "sdk-cli" {
+		return false
+	}
 	_, hasTool := argument("--permission-prompt-tool")
-	return os.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" && !hasTool
+	return !hasTool
 }
 
 // strayed reports whether the agent has left the workspace where Claude Code

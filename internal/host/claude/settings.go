@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/sys/git"
+	"github.com/stile/stile/internal/sys/textfile"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
@@ -86,7 +87,7 @@ func readLayers(sys paths.System, further ...string) (all layers, err error) {
 
 // argument returns the value of a flag that Claude Code was started with. Only Linux tells.
 func argument(flag string) (value string, found bool) {
-	args, _ := os.ReadFile("/proc/" + os.Getenv("CLAUDE_PID") + "/cmdline")
+	args, _ := textfile.ReadAtOnce("/proc/" + os.Getenv("CLAUDE_PID") + "/cmdline")
 	_, rest, found := strings.Cut(strings.ReplaceAll(string(args), flag+"=", flag+"\x00"), "\x00"+flag+"\x00")
 	value, _, _ = strings.Cut(rest, "\x00")
 	return value, found

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // Repo is a working tree and the folders that hold its history. Its paths are
@@ -128,7 +130,7 @@ func readFile(name string) (string, error) {
 	case !info.Mode().IsRegular() || info.Size() > maxFileSize:
 		return "", fmt.Errorf("%s is not a small, plain file", name)
 	}
-	data, err := os.ReadFile(name)
+	data, err := textfile.ReadAtOnce(name)
 	return strings.TrimPrefix(string(data), "\ufeff"), err
 }
 

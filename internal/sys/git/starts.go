@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,7 +13,6 @@ import (
 )
 
 var (
-	driverKey = matcher(`^(filter\..*\.(clean|smudge|process)|diff\..*\.(command|textconv)|diff\.external|merge\..*\.driver|trailer\..*\.(cmd|command)|core\.fsmonitor)$`)
 	// standalone are the values that name no command, or one that needs the user's keys and runs nothing of the project's.
 	standalone = matcher(`^(|true|false|[01]|"?(/usr/(local/)?bin/|/opt/homebrew/bin/)?git-(lfs|crypt)"? [-a-z %]+)$`)
 	// inertKey matches what git writes in a new repository or clone, and a few settings that are as harmless.
@@ -26,6 +26,14 @@ var (
 func matcher(pattern string) func(string) bool {
 	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 	return func(text string) bool { return compiled().MatchString(text) }
+}
+
+func driverKey(key string) bool {
+	switch section, _, _ := strings.Cut(key, "."); section + path.Ext(key) {
+	case "filter.clean", "filter.smudge", "filter.process", "diff.command", "diff.textconv", "diff.external", "merge.driver", "trailer.cmd", "trailer.command", "core.fsmonitor":
+		return true
+	}
+	return false
 }
 
 // Drivers returns the settings that name a command which git runs on the working tree's files.

@@ -17,13 +17,13 @@ import (
 
 // Stamped reports whether the two programs are the very files that [Confirm] last accepted.
 func Stamped(sys paths.System) bool {
-	stamped, err := os.ReadFile(stampFile(sys))
+	stamped, err := textfile.ReadAtOnce(stampFile(sys))
 	return err == nil && string(stamped) == identity(sys.Binary)+identity(sys.HookBinary())
 }
 
 // Confirm is for stile. It returns why a hook program of the given version is of another build, or else leaves the stamp.
 func Confirm(sys paths.System, hookVersion string) error {
-	stamped, _ := os.ReadFile(stampFile(sys)) // there is none at first
+	stamped, _ := textfile.ReadAtOnce(stampFile(sys)) // there is none at first
 	sameOwn, sameHook := strings.HasPrefix(string(stamped), identity(sys.Binary)), strings.HasSuffix(string(stamped), "\n"+identity(sys.HookBinary()))
 	switch {
 	case hookVersion != version.String():

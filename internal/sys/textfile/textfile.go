@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"syscall"
 	"unicode/utf8"
 
 	"github.com/google/renameio/v2/maybe"
@@ -42,11 +44,30 @@ func Read(path string) ([]byte, error) {
 	case info.Size() > maxSize:
 		return nil, errors.New("it is larger than 4 MB")
 	}
-	data, err := os.ReadFile(path)
+	data, err := ReadAtOnce(path)
 	if err != nil {
 		return nil, withoutPath(err)
 	}
 	return Decode(data)
+}
+
+// ReadAtOnce is [os.ReadFile] for a file that never makes its reader wait. It takes a third of the system calls, since it
+// leaves Go's poller out, and a hook reads a dozen files.
+func ReadAtOnce(path string) ([]byte, error) {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	defer syscall.Close(fd) //nolint:errcheck // it is only read
+	for data := make([]byte, 0, 512); ; data = slices.Grow(data, 1) {
+		n, err := syscall.Read(fd, data[len(data):cap(data)])
+		if err != nil {
+			return nil, &fs.PathError{Op: "read", Path: path, Err: err}
+		} else if n == 0 {
+			return data, nil
+		}
+		data = data[:len(data)+n]
+	}
 }
 
 // Decode returns data as UTF-8, without a byte order mark.
