@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -99,7 +100,7 @@ func explain(p place, decision settle.Preview) {
 	for _, e := range decision.Verdicts {
 		rows = append(rows, []string{"", e.Action.String(), string(e.Kind), string(e.Rule), describe(p, e)})
 	}
-	printTable(rows, 1)
+	printTable(slices.CompactFunc(rows, slices.Equal), 1)
 	switch {
 	case decision.InSandbox && decision.Unasked:
 		fmt.Println("Where the sandbox works, this runs confined with no prompt.")
