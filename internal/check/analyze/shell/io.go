@@ -125,17 +125,8 @@ func (ev *evaluation) read(name string, args []effect.Value) outcomes {
 		valued, fallback = "dnOsuCc", "MAPFILE"
 	}
 	flags, names := leadingOptions(args, valued)
-	if ev.zsh {
-		if flags.has('a') || flags.has('p') { // errors there
-			return fails(ev.route)
-		}
-		if flags.has('A') && len(names) == 1 {
-			flags['a'] = names[0]
-			delete(flags, 'A')
-		}
-		if !flags.only("adrstu") || flags.has('t') && !isNumber(flags['t'].Text) || strings.Contains(effect.Join(names, "").Text, "?") {
-			return ev.unmodelled("options of read")(args)
-		}
+	if ev.zsh && !asBashRead(flags, names) {
+		return ev.unmodelled("options of read")(args)
 	}
 	if !flags.only("adeinNprstuO") || flags['t'].Text == "0" {
 		ev.report(effect.UnknownCode, "use "+name+" in a way that stile does not follow")

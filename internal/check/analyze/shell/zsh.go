@@ -91,6 +91,13 @@ func (ev *evaluation) zshBuiltin(name string) func(args []effect.Value) outcomes
 	switch name {
 	case "print":
 		return ev.print
+	case "read":
+		return func(args []effect.Value) outcomes {
+			if flags, _ := leadingOptions(args, "dtu"); flags.has('a') { // an error there
+				return fails(ev.route)
+			}
+			return ev.read(name, args)
+		}
 	case "emulate":
 		return ev.emulate
 	case "repeat":
@@ -168,6 +175,16 @@ func (ev *evaluation) print(args []effect.Value) outcomes {
 		return mayFail(ev.route)
 	}
 	return ev.prints(text)
+}
+
+// asBashRead turns the flags of zsh's read into bash's, and reports whether they all have a counterpart.
+func asBashRead(flags builtinFlags, names []effect.Value) bool {
+	if flags.has('A') && len(names) == 1 {
+		flags['a'] = names[0]
+		delete(flags, 'A')
+	}
+	prompts := strings.Contains(effect.Join(names, "").Text, "?")
+	return flags.only("adrstu") && (!flags.has('t') || isNumber(flags['t'].Text)) && !prompts
 }
 
 // emulate follows the usual first line of a script, which undoes the user's options.

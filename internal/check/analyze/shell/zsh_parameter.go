@@ -137,7 +137,7 @@ func position(index syntax.ArithmExpr, size int) (int, bool) {
 // modified applies a modifier, such as the h of $file:h.
 func (ev *evaluation) modified(v effect.Value, modifier string) effect.Value {
 	switch {
-	case v.Text == effect.Hole && v.From == effect.FromPlain && len(modifier) == 1 && strings.Contains("elrtu", modifier):
+	case v.Text == effect.Hole && v.From == effect.FromPlain && len(modifier) == 1 && strings.ContainsAny(modifier, "elrtu"):
 		return orEmpty(v)
 	case !v.Known() || !isASCII(v.Text) || !ev.budget.Spend(len(v.Text)):
 		return OpaqueOutput(v)
