@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -83,7 +84,7 @@ func (m serviceModel) doubtAbout(entry catalog.Entry, name string) string {
 	operation := m.Operations[name]
 	output := m.Shapes[operation.Output.Shape]
 	switch secret := m.secretIn(operation.Output, map[shapeRef]bool{}); {
-	case operation.HTTP.Method == "DELETE":
+	case operation.HTTP.Method == http.MethodDelete:
 		return "is a DELETE request"
 	case m.Shapes[output.Members[output.Payload].Shape].Type == "blob" && !entry.WritesOperand():
 		return "writes its reply to an operand"

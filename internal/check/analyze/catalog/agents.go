@@ -27,7 +27,7 @@ func planServerList(m *match, p *Plan) {
 
 // serverFiles returns the places where an agent that starts in the command's directory may find its servers.
 func (m *match) serverFiles() (files []string) {
-	moves := append(agentpaths.Merged().Moves, agentpaths.Move{Variable: "XDG_CONFIG_HOME", To: "/", From: ".config/"})
+	moves := slices.Concat(agentpaths.Merged().Moves, []agentpaths.Move{{Variable: "XDG_CONFIG_HOME", To: "/", From: ".config/"}})
 	for _, file := range agentpaths.ServerFiles {
 		files = append(files, m.system.Home+"/"+file)
 		for dir := m.Dir; dir != "" && dir != m.system.Dir(dir); dir = m.system.Dir(dir) {
