@@ -99,11 +99,11 @@ func (f hookFile) matcher(event string) string {
 
 // commandOf returns a hook's program, as the file spells it, and its arguments.
 func commandOf(hook gjson.Result) string {
-	command := cmp.Or(hook.Get("exec").Str, hook.Get("command").Str)
+	words := []string{cmp.Or(hook.Get("exec").Str, hook.Get("command").Str)}
 	for _, arg := range elements(hook.Get("args")) {
-		command += " " + arg.Str
+		words = append(words, arg.Str)
 	}
-	return command
+	return strings.Join(words, " ")
 }
 
 // install plans the edit after which each event runs binary, once.
