@@ -32,6 +32,7 @@ value, makes one for every agent in this project. No grant covers a hazard.
   host NAME                       reach that host from confined code
   secret FILE|VARIABLE            give confined code the real value
   socket PATH, device gpu         use it from confined code
+  hooks FOLDER                    have git run the hooks there
   unconfined tools                run the project's tools where there is no sandbox`,
 		Example: "  stile allow\n  stile allow last\n  stile allow path ~/src/library\n  stile allow revoke port 5432",
 	})

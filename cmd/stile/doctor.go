@@ -13,7 +13,8 @@ func doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check that stile is really in force here",
 		Long: `Checks that each agent's hook is present, enabled and answering, that the
-configuration is valid, and says which files are in force. It exits 1 if a check fails.`,
+configuration is valid and that the sandbox works. It says which files are in force,
+and exits 1 if a check fails.`,
 		Example: "  stile doctor --cwd ~/src/app",
 		Args:    cobra.NoArgs,
 	}

@@ -18,10 +18,10 @@ func inboxCommand() *cobra.Command {
 		Long: `Shows each request of all your agents as it arrives, oldest first. While it runs,
 a call that goes to the queue waits for your answer.
 
-  y  approve                 a  always: remember the answer
-  n  deny                    p  answer path by path
-  r  deny with a reason      s  skip for now
-  m  approve with a message  q  quit`,
+  y  approve once            g  approve, and make the request's grants
+  n  deny                    a  always: remember the answer
+  r  deny with a reason      p  answer path by path
+  m  approve with a message  s  skip for now        q  quit`,
 		Example: "  stile inbox",
 		Args:    cobra.NoArgs,
 	}

@@ -21,7 +21,9 @@ func installCommand() *cobra.Command {
 and keeps everything else in them. Running it again changes nothing. Under
 "go run", or from temp, stile is first put in ~/.local/bin. The hooks name the
 small stile-hook beside it, which is built if it is missing and Go is here.
-If you have rules in another permission tool, it offers "stile import".`,
+If you have rules in another permission tool, it offers "stile import".
+
+HOST is one of ` + hosts.Names() + ".",
 		Example: "  stile install\n  stile install claude --dry-run",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -129,8 +131,8 @@ func uninstallCommand() *cobra.Command {
 		Use:   "uninstall [HOST]",
 		Short: "Take stile out of your agents' settings",
 		Long: `Removes stile's hooks from the settings of HOST, or of each agent on this machine.
-An agent that is running stays guarded until it restarts. The binary, the
-configuration and the journal stay.`,
+An agent that is running stays guarded until it restarts. The programs, the
+configuration, the audit and the undo points stay.`,
 		Example: "  stile uninstall claude",
 		Args:    cobra.MaximumNArgs(1),
 	}

@@ -36,7 +36,7 @@ const (
 
 // GrantKinds returns every kind.
 func GrantKinds() []GrantKind {
-	return []GrantKind{PathGrant, RemoteGrant, ToolGrant, PortGrant, HostGrant, SecretGrant, SocketGrant, DeviceGrant, UnconfinedGrant}
+	return []GrantKind{PathGrant, RemoteGrant, ToolGrant, PortGrant, HostGrant, SecretGrant, SocketGrant, DeviceGrant, HooksGrant, UnconfinedGrant}
 }
 
 // UnconfinedTools lets a project's tools run on a machine that has no sandbox.

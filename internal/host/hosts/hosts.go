@@ -28,14 +28,21 @@ func All() []*host.Host {
 	}
 }
 
+// Names lists what the command line calls the hosts.
+func Names() string {
+	var names []string
+	for _, h := range All() {
+		names = append(names, h.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
 // Named returns the host that the command line calls name.
 func Named(name string) (*host.Host, error) {
-	var names []string
 	for _, h := range All() {
 		if h.Name == name {
 			return h, nil
 		}
-		names = append(names, h.Name)
 	}
-	return nil, fmt.Errorf("%q is not a host that stile knows: use %s", name, strings.Join(names, ", "))
+	return nil, fmt.Errorf("%q is not a host that stile knows: use %s", name, Names())
 }
