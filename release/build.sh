@@ -104,7 +104,7 @@ package() {
 		Priority: optional
 		Description: permission guard for coding agents
 		 stile judges every tool call of a coding agent before it runs. What it proves
-		 harmless runs with no prompt, and code that it cannot read runs in a sandbox.
+		 harmless runs with no prompt, and builds, tests and scripts run in a sandbox.
 		 .
 		 Each user turns it on with "stile install".
 	END

@@ -19,7 +19,7 @@ func eachPage(t *testing.T, test func(t *testing.T, file, prose string, examples
 	if err != nil || len(files) == 0 {
 		t.Fatalf("the manual is %q, %v", files, err)
 	}
-	for _, file := range append(files, "../../README.md") {
+	for _, file := range append(files, "../../README.md", "../../CHANGELOG.md") {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			prose, examples := fixture.Page(t, file)
 			test(t, file, prose, examples)
