@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/paths"
@@ -67,7 +65,7 @@ func Distrust(sys paths.System, ws effect.Workspace) (string, error) {
 		return "", errNoWorkspace
 	}
 	path := sys.Abs(ws.Root(), projectFile)
-	if err := os.Remove(pinPath(sys, path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := textfile.Remove(pinPath(sys, path)); err != nil {
 		return "", err
 	}
 	return path, nil

@@ -51,7 +51,7 @@ func (e *Event) forgetID() {
 	}
 }
 
-// idNote names the note, with its format's version, whatever the order and spelling of the JSON.
+// idNote names the note, whatever the order and spelling of the JSON.
 func (e *Event) idNote(input json.RawMessage) string {
 	var members []string
 	for key, value := range gjson.ParseBytes(input).ForEach {
@@ -60,5 +60,5 @@ func (e *Event) idNote(input json.RawMessage) string {
 		}
 	}
 	slices.Sort(members)
-	return session.FolderOf(e.System, e.Call.Session) + "/" + e.Host.Name + "1-" + textfile.Name(fmt.Sprintf("%s %q", e.Call.Tool, members))
+	return session.NoteFile(e.System, e.Call.Session, e.Host.Name+"1", fmt.Sprintf("%s %q", e.Call.Tool, members))
 }

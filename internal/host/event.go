@@ -203,14 +203,15 @@ func (e *Event) conclude(ctx context.Context) (r Reply) {
 	return r
 }
 
-// news tells the agent of its jobs, its approval, and whether the sandbox may have made the
+// news tells the agent of its approval, its jobs, and whether the sandbox may have made the
 // call fail. A command that ends in a pipe succeeds all the same, so its output is searched too.
 func (e *Event) news(result Result) string {
-	note := ""
-	if flags := launch.LauncherFlags(e.System.Binary, e.Arg(e.Host.Tools[e.Call.Tool].Command).Str); len(flags) > 0 {
-		note = cmp.Or(result.ConfinedNote, launch.Note(flags, result.Output))
+	sandboxNews := launch.JobNews(e.System, e.Call.Session)
+	command := e.Arg(e.Host.Tools[e.Call.Tool].Command).Str
+	if flags := launch.LauncherFlags(e.System.Binary, command); len(flags) > 0 {
+		sandboxNews += cmp.Or(result.ConfinedNote, launch.Note(flags, result.Output))
 	}
-	return e.withNote(strings.TrimSpace(launch.JobNews(e.System, e.Call.Session) + note))
+	return strings.TrimSpace(e.takeNote() + "\n" + sandboxNews)
 }
 
 func (e *Event) followBrowser(output string) error {

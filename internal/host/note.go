@@ -2,7 +2,6 @@ package host
 
 import (
 	"os"
-	"strings"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/session"
@@ -17,22 +16,12 @@ func (e *Event) keepNote(call effect.Call, decision *effect.Decision) {
 	}
 }
 
-// withNote adds the note that was kept for the event's call, if any, to a text for the agent.
-func (e *Event) withNote(text string) string {
-	file := e.noteFile(e.Call)
-	note, err := os.ReadFile(file)
-	if err != nil {
-		return text
-	}
-	_ = os.Remove(file) // or else it goes with the session's folder
-	return strings.TrimSpace(string(note) + "\n" + text)
+// takeNote returns, once, the note that was kept for the event's call.
+func (e *Event) takeNote() string {
+	note, _ := textfile.Take(e.noteFile(e.Call)) // most calls have none
+	return note
 }
 
-// noteFile is empty for a call that has no session.
 func (e *Event) noteFile(call effect.Call) string {
-	s, _ := session.Find(e.System, call.Session) // the folder is known all the same
-	if s.Folder() == "" {
-		return ""
-	}
-	return s.Folder() + "/note-" + textfile.Name(call.ID)
+	return session.NoteFile(e.System, call.Session, "note", call.ID)
 }

@@ -19,7 +19,7 @@ func (e *Event) Adopt(subagent string) error {
 
 // joinParent moves an adopted subagent's event to the session that the user began.
 func (e *Event) joinParent() error {
-	if !e.Host.Adopts || e.Call.Session == "" {
+	if !e.Host.Adopts {
 		return nil
 	}
 	parent, err := os.ReadFile(e.parentNote(e.Call.Session))
@@ -31,5 +31,5 @@ func (e *Event) joinParent() error {
 }
 
 func (e *Event) parentNote(subagent string) string {
-	return session.FolderOf(e.System, subagent) + "/parent1"
+	return session.NoteFile(e.System, subagent, "parent1", "")
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/state/session"
-	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // decide withholds an allow that would skip the check by which Claude Code holds an agent to its plan mode or sandbox.
@@ -43,9 +42,5 @@ func skipPrompt(_ context.Context, e *host.Event) (r host.Reply, err error) {
 
 // promptNote names the file that stands for such a prompt, which has no id. It is empty if there is no session.
 func promptNote(e *host.Event, command string) string {
-	s, _ := session.Find(e.System, e.Call.Session) // the folder is known all the same
-	if s.Folder() == "" {
-		return ""
-	}
-	return s.Folder() + "/claude1-" + textfile.Name(e.Get("prompt_id").Str+e.Get("permission_mode").Str+command)
+	return session.NoteFile(e.System, e.Call.Session, "claude1", e.Get("prompt_id").Str+e.Get("permission_mode").Str+command)
 }

@@ -142,7 +142,7 @@ func decide(ctx context.Context, e *host.Event) (host.Reply, error) {
 	if eventOf(e).wouldSlipOut(r) {
 		r.Pinned = map[string]string{"command": "(\n" + r.Call.Command + "\n)"} // which no rule matches
 	}
-	if err := notesOf(e.System, e.Call.Session).record(eventOf(e), r.Call, *r.Decision); err != nil {
+	if err := eventOf(e).notes().record(eventOf(e), r.Call, *r.Decision); err != nil {
 		r.ForUser = append(r.ForUser, "Codex may ask about this call again: "+err.Error())
 	}
 	return r, err
@@ -188,7 +188,7 @@ func prepare(ctx context.Context, u *host.Use) error {
 	if e.parent == "" {
 		return nil
 	}
-	kept := notesOf(e.System, e.Call.Session)
+	kept := e.notes()
 	if cleared, ok := kept.take(e.parent); ok && cleared.covers(e.Check(ctx, u.Call)) {
 		u.Ignored = true // it was judged as a part of its shell command
 		return errors.Join(kept.put(e.parent, cleared), kept.expectPrompt(e, u.Call.Patch, cleared))
@@ -221,7 +221,7 @@ func (w wrapper) Wrap(launcher []string) (string, bool) {
 
 func result(ended *host.Event) (host.Result, error) {
 	e := eventOf(ended)
-	kept := notesOf(e.System, e.Call.Session)
+	kept := e.notes()
 	kept.take(e.promptKey(e.Arg("command").Str))
 	kept.take(e.Call.ID)
 	if _, settled := kept.take(e.parent); settled {

@@ -32,7 +32,7 @@ func skipPrompt(_ context.Context, request *host.Event) (host.Reply, error) {
 	if e.Call.Tool == shellTool && strings.HasPrefix(e.Arg("description").Str, "network-access") {
 		return host.Reply{}, nil // a command that is running wants a host, which stile has not judged
 	}
-	cleared, ok := notesOf(e.System, e.Call.Session).take(e.promptKey(command))
+	cleared, ok := e.notes().take(e.promptKey(command))
 	if !ok || !e.needsNoPrompt(cleared.basis) {
 		return host.Reply{}, nil
 	}
@@ -147,19 +147,18 @@ func (c clearance) covers(patch effect.Decision) bool {
 	return len(patch.Verdicts) > 0 && !slices.ContainsFunc(clearanceOf(patch).effects, uncleared)
 }
 
-// notes is the folder of a session, or empty if there is none.
-type notes string
-
-func notesOf(sys paths.System, id string) notes {
-	s, _ := session.Find(sys, id) // the folder is known all the same
-	return notes(s.Folder())
+// notes are the clearances that a session keeps for Codex's later events.
+type notes struct {
+	sys     paths.System
+	session string
 }
 
-// file has the version of the notes' format in its name.
-func (n notes) file(key string) string { return string(n) + "/codex1-" + textfile.Name(key) }
+func (e event) notes() notes { return notes{e.System, e.Call.Session} }
+
+func (n notes) file(key string) string { return session.NoteFile(n.sys, n.session, "codex1", key) }
 
 func (n notes) put(key string, c clearance) error {
-	if n == "" || key == "" {
+	if n.session == "" || key == "" {
 		return nil
 	}
 	return os.WriteFile(n.file(key), []byte(strings.Join(append([]string{string(c.basis)}, c.effects...), "\x00")), 0o600)
@@ -167,14 +166,11 @@ func (n notes) put(key string, c clearance) error {
 
 // take returns a note and removes it.
 func (n notes) take(key string) (clearance, bool) {
-	if n == "" || key == "" {
+	text, ok := textfile.Take(n.file(key))
+	if !ok {
 		return clearance{}, false
 	}
-	text, err := os.ReadFile(n.file(key))
-	if err != nil || os.Remove(n.file(key)) != nil {
-		return clearance{}, false
-	}
-	fields := strings.Split(string(text), "\x00")
+	fields := strings.Split(text, "\x00")
 	return clearance{basis(fields[0]), fields[1:]}, true
 }
 

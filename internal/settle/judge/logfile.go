@@ -3,8 +3,6 @@ package judge
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"os"
 
 	"github.com/stile/stile/internal/sys/textfile"
@@ -52,10 +50,7 @@ func (f logFile[T]) read(holding string) (records []T) {
 }
 
 func (f logFile[T]) clear() error {
-	if err := os.Remove(f.path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return textfile.Remove(f.path)
 }
 
 // Cache holds the answers that models have given. The zero value holds none.

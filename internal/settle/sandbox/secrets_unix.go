@@ -54,7 +54,7 @@ func (b *Box) isNews(text string) bool {
 	if b.Session == "" {
 		return true
 	}
-	made, err := textfile.Create(session.FolderOf(b.System, b.Session)+"/told-"+textfile.Name(text), nil)
+	made, err := textfile.Create(session.NoteFile(b.System, b.Session, "told", text), nil)
 	return made || err != nil
 }
 

@@ -3,8 +3,6 @@ package audit
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +12,7 @@ import (
 	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/store/sqlite"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // pruneTimeout is how long a session's start may wait for the store to shrink.
@@ -66,7 +65,7 @@ func removeDays(sys paths.System, before time.Time) (removed bool, err error) {
 	files, err := dayFiles(sys)
 	for _, file := range files {
 		if file < journal.DayFile(sys, before) {
-			removed, err = true, errors.Join(err, ignoring(fs.ErrNotExist, os.Remove(file)))
+			removed, err = true, errors.Join(err, textfile.Remove(file))
 		}
 	}
 	return removed, err

@@ -119,5 +119,5 @@ func write[L *Line | resultLine](sys paths.System, at time.Time, l L) error {
 	return textfile.Append(DayFile(sys, at), append(encoded, '\n'))
 }
 
-// ClipName cuts an id or a name to the length that a line keeps.
+// ClipName cuts an id or a name to the length that a line keeps, which PostgreSQL can still index.
 func ClipName[T ~string](text T) T { return T(display.Clip(string(text), maxName)) }

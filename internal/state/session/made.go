@@ -12,7 +12,6 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // A file counts as made only while it is as the session's last call left it.
@@ -26,10 +25,8 @@ import (
 // stampedBytes bounds how much of a file its stamp reads.
 const stampedBytes = 64 << 10
 
-func (s *Session) callNote(id string) string { return s.folder + "/call1-" + textfile.Name(id) }
-func (s *Session) madeNote(path string) string {
-	return s.folder + "/made1-" + textfile.Name(s.sys.Key(path))
-}
+func (s *Session) callNote(id string) string   { return s.noteFile("call1", id) }
+func (s *Session) madeNote(path string) string { return s.noteFile("made1", s.sys.Key(path)) }
 
 // Made reports whether this session created the file at the symlink-resolved
 // path, and nothing else has changed it since.

@@ -8,13 +8,11 @@ import (
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
-func (s *Session) pagesNote(server string) string {
-	return s.folder + "/pages1-" + textfile.Name(server)
-}
+func (s *Session) pagesNote(server string) string { return s.noteFile("pages1", server) }
 
 // Pages returns what an MCP server's browser was last known to show. If that cannot be read, nothing is known.
 func (s *Session) Pages(server string) (pages []effect.Page) {
-	if text, err := os.ReadFile(s.pagesNote(server)); s.folder == "" || err != nil || json.Unmarshal(text, &pages) != nil {
+	if text, err := os.ReadFile(s.pagesNote(server)); err != nil || json.Unmarshal(text, &pages) != nil {
 		return nil
 	}
 	return pages

@@ -24,7 +24,7 @@ type Pending struct {
 	Reveals bool `json:"reveals,omitempty"`
 }
 
-func (s *Session) pendingNote(id string) string { return s.folder + "/pending1-" + textfile.Name(id) }
+func (s *Session) pendingNote(id string) string { return s.noteFile("pending1", id) }
 
 // Defer keeps p for a call, in place of what was kept for an earlier call with its id.
 func (s *Session) Defer(callID string, p Pending) error {
@@ -32,10 +32,7 @@ func (s *Session) Defer(callID string, p Pending) error {
 		return nil
 	}
 	if len(p.Grants)+len(p.Worktrees) == 0 && !p.Reveals {
-		if err := os.Remove(s.pendingNote(callID)); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
+		return textfile.Remove(s.pendingNote(callID))
 	}
 	text, err := json.Marshal(p)
 	if err != nil {
@@ -48,7 +45,7 @@ func (s *Session) Defer(callID string, p Pending) error {
 func (s *Session) Reveals(callID string) bool {
 	var p Pending
 	text, err := os.ReadFile(s.pendingNote(callID))
-	return err == nil && s.folder != "" && json.Unmarshal(text, &p) == nil && p.Reveals
+	return err == nil && json.Unmarshal(text, &p) == nil && p.Reveals
 }
 
 // Confirm takes on what was kept for a call that has run. It has the grants remembered for the
@@ -56,7 +53,7 @@ func (s *Session) Reveals(callID string) bool {
 func Confirm(sys paths.System, sessionID, callID string, remember func(grants []effect.Grant, root string) error) error {
 	s := named(sys, sessionID)
 	text, err := os.ReadFile(s.pendingNote(callID))
-	if sessionID == "" || errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	defer os.Remove(s.pendingNote(callID)) //nolint:errcheck // it goes with the session at the latest

@@ -88,8 +88,5 @@ func (p Profile) Save(sys paths.System) error {
 
 // Forget removes the stored profile.
 func (p Profile) Forget(sys paths.System) error {
-	if err := os.Remove(profileFile(sys, p.Root)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return textfile.Remove(profileFile(sys, p.Root))
 }

@@ -16,7 +16,7 @@ import (
 // call with an undo point, when it began and ended: a file that was last changed
 // in between is that call's work, on top of whatever the point found there.
 
-func (s *Session) pointNote(id string) string { return s.folder + "/point1-" + textfile.Name(id) }
+func (s *Session) pointNote(id string) string { return s.noteFile("point1", id) }
 func (s *Session) runsFile() string           { return s.folder + "/runs1" }
 
 // ExpectChanges notes that a call begins after the undo point. It counts only once [Ran] reports the call.

@@ -2,8 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -65,8 +63,5 @@ func (s *Session) ForgetSecretFiles() error {
 	if s.folder == "" {
 		return nil
 	}
-	if err := os.Remove(s.secretsList()); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return textfile.Remove(s.secretsList())
 }

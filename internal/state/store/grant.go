@@ -50,7 +50,7 @@ func auditGrants(ctx context.Context, tx *sql.Tx, approver, action string, memor
 			},
 		}
 		if m.Scope == InSession {
-			e.Metadata.Session = display.Clip(m.Owner, maxEntryName)
+			e.Metadata.Session = journal.ClipName(m.Owner)
 		}
 		if action == ActionRevokeGrant { // which `stile memory restore` can take back
 			e.Metadata.Reason += ", as memory " + ShortID(m.ID)

@@ -12,11 +12,6 @@ import (
 	"github.com/stile/stile/internal/sys/secret"
 )
 
-const (
-	// maxEntryName is the same for an id or a name, which PostgreSQL indexes only if it is short.
-	maxEntryName = 256
-)
-
 // Event is a new entry, or else how an earlier call came out.
 type Event struct {
 	Entry   *Entry
@@ -66,10 +61,10 @@ func (s *Store) Record(ctx context.Context, events ...Event) error {
 }
 
 func auditAnswer(ctx context.Context, tx *sql.Tx, r Request) error {
-	name := func(text string) string { return display.Clip(text, maxEntryName) }
+	name := journal.ClipName[string]
 	e := Entry{
 		CreatedAt: time.Now(), Actor: "user", Action: ActionAnswer, Resource: ToolResource + name(r.ToolID), Risk: r.Risk,
-		Permission: PermissionDeny, Result: ResultDenied, Rule: effect.Rule(name(string(r.Rule))), DecidedBy: effect.ByPerson,
+		Permission: PermissionDeny, Result: ResultDenied, Rule: journal.ClipName(r.Rule), DecidedBy: effect.ByPerson,
 		Metadata: journal.Metadata{
 			Approver: r.Approver, Host: name(r.Host), Session: name(r.Session), Call: name(r.Call), Request: r.ID, Mode: r.Mode,
 			Dir: display.Clip(r.Operation.Dir, journal.MaxText), Subject: display.Clip(r.Preview, journal.MaxText), Reason: secret.Clipped(r.Note, journal.MaxText),

@@ -129,6 +129,23 @@ func Append(path string, line []byte) error {
 	return errors.Join(err, file.Close())
 }
 
+// Remove removes a file, if it is there.
+func Remove(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Take returns a file's text and removes the file. Of several processes that try at once, one gets it.
+func Take(path string) (text string, ok bool) {
+	data, err := os.ReadFile(path)
+	if err != nil || os.Remove(path) != nil {
+		return "", false
+	}
+	return string(data), true
+}
+
 // Name turns any text into a file name of its own.
 func Name(text string) string {
 	sum := sha256.Sum256([]byte(text))

@@ -1,9 +1,6 @@
 package mcp
 
 import (
-	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -40,8 +37,5 @@ func Trust(sys paths.System, root string) ([]Server, error) {
 
 // Distrust takes back [Trust].
 func Distrust(sys paths.System, root string) error {
-	if err := os.Remove(trustFile(sys, root)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return textfile.Remove(trustFile(sys, root))
 }

@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // LauncherFlags returns the flags of the launcher that a wrapped command
@@ -75,18 +75,11 @@ const ReportMark = "stile's sandbox "
 
 // JobNews returns, once, what the sandbox has had to say of a session's jobs since their calls ended.
 func JobNews(sys paths.System, sessionID string) string {
-	file := NewsFile(sys, sessionID)
-	news, err := os.ReadFile(file)
-	if err == nil {
-		_ = os.Remove(file) // or else it is told twice
-	}
-	return string(news)
+	news, _ := textfile.Take(NewsFile(sys, sessionID)) // there is seldom any
+	return news
 }
 
 // NewsFile returns where a session's news wait. It is empty if there is no session.
 func NewsFile(sys paths.System, sessionID string) string {
-	if sessionID == "" {
-		return ""
-	}
-	return session.FolderOf(sys, sessionID) + "/job-news"
+	return session.NoteFile(sys, sessionID, "job-news1", "")
 }
