@@ -18,128 +18,6 @@ import (
 // maxPEM is how much of a PEM file is searched for a private key.
 const maxPEM = 1 << 20
 
-var (
-	exampleWords = []string{
-		"example", "examples", "sample", "samples", "template", "tmpl", "tpl", "dist", "default", "defaults", "schema",
-	}
-	codeExtensions = []string{
-		".go", ".rs", ".py", ".rb", ".php", ".java", ".kt", ".cs", ".c", ".h", ".cc", ".cpp", ".swift", ".ex", ".exs", ".js",
-		".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".svelte", ".css", ".html", ".md", ".mdx", ".rst",
-	}
-	dataExtensions = []string{
-		".txt", ".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".csv", ".xml", ".properties", ".plist", ".dat",
-		".tfvars", ".token", ".secret", ".bak",
-	}
-	keyExtensions = []string{".key", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".keystore", ".kdbx", ".keytab"}
-	// credentialFiles are the ends of the paths at which programs keep credentials, in a home or in a copy of one.
-	credentialFiles = []string{
-		"/.envrc", "/.npmrc", "/.pypirc", "/.netrc", "/_netrc", "/.authinfo", "/.pgpass", "/.pg_service.conf", "/.my.cnf", "/.mylogin.cnf",
-		"/.htpasswd", "/.s3cfg", "/.boto", "/.terraformrc", "/.databrickscfg", "/.sentryclirc", "/.msmtprc", "/.dockercfg", "/rclone.conf",
-		"/kaggle.json", "/local.settings.json", "/.docker/config.json", "/.kube/config", "/.aws/config", "/.oci/config", "/gh/hosts.yml",
-		"/glab-cli/config.yml", "/.fly/config.yml", "/.dbt/profiles.yml", "/.m2/settings.xml", "composer/auth.json", "/containers/auth.json",
-		"/pypoetry/auth.toml", "/.codex/auth.json", "/opencode/auth.json", "/agent/auth.json", "/age/keys.txt", "/.bash_history", "/.zsh_history",
-		"/.aws/credentials", "/.git-credentials", "/.vault-token", "/credentials.toml", "/credentials.tfrc.json", "/.gem/credentials",
-		"/.credentials.json", "/oauth_creds.json", "/application_default_credentials.json", "/credentials.db", "/access_tokens.db",
-		"/msal_token_cache.json", "/.passwd-s3fs", "/.mc/config.json", "/.talos/config", "/.doppler.yaml", "/.modal.toml", "/ngrok.yml",
-		"/adbkey", "/solana/id.json", "/key4.db", "/logins.json", "/cookies.sqlite", "/login data", "/wallet.dat", "/.fetchmailrc",
-		"kubeconfig", "kubeconfig.yaml", "kubeconfig.yml", ".tfstate", ".tfstate.backup", ".ovpn",
-	}
-)
-
-// secrecy is what a file's name says about it.
-type secrecy uint8
-
-const (
-	notSecret         secrecy = iota
-	secretByName              // an environment file or a private key
-	secretIfKey               // a PEM file, which may hold only certificates
-	secretIfUntracked         // a data file, which is a secret unless git tracks it
-	secretIfFilled            // an agent's settings, which are one if a credential is written in them and git does not track them
-)
-
-func secrecyOf(file string) secrecy {
-	name := strings.ToLower(path.Base(file))
-	extension := path.Ext(name)
-	switch {
-	case isEnvFile(name):
-		return secretByName
-	case isCode(name) || extension == ".pub" || isExample(name):
-		return notSecret
-	case slices.Contains(keyExtensions, extension) && !strings.Contains(name, "public"), isSSHKey(name):
-		return secretByName
-	case extension == ".pem":
-		return secretIfKey
-	case isCredentialFile(file):
-		return secretIfUntracked
-	case (extension == "" || extension == name || slices.Contains(dataExtensions, extension)) && namedForSecret(file):
-		return secretIfUntracked
-	case slices.ContainsFunc(agentpaths.ServerFiles, func(known string) bool { return strings.HasSuffix(known, name) && path.Base(known) == name }):
-		return secretIfFilled
-	}
-	return notSecret
-}
-
-// MayBeSecret reports whether a file's name is like that of a project secret.
-func MayBeSecret(file string) bool {
-	level := secrecyOf(file)
-	return level != notSecret && level != secretIfFilled
-}
-
-// IsKeyOrEnvFile reports whether a file is named as a secret that stays one even if git tracks it.
-func IsKeyOrEnvFile(file string) bool {
-	level := secrecyOf(file)
-	return level == secretByName || level == secretIfKey
-}
-
-// IsEnvFile reports whether a file is named as one that sets variables, such as .env.local.
-func IsEnvFile(file string) bool { return isEnvFile(strings.ToLower(path.Base(file))) }
-
-// isEnvFile takes a name in lower case.
-func isEnvFile(name string) bool {
-	rest, ok := strings.CutPrefix(name, ".env")
-	if !ok {
-		rest, ok = strings.CutPrefix(name, ".dev.vars")
-	}
-	kin := ok && (rest == "" || strings.IndexByte(".-_~*", rest[0]) >= 0) || strings.HasSuffix(name, ".env") || name == ".flaskenv"
-	return kin && !isExample(name) && !isCode(name)
-}
-
-func isCredentialFile(file string) bool {
-	name := "/" + strings.ToLower(path.Base(file))
-	return slices.ContainsFunc(credentialFiles, func(end string) bool { return strings.HasSuffix(file, end) || strings.HasSuffix(name, end) })
-}
-
-func isExample(name string) bool {
-	for word := range strings.FieldsFuncSeq(name, func(c rune) bool { return c == '.' || c == '-' || c == '_' }) {
-		if slices.Contains(exampleWords, word) {
-			return true
-		}
-	}
-	return false
-}
-
-func isSSHKey(name string) bool {
-	kind, ok := strings.CutPrefix(name, "id_")
-	return ok && slices.Contains([]string{"rsa", "dsa", "ecdsa", "ed25519"}, kind[:strings.IndexAny(kind+".", "._-")])
-}
-
-func namedForSecret(file string) bool {
-	if slices.Contains([]string{"secrets", ".secrets", "credentials", ".credentials"}, path.Base(path.Dir(file))) {
-		return true
-	}
-	name := path.Base(file)
-	if extension := path.Ext(name); extension != name && extension != ".token" && extension != ".secret" {
-		name = strings.TrimSuffix(name, extension)
-	}
-	squeezed := strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "-", ""), "_", ""))
-	for _, sign := range [...]string{"token", "secret", "cred", "passw", "apikey", "accesskey", "privatekey"} {
-		if strings.Contains(squeezed, sign) {
-			return secret.Named(name) || strings.HasSuffix(squeezed, "passwords")
-		}
-	}
-	return strings.Contains(squeezed, "serviceaccount") || strings.Contains(squeezed, "firebaseadminsdk")
-}
-
 // secretsNamed returns the effect's own path, if that or its target is a project secret.
 func (a *assessor) secretsNamed(e *effect.Effect) []string {
 	if len(a.secretsAmong([]string{e.Location()})) > 0 || e.Real != "" && secrecyOf(e.Path) == secretByName && !isDir(e.Real) ||
@@ -250,26 +128,12 @@ func (a *assessor) assessRead(e *effect.Effect) {
 			return
 		}
 	}
-	glimpses := e.Search != nil && !seeksSecrets(e.Search)
-	shown := func(file string) bool { return !skips(e.Search, file) && (!glimpses || wouldShow(e.Search, file)) }
 	var copies []string
 	switch {
 	case e.Tree != nil && isDir(e.Location()):
-		r, looks := reach{e.Location(), *e.Tree}, a.Sought != nil && e.Search != nil
-		var files []string
-		var err error
-		if looks || len(r.Names) == 0 || slices.ContainsFunc(r.Names, func(name string) bool { return !isCode(name) }) {
-			err = a.findFiles(r, r.root, func(file string) bool { return looks || MayBeSecret(file) }, &files)
-		}
-		candidates := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !MayBeSecret(file) || !shown(file) })
-		e.Secrets = slices.Sorted(slices.Values(a.secretsAmong(a.opened(r, candidates))))
-		if err != nil || a.ctx.Err() != nil {
-			e.Secrets = append(e.Secrets, e.Path)
-		} else if looks && e.Secrets == nil {
-			copies = a.opened(r, a.copiesAmong(files, e.Search, maxLookUnder))
-		}
+		e.Secrets, copies = a.secretsUnder(e)
 	case e.Pattern != "" && a.secretsNamed(e) != nil:
-		if shown(e.Path) {
+		if shows(e.Search, e.Path) {
 			e.Secrets = []string{e.Path}
 		}
 	case a.Sought != nil && a.mayPrint(e):
@@ -277,12 +141,44 @@ func (a *assessor) assessRead(e *effect.Effect) {
 	}
 	if len(copies) > 0 {
 		e.Secrets, e.Glimpse = copies, effect.ConfinedGlimpse
-	} else if glimpses && len(e.Secrets) > 0 {
+	} else if len(e.Secrets) > 0 && onlyGlimpses(e.Search) {
 		e.Glimpse = a.glimpseOf(e.Secrets)
 	}
 }
 
-func isCode(file string) bool { return slices.Contains(codeExtensions, path.Ext(file)) }
+// secretsUnder returns the secret files in a folder that a read would show or, if there are none, the ordinary
+// files of which it would show a secret. A folder that cannot be searched to the end counts as a secret itself.
+func (a *assessor) secretsUnder(e *effect.Effect) (secrets, copies []string) {
+	r := reach{e.Location(), *e.Tree}
+	seeksCopies := a.Sought != nil && e.Search != nil
+	onlyCode := len(r.Names) > 0 && !slices.ContainsFunc(r.Names, func(name string) bool { return !isCode(name) })
+	var files, candidates []string
+	var err error
+	if seeksCopies || !onlyCode {
+		err = a.findFiles(r, r.root, func(file string) bool { return seeksCopies || secrecyOf(file) != notSecret }, &files)
+	}
+	for _, file := range files {
+		if secrecyOf(file) != notSecret && shows(e.Search, file) {
+			candidates = append(candidates, file)
+		}
+	}
+	secrets = slices.Sorted(slices.Values(a.secretsAmong(a.opened(r, candidates))))
+	switch {
+	case err != nil || a.ctx.Err() != nil:
+		return append(secrets, e.Path), nil
+	case seeksCopies && len(secrets) == 0:
+		return nil, a.opened(r, a.copiesAmong(files, e.Search, maxLookUnder))
+	}
+	return secrets, nil
+}
+
+// onlyGlimpses reports whether a read is a search for something else than secrets.
+func onlyGlimpses(search *effect.Search) bool { return search != nil && !seeksSecrets(search) }
+
+// shows reports whether a read, which may be a search, would show a secret of the file.
+func shows(search *effect.Search, file string) bool {
+	return !skips(search, file) && (!onlyGlimpses(search) || wouldShow(search, file))
+}
 
 // opened leaves out the files that a reach passes over because of what git says of them.
 func (a *assessor) opened(r reach, candidates []string) []string {
@@ -321,13 +217,4 @@ func (a *assessor) findFiles(r reach, dir string, wanted func(file string) bool,
 		}
 	}
 	return err
-}
-
-// NameSecrets marks the effects on files that are named like project secrets, without a look at the disk.
-func NameSecrets(effects []effect.Effect) {
-	for i := range effects {
-		if e := &effects[i]; e.Rule == "" && e.Kind != effect.List && MayBeSecret(e.Path) {
-			e.Secrets = []string{e.Path}
-		}
-	}
 }

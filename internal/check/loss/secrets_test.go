@@ -25,8 +25,8 @@ func TestWhichFilesAreSecrets(t *testing.T) {
 	p := cleanProject(t, "testdata/token.json")
 	secrets := strings.Fields(`.env .env.local api/prod.env .dev.vars tls.key id_ed25519 key.pem .npmrc
 		deploy_token.txt client-secret.json secrets/db.yaml service-account.json old/.kube/config old/.docker/config.json prod.kubeconfig
-		.my.cnf terraform.tfstate.backup app-firebase-adminsdk-1.json`)
-	ordinary := strings.Fields(`.env.example .env.sample .env.d.ts environment.yml id_ed25519.pub public.key
+		.my.cnf terraform.tfstate.backup app-firebase-adminsdk-1.json application_default_credentials.json default.tfstate default.key`)
+	ordinary := strings.Fields(`.env.example .env.defaults secrets.default.json .env.sample .env.d.ts environment.yml id_ed25519.pub public.key
 		token.go secrets.md tokenizer.json max_tokens.txt kubeconfig.go docker/config.json locales/auth.json`)
 	p.Put("placeholder", slices.Concat(secrets, ordinary)...)
 	p.Put("-----BEGIN CERTIFICATE-----", "cert.pem")
@@ -70,6 +70,17 @@ func TestWhichCommandsOpenSecrets(t *testing.T) {
 		"rg API_KEY":                         "certs/tls.key",
 		"rg --hidden API_KEY":                "certs/tls.key",
 		"rg --hidden --no-ignore API_KEY":    both,
+	})
+}
+
+func TestASearchOfAFolderOpensAnAgentsSettings(t *testing.T) {
+	p := cleanProject(t, "src/main.go")
+	p.Put(`{"mcpServers":{"a":{"env":{"API_KEY":"MADEUP"}}}}`, ".mcp.json")
+	p.Put(`{"mcpServers":{"a":{"env":{"API_KEY":"${API_KEY}"}}}}`, ".cursor/mcp.json")
+	p.expectSecrets(map[string]string{
+		"grep -r API_KEY .":    ".mcp.json",
+		"grep -r mcpServers .": ".mcp.json",
+		"grep -r TODO .":       "",
 	})
 }
 
