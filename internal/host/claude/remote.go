@@ -2,6 +2,7 @@ package claude
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -55,6 +56,7 @@ func isHarmlessUse(call effect.Call) bool {
 
 // staysHere reports whether a workflow's script sets no agent's isolation to anything but a worktree.
 func staysHere(script string) bool {
-	bare := strings.NewReplacer(" ", "", `"`, "", "'", "", "`", "").Replace(script)
-	return strings.Count(bare, "isolation:") == strings.Count(bare, "isolation:worktree")
+	bare := regexp.MustCompile("[\\s\"'`]").ReplaceAllString(script, "")
+	settings := regexp.MustCompile(`isolation\]?[:=](worktree)?|[{,]isolation[,}]`).FindAllString(bare, -1)
+	return !slices.ContainsFunc(settings, func(setting string) bool { return !strings.HasSuffix(setting, "worktree") })
 }
