@@ -138,14 +138,6 @@ func PathFrom(sys paths.System, variable, usual string) string {
 	return usual
 }
 
-// ParentOf returns the id of a process's parent, or "" on any system but Linux.
-func ParentOf(pid string) string {
-	status, _ := os.ReadFile("/proc/" + pid + "/status")
-	_, rest, _ := strings.Cut(string(status), "\nPPid:\t")
-	parent, _, _ := strings.Cut(rest, "\n")
-	return parent
-}
-
 // TrimSpace is JavaScript's trim, which takes a byte order mark for a space too.
 func TrimSpace(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })

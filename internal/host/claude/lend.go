@@ -20,6 +20,7 @@ import (
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/procs"
 )
 
 // answerTool is Claude Code's own name for the tool that --json-schema describes.
@@ -112,16 +113,16 @@ type invocation struct {
 // hookInvocation returns how the Claude Code that runs this hook was started. The hook's own
 // environment will not do, since a project's settings write it. Only Linux tells.
 func hookInvocation() invocation {
-	pid, parent := os.Getenv("CLAUDE_PID"), strconv.Itoa(os.Getppid())
-	if pid == "" || pid != parent && pid != host.ParentOf(parent) { // a shell may stand between
+	pid, parent := claudePID(), os.Getppid()
+	if pid != parent && pid != procs.Parent(parent) { // a shell may stand between
 		return invocation{}
 	}
-	env, err := os.ReadFile("/proc/" + pid + "/environ")
-	if err != nil {
+	env := procs.Environment(pid)
+	if env == nil {
 		return invocation{}
 	}
 	// That link is the running program itself, whatever has since been put at its path.
-	return invocation{"/proc/" + pid + "/exe", strings.FieldsFunc(string(env), func(r rune) bool { return r == 0 })}
+	return invocation{"/proc/" + strconv.Itoa(pid) + "/exe", env}
 }
 
 // sanitized returns the invocation without any variable or program that a project or an agent may have chosen.

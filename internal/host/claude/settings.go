@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/sys/git"
-	"github.com/stile/stile/internal/sys/textfile"
+	"github.com/stile/stile/internal/sys/procs"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
@@ -85,12 +86,24 @@ func readLayers(sys paths.System, further ...string) (all layers, err error) {
 	return all, nil
 }
 
-// argument returns the value of a flag that Claude Code was started with. Only Linux tells.
+// argument returns the value of a flag that Claude Code was started with.
 func argument(flag string) (value string, found bool) {
-	args, _ := textfile.ReadAtOnce("/proc/" + os.Getenv("CLAUDE_PID") + "/cmdline")
-	_, rest, found := strings.Cut(strings.ReplaceAll(string(args), flag+"=", flag+"\x00"), "\x00"+flag+"\x00")
-	value, _, _ = strings.Cut(rest, "\x00")
-	return value, found
+	args := procs.Arguments(claudePID())
+	for i, arg := range args {
+		if arg == flag && i+1 < len(args) {
+			return args[i+1], true
+		}
+		if value, ok := strings.CutPrefix(arg, flag+"="); ok {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// claudePID returns the id that Claude Code gives as its own, or 0.
+func claudePID() int {
+	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID"))
+	return pid
 }
 
 // last returns the value that holds for a key.

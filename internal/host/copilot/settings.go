@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/procs"
 )
 
 func configFolder(sys paths.System) string {
@@ -55,16 +55,15 @@ func hasDenials(e *host.Event, call effect.Call) bool {
 		s, _ := host.ReadCommentedSettings(file) // nor does Copilot read a broken one
 		return s.Get("deniedUrls.#").Int() > 0
 	}
-	return slices.ContainsFunc(arguments(os.Getppid()), func(arg string) bool { return strings.HasPrefix(arg, "--deny-") }) ||
+	return slices.ContainsFunc(procs.Arguments(os.Getppid()), func(arg string) bool { return strings.HasPrefix(arg, "--deny-") }) ||
 		host.Exists("/etc/github-copilot/managed-settings.json") || host.Exists("/Library/Application Support/GitHubCopilot/managed-settings.json") ||
 		(call.Op == effect.OpFetch || call.Op == effect.OpShell) && slices.ContainsFunc(settingsFiles(e.System, e.Call.Dir), deniesAddresses)
 }
 
 // headless reports whether the Copilot that runs this hook would turn a question into a refusal.
 func headless() bool {
-	input, err := os.Readlink("/proc/" + strconv.Itoa(os.Getppid()) + "/fd/0")
-	piped := err == nil && !strings.HasPrefix(input, "/dev/pts/") && !strings.HasPrefix(input, "/dev/tty")
-	return piped || slices.ContainsFunc(arguments(os.Getppid()), func(arg string) bool {
+	onTerminal, known := procs.OnTerminal(os.Getppid(), 0)
+	return known && !onTerminal || slices.ContainsFunc(procs.Arguments(os.Getppid()), func(arg string) bool {
 		flag, _, _ := strings.Cut(arg, "=")
 		short := strings.HasPrefix(flag, "-") && !strings.HasPrefix(flag, "--")
 		return flag == "--prompt" || short && strings.Contains(flag, "p") || strings.HasSuffix(arg, "autopilot")

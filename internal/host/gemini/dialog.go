@@ -3,10 +3,9 @@ package gemini
 import (
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/sys/procs"
 )
 
 // alwaysConfirms reports whether a question about the tool is sure to reach
@@ -19,22 +18,16 @@ func alwaysConfirms(tool string) bool {
 // hasDialog reports whether the Gemini that runs this hook is sure to be
 // interactive. A headless one waits for ever on a question. Only Linux tells.
 func hasDialog() bool {
-	gemini := host.ParentOf(strconv.Itoa(os.Getppid())) // a shell stands between, to see whether stile fails
-	return gemini != "" && interactive("/proc/"+gemini)
+	gemini := procs.Parent(os.Getppid()) // a shell stands between, to see whether stile fails
+	reads, _ := procs.OnTerminal(gemini, 0)
+	writes, _ := procs.OnTerminal(gemini, 1)
+	return interactive(reads && writes, procs.Arguments(gemini), procs.Environment(gemini))
 }
 
-// interactive applies Gemini's own test to the folder of a process.
-func interactive(process string) bool {
-	for _, stream := range [...]string{"/fd/0", "/fd/1"} {
-		if device, _ := os.Readlink(process + stream); !strings.HasPrefix(device, "/dev/pts/") && !strings.HasPrefix(device, "/dev/tty") {
-			return false
-		}
-	}
-	cmdline, _ := os.ReadFile(process + "/cmdline")
-	environ, err := os.ReadFile(process + "/environ")
-	args := strings.Split(string(cmdline), "\x00")
-	variables := append(strings.Split(string(environ), "\x00"), os.Environ()...) // the hook's has those of a .env file
-	return err == nil && slices.ContainsFunc(args, isGemini) && !slices.ContainsFunc(args, mayBePrompt) &&
+// interactive applies Gemini's own test to how a process was started.
+func interactive(onTerminal bool, args, environ []string) bool {
+	variables := slices.Concat(environ, os.Environ()) // the hook's has those of a .env file
+	return onTerminal && environ != nil && slices.ContainsFunc(args, isGemini) && !slices.ContainsFunc(args, mayBePrompt) &&
 		!slices.Contains(variables, "CI=true") && !slices.Contains(variables, "GITHUB_ACTIONS=true")
 }
 

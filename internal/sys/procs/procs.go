@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // Descendants returns the processes that pid has started, directly or not, and that have not been adopted by another.
@@ -35,6 +37,12 @@ func Lineage(pid int) (lineage []int) {
 	return lineage
 }
 
+// Parent returns the id of a live process's parent, or 0.
+func Parent(pid int) int {
+	p, _ := lookUp(pid)
+	return p.parent
+}
+
 // Birth tells a live process from any other that has had its id. It is empty if there is none.
 func Birth(pid int) string {
 	p, _ := lookUp(pid)
@@ -59,6 +67,15 @@ func Group(id int) (members []int) {
 
 // CommandLine returns a process's arguments, joined by spaces. It is empty where there is no /proc.
 func CommandLine(pid int) string { return strings.ReplaceAll(read(pid, "cmdline"), "\x00", " ") }
+
+// Environment returns the variables that a process was started with. It is empty where there is no /proc.
+func Environment(pid int) []string { return words(read(pid, "environ")) }
+
+// OnTerminal reports whether one of a process's descriptors is a terminal. That is not known where there is no /proc.
+func OnTerminal(pid, fd int) (is, known bool) {
+	device, err := os.Readlink("/proc/" + strconv.Itoa(pid) + "/fd/" + strconv.Itoa(fd))
+	return strings.HasPrefix(device, "/dev/pts/") || strings.HasPrefix(device, "/dev/tty"), err == nil
+}
 
 // InnerID returns the id by which a process knows itself, which differs in a namespace of process ids.
 func InnerID(pid int) int {
@@ -89,8 +106,16 @@ func Listening(pids []int) []int {
 }
 
 func read(pid int, file string) string {
-	text, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + file) // it may have ended
+	text, _ := textfile.ReadAtOnce("/proc/" + strconv.Itoa(pid) + "/" + file) // it may have ended
 	return string(text)
+}
+
+// words splits a list in which a NUL ends each word.
+func words(list string) []string {
+	if list == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(list, "\x00"), "\x00")
 }
 
 type process struct {

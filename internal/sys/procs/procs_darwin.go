@@ -1,13 +1,28 @@
 package procs
 
 import (
+	"encoding/binary"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
 // AdoptOrphans does nothing, since launchd adopts them all.
 func AdoptOrphans() error { return nil }
+
+// Arguments returns the words that a process was started with, its program first.
+func Arguments(pid int) []string {
+	// Their number comes first, then the program's path and some padding, and after them the environment.
+	const countSize = 4
+	data, err := unix.SysctlRaw("kern.procargs2", pid)
+	if err != nil || len(data) < countSize {
+		return nil
+	}
+	_, rest, _ := strings.Cut(string(data[countSize:]), "\x00")
+	all := words(strings.TrimLeft(rest, "\x00"))
+	return all[:min(len(all), int(binary.NativeEndian.Uint32(data)))]
+}
 
 const zombie = 5
 

@@ -12,6 +12,9 @@ import (
 // AdoptOrphans keeps every process that this one starts among its descendants.
 func AdoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
 
+// Arguments returns the words that a process was started with, its program first.
+func Arguments(pid int) []string { return words(read(pid, "cmdline")) }
+
 // all returns the live processes.
 func all() map[int]process {
 	entries, _ := os.ReadDir("/proc") // without it, there is none to be found
