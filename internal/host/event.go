@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/guard"
-	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/state/session"
 )
 
@@ -174,53 +172,6 @@ func (e *Event) Decide(ctx context.Context) (Reply, error) {
 		r.Pinned = u.Pinned
 	}
 	return r, nil
-}
-
-// Result is how a call ended.
-type Result struct {
-	Failed bool
-	Output string
-	// Unjudged says that stile did not judge the call as it ran, so nothing is recorded.
-	Unjudged bool
-	// ConfinedNote, if set, replaces the usual note about a confined command.
-	ConfinedNote string
-}
-
-// conclude masks a call's output and records its result. A failure of the second must not undo the first.
-func (e *Event) conclude(ctx context.Context) (r Reply) {
-	result, err := Result{Unjudged: true}, error(nil)
-	if !e.Host.ignores(e.Call) {
-		result, err = e.Host.Result(e)
-	}
-	e.mask(ctx, &r)
-	if err == nil && !result.Unjudged {
-		err = errors.Join(e.followBrowser(result.Output), e.Ran(e.Call, !result.Failed)) // first, since the news can be read only once
-		r.ForAgent = strings.TrimSpace(e.news(result) + "\n" + r.ForAgent)
-	}
-	if err != nil {
-		r.ForUser = append(r.ForUser, err.Error())
-	}
-	return r
-}
-
-// news tells the agent of its approval, its jobs, and whether the sandbox may have made the
-// call fail. A command that ends in a pipe succeeds all the same, so its output is searched too.
-func (e *Event) news(result Result) string {
-	sandboxNews := launch.JobNews(e.System, e.Call.Session)
-	command := e.Arg(e.Host.Tools[e.Call.Tool].Command).Str
-	if flags := launch.LauncherFlags(e.System.Binary, command); len(flags) > 0 {
-		sandboxNews += cmp.Or(result.ConfinedNote, launch.Note(flags, result.Output))
-	}
-	return strings.TrimSpace(e.takeNote() + "\n" + sandboxNews)
-}
-
-func (e *Event) followBrowser(output string) error {
-	if _, own := e.Host.Tools[e.Call.Tool]; own {
-		return nil
-	}
-	u := &Use{Event: e, Call: e.Call}
-	u.fillUnknown()
-	return e.FollowBrowser(u.Call, output)
 }
 
 // refuse returns the reply to an event that could not be answered.

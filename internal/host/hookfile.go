@@ -2,12 +2,9 @@ package host
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -49,61 +46,11 @@ func (h *Host) hookFile(sys paths.System) hookFile {
 	return hookFile{h.HookFile, h, h.HookFile.Path(sys), sys.Binary}
 }
 
-// A hookEntry is a hook as the file spells it.
-type hookEntry struct {
-	Name       string   `json:"name,omitempty"`
-	Type       string   `json:"type"`
-	Command    string   `json:"command,omitempty"`
-	Exec       string   `json:"exec,omitempty"`
-	Args       []string `json:"args,omitempty"`
-	Timeout    int      `json:"timeout,omitempty"`
-	TimeoutSec int      `json:"timeoutSec,omitempty"`
-	OnFailure  string   `json:"onFailure,omitempty"`
-	FailClosed bool     `json:"failClosed,omitempty"`
-}
-
-// never is a timeout that fits a 32-bit count of milliseconds. A hook keeps its own deadline, and one that is frozen then holds its call.
-const never = 24 * 24 * time.Hour
-
-// Arguments returns those with which a program, stile or stile-hook, answers a host.
-func Arguments(program, host string) []string {
-	if strings.HasSuffix(strings.TrimSuffix(program, "'"), paths.HookSuffix) {
-		return []string{host}
-	}
-	return []string{"hook", host}
-}
-
-func (f hookFile) entry(program string, event Hook) hookEntry {
-	args := Arguments(program, f.host.Name)
-	if f.Exec {
-		return hookEntry{Type: "command", Exec: program, Args: args, TimeoutSec: int(never / time.Second)}
-	}
-	entry := hookEntry{Name: f.Label, Type: "command", Command: program + " " + strings.Join(args, " ") + event.Suffix, Timeout: int(Timeout / f.TimeoutUnit)}
-	if f.Args && strings.HasSuffix(program, paths.HookSuffix) { // which needs no quotes, and can do without its argument
-		entry.Command, entry.Args = program, args
-	}
-	if f.Flat {
-		entry.FailClosed = event.OnFailure != ""
-	} else {
-		entry.OnFailure = event.OnFailure
-	}
-	return entry
-}
-
 func (f hookFile) matcher(event string) string {
 	if f.Matcher && event == f.host.Hooks[0].Name {
 		return "*"
 	}
 	return ""
-}
-
-// commandOf returns a hook's program, as the file spells it, and its arguments.
-func commandOf(hook gjson.Result) string {
-	words := []string{cmp.Or(hook.Get("exec").Str, hook.Get("command").Str)}
-	for _, arg := range elements(hook.Get("args")) {
-		words = append(words, arg.Str)
-	}
-	return strings.Join(words, " ")
 }
 
 // install plans the edit after which each event runs binary, once.
@@ -224,29 +171,12 @@ func elements(list gjson.Result) []gjson.Result {
 	return list.Array()
 }
 
-// programIn returns stile's program as a command spells it, or "". Other guards' commands end the same way.
-func (f hookFile) programIn(command string) string {
-	for _, end := range []string{" hook", paths.HookSuffix, paths.HookSuffix + "'", paths.HookSuffix + `"`} {
-		start, rest, ok := strings.Cut(command, end+" "+f.host.Name)
-		file := strings.Trim(start, `'"`)
-		if ok && (rest == "" || rest[0] == ' ') && (file == f.binary || strings.HasPrefix(path.Base(file), "stile")) {
-			return strings.TrimSuffix(start+end, " hook")
-		}
-	}
-	return ""
-}
-
 // runsOnly reports whether the event runs stile once, for every tool, and just as it was installed.
 func (f hookFile) runsOnly(s Settings, program string, event Hook) bool {
 	found := f.stileHooks(s, event.Name)
 	var got hookEntry
 	return len(found) == 1 && slices.Contains([]string{"", f.matcher(event.Name)}, found[0].group.Get("matcher").Str) &&
 		json.Unmarshal([]byte(found[0].hook.Raw), &got) == nil && bytes.Equal(JSON(got), JSON(f.entry(program, event))) && !weakened(found[0].hook)
-}
-
-// weakened reports whether a hook has a key that narrows or steers it, or that stops the host from waiting for it.
-func weakened(hook gjson.Result) bool {
-	return hook.Get("if").Exists() || hook.Get("env").Exists() || hook.Get("bash").Exists() || hook.Get("async").Bool() || hook.Get("asyncRewake").Bool() || hook.Get("once").Bool()
 }
 
 // RunsHooks is the [HookFile.Check] for the setting that switches off all hooks in several hosts.

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"os"
 	"os/exec"
 	"path"
@@ -57,30 +56,6 @@ func planDD(m *match, p *Plan) {
 		case "bs", "ibs", "obs", "cbs", "count", "skip", "seek", "conv", "iflag", "oflag", "status":
 		default:
 			m.addUnknown("with the unknown operand " + word.String())
-		}
-	}
-}
-
-// planCompressor names the packed or unpacked files. Packing one file is a move to the packed name, so that
-// deleting the packed file counts as a loss.
-func planCompressor(m *match, p *Plan) {
-	if !m.is(traitInPlace) || m.is(traitRecursive) {
-		return
-	}
-	suffixes := map[string]string{"bzip2": ".bz2", "pbzip2": ".bz2", "xz": ".xz", "lzma": ".lzma", "lzip": ".lz", "zstd": ".zst", "brotli": ".br"}
-	for _, word := range m.words {
-		made := word.Append(effect.Literal(cmp.Or(suffixes[m.Name], ".gz")))
-		if ext := path.Ext(word.Text); m.output == Decoded {
-			made = word.With(strings.TrimSuffix(word.Text, ext))
-			if strings.HasPrefix(ext, ".t") { // .tgz and its kin
-				made.Text += ".tar"
-			}
-		}
-		keeps := m.has("-k", "--keep") || (m.Name == "zstd" || m.Name == "brotli") && !m.has("--rm")
-		if len(m.words) == 1 && m.output != Decoded && !keeps {
-			p.Transfer = &Transfer{Kind: Moving, Sources: m.words, Target: made, Onto: true, NoClobber: true}
-		} else if word.Known() {
-			p.Files = append(p.Files, File{Name: made, Kind: effect.Write})
 		}
 	}
 }
@@ -214,23 +189,6 @@ func planYq(m *match, p *Plan) {
 	}
 }
 
-// planTar keeps the files that flags name in the first directory, since -C moves only the operands after it.
-func planTar(m *match, p *Plan) {
-	if len(p.Dirs) == 0 {
-		return
-	}
-	if len(p.Dirs) > 1 || m.Dir == "" || len(m.words) > 0 && slices.Index(m.Args, m.words[0]) < slices.Index(m.Args, p.Dirs[0]) {
-		m.addUnknown("with files from several folders")
-	}
-	for i, f := range p.Files {
-		if f.Tree == nil && f.Name.Known() {
-			p.Files[i].Name.Text = m.system.Join(m.Dir, f.Name.Text)
-		} else if f.Tree == nil && !m.system.IsAbs(f.Name.Text) {
-			m.addUnknown("with an archive that cannot be worked out")
-		}
-	}
-}
-
 // planGrep recognises a filter on the extensions of file names, such as \.(js|ts)$.
 func planGrep(m *match, p *Plan) {
 	onlyMatching := !slices.ContainsFunc(m.Args, func(arg effect.Value) bool { return isFlag(arg) && strings.Trim(arg.Text, "-Ei") != "" })
@@ -343,89 +301,4 @@ func planMSBuild(m *match, _ *Plan) {
 			}
 		}
 	}
-}
-
-// planPerl treats a one-liner as understood if it only does what sed's s command does.
-func planPerl(m *match, p *Plan) {
-	scripts := m.values("-e", "-E")
-	otherFlags := slices.ContainsFunc(m.given, func(a argument) bool {
-		return !slices.Contains([]string{"-e", "-E", "-p", "-i", "-l", "-w", "-0", "-7"}, a.name)
-	})
-	// Unless it edits in place, perl takes a name such as "command|" for a command.
-	opensCommand := slices.ContainsFunc(m.words, func(name effect.Value) bool {
-		return strings.ContainsAny(name.Text, "|<>") || name.Text != strings.TrimSpace(name.Text) || !name.Known() && !m.has("-i")
-	})
-	if len(scripts) == 1 && scripts[0].Known() && !otherFlags && !opensCommand && onlySubstitutes(scripts[0].Text) {
-		p.Texts = nil
-	}
-}
-
-// onlySubstitutes reports whether a script is s/a/b/ statements that evaluate nothing.
-func onlySubstitutes(script string) bool {
-	for {
-		script = strings.TrimLeft(script, " \t\n;")
-		if script == "" {
-			return true
-		}
-		if len(script) < 2 || script[0] != 's' || !strings.ContainsAny(script[1:2], "/|#!,") {
-			return false
-		}
-		pattern, rest, hasPattern := cutUnescaped(script[2:], script[1])
-		replacement, rest, hasReplacement := cutUnescaped(rest, script[1])
-		script = strings.TrimLeft(strings.TrimLeft(rest, "gimsx"), " \t\n")
-		if !hasPattern || !hasReplacement || evaluates(pattern) || evaluates(replacement) || script != "" && script[0] != ';' {
-			return false
-		}
-	}
-}
-
-func cutUnescaped(text string, delimiter byte) (before, after string, found bool) {
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case delimiter:
-			return text[:i], text[i+1:], true
-		}
-	}
-	return "", "", false
-}
-
-// evaluates reports whether a pattern or replacement may hold code, or a
-// variable other than a captured group.
-func evaluates(text string) bool {
-	if strings.Contains(text, "?{") || strings.Contains(text, "(*") || strings.Contains(text, `\c`) {
-		return true
-	}
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case '@':
-			return true
-		case '$':
-			if !isGroupOrAnchor(text[i+1:]) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// isGroupOrAnchor reports whether the text after a dollar sign makes it a captured group or an anchor.
-func isGroupOrAnchor(text string) bool {
-	name, braced := strings.CutPrefix(text, "{")
-	rest := strings.TrimLeft(name, "123456789")
-	if len(rest) == len(name) {
-		return text == ""
-	}
-	if braced {
-		if !strings.HasPrefix(rest, "}") {
-			return false
-		}
-		rest = rest[1:]
-	}
-	// A subscript is an expression.
-	rest = strings.TrimLeft(rest, "0123456789 \t\n")
-	return !strings.HasPrefix(rest, "[") && !strings.HasPrefix(rest, "{") && !strings.HasPrefix(rest, "->")
 }
