@@ -46,7 +46,7 @@ func (env Env) inputMayHoldHazard(call effect.Call) bool {
 	var writes []effect.Effect
 	for _, text := range catalog.Strings(gjson.ParseBytes(call.Input)) {
 		isWord := !strings.ContainsFunc(text, unicode.IsSpace)
-		if strings.Contains(text, "://") || strings.HasPrefix(text, "file:") || isWord && secret.Named(text) || secret.NewMasker(nil).Mask(text) != text {
+		if strings.Contains(text, "://") || strings.HasPrefix(text, "file:") || isWord && secret.Named(text) || secret.HasToken(text) {
 			return true
 		}
 		if isWord || !strings.Contains(strings.TrimSpace(text), "\n") && strings.ContainsAny(text, `/\.`) {

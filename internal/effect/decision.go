@@ -39,7 +39,7 @@ func (c Call) Redactor(verdicts []Verdict) secret.Redactor {
 			scripts = append(scripts, script)
 		}
 	}
-	return secret.In(c.Label(), scripts...)
+	return secret.NewRedactor(c.Label(), scripts...)
 }
 
 // Redacted returns the verdict with redact applied to each text that comes from the call.

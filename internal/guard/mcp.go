@@ -27,10 +27,13 @@ func (g Guard) FollowBrowser(call effect.Call, output string) error {
 		return nil
 	}
 	s, err := session.Peek(g.System, call.Session, call.Dir)
+	if err != nil {
+		return err
+	}
 	before := s.Pages(server)
 	after := catalog.New(g.System).PagesAfter(catalog.ToolCall{Call: call, Workspace: s.Workspace, Pages: before}, output)
-	if err != nil || slices.Equal(before, after) {
-		return err
+	if slices.Equal(before, after) {
+		return nil
 	}
 	return s.SetPages(server, after)
 }

@@ -44,7 +44,7 @@ func (e *Event) RecallID() (string, error) {
 	return string(id), err
 }
 
-// forgetID comes last, since the small hook program may have stile start the event over.
+// forgetID removes the note of a made-up id. It must come last in an event, which stile-hook may hand to stile to start over.
 func (e *Event) forgetID() {
 	if e.Host.Fields.CallID == "" && e.Call.ID != "" {
 		_ = os.Remove(e.idNote(e.Call.Input)) // or else it goes with the session's folder

@@ -130,9 +130,8 @@ func (e *Event) Reply(ctx context.Context) (Reply, error) {
 // mayBeCall reports whether an event that the table does not list has a member that any host uses for a call.
 // A guest's copy of one of the owner's other events is known to be none.
 func (e *Event) mayBeCall() bool {
-	if e.Hook().Name != "" || e.owner != nil && slices.ContainsFunc(e.owner.Hooks, func(hook Hook) bool {
-		return hook.Kind == HostSpecific && strings.EqualFold(hook.Name, e.Name)
-	}) {
+	isOwners := func(hook Hook) bool { return hook.Kind == HostSpecific && strings.EqualFold(hook.Name, e.Name) }
+	if e.Hook().Name != "" || e.owner != nil && slices.ContainsFunc(e.owner.Hooks, isOwners) {
 		return false
 	}
 	for name := range e.members {

@@ -24,11 +24,12 @@ type hookEntry struct {
 	FailClosed bool     `json:"failClosed,omitempty"`
 }
 
-// never is a timeout that fits a 32-bit count of milliseconds. A hook keeps its own deadline, and one that is frozen then holds its call.
-const never = 24 * 24 * time.Hour
+// longestTimeout still fits a 32-bit count of milliseconds. It is for a host that runs a call whose hook
+// times out: the hook keeps a deadline of its own, and a frozen one must hold its call.
+const longestTimeout = 24 * 24 * time.Hour
 
-// Arguments returns those with which a program, stile or stile-hook, answers a host.
-func Arguments(program, host string) []string {
+// HookArguments returns the arguments with which a program, stile or stile-hook, answers a host.
+func HookArguments(program, host string) []string {
 	if strings.HasSuffix(strings.TrimSuffix(program, "'"), paths.HookSuffix) {
 		return []string{host}
 	}
@@ -36,9 +37,9 @@ func Arguments(program, host string) []string {
 }
 
 func (f hookFile) entry(program string, event Hook) hookEntry {
-	args := Arguments(program, f.host.Name)
+	args := HookArguments(program, f.host.Name)
 	if f.Exec {
-		return hookEntry{Type: "command", Exec: program, Args: args, TimeoutSec: int(never / time.Second)}
+		return hookEntry{Type: "command", Exec: program, Args: args, TimeoutSec: int(longestTimeout / time.Second)}
 	}
 	entry := hookEntry{Name: f.Label, Type: "command", Command: program + " " + strings.Join(args, " ") + event.Suffix, Timeout: int(Timeout / f.TimeoutUnit)}
 	if f.Args && strings.HasSuffix(program, paths.HookSuffix) { // which needs no quotes, and can do without its argument
@@ -75,5 +76,6 @@ func (f hookFile) programIn(command string) string {
 
 // weakened reports whether a hook has a key that narrows or steers it, or that stops the host from waiting for it.
 func weakened(hook gjson.Result) bool {
-	return hook.Get("if").Exists() || hook.Get("env").Exists() || hook.Get("bash").Exists() || hook.Get("async").Bool() || hook.Get("asyncRewake").Bool() || hook.Get("once").Bool()
+	return hook.Get("if").Exists() || hook.Get("env").Exists() || hook.Get("bash").Exists() ||
+		hook.Get("async").Bool() || hook.Get("asyncRewake").Bool() || hook.Get("once").Bool()
 }

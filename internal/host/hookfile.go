@@ -105,7 +105,7 @@ func (h *Host) Installed(sys paths.System, wanted func(Hook) bool) (s Settings, 
 	command = commandOf(found[0].hook)
 	program := f.programIn(command)
 	if f.Exec {
-		command = launch.Quote(append([]string{program}, Arguments(program, h.Name)...))
+		command = launch.Quote(append([]string{program}, HookArguments(program, h.Name)...))
 	}
 	for _, event := range h.Hooks {
 		if wanted(event) && !f.runsOnly(s, program, event) {

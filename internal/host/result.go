@@ -21,7 +21,8 @@ type Result struct {
 
 // conclude masks a call's output and records its result. A failure of the second must not undo the first.
 func (e *Event) conclude(ctx context.Context) (r Reply) {
-	result, err := Result{Unjudged: true}, error(nil)
+	result := Result{Unjudged: true}
+	var err error
 	if !e.Host.ignores(e.Call) {
 		result, err = e.Host.Result(e)
 	}

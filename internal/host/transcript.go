@@ -21,6 +21,9 @@ const Whole = math.MaxInt64
 // ErrSubagent is why a subagent's conversation has no messages of the user's.
 var ErrSubagent = errors.New("a subagent works on the agent's words, not the user's")
 
+// ErrNoMessages is the error for a transcript in which the user says nothing.
+var ErrNoMessages = errors.New("the transcript has no message from the user")
+
 // maxRow is the longest row of a transcript, which may hold images.
 const maxRow = 64 << 20
 

@@ -25,11 +25,7 @@ import (
 
 func file(sys paths.System, name string) string { return shipper.Folder(sys) + name }
 
-const (
-	connectionFile = shipper.ConnectionFile
-	marksFile      = "shipped.json"
-	shipperFile    = shipper.PostFile
-)
+const marksFile = "shipped.json"
 
 // ErrNotConnected is the error for a machine that has not enrolled.
 var ErrNotConnected = errors.New("this machine is not connected to a team's server: see `stile connect --help`")
@@ -108,11 +104,11 @@ func Connect(ctx context.Context, sys paths.System, c Connection, leave func(*Cl
 	if err := textfile.Replace(config.TeamPolicyPath(sys), []byte(policy.Text)); err != nil {
 		return nil, err
 	}
-	if err := save(file(sys, connectionFile), client.Connection); err != nil {
+	if err := save(file(sys, shipper.ConnectionFile), client.Connection); err != nil {
 		return nil, err
 	}
 	// A shipper that the server turned away has left its file, which would keep the next from starting.
-	return client, os.RemoveAll(file(sys, shipperFile))
+	return client, os.RemoveAll(file(sys, shipper.HeartbeatFile))
 }
 
 func (c Connection) sameServer(other Connection) bool {
@@ -137,7 +133,7 @@ func Open(sys paths.System) (*Client, error) {
 }
 
 func connection(sys paths.System) (c Connection, err error) {
-	err = load(file(sys, connectionFile), &c)
+	err = load(file(sys, shipper.ConnectionFile), &c)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		err = ErrNotConnected
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
+	"github.com/stile/stile/internal/team/shipper"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 // the server would take nothing twice even from all of them. It waits out an
 // outage, and ends at any other fault: a later call starts another.
 func KeepSyncing(ctx context.Context, sys paths.System) error {
-	post, me := file(sys, shipperFile), rand.Text()
+	post, me := file(sys, shipper.HeartbeatFile), rand.Text()
 	if err := os.WriteFile(post, []byte(me), 0o600); err != nil {
 		return err
 	}

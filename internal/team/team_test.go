@@ -28,6 +28,7 @@ import (
 	"github.com/stile/stile/internal/state/store/sqlite"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
+	"github.com/stile/stile/internal/team/shipper"
 	"github.com/stile/stile/internal/testkit/fixture"
 	"github.com/stile/stile/internal/ui/server"
 )
@@ -252,7 +253,7 @@ func TestAShipperEndsOnceItIsIdle(t *testing.T) {
 	_, err = g.runShipper()
 	must(t, err)
 	g.wantAudit("a")
-	if _, err := os.Stat(file(g.sys, shipperFile)); err == nil || !config.Load(g.sys, effect.Workspace{}).Jail {
+	if _, err := os.Stat(file(g.sys, shipper.HeartbeatFile)); err == nil || !config.Load(g.sys, effect.Workspace{}).Jail {
 		t.Error("it should have fetched the policy, and made way for the next")
 	}
 }
@@ -271,7 +272,7 @@ func TestAShipperDoesNotWaitOutWhatIsNoOutage(t *testing.T) {
 			t.Errorf("%s: it went on for %v", cause, took)
 		}
 		g.connect("next")
-		if _, err := os.Stat(file(g.sys, shipperFile)); err == nil {
+		if _, err := os.Stat(file(g.sys, shipper.HeartbeatFile)); err == nil {
 			t.Errorf("%s: after connecting anew, no call would start a shipper", cause)
 		}
 	}

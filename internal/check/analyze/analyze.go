@@ -54,12 +54,13 @@ func Call(call effect.Call, env Env) []effect.Effect {
 	}
 	var found []*finding
 	for _, dialect := range dialects { // apart, so that no reading sees another's writes
-		found = unite(found, analyse(&call, dialect, env, programs))
+		found = unite(found, readInDialect(&call, dialect, env, programs))
 	}
 	return effectsOf(found)
 }
 
-func analyse(call *effect.Call, dialect effect.Dialect, env Env, programs *catalog.Catalog) []*finding {
+// readInDialect returns what a call does if its shell text is read in one dialect.
+func readInDialect(call *effect.Call, dialect effect.Dialect, env Env, programs *catalog.Catalog) []*finding {
 	a := newAnalysis(env, programs, &shell.Budget{})
 	at := shell.Site{Dir: env.System.Abs("/", call.Dir)}
 	a.tool(at, call, dialect)

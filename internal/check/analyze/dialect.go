@@ -21,7 +21,8 @@ func shellOf(cmd shell.Command) (words effect.Shell) {
 // readScript follows a script in each dialect of its shell, and returns what it may print.
 func (a *analysis) readScript(script shell.Script) (printed []effect.Value) {
 	var found []*finding
-	for _, script.Dialect = range script.Shell.Dialects() {
+	for _, dialect := range script.Shell.Dialects() {
+		script.Dialect = dialect
 		found = unite(found, a.collect(func() { printed = append(printed, a.shell.Run(script)) }))
 	}
 	a.keep(found)

@@ -24,7 +24,8 @@ func (a *analysis) otherTool(at shell.Site, call *effect.Call) {
 	}
 	plan := a.catalog.ExplainTool(catalog.ToolCall{Call: *call, Workspace: a.Workspace, Pages: a.Pages})
 	// A server stays where it was started, while the agent's shell moves on.
-	for _, at.Dir = range slices.Compact([]string{at.Dir, cmp.Or(a.Workspace.Root(), at.Dir)}) {
+	for _, dir := range slices.Compact([]string{at.Dir, cmp.Or(a.Workspace.Root(), at.Dir)}) {
+		at.Dir = dir
 		a.follow(shell.Command{Site: at}, plan)
 	}
 }

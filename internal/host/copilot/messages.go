@@ -1,8 +1,6 @@
 package copilot
 
 import (
-	"errors"
-
 	"github.com/stile/stile/internal/host"
 )
 
@@ -21,7 +19,7 @@ func (t transcript) UserMessages() (said []string, _ error) {
 		}
 	}
 	if len(said) == 0 {
-		return nil, errors.New("the transcript has no message from the user")
+		return nil, host.ErrNoMessages
 	}
 	return said, nil
 }

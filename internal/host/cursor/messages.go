@@ -1,7 +1,6 @@
 package cursor
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/stile/stile/internal/host"
@@ -26,7 +25,7 @@ func (t transcript) UserMessages() (said []string, _ error) {
 		}
 	}
 	if len(said) == 0 {
-		return nil, errors.New("the transcript has no message from the user")
+		return nil, host.ErrNoMessages
 	}
 	return said, nil
 }

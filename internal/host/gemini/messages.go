@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -24,7 +23,7 @@ func (t transcript) UserMessages() ([]string, error) {
 	}
 	said := h.said()
 	if len(said) == 0 {
-		return nil, errors.New("the transcript has no message from the user")
+		return nil, host.ErrNoMessages
 	}
 	return said, nil
 }

@@ -92,7 +92,7 @@ func rewrite(sys paths.System, text string) (setup host.Setup, err error) {
 func (plugin) Commands(sys paths.System) (commands []string) {
 	programs, _ := installedPrograms(sys) // checkSettings reports the error
 	for _, program := range programs {
-		commands = append(commands, launch.Quote(append([]string{program}, host.Arguments(program, name)...)))
+		commands = append(commands, launch.Quote(append([]string{program}, host.HookArguments(program, name)...)))
 	}
 	return commands
 }

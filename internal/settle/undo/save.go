@@ -103,7 +103,7 @@ type saver struct {
 
 func (s Store) save(ctx context.Context, l *ledger, roots []string, stake loss.Stake, stock loss.Stock, command string) (Saved, error) {
 	point := Point{Version: version, Scopes: stake.Scopes, Clock: l.Clock, MaxAge: s.limits.MaxAge, Summary: Summary{
-		ID: strings.ToLower(rand.Text()[:8]), Time: s.now(), Roots: roots, Command: display.Clip(secret.In(command).Redact(command), maxCommand),
+		ID: strings.ToLower(rand.Text()[:8]), Time: s.now(), Roots: roots, Command: display.Clip(secret.NewRedactor(command).Redact(command), maxCommand),
 	}}
 	// Half of the project's allowance leaves as much for what a restore replaces.
 	sv := &saver{Store: s, ctx: ctx, point: point, room: s.allowance(l, point.project()) / 2, maxFiles: maxFiles(stake)}

@@ -67,6 +67,9 @@ func realURLPasswords(text string) []span {
 	})
 }
 
+// HasToken reports whether text has a secret that its shape alone gives away.
+func HasToken(text string) bool { return len(NewMasker(nil).find(text)) > 0 }
+
 // HasMask reports whether text carries the mark that a [Masker] writes.
 func HasMask(text string) bool { return strings.Contains(text, strings.Trim(Masked, "[]")) }
 

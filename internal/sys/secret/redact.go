@@ -33,8 +33,8 @@ type Redactor struct {
 // mostValues bounds the work on a call that is full of secrets.
 const mostValues = 256
 
-// In returns the redactor for a call with the given text, which runs the given scripts.
-func In(call string, scripts ...string) Redactor {
+// NewRedactor returns the redactor for a call with the given text, which runs the given scripts.
+func NewRedactor(call string, scripts ...string) Redactor {
 	r, found := Redactor{call: call}, find(call)
 	r.learn(call, found)
 	for _, value := range r.values {

@@ -123,7 +123,7 @@ func TestNoTypedSecretIsLeft(t *testing.T) {
 	for _, value := range []string{"MADEUP", "s3cr3t-Zq7", "0f9e8d7c6b5a", madeUp} {
 		for _, command := range typed(t) {
 			command = strings.ReplaceAll(command, "MADEUP", value)
-			got := In(command).Redact(command)
+			got := NewRedactor(command).Redact(command)
 			if strings.Contains(got, value[len(value)-3:]) || strings.Contains(got, value[:3]) {
 				t.Errorf("%q became %q", command, got)
 			}
@@ -142,7 +142,7 @@ func TestAPartOfACallLosesTheCallsSecrets(t *testing.T) {
 		"rebuild":                        "rebuild",
 		call:                             "echo '[redacted]' | chpasswd; TOKEN=[redacted] rm -r build",
 	} {
-		if got := In(call).Redact(text); got != want {
+		if got := NewRedactor(call).Redact(text); got != want {
 			t.Errorf("%q became %q", text, got)
 		}
 	}
@@ -166,7 +166,7 @@ func FuzzRedactOnlyTakesOut(f *testing.F) {
 				t.Errorf("%v is no part of %q", s, text)
 			}
 		}
-		In(text).Redact(text + "…")
+		NewRedactor(text).Redact(text + "…")
 		NewMasker(nil).Mask(text)
 	})
 }
@@ -174,7 +174,7 @@ func FuzzRedactOnlyTakesOut(f *testing.F) {
 func BenchmarkRedactWithNoSecret(b *testing.B) {
 	const call = "cd web && git status --short | head -20 && npm test -- --run src/cart"
 	for b.Loop() {
-		r := In(call)
+		r := NewRedactor(call)
 		r.Redact(call)
 		r.Redact("`npm test -- --run src/cart` would run the project's code. [run.project]")
 	}

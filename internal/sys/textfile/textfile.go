@@ -55,18 +55,24 @@ func Read(path string) ([]byte, error) {
 // leaves Go's poller out, and a hook reads a dozen files.
 func ReadAtOnce(path string) ([]byte, error) {
 	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
+	if errors.Is(err, syscall.EINTR) { // as on a network's disk
+		return ReadAtOnce(path)
+	}
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
 	defer syscall.Close(fd) //nolint:errcheck // it is only read
-	for data := make([]byte, 0, 512); ; data = slices.Grow(data, 1) {
-		n, err := syscall.Read(fd, data[len(data):cap(data)])
-		if err != nil {
+	data := make([]byte, 0, 512)
+	for {
+		switch n, err := syscall.Read(fd, data[len(data):cap(data)]); {
+		case errors.Is(err, syscall.EINTR):
+		case err != nil:
 			return nil, &fs.PathError{Op: "read", Path: path, Err: err}
-		} else if n == 0 {
+		case n == 0:
 			return data, nil
+		default:
+			data = slices.Grow(data[:len(data)+n], 1)
 		}
-		data = data[:len(data)+n]
 	}
 }
 

@@ -23,10 +23,11 @@ import (
 // Folder returns where a team's files lie beside its policy, with a slash at its end.
 func Folder(sys paths.System) string { return path.Dir(config.TeamPolicyPath(sys)) + "/" }
 
-// The first of these files is there on a connected machine. A live shipper keeps touching the second.
 const (
+	// ConnectionFile is there on a connected machine.
 	ConnectionFile = "connection.json"
-	PostFile       = "shipper"
+	// HeartbeatFile is touched again and again by a live shipper.
+	HeartbeatFile = "shipper"
 )
 
 // PresumedDead is longer than a live shipper goes without touching its file.
@@ -39,7 +40,7 @@ func Ensure(sys paths.System, program string) error {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil
 	}
-	if post, err := os.Stat(Folder(sys) + PostFile); err == nil && time.Since(post.ModTime()).Abs() < PresumedDead {
+	if post, err := os.Stat(Folder(sys) + HeartbeatFile); err == nil && time.Since(post.ModTime()).Abs() < PresumedDead {
 		return nil
 	}
 	shipper := exec.Command(cmp.Or(program, gjson.GetBytes(connection, "program").Str), "sync", "--background")
@@ -48,7 +49,7 @@ func Ensure(sys paths.System, program string) error {
 		err = errors.New(Folder(sys) + ConnectionFile + " is damaged")
 	}
 	if err == nil {
-		err = os.WriteFile(Folder(sys)+PostFile, nil, 0o600)
+		err = os.WriteFile(Folder(sys)+HeartbeatFile, nil, 0o600)
 	}
 	if err == nil {
 		err = shipper.Start()

@@ -226,7 +226,8 @@ func (g *gitCall) expandAlias() {
 		}
 	}
 	definitions := append(config, g.settings()...).Aliases(name)
-	isCommand, err := false, error(nil)
+	var isCommand bool
+	var err error
 	if definitions != nil && repo.Top != "" {
 		ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 		defer cancel()

@@ -186,7 +186,7 @@ func (m *match) respell(a *argument) {
 		a.name, a.value = "", a.value.With(m.toolPath(a.value.Text)) // traits apply to operands
 	case a.role == roleSent: // a leading @ names no file here
 		a.role = roleText
-		if secret.NewMasker(nil).Mask(a.value.Text) != a.value.Text {
+		if secret.HasToken(a.value.Text) {
 			m.also = append(m.also, effect.Of(effect.SecretPrint, "send a token to another service"))
 		}
 	}

@@ -23,8 +23,8 @@ func unescaped(text string) (string, bool) {
 			continue
 		}
 		base, alphabet, digits, most := 8, "01234567", rest, 3
-		if i := strings.IndexByte("xuU", rest[0]); i >= 0 {
-			base, alphabet, digits, most = 16, "0123456789abcdefABCDEF", rest[1:], 2<<i
+		if hexDigits := map[byte]int{'x': 2, 'u': 4, 'U': 8}[rest[0]]; hexDigits > 0 {
+			base, alphabet, digits, most = 16, "0123456789abcdefABCDEF", rest[1:], hexDigits
 		}
 		length := min(most, len(digits)-len(strings.TrimLeft(digits, alphabet)))
 		n, _ := strconv.ParseUint(digits[:length], base, 32) // the digits are checked

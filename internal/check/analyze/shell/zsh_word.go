@@ -10,8 +10,11 @@ import (
 // zshFilenames reads =program, and the tildes that only zsh expands, since it looks for them
 // after variables and quotes: ""~ is the home folder.
 func (ev *evaluation) zshFilenames(pieces []piece) []piece {
+	if !ev.zsh {
+		return pieces
+	}
 	starts := true
-	for i := 0; ev.zsh && i < len(pieces); i++ {
+	for i := range pieces {
 		p := &pieces[i]
 		switch {
 		case p.Text == "":

@@ -75,7 +75,7 @@ func Of(call effect.Call, ws effect.Workspace, decided []effect.Verdict, budget 
 
 // Code returns the document for a text that will run. If what looks like a secret
 // in it could also be code, a judge would pass what it never saw, so it is left out.
-func Code(path, text string) Document { return code(path, text, secret.In(text)) }
+func Code(path, text string) Document { return code(path, text, secret.NewRedactor(text)) }
 
 func code(path, text string, redactor secret.Redactor) Document {
 	clean := redactor.Redact(text)
@@ -86,7 +86,7 @@ func code(path, text string, redactor secret.Redactor) Document {
 }
 
 func input(encoded string) Document {
-	whole, redactor := true, secret.In(encoded)
+	whole, redactor := true, secret.NewRedactor(encoded)
 	clean := secret.RedactJSON([]byte(encoded), func(text string) string {
 		part := code("", text, redactor)
 		whole = whole && part.Dropped == ""
