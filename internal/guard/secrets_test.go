@@ -221,6 +221,7 @@ func TestAnAgentsSettingsAreSecretIfTheyHoldCredentials(t *testing.T) {
 		{".codex/config.toml", "[mcp_servers.a]\nbearer_token_env_var = 'A_TOKEN'", "cat ~/.codex/config.toml", stile.Allow, ""},
 		{".claude.json", inEnv, "claude mcp list", stile.Allow, ""},
 		{".claude.json", inArgs, "claude mcp list", stile.Ask, effect.SecretPrint},
+		{".claude.json", strings.Repeat(" ", 5<<20) + inArgs, "claude mcp list", stile.Ask, effect.SecretPrint},
 		{"project/.mcp.json", inArgs, "claude mcp list", stile.Ask, effect.SecretPrint},
 		{".codex/config.toml", "[mcp_servers.a]\nurl = 'https://a.example/?key=MADEUP'", "codex mcp list", stile.Ask, effect.SecretPrint},
 	} {

@@ -50,7 +50,7 @@ func unite(first, second []*finding) []*finding {
 // ZshStartup implements [shell.Backend].
 func (a *analysis) ZshStartup() (text string) {
 	folder := cmp.Or(os.Getenv("ZDOTDIR"), a.System.Home)
-	for _, file := range [...]string{a.System.Home + "/.zshenv", folder + "/.zprofile", folder + "/.zshrc"} {
+	for _, file := range [...]string{a.System.Home + "/.zshenv", folder + "/.zshenv", folder + "/.zprofile", folder + "/.zshrc"} {
 		texts, _ := a.disk.contents(a.disk.real(file))
 		text += effect.Join(texts, "\n").Text + "\n"
 	}

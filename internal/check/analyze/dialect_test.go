@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/testkit/fixture"
 )
 
 // Each of these is harmless in one shell and reaches outside the workspace in the other.
@@ -61,5 +62,11 @@ func TestTheUsersZshOptionsWidenAPattern(t *testing.T) {
 	p.Put("\ufeffsetopt GLOB_DOTS\r", "../.zshrc")
 	if after := p.decideCall(call); !before.Action.Runs() || after.Rule != effect.SecretProject {
 		t.Errorf("got %s, and then %s", before.Reason, after.Reason)
+	}
+	elsewhere := t.TempDir()
+	t.Setenv("ZDOTDIR", elsewhere)
+	fixture.At(t, elsewhere).Put("setopt globdots", ".zshenv")
+	if moved := p.decideCall(call); moved.Rule != effect.SecretProject {
+		t.Errorf("with ZDOTDIR, got %s", moved.Reason)
 	}
 }

@@ -30,7 +30,7 @@ func OpenRegular(path string, flags int) (*os.File, error) {
 	return nil, &fs.PathError{Op: "open", Path: path, Err: errIrregular}
 }
 
-// ReadRegular returns the bytes of a file that stile wrote itself, of any size.
+// ReadRegular returns the bytes of a regular file of any size, as they are.
 func ReadRegular(path string) ([]byte, error) {
 	file, err := OpenRegular(path, os.O_RDONLY)
 	if err != nil {

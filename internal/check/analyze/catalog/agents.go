@@ -17,7 +17,7 @@ import (
 func planServerList(m *match, p *Plan) {
 	shown := regexp.MustCompile(`\b(?:command|args|url|httpUrl)"?\s*[:=]\s*(?:\[(?:"(?:[^"\\]|\\.)*"|[^\]"])*\]|"(?:[^"\\]|\\.)*"|'[^']*')`)
 	for _, file := range m.serverFiles() {
-		text, _ := textfile.Read(paths.Native(file)) // the agent could not read it either
+		text, _ := textfile.ReadRegular(paths.Native(file)) // of any size, since Claude Code's grows with its history
 		if slices.ContainsFunc(shown.FindAllString(string(text), -1), secret.Within) {
 			p.add(effect.SecretPrint, "list MCP servers, one of which has a secret in its command or address in "+m.system.Abbreviate(file))
 			return
