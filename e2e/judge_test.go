@@ -96,12 +96,12 @@ const hostJudge = "[judge]\nmode = 'llm'\nllm = {api = 'host', model = 'lent-mod
 func TestClaudeLendsItsModelToTheJudge(t *testing.T) {
 	m := guarded(t)
 	m.configure(hostJudge)
-	fixture.At(t, m.home).Put(secret, ".claude/CLAUDE.md", "project/CLAUDE.md", "notes.txt")
+	fixture.At(t, m.home).Put(secret, ".claude/CLAUDE.md", "project/CLAUDE.md", "project/notes.txt")
 	model := lendingModel(t, func(request gjson.Result) {
 		if request.Get("model").Str != "lent-model" || request.Get("tools.#").Int() != 1 || strings.Contains(request.Raw, secret) {
 			t.Errorf("the judge should get one tool and no file: %s", request.Raw)
 		}
-	}, making("file-to-allow"), bash(making("file-to-deny").input["command"]+" @"+m.home+"/notes.txt now"), making("unjudged"))
+	}, making("file-to-allow"), bash(making("file-to-deny").input["command"]+" @"+m.project+"/notes.txt now"), making("unjudged"))
 	c := m.conversation(model, m.start(m.claudeCommand(model, prompt, skipPermissions))())
 
 	c.ran(0, "")
