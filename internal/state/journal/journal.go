@@ -52,7 +52,7 @@ func Append(sys paths.System, call effect.Call, decision effect.Decision, mode e
 	if err != nil {
 		return err
 	}
-	return write(sys, l.Time, l)
+	return write(sys, l.Time, l.encode)
 }
 
 // LineOf returns the line for a decision.
@@ -99,7 +99,7 @@ func AppendResult(sys paths.System, call effect.Call, succeeded bool) error {
 		return nil
 	}
 	result := resultLine{Version, time.Now().UTC(), ClipName(call.Session), ClipName(call.ID), succeeded}
-	return write(sys, result.Time, result)
+	return write(sys, result.Time, func() ([]byte, error) { return json.Marshal(result) })
 }
 
 // resultLine is the part of a [Line] that a call's result fills in.
@@ -111,8 +111,8 @@ type resultLine struct {
 	Succeeded bool      `json:"succeeded"`
 }
 
-func write[L *Line | resultLine](sys paths.System, at time.Time, l L) error {
-	encoded, err := json.Marshal(l)
+func write(sys paths.System, at time.Time, encode func() ([]byte, error)) error {
+	encoded, err := encode()
 	if err != nil {
 		return err
 	}

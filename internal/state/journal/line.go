@@ -1,7 +1,11 @@
 package journal
 
 import (
+	"encoding/json"
+	"strconv"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
 )
@@ -40,4 +44,23 @@ type Metadata struct {
 	Offer     []effect.Grant    `json:"offer,omitempty"`
 	Grants    []effect.Grant    `json:"grants,omitempty"`
 	Judgments []effect.Judgment `json:"judgments,omitempty"`
+}
+
+// encode gives the same as [json.Marshal]. A line of plain texts is spared the reflection, which would be a twentieth of a hook's time.
+func (l *Line) encode() ([]byte, error) {
+	if l.Confined || l.Succeeded != nil || len(l.Offer)+len(l.Grants)+len(l.Judgments) > 0 {
+		return json.Marshal(l)
+	}
+	line := append(strconv.AppendInt([]byte(`{"v":`), int64(l.Version), 10), `,"time":"`...)
+	line = append(l.Time.AppendFormat(line, time.RFC3339Nano), '"')
+	for _, field := range [...]struct{ key, text string }{
+		{"agent", l.Agent}, {"approver", l.Approver}, {"host", l.Host}, {"session", l.Session}, {"call", l.Call}, {"request", l.Request},
+		{"dir", l.Dir}, {"op", string(l.Op)}, {"subject", l.Subject}, {"verdict", l.Verdict.String()}, {"reason", l.Reason}, {"mode", string(l.Mode)},
+		{"undo", l.Undo}, {"tool", l.Tool}, {"action", l.Action.String()}, {"risk", string(l.Risk)}, {"rule", string(l.Rule)}, {"by", string(l.By)},
+	} {
+		if field.text != "" {
+			line = gjson.AppendJSONString(append(line, `,"`+field.key+`":`...), field.text)
+		}
+	}
+	return append(line, '}'), nil
 }

@@ -3,8 +3,8 @@ package paths
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"strings"
+	"syscall"
 )
 
 // A Resolver resolves many clean paths that share their folders, of which most are absent and few are links.
@@ -44,7 +44,8 @@ func (v Resolver) stateOf(p string) pathState {
 			return above
 		}
 	}
-	switch _, err := os.Readlink(Native(p)); {
+	var start [1]byte // the target is not needed, and os.Readlink would allocate for it and for the error
+	switch _, err := syscall.Readlink(Native(p), start[:]); {
 	case err == nil:
 		return linked
 	case errors.Is(err, fs.ErrNotExist):
