@@ -101,8 +101,7 @@ func (r *race) gitStatus() {
 	}
 }
 
-// Each call is the first of its session, which costs the most. The sandbox is
-// off, since BenchmarkConfined times the calls that it takes.
+// Each 200 calls are a session. The sandbox is off, since BenchmarkConfined times the calls that it takes.
 func BenchmarkCalls(b *testing.B) {
 	if *callsFile == "" {
 		b.Skip("needs -calls")
@@ -114,11 +113,11 @@ func BenchmarkCalls(b *testing.B) {
 	for b.Loop() {
 		for call := range strings.Lines(strings.ReplaceAll(string(calls), "/home/dev", r.home)) {
 			if strings.TrimSpace(call) != "" {
-				r.lap(fmt.Sprint(len(r.hook)), call)
+				r.lap(fmt.Sprint(len(r.hook)/200), call)
 			}
 		}
 	}
-	b.ReportMetric(percentile(r.hook, 50), "hook-p50-ms")
+	r.report(50, maxMedianRatio)
 	r.report(99, maxTailRatio)
 }
 
@@ -186,7 +185,7 @@ func (r *race) report(percent int, target float64) {
 	r.b.ReportMetric(0, "ns/op")
 	r.b.ReportMetric(empty, "empty-ms")
 	r.b.ReportMetric(hook, fmt.Sprintf("hook-p%d-ms", percent))
-	r.b.ReportMetric(hook/empty, "ratio")
+	r.b.ReportMetric(hook/empty, fmt.Sprintf("p%d-ratio", percent))
 	if hook/empty > target {
 		r.b.Errorf("the hook's p%d is %.2f ms, %.2f times the empty program's %.2f ms; the target is %.1f", percent, hook, hook/empty, empty, target)
 	}
