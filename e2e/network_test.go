@@ -176,6 +176,8 @@ func TestInstallsUseAMirrorWhoseCredentialsStayOutside(t *testing.T) {
 		! { env; cat ~/.npmrc; } | grep 'hid''den'`, "--registries")
 	cmd.Env = append(cmd.Env, "PIP_INDEX_URL=http://me:hidden@"+plain.Listener.Addr().String()+"/pip/simple")
 	m.succeeds(cmd)
+	home.Put("[global]\n# index-url = http://me:hidden@old.example\nindex-url = http://me:hidden@"+plain.Listener.Addr().String()+"/pip/simple\n", ".config/pip/pip.conf")
+	m.succeeds(m.confined(`.venv/bin/pip download --disable-pip-version-check --no-cache-dir tiny && ! grep 'hid''den' ~/.config/pip/pip.conf`, "--registries"))
 	if status, output := m.outcome(m.confined("npm view tiny --fetch-retries=0 --prefer-online --cache=$TMPDIR/empty")); status == 0 {
 		t.Errorf("unknown code reached the mirror: %s", output)
 	}

@@ -92,6 +92,21 @@ func TestEnvFilesHaveStandIns(t *testing.T) {
 	m.onlyUnconfined("echo >>.env")
 }
 
+func TestGitInsideTakesNoStandInForAChange(t *testing.T) {
+	m := newMachine(t)
+	project := fixture.At(t, m.project)
+	project.Put("API_KEY="+secret+"\n", ".env")
+	project.Put("one\n", "notes.txt")
+	project.Git("add", "-f", ".")
+	project.Git("commit", "-m", "Add")
+	m.succeeds(m.confined(`git diff --exit-code && test -z "$(git status --short -uno)" && echo two >notes.txt && ! git diff --quiet`))
+
+	project.Put("API_KEY=Another0123456789\n", ".env")
+	if output := m.succeeds(m.confined("git diff", "--session=one")); !strings.Contains(output, "+API_KEY=standin") || strings.Contains(output, secret) || strings.Contains(output, "Another") {
+		t.Errorf("a change to the file is shown as %q", output)
+	}
+}
+
 func TestOtherProjectsSecretsAreHidden(t *testing.T) {
 	m := newMachine(t)
 	m.succeeds(m.confined("true"))

@@ -21,6 +21,7 @@ func (env Env) sought(call effect.Call, effects []effect.Effect) loss.KnownSecre
 }
 
 // mayPrintAndFail is false for one pipeline that only reads one file or folder, which fails only with nothing to show.
+// One that follows a file fails when its time is up.
 func mayPrintAndFail(call effect.Call, effects []effect.Effect) bool {
 	files := 0
 	for i := range effects {
@@ -29,7 +30,7 @@ func mayPrintAndFail(call effect.Call, effects []effect.Effect) bool {
 		}
 	}
 	text := strings.ReplaceAll(strings.TrimSpace(call.Command), "2>&1", "")
-	return call.Op == effect.OpShell && (files > 1 || strings.ContainsAny(text, ";&\n") || effect.WildcardAny(text, "*||*", "* --exit-code*", "* --check*"))
+	return call.Op == effect.OpShell && (files > 1 || strings.ContainsAny(text, ";&\n") || effect.WildcardAny(text, "*||*", "* --exit-code*", "* --check*", "*timeout *", "*tail*-f*", "*tail*-F*"))
 }
 
 // writesBack returns an effect if the call could put a mask or a stand-in where the real secret belongs.

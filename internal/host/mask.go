@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/secret"
 )
@@ -45,7 +46,7 @@ func (e *Event) mask(ctx context.Context, r *Reply) {
 		return
 	}
 	s, _ := e.Session() // it has a workspace all the same
-	masker := s.Masker(ctx)
+	masker := s.Masker(ctx, loss.PastSecrets(ctx, s.Workspace.Root(), e.Arg(e.Host.Tools[e.Call.Tool].Command).Str)...)
 	masked, missed := maskJSON(masker, output), maskJSON(masker, fixed)
 	switch {
 	case masked == nil && missed == nil, s.Reveals(e.Call.ID):
@@ -57,7 +58,8 @@ func (e *Event) mask(ctx context.Context, r *Reply) {
 	}
 }
 
-const maskNote = "stile put " + secret.Masked + " in place of secrets in this output. The real values are still where they were, so edit around them."
+const maskNote = "stile put " + secret.Masked + " in place of secrets in this output. The real values are still where they were, so edit around them. " +
+	"To use one, such as a token from a login, keep it in a shell variable or a file."
 
 // maskJSON returns a value with the secrets in its strings masked, or nil if it has none.
 func maskJSON(masker *secret.Masker, value gjson.Result) json.RawMessage {

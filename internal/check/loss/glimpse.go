@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/git"
@@ -19,16 +18,16 @@ const (
 	// These bound how much of ordinary files one call searches for secrets: those that it names, and those under a folder.
 	maxLookNamed = 4 << 20
 	maxLookUnder = 1 << 20
+	// maxLookEnd is how much is searched at each end of a named file that is larger.
+	maxLookEnd = 256 << 10
 	// costOfOpening counts against them for each file.
 	costOfOpening = 2 << 10
-	// maxLookBack is how long git's history may be searched for a secret file.
-	maxLookBack = 200 * time.Millisecond
 )
 
 // KnownSecrets are the workspace's secret files, and a masker of their values.
 type KnownSecrets interface {
 	SecretFiles(ctx context.Context) []string
-	Masker(ctx context.Context) *secret.Masker
+	Masker(ctx context.Context, more ...string) *secret.Masker
 }
 
 // assessGitOutput notes the secrets that a query of the workspace's repository may print: in its settings, or in a secret file that it has stored.
@@ -38,7 +37,7 @@ func (a *assessor) assessGitOutput(e *effect.Effect) {
 		return words[0] == "git" && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(some, word) })
 	}
 	repo, ok := git.Find(a.Workspace.Root())
-	var files []string
+	var files, past []string
 	switch {
 	case !ok, says("--stat", "--name-only", "--name-status", "--quiet") && !says("-p", "--patch"):
 	case says("remote", "config"):
@@ -46,15 +45,19 @@ func (a *assessor) assessGitOutput(e *effect.Effect) {
 	case says("diff"):
 		tracked := a.askGit(a.Sought.SecretFiles(a.ctx), a.trackedAmong)
 		files = slices.DeleteFunc(a.Sought.SecretFiles(a.ctx), func(file string) bool { return !tracked[file] })
-	case says("show", "-p", "--patch"):
+	case says("show", "log", "whatchanged", "format-patch", "archive", "cat-file") && says(printingHistory...), says("-p", "--patch"):
+		past, _ = pastSecrets(a.ctx, repo.Top)
 		ctx, cancel := context.WithTimeout(a.ctx, maxLookBack)
 		defer cancel()
 		files = slices.DeleteFunc(a.Sought.SecretFiles(a.ctx), func(file string) bool {
+			if IsEnvFile(file) {
+				return true
+			}
 			commit, _ := repo.Run(ctx, repo.Top, "rev-list", "-1", "--all", "--", ":(literal)"+file) // the newest are searched first
 			return commit == ""
 		})
 	}
-	if e.Secrets = a.copiesAmong(files, nil, maxLookNamed); e.Secrets != nil {
+	if e.Secrets = append(past, a.copiesAmong(files, nil, maxLookNamed)...); e.Secrets != nil {
 		e.Glimpse = effect.ConfinedGlimpse
 	}
 }
@@ -74,22 +77,40 @@ func (a *assessor) copiesAmong(files []string, search *effect.Search, limit int6
 				continue
 			}
 			a.looked += costOfOpening
-			if info, err := os.Stat(paths.Native(file)); err == nil && info.Size() > 0 && a.looked+info.Size() <= limit {
-				if a.looked += info.Size(); a.printsSecret(search, file) {
-					copies = append(copies, file)
-				}
+			text := sample(file, limit-a.looked, len(files) == 1)
+			if a.looked += int64(len(text)); text != "" && a.printsSecret(search, text) {
+				copies = append(copies, file)
 			}
 		}
 	}
 	return copies
 }
 
-func (a *assessor) printsSecret(search *effect.Search, file string) bool {
+// sample returns a file's text if that fits the limit. With ends, it returns the head and the tail of a larger one, such as a log.
+func sample(file string, limit int64, ends bool) string {
+	info, err := os.Stat(paths.Native(file))
+	switch {
+	case err != nil, !info.Mode().IsRegular(), info.Size() > limit && !ends:
+		return ""
+	case info.Size() <= limit:
+		data, _ := textfile.Read(paths.Native(file)) // what cannot be read cannot be printed
+		return string(data)
+	}
+	f, err := os.Open(paths.Native(file))
+	if err != nil {
+		return ""
+	}
+	defer f.Close() //nolint:errcheck // only read
+	data := make([]byte, 2*maxLookEnd)
+	head, _ := f.ReadAt(data[:maxLookEnd], 0)
+	tail, _ := f.ReadAt(data[head:], max(0, info.Size()-maxLookEnd))
+	return string(data[:head+tail])
+}
+
+func (a *assessor) printsSecret(search *effect.Search, text string) bool {
 	if a.masker == nil {
 		a.masker = a.Sought.Masker(a.ctx)
 	}
-	data, _ := textfile.Read(paths.Native(file)) // what cannot be read cannot be printed
-	text := string(data)
 	masked := a.masker.Mask(text)
 	if masked == text || search == nil || search.Inverted {
 		return masked != text

@@ -28,8 +28,17 @@ const (
 func seeksSecrets(search *effect.Search) bool {
 	return search.Inverted || slices.ContainsFunc(search.Patterns, func(pattern string) bool {
 		alternatives := strings.FieldsFunc(pattern, func(c rune) bool { return c == '|' || c == '\n' })
-		return slices.ContainsFunc(alternatives, namesSecret) || matchesAnySetting(pattern)
+		return slices.ContainsFunc(slices.DeleteFunc(alternatives, namesOneVariable), namesSecret) || matchesAnySetting(pattern)
 	})
+}
+
+// namesOneVariable reports whether a pattern asks where a variable such as STRIPE_KEY is used. API_KEY could be anyone's.
+func namesOneVariable(pattern string) bool {
+	const generic = " API AWS ACCESS AUTH CLIENT ID KEY PASS PASSWORD PRIVATE SECRET TOKEN "
+	name := strings.TrimSuffix(strings.TrimPrefix(pattern, "process.env."), `\`) // as before the \| of grep
+	words := strings.Split(name, "_")
+	return len(words) > 1 && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == "" && !slices.Contains(words, "") &&
+		slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(generic, " "+word+" ") })
 }
 
 // namesSecret tells API_KEY and password from prose and from names in code,

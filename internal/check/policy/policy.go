@@ -230,8 +230,8 @@ func outranks(a, b *effect.Verdict) bool {
 	return lightness(a) < lightness(b)
 }
 
-// lightness ranks a certain change before a possible one, that before what is
-// unknown, and last what only reads or is routine.
+// lightness ranks a certain change before a possible one, that before what is unknown
+// or a secret that the sandbox can hide, and last what only reads or is routine.
 func lightness(v *effect.Verdict) int {
 	switch runs := v.Action.Runs(); {
 	case v.Rule == effect.RunKnown, v.Rule == effect.ScriptRead, v.Rule == effect.PathScratch:
@@ -240,7 +240,7 @@ func lightness(v *effect.Verdict) int {
 		return 5
 	case runs && v.Kind == effect.Read:
 		return 4
-	case v.Kind == effect.Unknown:
+	case v.Kind == effect.Unknown, v.Rule == effect.SecretProject && v.Settlers&effect.Sandbox != 0:
 		return 3
 	case v.When != "":
 		return 2

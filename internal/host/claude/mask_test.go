@@ -116,6 +116,11 @@ func TestASearchToolRunsOnlyIfItsMatchesCanBeMasked(t *testing.T) {
 	grep("zq7").is("allow", "with the secret hidden")
 	a.printed(madeUp).masked(true)
 
+	a.put("STRIPE_KEY="+madeUp, ".env")
+	grep("STRIPE_KEY").is("allow", "with the secret hidden")
+	grep("STRIPE_KEY|password").is("ask", "")
+	grep("SECRET_KEY").is("ask", "")
+
 	a.put("mailer: plain words", "secrets.yaml")
 	grep("mailer").is("ask", "print a line of a project secret (secrets.yaml)")
 	grep("nothing").is("allow", "read in the workspace")
@@ -157,7 +162,12 @@ func TestACommandThatMayFailDoesNotSimplyPrintACopy(t *testing.T) {
 		"cat logs/app.log": false, "grep -r login . 2>&1 | head": false, "cat README.md; false": false, "wc logs/app.log; false": false,
 		"grep -r started . ; false": false, "grep -rl login . ; false": false, "grep -r --exclude='*.log' login logs; false": false,
 	})
+	a.put(strings.Repeat("started\n", 1<<20)+madeUp, "large.log")
+	a.hides(map[string]bool{"tail large.log; false": true, "timeout 5 tail -f logs/app.log": true, "tail -n 5 -F logs/app.log": true})
 	a.shell("cat logs/app.log; ssh web1 uptime").is("ask", "print a line of a project secret (logs/app.log)")
+	for _, harmless := range []string{"cat logs/app.log", "grep -r Zq7 .", "source .env"} {
+		a.shell(harmless+"; git push --force origin main").is("ask", "`git push --force")
+	}
 	a.put("TOKEN="+madeUp, "setup.sh")
 	a.hides(map[string]bool{"sh setup.sh; false": false})
 }
@@ -180,6 +190,29 @@ func TestAQueryOfGitThatMayFailDoesNotSimplyPrintASecret(t *testing.T) {
 	project.Git("rm", "--cached", ".env")
 	project.Git("remote", "add", "other", "https://dev:"+madeUp+"@example.com/a.git")
 	expect(false, true, true)
+}
+
+func TestASecretThatOnlyGitStillHasIsMasked(t *testing.T) {
+	a := newAgent(t)
+	project := fixture.At(t, a.sys.Home+"/project")
+	printed := func(command, text string) reply {
+		return a.use("PostToolUse", "Bash", `{"command":`+quoted(command)+`}`, `tool_response={"stdout":`+quoted(text)+`}`)
+	}
+	a.put(settings, "api/.env")
+	a.put("API_KEY=Example0123456789", ".env.example")
+	project.Git("add", "-f", "api/.env", ".env.example")
+	project.Git("commit", "-m", "Add")
+	a.put("API_KEY=Stashed0123456789", "api/.env")
+	project.Git("stash")
+	project.Git("rm", "api/.env")
+	project.Git("commit", "-m", "Remove")
+
+	for _, command := range []string{"git show", "git log -p | grep KEY", "cd api && git diff HEAD~", "git grep KEY HEAD~"} {
+		printed(command, "-API_KEY="+madeUp).masked(true)
+	}
+	printed("git stash show -p", "Stashed0123456789").masked(true)
+	printed("git show", "+PORT=3000\n+API_KEY=Example0123456789").masked(false)
+	a.hides(map[string]bool{"git log -u; false": true, "git format-patch -1 --stdout; false": true, "git status -u; false": false, "git log; false": false})
 }
 
 // hides checks which commands are confined or stopped, and that the others simply run.

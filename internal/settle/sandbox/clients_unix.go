@@ -11,6 +11,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/sandbox/broker"
 	"github.com/stile/stile/internal/settle/sandbox/launch"
+	"github.com/stile/stile/internal/sys/git"
 )
 
 // serveClients is the service that runs git and other clients for the sandbox.
@@ -40,7 +41,28 @@ func serveClients(ctx context.Context, box *Box) (stop func(), err error) {
 	standIns, address, wait, err := b.Start(ctx, listener)
 	box.Setenv("PATH", standIns+":"+box.Getenv("PATH"))
 	box.Setenv(broker.Variable, address)
+	box.Setenv(broker.UnchangedVariable, strings.Join(box.unchangedSecrets(ctx), "\n"))
 	return wait, err
+}
+
+// unchangedSecrets returns the tracked files that git would take for changed only because they are hidden, or have stand-ins.
+func (b *Box) unchangedSecrets(ctx context.Context) []string {
+	repo, ok := git.Find(b.Workspace.Root())
+	query := []string{"--literal-pathspecs", "ls-files", "-z", "-t", "--cached", "--modified", "--"}
+	var files []string
+	for _, m := range b.Layout.mounts {
+		if ok && m.access == policy.Hidden && !m.isDir && b.System.Within(m.path, repo.Top) {
+			files = append(files, m.path)
+		}
+	}
+	if files == nil {
+		return nil
+	}
+	out, _ := repo.Run(ctx, repo.Top, append(query, files...)...) // or else they look changed
+	return slices.DeleteFunc(files, func(file string) bool {
+		name, _ := b.System.Rel(file, repo.Top)
+		return !strings.Contains("\x00"+out, "\x00H "+name+"\x00") || strings.Contains("\x00"+out, "\x00C "+name+"\x00")
+	})
 }
 
 // brokered implements [broker.Sandbox].

@@ -8,11 +8,13 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
 	"golang.org/x/term"
 
+	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/session"
@@ -69,7 +71,7 @@ func (b *Box) knownSecrets(ctx context.Context) []string {
 		s, _ := session.Peek(b.System, b.Session, b.Dir) // it has a workspace all the same
 		files = s.SecretFiles(ctx)
 	}
-	return secret.Known(files, os.Environ(), b.grantsSecret)
+	return append(secret.Known(files, os.Environ(), b.grantsSecret), loss.PastSecrets(ctx, b.Workspace.Root(), strings.Join(b.Args, " "))...)
 }
 
 // A relay is a pipe that leads to one of the program's outputs through a masker.

@@ -22,9 +22,9 @@ const (
 // secretsList holds only paths. The values are read from the files each time.
 func (s *Session) secretsList() string { return s.folder + "/secret-files1" }
 
-// Masker returns the masker of the secrets in the workspace and in this process's environment.
-func (s *Session) Masker(ctx context.Context) *secret.Masker {
-	return secret.NewMasker(secret.Known(s.SecretFiles(ctx), os.Environ(), secret.NotGranted))
+// Masker returns the masker of the secrets in the workspace and in this process's environment, and of more values.
+func (s *Session) Masker(ctx context.Context, more ...string) *secret.Masker {
+	return secret.NewMasker(append(secret.Known(s.SecretFiles(ctx), os.Environ(), secret.NotGranted), more...))
 }
 
 // SecretFiles returns the workspace's secret files, cheaply enough to be asked after every

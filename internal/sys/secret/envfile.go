@@ -17,7 +17,10 @@ var line = lazily(`(?m)(?:([ \t]*(?:export[ \t]+)?([A-Za-z_][\w.-]*)(?:[ \t]*=[ 
 // of its secrets. Comments and lines that set nothing are left empty, as old secrets are often kept there.
 func Rewrite(text string, granted func(name string) bool) (rewritten string, secrets []Variable) {
 	lines := line().FindAllStringSubmatch(text, -1)
-	local := usedByLoopback(lines)
+	return rewrite(text, lines, ofLocalServices(lines), granted)
+}
+
+func rewrite(text string, lines [][]string, local []string, granted func(name string) bool) (rewritten string, secrets []Variable) {
 	var out strings.Builder
 	for _, parts := range lines {
 		lead, name, end := parts[1], parts[2], parts[5]
@@ -27,7 +30,7 @@ func Rewrite(text string, granted func(name string) bool) (rewritten string, sec
 			continue
 		}
 		quote, value := unquote(parts)
-		if fake := replace(name, value); fake != value && !slices.Contains(local, name) {
+		if fake := replace(name, value); fake != value && !slices.Contains(local, name) && !isAName(lines, value) {
 			secrets = append(secrets, Variable{name, value, fake})
 			if !granted(name) {
 				value = fake
@@ -48,17 +51,40 @@ func unquote(parts []string) (quote, value string) {
 	return "", parts[4]
 }
 
-// usedByLoopback returns the variables from which the file builds the URL of a local service.
-func usedByLoopback(lines [][]string) (names []string) {
+// ofLocalServices returns the variables from which the file builds the URL of a service
+// on this machine, and the password of one whose host is here, as DB_HOST says of DB_PASSWORD.
+func ofLocalServices(lines [][]string) (names []string) {
+	var remote []string
 	for _, parts := range lines {
-		if _, value := unquote(parts); isLoopback(value) {
+		_, value := unquote(parts)
+		if isLoopback(value) {
 			for _, match := range reference().FindAllStringSubmatch(value, -1) {
 				names = append(names, match[1])
 			}
 		}
+		service, isHost := strings.CutSuffix(parts[2], "HOST")
+		if !isHost || !slices.ContainsFunc(nameWords(service), func(word string) bool { return slices.Contains(passwordServices, word) }) {
+			continue
+		}
+		passwords := []string{service + "PASSWORD", service + "PASS", service + "PWD", service + "ROOT_PASSWORD"}
+		if value == "::1" || isLoopback("tcp://"+value) {
+			names = append(names, passwords...)
+		} else {
+			remote = append(remote, passwords...)
+		}
 	}
-	return names
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(remote, name) })
 }
+
+// isAName reports whether the file shows a value anyway, as the name of a user or a database.
+func isAName(lines [][]string, value string) bool {
+	return slices.ContainsFunc(lines, func(parts []string) bool {
+		_, other := unquote(parts)
+		return other == value && slices.Contains([]string{"USER", "USERNAME", "PGUSER", "NAME", "DB", "DATABASE"}, lastWord(parts[2])) && !InSettings(parts[2], other)
+	})
+}
+
+func lastWord(name string) string { return name[strings.LastIndexByte(name, '_')+1:] }
 
 // hidesSecret reports whether the part of a line that sets nothing is more than a comment in plain words.
 func hidesSecret(parts []string) bool {

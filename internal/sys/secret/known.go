@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -33,13 +34,19 @@ func Known(files, environ []string, granted func(name string) bool) (values []st
 		if err != nil {
 			continue // it is gone, or no tool can print it either
 		}
-		own := valuesIn(file, string(text), func(name string) bool { return granted(name) || granted(file) })
-		if len(own) > 0 {
-			example, _ := textfile.Read(paths.Native(path.Dir(file) + "/.env.example")) // most folders have none
-			values = append(values, slices.DeleteFunc(own, func(value string) bool { return strings.Contains(string(example), value) })...)
-		}
+		values = append(values, KnownIn(file, string(text), granted)...)
 	}
 	return values
+}
+
+// KnownIn is [Known] for one text that a file has, or once had.
+func KnownIn(file, text string, granted func(name string) bool) []string {
+	values := valuesIn(file, text, func(name string) bool { return granted(name) || granted(file) })
+	if len(values) == 0 {
+		return nil
+	}
+	example, _ := textfile.Read(paths.Native(path.Dir(file) + "/.env.example")) // most folders have none
+	return slices.DeleteFunc(values, func(value string) bool { return strings.Contains(string(example), value) })
 }
 
 // NotGranted is for [Known] and [Rewrite], where nothing is.
@@ -53,7 +60,8 @@ func valuesIn(file, text string, granted func(name string) bool) (values []strin
 	if len(text) > maxKeysFile || path.Ext(file) == ".tfstate" {
 		return values
 	}
-	public, variables := Rewrite(text, isIdentifier)
+	// Confined code has a local service's password, which is no reason to print it.
+	public, variables := rewrite(text, line().FindAllStringSubmatch(text, -1), nil, isIdentifier)
 	for _, v := range variables {
 		if !isIdentifier(v.Name) {
 			values = append(values, telling(v.Name, v.Real, granted(v.Name))...)
@@ -84,7 +92,7 @@ func namedInJSON(values []string, name string, value gjson.Result) []string {
 
 // isIdentifier reports whether a setting only names something, however random it looks.
 func isIdentifier(name string) bool {
-	return !namedSecret(name) && slices.Contains([]string{"ID", "SHA", "ADDRESS", "BUCKET", "HOST"}, name[strings.LastIndexByte(name, '_')+1:])
+	return !namedSecret(name) && slices.Contains([]string{"ID", "SHA", "ADDRESS", "BUCKET", "HOST"}, lastWord(name))
 }
 
 func holdsKey(text string) bool {
@@ -107,8 +115,8 @@ func telling(name, value string, granted bool) []string {
 	case isWord:
 		return []string{name + "=" + value}
 	}
-	quoted := string(gjson.AppendJSONString(nil, value))
-	return []string{value, quoted[1 : len(quoted)-1]}
+	encoded, quoted := url.QueryEscape(value), string(gjson.AppendJSONString(nil, value))
+	return []string{value, quoted[1 : len(quoted)-1], encoded, strings.ReplaceAll(encoded, "+", "%20")}
 }
 
 // StandsIn reports whether text has the variable's stand-in. A short one counts only beside its name.

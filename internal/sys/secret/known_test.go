@@ -39,7 +39,7 @@ func TestKnownValuesAreMaskedAndOrdinaryWordsAreNot(t *testing.T) {
 	}, []string{"GH_TOKEN=FromTheShell1", "HOME=/home/dev", "API_KEY=dummy"}, NotGranted)
 
 	for _, text := range []string{
-		"PLACEHOLDER0123456789", `Tr0ub"4dor`, `Tr0ub\"4dor`, "Hunter2Hunter", "Rk4mT9vB2nX7cQ1wL5", "SMTP_PASS=swordfish",
+		"PLACEHOLDER0123456789", `Tr0ub"4dor`, `Tr0ub\"4dor`, "Tr0ub%224dor", "Hunter2Hunter", "Rk4mT9vB2nX7cQ1wL5", "SMTP_PASS=swordfish",
 		"correct horse battery staple", "j$on-Pass", "Opaque-Value", "St4te-Pass", "FromTheShell1",
 	} {
 		if got := masker.Mask(text); got != Masked {

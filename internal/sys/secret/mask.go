@@ -55,7 +55,15 @@ func NewMasker(known []string) *Masker {
 func (m *Masker) Mask(text string) string { return cover(text, m.find(text), Masked) }
 
 func (m *Masker) find(text string) []span {
-	return append(findShapes(m.findKnown(text), text), realURLPasswords(text)...)
+	tokens := slices.DeleteFunc(findShapes(nil, text), func(s span) bool { return isBlank(text[s.start:s.end]) })
+	return slices.Concat(m.findKnown(text), tokens, realURLPasswords(text))
+}
+
+// isBlank reports whether a token only shows where one goes, as in a manual or an example file.
+func isBlank(token string) bool {
+	rest := strings.ToLower(token[strings.IndexAny(token, "_-")+1:])
+	return strings.HasSuffix(rest, "xxxxxxxxxxxxxxxx") && !holdsKey(strings.TrimRight(rest, "x")) ||
+		strings.Contains(rest, "your") && strings.HasSuffix(rest, "here") && !strings.ContainsAny(rest, "456789")
 }
 
 // realURLPasswords leaves out examples, and the plain words that a project's sources state for this machine or a container.

@@ -70,3 +70,15 @@ func BenchmarkMask100KB(b *testing.B) {
 		NewMasker(known).Mask(text)
 	}
 }
+
+func TestABlankForATokenIsLeftAlone(t *testing.T) {
+	blank := strings.Repeat("x", 20)
+	for token, want := range map[string]bool{
+		"ghp_" + blank: true, "sk-ant-api03-" + blank: true, "sk-ant-your-api-key-goes-here": true, "sk_test_" + "YourSecretKeyGoesHere": true,
+		"ghp_" + "Zq7x0Zq7x0Zq7x0Zq7x0" + blank: false, "sk_test_" + "yourZq7x0Zq7x0Zq7x0here": false,
+	} {
+		if got := NewMasker(nil).Mask(token); (got == token) != want {
+			t.Errorf("%q became %q", token, got)
+		}
+	}
+}

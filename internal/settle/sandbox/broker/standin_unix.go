@@ -69,7 +69,7 @@ func askBroker(args []string) (status int, err error) {
 	case has("submodule.recurse=false") && g.verb == "rev-parse" && args[len(args)-1] == "--absolute-git-dir":
 		return answerLintStaged(args[1 : len(args)-1])
 	case slices.Contains(queries, g.verb) && !has("--output*"):
-		return 0, errDeclined
+		return overlookStandIns(g.verb, args)
 	case g.verb == "apply" && !slices.ContainsFunc(g.rest, isFile):
 		return applyFromFile(args)
 	}

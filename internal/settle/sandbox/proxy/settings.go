@@ -24,6 +24,8 @@ type Settings struct {
 	Env map[string]string
 	// Files holds, by their paths, the user's files of settings with no credentials.
 	Files map[string]string
+	// Bare holds the same for files that are not hidden, but have credentials in an address.
+	Bare map[string]string
 
 	mirrors []mirror
 	// ownProxy is the one that a file names. The environment's comes first.
@@ -41,7 +43,7 @@ type mirror struct {
 
 // ReadSettings takes them from the agent's environment and the user's files. Read returns nothing for a file that the agent can change.
 func ReadSettings(home string, environ []string, read func(file string) string) *Settings {
-	s := &Settings{Env: map[string]string{}, Files: map[string]string{}}
+	s := &Settings{Env: map[string]string{}, Files: map[string]string{}, Bare: map[string]string{}}
 	env := map[string]string{}
 	for _, variable := range environ {
 		name, value, _ := strings.Cut(variable, "=")
@@ -62,8 +64,9 @@ func ReadSettings(home string, environ []string, read func(file string) string) 
 		"/etc/uv/uv.toml", config + "/uv/uv.toml", cmp.Or(env["GOENV"], config+"/go/env"), home + "/Library/Application Support/go/env",
 		cargo + "/config.toml", cargo + "/config", home + "/.gemrc", home + "/.bundle/config", home + "/.condarc",
 	} {
-		for line := range strings.Lines(read(file)) {
-			s.add(cutSetting(line))
+		text := read(file)
+		if bare := s.readAddresses(text); bare != text {
+			s.Bare[file] = bare
 		}
 	}
 	for file, public := range map[string]func(text string, env map[string]string) string{
@@ -115,6 +118,16 @@ func (s *Settings) add(key, value string) (public string) {
 			s.ownProxy = u
 		case !strings.Contains(key, "init"): // such as the author's home page
 			s.mirrors = append(s.mirrors, m)
+		}
+	}
+	return public
+}
+
+// readAddresses notes the addresses in a file, and returns it without their credentials, and without the comments that have any.
+func (s *Settings) readAddresses(text string) (public string) {
+	for line := range strings.Lines(text) {
+		if key, value := cutSetting(line); value != "" || !secret.Within(line) {
+			public += strings.Replace(line, value, s.add(key, value), 1)
 		}
 	}
 	return public
