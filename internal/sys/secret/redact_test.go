@@ -107,11 +107,11 @@ func TestOnlyTheSecretGoes(t *testing.T) {
 }
 
 // typed returns commands with the secret MADEUP typed into them. They are only ever text.
-func typed(t testing.TB) (commands []string) {
-	t.Helper()
+func typed(tb testing.TB) (commands []string) {
+	tb.Helper()
 	text, err := os.ReadFile("testdata/typed.jsonl")
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	for line := range strings.Lines(string(text)) {
 		commands = append(commands, gjson.Get(line, "command").Str)
