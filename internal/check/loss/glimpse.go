@@ -57,7 +57,7 @@ func (a *assessor) assessGitOutput(e *effect.Effect) {
 			return commit == ""
 		})
 	}
-	if e.Secrets = append(past, a.copiesAmong(files, nil, maxLookNamed)...); e.Secrets != nil {
+	if e.Secrets = append(a.copiesAmong(files, nil, maxLookNamed), past...); e.Secrets != nil {
 		e.Glimpse = effect.ConfinedGlimpse
 	}
 }

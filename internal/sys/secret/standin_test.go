@@ -82,14 +82,14 @@ func TestSecretVariablesAreKnownByNameOrValue(t *testing.T) {
 }
 
 func TestThePasswordOfALocalServiceIsRealButMasked(t *testing.T) {
-	for text, real := range map[string]bool{
+	for text, kept := range map[string]bool{
 		"DB_HOST=localhost\nDB_PASSWORD=§": true, "PGPASSWORD=§\nPGHOST='127.0.0.1'": true, "TEST_MYSQL_HOST=::1\nTEST_MYSQL_PWD=§": true,
 		"DB_PASS=§\nDB=postgres://app:${DB_PASS}@localhost/shop": true,
 		"DB_HOST=db.example.com\nDB_PASSWORD=§":                  false, "DB_HOST=localhost\nSMTP_PASSWORD=§": false, "HOST=localhost\nPASSWORD=§": false,
 		"DB_HOST=localhost\nDB_HOST=db.example.com\nDB_PASSWORD=§": false, "DB_HOST=localhost\nDB_API_KEY=§": false, "DB_HOST=\nDB_PASSWORD=§": false,
 	} {
 		text = strings.Replace(text, "§", "PLACEHOLDER", 1)
-		if got, _ := Rewrite(text, none); (got == text) != real {
+		if got, _ := Rewrite(text, none); (got == text) != kept {
 			t.Errorf("%q became %q", text, got)
 		}
 		if got := maskerOf(t, map[string]string{".env": text}, nil, none).Mask("PLACEHOLDER"); got != Masked {
