@@ -130,14 +130,6 @@ func In(folder string, names ...string) []string {
 	return textfile.Each(func(name string) string { return folder + "/" + name }, names)
 }
 
-// PathFrom returns the absolute path that a variable holds, or else the usual one.
-func PathFrom(sys paths.System, variable, usual string) string {
-	if p := os.Getenv(variable); sys.IsAbs(p) {
-		return sys.Abs("/", p)
-	}
-	return usual
-}
-
 // TrimSpace is JavaScript's trim, which takes a byte order mark for a space too.
 func TrimSpace(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })

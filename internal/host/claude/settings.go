@@ -21,7 +21,7 @@ import (
 )
 
 func configFolder(sys paths.System) string {
-	return host.PathFrom(sys, "CLAUDE_CONFIG_DIR", sys.Home+"/.claude")
+	return sys.FromEnv("CLAUDE_CONFIG_DIR", sys.Home+"/.claude")
 }
 
 func userSettings(sys paths.System) string { return configFolder(sys) + "/settings.json" }

@@ -15,7 +15,7 @@ import (
 )
 
 func configFolder(sys paths.System) string {
-	return host.PathFrom(sys, "COPILOT_HOME", sys.Home+"/.copilot")
+	return sys.FromEnv("COPILOT_HOME", sys.Home+"/.copilot")
 }
 
 func hookFile(sys paths.System) string { return configFolder(sys) + "/hooks/stile.json" }

@@ -21,7 +21,7 @@ const failClosed = " || { echo 'stile did not answer, so this call is blocked. T
 // label is the hook's name, on the screen and in the list of disabled hooks.
 const label = "stile"
 
-func home(sys paths.System) string         { return host.PathFrom(sys, "GEMINI_CLI_HOME", sys.Home) }
+func home(sys paths.System) string         { return sys.FromEnv("GEMINI_CLI_HOME", sys.Home) }
 func configFolder(sys paths.System) string { return home(sys) + "/.gemini" }
 func userSettings(sys paths.System) string { return configFolder(sys) + "/settings.json" }
 
@@ -64,9 +64,9 @@ func readLayers(sys paths.System, dir string) (all layers, err error) {
 	if sys.OS == paths.MacOS {
 		system = "/Library/Application Support/GeminiCli/settings.json"
 	}
-	system = host.PathFrom(sys, "GEMINI_CLI_SYSTEM_SETTINGS_PATH", system)
+	system = sys.FromEnv("GEMINI_CLI_SYSTEM_SETTINGS_PATH", system)
 	all = layers{
-		{file: host.PathFrom(sys, "GEMINI_CLI_SYSTEM_DEFAULTS_PATH", sys.Dir(system)+"/system-defaults.json")},
+		{file: sys.FromEnv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", sys.Dir(system)+"/system-defaults.json")},
 		{file: userSettings(sys)},
 		{file: dir + "/.gemini/settings.json", project: true},
 		{file: system},
@@ -121,7 +121,7 @@ func trusted(sys paths.System, dir string, all layers) error {
 	if _, enabled := ownLayers.last("security.folderTrust.enabled"); enabled.Type == gjson.False {
 		return nil
 	}
-	rules, err := host.ReadCommentedSettings(host.PathFrom(sys, "GEMINI_CLI_TRUSTED_FOLDERS_PATH", configFolder(sys)+"/trustedFolders.json"))
+	rules, err := host.ReadCommentedSettings(sys.FromEnv("GEMINI_CLI_TRUSTED_FOLDERS_PATH", configFolder(sys)+"/trustedFolders.json"))
 	if err != nil {
 		return err
 	}

@@ -65,8 +65,9 @@ func Save(sys paths.System, k Key, s Server) error {
 func ReadOnly(sys paths.System, k Key, tool string) bool {
 	s, err := Load(sys, k)
 	if errors.Is(err, fs.ErrNotExist) {
-		k.Root = ""
-		s, _ = Load(sys, k) // with no record, no tool is
+		if s, err = Load(sys, Key{Host: k.Host, Name: k.Name}); err != nil || k.mayBeDefined(sys) {
+			return false
+		}
 	}
 	// Hosts give names that differ only in punctuation one spelling, so all of them count.
 	named := slices.DeleteFunc(s.Latest, func(t Tool) bool { return effect.MCPName(t.Name) != effect.MCPName(tool) })

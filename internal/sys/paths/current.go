@@ -91,3 +91,11 @@ func (s System) tempFolder(claimed string) string {
 	}
 	return "/tmp"
 }
+
+// FromEnv returns the absolute path that a variable holds, or else the usual one.
+func (s System) FromEnv(variable, usual string) string {
+	if p := os.Getenv(variable); s.IsAbs(p) {
+		return s.Abs("/", p)
+	}
+	return usual
+}

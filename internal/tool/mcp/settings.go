@@ -3,23 +3,17 @@
 package mcp
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
-	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/state/scanned"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // Server is an MCP server in an agent's settings.
@@ -33,56 +27,15 @@ type Server struct {
 	plugin string
 }
 
-// A source is one place where an agent looks for servers.
-type source struct {
-	agent, file string
-	// at is the path to the servers in the file, in gjson's syntax.
-	at   string
-	root string
-}
-
-func sources(sys paths.System, root string) (users, projects []source) {
-	in := func(variable, usual string) string { return host.PathFrom(sys, variable, sys.Home+usual) }
-	claude := in("CLAUDE_CONFIG_DIR", "") + "/.claude.json"
-	opencode := in("XDG_CONFIG_HOME", "/.config") + "/opencode"
-	copilot := in("COPILOT_HOME", "/.copilot")
-	users = []source{
-		{"claude", claude, "mcpServers", ""},
-		{"codex", in("CODEX_HOME", "/.codex") + "/config.toml", "mcp_servers", ""},
-		{"gemini", in("GEMINI_CLI_HOME", "") + "/.gemini/settings.json", "mcpServers", ""},
-		{"pi", in("PI_CODING_AGENT_DIR", "/.pi/agent") + "/mcp.json", "mcpServers", ""},
-		{"opencode", opencode + "/opencode.jsonc", "mcp", ""},
-		{"opencode", opencode + "/opencode.json", "mcp", ""},
-		{"cursor", sys.Home + "/.cursor/mcp.json", "mcpServers", ""},
-		{"copilot", copilot + "/mcp-config.json", "mcpServers", ""},
-	}
-	if root == "" {
-		return users, nil
-	}
-	projects = []source{
-		{"claude", root + "/.mcp.json", "mcpServers", root},
-		{"codex", root + "/.codex/config.toml", "mcp_servers", root},
-		{"gemini", root + "/.gemini/settings.json", "mcpServers", root},
-		{"pi", root + "/.pi/mcp.json", "mcpServers", root},
-		{"opencode", root + "/opencode.jsonc", "mcp", root},
-		{"opencode", root + "/opencode.json", "mcp", root},
-		{"cursor", root + "/.cursor/mcp.json", "mcpServers", root},
-	}
-	if _, err := os.Stat(copilot); err == nil { // it shares Claude Code's file, whose servers would else be listed twice
-		projects = append(projects, source{"copilot", root + "/.mcp.json", "mcpServers", root}, source{"copilot", root + "/.github/mcp.json", "mcpServers", root})
-	}
-	return append(users, source{"claude", claude, "projects." + gjson.Escape(root) + ".mcpServers", root}), projects
-}
-
 // Configured returns the servers that are enabled for an agent in the workspace at root, which may be empty.
 // The error names each file that cannot be read, and the servers are those of the rest.
 func Configured(sys paths.System, root string) ([]Server, error) {
 	f := finder{sys: sys, faults: map[string]error{}}
-	users, projects := sources(sys, root)
+	users, projects := scanned.Sources(sys, root)
 	for i, from := range slices.Concat(users, projects) {
-		f.add(Server{Key: scanned.Key{Host: from.agent, Root: from.root}, OfProject: i >= len(users)}, f.read(from.file).Get(from.at))
+		f.add(Server{Key: scanned.Key{Host: from.Host, Root: from.Root}, OfProject: i >= len(users)}, f.read(from.File).Get(from.At))
 	}
-	f.addPlugins(host.PathFrom(sys, "CLAUDE_CONFIG_DIR", sys.Home+"/.claude"))
+	f.addPlugins(sys.FromEnv("CLAUDE_CONFIG_DIR", sys.Home+"/.claude"))
 	var faults error
 	for _, file := range slices.Sorted(maps.Keys(f.faults)) {
 		faults = errors.Join(faults, fmt.Errorf("%s: %w", sys.Abbreviate(file), f.faults[file]))
@@ -97,7 +50,7 @@ type finder struct {
 }
 
 func (f *finder) read(file string) gjson.Result {
-	text, err := readAsJSON(file)
+	text, err := scanned.ReadSettings(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		f.faults[file] = err
 	}
@@ -137,25 +90,6 @@ func (f *finder) addPlugins(claude string) {
 			f.add(Server{Key: scanned.Key{Host: "claude", Name: "plugin:" + name + ":"}, plugin: folder}, table)
 		}
 	}
-}
-
-func readAsJSON(file string) ([]byte, error) {
-	text, err := textfile.Read(file)
-	switch {
-	case err != nil || strings.TrimSpace(string(text)) == "":
-		return nil, err
-	case strings.HasSuffix(file, ".toml"):
-		var table map[string]any
-		if err := toml.Unmarshal(text, &table); err != nil {
-			return nil, err
-		}
-		return json.Marshal(table)
-	}
-	standard, err := hujson.Standardize(append(text, '\n'))
-	if err != nil {
-		return nil, err
-	}
-	return standard, nil
 }
 
 // Label names the server and its agent.
