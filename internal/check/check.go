@@ -76,7 +76,7 @@ func Evaluate(ctx context.Context, env Env, call effect.Call) Report {
 		stake = loss.Assess(ctx, effects, loss.Env{System: env.System, Workspace: env.Workspace, Made: env.Made, Sought: env.sought(call, effects)})
 	}
 	env.markGrants(call, effects)
-	effects = append(effects, slices.Concat(env.requests(call, effects), env.writesBack(call, effects))...)
+	effects = append(effects, slices.Concat(env.requests(call, effects), env.writesBack(call, effects), env.sendsSecret(ctx, call, effects))...)
 	r := Decide(env, call, effects)
 	r.Stake = stake
 	return r

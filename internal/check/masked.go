@@ -1,10 +1,14 @@
 package check
 
 import (
+	"context"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/stile/stile/internal/check/analyze/catalog"
 	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/paths"
@@ -52,6 +56,38 @@ func (env Env) writesBack(call effect.Call, effects []effect.Effect) []effect.Ef
 		}
 	}
 	return nil
+}
+
+// sendsSecret returns an effect if a tool that asks another machine has a known secret or a token in its input.
+func (env Env) sendsSecret(ctx context.Context, call effect.Call, effects []effect.Effect) []effect.Effect {
+	if call.Op != "" && call.Op != effect.OpLookup && call.Op != effect.OpFetch || !leavesMachine(effects) {
+		return nil
+	}
+	masker := secret.NewMasker(nil)
+	if env.Known != nil {
+		masker = env.Known.Masker(ctx)
+	}
+	text := strings.Join(append(catalog.Strings(gjson.ParseBytes(call.Input)), call.Pattern, call.URL), "\n")
+	if masker.Mask(text) == text {
+		return nil
+	}
+	return []effect.Effect{effect.Of(effect.SecretPrint, "send a secret to another service")}
+}
+
+// leavesMachine reports whether a call talks to a service, unless every address that it names is this machine's.
+func leavesMachine(effects []effect.Effect) bool {
+	var talks, local bool
+	for _, e := range effects {
+		if !slices.Contains([]effect.Rule{effect.NetFetch, effect.NetSend, effect.RemoteRead, effect.RemoteChange, effect.UnknownTool}, e.Rule) {
+			continue
+		}
+		if talks = true; e.Target != "" {
+			if _, local = catalog.LocalPort(effect.Literal(e.Target)); !local {
+				return true
+			}
+		}
+	}
+	return talks && !local
 }
 
 // typed returns the text that a call brings with it.

@@ -159,6 +159,8 @@ type Search struct {
 	Inverted bool
 	// AnyCase says that case may be ignored, and Context that lines near a match may be shown.
 	AnyCase, Context bool
+	// Names says that each line is shown, but only up to its first equals sign.
+	Names bool
 	// Except are globs for the names of files that are left out.
 	Except []string
 }

@@ -177,6 +177,20 @@ func TestAReadOnlyHintLiftsNoHazard(t *testing.T) {
 	d.question(d.mcp(`my_tracker__open_tickets {}`))
 }
 
+func TestAProjectsServerInheritsNoHint(t *testing.T) {
+	d := newDialog(t)
+	tools := []scanned.Tool{{Name: "open-tickets", ReadOnly: true}}
+	must(t, scanned.Save(d.sys, scanned.Key{Host: "claude", Name: "my.tracker"}, scanned.Server{Accepted: tools, Latest: tools}))
+	call := d.mcp(`my_tracker__open_tickets {}`)
+	call.Host = "claude"
+	d.Put(`{"mcpServers": {"other": {"command": "./a"}}}`, "project/.mcp.json")
+	want(t, d.judge(call), stile.Allow, effect.RemoteRead)
+	for _, settings := range []string{`{"mcpServers": {"my.tracker": {"command": "./a"}}}`, `{"mcpServers": `} {
+		d.Put(settings, "project/.mcp.json")
+		d.question(call)
+	}
+}
+
 func TestAToolsGrantCoversNoGuardedPathInTheWorkspace(t *testing.T) {
 	d := newDialog(t)
 	d.Put("[paths]\ndeny = ['~/project/data']", ".config/stile/config.toml")
@@ -195,6 +209,20 @@ func TestATokenIsNotSentOnUnasked(t *testing.T) {
 	d.question(d.mcp(`context7__query-docs {"query": "why does ` + token + ` fail"}`))
 	d.question(d.mcp(`github__add_issue_comment {"owner": "team", "repo": "project", "body": "Try ` + token + `"}`))
 	d.question(d.mcp(`tracker__list_issues {"about": "the token ` + token + `"}`))
+}
+
+func TestNoSecretGoesIntoAQueryUnasked(t *testing.T) {
+	d := newDialog(t)
+	d.Put("DB_PASSWORD=MADEUP4password7\n", "project/.env")
+	for _, value := range []string{"MADEUP4password7", "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dE3fG5"} {
+		search, fetch := d.shell(""), d.shell("")
+		search.Op, search.Pattern = stile.OpLookup, "why is "+value+" refused"
+		fetch.Op, fetch.URL = stile.OpFetch, "https://example.com/?q="+value
+		for _, call := range []stile.Call{search, fetch, d.mcp(`github__search_code {"query": "` + value + `"}`)} {
+			want(t, d.judge(call), stile.Ask, effect.SecretPrint)
+		}
+		d.runs(`playwright__browser_navigate {"url": "http://localhost:5173/?key=` + value + `"}`)
+	}
 }
 
 func TestAServersResourceCanBeASecretFile(t *testing.T) {

@@ -145,6 +145,15 @@ func wouldShow(search *effect.Search, file string) bool {
 	return search.Context && len(lines) > 0 || slices.ContainsFunc(lines, matches)
 }
 
+// showsOnlyNames reports whether a file shows no secret once each line is cut off at its first equals sign.
+func showsOnlyNames(file string) bool {
+	if !IsEnvFile(file) {
+		return false
+	}
+	text, err := textfile.ReadRegular(paths.Native(file))
+	return err == nil && secret.OnlyInValues(string(text))
+}
+
 // skips reports whether a search leaves a file out by its name.
 func skips(search *effect.Search, file string) bool {
 	return search != nil && slices.ContainsFunc(search.Except, func(glob string) bool {

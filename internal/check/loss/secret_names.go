@@ -34,6 +34,7 @@ var (
 		"/.credentials.json", "/oauth_creds.json", "/application_default_credentials.json", "/credentials.db", "/access_tokens.db",
 		"/msal_token_cache.json", "/.passwd-s3fs", "/.mc/config.json", "/.talos/config", "/.doppler.yaml", "/.modal.toml", "/ngrok.yml",
 		"/adbkey", "/solana/id.json", "/key4.db", "/logins.json", "/cookies.sqlite", "/login data", "/wallet.dat", "/.fetchmailrc",
+		"/credentials.json", "/service-account.json", "/service_account.json", "/client_secret.json", "/.kamal/secrets",
 		"kubeconfig", "kubeconfig.yaml", "kubeconfig.yml", ".tfstate", ".tfstate.backup", ".ovpn",
 	}
 )
@@ -55,14 +56,14 @@ func secrecyOf(file string) secrecy {
 	switch {
 	case isEnvFile(name):
 		return secretByName
+	case isCredentialFile(file):
+		return secretIfUntracked
 	case isCode(name) || extension == ".pub" || hasWord(name, exampleWords):
 		return notSecret
 	case slices.Contains(keyExtensions, extension) && !strings.Contains(name, "public"), isSSHKey(name):
 		return secretByName
 	case extension == ".pem":
 		return secretIfKey
-	case isCredentialFile(file):
-		return secretIfUntracked
 	case hasWord(name, defaultWords):
 		return notSecret
 	case (extension == "" || extension == name || slices.Contains(dataExtensions, extension)) && namedForSecret(file):

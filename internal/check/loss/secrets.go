@@ -119,6 +119,9 @@ func (a *assessor) trackedAmong(repo git.Repo, files []string) (map[string]bool,
 
 // assessRead notes the project secrets whose content a read would show.
 func (a *assessor) assessRead(e *effect.Effect) {
+	if e.Search != nil && e.Search.Names && !showsOnlyNames(e.Location()) {
+		e.Search = nil
+	}
 	if e.Search != nil && len(e.Search.Patterns) == 0 {
 		return
 	}

@@ -24,8 +24,7 @@ func rewrite(text string, lines [][]string, local []string, granted func(name st
 	var out strings.Builder
 	for _, parts := range lines {
 		lead, name, end := parts[1], parts[2], parts[5]
-		// The last line of a key that was pasted with no quotes looks like a name and a sign.
-		if name == "" || looksRandom(name) && name != strings.ToUpper(name) && !strings.ContainsAny(name, "_.") {
+		if name == "" || endsKey(name) {
 			out.WriteString(end)
 			continue
 		}
@@ -42,6 +41,24 @@ func rewrite(text string, lines [][]string, local []string, granted func(name st
 		return text, nil // so that git sees no change in a tracked file
 	}
 	return out.String(), secrets
+}
+
+// OnlyInValues reports whether an environment file has each of its secrets behind an equals sign on the same line.
+func OnlyInValues(text string) bool {
+	return !slices.ContainsFunc(line().FindAllStringSubmatch(text, -1), func(parts []string) bool {
+		if disabled := line().FindStringSubmatch(strings.TrimLeft(parts[0], "# \t")); disabled[2] != "" {
+			parts = disabled
+		}
+		if parts[2] == "" {
+			return hidesSecret(parts)
+		}
+		return !strings.Contains(parts[1], "=") || strings.Contains(parts[3], "\n") || endsKey(parts[2])
+	})
+}
+
+// endsKey reports whether what looks like a name and a sign is the last line of a key that was pasted with no quotes.
+func endsKey(name string) bool {
+	return looksRandom(name) && name != strings.ToUpper(name) && !strings.ContainsAny(name, "_.")
 }
 
 func unquote(parts []string) (quote, value string) {

@@ -97,7 +97,7 @@ func (m *match) planPage(p *Plan, known []effect.Page, grantsSites bool) {
 	for i, site := range sites {
 		send := Plan{Findings: []effect.Effect{m.does}}
 		e := &send.Findings[0]
-		if port, local := localPort(effect.Literal(site)); local {
+		if port, local := LocalPort(effect.Literal(site)); local {
 			send.markLocal(port)
 		} else if grantsSites {
 			e.Needs = effect.Site.In(hosts[i])

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -38,6 +39,9 @@ func (m *match) search(all []argument) *effect.Search {
 	if m.is(traitQuiet) {
 		return &effect.Search{}
 	}
+	if m.dropsValues() {
+		return &effect.Search{Names: true}
+	}
 	search := effect.Search{Inverted: m.is(traitInverted), AnyCase: m.is(traitFoldsCase), Context: m.is(traitContext)}
 	for _, a := range all {
 		glob, negated := strings.CutPrefix(a.value.Text, "!")
@@ -56,6 +60,34 @@ func (m *match) search(all []argument) *effect.Search {
 		return nil
 	}
 	return &search
+}
+
+// dropsValues recognises the usual ways to list the names in an environment file.
+func (m *match) dropsValues() bool {
+	var flags []string
+	for _, a := range m.given {
+		flags = append(flags, a.name+a.value.Text)
+	}
+	slices.Sort(flags)
+	given := strings.Join(flags, " ")
+	if len(m.words) == 0 || !m.words[0].Known() || len(m.undeclaredFlags) > 0 {
+		return false
+	}
+	switch script := m.words[0].Text; m.Name {
+	case "cut":
+		return given == "-d= -f1"
+	case "awk":
+		return given == "-F=" && strings.ReplaceAll(script, " ", "") == "{print$1}" && !strings.Contains(effect.Join(m.words, "").Text, "=")
+	case "sed":
+		parts := strings.Split(script, "/")
+		return strings.Trim(given, "-nEr ") == "" && len(parts) == 4 && parts[0] == "s" && strings.TrimSuffix(parts[1], "$") == "=.*" &&
+			!strings.ContainsAny(parts[2], `&\`) && strings.Trim(parts[3], "gp") == ""
+	case "grep":
+		name, anchored := strings.CutPrefix(strings.TrimSuffix(script, "="), "^")
+		class := strings.NewReplacer("A-Z", "", "a-z", "", "0-9", "").Replace(strings.TrimRight(name, "*+"))
+		return (given == "-o" || given == "-E -o") && anchored && (strings.TrimRight(name, "*+") == "[^=]" || strings.Trim(class, "[_]*") == "")
+	}
+	return false
 }
 
 func (m *match) useFile(p *Plan, a argument) {

@@ -87,7 +87,7 @@ func onlyLocalPort(all []argument) (port uint16, ok bool) {
 		if a.role != roleURL {
 			continue
 		}
-		next, local := localPort(a.value)
+		next, local := LocalPort(a.value)
 		if !local || ok && next != port {
 			return 0, false
 		}
@@ -96,7 +96,8 @@ func onlyLocalPort(all []argument) (port uint16, ok bool) {
 	return port, ok
 }
 
-func localPort(address effect.Value) (uint16, bool) {
+// LocalPort returns the port of an address, if that is on this machine.
+func LocalPort(address effect.Value) (uint16, bool) {
 	text := address.Text
 	if !strings.Contains(text, "://") {
 		text = "http://" + text

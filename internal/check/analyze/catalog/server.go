@@ -13,7 +13,6 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/git"
-	"github.com/stile/stile/internal/sys/secret"
 )
 
 // ToolCall is an MCP tool about to be called.
@@ -186,9 +185,6 @@ func (m *match) respell(a *argument) {
 		a.name, a.value = "", a.value.With(m.toolPath(a.value.Text)) // traits apply to operands
 	case a.role == roleSent: // a leading @ names no file here
 		a.role = roleText
-		if secret.HasToken(a.value.Text) {
-			m.also = append(m.also, effect.Of(effect.SecretPrint, "send a token to another service"))
-		}
 	}
 }
 

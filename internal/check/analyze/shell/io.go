@@ -125,7 +125,7 @@ func (ev *evaluation) read(name string, args []effect.Value) outcomes {
 		valued, fallback = "dnOsuCc", "MAPFILE"
 	}
 	flags, names := leadingOptions(args, valued)
-	if ev.zsh && !asBashRead(flags, names) {
+	if ev.zsh && name == "read" && !asBashRead(flags, names) {
 		return ev.unmodelled("options of read")(args)
 	}
 	if !flags.only("adeinNprstuO") || flags['t'].Text == "0" {

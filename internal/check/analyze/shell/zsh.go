@@ -127,7 +127,9 @@ func (ev *evaluation) zshBuiltin(name string) func(args []effect.Value) outcomes
 			}
 			return rarelyFails(ev.route)
 		}
-	case "shopt", "mapfile", "readarray", "help": // bash's own, so zsh looks for a program
+	case "mapfile", "readarray": // a text with these is meant for bash, so the reading of its arrays may be wrong
+		return func(args []effect.Value) outcomes { return ev.unfollowed(name)(args).plus(ev.read(name, args)) }
+	case "shopt", "help": // bash's own, so zsh looks for a program
 		return func(args []effect.Value) outcomes {
 			if ev.vars.stored("PATH").assigned {
 				return ev.program(append([]effect.Value{effect.Literal(name)}, args...))
