@@ -16,6 +16,8 @@ const maxQuote = 160
 type Reason struct {
 	Rule  Rule
 	Cause Cause
+	// Besides completes "it would …" for each other part that a Yes lets run, and that no grant or sandbox covers.
+	Besides []string
 	// Notes are what settling has added, oldest first.
 	Notes []Note
 	// Also is an effect that the user must be told of, in a call that nobody has looked at.
@@ -94,6 +96,9 @@ type Yes struct {
 func (r Reason) Question(yes Yes) string {
 	r.Cause.Advice = ""
 	text := strings.TrimSuffix(r.String(), " "+r.tag())
+	if len(r.Besides) > 0 {
+		text += " The call would also " + strings.Join(r.Besides, "; and ") + "."
+	}
 	var lets []string
 	for _, g := range yes.Grants {
 		lets = append(lets, g.Lets())

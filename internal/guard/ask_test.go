@@ -138,3 +138,11 @@ func TestDoRunsOnlyWhatMayRunAndRecordsEachResultFromManyGoroutines(t *testing.T
 		t.Errorf("the journal holds %s, %v", journal, err)
 	}
 }
+
+func TestAQuestionNamesEachHazardThatAYesLetsRun(t *testing.T) {
+	d := newDialog(t)
+	question := d.judge(d.shell("cat .env; npm publish; npm publish")).Question
+	if !strings.Contains(question, "read a project secret") || strings.Count(question, "publish a release") != 1 {
+		t.Errorf("the question is %q", question)
+	}
+}

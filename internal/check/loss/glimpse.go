@@ -37,25 +37,21 @@ func (a *assessor) assessGitOutput(e *effect.Effect) {
 		return words[0] == "git" && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(some, word) })
 	}
 	repo, ok := git.Find(a.Workspace.Root())
+	tracked := func() []string {
+		is := a.askGit(a.Sought.SecretFiles(a.ctx), a.trackedAmong)
+		return slices.DeleteFunc(a.Sought.SecretFiles(a.ctx), func(file string) bool { return !is[file] })
+	}
 	var files, past []string
 	switch {
 	case !ok, says("--stat", "--name-only", "--name-status", "--quiet") && !says("-p", "--patch"):
 	case says("remote", "config"):
 		files = []string{repo.Common + "/config"}
 	case says("diff"):
-		tracked := a.askGit(a.Sought.SecretFiles(a.ctx), a.trackedAmong)
-		files = slices.DeleteFunc(a.Sought.SecretFiles(a.ctx), func(file string) bool { return !tracked[file] })
+		files = tracked()
 	case says("show", "log", "whatchanged", "format-patch", "archive", "cat-file") && says(printingHistory...), says("-p", "--patch"):
 		past, _ = pastSecrets(a.ctx, repo.Top)
-		ctx, cancel := context.WithTimeout(a.ctx, maxLookBack)
-		defer cancel()
-		files = slices.DeleteFunc(a.Sought.SecretFiles(a.ctx), func(file string) bool {
-			if IsEnvFile(file) {
-				return true
-			}
-			commit, _ := repo.Run(ctx, repo.Top, "rev-list", "-1", "--all", "--", ":(literal)"+file) // the newest are searched first
-			return commit == ""
-		})
+		others := slices.DeleteFunc(a.Sought.SecretFiles(a.ctx), IsEnvFile)
+		files = slices.Concat(tracked(), repo.RecentlyEdited(a.ctx, others))
 	}
 	if e.Secrets = append(a.copiesAmong(files, nil, maxLookNamed), past...); e.Secrets != nil {
 		e.Glimpse = effect.ConfinedGlimpse

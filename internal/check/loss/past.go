@@ -4,14 +4,10 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/secret"
 )
-
-// maxLookBack is how long git's history may be searched for a secret file.
-const maxLookBack = 200 * time.Millisecond
 
 // printingHistory are the words with which git prints what files once held.
 var printingHistory = []string{"show", "-p", "-u", "--patch", "format-patch", "archive", "cat-file"}
@@ -35,14 +31,12 @@ func pastSecrets(ctx context.Context, root string) (files, values []string) {
 	if !ok {
 		return nil, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, maxLookBack)
-	defer cancel()
-	for _, added := range repo.Additions(ctx, ":(glob)**/.env*", ":(glob)**/*.env", ":(glob)**/.dev.vars*") {
-		if !IsEnvFile(added.File) {
+	for _, edit := range repo.RecentEdits(ctx, ":(glob)**/.env*", ":(glob)**/*.env", ":(glob)**/.dev.vars*") {
+		if !IsEnvFile(edit.File) {
 			continue
 		}
-		if own := secret.KnownIn(added.File, added.Text, secret.NotGranted); len(own) > 0 {
-			files, values = append(files, added.File), append(values, own...)
+		if own := secret.KnownIn(edit.File, edit.Text, secret.NotGranted); len(own) > 0 {
+			files, values = append(files, edit.File), append(values, own...)
 		}
 	}
 	slices.Sort(files)

@@ -73,6 +73,7 @@ func Decide(req Request) Ruling {
 	verdicts := make([]effect.Verdict, len(req.Effects))
 	var deciding *effect.Verdict
 	var grounds verdict
+	var needPerson []string
 	readsOutside := req.readsOutside()
 	for i, e := range req.Effects {
 		v, held := req.verdictOn(i)
@@ -80,11 +81,17 @@ func Decide(req Request) Ruling {
 			Effect: e, Action: v.action, Rule: v.rule, Held: held, Encloses: len(req.Places.reached[i]) > 0, Settlers: settlers(&e, v, held, judgeable),
 		}
 		verdicts[i].Grant = req.grantFor(&verdicts[i], readsOutside)
+		if v.action.Asks() && verdicts[i].Grant.IsZero() && verdicts[i].Settlers&effect.Sandbox == 0 {
+			if would := v.consequence(); would != "" && !slices.Contains(needPerson, would) {
+				needPerson = append(needPerson, would)
+			}
+		}
 		if deciding == nil || outranks(&verdicts[i], deciding) {
 			deciding, grounds = &verdicts[i], v
 		}
 	}
 	ruling := Ruling{Action: deciding.Action, Risk: deciding.Action.Risk(), Reason: req.reason(deciding, grounds), RunsCodeInJail: inJail}
+	ruling.Reason.Besides = slices.DeleteFunc(needPerson, func(would string) bool { return would == grounds.consequence() })
 	if deciding.Rule == effect.DeclaredRisk {
 		ruling.Risk, _ = req.declaredRisk(new(req.Config.All()))
 	}

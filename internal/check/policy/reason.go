@@ -17,7 +17,7 @@ func (r *Request) reason(e *effect.Verdict, v verdict) effect.Reason {
 	info := v.rule.Info()
 	cause := effect.Cause{
 		Commands: append(slices.Clip(e.Via), cmp.Or(e.Source, r.Call.Command, r.Call.Tool)),
-		Would:    cmp.Or(v.would, info.Would), Object: r.object(e), Held: e.Held,
+		Would:    v.consequence(), Object: r.object(e), Held: e.Held,
 	}
 	if !v.action.Runs() {
 		cause.When, cause.Advice = e.When, cmp.Or(v.advice, keeping(e), info.Advice)
@@ -116,3 +116,6 @@ func listed(names []string, total int) string {
 	}
 	return " (" + strings.Join(names, ", ") + ")"
 }
+
+// consequence completes "it would …".
+func (v verdict) consequence() string { return cmp.Or(v.would, v.rule.Info().Would) }
