@@ -124,7 +124,7 @@ func (m machine) workADay(mode string, chores []chore, expand func(string) strin
 		script = append(script, s)
 	}
 	model := startModel(m.t, script)
-	env := append(m.claudeEnv(model), "GOFLAGS=-modcacherw", "GOTOOLCHAIN=local", "NO_COLOR=1", "npm_config_update_notifier=false")
+	env := append(m.claudeEnv(model), "GOFLAGS=-modcacherw", "GOTOOLCHAIN=local", "NO_COLOR=1", "BASH_DEFAULT_TIMEOUT_MS=400000", "npm_config_update_notifier=false")
 	for _, name := range []string{"NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "GOPROXY", "npm_config_registry"} { // how this machine reaches its registries
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
