@@ -129,6 +129,7 @@ func TestNoTypedSecretIsStoredOrSent(t *testing.T) {
 }
 
 func searchAllRecords(t *testing.T, rules string, parity int) {
+	t.Helper()
 	d, webhook, judges := newDesk(t), &tap{}, judgetest.Start(t, defers)
 	hook := webhook.before(t, http.NotFoundHandler()) // a call would wait for a notice that was delivered
 	d.configure("webhook = '" + hook + "'\n" + judges.Config("llm") + "llm.timeout = '1m'\n" + rules)

@@ -11,13 +11,14 @@ import (
 // byDefault is the built-in verdict, before any path rule.
 func (pl *Places) byDefault(e *effect.Effect) verdict {
 	v := pl.byKind(e)
-	if len(e.Secrets) > 0 && e.Absent {
+	switch {
+	case len(e.Secrets) > 0 && e.Absent:
 		v = stricter(v, builtIn(secretRule(e), ""))
-	} else if e.Glimpse != effect.NoGlimpse {
+	case e.Glimpse != effect.NoGlimpse:
 		glimpse := builtIn(effect.SecretProject, "print a line of a project secret")
 		glimpse.advice = "Leave that file out, as with --exclude=NAME, or search a narrower folder."
 		v = stricter(glimpse, v)
-	} else if len(e.Secrets) > 0 {
+	case len(e.Secrets) > 0:
 		v = stricter(builtIn(secretRule(e), secretVerb(e)+" a project secret"), v)
 	}
 	if e.Loss != nil && (v.action.Runs() || e.Rule == "") {
