@@ -65,11 +65,7 @@ func install(ctx context.Context, sys paths.System, chosen []*host.Host, dryRun 
 		}
 	}
 	if len(chosen) == 0 {
-		var names []string
-		for _, h := range hosts.All() {
-			names = append(names, h.Name)
-		}
-		say("No agent was found, so nothing is guarded yet. `stile install HOST` sets one up ahead of time: %s.", strings.Join(names, ", "))
+		say("No agent was found, so nothing is guarded yet. `stile install HOST` sets one up ahead of time: %s.", hosts.Names())
 	} else if !dryRun {
 		say("Restart any agent that is running. `stile doctor` checks that all is well.")
 	}
