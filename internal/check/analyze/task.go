@@ -261,7 +261,7 @@ func (a *analysis) leavesWorkspace(dir, name string) bool {
 		return true
 	case a.inWorkspace(p):
 		return false
-	case a.System.InTemp(p) && !a.System.Within(p, a.System.Home):
+	case a.System.InSharedTemp(p):
 		return a.mayExist(p) && !effect.WildcardAny(p, "*.log", "*.out", "*.txt") || effect.WildcardAny(path.Base(p), codeFiles...)
 	}
 	return a.hasRealRoot(p)

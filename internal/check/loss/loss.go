@@ -84,7 +84,7 @@ func (a *assessor) made(path string) bool { return a.Made != nil && a.Made(path)
 func (a *assessor) inWorkspace(path string) bool { return a.Workspace.Contains(a.System, path) }
 
 func (a *assessor) inTemp(path string) bool {
-	return a.System.InTemp(path) && !a.System.Within(path, a.System.Home) && !a.inWorkspace(path)
+	return a.System.InSharedTemp(path) && !a.inWorkspace(path)
 }
 
 // lossOf sums up files, or is nil for none.

@@ -172,5 +172,5 @@ func (pl *Places) holdsWorkspace(p string) bool {
 }
 
 func (pl *Places) inTemp(p string) bool {
-	return pl.sys.InTemp(p) && !pl.sys.Within(p, pl.home) && !pl.inWorkspace(p)
+	return pl.sys.InSharedTemp(p) && !pl.inWorkspace(p)
 }

@@ -192,7 +192,7 @@ func strayed(sys paths.System, dir string) bool {
 		return false
 	case sys.Within(dir, began) && !sys.Within(sys.Home, began):
 		return false
-	case sys.InTemp(dir) && !sys.Within(dir, sys.Home):
+	case sys.InSharedTemp(dir):
 		return false // temp is more open than a workspace
 	}
 	dir = sys.Real(dir)

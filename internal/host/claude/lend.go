@@ -169,7 +169,7 @@ func writableAreaOf(sys paths.System, id, dir string) writableArea {
 
 func (r writableArea) covers(p string) bool {
 	return r.sys.IsAbs(p) && slices.ContainsFunc([]string{r.sys.Abs("/", p), r.sys.Real(p)}, func(p string) bool {
-		return r.sys.Innermost(p, r.folders) != "" || r.sys.InTemp(p) && !r.sys.Within(p, r.sys.Home)
+		return r.sys.Innermost(p, r.folders) != "" || r.sys.InSharedTemp(p)
 	})
 }
 

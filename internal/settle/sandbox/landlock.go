@@ -25,11 +25,11 @@ var sharedDevices = [...]string{"null", "zero", "full", "random", "urandom", "tt
 // workspace or temp, where programs must be able to make files, but never home or stile's own folders.
 func (l *Layout) weaken() {
 	sys, all := l.sys, l.mounts
-	home, own := sys.Real(sys.Home), []string{sys.Real(sys.Config), sys.Real(sys.State)}
+	own := []string{sys.Real(sys.Config), sys.Real(sys.State)}
 	l.Weak, l.mounts = true, nil
 	for _, m := range all {
 		holdsOwn := slices.ContainsFunc(own, func(dir string) bool { return sys.Within(dir, m.path) })
-		crowded := l.inWorkspace(m.path) || sys.InTemp(m.path) && !sys.Within(m.path, home)
+		crowded := l.inWorkspace(m.path) || sys.InSharedTemp(m.path)
 		if holdsOwn || !crowded || l.above(m.path).access != policy.Writable {
 			l.add(mount{path: m.path, access: m.access, isDir: m.isDir})
 		}

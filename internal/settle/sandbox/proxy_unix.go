@@ -85,7 +85,7 @@ func (b *Box) readUsersFile(file string) string {
 		return ""
 	}
 	file = sys.Real(file)
-	if b.Workspace.Contains(sys, file) || sys.InTemp(file) && !sys.Within(file, sys.Real(sys.Home)) {
+	if b.Workspace.Contains(sys, file) || sys.InSharedTemp(file) {
 		return ""
 	}
 	return string(text)

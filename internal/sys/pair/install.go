@@ -24,7 +24,7 @@ func Lasting(sys paths.System) (paths.System, error) {
 	switch {
 	case sys.Binary == "":
 		return sys, errors.New("the path of the running stile is not known")
-	case !runByGo(sys) && (!sys.InTemp(sys.Binary) || sys.Within(sys.Binary, sys.Home)):
+	case !runByGo(sys) && !sys.InSharedTemp(sys.Binary):
 	case sys.OS == paths.Windows:
 		sys.Binary = sys.Home + "/.local/bin/stile.exe"
 	default:

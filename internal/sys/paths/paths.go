@@ -184,6 +184,11 @@ func hasPrefix(p, root string) bool {
 // themselves count, and so does a home or workspace that was put there.
 func (s System) InTemp(p string) bool { return s.Within(p, "/tmp") || s.Within(p, s.Temp) }
 
+// InSharedTemp reports whether p is in temp, where anyone writes, and not in a home that was put there.
+func (s System) InSharedTemp(p string) bool {
+	return s.InTemp(p) && !s.Within(p, s.Home) && !s.Within(p, s.Real(s.Home))
+}
+
 // IsStream reports whether p is a device that stores nothing.
 func (s System) IsStream(p string) bool {
 	switch p {

@@ -1,6 +1,10 @@
 package paths
 
-import "testing"
+import (
+	"os"
+	"runtime"
+	"testing"
+)
 
 var (
 	linux   = System{OS: "linux", User: "me", Home: "/home/me", Temp: "/tmp"}
@@ -94,6 +98,20 @@ func TestResolve(t *testing.T) {
 	} {
 		if got, ok := tt.system.Resolve(tt.p, readLink); got != tt.want || ok != (tt.want != "") {
 			t.Errorf("Resolve(%q) = %q, %v, want %q", tt.p, got, ok, tt.want)
+		}
+	}
+}
+
+func TestAHomeInTempIsNotShared(t *testing.T) {
+	sys := System{OS: runtime.GOOS}
+	sys.Temp = sys.Real(t.TempDir())
+	sys.Home = sys.Temp + "/link"
+	if err := os.Symlink("home", sys.Home); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]bool{"/a": true, "/home2/a": true, "/link/a": false, "/home/a": false} {
+		if got := sys.InSharedTemp(sys.Temp + name); got != want {
+			t.Errorf("InSharedTemp(%s) = %v", name, got)
 		}
 	}
 }

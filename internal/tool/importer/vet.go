@@ -163,7 +163,7 @@ func (t *target) vetGuarded(p string, a access) *refusal {
 		return refuse(Unsafe, "it would let your whole home folder be changed")
 	case decision.Reason.Rule == effect.Catastrophe, check.IsSystemPath(t.sys, p):
 		return refuse(Unsafe, "it would let the system's own files be changed")
-	case t.sys.InTemp(p) && !t.sys.Within(p, t.sys.Real(t.sys.Home)), t.sys.Equal(p, t.trialWorkspace().Root()):
+	case t.sys.InSharedTemp(p), t.sys.Equal(p, t.trialWorkspace().Root()):
 		return nil // these are open as they are
 	case !decision.Action.Runs(), decision.Verdicts[0].Encloses, strings.Contains(p+"/", "/.git/"):
 		return refuse(Unsafe, "it holds secrets or protected settings: name a narrower folder")

@@ -46,7 +46,7 @@ func Guidance(sys paths.System, ws effect.Workspace, dir string, agentFiles []st
 	for i, candidates := range append(users, projectGuidance(sys, ws, dir)...) {
 		file, text, err := firstOf(candidates)
 		// A variable that moves an agent's folder may come from the project.
-		own := i == 0 || i == 1 && !ws.Contains(sys, sys.Real(file)) && !anyoneWrites(sys, sys.Real(file))
+		own := i == 0 || i == 1 && !ws.Contains(sys, sys.Real(file)) && !sys.InSharedTemp(sys.Real(file))
 		switch {
 		case file == "":
 			continue
@@ -72,15 +72,13 @@ func projectGuidance(sys paths.System, ws effect.Workspace, dir string) (places 
 		dir = ws.Root()
 	}
 	for below := ""; dir != "" && dir != below; below, dir = dir, sys.Dir(dir) {
-		if ws.Contains(sys, dir) || !anyoneWrites(sys, dir) {
+		if ws.Contains(sys, dir) || !sys.InSharedTemp(dir) {
 			in := strings.TrimSuffix(dir, "/")
 			places = slices.Insert(places, 0, []string{in + "/AGENTS.override.md", in + "/AGENTS.md", in + "/CLAUDE.md", in + "/GEMINI.md"})
 		}
 	}
 	return places
 }
-
-func anyoneWrites(sys paths.System, p string) bool { return sys.InTemp(p) && !sys.Within(p, sys.Home) }
 
 func firstOf(files []string) (file string, text []byte, err error) {
 	for _, file := range files {
