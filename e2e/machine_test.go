@@ -16,12 +16,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/stile/stile/internal/sys/procs"
 	"github.com/stile/stile/internal/testkit/fixture"
 )
 
@@ -92,7 +94,29 @@ func newMachine(t *testing.T) machine {
 	m.must(os.Mkdir(m.temp(), 0o755))
 	m.must(os.Mkdir(m.bin(), 0o755))
 	m.must(os.Symlink(programs+"/stile", m.bin()+"/stile"))
+	t.Cleanup(m.shutDown)
 	return m
+}
+
+// shutDown waits for what stile has left running in the background, which would write into home while that is removed.
+func (m machine) shutDown() {
+	for deadline := time.Now().Add(time.Minute); m.runsStile(); time.Sleep(50 * time.Millisecond) {
+		_ = os.RemoveAll(m.state() + "/team.v1") // ends a shipper, which may still be writing there
+		if time.Now().After(deadline) {
+			m.t.Fatal("stile is still running")
+		}
+	}
+}
+
+// runsStile reports whether one of stile's programs runs with this machine's home.
+func (m machine) runsStile() bool {
+	processes, err := os.ReadDir("/proc")
+	m.must(err)
+	return slices.ContainsFunc(processes, func(process fs.DirEntry) bool {
+		pid, err := strconv.Atoi(process.Name())
+		isStile := func(word string) bool { return strings.HasSuffix(word, "/stile") }
+		return err == nil && slices.ContainsFunc(procs.Arguments(pid), isStile) && slices.Contains(procs.Environment(pid), "HOME="+m.home)
+	})
 }
 
 func (m machine) bin() string  { return filepath.Dir(m.home) + "/bin" }

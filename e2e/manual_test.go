@@ -143,7 +143,6 @@ func TestTheManualsTeamIsJoinedAndItsBackupRestored(t *testing.T) {
 	s.setPolicy(s.example("team.md", "terraform"))
 	m := guarded(t)
 	m.follow("team.md", "stile connect", "https://stile.example.com:7845", s.url, "laptop.token", s.project+"/laptop.token")
-	t.Cleanup(m.endShipper)
 	m.wantVerdict(manual, "terraform apply plan", "deny", "go through CI")
 
 	empty, err := s.cluster.Database(t.Context())

@@ -147,11 +147,8 @@ func (s *site) enrol(name, url string) machine {
 	s.t.Helper()
 	m := guarded(s.t)
 	m.start(m.command([]string{"STILE_TOKEN=" + s.token(name, "agent")}, "stile", "connect", url))()
-	s.t.Cleanup(m.endShipper)
 	return m
 }
-
-func (m machine) endShipper() { m.must(os.RemoveAll(m.state() + "/team.v1")) }
 
 // ask calls one replica as the approver. The status is 0 if it does not answer.
 func (s *site) ask(index int, method, path string) (status int, reply string) {
