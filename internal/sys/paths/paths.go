@@ -147,7 +147,15 @@ func (s System) Equal(a, b string) bool { return s.Key(a) == s.Key(b) }
 
 // Within reports whether p is root or lies under it, comparing by component.
 func (s System) Within(p, root string) bool {
-	return root != "" && hasPrefix(s.Key(p), s.Key(root))
+	return root != "" && within(s.OS, p, root)
+}
+
+// within takes no System, which would be copied for each of the hundreds of guarded paths that a call is compared with.
+func within(platform, p, root string) bool {
+	if platform == MacOS || platform == Windows {
+		p, root = System{OS: platform}.Key(p), System{OS: platform}.Key(root)
+	}
+	return hasPrefix(p, root)
 }
 
 // Innermost returns the deepest of roots that holds p, or "". A worktree may lie inside another.
