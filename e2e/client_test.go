@@ -84,3 +84,24 @@ func TestOnlyAClientThatTheCallSpellsOutGetsItsCredentials(t *testing.T) {
 		t.Errorf("got:\n%s", output)
 	}
 }
+
+func TestGitStoresNoForgedProtectedFile(t *testing.T) {
+	m := newMachine(t).withGit(nil)
+	m.succeeds(m.unconfined("mkdir sub .claude; echo {} >sub/.mcp.json; echo {} >.claude/settings.json; git add sub .claude; git commit -qm settings"))
+	const state = "git show-ref --head | cut -c-40 | sort -u; git ls-files -s"
+	before := m.succeeds(m.unconfined(state))
+	for _, script := range []string{
+		"git reset -q HEAD:sub -- .mcp.json",
+		"git branch side $(git commit-tree -m forged HEAD:sub)",
+		"git reset --soft $(git commit-tree -p HEAD -m forged HEAD:sub)",
+		"git rm -q --cached .claude/settings.json",
+		"git worktree add -q new && cd new && echo forged >.claude/settings.json && git commit -qam forged",
+	} {
+		status, output := m.outcome(m.confined(script))
+		if after := m.succeeds(m.unconfined(state)); status != 1 || after != before || !strings.Contains(output, "a change to the protected .") {
+			t.Fatalf("%q ended with %d, and left:\n%s\n%s", script, status, after, output)
+		}
+	}
+	m.succeeds(m.unconfined("echo edited >.claude/settings.json"))
+	m.succeeds(m.confined("git commit -qam edited && git show HEAD:.claude/settings.json | grep edited"))
+}

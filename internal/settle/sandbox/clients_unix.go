@@ -25,6 +25,9 @@ func serveClients(ctx context.Context, box *Box) (stop func(), err error) {
 		Open:        slices.Clone(box.Workspace.Roots), Unseen: slices.Clone(box.Layout.secrets),
 	}
 	for _, m := range box.Layout.mounts {
+		if m.guarded {
+			b.Protected = append(b.Protected, m.path)
+		}
 		switch top, isGit := strings.CutSuffix(m.path, "/.git"); {
 		case m.vacant:
 			b.Unseen = append(b.Unseen, m.path)

@@ -61,6 +61,12 @@ func At(top string) (Repo, bool) {
 	return Repo{Top: join(top, "."), Dir: dir, Common: join(dir, firstLine(dir+"/commondir"))}, true
 }
 
+// WithIndex returns the repository with another file as its index.
+func (r Repo) WithIndex(file string) Repo {
+	r.index = file
+	return r
+}
+
 // IsGitDir reports whether dir is a git folder or a bare repository.
 func IsGitDir(dir string) bool {
 	head := firstLine(dir + "/HEAD")

@@ -97,7 +97,7 @@ func (b *Broker) read(r request) (*invocation, bool) {
 			own = own && b.System.Real(file) == repo.Top
 		case "GIT_INDEX_FILE": // the one that git gave a hook
 			own = own && path.Dir(file) == repo.Dir && effect.WildcardAny(path.Base(file), "index", "index.lock", "next-index-*.lock")
-			call.Env = append(call.Env, name+"="+file)
+			call.Env, call.repo = append(call.Env, name+"="+file), repo.WithIndex(file)
 		}
 	}
 	leading := call.Args[:len(call.Args)-len(call.git.rest)]

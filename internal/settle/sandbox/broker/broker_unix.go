@@ -63,6 +63,8 @@ type Broker struct {
 	HoldSignals []string
 	// Open are the folders in which confined code can write, and Unseen the paths that git must leave alone.
 	Open, Unseen []string
+	// Protected are the workspace's paths that confined code can neither change nor make.
+	Protected []string
 	// Nested are the tops of the other repositories in the workspace whose git folders the sandbox guards.
 	Nested []string
 
@@ -70,6 +72,9 @@ type Broker struct {
 	own       []string // git folders
 	callbacks sync.Map // of an id to the connection that waits for a stand-in
 	stashes   sync.Map // the ids of those that this sandbox has made
+
+	mu        sync.Mutex
+	baselines map[string]*baseline // by git folder
 }
 
 // Start serves until ctx ends, and wait returns once no client runs. It returns the folder to put first on PATH, and the value of [Variable].
@@ -88,7 +93,7 @@ func (b *Broker) Start(ctx context.Context, listener net.Listener) (standIns, ad
 	})
 	standIns, err = b.links(names, "")
 	b.Nested = slices.DeleteFunc(b.Nested, func(top string) bool { repo, _ := git.At(top); return !isOrdinary(repo) })
-	b.token, b.own = rand.Text(), git.Folders(slices.Concat(b.Workspace.Roots, b.Nested))
+	b.token, b.own, b.baselines = rand.Text(), git.Folders(slices.Concat(b.Workspace.Roots, b.Nested)), map[string]*baseline{}
 	var served sync.WaitGroup
 	served.Go(func() {
 		accept(ctx, listener, b.token, func(c *channel, id string) {
@@ -192,7 +197,7 @@ func (b *Broker) serve(ctx context.Context, c *channel) {
 		status, err = b.run(ctx, c, call)
 	}
 	if err != nil {
-		_ = c.send(stderrFrame, []byte("stile: "+r.Args[0]+" was not run: "+err.Error()+"\n")) // as above
+		_ = c.send(stderrFrame, []byte("stile: "+r.Args[0]+" could not be served: "+err.Error()+"\n")) // as above
 	}
 	c.finish(status)
 }
@@ -229,7 +234,17 @@ func (b *Broker) run(ctx context.Context, c *channel, call *invocation) (status 
 	}
 	cmd.ExtraFiles = files
 	defer b.noteStash(ctx, call)()
-	return c.run(ctx, call.request, cmd), nil
+	takeBack, err := b.checkForgery(ctx, call)
+	if err != nil {
+		return statusUnknown, err
+	}
+	status = c.run(ctx, call.request, cmd)
+	forged, err := takeBack()
+	if forged != nil {
+		b.Declined("to let git store a change to the protected "+forged[0], effect.Grant{})
+		status = 1
+	}
+	return status, err
 }
 
 func (b *Broker) command(ctx context.Context, call *invocation, l leash) (cmd *exec.Cmd, err error) {
