@@ -82,6 +82,8 @@ func TestEnvFilesHaveStandIns(t *testing.T) {
 	m.wantOutput(first, "PORT=3000\nAPI_KEY=", "regular file", "`# grant: secret API_KEY`")
 	m.wantOutput(m.succeeds(m.confined(look)), first)
 	m.wantOutput(m.succeeds(m.confined("mkdir -p dist; cp .env dist/app.js")), "stand-in for API_KEY, which is now in ~/project/dist/app.js")
+	m.wantOutput(m.succeeds(m.confined("tar czf all.tgz .env")), "~/project/all.tgz may hold those")
+	m.wantOutput(m.succeeds(m.confined("cp .env "+m.temp())), "/.env may hold those")
 	if output := m.succeeds(m.confined("true")); output != "" {
 		t.Errorf("a command that reads no secret is told %q", output)
 	}
@@ -148,6 +150,15 @@ func TestAReplacedPathIsGuardedAgain(t *testing.T) {
 		m.wantOutput(resume(), c.want)
 		m.wantFiles(false, "project/.mcp.json", "project/.codex")
 	}
+}
+
+func TestASecretThatIsMadeDuringARunIsGuarded(t *testing.T) {
+	m := newMachine(t)
+	fixture.At(t, m.project).Put("", "apps/web/index.js")
+	resume := m.paused("echo KEY=mine0123456789 >.env.test",
+		"timeout 60 sh -c 'until grep -q standin apps/web/.env; do sleep 0.1; done'; cat apps/web/.env; echo PORT=2 >>.env.test; cat .env.test")
+	fixture.At(t, m.project).Put("PORT=1\nKEY="+secret, "apps/web/.env")
+	m.wantOutput(resume(), "PORT=1\nKEY=standin", "KEY=mine0123456789\nPORT=2")
 }
 
 func TestAProtectedSymlinkIsHeldInPlace(t *testing.T) {

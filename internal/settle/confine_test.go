@@ -194,3 +194,24 @@ func TestATeamsConfinementIsAFloor(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAnApprovedCopyGetsTheRealSecrets(t *testing.T) {
+	d := newDesk(t)
+	fixture.At(t, d.System.Home).Put("DB_URL=postgres://app:Madeup0123456789@db.example.com/shop", "project/.env", "other/.env")
+	for command, want := range map[string]string{
+		"grep -rn postgres . ; tar czf /tmp/b.tgz .": "asks confined, real",
+		"npm test && cp -r . /tmp/copy":              "asks confined, real",
+		"npm test && cp -r ../other /tmp/copy":       "asks bare",
+		"npm test && cp -r src /tmp/copy":            "runs confined",
+		"npm test; grep -rn postgres .":              "runs confined",
+	} {
+		_, decision := d.judge(command)
+		got := fate(decision)
+		if strings.Contains(decision.Command, "--grant=secret ") {
+			got += ", real"
+		}
+		if got != want || len(decision.Offer) > 0 {
+			t.Errorf("%q %s, want %s, and offers %v", command, got, want, decision.Offer)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
@@ -17,6 +18,11 @@ func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 	for i := range verdicts {
 		if v := &verdicts[i]; !v.Grant.IsZero() && v.Settlers&effect.Sandbox == 0 {
 			spec.Grant(v.Grant)
+		}
+		for _, file := range copiedSecrets(&verdicts[i]) {
+			if g, err := spec.env().Resolve(effect.Grant{Kind: effect.SecretGrant, Value: file}, "/"); err == nil {
+				spec.Grant(g)
+			}
 		}
 	}
 	clients, verdicts, ok := broker.Fit(spec.System, spec.Workspace, verdicts)
@@ -44,6 +50,18 @@ func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 	}
 	spec.Services = spec.Registries && known
 	return true
+}
+
+// copiedSecrets returns those that a copy or an archive of a folder takes in. Whoever allows that expects the real ones.
+func copiedSecrets(v *effect.Verdict) []string {
+	if v.Kind != effect.Read || v.Tree == nil || v.Search != nil || v.Named {
+		return nil
+	}
+	return v.Secrets
+}
+
+func (spec Spec) env() check.Env {
+	return check.Env{System: spec.System, Workspace: spec.Workspace, Config: spec.Config}
 }
 
 // Grant adds a grant to the spec, if it is one that the sandbox has a use for.
@@ -77,6 +95,7 @@ func runs(v *effect.Verdict, program string) bool {
 
 // Admits reports whether the known reads and changes among the verdicts would work in the sandbox.
 func (l *Layout) Admits(verdicts []effect.Verdict) bool {
+	withheld := func(file string) bool { return !l.spec.grantsSecret(file) && l.bounds.AtSecret(file) == policy.Hidden }
 	for i := range verdicts {
 		v := &verdicts[i]
 		if !v.IsFileEffect() || v.Path == "" || l.sys.IsStream(v.Path) || v.Named && v.Kind == effect.List {
@@ -86,7 +105,7 @@ func (l *Layout) Admits(verdicts []effect.Verdict) bool {
 		if v.OnlyReads() {
 			needed = policy.ReadOnly
 		}
-		if min(l.above(v.Location()).access, l.atSecret(v)) < needed {
+		if min(l.above(v.Location()).access, l.atSecret(v)) < needed || slices.ContainsFunc(copiedSecrets(v), withheld) {
 			return false
 		}
 	}

@@ -10,13 +10,16 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/settle/sandbox/watch"
 	"github.com/stile/stile/internal/sys/procs"
 )
 
@@ -25,10 +28,12 @@ const (
 	settleFor = 40 * time.Millisecond
 	// lookEvery is how often the guards are checked where the kernel has no watch to spare.
 	lookEvery = 100 * time.Millisecond
+	// New secrets are watched for in so many levels of the workspace, and so many folders.
+	watchedLevels, watchedFolders = 2, 100
 )
 
 // A fileWatch notices when a guarded path is replaced or removed from outside,
-// which drops its mount, and when the program opens a file with stand-ins.
+// which drops its mount, when a secret is made from there, and when the program opens a file with stand-ins.
 type fileWatch struct {
 	box    *Box
 	guards []mount          // the mounts that keep something from confined code
@@ -89,11 +94,16 @@ func (w *fileWatch) subscribe() {
 		}
 		err = errors.Join(err, failure)
 	}
+	const changes = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE | unix.IN_CLOSE_WRITE
 	for _, m := range w.guards {
-		add(path.Dir(m.path), unix.IN_CREATE|unix.IN_DELETE|unix.IN_MOVE)
+		add(path.Dir(m.path), changes)
 		if m.standIn != "" {
-			add(m.path, unix.IN_CLOSE_WRITE)
 			add(m.standIn, unix.IN_OPEN|unix.IN_ONESHOT)
+		}
+	}
+	for _, dir := range w.box.Layout.folders {
+		if len(w.paths) < watchedFolders && strings.Count(strings.TrimPrefix(dir, w.box.Workspace.Root()), "/") <= watchedLevels {
+			add(dir, changes)
 		}
 	}
 	if errors.Is(err, unix.ENOSPC) {
@@ -132,6 +142,9 @@ func (w *fileWatch) await(ctx context.Context, buffer []byte) (concerned, over b
 		number, size := int32(binary.NativeEndian.Uint32(events)), unix.SizeofInotifyEvent+int(binary.NativeEndian.Uint32(events[12:]))
 		p := path.Join(w.paths[number], string(bytes.TrimRight(events[unix.SizeofInotifyEvent:size], "\x00")))
 		events = events[size:]
+		if w.isNewSecret(p) {
+			w.guards = append(w.guards, mount{path: p, access: policy.Hidden, envFile: loss.IsEnvFile(p), isNew: true})
+		}
 		for _, m := range w.guards {
 			if m.standIn == p && p != "" {
 				w.opened.Store(m.path, true)
@@ -140,6 +153,17 @@ func (w *fileWatch) await(ctx context.Context, buffer []byte) (concerned, over b
 		}
 	}
 	return concerned, err != nil
+}
+
+// isNewSecret reports whether a file is a secret with no guard yet. What the program has made itself is none to it.
+func (w *fileWatch) isNewSecret(p string) bool {
+	layout := w.box.Layout
+	if layout.Weak || !loss.IsKeyOrEnvFile(p) || !layout.inWorkspace(p) || slices.ContainsFunc(w.guards, func(m mount) bool { return m.path == p }) {
+		return false
+	}
+	_, own := w.box.made.Load(p)
+	info, err := os.Lstat(p)
+	return !own && err == nil && info.Mode().IsRegular() && watch.Available() && !w.box.grantsSecret(p) && layout.bounds.AtSecret(p) == policy.Hidden
 }
 
 // guardLate mounts the late guards, once the project is no longer blank or one of their paths has been made.
@@ -203,9 +227,12 @@ func (w *fileWatch) restore(ctx context.Context) error {
 		if m.envFile {
 			m.standIn, _ = layout.copyWithStandIns(m.path)
 		}
+		if m.isNew {
+			box.refusals.say("keeps the secrets of " + box.System.Abbreviate(m.path) + ", which is new, from this command.")
+		}
 		again = append(again, *m)
 	}
-	if err = errors.Join(err, box.mountInside(ctx, again)); err == nil || ours < 0 {
+	if err = errors.Join(err, box.mountInside(ctx, again)); err == nil || ours < 0 || lost[ours].isNew { // which may be an editor's, and gone
 		return nil
 	}
 	release = syscall.SIGKILL

@@ -32,6 +32,8 @@ type mount struct {
 	guarded bool
 	// late marks a vacant path that gets its placeholder only once the program has made a file beside it.
 	late bool
+	// isNew marks a secret that was made from outside during the run.
+	isNew bool
 
 	// overlay marks a cache. Changes go to upper, and lowers lie between that and the cache.
 	overlay bool

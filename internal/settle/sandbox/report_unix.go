@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/git"
@@ -34,14 +33,12 @@ var (
 // A reporter words the changes and connections that the sandbox refuses.
 type reporter struct {
 	box   *Box
-	env   check.Env
 	began time.Time
 	seen  map[string]bool
 }
 
 func newReporter(box *Box) *reporter {
-	env := check.Env{System: box.System, Workspace: box.Workspace, Config: box.Config}
-	return &reporter{box: box, env: env, began: time.Now(), seen: map[string]bool{}}
+	return &reporter{box: box, began: time.Now(), seen: map[string]bool{}}
 }
 
 // isNews also bounds the work that a program can cause.
@@ -95,7 +92,7 @@ func (r *reporter) grant(kind effect.GrantKind, values ...string) effect.Grant {
 		if value == "" || strings.ContainsAny(value, ",`\n") {
 			continue
 		}
-		if g, err := r.env.Resolve(effect.Grant{Kind: kind, Value: value}, "/"); err == nil {
+		if g, err := r.box.env().Resolve(effect.Grant{Kind: kind, Value: value}, "/"); err == nil {
 			return g
 		}
 	}

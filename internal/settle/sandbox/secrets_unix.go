@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/secret"
@@ -33,11 +34,38 @@ func (b *Box) tellOfSecrets(opened []mount, started time.Time) {
 		b.refusals.say("gave this command a stand-in for " + variable.Name + ", which is now in " + b.System.Abbreviate(file) +
 			". That file will not work with the real service. To build it with the real value, send the command again with the last line `" +
 			effect.GrantComment(grantsFor([]secret.Variable{variable})) + "`, which asks the user.")
+	} else if copied := b.findCopy(secrets); copied != "" {
+		b.refusals.say("gave this command stand-ins for the secrets in .env files, so " + b.System.Abbreviate(copied) + " may hold those, and is no faithful copy. " +
+			"If it must have the real values, send the command again with the last line `" + effect.GrantComment(grantsFor(secrets)) + "`, which asks the user.")
 	}
 	if request := effect.GrantComment(grantsFor(secrets)); b.isNews(request) {
 		b.refusals.say("keeps secret values from this code: .env files have stand-ins for them, and the environment lacks them. Other settings are real. " +
 			"Only if a command needs real ones, send it again with the last line `" + request + "`, less those that it does not need, which asks the user.")
 	}
+}
+
+// noteMade keeps the names that may become a copy of a secret.
+func (b *Box) noteMade(name string) {
+	if loss.MayBeSecret(name) || isArchive(name) {
+		b.made.Store(b.System.Real(name), true)
+	}
+}
+
+func isArchive(name string) bool {
+	return effect.WildcardAny(filepath.Base(name), "*.tar", "*.tar.*", "*.tgz", "*.zip", "*.7z", "*.cpio")
+}
+
+// findCopy returns an archive that the program has left, or a secret file in which it has put a stand-in.
+func (b *Box) findCopy(secrets []secret.Variable) string {
+	for made := range b.made.Range {
+		file, _ := made.(string)
+		text, _ := textfile.Read(file) // it may be gone
+		packed := isArchive(file) && !modified(file).IsZero()
+		if slices.ContainsFunc(secrets, func(s secret.Variable) bool { return s.StandIn != "" && (packed || s.StandsIn(string(text))) }) {
+			return file
+		}
+	}
+	return ""
 }
 
 func grantsFor(secrets []secret.Variable) (grants []effect.Grant) {

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/stile/stile/internal/settle/sandbox/ports"
@@ -40,7 +41,8 @@ type Box struct {
 	link          *link
 	refusals      *refusals
 	cancel        context.CancelFunc
-	leftJobs      bool // when the program ended
+	leftJobs      bool     // when the program ended
+	made          sync.Map // the paths of the archives and secret files that the program has written
 	settings      *proxy.Settings
 	proxy         *proxy.Proxy
 	proxyListener net.Listener

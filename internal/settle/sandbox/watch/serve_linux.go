@@ -111,6 +111,9 @@ func (s *server) serve(c *call) {
 			folder = int32(c.args[how.path-1])
 		}
 		name := s.absolute(c, folder, s.read(c, c.args[how.path], unix.PathMax))
+		if how.act != removes {
+			s.Make(name)
+		}
 		s.answer(c, Proceed)
 		s.checkChange(name, how.act, c.args[how.path+1])
 	}

@@ -25,6 +25,8 @@ const (
 // A Handler hears of one call at a time.
 type Handler struct {
 	Signal func(Signal) Answer
+	// Make gets the name of a file that the program is about to make or change, as that gave it.
+	Make func(name string)
 	// Write gets the real path of a change that a read-only mount refuses.
 	Write func(path string, isFolder bool)
 	// Connect gets the real path of a Unix socket that the program connects to.
