@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -28,30 +27,30 @@ const (
 	maxReason = 400
 )
 
-// askLLM concedes what the server asks for. A marker for each concession spares later hooks the refused requests.
+// askLLM works around what the server refuses. A marker for each workaround spares later hooks the refused requests.
 func (j Judge) askLLM(ctx context.Context, client backend, prompt string) (Opinion, error) {
 	chat := model.Chat{
 		System: cmp.Or(j.Instructions, rubric), User: prompt,
 		Tool: model.Tool{Name: "report_verdict", Description: "Report your verdict on the call.", Schema: []byte(verdictSchema)},
 	}
-	chat.Concessions = slices.DeleteFunc(model.Concessions(), func(c model.Concession) bool {
+	chat.Workarounds = slices.DeleteFunc(model.Workarounds(), func(c model.Workaround) bool {
 		_, err := os.Stat(j.file(string(c)))
 		return err != nil
 	})
-	known := len(chat.Concessions)
+	known := len(chat.Workarounds)
 	for {
 		calls, err := client.Chat(ctx, chat)
 		if err == nil {
-			for _, c := range chat.Concessions[known:] {
+			for _, c := range chat.Workarounds[known:] {
 				_ = textfile.Append(j.file(string(c)), nil) // without it, the next call finds out again
 			}
 			return readVerdict(calls), nil
 		}
-		refusal, refused := errors.AsType[*model.StatusError](err)
-		if !refused || refusal.Concession(j.Judge, chat) == "" {
+		next := chat.WorkaroundFor(err, j.Judge)
+		if next == "" {
 			return Opinion{}, err
 		}
-		chat.Concessions = append(chat.Concessions, refusal.Concession(j.Judge, chat))
+		chat.Workarounds = append(chat.Workarounds, next)
 	}
 }
 

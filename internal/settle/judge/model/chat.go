@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,8 +17,8 @@ import (
 type Chat struct {
 	System, User string
 	Tool         Tool
-	// Concessions are those that the server is known to need.
-	Concessions []Concession
+	// Workarounds are those that the server is known to need.
+	Workarounds []Workaround
 }
 
 // Tool is the function that a model is to call. Its JSON form is OpenAI's.
@@ -27,36 +28,38 @@ type Tool struct {
 	Schema      json.RawMessage `json:"parameters"`
 }
 
-// A Concession is a change to the usual request, for a server or a model that refuses that.
-type Concession string
+// A Workaround is a change to the usual request, for a server or a model that refuses that.
+type Workaround string
 
-// The concessions.
+// The workarounds.
 const (
 	// Unforced leaves the tool call to the model.
-	Unforced Concession = "unforced"
+	Unforced Workaround = "unforced"
 	// NoReasoning sets the effort to "none", without which OpenAI's newer models take no tools in chat completions.
-	NoReasoning Concession = "no-reasoning"
+	NoReasoning Workaround = "no-reasoning"
 	// Responses uses OpenAI's API of that name, for its models that take tools nowhere else.
-	Responses Concession = "responses"
+	Responses Workaround = "responses"
 )
 
-// Concessions returns all of them.
-func Concessions() []Concession { return []Concession{Unforced, NoReasoning, Responses} }
+// Workarounds returns all of them.
+func Workarounds() []Workaround { return []Workaround{Unforced, NoReasoning, Responses} }
 
-func (chat Chat) concedes(c Concession) bool { return slices.Contains(chat.Concessions, c) }
+func (chat Chat) uses(c Workaround) bool { return slices.Contains(chat.Workarounds, c) }
 
-// Concession returns what the server's refusal of a chat asks for, or "" if nothing more can be conceded.
-func (e *StatusError) Concession(judge config.Judge, chat Chat) Concession {
-	said := strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(e.body))
-	completions := judge.API == config.OpenAI && !chat.concedes(Responses)
-	switch {
-	case e.Status/100 != 4 || e.transient() || e.Unauthorized():
+// WorkaroundFor returns the workaround that a server's refusal of the chat calls for, or "" if none is left to try.
+func (chat Chat) WorkaroundFor(err error, judge config.Judge) Workaround {
+	e, refused := errors.AsType[*StatusError](err)
+	if !refused || e.Status/100 != 4 || e.transient() || e.Unauthorized() {
 		return ""
-	case completions && strings.Contains(said, "reasoning_effort") && judge.ReasoningEffort == "" && !chat.concedes(NoReasoning):
+	}
+	said := strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(e.body))
+	completions := judge.API == config.OpenAI && !chat.uses(Responses)
+	switch {
+	case completions && strings.Contains(said, "reasoning_effort") && judge.ReasoningEffort == "" && !chat.uses(NoReasoning):
 		return NoReasoning
-	case completions && (strings.Contains(said, "/responses") || strings.Contains(said, "reasoning_effort") && chat.concedes(NoReasoning)):
+	case completions && (strings.Contains(said, "/responses") || strings.Contains(said, "reasoning_effort") && chat.uses(NoReasoning)):
 		return Responses
-	case strings.Contains(said, "tool_choice") && !chat.concedes(Unforced):
+	case strings.Contains(said, "tool_choice") && !chat.uses(Unforced):
 		return Unforced
 	}
 	return ""
@@ -71,7 +74,7 @@ func (c Client) Chat(ctx context.Context, chat Chat) (arguments []string, err er
 	case c.Judge.API == config.Anthropic:
 		list, calls = "content", `content.#(type=="tool_use")#.input`
 		reply, err = post(ctx, c, "/messages", c.anthropicRequest(chat))
-	case chat.concedes(Responses):
+	case chat.uses(Responses):
 		list, calls = "output", `output.#(type=="function_call")#.arguments`
 		reply, err = post(ctx, c, "/responses", c.responsesRequest(chat))
 	default:
@@ -115,7 +118,7 @@ type openAITool struct {
 
 func (c Client) openAIRequest(chat Chat) openAIRequest {
 	effort := c.Judge.ReasoningEffort
-	if effort == "" && chat.concedes(NoReasoning) {
+	if effort == "" && chat.uses(NoReasoning) {
 		effort = "none"
 	}
 	return openAIRequest{
@@ -125,7 +128,7 @@ func (c Client) openAIRequest(chat Chat) openAIRequest {
 }
 
 func (chat Chat) openAIChoice() string {
-	if chat.concedes(Unforced) {
+	if chat.uses(Unforced) {
 		return "auto"
 	}
 	return "required" // llama.cpp ignores the form that names the tool
@@ -184,7 +187,7 @@ type anthropicChoice struct {
 
 func (c Client) anthropicRequest(chat Chat) anthropicRequest {
 	choice := anthropicChoice{Type: "tool", Name: chat.Tool.Name}
-	if chat.concedes(Unforced) {
+	if chat.uses(Unforced) {
 		choice = anthropicChoice{Type: "auto"}
 	}
 	return anthropicRequest{
