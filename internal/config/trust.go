@@ -3,7 +3,6 @@ package config
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -33,9 +32,8 @@ func pinOf(project layer) pin {
 // isPinned reports whether the user trusts the project's file as it stands. A file
 // or a pin that cannot be read counts as untrusted, which only tightens.
 func isPinned(sys paths.System, project layer) bool {
-	text, err := textfile.Read(pinPath(sys, project.path))
 	var stored pin
-	return project.broken == "" && err == nil && json.Unmarshal(text, &stored) == nil &&
+	return project.broken == "" && textfile.ReadJSON(pinPath(sys, project.path), &stored) == nil &&
 		stored.Version == trustVersion && stored.SHA256 == pinOf(project).SHA256
 }
 
@@ -51,12 +49,8 @@ func Trust(sys paths.System, ws effect.Workspace) (path string, loosens []string
 	case project.broken != "":
 		return "", nil, errors.New(project.broken)
 	}
-	record, err := json.Marshal(pinOf(project))
-	if err != nil {
-		return "", nil, err
-	}
 	project.mayLoosen = false
-	return project.path, newConfig(readUser(sys), project).Withheld(), textfile.WithRemedy(textfile.Replace(pinPath(sys, project.path), record))
+	return project.path, newConfig(readUser(sys), project).Withheld(), textfile.WithRemedy(textfile.ReplaceJSON(pinPath(sys, project.path), pinOf(project)))
 }
 
 // Distrust takes back [Trust], and returns the file's path.

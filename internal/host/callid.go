@@ -16,12 +16,12 @@ import (
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
-// DecideWithoutID is [Event.Decide] for a host that gives a call no id. It makes one up, and leaves it in
+// decideWithoutID is [Event.Decide] for a host that gives a call no id. It makes one up, and leaves it in
 // the session's folder under the input that the call's result will come with. The input alone would
 // not do: a retry would inherit the files expected of a call that never ran.
-func (e *Event) DecideWithoutID(ctx context.Context) (Reply, error) {
+func (e *Event) decideWithoutID(ctx context.Context) (Reply, error) {
 	e.Call.ID = textfile.Name(e.Get("timestamp").String() + e.Call.Tool + string(e.Call.Input))
-	r, err := e.Decide(ctx)
+	r, err := e.decide(ctx)
 	if r.Decision == nil || r.Decision.Action == effect.Deny || e.Call.Session == "" {
 		return r, err
 	}
@@ -35,13 +35,17 @@ func (e *Event) DecideWithoutID(ctx context.Context) (Reply, error) {
 	return r, err
 }
 
-// RecallID returns the id that [Event.DecideWithoutID] made up, or nothing for a call that was not judged as it ran.
-func (e *Event) RecallID() (string, error) {
+// recallID gives the call the id that was made up for it, if the host has none. It reports false for a call that was not judged as it ran.
+func (e *Event) recallID() (judged bool, err error) {
+	if e.Host.Fields.CallID != "" {
+		return true, nil
+	}
 	id, err := os.ReadFile(e.idNote(e.Call.Input))
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
+		return false, nil
 	}
-	return string(id), err
+	e.Call.ID = string(id)
+	return err == nil, err
 }
 
 // forgetID removes the note of a made-up id. It must come last in an event, which stile-hook may hand to stile to start over.
@@ -55,7 +59,7 @@ func (e *Event) forgetID() {
 func (e *Event) idNote(input json.RawMessage) string {
 	var members []string
 	for key, value := range gjson.ParseBytes(input).ForEach {
-		if key.Str != "context" || e.Host.Tools[e.Call.Tool].Op != effect.OpSearch { // which Gemini fills in as it searches
+		if key.Str != e.Host.Tools[e.Call.Tool].Added {
 			members = append(members, key.Str+"="+value.String())
 		}
 	}

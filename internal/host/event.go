@@ -144,6 +144,13 @@ func (e *Event) mayBeCall() bool {
 
 // Decide has the guard judge the event's call, unless stile has no opinion on it.
 func (e *Event) Decide(ctx context.Context) (Reply, error) {
+	if e.Host.Fields.CallID == "" {
+		return e.decideWithoutID(ctx)
+	}
+	return e.decide(ctx)
+}
+
+func (e *Event) decide(ctx context.Context) (Reply, error) {
 	u, err := e.translate(func() bool { return e.Mode() == effect.Planning })
 	if err == nil && len(u.Parts) > 1 {
 		u.Call, err = u.strictestPart(ctx)
@@ -158,9 +165,7 @@ func (e *Event) Decide(ctx context.Context) (Reply, error) {
 		u.Caller.Wrapper = u.PlainWrapper()
 	}
 	u.Caller.Masks = e.Host.Masking.of(u.Call)
-	if e.Host.Guidance != nil {
-		u.Caller.Guidance = e.Host.Guidance(e.System)
-	}
+	u.Caller.Guidance = e.Host.Paths.Places(e.System, e.Host.Guidance...)
 	decision := e.Judge(ctx, u.Call, u.Caller)
 	e.keepNote(u.Call, &decision)
 	if decision.Confined {

@@ -4,6 +4,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -12,11 +13,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/paths"
-	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // Host is the table for one coding agent. The functions in it are for what data cannot say.
@@ -25,10 +25,10 @@ type Host struct {
 	Name, Title string
 	// Paths are the host's credentials and settings, which the policy guards.
 	Paths *agentpaths.Paths
-	// Markers returns files of which any one shows that the host is on this machine.
-	Markers func(sys paths.System) []string
-	// Guidance returns the files of which the first that is there holds the user's guidance for the agent.
-	Guidance func(sys paths.System) []string
+	// Marker is the file under home that shows the host to be on this machine, if its folder does not.
+	Marker string
+	// Guidance are the files under home, of which the first that is there holds the user's guidance for the agent.
+	Guidance []string
 	// LendsLLM and LendsQuick say for which judges Prepare sets the caller's Models.
 	LendsLLM, LendsQuick bool
 
@@ -50,15 +50,15 @@ type Host struct {
 	// dialogs, or start an agent whose own calls come to the hook. AlsoIgnores, if set, finds more.
 	Ignored     []string
 	AlsoIgnores func(call effect.Call) bool
-	// File and Folder, if set, read a path in a tool's input as the host does.
-	File, Folder Resolver
+	// Resolve, if set, reads a path in a tool's input as the host does.
+	Resolve Resolver
 	// NameServer, if set, finds the MCP server of a tool that is not named mcp__SERVER__TOOL.
 	NameServer func(u *Use)
 
 	// Prepare fills in the caller, and amends the call by what the event tells. It sees ignored tools too.
 	Prepare func(ctx context.Context, u *Use) error
 	// Result reads how a call ended. It may amend the id in e.Call.
-	Result func(e *Event) (Result, error)
+	Result func(e *Event) Result
 	// Masking is how the secrets in a tool's output are kept from the model.
 	Masking Masking
 	// Encode returns a reply in the host's format, or nil to say nothing.
@@ -73,7 +73,7 @@ type Host struct {
 	Plugin   Plugin
 	// Advise, if set, returns the step that is left to the user after an install, or why there can be none.
 	Advise func(h *Host, sys paths.System, planned Setup) (string, error)
-	// CheckSettings returns why else the host would not run the hook when it is started in dir.
+	// CheckSettings, if set, returns why else the host would not run the hook when it is started in dir.
 	CheckSettings func(h *Host, sys paths.System, dir string) error
 	Probe         Probe
 }
@@ -116,7 +116,12 @@ type Hook struct {
 // Present reports whether the agent seems to be on this machine.
 func (h *Host) Present(sys paths.System) bool {
 	_, err := exec.LookPath(h.Name)
-	return err == nil || slices.ContainsFunc(h.Markers(sys), Exists)
+	return err == nil || h.Configured(sys)
+}
+
+// Configured reports whether the agent has its folder here, as it does once it has run.
+func (h *Host) Configured(sys paths.System) bool {
+	return slices.ContainsFunc(h.Paths.Places(sys, cmp.Or(h.Marker, h.Paths.Folder)), Exists)
 }
 
 // Exists reports whether p leads to a file or folder.
@@ -125,50 +130,15 @@ func Exists(p string) bool {
 	return err == nil
 }
 
-// In returns the paths of files in one folder.
-func In(folder string, names ...string) []string {
-	return textfile.Each(func(name string) string { return folder + "/" + name }, names)
+// ProjectFolders returns those in which an agent that is started in dir may find a project's settings.
+func ProjectFolders(sys paths.System, dir string) []string {
+	if root := session.Discover(sys, dir).Root(); root != "" {
+		return slices.Compact([]string{root, sys.Real(dir)})
+	}
+	return nil
 }
 
 // TrimSpace is JavaScript's trim, which takes a byte order mark for a space too.
 func TrimSpace(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
-}
-
-// Lending is which of this machine's agents have a model for a judge whose api is "host", by title.
-type Lending struct {
-	By    []string `json:"by"`
-	NotBy []string `json:"notBy"`
-}
-
-// LendingTo returns which of the hosts lend the judge a model. It is nil for a judge that has a server of its own.
-func LendingTo(hosts []*Host, sys paths.System, j config.Judge) *Lending {
-	if j.API != config.Host {
-		return nil
-	}
-	l := &Lending{[]string{}, []string{}}
-	for _, h := range hosts {
-		switch {
-		case !h.Present(sys):
-		case j.Quick() && h.LendsQuick, !j.Quick() && h.LendsLLM:
-			l.By = append(l.By, h.Title)
-		default:
-			l.NotBy = append(l.NotBy, h.Title)
-		}
-	}
-	return l
-}
-
-// Complete reports whether the judge has a model in every agent, and there is one.
-func (l *Lending) Complete() bool { return len(l.By) > 0 && len(l.NotBy) == 0 }
-
-func (l *Lending) String() string {
-	lent := "lent by " + strings.Join(l.By, ", ")
-	switch {
-	case len(l.By) == 0:
-		return "lent by no agent on this machine, so the judge fails and allows nothing"
-	case len(l.NotBy) > 0:
-		return lent + " but not by " + strings.Join(l.NotBy, ", ") + ", where the judge fails and allows nothing"
-	}
-	return lent
 }

@@ -52,6 +52,9 @@ func (h *Host) Enabled(sys paths.System, dir string) error {
 			return err
 		}
 	}
+	if h.CheckSettings == nil {
+		return nil
+	}
 	return h.CheckSettings(h, sys, dir)
 }
 

@@ -22,12 +22,12 @@ type Result struct {
 // conclude masks a call's output and records its result. A failure of the second must not undo the first.
 func (e *Event) conclude(ctx context.Context) (r Reply) {
 	result := Result{Unjudged: true}
-	var err error
-	if !e.Host.ignores(e.Call) {
-		result, err = e.Host.Result(e)
+	judged, err := e.recallID()
+	if judged && !e.Host.ignores(e.Call) {
+		result = e.Host.Result(e)
 	}
 	e.mask(ctx, &r)
-	if err == nil && !result.Unjudged {
+	if !result.Unjudged {
 		err = errors.Join(e.followBrowser(result.Output), e.Ran(e.Call, !result.Failed)) // first, since the news can be read only once
 		r.ForAgent = strings.TrimSpace(e.news(result) + "\n" + r.ForAgent)
 	}

@@ -28,6 +28,8 @@ type Tool struct {
 	// Old and New hold a change. If the tool makes several, they are in each element of the list Edits.
 	// All is a switch that makes a change replace every match.
 	Old, New, All, Edits string
+	// Added is a field that the host itself puts in the input as the tool runs.
+	Added string
 	// Does stands in for an operation, with the words that complete "it would …" in Would.
 	// Uploads are the fields that name the files which the tool then takes in, alone or in any list or table.
 	Does    effect.Rule
@@ -41,7 +43,7 @@ type Tool struct {
 	Amend func(u *Use)
 }
 
-// A Resolver returns the path that a host takes a written one for. An empty File stays empty.
+// A Resolver returns the path that a host takes a written one for. For a Folder, that may be empty.
 type Resolver func(u *Use, written string) string
 
 // A Use is an event's tool call on its way to the guard.
@@ -104,13 +106,15 @@ func (u *Use) fill(tool Tool) {
 	call := &u.Call
 	call.Op, call.Command, call.URL, call.Patch = tool.Op, u.Need(tool.Command), u.Need(tool.URL), u.Need(tool.Patch)
 	if tool.File != "" {
-		call.Path = u.resolve(u.Need(tool.File), tool.Resolve, u.Host.File)
+		if written := u.Need(tool.File); written != "" {
+			call.Path = u.resolve(tool, written)
+		}
 		if call.Path == "" {
 			u.badInput("has an empty " + tool.File)
 		}
 	}
 	if tool.Folder != "" {
-		call.Path = cmp.Or(u.resolve(u.May(tool.Folder), tool.Resolve, u.Host.Folder), call.Dir)
+		call.Path = cmp.Or(u.resolve(tool, u.May(tool.Folder)), call.Dir)
 	}
 	if tool.Op == effect.OpSearch {
 		call.Glob = u.May(tool.Glob)
@@ -138,7 +142,7 @@ func (u *Use) addUploads(named gjson.Result) {
 			u.addUploads(item)
 		}
 	} else if named.Str != "" {
-		u.Call.Uploads = append(u.Call.Uploads, u.resolve(named.Str, nil, u.Host.File))
+		u.Call.Uploads = append(u.Call.Uploads, u.resolve(Tool{}, named.Str))
 	}
 }
 
@@ -152,15 +156,18 @@ func (u *Use) fillUnknown() {
 	}
 }
 
-func (u *Use) resolve(written string, ofTool, ofHost Resolver) string {
+func (u *Use) resolve(tool Tool, written string) string {
 	switch {
-	case ofTool != nil:
-		return ofTool(u, written)
-	case ofHost != nil:
-		return ofHost(u, written)
+	case tool.Resolve != nil:
+		return tool.Resolve(u, written)
+	case u.Host.Resolve != nil:
+		return u.Host.Resolve(u, written)
 	}
 	return written
 }
+
+// Absolute is the [Resolver] that starts where the event does. It drops each ".." before any link is followed, and takes ~ for a name.
+func Absolute(u *Use, written string) string { return u.System.Abs(u.Event.Call.Dir, written) }
 
 func (u *Use) changes(tool Tool) (changes []effect.Change) {
 	edits := []gjson.Result{gjson.ParseBytes(u.Call.Input)}

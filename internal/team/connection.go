@@ -5,7 +5,6 @@ package team
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -104,7 +103,7 @@ func Connect(ctx context.Context, sys paths.System, c Connection, leave func(*Cl
 	if err := textfile.Replace(config.TeamPolicyPath(sys), []byte(policy.Text)); err != nil {
 		return nil, err
 	}
-	if err := save(file(sys, shipper.ConnectionFile), client.Connection); err != nil {
+	if err := textfile.ReplaceJSON(file(sys, shipper.ConnectionFile), client.Connection); err != nil {
 		return nil, err
 	}
 	// A shipper that the server turned away has left its file, which would keep the next from starting.
@@ -120,7 +119,7 @@ func enrol(sys paths.System) (enrolment string, err error) {
 	if err != nil {
 		return "", err
 	}
-	return rand.Text(), save(file(sys, marksFile), ends)
+	return rand.Text(), textfile.ReplaceJSON(file(sys, marksFile), ends)
 }
 
 // Open returns the client of a connected machine, or [ErrNotConnected].
@@ -148,20 +147,8 @@ func Disconnect(sys paths.System) error {
 	return os.RemoveAll(file(sys, ""))
 }
 
-func save[T any](path string, value T) error {
-	text, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return textfile.Replace(path, text)
-}
-
 func load[T any](path string, value *T) error {
-	text, err := textfile.Read(path)
-	if err == nil {
-		err = json.Unmarshal(text, value)
-	}
-	if err != nil {
+	if err := textfile.ReadJSON(path, value); err != nil {
 		return fmt.Errorf("%s cannot be read (%w): run `stile disconnect`, and connect again", path, err)
 	}
 	return nil

@@ -61,7 +61,7 @@ func (c *Client) ship(ctx context.Context) (moved bool, err error) {
 	if maps.Equal(reached, marks) || !c.stillConnected() {
 		return false, err
 	}
-	return true, cmp.Or(save(file(c.sys, marksFile), reached), err)
+	return true, cmp.Or(textfile.ReplaceJSON(file(c.sys, marksFile), reached), err)
 }
 
 // Backlog returns how many bytes of the journal the server is not known to have.

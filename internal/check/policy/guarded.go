@@ -73,7 +73,6 @@ var (
 	}
 
 	moves = append(slices.Clone(agents.Moves),
-		agentpaths.Move{Variable: "XDG_CONFIG_HOME", To: "/", From: ".config/"},
 		agentpaths.Move{Variable: "XDG_DATA_HOME", To: "/", From: ".local/share/"},
 		agentpaths.Move{Variable: "ZDOTDIR", To: "/.z", From: ".z"},
 		agentpaths.Move{Variable: "CARGO_HOME", From: ".cargo"},

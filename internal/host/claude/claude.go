@@ -33,8 +33,7 @@ var Host = &host.Host{
 	Name:     name,
 	Title:    "Claude Code",
 	Paths:    agentpaths.Claude,
-	Markers:  func(sys paths.System) []string { return []string{configFolder(sys)} },
-	Guidance: func(sys paths.System) []string { return []string{configFolder(sys) + "/CLAUDE.md"} },
+	Guidance: []string{".claude/CLAUDE.md"},
 	LendsLLM: true,
 
 	Fields: host.Fields{Event: "hook_event_name", Session: "session_id", CallID: "tool_use_id", Dir: "cwd", Tool: "tool_name", Input: "tool_input", Source: "source"},
@@ -87,12 +86,11 @@ var Host = &host.Host{
 		"CronCreate", "CronDelete", "CronList", "ScheduleWakeup", "EnterWorktree",
 	},
 	AlsoIgnores: isHarmlessUse,
-	File:        trimmed,
-	Folder:      trimmed,
+	Resolve:     func(_ *host.Use, written string) string { return host.TrimSpace(written) },
 
 	Prepare: prepare,
-	Result: func(e *host.Event) (host.Result, error) {
-		return host.Result{Failed: e.Name == postToolUseFailure, Output: e.Get("tool_response").Raw + e.Get("error").Str}, nil
+	Result: func(e *host.Event) host.Result {
+		return host.Result{Failed: e.Name == postToolUseFailure, Output: e.Get("tool_response").Raw + e.Get("error").Str}
 	},
 	Masking: host.Masking{Output: "tool_response", OnlySuccess: true, Fixed: "error", Answers: []string{"AskUserQuestion"}},
 	Encode:  encode,
@@ -101,8 +99,6 @@ var Host = &host.Host{
 	CheckSettings: checkSettings,
 	Probe:         host.Probe{Tool: "Write", Field: "file_path", Verdict: "hookSpecificOutput.permissionDecision"},
 }
-
-func trimmed(_ *host.Use, written string) string { return host.TrimSpace(written) }
 
 func nameCell(u *host.Use) {
 	change := &u.Call.Changes[0]

@@ -11,20 +11,16 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/procs"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
-func configFolder(sys paths.System) string {
-	return sys.FromEnv("CLAUDE_CONFIG_DIR", sys.Home+"/.claude")
-}
-
-func userSettings(sys paths.System) string { return configFolder(sys) + "/settings.json" }
+func userSettings(sys paths.System) string { return agentpaths.Claude.Dir(sys) + "/settings.json" }
 
 func projectSettings(folder string) []string {
 	return []string{folder + "/.claude/settings.json", folder + "/.claude/settings.local.json"}
@@ -149,10 +145,8 @@ func leavesHooksAlone(file string) error {
 
 func checkSettings(_ *host.Host, sys paths.System, dir string) (err error) {
 	files := []string{managedSettings(sys)}
-	if root := session.Discover(sys, dir).Root(); root != "" {
-		for _, folder := range slices.Compact([]string{root, sys.Real(dir)}) {
-			files = append(files, projectSettings(folder)...)
-		}
+	for _, folder := range host.ProjectFolders(sys, dir) {
+		files = append(files, projectSettings(folder)...)
 	}
 	for _, file := range files {
 		err = errors.Join(err, leavesHooksAlone(file))

@@ -16,7 +16,6 @@ import (
 	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/agentpaths"
-	"github.com/stile/stile/internal/sys/paths"
 )
 
 const (
@@ -32,8 +31,7 @@ var Host = &host.Host{
 	Name:     "codex",
 	Title:    "Codex",
 	Paths:    agentpaths.Codex,
-	Markers:  func(sys paths.System) []string { return []string{userFolder(sys)} },
-	Guidance: func(sys paths.System) []string { return host.In(userFolder(sys), "AGENTS.override.md", "AGENTS.md") },
+	Guidance: []string{".codex/AGENTS.override.md", ".codex/AGENTS.md"},
 
 	Fields: host.Fields{Event: "hook_event_name", Session: "session_id", CallID: "tool_use_id", Dir: "cwd", Tool: "tool_name", Input: "tool_input", Source: "source"},
 	// All but the first may fail open: without an answer Codex prompts as it always would.
@@ -219,7 +217,7 @@ func (w wrapper) Wrap(launcher []string) (string, bool) {
 	return w.Wrapper.Wrap(launcher)
 }
 
-func result(ended *host.Event) (host.Result, error) {
+func result(ended *host.Event) host.Result {
 	e := eventOf(ended)
 	kept := e.notes()
 	kept.take(e.promptKey(e.Arg("command").Str))
@@ -232,7 +230,7 @@ func result(ended *host.Event) (host.Result, error) {
 	if strings.Contains(r.Output, "stile: nothing was run") && e.mayPrompt() && e.history.sandbox() != noSandbox {
 		r.ConfinedNote = sendAgain
 	}
-	return r, nil
+	return r
 }
 
 // encode says nothing of a call that runs as it is: Codex takes a bare allow for a failure.

@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
@@ -27,9 +28,10 @@ const (
 	explainsFailure = ` || sh -c 'echo "stile is missing or has failed: tell the user" >&2; exit 2'`
 )
 
+// userFolder follows the links in CODEX_HOME, as Codex does.
 func userFolder(sys paths.System) string {
-	if dir := os.Getenv("CODEX_HOME"); sys.IsAbs(dir) {
-		return sys.Real(sys.Abs("/", dir))
+	if dir := agentpaths.Codex.Dir(sys); dir != sys.Home+"/.codex" {
+		return sys.Real(dir)
 	}
 	return sys.Home + "/.codex"
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/agentpaths"
-	"github.com/stile/stile/internal/sys/paths"
 )
 
 const (
@@ -28,12 +27,11 @@ const (
 
 // Host is GitHub Copilot CLI.
 var Host = &host.Host{
-	Name:    "copilot",
-	Title:   "Copilot CLI",
-	Paths:   agentpaths.Copilot,
-	Markers: func(sys paths.System) []string { return []string{configFolder(sys)} },
+	Name:  "copilot",
+	Title: "Copilot CLI",
+	Paths: agentpaths.Copilot,
 
-	Guidance: func(sys paths.System) []string { return host.In(configFolder(sys), "copilot-instructions.md") },
+	Guidance: []string{".copilot/copilot-instructions.md"},
 
 	Fields: host.Fields{Event: "hookName", Session: "sessionId", Dir: "cwd", Tool: "toolName", Input: "toolArgs", Source: "source"},
 	Hooks: []host.Hook{
@@ -69,8 +67,7 @@ var Host = &host.Host{
 		"skill", "fetch_copilot_cli_documentation", "session_store_sql",
 	},
 	AlsoIgnores: keepsToItsDatabase,
-	File:        absolute,
-	Folder:      absolute,
+	Resolve:     host.Absolute,
 	NameServer:  nameServer,
 
 	Prepare: prepare,
@@ -136,7 +133,7 @@ func decide(ctx context.Context, e *host.Event) (host.Reply, error) {
 	if e.Call.Tool == "task" { // the new subagent's calls will name only this caller
 		return host.Reply{}, e.Adopt(e.Get("agentId").Str)
 	}
-	r, err := e.DecideWithoutID(ctx)
+	r, err := e.Decide(ctx)
 	if r.Decision != nil && r.Decision.Action.Runs() && hasDenials(e, r.Call) {
 		r.Decision = nil
 	}
@@ -150,14 +147,6 @@ func fitsReply(u *host.Use) {
 			u.Fail(errors.New("its input is too large, or nested too deeply"))
 		}
 	}
-}
-
-// absolute keeps ~ and $HOME as plain names, as Copilot does.
-func absolute(u *host.Use, written string) string {
-	if written == "" {
-		return ""
-	}
-	return u.System.Abs(u.Call.Dir, written)
 }
 
 // eachPath makes a part of the call for each place that a search names.
@@ -189,7 +178,7 @@ func prepare(_ context.Context, u *host.Use) error {
 		u.Caller.Wrapper = outlined{u.PlainWrapper(), u.Call.Command}
 	}
 	if !u.Get("parentAgentId").Exists() {
-		u.Caller.Conversation = transcript(configFolder(u.System) + "/session-state/" + u.Call.Session + "/events.jsonl")
+		u.Caller.Conversation = transcript(agentpaths.Copilot.Dir(u.System) + "/session-state/" + u.Call.Session + "/events.jsonl")
 	}
 	return nil
 }
@@ -206,12 +195,11 @@ func (w outlined) Wrap(launcher []string) (string, bool) {
 	return commands.Unreached() + confined, ok && err == nil
 }
 
-func result(e *host.Event) (r host.Result, err error) {
-	e.Call.ID, err = e.RecallID()
-	r.Unjudged, r.Output = e.Call.ID == "", e.Get("toolResult.textResultForLlm").Str+e.Get("error").Str
+func result(e *host.Event) (r host.Result) {
+	r.Output = e.Get("toolResult.textResultForLlm").Str + e.Get("error").Str
 	_, status, ended := strings.Cut(r.Output[strings.LastIndexByte(r.Output, '\n')+1:], " completed with exit code ")
 	r.Failed = e.Name == postToolUseFailure || e.Call.Tool == "bash" && ended && status != "0>"
-	return r, err
+	return r
 }
 
 type reply struct {

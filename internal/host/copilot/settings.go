@@ -9,16 +9,12 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/procs"
 )
 
-func configFolder(sys paths.System) string {
-	return sys.FromEnv("COPILOT_HOME", sys.Home+"/.copilot")
-}
-
-func hookFile(sys paths.System) string { return configFolder(sys) + "/hooks/stile.json" }
+func hookFile(sys paths.System) string { return agentpaths.Copilot.Dir(sys) + "/hooks/stile.json" }
 
 func runsHooks(file string, s host.Settings) error {
 	if len(s.Get("disabledHooks").Array()) > 0 { // each is a hash of what the hook runs
@@ -29,8 +25,8 @@ func runsHooks(file string, s host.Settings) error {
 
 // settingsFiles lists a project's settings whether or not it is trusted, since that takes one key press.
 func settingsFiles(sys paths.System, dir string) []string {
-	files := []string{configFolder(sys) + "/settings.json"}
-	for _, folder := range projectFolders(sys, dir) {
+	files := []string{agentpaths.Copilot.Dir(sys) + "/settings.json"}
+	for _, folder := range host.ProjectFolders(sys, dir) {
 		for _, settings := range [...]string{"/.github/copilot/settings", "/.claude/settings"} {
 			files = append(files, folder+settings+".json", folder+settings+".local.json")
 		}
@@ -70,24 +66,20 @@ func headless() bool {
 	})
 }
 
-func projectFolders(sys paths.System, dir string) []string {
-	if root := session.Discover(sys, dir).Root(); root != "" {
-		return slices.Compact([]string{root, sys.Real(dir)})
-	}
-	return nil
-}
-
 // nameServer turns server-tool into mcp__server__tool, so that one rule serves every host.
 // Both names may hold hyphens, so only the servers' own tell where the first ends.
 func nameServer(u *host.Use) {
 	servers := []string{"github-mcp-server"}
-	files := []string{configFolder(u.System) + "/mcp-config.json"}
-	for _, folder := range projectFolders(u.System, u.Call.Dir) {
-		files = append(files, folder+"/.mcp.json", folder+"/.github/mcp.json")
+	defined := agentpaths.Copilot.Servers
+	files := agentpaths.Copilot.Places(u.System, defined.User...)
+	for _, folder := range host.ProjectFolders(u.System, u.Call.Dir) {
+		for _, name := range defined.Project {
+			files = append(files, folder+"/"+name)
+		}
 	}
 	for _, file := range files {
 		s, _ := host.ReadCommentedSettings(file) // Copilot starts no server from a file that cannot be read
-		for name := range s.Get("mcpServers").ForEach {
+		for name := range s.Get(defined.Key).ForEach {
 			servers = append(servers, strings.ReplaceAll(name.Str, ".", "-"))
 		}
 	}

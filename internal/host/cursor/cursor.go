@@ -15,7 +15,6 @@ import (
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/agentpaths"
-	"github.com/stile/stile/internal/sys/paths"
 )
 
 const (
@@ -28,10 +27,9 @@ const (
 
 // Host is Cursor: the editor, its command line and its SDK.
 var Host = &host.Host{
-	Name:    "cursor",
-	Title:   "Cursor",
-	Paths:   agentpaths.Cursor,
-	Markers: func(sys paths.System) []string { return []string{sys.Home + "/.cursor"} },
+	Name:  "cursor",
+	Title: "Cursor",
+	Paths: agentpaths.Cursor,
 
 	Fields: host.Fields{Event: "hook_event_name", Session: "conversation_id", CallID: "tool_use_id", Dir: "cwd", Tool: "tool_name", Input: "tool_input"},
 	Hooks: []host.Hook{
@@ -61,25 +59,23 @@ var Host = &host.Host{
 		"WebSearch": {Op: effect.OpLookup, Amend: func(u *host.Use) { u.Call.Pattern = cmp.Or(u.May("search_term"), u.May("query")) }},
 	},
 	Ignored: []string{"Task", "TodoWrite", "AskQuestion", "SwitchMode", "CreatePlan", "Await", "ListMcpResources"},
-	File:    resolve,
-	Folder:  resolve,
+	Resolve: resolve,
 
 	Prepare: prepare,
-	Result: func(e *host.Event) (host.Result, error) {
+	Result: func(e *host.Event) host.Result {
 		output := e.Get("tool_output")
 		return host.Result{
 			Failed:   e.Name == postToolUseFailure || output.Get("exitCode").Int() != 0 || output.Get("isError").Bool(),
 			Output:   output.Raw + e.Get("error_message").Str,
 			Unjudged: e.Get("failure_type").Str == "permission_denied",
-		}, nil
+		}
 	},
 	Masking: host.Masking{Output: "tool_output", OnlyMCP: true, Fixed: "error_message", Answers: []string{"AskQuestion"}},
 	Encode:  encode,
 
-	HookFile:      host.HookFile{Path: hookFile, TimeoutUnit: time.Second, Comments: true, Flat: true, Check: loadable},
-	Advise:        advise,
-	CheckSettings: func(*host.Host, paths.System, string) error { return nil }, // no setting switches the user's hooks off
-	Probe:         host.Probe{Tool: "Write", Field: "file_path", Verdict: "permission"},
+	HookFile: host.HookFile{Path: hookFile, TimeoutUnit: time.Second, Comments: true, Flat: true, Check: loadable},
+	Advise:   advise,
+	Probe:    host.Probe{Tool: "Write", Field: "file_path", Verdict: "permission"},
 }
 
 // parse starts each call from the workspace, as Cursor's file tools do, and names an MCP tool as Claude Code does.
@@ -130,7 +126,7 @@ const shellNote = "Under stile no command keeps its directory or variables for t
 // freshShell makes a command do what its text says. Cursor's shell would keep the
 // directory, variables and functions of earlier commands, and its events tell of none.
 func freshShell(u *host.Use) {
-	u.Call.Dir = cmp.Or(resolve(u, cmp.Or(u.May("cwd"), u.May("working_directory"), u.Get("cwd").Str)), u.Call.Dir)
+	u.Call.Dir = resolve(u, cmp.Or(u.May("cwd"), u.May("working_directory"), u.Get("cwd").Str))
 	u.Pin("cwd", u.Call.Dir)
 	u.Pin("command", "(\n"+u.Call.Command+"\n\n)") // the empty line ends one that is continued
 }
@@ -146,8 +142,6 @@ func leavesState(command string) bool {
 // resolve drops each ".." before any link is followed, and knows no variables, as Cursor does.
 func resolve(u *host.Use, written string) string {
 	switch {
-	case written == "":
-		return ""
 	case strings.HasPrefix(written, "file://"):
 		u.Fail(errors.New("a file must be named by its path, not by an address"))
 	case written == "~", strings.HasPrefix(written, "~/"), strings.HasPrefix(written, `~\`):

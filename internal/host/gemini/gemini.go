@@ -10,7 +10,6 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/sys/agentpaths"
-	"github.com/stile/stile/internal/sys/paths"
 )
 
 const (
@@ -24,8 +23,8 @@ var Host = &host.Host{
 	Name:     "gemini",
 	Title:    "Gemini CLI",
 	Paths:    agentpaths.Gemini,
-	Markers:  func(sys paths.System) []string { return []string{userSettings(sys)} }, // other programs of Google's use the folder too
-	Guidance: func(sys paths.System) []string { return []string{configFolder(sys) + "/GEMINI.md"} },
+	Marker:   ".gemini/settings.json", // other programs of Google's use the folder too
+	Guidance: []string{".gemini/GEMINI.md"},
 
 	// The directory is where Gemini was started, whatever a call's own is.
 	Fields: host.Fields{Event: "hook_event_name", Session: "session_id", Dir: "cwd", Tool: "tool_name", Input: "tool_input", Source: "source"},
@@ -43,9 +42,9 @@ var Host = &host.Host{
 		"write_file":        {Op: effect.OpWrite, File: "file_path", New: "content"},
 		"replace":           {Op: effect.OpEdit, File: "file_path", Old: "old_string", New: "new_string", All: "allow_multiple", Resolve: editedFile},
 		"save_memory":       {Op: effect.OpEdit, Amend: saveMemory},
-		"list_directory":    {Op: effect.OpList, Amend: func(u *host.Use) { u.Call.Path = absolute(u, u.Need("dir_path")) }},
-		"glob":              {Op: effect.OpList, Folder: "dir_path", Glob: "pattern"},
-		searchTool:          {Op: effect.OpSearch, Folder: "dir_path", Glob: "include_pattern", Pattern: "pattern", Amend: amendSearch},
+		"list_directory":    {Op: effect.OpList, Amend: func(u *host.Use) { u.Call.Path = host.Absolute(u, u.Need("dir_path")) }},
+		"glob":              {Op: effect.OpList, Folder: "dir_path", Glob: "pattern", Resolve: decoded},
+		searchTool:          {Op: effect.OpSearch, Folder: "dir_path", Glob: "include_pattern", Pattern: "pattern", Added: "context", Resolve: decoded, Amend: amendSearch},
 		"google_web_search": {Op: effect.OpLookup, Pattern: "query"},
 		"web_fetch":         {Amend: fetch},
 		"read_many_files":   {Amend: readMany},
@@ -56,8 +55,7 @@ var Host = &host.Host{
 		"tracker_create_task", "tracker_update_task", "tracker_get_task", "tracker_list_tasks", "tracker_add_dependency", "tracker_visualize",
 		"invoke_agent", "activate_skill", "get_internal_docs", "list_mcp_resources", "list_background_processes", "read_background_output",
 	},
-	File:   toolFile,
-	Folder: decoded,
+	Resolve: toolFile,
 	NameServer: func(u *host.Use) {
 		if named, ok := strings.CutPrefix(u.Call.Tool, "mcp_"); ok && u.Call.App == "" {
 			u.Call.App, _, _ = strings.Cut(named, "_")
@@ -89,7 +87,7 @@ func decide(ctx context.Context, e *host.Event) (r host.Reply, err error) {
 	if err := keepsOwnRules(e.System, e.Call.Dir); err != nil {
 		return r, err
 	}
-	return e.DecideWithoutID(ctx)
+	return e.Decide(ctx)
 }
 
 func prepare(_ context.Context, u *host.Use) error {
@@ -103,12 +101,11 @@ func prepare(_ context.Context, u *host.Use) error {
 	return nil
 }
 
-func result(e *host.Event) (r host.Result, err error) {
-	e.Call.ID, err = e.RecallID()
-	r.Unjudged, r.Output = e.Call.ID == "", e.Get("tool_response.llmContent").String()
+func result(e *host.Event) (r host.Result) {
+	r.Output = e.Get("tool_response.llmContent").String()
 	r.Failed = e.Get("tool_response.error").IsObject() ||
 		e.Call.Tool == shellTool && (strings.Contains(r.Output, "\nExit Code: ") || strings.Contains(r.Output, "\nSignal: "))
-	return r, err
+	return r
 }
 
 func encode(_ *host.Event, r host.Reply) []byte {

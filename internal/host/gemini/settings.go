@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
@@ -21,9 +22,7 @@ const failClosed = " || { echo 'stile did not answer, so this call is blocked. T
 // label is the hook's name, on the screen and in the list of disabled hooks.
 const label = "stile"
 
-func home(sys paths.System) string         { return sys.FromEnv("GEMINI_CLI_HOME", sys.Home) }
-func configFolder(sys paths.System) string { return home(sys) + "/.gemini" }
-func userSettings(sys paths.System) string { return configFolder(sys) + "/settings.json" }
+func userSettings(sys paths.System) string { return agentpaths.Gemini.Dir(sys) + "/settings.json" }
 
 func advise(_ *host.Host, sys paths.System, _ host.Setup) (string, error) {
 	if sys.OS == paths.Windows {
@@ -121,7 +120,7 @@ func trusted(sys paths.System, dir string, all layers) error {
 	if _, enabled := ownLayers.last("security.folderTrust.enabled"); enabled.Type == gjson.False {
 		return nil
 	}
-	rules, err := host.ReadCommentedSettings(sys.FromEnv("GEMINI_CLI_TRUSTED_FOLDERS_PATH", configFolder(sys)+"/trustedFolders.json"))
+	rules, err := host.ReadCommentedSettings(sys.FromEnv("GEMINI_CLI_TRUSTED_FOLDERS_PATH", agentpaths.Gemini.Dir(sys)+"/trustedFolders.json"))
 	if err != nil {
 		return err
 	}
@@ -147,7 +146,7 @@ func envFile(sys paths.System, dir string) string {
 	for at := folders[0]; at != sys.Dir(at); at = sys.Dir(at) {
 		folders = append(folders, sys.Dir(at))
 	}
-	for _, folder := range append(folders, home(sys)) {
+	for _, folder := range append(folders, sys.Dir(agentpaths.Gemini.Dir(sys))) {
 		for _, name := range [...]string{".gemini/.env", ".env"} {
 			if file := sys.Abs(folder, name); host.Exists(file) {
 				return file

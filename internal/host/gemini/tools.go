@@ -12,11 +12,12 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
 func saveMemory(u *host.Use) {
-	u.Call.Path, u.Call.Changes = configFolder(u.System)+"/GEMINI.md", []effect.Change{{New: u.Need("fact")}}
+	u.Call.Path, u.Call.Changes = agentpaths.Gemini.Dir(u.System)+"/GEMINI.md", []effect.Change{{New: u.Need("fact")}}
 }
 
 // amendSearch has a glob stand in for no_ignore, since both reach what git ignores.
@@ -48,10 +49,10 @@ func readMany(u *host.Use) {
 	call := u.Call
 	for _, included := range u.Arg("include").Array() {
 		one, pattern := call, strings.ReplaceAll(included.Str, `\`, "/")
-		one.Op, one.Path = effect.OpRead, absolute(u, pattern)
+		one.Op, one.Path = effect.OpRead, host.Absolute(u, pattern)
 		if info, err := os.Stat(one.Path); err != nil || info.IsDir() {
 			folder, glob := doublestar.SplitPattern(pattern)
-			one.Op, one.Path, one.Glob, one.Pattern = effect.OpSearch, absolute(u, folder), glob, "."
+			one.Op, one.Path, one.Glob, one.Pattern = effect.OpSearch, host.Absolute(u, folder), glob, "."
 			if strings.Contains(glob, "..") || strings.Contains(pattern, "(") || strings.Contains(glob, "{/") || strings.Contains(glob, ",/") {
 				one = call // such a glob may lead anywhere
 			}
@@ -74,9 +75,6 @@ func readPlan(u *host.Use) {
 	u.Call.Plan = string(plan)
 }
 
-// absolute reads a path from where Gemini was started. Gemini cleans it before it follows links, and ~ means nothing to it.
-func absolute(u *host.Use, written string) string { return u.System.Abs(u.Event.Call.Dir, written) }
-
 // toolFile resolves the path of a tool that reads or writes one file.
 func toolFile(u *host.Use, written string) string {
 	written = strings.ReplaceAll(written, "\x00", "")
@@ -90,11 +88,11 @@ func toolFile(u *host.Use, written string) string {
 func withoutMention(u *host.Use, p string) string {
 	named, mentioned := strings.CutPrefix(p, "@")
 	stripped := strings.TrimLeft(named, `/\`)
-	if !mentioned || stripped == "" || host.Exists(absolute(u, p)) {
+	if !mentioned || stripped == "" || host.Exists(host.Absolute(u, p)) {
 		return p
 	}
 	first, _, _ := strings.Cut(strings.ReplaceAll(p, `\`, "/"), "/")
-	if stripped == named && host.Exists(absolute(u, first)) {
+	if stripped == named && host.Exists(host.Absolute(u, first)) {
 		return p
 	}
 	return stripped
@@ -103,7 +101,7 @@ func withoutMention(u *host.Use, p string) string {
 // decoded makes a path absolute and undoes its %-escapes. Some tools do that a
 // second time, after following links, so a path that would change again is a fault.
 func decoded(u *host.Use, written string) string {
-	p := absolute(u, unescaped(absolute(u, written)))
+	p := host.Absolute(u, unescaped(host.Absolute(u, written)))
 	if target := u.System.Real(p); unescaped(target) != target {
 		u.Fail(fmt.Errorf("the path %q holds %%-escapes that Gemini may read in two ways", written))
 	}
@@ -138,7 +136,7 @@ func shellFolder(u *host.Use, written string) string {
 	if written == "" {
 		return u.Event.Call.Dir
 	}
-	dir := absolute(u, written)
+	dir := host.Absolute(u, written)
 	target := u.System.Real(dir)
 	if target != dir {
 		u.Pin("dir_path", target)

@@ -79,8 +79,8 @@ func TestEveryHostNamesPathsThatThePolicyGuards(t *testing.T) {
 		return guard.Guard{System: sys}.Check(t.Context(), call).Action == effect.Deny
 	}
 	for _, h := range All() {
-		if !slices.Contains(agentpaths.Known, h.Paths) || len(h.Paths.Secrets) == 0 || len(h.Paths.Settings) == 0 {
-			t.Errorf("%s needs an entry in agentpaths.Known, with its secrets and settings", h.Name)
+		if !slices.Contains(agentpaths.Known, h.Paths) || h.Paths.Name != h.Name || len(h.Paths.Secrets) == 0 || len(h.Paths.Settings) == 0 {
+			t.Errorf("%s needs an entry in agentpaths.Known, with its name, secrets and settings", h.Name)
 			continue
 		}
 		for _, secret := range h.Paths.Secrets {

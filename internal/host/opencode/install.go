@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/sandbox/launch"
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
@@ -34,14 +34,7 @@ func pluginFor(binary string) string {
 
 // configFolders returns those from which opencode loads plugins in every project, the user's choice first.
 func configFolders(sys paths.System) []string {
-	folders := []string{sys.Home + "/.config/opencode"}
-	if dir := os.Getenv("XDG_CONFIG_HOME"); sys.IsAbs(dir) {
-		folders[0] = sys.Abs(dir, "opencode")
-	}
-	if dir := os.Getenv("OPENCODE_CONFIG_DIR"); sys.IsAbs(dir) {
-		folders = slices.Insert(folders, 0, sys.Abs("/", dir))
-	}
-	return slices.Compact(folders)
+	return agentpaths.Opencode.Places(sys, agentpaths.Opencode.Folder)
 }
 
 // A pluginCopy is stile's plugin as it is on the disk.

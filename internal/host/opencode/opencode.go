@@ -15,20 +15,16 @@ import (
 	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/display"
-	"github.com/stile/stile/internal/sys/paths"
 )
 
 const name = "opencode"
 
 // Host is opencode.
 var Host = &host.Host{
-	Name:    name,
-	Title:   name,
-	Paths:   agentpaths.Opencode,
-	Markers: configFolders,
-	Guidance: func(sys paths.System) []string {
-		return []string{configFolders(sys)[0] + "/AGENTS.md", sys.Home + "/.claude/CLAUDE.md"}
-	},
+	Name:     name,
+	Title:    name,
+	Paths:    agentpaths.Opencode,
+	Guidance: []string{".config/opencode/AGENTS.md", ".claude/CLAUDE.md"},
 
 	// The session is the one that the user began, and the directory is opencode's own.
 	Fields: host.Fields{Event: "event", Session: "root", CallID: "callID", Dir: "directory", Tool: "tool", Input: "args"},
@@ -54,8 +50,8 @@ var Host = &host.Host{
 		"edit":        {Op: effect.OpEdit, File: "filePath", Old: "oldString", New: "newString", All: "replaceAll"},
 		"multiedit":   {Op: effect.OpEdit, File: "filePath", Edits: "edits", Old: "oldString", New: "newString", All: "replaceAll"},
 		"apply_patch": {Op: effect.OpPatch, Patch: "patchText", Amend: host.PlainHeaders},
-		"glob":        {Op: effect.OpList, Folder: "path", Glob: "pattern", Resolve: globbedFolder},
-		"list":        {Op: effect.OpList, Folder: "path"},
+		"glob":        {Op: effect.OpList, Folder: "path", Glob: "pattern"},
+		"list":        {Op: effect.OpList, Folder: "path", Resolve: host.Absolute},
 		"grep":        {Op: effect.OpSearch, Folder: "path", Glob: "include", Pattern: "pattern", Resolve: searchedFolder},
 		"webfetch":    {Op: effect.OpFetch, URL: "url"},
 		"websearch":   {Op: effect.OpLookup, Pattern: "query"},
@@ -68,14 +64,13 @@ var Host = &host.Host{
 		"todowrite", "todoread", "question", "plan_enter", "plan_exit", "skill", "invalid", "task",
 		"list_mcp_resources", "list_mcp_resource_templates",
 	},
-	File:       locate,
-	Folder:     func(u *host.Use, written string) string { return u.System.Abs(u.Call.Dir, written) },
+	Resolve:    locate,
 	NameServer: renameMCPTool,
 
 	Prepare: prepare,
-	Result: func(e *host.Event) (host.Result, error) {
+	Result: func(e *host.Event) host.Result {
 		exit := e.Get("exit") // null for a command that was stopped
-		return host.Result{Failed: e.Get("failed").Exists() || exit.Exists() && exit.Raw != "0", Output: e.Get("output").Raw}, nil
+		return host.Result{Failed: e.Get("failed").Exists() || exit.Exists() && exit.Raw != "0", Output: e.Get("output").Raw}
 	},
 	Masking: host.Masking{Output: "output", Answers: []string{"question"}},
 	Encode:  encode,

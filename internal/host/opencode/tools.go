@@ -15,13 +15,11 @@ import (
 
 // locate expands no tilde, and takes ".." out of a relative path before any link is followed.
 func locate(u *host.Use, written string) string {
-	if written == "" || u.System.IsAbs(written) {
+	if u.System.IsAbs(written) {
 		return written
 	}
 	return u.System.Abs(u.Call.Dir, written)
 }
-
-func globbedFolder(u *host.Use, written string) string { return locate(u, cmp.Or(written, ".")) }
 
 func amendShell(u *host.Use) {
 	u.Call.Op, u.Call.Shell = shellOp(u.System, u.Get("shell").Str), host.FindShell(u.Get("shell").Str)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/sandbox/launch"
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/paths"
 )
 
@@ -26,12 +27,7 @@ const (
 	binaryFile = "binary.ts"
 )
 
-func agentFolder(sys paths.System) string {
-	if dir := sys.Expand(os.Getenv("PI_CODING_AGENT_DIR")); sys.IsAbs(dir) {
-		return sys.Abs("/", dir)
-	}
-	return sys.Home + "/.pi/agent"
-}
+func agentFolder(sys paths.System) string { return agentpaths.Pi.Dir(sys) }
 
 func extensionFolder(sys paths.System) string { return agentFolder(sys) + "/extensions/stile" }
 

@@ -14,9 +14,6 @@ import (
 )
 
 func toolFile(u *host.Use, written string) string {
-	if written == "" {
-		return ""
-	}
 	p, err := resolve(u.System, u.Call.Dir, written)
 	u.Fail(err)
 	return p

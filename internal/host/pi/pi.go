@@ -15,7 +15,6 @@ import (
 	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/display"
-	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/ui/slash"
 )
 
@@ -38,13 +37,10 @@ func New(all func() []*host.Host) *host.Host { return table(all, nil) }
 // table is for one talk with ext, or with nil for events that get only a reply.
 func table(all func() []*host.Host, ext *extension) *host.Host {
 	return &host.Host{
-		Name:    name,
-		Title:   name,
-		Paths:   agentpaths.Pi,
-		Markers: func(sys paths.System) []string { return []string{agentFolder(sys)} },
-		Guidance: func(sys paths.System) []string {
-			return host.In(agentFolder(sys), "AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
-		},
+		Name:       name,
+		Title:      name,
+		Paths:      agentpaths.Pi,
+		Guidance:   []string{".pi/agent/AGENTS.override.md", ".pi/agent/AGENTS.md", ".pi/agent/CLAUDE.md"},
 		LendsLLM:   true,
 		LendsQuick: true,
 
@@ -55,15 +51,14 @@ func table(all func() []*host.Host, ext *extension) *host.Host {
 		Tools: tools,
 		// A codemode script can do nothing but call other tools, and each of those calls comes to the hook.
 		Ignored: []string{"codemode", "tool_search", "list_mcp_resources", "list_mcp_resource_templates"},
-		File:    toolFile,
-		Folder:  func(u *host.Use, written string) string { return toolFile(u, cmp.Or(written, ".")) },
+		Resolve: toolFile,
 
 		Prepare: func(ctx context.Context, u *host.Use) error {
 			hook{u.Event, ext}.prepare(ctx, u)
 			return nil
 		},
-		Result: func(e *host.Event) (host.Result, error) {
-			return host.Result{Failed: e.Get("isError").Bool(), Unjudged: e.Get("unjudged").Bool(), Output: e.Get("output").Raw}, nil
+		Result: func(e *host.Event) host.Result {
+			return host.Result{Failed: e.Get("isError").Bool(), Unjudged: e.Get("unjudged").Bool(), Output: e.Get("output").Raw}
 		},
 		Masking: host.Masking{Output: "output"},
 		Encode:  func(_ *host.Event, r host.Reply) []byte { return host.JSON(replyOf(r)) },

@@ -2,7 +2,6 @@
 package scanned
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -45,20 +44,15 @@ func (k Key) file(sys paths.System) string {
 
 // Load returns a server's record. The error is [fs.ErrNotExist] if it was never scanned.
 func Load(sys paths.System, k Key) (s Server, err error) {
-	text, err := textfile.Read(k.file(sys))
-	if err == nil && json.Unmarshal(text, &s) != nil {
-		return Server{}, fmt.Errorf("%s: %w", k.file(sys), textfile.ErrDamaged)
+	if err := textfile.ReadJSON(k.file(sys), &s); err != nil {
+		return Server{}, fmt.Errorf("%s: %w", k.file(sys), err)
 	}
-	return s, err
+	return s, nil
 }
 
 // Save replaces a server's record.
 func Save(sys paths.System, k Key, s Server) error {
-	text, err := json.Marshal(s)
-	if err != nil {
-		return err
-	}
-	return textfile.WithRemedy(textfile.Replace(k.file(sys), text))
+	return textfile.WithRemedy(textfile.ReplaceJSON(k.file(sys), s))
 }
 
 // ReadOnly reports whether a tool is hinted to be read-only, and is unchanged. A project's server hides the user's of the same name.

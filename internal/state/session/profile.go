@@ -79,11 +79,7 @@ func (p Profile) respelled(spell func(string) string) Profile {
 
 // Save replaces the stored profile.
 func (p Profile) Save(sys paths.System) error {
-	text, err := json.Marshal(storedProfile{version, p.respelled(textfile.Escape)})
-	if err != nil {
-		return err
-	}
-	return textfile.WithRemedy(textfile.Replace(profileFile(sys, p.Root), text))
+	return textfile.WithRemedy(textfile.ReplaceJSON(profileFile(sys, p.Root), storedProfile{version, p.respelled(textfile.Escape)}))
 }
 
 // Forget removes the stored profile.

@@ -2,8 +2,12 @@
 // and notes. The policy guards them all, and each host's table names its own entry.
 package agentpaths
 
+import "slices"
+
 // Paths are the files of one agent that have rules of their own.
 type Paths struct {
+	// Name is the host's, and Folder is its own under home.
+	Name, Folder string
 	// Secrets, under home, are never read.
 	Secrets []string
 	// Protected, under home, and System, which are absolute, are never changed.
@@ -14,16 +18,23 @@ type Paths struct {
 	Skills []string
 	// Plans and Memories are globs for the folders under home that the agent may write.
 	Plans, Memories []string
-	Moves           []Move
+	Servers         Servers
+	// Moves take files out of home. Extras name further places, which the agent reads before the usual ones.
+	Moves, Extras []Move
 }
 
-// A Move is a variable that takes files out of home: what would lie at From under
-// home lies at To after the variable's value.
-type Move struct{ Variable, To, From string }
+// Servers are the files in which an agent finds its MCP servers, the strongest first.
+type Servers struct {
+	// Key is the table of servers in each file.
+	Key string
+	// User lie under home, and Project in a project.
+	User, Project []string
+}
 
 // The agents.
 var (
 	Claude = &Paths{
+		Name: "claude", Folder: ".claude",
 		Secrets: []string{
 			".claude/.credentials.json", ".claude.json", ".claude.json.backup", ".claude/backups",
 			".config/Claude/claude_desktop_config.json", "Library/Application Support/Claude/claude_desktop_config.json",
@@ -34,18 +45,22 @@ var (
 		Skills:    []string{".claude/skills", ".claude/commands", ".claude/agents"},
 		Plans:     []string{".claude/plans"},
 		Memories:  []string{".claude/projects/*/memory", ".claude/agent-memory"},
+		Servers:   Servers{"mcpServers", []string{".claude.json"}, []string{".mcp.json"}},
 		Moves:     []Move{{"CLAUDE_CONFIG_DIR", "/", ".claude/"}, {"CLAUDE_CONFIG_DIR", "/.claude.json", ".claude.json"}},
 	}
 	Codex = &Paths{
+		Name: "codex", Folder: ".codex",
 		Secrets:   []string{".codex/auth.json", ".codex/.credentials.json", ".codex/.env"},
 		Protected: []string{".codex/sessions", ".codex/shell_snapshots", ".codex/tmp", ".codex/plugins", ".codex/managed_config.toml"},
 		System:    []string{"/etc/codex"},
 		Settings:  []string{".codex/config.toml", ".codex/hooks.json", ".codex/rules"},
 		Skills:    []string{".agents/skills", ".codex/skills"},
 		Memories:  []string{".codex/memories"},
+		Servers:   Servers{"mcp_servers", []string{".codex/config.toml"}, []string{".codex/config.toml"}},
 		Moves:     []Move{{"CODEX_HOME", "/", ".codex/"}},
 	}
 	Gemini = &Paths{
+		Name: "gemini", Folder: ".gemini",
 		Secrets:   []string{".gemini/oauth_creds.json", ".gemini/.env", ".gemini/gemini-credentials.json", ".gemini/mcp-oauth-tokens.json"},
 		Protected: []string{".gemini/extensions", ".gemini/trustedFolders.json"},
 		System:    []string{"/etc/gemini-cli", "/Library/Application Support/GeminiCli"},
@@ -53,9 +68,11 @@ var (
 		Skills:    []string{".gemini/commands", ".gemini/skills", ".gemini/agents"},
 		Plans:     []string{".gemini/tmp/*/plans"},
 		Memories:  []string{".gemini/tmp/*/memory"},
+		Servers:   Servers{"mcpServers", []string{".gemini/settings.json"}, []string{".gemini/settings.json"}},
 		Moves:     []Move{{"GEMINI_CLI_HOME", "/.gemini/", ".gemini/"}},
 	}
 	Pi = &Paths{
+		Name: "pi", Folder: ".pi/agent",
 		Secrets: []string{".pi/agent/auth.json", ".pi/agent/mcp-auth.json"},
 		Protected: []string{
 			".pi/agent/settings.json", ".pi/agent/extensions", ".pi/agent/models.json", ".pi/agent/mcp.json",
@@ -63,9 +80,11 @@ var (
 		},
 		Settings: []string{".pi/settings.json", ".pi/extensions", ".pi/mcp.json", ".pi/npm", ".pi/git"},
 		Skills:   []string{".pi/skills", ".pi/prompts"},
+		Servers:  Servers{"mcpServers", []string{".pi/agent/mcp.json"}, []string{".pi/mcp.json"}},
 		Moves:    []Move{{"PI_CODING_AGENT_DIR", "/", ".pi/agent/"}},
 	}
 	Opencode = &Paths{
+		Name: "opencode", Folder: ".config/opencode",
 		Secrets: []string{
 			".local/share/opencode/auth.json", ".local/share/opencode/mcp-auth.json", ".local/share/opencode/opencode.db",
 			".local/share/opencode/opencode.db-wal", ".local/share/opencode/opencode.db-shm",
@@ -78,9 +97,14 @@ var (
 		},
 		Skills: []string{".opencode/skills", ".opencode/command", ".opencode/commands", ".opencode/agent", ".opencode/agents"},
 		Plans:  []string{".local/share/opencode/plans"},
-		Moves:  []Move{{"OPENCODE_CONFIG_DIR", "", ".config/opencode"}, {"OPENCODE_CONFIG", "", "opencode.jsonc"}},
+		Servers: Servers{
+			"mcp", []string{".config/opencode/opencode.jsonc", ".config/opencode/opencode.json"},
+			[]string{".opencode/opencode.jsonc", ".opencode/opencode.json", "opencode.jsonc", "opencode.json"},
+		},
+		Extras: []Move{{"OPENCODE_CONFIG_DIR", "", ".config/opencode"}, {"OPENCODE_CONFIG", "", "opencode.jsonc"}},
 	}
 	Copilot = &Paths{
+		Name: "copilot", Folder: ".copilot",
 		Secrets: []string{
 			".config/github-copilot", ".copilot/config.json", ".copilot/providers.json", ".copilot/mcp-config.json",
 			".copilot/mcp-oauth-config", ".copilot/mcp-secrets",
@@ -94,9 +118,11 @@ var (
 		Skills:   []string{".github/skills", ".github/agents"},
 		Plans:    []string{".copilot/session-state/*/plan.md"},
 		Memories: []string{".copilot/session-state/*/files"},
+		Servers:  Servers{"mcpServers", []string{".copilot/mcp-config.json"}, []string{".mcp.json", ".github/mcp.json"}},
 		Moves:    []Move{{"COPILOT_HOME", "/", ".copilot/"}},
 	}
 	Cursor = &Paths{
+		Name: "cursor", Folder: ".cursor",
 		Secrets: []string{
 			".cursor/auth.json", ".cursor/sdk/auth.json", ".cursor/mcp.json", ".config/cursor/auth.json",
 			".config/Cursor/User/globalStorage", "Library/Application Support/Cursor/User/globalStorage",
@@ -110,12 +136,13 @@ var (
 		Skills:   []string{".cursor/skills", ".cursor/commands", ".cursor/agents"},
 		Plans:    []string{".cursor/plans"},
 		Memories: []string{".cursor/projects/*/terminals", ".cursor/projects/*/agent-tools", ".cursor/projects/*/agent-notes"},
+		Servers:  Servers{"mcpServers", []string{".cursor/mcp.json"}, []string{".cursor/mcp.json"}},
 		Moves:    []Move{{"CURSOR_CONFIG_DIR", "/cli-config.json", ".cursor/cli-config.json"}},
 	}
 )
 
 // Known lists every agent.
-var Known = []*Paths{Claude, Codex, Gemini, Pi, Opencode, Copilot, Cursor}
+var Known = []*Paths{Claude, Codex, Gemini, Pi, Opencode, Cursor, Copilot}
 
 // Merged returns the paths of all known agents together.
 func Merged() (all Paths) {
@@ -127,7 +154,21 @@ func Merged() (all Paths) {
 		all.Skills = append(all.Skills, p.Skills...)
 		all.Plans = append(all.Plans, p.Plans...)
 		all.Memories = append(all.Memories, p.Memories...)
-		all.Moves = append(all.Moves, p.Moves...)
+		all.Moves = append(append(all.Moves, p.Moves...), p.Extras...)
 	}
+	all.Moves = append(all.Moves, xdgConfig)
 	return all
 }
+
+// ServerFiles are all the settings, under home or in a project, that may hold an MCP server's credentials.
+var ServerFiles = func() []string {
+	files := []string{
+		".claude/settings.json", ".claude/settings.local.json",
+		".vscode/mcp.json", ".config/Code/User/mcp.json", "Library/Application Support/Code/User/mcp.json",
+	}
+	for _, p := range Known {
+		files = append(append(files, p.Servers.User...), p.Servers.Project...)
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}()

@@ -1,7 +1,7 @@
 package clone
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
 
@@ -26,23 +26,15 @@ type record struct {
 
 func recordFile(root string) string { return path.Dir(root) + "/." + path.Base(root) + ".json" }
 
-func (w Workspace) record() (record, error) {
-	text, err := textfile.Read(recordFile(w.Root))
-	if err != nil {
-		return record{}, err
-	}
-	var r record
-	if json.Unmarshal(text, &r) != nil || r.Version != recordVersion || r.Fetched == nil {
+func (w Workspace) record() (r record, err error) {
+	err = textfile.ReadJSON(recordFile(w.Root), &r)
+	if errors.Is(err, textfile.ErrDamaged) || err == nil && (r.Version != recordVersion || r.Fetched == nil) {
 		return record{}, fmt.Errorf("%s is damaged, or from a newer stile", recordFile(w.Root))
 	}
-	return r, nil
+	return r, err
 }
 
 func (r record) save(root string) error {
 	r.Version = recordVersion
-	text, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	return textfile.Replace(recordFile(root), text)
+	return textfile.ReplaceJSON(recordFile(root), r)
 }

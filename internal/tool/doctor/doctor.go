@@ -91,7 +91,7 @@ func (r *report) hosts(ctx context.Context, sys paths.System, dir string) {
 	guardsAny := slices.ContainsFunc(present, func(h *host.Host) bool { return installed(sys, h) })
 	for _, h := range present {
 		_, absent := exec.LookPath(h.Name)
-		inUse := absent == nil && slices.ContainsFunc(h.Markers(sys), host.Exists)
+		inUse := absent == nil && h.Configured(sys)
 		if guardsAny && !inUse && !installed(sys, h) {
 			r.add(Warn, h.Name, "seems unused, and has no hook: if you use it, run `stile install "+h.Name+"`")
 		} else {

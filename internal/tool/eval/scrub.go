@@ -2,7 +2,6 @@ package eval
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -114,8 +113,7 @@ func aliased(sys paths.System, projects []string) ([]string, error) {
 		Version  int      `json:"v"`
 		Projects []string `json:"projects"`
 	}{Version: version}
-	text, err := textfile.Read(file)
-	if !errors.Is(err, fs.ErrNotExist) && (err != nil || json.Unmarshal(text, &table) != nil || table.Version != version) {
+	if err := textfile.ReadJSON(file, &table); err != nil && !errors.Is(err, fs.ErrNotExist) || table.Version != version {
 		return nil, fmt.Errorf("%s is damaged, or from a newer stile", sys.Abbreviate(file))
 	}
 	for _, root := range projects {
@@ -123,9 +121,5 @@ func aliased(sys paths.System, projects []string) ([]string, error) {
 			table.Projects = append(table.Projects, root)
 		}
 	}
-	text, err = json.Marshal(table)
-	if err != nil {
-		return nil, err
-	}
-	return table.Projects, textfile.Replace(file, text)
+	return table.Projects, textfile.ReplaceJSON(file, table)
 }

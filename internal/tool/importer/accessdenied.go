@@ -7,12 +7,13 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/agentpaths"
 )
 
 // readAccessDenied reads pi-access-denied's block of pi's settings. There, as in
 // stile, the most specific path wins.
 func readAccessDenied(s *collector) {
-	for _, src := range s.open("accessDenied", s.piFolder()+"/settings.json", ".pi/settings.json") {
+	for _, src := range s.open("accessDenied", agentpaths.Pi.Dir(s.sys)+"/settings.json", ".pi/settings.json") {
 		accessMode(src)
 		for _, m := range members(src.json) {
 			switch m.key {

@@ -9,13 +9,14 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/agentpaths"
 )
 
 // readClassifier reads pi-permission-classifier, whose project file replaces the user's field by field.
 func readClassifier(s *collector) {
 	const file = "extensions/pi-permission-classifier/config.json"
 	var users gjson.Result
-	for _, src := range s.open("", s.piFolder()+"/"+file, ".pi/"+file) {
+	for _, src := range s.open("", agentpaths.Pi.Dir(s.sys)+"/"+file, ".pi/"+file) {
 		classifierJudges(src, users)
 		if !src.inProject() {
 			users = src.json

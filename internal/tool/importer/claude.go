@@ -7,12 +7,12 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/agentpaths"
 )
 
 // readClaude reads Claude Code's permissions. There, as in stile, the strictest matching rule wins.
 func readClaude(s *collector) {
-	folder := s.folder("CLAUDE_CONFIG_DIR", ".claude")
-	for _, src := range s.open("permissions", folder+"/settings.json", ".claude/settings.json", ".claude/settings.local.json") {
+	for _, src := range s.open("permissions", agentpaths.Claude.Dir(s.sys)+"/settings.json", ".claude/settings.json", ".claude/settings.local.json") {
 		for _, m := range members(src.json) {
 			switch action, isList := actionNamed(m.key); {
 			case isList:

@@ -9,13 +9,14 @@ import (
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/agentpaths"
 )
 
 // readPermissionSystem reads pi-permission-system. There the last match on a surface
 // wins, while in stile the strictest does.
 func readPermissionSystem(s *collector) {
 	const file = "extensions/pi-permission-system/config.json"
-	for _, src := range s.open("", s.piFolder()+"/"+file, ".pi/"+file) {
+	for _, src := range s.open("", agentpaths.Pi.Dir(s.sys)+"/"+file, ".pi/"+file) {
 		for _, m := range members(src.json) {
 			switch {
 			case m.key == "permission" && m.value.IsObject():

@@ -1,17 +1,14 @@
 package importer
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
 
-	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
@@ -42,16 +39,6 @@ type source struct {
 
 func (s *source) inProject() bool { return s.dir != "" }
 
-// folder returns the one that a variable names, or else the one under home.
-func (s *collector) folder(variable, underHome string) string {
-	if dir := s.sys.Expand(os.Getenv(variable)); s.sys.IsAbs(dir) {
-		return s.sys.Abs("/", dir)
-	}
-	return s.sys.Home + "/" + underHome
-}
-
-func (s *collector) piFolder() string { return s.folder("PI_CODING_AGENT_DIR", ".pi/agent") }
-
 // open returns those of a tool's files that exist, the user's first. With a key,
 // only that member of each file counts.
 func (s *collector) open(key, userFile string, projectFiles ...string) (found []*source) {
@@ -73,24 +60,14 @@ func (s *collector) open(key, userFile string, projectFiles ...string) (found []
 	return found
 }
 
-func (s *source) load(key string) error {
-	text, err := textfile.Read(s.file)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && len(bytes.TrimSpace(text)) == 0 {
+func (s *source) load(key string) (err error) {
+	switch s.json, err = textfile.ReadSettings(s.file); {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 		return nil
-	}
-	if err != nil {
-		return err
-	}
-	text, err = hujson.Standardize(append(text, '\n'))
-	if err != nil {
-		return errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
-	}
-	s.json = gjson.ParseBytes(text)
-	if !s.json.IsObject() {
+	case s.json.Exists() && !s.json.IsObject():
 		return errors.New("it does not hold a JSON object")
-	}
-	if key == "" {
-		return nil
+	case err != nil, key == "":
+		return err
 	}
 	s.json = field(s.json, key)
 	if s.json.Exists() && !s.json.IsObject() {

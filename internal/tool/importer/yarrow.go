@@ -5,11 +5,12 @@ import (
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/agentpaths"
 )
 
 // readYarrow reads the user's overrides. Stile's built-in rules take the place of the packaged ones.
 func readYarrow(s *collector) {
-	for _, src := range s.open("", s.piFolder()+"/yarrow/permissions.json") {
+	for _, src := range s.open("", agentpaths.Pi.Dir(s.sys)+"/yarrow/permissions.json") {
 		for _, m := range members(src.json) {
 			switch m.key {
 			case "catastrophicPatterns":

@@ -13,7 +13,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/state/scanned"
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // Server is an MCP server in an agent's settings.
@@ -35,7 +37,7 @@ func Configured(sys paths.System, root string) ([]Server, error) {
 	for i, from := range slices.Concat(users, projects) {
 		f.add(Server{Key: scanned.Key{Host: from.Host, Root: from.Root}, OfProject: i >= len(users)}, f.read(from.File).Get(from.At))
 	}
-	f.addPlugins(sys.FromEnv("CLAUDE_CONFIG_DIR", sys.Home+"/.claude"))
+	f.addPlugins(agentpaths.Claude.Dir(sys))
 	var faults error
 	for _, file := range slices.Sorted(maps.Keys(f.faults)) {
 		faults = errors.Join(faults, fmt.Errorf("%s: %w", sys.Abbreviate(file), f.faults[file]))
@@ -50,11 +52,11 @@ type finder struct {
 }
 
 func (f *finder) read(file string) gjson.Result {
-	text, err := scanned.ReadSettings(file)
+	settings, err := textfile.ReadSettings(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		f.faults[file] = err
 	}
-	return gjson.ParseBytes(text)
+	return settings
 }
 
 // add takes in a table of servers, each as a copy of base, whose name is their prefix.

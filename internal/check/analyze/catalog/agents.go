@@ -1,10 +1,8 @@
 package catalog
 
 import (
-	"os"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/agentpaths"
@@ -27,15 +25,15 @@ func planServerList(m *match, p *Plan) {
 
 // serverFiles returns the places where an agent that starts in the command's directory may find its servers.
 func (m *match) serverFiles() (files []string) {
-	moves := slices.Concat(agentpaths.Merged().Moves, []agentpaths.Move{{Variable: "XDG_CONFIG_HOME", To: "/", From: ".config/"}})
+	moves := agentpaths.Merged().Moves
 	for _, file := range agentpaths.ServerFiles {
 		files = append(files, m.system.Home+"/"+file)
 		for dir := m.Dir; dir != "" && dir != m.system.Dir(dir); dir = m.system.Dir(dir) {
 			files = append(files, dir+"/"+file)
 		}
 		for _, move := range moves {
-			if rest, ok := strings.CutPrefix(file, move.From); ok && os.Getenv(move.Variable) != "" {
-				files = append(files, m.system.Expand(os.Getenv(move.Variable))+move.To+rest)
+			if moved, ok := move.Apply(m.system, file); ok {
+				files = append(files, moved)
 			}
 		}
 	}
