@@ -270,6 +270,9 @@ func (a *analysis) destinations(dir string, t *catalog.Transfer, source effect.V
 		return []effect.Value{t.Target}
 	case isFolder && t.Kind == catalog.Copying && strings.HasSuffix(source.Text, "/"):
 		return []effect.Value{inside, t.Target} // rsync and BSD's cp copy only the content
+	case isFolder && !t.Into && len(t.Sources) == 1 && (t.Recursive || t.Kind == catalog.Symlinking) &&
+		!a.System.Within(dir, target) && a.disk.mayBeGone(target):
+		return []effect.Value{inside, t.Target} // the source may take the folder's place
 	case isFolder:
 		return []effect.Value{inside}
 	case strings.HasSuffix(t.Target.Text, "/"), a.mayBeFolder(target):

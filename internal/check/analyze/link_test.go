@@ -62,6 +62,18 @@ func TestLinksMade(t *testing.T) {
 	`)
 }
 
+func TestAFolderMayBeReplaced(t *testing.T) {
+	p := newProject(t)
+	p.Put("{}", ".github/a", "mine/copilot/settings.json")
+	p.expect(`
+		allow                 mv mine .github
+		allow                 find . -name '*.pyc' -delete; cp -r ~/Documents .
+		path.protected.shell  mv .github old; mv mine .github
+		path.protected.shell  mv .github old; cp -r mine .github
+		path.protected.shell  mv .github old; ln -s mine .github
+	`)
+}
+
 func TestOrderIsNotCertain(t *testing.T) {
 	newProject(t).expect(`
 		allow                 sh scripts/check.sh; sed -i s/vet/test/ scripts/check.sh
