@@ -225,7 +225,7 @@ func TestLocalRemotes(t *testing.T) {
 	for i := range selves {
 		s.git(w.Root, "fetch", fmt.Sprint("self", i))
 		out, err := s.try(w.Root, "push", fmt.Sprint("self", i), "HEAD")
-		fails(t, err, "exit status")
+		fails(t, err, "") // git exits, or dies of writing to the helper that it could not start
 		contains(t, out, "cannot-push-to-its-original")
 	}
 }
