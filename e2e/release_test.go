@@ -145,7 +145,10 @@ func TestGoInstallGuardsClaude(t *testing.T) {
 	m := newMachine(t)
 	r.env = append(r.env, "GOBIN="+m.home+"/go/bin", "GOMODCACHE="+r.dir+"/modules", "GOPROXY=file://"+downloads,
 		"GOPRIVATE="+module, "GOSUMDB=off", "GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0", "GIT_ALLOW_PROTOCOL=file")
-	r.run("go", "install", module+"/cmd/stile@"+commit, module+"/cmd/stile-hook@"+commit)
+	r.run("go", "install", module+"/cmd/stile@"+commit)
+	r.env = append(r.env, "GOCACHE="+r.run("go", "env", "GOCACHE"), "HOME="+t.TempDir())
+	r.run(m.home+"/go/bin/stile", "install", "claude") // which finds its sources, although -trimpath has left their folder out
+	wantText(t, "the hook program", r.run(m.home+"/go/bin/stile-hook", "--version"), version)
 	m.wantGuardedBy(m.home+"/go/bin/stile", version)
 }
 

@@ -53,15 +53,15 @@ func Check(ctx context.Context, sys paths.System) error {
 
 // Obtainable reports whether the running stile has a hook program, or can build one.
 func Obtainable(ctx context.Context, sys paths.System) bool {
-	return sources() != "" || Check(ctx, sys) == nil
+	return sources(ctx, sys) != "" || Check(ctx, sys) == nil
 }
 
 // Move puts the running stile in its lasting place, with its hook program if it has one.
 // What `go run` built links the C library, which is slow to load, so it is built anew where that can be done.
 func Move(ctx context.Context, sys, lasting paths.System, building func()) error {
-	if runByGo(sys) && sources() != "" {
+	if root := sources(ctx, sys); root != "" && runByGo(sys) {
 		building()
-		if build(ctx, lasting, "stile", "stile-hook") == nil {
+		if build(ctx, root, lasting, "stile", "stile-hook") == nil {
 			stamp(lasting)
 			return nil
 		}
@@ -83,43 +83,62 @@ func Complete(ctx context.Context, sys paths.System, building func()) error {
 	if Stamped(sys) {
 		return nil
 	}
-	if lack := Check(ctx, sys); lack == nil || sources() == "" {
+	root := sources(ctx, sys)
+	if lack := Check(ctx, sys); lack == nil || root == "" {
 		return lack
 	}
 	building()
-	if err := build(ctx, sys, "stile-hook"); err != nil {
+	if err := build(ctx, root, sys, "stile-hook"); err != nil {
 		return err
 	}
 	return errors.Join(os.RemoveAll(stampFile(sys)), Check(ctx, sys)) // the sources may have changed since stile was built
 }
 
 // sources returns the folder that the running stile was built from, or "" if it cannot be built again.
-func sources() string {
-	_, file, _, _ := runtime.Caller(0) // not an absolute path in a release
+func sources(ctx context.Context, sys paths.System) string {
+	info, ok := debug.ReadBuildInfo()
+	if _, noGo := exec.LookPath("go"); !ok || noGo != nil || path.Base(info.Path) != "stile" || sys.OS == paths.Windows {
+		return ""
+	}
+	_, file, _, _ := runtime.Caller(0)
 	root := strings.TrimSuffix(file, "/internal/sys/pair/install.go")
-	_, noGo := exec.LookPath("go")
-	_, gone := os.Stat(root + "/cmd/stile-hook")
-	if info, ok := debug.ReadBuildInfo(); !ok || path.Base(info.Path) != "stile" || !path.IsAbs(root) || runtime.GOOS == paths.Windows || cmp.Or(noGo, gone) != nil {
+	switch { // -trimpath leaves the folder out, but Go knows where it keeps a module, and which one it has just run
+	case path.IsAbs(root):
+	case info.Main.Sum != "":
+		root, _ = goCommand(ctx, "/", "list", "-m", "-f={{.Dir}}", info.Main.Path+"@"+info.Main.Version)
+	case runByGo(sys):
+		root, _ = goCommand(ctx, "", "list", "-m", "-f={{.Dir}}", info.Main.Path)
+	}
+	if _, err := os.Stat(root + "/cmd/stile-hook"); err != nil || !path.IsAbs(root) {
 		return ""
 	}
 	return root
 }
 
-func build(ctx context.Context, lasting paths.System, programs ...string) error {
+// goCommand runs Go in dir and returns what it prints. It downloads nothing: building stile has fetched all that is needed.
+func goCommand(ctx context.Context, dir string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "CGO_ENABLED=0", "GOPROXY=off")
+	printed, err := cmd.CombinedOutput()
+	if err != nil {
+		first, _, _ := strings.Cut(string(printed), "\n")
+		return "", fmt.Errorf("`go %s` fails in %s: %s", args[0], dir, cmp.Or(first, err.Error()))
+	}
+	return strings.TrimSpace(string(printed)), nil
+}
+
+func build(ctx context.Context, root string, lasting paths.System, programs ...string) error {
 	built, err := os.MkdirTemp("", "stile-build")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(built) //nolint:errcheck // it is in temp
-	cmd := exec.CommandContext(ctx, "go", "build", "-o", built, "-ldflags=-s -w"+version.LinkerFlag())
+	args := []string{"build", "-o", built, "-ldflags=-s -w" + version.LinkerFlag()}
 	for _, program := range programs {
-		cmd.Args = append(cmd.Args, "./cmd/"+program)
+		args = append(args, "./cmd/"+program)
 	}
-	cmd.Dir = sources()
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOPROXY=off") // building stile has fetched all that is needed
-	if complaint, err := cmd.CombinedOutput(); err != nil {
-		first, _, _ := strings.Cut(string(complaint), "\n")
-		return fmt.Errorf("`go build` fails in %s: %s", cmd.Dir, cmp.Or(first, err.Error()))
+	if _, err := goCommand(ctx, root, args...); err != nil {
+		return err
 	}
 	for _, program := range programs {
 		if err := place(built+"/"+program, lasting.Binary+strings.TrimPrefix(program, "stile")); err != nil {
