@@ -2,23 +2,18 @@ package guard_test
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"log/slog"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -26,11 +21,10 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/approval"
 	"github.com/stile/stile/internal/state/store"
-	"github.com/stile/stile/internal/state/store/sqlite"
 	"github.com/stile/stile/internal/team"
 	"github.com/stile/stile/internal/testkit/fixture"
 	"github.com/stile/stile/internal/testkit/judgetest"
-	"github.com/stile/stile/internal/ui/server"
+	"github.com/stile/stile/internal/testkit/teamtest"
 )
 
 // typedSecret stands for the secret in each call of these tests. The calls are only ever text.
@@ -162,31 +156,16 @@ func searchAllRecords(t *testing.T, rules string, parity int) {
 }
 
 func TestNoTypedSecretReachesATeam(t *testing.T) {
-	st, err := sqlite.Open(t.Context(), fixture.Empty(t))
-	must(t, err)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	served := make(chan error)
-	go func() {
-		served <- server.Serve(t.Context(), listener, server.Config{
-			Store: st, Identify: server.TeamTokens(st), Log: slog.New(slog.DiscardHandler),
-			Team: &server.Team{
-				Listen: func(ctx context.Context, _ func()) error { <-ctx.Done(); return nil },
-				Sweep:  time.Minute, Rate: 100_000, Retention: time.Hour, Observe: func(h http.Handler) http.Handler { return h },
-			},
-		})
-	}()
-	t.Cleanup(func() { must(t, errors.Join(<-served, st.Close())) })
+	admin, proxy := teamtest.Start(t)
 	d, network := newDesk(t), &tap{}
 	d.configure(rule("*", "ask"))
-	token, err := server.Admin{Store: st, Name: "root"}.Issue(t.Context(), "laptop", "agent")
+	token, err := admin.Issue(t.Context(), "laptop", "agent")
 	must(t, err)
-	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: listener.Addr().String()})
 	deny := func(w http.ResponseWriter, r *http.Request) {
 		proxy.ServeHTTP(w, r)
-		ids, _ := st.PendingIDs(r.Context()) // else the call waits, and the test times out
+		ids, _ := admin.Store.PendingIDs(r.Context()) // else the call waits, and the test times out
 		for _, id := range ids {
-			_, _ = approval.Answer(r.Context(), st, id, approval.Reply{})
+			_, _ = approval.Answer(r.Context(), admin.Store, id, approval.Reply{})
 		}
 	}
 	client, err := team.Connect(t.Context(), d.sys, team.Connection{URL: network.before(t, http.HandlerFunc(deny)), Token: token}, func(*team.Client) {})

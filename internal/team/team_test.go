@@ -5,12 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -25,11 +22,11 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/store"
-	"github.com/stile/stile/internal/state/store/sqlite"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 	"github.com/stile/stile/internal/team/shipper"
 	"github.com/stile/stile/internal/testkit/fixture"
+	"github.com/stile/stile/internal/testkit/teamtest"
 	"github.com/stile/stile/internal/ui/server"
 )
 
@@ -54,23 +51,8 @@ type fault func(w http.ResponseWriter, r *http.Request, server http.Handler)
 
 func newRig(t *testing.T) (*rig, *Client) {
 	t.Helper()
-	st, err := sqlite.Open(t.Context(), fixture.Empty(t))
-	must(t, err)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	served := make(chan error)
-	go func() {
-		served <- server.Serve(t.Context(), listener, server.Config{
-			Store: st, Identify: server.TeamTokens(st), Log: slog.New(slog.DiscardHandler),
-			Team: &server.Team{
-				Listen: func(ctx context.Context, _ func()) error { <-ctx.Done(); return nil },
-				Sweep:  20 * time.Millisecond, Rate: 1000, Retention: 30 * 24 * time.Hour, Observe: func(h http.Handler) http.Handler { return h },
-			},
-		})
-	}()
-	g := &rig{t: t, sys: fixture.Empty(t), admin: server.Admin{Store: st, Name: "root"}}
-	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: listener.Addr().String()})
-	proxy.Transport = &http.Transport{DisableKeepAlives: true}
+	admin, proxy := teamtest.Start(t)
+	g := &rig{t: t, sys: fixture.Empty(t), admin: admin}
 	network := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if fault := g.fault.Load(); fault != nil {
 			(*fault)(w, r, proxy)
@@ -78,7 +60,7 @@ func newRig(t *testing.T) (*rig, *Client) {
 			proxy.ServeHTTP(w, r)
 		}
 	}))
-	t.Cleanup(func() { network.Close(); must(t, errors.Join(<-served, st.Close())) })
+	t.Cleanup(network.Close)
 	g.url = network.URL
 	g.write(0, "from before")
 	return g, g.connect("laptop")
