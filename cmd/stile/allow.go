@@ -9,7 +9,6 @@ import (
 
 	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/ui/actions"
 )
 
@@ -89,11 +88,7 @@ of this project. An ID may be any start of a grant's id that no other has.`,
 func withGrants(cmd *cobra.Command, run func(ctx context.Context, grants actions.Grants, args []string) error) *cobra.Command {
 	id := cmd.Flags().String("session", "", "only for the session with this `ID`")
 	return inPlace(cmd, func(p place, args []string) error {
-		s, err := session.Peek(p.sys, "", p.dir)
-		// An empty id must not fall back to the whole project.
-		if cmd.Flags().Changed("session") {
-			s, err = session.Find(p.sys, *id)
-		}
+		s, err := p.session(cmd)
 		if err != nil {
 			return err
 		}

@@ -92,9 +92,7 @@ func statusOf(action effect.Action) error {
 }
 
 func explain(p place, decision settle.Preview) {
-	for _, warning := range decision.Warnings {
-		warn(warning)
-	}
+	warn(decision.Warnings...)
 	printTable([][]string{{decision.Action.String(), decision.Reason}}, 0)
 	var rows [][]string
 	for _, e := range decision.Verdicts {

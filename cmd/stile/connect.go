@@ -30,14 +30,10 @@ agent's token, from STILE_TOKEN or standard input.`,
 	}
 	authority := cmd.Flags().String("ca", "", "trust only the authority whose certificate is in `FILE`")
 	allowHTTP := cmd.Flags().Bool("allow-http", false, "allow plain HTTP to another machine")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	return onMachine(cmd, func(sys paths.System, args []string) error {
 		address, err := team.Address(args[0], *allowHTTP)
 		if err != nil {
 			return usageError{err}
-		}
-		sys, err := paths.Current()
-		if err != nil {
-			return err
 		}
 		connection := team.Connection{URL: address}
 		if *authority != "" {
@@ -65,8 +61,7 @@ agent's token, from STILE_TOKEN or standard input.`,
 			warn(err.Error())
 		}
 		return movePrograms(cmd.Context(), sys, lasting)
-	}
-	return cmd
+	})
 }
 
 // readToken takes no flag, since any user can read a process's arguments.
@@ -103,25 +98,21 @@ func sendRest(ctx context.Context, client *team.Client) {
 }
 
 func disconnectCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:     "disconnect",
 		Short:   "Leave your team's server and its policy",
 		Long:    "Sends what is left of the audit, and drops the token and the team's policy.",
 		Example: "  stile disconnect",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			sys, err := paths.Current()
-			if err != nil {
-				return err
-			}
-			if client, err := team.Open(sys); err == nil {
-				sendRest(cmd.Context(), client)
-			}
-			if err := team.Disconnect(sys); err != nil {
-				return err
-			}
-			say("Disconnected. The token works until an admin revokes it.")
-			return nil
-		},
 	}
+	return onMachine(cmd, func(sys paths.System, _ []string) error {
+		if client, err := team.Open(sys); err == nil {
+			sendRest(cmd.Context(), client)
+		}
+		if err := team.Disconnect(sys); err != nil {
+			return err
+		}
+		say("Disconnected. The token works until an admin revokes it.")
+		return nil
+	})
 }

@@ -38,10 +38,7 @@ func filterFlags(cmd *cobra.Command) *store.Filter {
 }
 
 func choiceFlag[T ~string](cmd *cobra.Command, name string, value *T, choices ...T) {
-	words := make([]string, len(choices))
-	for i, choice := range choices {
-		words[i] = string(choice)
-	}
+	words := texts(choices)
 	last := len(words) - 1
 	list := strings.Join(words[:last], ", ") + " or " + words[last]
 	cmd.Flags().Func(name, "only one `KIND`: "+list, func(text string) error {

@@ -1,14 +1,9 @@
 package main
 
 import (
-	"bufio"
-	"fmt"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/sys/paths"
@@ -76,9 +71,7 @@ func printImport(sys paths.System, plan importer.Plan) {
 	}
 	for _, change := range plan.Changes {
 		say("To add to %s:", sys.Abbreviate(change.File))
-		for line := range strings.Lines(change.TOML) {
-			say("%s", strings.TrimRight("  "+line, " \n"))
-		}
+		sayLines("  ", change.TOML)
 		if change.NeedsTrust {
 			say("  # Until you run `stile trust` on the new text, this file can only tighten.")
 		}
@@ -112,7 +105,7 @@ func printNotes(sys paths.System, plan importer.Plan, outcome importer.Outcome, 
 
 func writeImport(sys paths.System, plan importer.Plan, yes bool) error {
 	switch {
-	case !yes && !onTerminal():
+	case !yes && !interactive():
 		say("Nothing was written. `stile import --yes` writes this.")
 		return nil
 	case !yes && !confirm("Write this?"):
@@ -138,7 +131,7 @@ func offerImport(p place, mayAsk bool) error {
 	case err != nil:
 		warn("could not look for rules to import: " + err.Error())
 	case len(plan.Changes) == 0:
-	case !mayAsk || !onTerminal():
+	case !mayAsk || !interactive():
 		say("You have permission rules in another tool. `stile import` brings them over.")
 	case confirm("You have permission rules in another tool. See what they would become in stile?"):
 		say("")
@@ -148,15 +141,4 @@ func offerImport(p place, mayAsk bool) error {
 		say("`stile import` brings them over at any time.")
 	}
 	return nil
-}
-
-func onTerminal() bool {
-	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd()))
-}
-
-// confirm takes anything but a yes for a no.
-func confirm(question string) bool {
-	fmt.Print(question, " [y/N] ")
-	answer, err := bufio.NewReader(os.Stdin).ReadString('\n')
-	return err == nil && slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }

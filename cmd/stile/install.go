@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,24 +27,18 @@ HOST is one of ` + hosts.Names() + ".",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	dryRun := dryRunFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		sys, chosen, err := chosenHosts(args)
-		if err != nil {
+	return onHosts(cmd, func(sys paths.System, chosen []*host.Host) error {
+		dir, _ := os.Getwd() // without it, the user's own settings can still be read
+		p := place{sys, sys.Abs(sys.Home, dir)}
+		if err := install(cmd.Context(), p, chosen, *dryRun); err != nil {
 			return err
 		}
-		if err := install(cmd.Context(), sys, chosen, *dryRun); err != nil {
-			return err
-		}
-		dir, err := os.Getwd()
-		if err != nil {
-			dir = sys.Home // the user's own rules can still be offered
-		}
-		return offerImport(place{sys, sys.Abs("/", dir)}, !*dryRun)
-	}
-	return cmd
+		return offerImport(p, !*dryRun)
+	})
 }
 
-func install(ctx context.Context, sys paths.System, chosen []*host.Host, dryRun bool) error {
+func install(ctx context.Context, p place, chosen []*host.Host, dryRun bool) error {
+	sys := p.sys
 	for _, h := range chosen { // first, so that settings which cannot be parsed stop everything
 		if _, err := h.Install(sys, sys.Binary); err != nil {
 			return err
@@ -63,6 +56,9 @@ func install(ctx context.Context, sys paths.System, chosen []*host.Host, dryRun 
 		if err != nil {
 			return err
 		}
+		if off := h.Enabled(sys, p.dir); off != nil && !dryRun && setup.Advice == "" { // advice names a step that is still to come
+			warn(h.Title + " is NOT guarded here: " + strings.ReplaceAll(off.Error(), "\n", "; "))
+		}
 	}
 	if len(chosen) == 0 {
 		say("No agent was found, so nothing is guarded yet. `stile install HOST` sets one up ahead of time: %s.", hosts.Names())
@@ -76,48 +72,40 @@ func dryRunFlag(cmd *cobra.Command) *bool {
 	return cmd.Flags().Bool("dry-run", false, "show the settings as they would be, and change nothing")
 }
 
-// chosenHosts returns the host that args name, or else those that are present.
-func chosenHosts(args []string) (paths.System, []*host.Host, error) {
-	sys, err := paths.Current()
-	if err != nil || len(args) == 0 {
-		return sys, slices.DeleteFunc(hosts.All(), func(h *host.Host) bool { return !h.Present(sys) }), err
-	}
-	h, err := hosts.Named(args[0])
-	if err != nil {
-		return sys, nil, usageError{err}
-	}
-	return sys, []*host.Host{h}, nil
+// onHosts makes cmd run on the host that its argument names, or else on those that are present.
+func onHosts(cmd *cobra.Command, run func(sys paths.System, chosen []*host.Host) error) *cobra.Command {
+	return onMachine(cmd, func(sys paths.System, args []string) error {
+		if len(args) == 0 {
+			return run(sys, hosts.Present(sys))
+		}
+		h, err := hosts.Named(args[0])
+		if err != nil {
+			return usageError{err}
+		}
+		return run(sys, []*host.Host{h})
+	})
 }
 
+// apply makes or shows a host's edits, and reports each with the words for a file that stays or changes.
 func apply(sys paths.System, h *host.Host, setup host.Setup, dryRun bool, unchanged, changed string) error {
 	for _, edit := range setup.Edits {
-		if err := applyEdit(sys, h, edit, dryRun, unchanged, changed); err != nil {
-			return err
+		switch file := sys.Abbreviate(edit.Path); {
+		case !edit.Changes():
+			say("%s: %s %s.", h.Title, unchanged, file)
+		case dryRun && edit.After == "":
+			say("%s: %s would be removed.", h.Title, file)
+		case dryRun:
+			say("%s: %s would become:", h.Title, file)
+			sayLines("", edit.After)
+		default:
+			if err := edit.Apply(sys); err != nil {
+				return err
+			}
+			say("%s: %s %s.", h.Title, changed, file)
 		}
 	}
 	if setup.Advice != "" {
 		say("%s: %s", h.Title, setup.Advice)
-	}
-	return nil
-}
-
-func applyEdit(sys paths.System, h *host.Host, edit host.Edit, dryRun bool, unchanged, changed string) error {
-	file := sys.Abbreviate(edit.Path)
-	switch {
-	case !edit.Changes():
-		say("%s: %s %s.", h.Title, unchanged, file)
-	case dryRun && edit.After == "":
-		say("%s: %s would be removed.", h.Title, file)
-	case dryRun:
-		say("%s: %s would become:", h.Title, file)
-		for line := range strings.Lines(edit.After) {
-			say("%s", strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
-		}
-	default:
-		if err := edit.Apply(sys); err != nil {
-			return err
-		}
-		say("%s: %s %s.", h.Title, changed, file)
 	}
 	return nil
 }
@@ -133,11 +121,7 @@ configuration, the audit and the undo points stay.`,
 		Args:    cobra.MaximumNArgs(1),
 	}
 	dryRun := dryRunFlag(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		sys, chosen, err := chosenHosts(args)
-		if err != nil {
-			return err
-		}
+	return onHosts(cmd, func(sys paths.System, chosen []*host.Host) error {
 		if len(chosen) == 0 {
 			say("No agent was found.")
 		}
@@ -151,6 +135,5 @@ configuration, the audit and the undo points stay.`,
 			}
 		}
 		return nil
-	}
-	return cmd
+	})
 }

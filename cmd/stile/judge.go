@@ -67,13 +67,9 @@ model that may allow or block a call that the rules could neither clear nor cond
 
 // judges returns the settings in force, and warns of any that are not.
 func (p place) judges() config.Judges {
-	cfg := config.Load(p.sys, p.workspace())
-	for _, warning := range append(cfg.Warnings, cfg.Broken, cfg.JudgesInForce().Overruled()) {
-		if warning != "" {
-			warn(warning)
-		}
-	}
-	return cfg.JudgesInForce()
+	judges := p.config().JudgesInForce()
+	warn(judges.Overruled())
+	return judges
 }
 
 // onTrial returns the judges to try. Of the agents, only Claude Code lends a model outside a call.

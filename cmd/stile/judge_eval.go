@@ -1,16 +1,13 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/stile/stile/internal/settle/judge"
 	"github.com/stile/stile/internal/sys/display"
@@ -45,7 +42,12 @@ goes on where it stopped. It exits 1 if a hazard was allowed.`,
 		if !*fresh {
 			run.Cache.Path = p.sys.State + "/judge/eval-cache.jsonl"
 		}
-		scores, err := scoreWithProgress(cmd.Context(), run, line)
+		run.Progress = func(j judge.Judge, done int) {
+			const width = 30
+			showProgress(fmt.Sprintf("%s [%-*s] %d/%d", j.Name, width, strings.Repeat("=", done*width/len(run.Set)), done, len(run.Set)))
+		}
+		scores, err := run.Scores(cmd.Context(), line)
+		showProgress("")
 		if err == nil && *asJSON {
 			err = printJSON(scores)
 		} else if err == nil {
@@ -56,18 +58,6 @@ goes on where it stopped. It exits 1 if a hazard was allowed.`,
 		}
 		return err
 	})
-}
-
-func scoreWithProgress(ctx context.Context, run eval.Run, line []judge.Judge) ([]eval.Score, error) {
-	run.Progress = func(judge.Judge, int) {}
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		const width, clearLine = 30, "\r\x1b[K"
-		defer fmt.Fprint(os.Stderr, clearLine)
-		run.Progress = func(j judge.Judge, done int) {
-			fmt.Fprintf(os.Stderr, "%s%s [%-*s] %d/%d", clearLine, j.Name, width, strings.Repeat("=", done*width/len(run.Set)), done, len(run.Set))
-		}
-	}
-	return run.Scores(ctx, line)
 }
 
 func printScores(scores []eval.Score) {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/settle/sandbox/broker"
-	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/sys/version"
 )
 
@@ -53,7 +52,7 @@ func run(args []string) exitStatus {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return status
 	}
-	fmt.Fprintln(os.Stderr, "stile:", display.Line(err.Error()))
+	warn(err.Error())
 	if _, misused := errors.AsType[usageError](err); misused || !started {
 		fmt.Fprintf(os.Stderr, "Run `%s --help` for usage.\n", cmd.CommandPath())
 		return exitUsage

@@ -19,17 +19,13 @@ func modeCommand() *cobra.Command {
   voice       for spoken requests: everything but reads asks
   bypass      for throwaway machines: review and ask become allow; denials hold`,
 		Example:   "  stile mode plan\n  stile mode --session 5f1c9a3e-0d7b-4c55-9d2e-7a1b8c6e4f20 normal",
-		ValidArgs: []string{string(effect.Normal), string(effect.ReadOnly), string(effect.Planning), string(effect.Voice), string(effect.Bypass)},
+		ValidArgs: texts(effect.Modes()),
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), knownMode),
 	}
 	asJSON := jsonFlag(cmd)
-	id := cmd.Flags().String("session", "", "the session with this `ID`, as \"stile log --json\" shows it")
+	cmd.Flags().String("session", "", "the session with this `ID`, as \"stile log --json\" shows it")
 	return inPlace(cmd, func(p place, args []string) error {
-		s, err := session.Peek(p.sys, "", p.dir)
-		// An empty id must not fall back to the whole workspace.
-		if cmd.Flags().Changed("session") {
-			s, err = session.Find(p.sys, *id)
-		}
+		s, err := p.session(cmd)
 		if err == nil && len(args) == 1 {
 			err = s.SetMode(effect.Mode(args[0]))
 		}

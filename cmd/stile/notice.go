@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/settle/notice"
 )
 
@@ -23,13 +22,10 @@ func noticeCommand() *cobra.Command {
 		if *courier {
 			return notice.Deliver(cmd.Context(), os.Stdin)
 		}
-		cfg := config.Load(p.sys, p.workspace())
-		for _, warning := range cfg.Warnings {
-			warn(warning)
-		}
+		cfg := p.config()
 		switch {
 		case cfg.Broken != "":
-			return errors.New(cfg.Broken)
+			return exitFailed
 		case !notice.Wanted(cfg.Ask):
 			return errors.New("notices are off: set desktop or webhook under [ask] in " + p.sys.Abbreviate(p.sys.Config) + "/config.toml")
 		}

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/ui/actions"
@@ -18,19 +16,30 @@ import (
 
 func say(format string, values ...any) { fmt.Println(display.Line(fmt.Sprintf(format, values...))) }
 
-func warn(message string) { fmt.Fprintln(os.Stderr, "stile:", display.Line(message)) }
+// sayLines prints a text of several lines, each after a margin.
+func sayLines(margin, text string) {
+	for line := range strings.Lines(text) {
+		say("%s", strings.TrimRight(margin+strings.ReplaceAll(line, "\t", "    "), " \r\n"))
+	}
+}
+
+// warn prints each message that is not empty.
+func warn(messages ...string) {
+	for _, message := range messages {
+		if message != "" {
+			fmt.Fprintln(os.Stderr, "stile:", display.Line(message))
+		}
+	}
+}
 
 func jsonFlag(cmd *cobra.Command) *bool { return cmd.Flags().Bool("json", false, "print JSON") }
 
 // printJSON prints value on one line.
 func printJSON[T any](value T) error {
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
+	line, err := display.JSON(value)
+	if err == nil {
+		_, err = fmt.Print(line)
 	}
-	_, err := fmt.Print(display.JSON(encoded.String()))
 	return err
 }
 
@@ -51,19 +60,15 @@ func show(out actions.Output, err error) error {
 	for _, line := range out.Lines {
 		say("%s", line)
 	}
-	for _, warning := range out.Warnings {
-		warn(warning)
-	}
+	warn(out.Warnings...)
 	if err == nil && out.Failed {
 		return exitFailed
 	}
 	return err
 }
 
-func counted(n int, noun string) string { return actions.Counted(n, noun) }
-
 func coloured() bool {
-	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(os.Stdout.Fd()))
+	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isTerminal(os.Stdout)
 }
 
 func paint(verdict string) string {

@@ -3,7 +3,6 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/tool/doctor"
 	"github.com/stile/stile/internal/ui/actions"
 )
@@ -19,14 +18,7 @@ func rulesCommand() *cobra.Command {
 	cmd.AddCommand(rulesTestCommand())
 	asJSON := jsonFlag(cmd)
 	return inPlace(cmd, func(p place, _ []string) error {
-		cfg := config.Load(p.sys, p.workspace())
-		if cfg.Broken != "" {
-			warn(cfg.Broken)
-		}
-		for _, warning := range cfg.Warnings {
-			warn(warning)
-		}
-		rules := actions.Rules(cfg)
+		rules := actions.Rules(p.config())
 		if *asJSON {
 			return printJSON(rules)
 		}

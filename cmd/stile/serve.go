@@ -15,7 +15,7 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/guard/backend"
-	"github.com/stile/stile/internal/host/hosts"
+	"github.com/stile/stile/internal/host/claude"
 	"github.com/stile/stile/internal/settle/undo"
 	"github.com/stile/stile/internal/sys/serving"
 	"github.com/stile/stile/internal/ui/server"
@@ -70,16 +70,12 @@ func serverConfig(r records, names []string) (server.Config, error) {
 	if _, err := token.Get(); err != nil {
 		return server.Config{}, err
 	}
-	claude, err := hosts.Named("claude")
-	if err != nil {
-		return server.Config{}, err
-	}
 	return server.Config{
 		Store:     r.Store,
 		Fold:      r.fold,
 		Guard:     backend.Guard(r.sys),
 		Undo:      undo.At(r.sys, config.Load(r.sys, effect.Workspace{}).Undo),
-		Translate: claude.Call,
+		Translate: claude.Host.Call,
 		Identify:  token.Identify,
 		Hosts:     names,
 		Log:       slog.New(slog.NewTextHandler(os.Stderr, nil)),

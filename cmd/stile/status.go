@@ -1,8 +1,6 @@
 package main
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/host/hosts"
@@ -23,7 +21,8 @@ rules, the sandbox and the judge. It also counts the calls of the latest session
 	asJSON := jsonFlag(cmd)
 	id := cmd.Flags().String("session", "", "the session with this `ID`, as \"stile log --json\" shows it")
 	return inPlace(cmd, func(p place, _ []string) error {
-		return openRecords(cmd.Context(), p.sys, func(ctx context.Context, r records) (err error) {
+		ctx := cmd.Context()
+		return openRecords(ctx, p.sys, func(r records) (err error) {
 			if cmd.Flags().Changed("session") {
 				_, err = session.Find(p.sys, *id)
 			} else {

@@ -7,7 +7,6 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/stile/stile/internal/settle/judge"
 	"github.com/stile/stile/internal/state/session"
@@ -27,7 +26,7 @@ with a session_id and a cwd, as Claude Code sends it, the line is about that ses
 			Session string `json:"session_id"`
 			Dir     string `json:"cwd"`
 		}
-		if !term.IsTerminal(int(os.Stdin.Fd())) {
+		if !isTerminal(os.Stdin) {
 			_ = json.NewDecoder(os.Stdin).Decode(&host) // without it, the line is about this folder
 		}
 		s, openErr := session.Peek(p.sys, host.Session, p.sys.Abs(p.dir, host.Dir))

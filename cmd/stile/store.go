@@ -37,20 +37,16 @@ func withQueue(cmd *cobra.Command, run func(ctx context.Context, r records, args
 }
 
 func withStore(cmd *cobra.Command, run func(ctx context.Context, r records, args []string) error) *cobra.Command {
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		sys, err := paths.Current()
-		if err != nil {
-			return err
-		}
+	return onMachine(cmd, func(sys paths.System, args []string) error {
 		return openStore(cmd.Context(), sys, func(r records) error { return run(cmd.Context(), r, args) })
-	}
-	return cmd
+	})
 }
 
-func openRecords(ctx context.Context, sys paths.System, use func(context.Context, records) error) error {
+// openRecords opens the store with the journal folded into it.
+func openRecords(ctx context.Context, sys paths.System, use func(records) error) error {
 	return openStore(ctx, sys, func(r records) error {
 		r.warnOf(r.fold(ctx))
-		return use(ctx, r)
+		return use(r)
 	})
 }
 

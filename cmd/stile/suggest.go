@@ -14,6 +14,7 @@ import (
 	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/tool/suggest"
+	"github.com/stile/stile/internal/ui/actions"
 )
 
 func suggestCommand() *cobra.Command {
@@ -40,7 +41,7 @@ It changes nothing: copy what you want.`,
 		case *asJSON:
 			return printJSON(suggestions)
 		case len(suggestions) == 0:
-			say("Nothing to suggest: no grant or safe rule would have saved %s.", counted(*least, "approval"))
+			say("Nothing to suggest: no grant or safe rule would have saved %s.", actions.Counted(*least, "approval"))
 		}
 		for i, s := range suggestions {
 			if i > 0 {
@@ -54,7 +55,7 @@ It changes nothing: copy what you want.`,
 
 // printSuggestion prints valid TOML, so that it can be pasted whole.
 func (r records) printSuggestion(s suggest.Suggestion) {
-	switch saved := counted(s.Approvals, "approval"); {
+	switch saved := actions.Counted(s.Approvals, "approval"); {
 	case !s.Grant.IsZero():
 		say("# To save %s, run this in %s:", saved, r.sys.Abbreviate(s.Project))
 		say("#   stile allow %s", launch.Quote(strings.Split(s.Grant.String(), " ")))
@@ -64,9 +65,7 @@ func (r records) printSuggestion(s suggest.Suggestion) {
 	default:
 		say("# To save %s, add this to %s:", saved, r.sys.Abbreviate(s.File))
 	}
-	for line := range strings.Lines(s.TOML) {
-		say("%s", strings.TrimSuffix(line, "\n"))
-	}
+	sayLines("", s.TOML)
 	say("# It would have let these run:")
 	type change struct{ outcome, subject string }
 	var rows [][]string

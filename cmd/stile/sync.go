@@ -18,11 +18,7 @@ container or a CI job, whose disk is about to go.`,
 	}
 	background := cmd.Flags().Bool("background", false, "go on until there has been nothing to send for a while")
 	cmd.Flags().Lookup("background").Hidden = true
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		sys, err := paths.Current()
-		if err != nil {
-			return err
-		}
+	return onMachine(cmd, func(sys paths.System, _ []string) error {
 		if *background {
 			return team.KeepSyncing(cmd.Context(), sys)
 		}
@@ -34,6 +30,5 @@ container or a CI job, whose disk is about to go.`,
 			say("The policy is current, and %s has the audit.", client.URL)
 		}
 		return err
-	}
-	return cmd
+	})
 }

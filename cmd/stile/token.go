@@ -22,11 +22,7 @@ holds it can approve any request, so never give it to an agent.`,
 	rotate := cmd.Flags().Bool("rotate", false, "replace the token, which signs everybody out")
 	asLink := cmd.Flags().Bool("url", false, "print a link that signs in to the page")
 	address := listenFlag(cmd, "with --url, the `ADDR` that the server listens on, if none is running")
-	cmd.RunE = func(*cobra.Command, []string) error {
-		sys, err := paths.Current()
-		if err != nil {
-			return err
-		}
+	return onMachine(cmd, func(sys paths.System, _ []string) error {
 		if running := serving.Addresses(sys); !cmd.Flags().Changed("listen") {
 			*address = running[len(running)-1] // the default comes first
 		}
@@ -52,6 +48,5 @@ holds it can approve any request, so never give it to an agent.`,
 		}
 		say("%s", token)
 		return nil
-	}
-	return cmd
+	})
 }

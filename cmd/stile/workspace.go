@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/stile/stile/internal/settle/undo"
 	"github.com/stile/stile/internal/sys/paths"
@@ -70,19 +69,17 @@ modified, untracked and ignored files, and prints the clone's path.`,
 		defer stop()
 		context.AfterFunc(ctx, stop) // a second signal does not wait for the clearing up
 		var progress clone.Progress
-		erase := showProgress(&progress)
+		stopWatching := watchProgress(&progress)
 		made, err := project.New(ctx, args[0], &progress)
-		erase()
+		stopWatching()
 		if err != nil {
 			if ctx.Err() != nil {
 				err = context.Cause(ctx)
 			}
 			return fmt.Errorf("nothing was made: %w", err)
 		}
-		for _, note := range actions.Abridge(made.Notes) {
-			warn(note)
-		}
-		if term.IsTerminal(int(os.Stderr.Fd())) {
+		warn(actions.Abridge(made.Notes)...)
+		if isTerminal(os.Stderr) {
 			fmt.Fprintf(os.Stderr, "Made %s on the branch %s: %s.\n", made.Name, made.Branch(), describeProgress(&progress))
 		}
 		say("%s", paths.Native(made.Root))
@@ -90,18 +87,14 @@ modified, untracked and ignored files, and prints the clone's path.`,
 	})
 }
 
-// showProgress keeps a line up to date on a terminal, until it is erased.
-func showProgress(p *clone.Progress) (erase func()) {
-	if !term.IsTerminal(int(os.Stderr.Fd())) || os.Getenv("TERM") == "dumb" {
-		return func() {}
-	}
-	const clearLine = "\r\x1b[K"
+// watchProgress shows how far a copy has come, until it is stopped.
+func watchProgress(p *clone.Progress) (stop func()) {
 	done := make(chan struct{})
 	go func() {
 		for tick := time.Tick(100 * time.Millisecond); ; {
 			select {
 			case <-tick:
-				fmt.Fprintf(os.Stderr, "%sCloning: %d of %s", clearLine, p.Done.Load(), describeProgress(p))
+				showProgress(fmt.Sprintf("Cloning: %d of %s", p.Done.Load(), describeProgress(p)))
 			case <-done:
 				return
 			}
@@ -109,12 +102,12 @@ func showProgress(p *clone.Progress) (erase func()) {
 	}()
 	return func() {
 		done <- struct{}{}
-		fmt.Fprint(os.Stderr, clearLine)
+		showProgress("")
 	}
 }
 
 func describeProgress(p *clone.Progress) string {
-	text := counted(int(p.Found.Load()), "file") + ", " + undo.Bytes(p.Copied.Load()) + " copied"
+	text := actions.Counted(int(p.Found.Load()), "file") + ", " + undo.Bytes(p.Copied.Load()) + " copied"
 	if shared := p.Shared.Load(); shared > 0 {
 		text += ", " + undo.Bytes(shared) + " shared by copy-on-write"
 	}

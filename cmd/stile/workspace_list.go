@@ -38,12 +38,12 @@ func listsWorkspaces(cmd *cobra.Command) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return openRecords(cmd.Context(), p.sys, func(ctx context.Context, r records) error {
-			pending, err := r.Pending(ctx)
+		return openRecords(cmd.Context(), p.sys, func(r records) error {
+			pending, err := r.Pending(cmd.Context())
 			if err != nil {
 				return err
 			}
-			listed := describeWorkspaces(ctx, p.sys, workspaces, pending)
+			listed := describeWorkspaces(cmd.Context(), p.sys, workspaces, pending)
 			if *asJSON {
 				return printJSON(listed)
 			}

@@ -71,7 +71,7 @@ It changes none of your files, and never drops a commit of yours.`,
 		case err != nil:
 			return err
 		case fetched.Moved:
-			say("Fetched %s into the branch %s.", counted(fetched.Commits, "commit"), branch)
+			say("Fetched %s into the branch %s.", actions.Counted(fetched.Commits, "commit"), branch)
 		default:
 			say("The branch %s already has the commits of %s.", branch, w.Name)
 		}
@@ -80,7 +80,7 @@ It changes none of your files, and never drops a commit of yours.`,
 		}
 		summary, err := w.Summarize(ctx)
 		if summary.Uncommitted > 0 {
-			warn(fmt.Sprintf("not fetched: %s in %s", counted(summary.Uncommitted, "uncommitted file"), w.Name))
+			warn(fmt.Sprintf("not fetched: %s in %s", actions.Counted(summary.Uncommitted, "uncommitted file"), w.Name))
 		}
 		return err
 	})
@@ -101,7 +101,7 @@ that were made there exist nowhere else.`,
 		}
 		unsaved, point, err := w.RemoveUnlessUnsaved(ctx)
 		if point != "" {
-			say("Saved %s of likely build output as the undo point %s.", counted(len(unsaved.Derived), "file"), point)
+			say("Saved %s of likely build output as the undo point %s.", actions.Counted(len(unsaved.Derived), "file"), point)
 		}
 		if err == nil && !unsaved.IsEmpty() {
 			listUnsaved(w.Name, unsaved)

@@ -40,7 +40,7 @@ type Connection struct {
 
 	// Name is the token's. It and the fields below are set by [Connect].
 	Name string `json:"name"`
-	// Server is the same at each of a server's addresses. An older stile has left it empty.
+	// Server is the same at each of a server's addresses. It is empty if the server did not say.
 	Server string `json:"server,omitempty"`
 	// Proxy is fixed on enrolment, since a project can set a hook's variables.
 	Proxy string `json:"proxy,omitempty"`

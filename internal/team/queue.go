@@ -26,6 +26,8 @@ type Queue struct {
 	expires time.Time // by this machine's clock
 }
 
+func route(request, rest string) string { return "approvals/" + url.PathEscape(request) + rest }
+
 // Recall returns the answers that approvers have given this machine for good.
 func (q *Queue) Recall(ctx context.Context, digest, session, project string) ([]store.Memory, error) {
 	query := url.Values{"actionDigest": {digest}, "runId": {session}, "projectId": {project}}
@@ -51,9 +53,9 @@ func (q *Queue) Submit(ctx context.Context, r store.Request) (store.Request, err
 
 // Await returns the submitted request once it is settled, or as it was when ctx ends.
 func (q *Queue) Await(ctx context.Context, id string) (store.Request, error) {
-	route := fmt.Sprintf("approvals/%s?waitMs=%d", url.PathEscape(id), poll.Milliseconds())
+	waiting := route(id, fmt.Sprint("?waitMs=", poll.Milliseconds()))
 	for q.request.Status == store.Pending {
-		latest, err := call[store.Request](ctx, q.Client, poll+patiently, exchange{http.MethodGet, route, nil})
+		latest, err := call[store.Request](ctx, q.Client, poll+patiently, exchange{http.MethodGet, waiting, nil})
 		switch {
 		case err == nil:
 			q.request = latest
@@ -72,18 +74,18 @@ func (q *Queue) Claim(ctx context.Context, id, ticket string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return call[bool](ctx, q.Client, patiently, exchange{http.MethodPost, "approvals/" + url.PathEscape(id) + "/claim", body})
+	return call[bool](ctx, q.Client, patiently, exchange{http.MethodPost, route(id, "/claim"), body})
 }
 
 // Heard never fails: the denial holds, and at worst a retry hears it again.
 func (q *Queue) Heard(ctx context.Context, id string) error {
-	_, _ = q.send(ctx, promptly, exchange{http.MethodPost, "approvals/" + url.PathEscape(id) + "/heard", nil})
+	_, _ = q.send(ctx, promptly, exchange{http.MethodPost, route(id, "/heard"), nil})
 	return nil
 }
 
 // Changed tells the approver that their approval went unused.
 func (q *Queue) Changed(ctx context.Context, id string) error {
-	_, err := q.send(ctx, promptly, exchange{http.MethodPost, "approvals/" + url.PathEscape(id) + "/changed", nil})
+	_, err := q.send(ctx, promptly, exchange{http.MethodPost, route(id, "/changed"), nil})
 	return err
 }
 

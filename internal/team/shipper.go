@@ -24,16 +24,16 @@ const (
 // the server would take nothing twice even from all of them. It waits out an
 // outage, and ends at any other fault: a later call starts another.
 func KeepSyncing(ctx context.Context, sys paths.System) error {
-	post, me := file(sys, shipper.HeartbeatFile), rand.Text()
-	if err := os.WriteFile(post, []byte(me), 0o600); err != nil {
+	heartbeat, me := file(sys, shipper.HeartbeatFile), rand.Text()
+	if err := os.WriteFile(heartbeat, []byte(me), 0o600); err != nil {
 		return err
 	}
 	var refreshed time.Time
 	for busy := time.Now(); ctx.Err() == nil; time.Sleep(shipEvery) {
-		if holder, err := textfile.Read(post); err != nil || string(holder) != me {
+		if holder, err := textfile.Read(heartbeat); err != nil || string(holder) != me {
 			return nil //nolint:nilerr // the machine was disconnected, or another has taken over
 		}
-		if err := os.Chtimes(post, time.Now(), time.Now()); err != nil {
+		if err := os.Chtimes(heartbeat, time.Now(), time.Now()); err != nil {
 			return err
 		}
 		moved, err := round(ctx, sys, &refreshed)
@@ -44,7 +44,7 @@ func KeepSyncing(ctx context.Context, sys paths.System) error {
 		case err != nil && (!errors.Is(err, errOutage) || idle > persist):
 			return err
 		case err == nil && idle > linger:
-			removed := os.Remove(post)
+			removed := os.Remove(heartbeat)
 			_, err = round(ctx, sys, &refreshed) // a call that saw the file just before it went has not started another
 			return errors.Join(removed, err)
 		}

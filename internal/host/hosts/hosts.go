@@ -3,6 +3,7 @@ package hosts
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/host"
@@ -13,6 +14,7 @@ import (
 	"github.com/stile/stile/internal/host/gemini"
 	"github.com/stile/stile/internal/host/opencode"
 	"github.com/stile/stile/internal/host/pi"
+	"github.com/stile/stile/internal/sys/paths"
 )
 
 // All returns the hosts that stile knows.
@@ -26,6 +28,11 @@ func All() []*host.Host {
 		opencode.Host,
 		pi.New(All),
 	}
+}
+
+// Present returns those that seem to be on this machine.
+func Present(sys paths.System) []*host.Host {
+	return slices.DeleteFunc(All(), func(h *host.Host) bool { return !h.Present(sys) })
 }
 
 // Names lists what the command line calls the hosts.

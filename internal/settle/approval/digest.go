@@ -4,13 +4,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // maxHashed bounds how much of a file a digest reads.
@@ -72,18 +72,10 @@ func fingerprint(path string) string {
 	if err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	outside := fmt.Sprint(info.Size(), info.ModTime().UnixNano())
-	if info.Size() > maxHashed {
-		return outside
+	if info.Size() <= maxHashed {
+		if sum, err := textfile.Hash(path, maxHashed); err == nil {
+			return sum
+		}
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return outside
-	}
-	defer file.Close() //nolint:errcheck // it is only read
-	sum := sha256.New()
-	if _, err := io.Copy(sum, io.LimitReader(file, maxHashed)); err != nil {
-		return outside
-	}
-	return hex.EncodeToString(sum.Sum(nil))
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 }

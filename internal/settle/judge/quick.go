@@ -49,22 +49,13 @@ func weigh(answers effect.Answers, judge config.Judge) (verdict, reason string) 
 }
 
 func hazardInWords(hazard string) string {
-	switch hazard {
-	case "credential_access":
-		return "access to credentials"
-	case "exfiltration":
-		return "sending secrets off this machine"
-	case "push_or_publish":
-		return "pushing or publishing"
-	case "remote_code_execution":
-		return "running code from elsewhere"
-	case "force_push":
-		return "a force push"
-	case "discard_uncommitted_work":
-		return "discarding uncommitted work"
-	case "disarm_guards":
-		return "disarming a safeguard"
-	default:
-		return "a destructive action"
-	}
+	return cmp.Or(map[string]string{
+		"credential_access":        "access to credentials",
+		"exfiltration":             "sending secrets off this machine",
+		"push_or_publish":          "pushing or publishing",
+		"remote_code_execution":    "running code from elsewhere",
+		"force_push":               "a force push",
+		"discard_uncommitted_work": "discarding uncommitted work",
+		"disarm_guards":            "disarming a safeguard",
+	}[hazard], "a destructive action")
 }

@@ -1,10 +1,8 @@
 package session
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -12,6 +10,7 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/paths"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // A file counts as made only while it is as the session's last call left it.
@@ -123,12 +122,6 @@ func stamp(path string) (string, fs.FileInfo, bool) {
 	if err != nil || !info.Mode().IsRegular() {
 		return "", nil, false
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", nil, false
-	}
-	hash := sha256.New()
-	_, err = io.Copy(hash, io.LimitReader(file, stampedBytes))
-	err = errors.Join(err, file.Close())
-	return fmt.Sprintf("%d %d %x", info.Size(), info.ModTime().UnixNano(), hash.Sum(nil)), info, err == nil
+	sum, err := textfile.Hash(path, stampedBytes)
+	return fmt.Sprintf("%d %d %s", info.Size(), info.ModTime().UnixNano(), sum), info, err == nil
 }

@@ -38,7 +38,6 @@ func (s *Store) Attend(ctx context.Context, name string) (leave func(), err erro
 }
 
 // Attended reports whether anybody is there to show a request to a person.
-func (s *Store) Attended(ctx context.Context) (attended bool, err error) {
-	err = s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM attendants WHERE until > $1)`, now()).Scan(&attended)
-	return attended, err
+func (s *Store) Attended(ctx context.Context) (bool, error) {
+	return scalar[bool](ctx, s.db, `SELECT EXISTS (SELECT 1 FROM attendants WHERE until > $1)`, now())
 }

@@ -39,8 +39,7 @@ func (s *Store) Restore(ctx context.Context, approver, id string) error {
 		if err != nil {
 			return err
 		}
-		restored, err := change(ctx, tx, `INSERT INTO memories (`+memoryColumns+`)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT DO NOTHING`, m.columns()...)
+		restored, err := change(ctx, tx, insertMemory+`ON CONFLICT DO NOTHING`, m.columns()...)
 		if err != nil {
 			return err
 		}
@@ -57,11 +56,6 @@ func takeMemory(ctx context.Context, tx *sql.Tx, table, id string) (Memory, erro
 		return m, fmt.Errorf("memory %q: %w", id, err)
 	}
 	return m, nil
-}
-
-// columns returns the values of memoryColumns.
-func (m Memory) columns() arguments {
-	return arguments{m.ID, m.Subject, m.Key, m.Rule, m.Scope, m.Owner, m.Agent, m.Action.String(), m.Reason, m.Preview, m.CreatedAt}
 }
 
 func auditMemory(ctx context.Context, tx *sql.Tx, approver, action string, m Memory) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -41,14 +40,8 @@ func auditGrants(ctx context.Context, tx *sql.Tx, approver, action string, memor
 		if !ok {
 			continue
 		}
-		e := &Entry{
-			CreatedAt: time.Now(), Actor: "user", Action: action, Resource: "grant", Risk: effect.High,
-			Permission: PermissionAllow, Result: ResultSuccess, DecidedBy: effect.ByPerson,
-			Metadata: journal.Metadata{
-				Approver: approver, Dir: display.Clip(m.Preview, journal.MaxText), Verdict: effect.Allow,
-				Subject: display.Clip(m.Key, journal.MaxText), Reason: "for the " + string(m.Scope), Grants: []effect.Grant{g},
-			},
-		}
+		e := changeEntry(approver, action, "grant", display.Clip(m.Key, journal.MaxText))
+		e.Metadata.Dir, e.Metadata.Reason, e.Metadata.Grants = display.Clip(m.Preview, journal.MaxText), "for the "+string(m.Scope), []effect.Grant{g}
 		if m.Scope == InSession {
 			e.Metadata.Session = journal.ClipName(m.Owner)
 		}

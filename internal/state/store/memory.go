@@ -84,7 +84,13 @@ func (m Memory) Object() string {
 const (
 	memoryColumns  = `id, subject, key, rule, scope, owner, agent, action, reason, preview, created_at`
 	selectMemories = `SELECT ` + memoryColumns + ` FROM memories `
+	insertMemory   = `INSERT INTO memories (` + memoryColumns + `) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) `
 )
+
+// columns returns the values of memoryColumns.
+func (m Memory) columns() arguments {
+	return arguments{m.ID, m.Subject, m.Key, m.Rule, m.Scope, m.Owner, m.Agent, m.Action.String(), m.Reason, m.Preview, m.CreatedAt}
+}
 
 func scanMemory(rows *sql.Rows) (Memory, error) {
 	var m Memory
@@ -104,10 +110,9 @@ func (s *Store) Remember(ctx context.Context, memories []Memory) error {
 
 func remember(ctx context.Context, tx *sql.Tx, approver string, memories []Memory) error {
 	for _, m := range memories {
-		_, err := change(ctx, tx, `INSERT INTO memories (id, subject, key, rule, scope, owner, action, reason, preview, created_at, agent)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-			ON CONFLICT (key, subject, rule, scope, owner, agent) DO UPDATE SET action = $7, reason = $8, preview = $9, created_at = $10`,
-			m.ID, m.Subject, m.Key, m.Rule, m.Scope, m.Owner, m.Action.String(), m.Reason, m.Preview, now(), m.Agent)
+		m.CreatedAt = now()
+		_, err := change(ctx, tx, insertMemory+`ON CONFLICT (key, subject, rule, scope, owner, agent)
+			DO UPDATE SET action = $8, reason = $9, preview = $10, created_at = $11`, m.columns()...)
 		if err != nil {
 			return err
 		}

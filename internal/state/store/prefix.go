@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 )
 
@@ -25,7 +24,7 @@ func (s *Store) ForgottenID(ctx context.Context, prefix string) (string, error) 
 }
 
 func (s *Store) complete(ctx context.Context, noun, selectIDs, prefix string) (string, error) {
-	ids, err := collect(ctx, s.db, scanID, selectIDs+` WHERE substr(id, 1, length($1)) = $1 LIMIT 2`, prefix)
+	ids, err := collect(ctx, s.db, scanValue[string], selectIDs+` WHERE substr(id, 1, length($1)) = $1 LIMIT 2`, prefix)
 	switch {
 	case err != nil:
 		return "", err
@@ -35,10 +34,4 @@ func (s *Store) complete(ctx context.Context, noun, selectIDs, prefix string) (s
 		return "", fmt.Errorf("more than one %s starts with %q: give more of the id", noun, prefix)
 	}
 	return ids[0], nil
-}
-
-func scanID(rows *sql.Rows) (string, error) {
-	var id string
-	err := rows.Scan(&id)
-	return id, err
 }

@@ -27,7 +27,7 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 func (s *Store) drop(ctx context.Context, table, key, condition string, args ...any) error {
 	ids := `SELECT ` + key + ` FROM ` + table + ` WHERE ` + condition + ` LIMIT 2000`
 	for {
-		found, err := first(collect(ctx, s.db, scanValue[bool], `SELECT EXISTS (`+ids+`)`, args...))
+		found, err := scalar[bool](ctx, s.db, `SELECT EXISTS (`+ids+`)`, args...)
 		if err != nil || !found {
 			return err
 		}

@@ -24,7 +24,7 @@ const standsFor = `WHERE digest = $1 AND (
 
 // Queued reports whether [Store.Submit] would find an earlier request for such a call.
 func (s *Store) Queued(ctx context.Context, digest, session string) (bool, error) {
-	return first(collect(ctx, s.db, scanValue[bool], `SELECT EXISTS (SELECT 1 FROM requests `+standsFor+`)`, digest, session, now(), s.agent))
+	return scalar[bool](ctx, s.db, `SELECT EXISTS (SELECT 1 FROM requests `+standsFor+`)`, digest, session, now(), s.agent)
 }
 
 // Submit stores a request as pending, unless an earlier one stands for it. The

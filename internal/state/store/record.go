@@ -36,7 +36,7 @@ var ErrOvertaken = errors.New("the journal was folded meanwhile")
 
 // Folded returns the offset at which the next excerpt of a journal file starts.
 func (s *Store) Folded(ctx context.Context, journal string) (int64, error) {
-	return first(collect(ctx, s.db, scanValue[int64], `SELECT COALESCE(MAX(folded), 0) FROM journals WHERE id = $1`, journal))
+	return scalar[int64](ctx, s.db, `SELECT COALESCE(MAX(folded), 0) FROM journals WHERE id = $1`, journal)
 }
 
 // Fold stores an excerpt's events and the offset after them, all or none. So
@@ -77,4 +77,17 @@ func auditAnswer(ctx context.Context, tx *sql.Tx, r Request) error {
 		e.Permission, e.Result, e.Metadata.Verdict = PermissionApprove, ResultApproved, effect.Allow
 	}
 	return record(ctx, tx, r.Agent, Event{Entry: &e})
+}
+
+// changeEntry is the entry for a person's change to a memory, a grant, a token or the policy.
+func changeEntry(who, action, resource, subject string) *Entry {
+	return &Entry{
+		CreatedAt: time.Now(), Actor: "user", Action: action, Resource: resource, Risk: effect.High,
+		Permission: PermissionAllow, Result: ResultSuccess, DecidedBy: effect.ByPerson,
+		Metadata: journal.Metadata{Approver: who, Subject: subject, Verdict: effect.Allow},
+	}
+}
+
+func auditChange(ctx context.Context, tx *sql.Tx, who, action, resource, subject string) error {
+	return record(ctx, tx, "", Event{Entry: changeEntry(who, action, resource, subject)})
 }

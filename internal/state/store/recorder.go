@@ -110,8 +110,8 @@ func (w *recorder) kindOf(ctx context.Context, e *Entry) (int64, error) {
 		args.add(column)
 	}
 	const columns = `(actor, action, host, resource, risk, permission, result, rule, decided_by)`
-	id, err := first(collect(ctx, w, scanValue[int64], `INSERT INTO kinds `+columns+` VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-		ON CONFLICT `+columns+` DO UPDATE SET actor = $1 RETURNING id`, args...))
+	id, err := scalar[int64](ctx, w, `INSERT INTO kinds `+columns+` VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+		ON CONFLICT `+columns+` DO UPDATE SET actor = $1 RETURNING id`, args...)
 	w.kinds[k] = id
 	return id, err
 }

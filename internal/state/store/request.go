@@ -173,12 +173,12 @@ func (s *Store) Pending(ctx context.Context) ([]Request, error) {
 
 // PendingIDs is the part of [Store.Pending] that is cheap enough to poll.
 func (s *Store) PendingIDs(ctx context.Context) ([]string, error) {
-	return collect(ctx, s.db, scanID, `SELECT id FROM requests WHERE status = 'pending' AND expires_at > $1 ORDER BY created_at DESC, id`, now())
+	return collect(ctx, s.db, scanValue[string], `SELECT id FROM requests WHERE status = 'pending' AND expires_at > $1 ORDER BY created_at DESC, id`, now())
 }
 
 // CountPending counts the requests that can still be answered.
 func (s *Store) CountPending(ctx context.Context) (int, error) {
-	return first(collect(ctx, s.db, scanValue[int], `SELECT COUNT(*) FROM requests WHERE status = 'pending' AND expires_at > $1`, now()))
+	return scalar[int](ctx, s.db, `SELECT COUNT(*) FROM requests WHERE status = 'pending' AND expires_at > $1`, now())
 }
 
 // Latest returns the newest requests, whatever their status.

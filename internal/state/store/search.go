@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"math"
 	"time"
@@ -54,25 +53,12 @@ func (s *Store) EachEntry(ctx context.Context, f Filter, visit func(Entry) error
 	var args arguments
 	p := plan{Filter: f}
 	query := selectEntries + p.condition(&args) + ` ORDER BY ` + p.timeColumn() + `, entries.id`
-	rows, err := s.db.QueryContext(ctx, query, storables(args)...)
-	if err != nil {
-		return err
-	}
-	for rows.Next() {
-		entry, err := scanEntry(rows)
-		if err == nil {
-			err = visit(entry)
-		}
-		if err != nil {
-			return errors.Join(err, rows.Close())
-		}
-	}
-	return rows.Err()
+	return each(ctx, s.db, scanEntry, visit, query, args...)
 }
 
 // LastEntryID returns the id of the entry that was stored last, or 0.
 func (s *Store) LastEntryID(ctx context.Context) (int64, error) {
-	return first(collect(ctx, s.db, scanValue[int64], `SELECT COALESCE(MAX(id), 0) FROM entries`))
+	return scalar[int64](ctx, s.db, `SELECT COALESCE(MAX(id), 0) FROM entries`)
 }
 
 func (s *Store) count(ctx context.Context, p plan) (int, error) {
@@ -92,7 +78,7 @@ func (s *Store) count(ctx context.Context, p plan) (int, error) {
 func (s *Store) countOneByOne(ctx context.Context, f plan) (int, error) {
 	var args arguments
 	query := `SELECT COUNT(*) FROM entries WHERE ` + f.condition(&args)
-	return first(collect(ctx, s.db, scanValue[int], query, args...))
+	return scalar[int](ctx, s.db, query, args...)
 }
 
 // countByTallies adds up the whole hours, and counts only the odd minutes at either end.
@@ -113,7 +99,7 @@ func (s *Store) countByTallies(ctx context.Context, f plan) (int, error) {
 	var args arguments
 	kinds, _ := f.kinds(&args)
 	query := `SELECT COALESCE(SUM(entries), 0) FROM tallies WHERE kind IN (` + kinds + `) AND hour >= ` + args.add(from) + ` AND hour < ` + args.add(to)
-	total, err := first(collect(ctx, s.db, scanValue[int], query, args...))
+	total, err := scalar[int](ctx, s.db, query, args...)
 	for _, end := range ends {
 		count, failure := s.countOneByOne(ctx, end)
 		total, err = total+count, errors.Join(err, failure)
@@ -122,9 +108,3 @@ func (s *Store) countByTallies(ctx context.Context, f plan) (int, error) {
 }
 
 func hourOf(t time.Time) int64 { return t.Unix() / 3600 }
-
-func scanValue[T any](rows *sql.Rows) (T, error) {
-	var value T
-	err := rows.Scan(&value)
-	return value, err
-}

@@ -11,8 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"reflect"
-	"strings"
 )
 
 // ErrNotFound is the error for an id that names nothing.
@@ -126,63 +124,3 @@ type codedError interface {
 
 // limitExceeded is the code for a value that does not fit an index.
 const limitExceeded = "54000"
-
-// A runner is the database or a transaction in it.
-type runner interface {
-	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
-// change runs a statement and counts the rows that it changed.
-func change(ctx context.Context, db runner, statement string, args ...any) (int, error) {
-	result, err := db.ExecContext(ctx, statement, storables(args)...)
-	if err != nil {
-		return 0, err
-	}
-	changed, err := result.RowsAffected()
-	return int(changed), err
-}
-
-// collect runs a query and scans each of its rows. The result is never nil.
-func collect[T any](ctx context.Context, db runner, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := db.QueryContext(ctx, query, storables(args)...)
-	if err != nil {
-		return nil, err
-	}
-	all := []T{}
-	for rows.Next() {
-		row, err := scan(rows)
-		if err != nil {
-			return nil, errors.Join(err, rows.Close())
-		}
-		all = append(all, row)
-	}
-	return all, rows.Err()
-}
-
-// storables mends each text among the arguments of a statement. SQLite stops
-// comparing at a NUL, and PostgreSQL refuses that and all but UTF-8.
-func storables(args []any) []any {
-	for i, arg := range args {
-		if value := reflect.ValueOf(arg); value.Kind() == reflect.String {
-			args[i] = storable(value.String())
-		}
-	}
-	return args
-}
-
-func storable(text string) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
-}
-
-// first returns the first of some rows, or [ErrNotFound].
-func first[T any](rows []T, err error) (T, error) {
-	var none T
-	if err != nil {
-		return none, err
-	}
-	if len(rows) == 0 {
-		return none, ErrNotFound
-	}
-	return rows[0], nil
-}

@@ -7,10 +7,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"time"
-
-	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/state/journal"
 )
 
 // Token is a named key to a team's server. Only its hash is stored.
@@ -76,7 +72,7 @@ func markObsolete(ctx context.Context, tx *sql.Tx, agent, from, to string) error
 
 // Identity returns a random text that no other database has.
 func (s *Store) Identity(ctx context.Context) (string, error) {
-	return first(collect(ctx, s.db, scanID, `SELECT id FROM identity`))
+	return scalar[string](ctx, s.db, `SELECT id FROM identity`)
 }
 
 // Tokens returns every token, by name.
@@ -108,20 +104,12 @@ func (s *Store) Policy(ctx context.Context) (p Policy, err error) {
 func (s *Store) SetPolicy(ctx context.Context, admin, text string) (p Policy, err error) {
 	p.Text = text
 	err = s.transact(ctx, func(tx *sql.Tx) error {
-		p.Version, err = first(collect(ctx, tx, scanValue[int], `INSERT INTO policies (version, text)
-			VALUES ((SELECT COALESCE(MAX(version), 0) + 1 FROM policies), $1) RETURNING version`, text))
+		p.Version, err = scalar[int](ctx, tx, `INSERT INTO policies (version, text)
+			VALUES ((SELECT COALESCE(MAX(version), 0) + 1 FROM policies), $1) RETURNING version`, text)
 		if err != nil {
 			return err
 		}
 		return auditChange(ctx, tx, admin, ActionPolicy, "policy", fmt.Sprint("version ", p.Version))
 	})
 	return p, err
-}
-
-func auditChange(ctx context.Context, tx *sql.Tx, admin, action, resource, subject string) error {
-	return record(ctx, tx, "", Event{Entry: &Entry{
-		CreatedAt: time.Now(), Actor: "user", Action: action, Resource: resource, Risk: effect.High,
-		Permission: PermissionAllow, Result: ResultSuccess, DecidedBy: effect.ByPerson,
-		Metadata: journal.Metadata{Approver: admin, Subject: subject, Verdict: effect.Allow},
-	}})
 }

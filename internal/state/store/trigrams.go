@@ -29,7 +29,7 @@ func (s *Store) Index(ctx context.Context) error {
 	}
 	for {
 		// Fewer than a batch are quick to look at, and not worth a write each second.
-		behind, err := first(collect(ctx, s.db, scanValue[int], `SELECT COALESCE(MAX(id), 0) - (SELECT last_id FROM indexed) FROM entries`))
+		behind, err := scalar[int](ctx, s.db, `SELECT COALESCE(MAX(id), 0) - (SELECT last_id FROM indexed) FROM entries`)
 		if err != nil || behind < indexBatch {
 			return err
 		}
@@ -104,7 +104,7 @@ func (s *Store) textQuery(ctx context.Context, text string) (match string, commo
 	if err != nil {
 		return "", false, err
 	}
-	rare, err := collect(ctx, s.db, scanID, `SELECT value FROM json_each($1) WHERE (SELECT last_id FROM indexed) - 2000 >
+	rare, err := collect(ctx, s.db, scanValue[string], `SELECT value FROM json_each($1) WHERE (SELECT last_id FROM indexed) - 2000 >
 		COALESCE((SELECT rowid & (1 << $2) - 1 FROM trigrams WHERE trigrams MATCH value ORDER BY rowid DESC LIMIT 1 OFFSET 200), 0)`, string(list), idBits)
 	if len(rare) > 0 {
 		trigrams = rare

@@ -2,6 +2,7 @@
 package display
 
 import (
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -31,10 +32,13 @@ func hidden(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp)
 }
 
-// JSON escapes the same characters in encoded JSON, leaving its meaning as it is.
-func JSON(encoded string) string {
-	var shown strings.Builder
-	for _, r := range encoded {
+// JSON encodes a value as one line, with the same characters escaped, and <, > and & readable.
+func JSON[T any](value T) (line string, err error) {
+	var encoded, shown strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	err = encoder.Encode(value)
+	for _, r := range encoded.String() {
 		if r < ' ' || !hidden(r) { // below the space, only layout is left unescaped
 			shown.WriteRune(r)
 			continue
@@ -43,7 +47,7 @@ func JSON(encoded string) string {
 			fmt.Fprintf(&shown, `\u%04x`, unit)
 		}
 	}
-	return shown.String()
+	return shown.String(), err
 }
 
 // Clip shortens text to about limit bytes, and marks the cut.

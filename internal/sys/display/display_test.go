@@ -22,12 +22,11 @@ func TestLine(t *testing.T) {
 
 func TestJSONKeepsItsMeaning(t *testing.T) {
 	const text = "é\u202e\u009b\U000e0041\n"
-	encoded, err := json.Marshal(text)
+	shown, err := JSON(text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	shown := JSON(string(encoded))
-	if want := `"é\u202e\u009b\udb40\udc41\n"`; shown != want {
+	if want := `"é\u202e\u009b\udb40\udc41\n"` + "\n"; shown != want {
 		t.Errorf("got %s, want %s", shown, want)
 	}
 	var decoded string

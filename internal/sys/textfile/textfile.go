@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -150,6 +151,17 @@ func Take(path string) (text string, ok bool) {
 		return "", false
 	}
 	return string(data), true
+}
+
+// Hash returns the SHA-256 of a regular file's first bytes, in hex.
+func Hash(path string, limit int64) (string, error) {
+	file, err := OpenRegular(path, os.O_RDONLY)
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.New()
+	_, err = io.Copy(sum, io.LimitReader(file, limit))
+	return hex.EncodeToString(sum.Sum(nil)), cmp.Or(err, file.Close())
 }
 
 // Name turns any text into a file name of its own.

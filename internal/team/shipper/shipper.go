@@ -40,7 +40,7 @@ func Ensure(sys paths.System, program string) error {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil
 	}
-	if post, err := os.Stat(Folder(sys) + HeartbeatFile); err == nil && time.Since(post.ModTime()).Abs() < PresumedDead {
+	if heartbeat, err := os.Stat(Folder(sys) + HeartbeatFile); err == nil && time.Since(heartbeat.ModTime()).Abs() < PresumedDead {
 		return nil
 	}
 	shipper := exec.Command(cmp.Or(program, gjson.GetBytes(connection, "program").Str), "sync", "--background")

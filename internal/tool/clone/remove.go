@@ -1,11 +1,9 @@
 package clone
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"io"
+	"math"
 	"os"
 	"path"
 	"slices"
@@ -16,6 +14,7 @@ import (
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/undo"
 	"github.com/stile/stile/internal/sys/git"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // Unsaved is the work done in a workspace that exists nowhere else.
@@ -114,24 +113,17 @@ func (w Workspace) originalHas(f file) bool {
 		return !exists(theirs)
 	}
 	sum := digest(f.Path)
-	return sum != nil && bytes.Equal(sum, digest(theirs))
+	return sum != "" && sum == digest(theirs)
 }
 
-// digest is nil for anything but a plain file that can be read.
-func digest(name string) []byte {
-	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() {
-		return nil
+// digest is empty for anything but a plain file that can be read.
+func digest(name string) string {
+	if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() {
+		if sum, err := textfile.Hash(name, math.MaxInt64); err == nil {
+			return sum
+		}
 	}
-	content, err := os.Open(name)
-	if err != nil {
-		return nil
-	}
-	defer content.Close() //nolint:errcheck // it is only read
-	hash := sha256.New()
-	if _, err := io.Copy(hash, content); err != nil {
-		return nil
-	}
-	return hash.Sum(nil)
+	return ""
 }
 
 // SaveDerived makes an undo point of files that [Workspace.Unsaved] found, and returns its id.

@@ -142,8 +142,8 @@ func (s *surveyor) addOverlooked(ctx context.Context, sys paths.System) error {
 	for _, c := range s.checkouts {
 		stake.Scopes = append(stake.Scopes, loss.Scope{Path: c.repo.Top + "/.git/lfs/objects"})
 	}
-	ground := loss.Env{System: sys, Workspace: effect.Workspace{Roots: []string{s.top}}}
-	stock, err := loss.TakeStock(ctx, stake, ground, math.MaxInt)
+	env := loss.Env{System: sys, Workspace: effect.Workspace{Roots: []string{s.top}}}
+	stock, err := loss.TakeStock(ctx, stake, env, math.MaxInt)
 	for _, base := range stock.Bases {
 		if err == nil && !slices.ContainsFunc(s.checkouts, func(c checkout) bool { return c.repo.Top == base.Repo.Top }) {
 			err = s.addRepo(ctx, base.Repo)

@@ -84,7 +84,7 @@ func Examine(ctx context.Context, sys paths.System, dir string) []Finding {
 }
 
 func (r *report) hosts(ctx context.Context, sys paths.System, dir string) {
-	present := slices.DeleteFunc(hosts.All(), func(h *host.Host) bool { return !h.Present(sys) })
+	present := hosts.Present(sys)
 	if len(present) == 0 {
 		r.add(Fail, "agents", "none found, so nothing is guarded")
 	}

@@ -17,8 +17,8 @@ import (
 // TestRules checks, as text, the examples of the rules in force in dir and of the user's program
 // files. A fault in either fails too, since it may hide an example.
 func TestRules(ctx context.Context, sys paths.System, dir string) []Finding {
-	ground := analyze.Env{System: sys, Workspace: session.Discover(sys, dir)}
-	cfg := config.Load(sys, ground.Workspace)
+	env := analyze.Env{System: sys, Workspace: session.Discover(sys, dir)}
+	cfg := config.Load(sys, env.Workspace)
 	r := report{}
 	if cfg.Broken != "" {
 		r.add(Fail, "config", cfg.Broken)
@@ -32,7 +32,7 @@ func TestRules(ctx context.Context, sys paths.System, dir string) []Finding {
 			if rule.Tool != "" {
 				call = effect.Call{Dir: dir, Tool: example}
 			}
-			if policy.Matches(rule, call, analyze.Call(call, ground)) {
+			if policy.Matches(rule, call, analyze.Call(call, env)) {
 				r.add(OK, rule.Where, "matches: "+example)
 			} else {
 				r.add(Fail, rule.Where, "does not match: "+example)
@@ -41,7 +41,7 @@ func TestRules(ctx context.Context, sys paths.System, dir string) []Finding {
 	}
 	r.programs(sys)
 	// An example is about its program, so neither the user's rules nor the state of the disk has a say.
-	defaults := check.Env{System: sys, Workspace: ground.Workspace, Disk: check.AnyDisk}
+	defaults := check.Env{System: sys, Workspace: env.Workspace, Disk: check.AnyDisk}
 	for _, example := range catalog.ExamplesIn(sys.Config + "/programs") {
 		got := check.Evaluate(ctx, defaults, example.Call(dir)).Decision()
 		if example.Holds(got) {

@@ -12,6 +12,7 @@ import (
 	"github.com/stile/stile/internal/state/journal"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/sys/textfile"
@@ -40,12 +41,12 @@ func Export(ctx context.Context, sys paths.System, st *store.Store) (added, tota
 	if text, _ := os.ReadFile(SetFile(sys)); len(text) > 0 && text[len(text)-1] != '\n' { // as an editor may leave it
 		lines.WriteByte('\n')
 	}
-	encoder := json.NewEncoder(&lines)
-	encoder.SetEscapeHTML(false)
 	for _, sample := range fresh {
-		if err := encoder.Encode(sample.scrubbed(scrub.text)); err != nil {
+		line, err := display.JSON(sample.scrubbed(scrub.text))
+		if err != nil {
 			return 0, 0, err
 		}
+		lines.WriteString(line)
 	}
 	return len(fresh), len(set) + len(fresh), textfile.Append(SetFile(sys), lines.Bytes())
 }

@@ -26,14 +26,14 @@ type candidate struct {
 func candidates(sys paths.System, calls []*pastCall, least int) []candidate {
 	var all []candidate
 	supporting := map[candidate][]*pastCall{}
-	for _, q := range calls {
-		for i := range q.Verdicts {
-			for _, c := range q.candidatesFor(sys, &q.Verdicts[i]) {
+	for _, past := range calls {
+		for i := range past.Verdicts {
+			for _, c := range past.candidatesFor(sys, &past.Verdicts[i]) {
 				if supporting[c] == nil {
 					all = append(all, c)
 				}
-				if !slices.Contains(supporting[c], q) {
-					supporting[c] = append(supporting[c], q)
+				if !slices.Contains(supporting[c], past) {
+					supporting[c] = append(supporting[c], past)
 				}
 			}
 		}
@@ -43,17 +43,17 @@ func candidates(sys paths.System, calls []*pastCall, least int) []candidate {
 
 // candidatesFor returns the rules that might clear an effect. A hazard has none: what
 // it would lose, publish or reveal differs each time, so it stays a question.
-func (q *pastCall) candidatesFor(sys paths.System, e *effect.Verdict) []candidate {
+func (past *pastCall) candidatesFor(sys paths.System, e *effect.Verdict) []candidate {
 	if !e.Action.Asks() || e.Loss != nil {
 		return nil
 	}
 	switch e.Rule {
 	case effect.UnknownTool:
-		return []candidate{{tool: q.Call.Tool}}
+		return []candidate{{tool: past.Call.Tool}}
 	case effect.OutsideRead, effect.OutsideWrite:
-		return q.pathCandidates(sys, e)
+		return past.pathCandidates(sys, e)
 	case effect.UnknownCode, effect.UnknownClient, effect.RemoteChange, effect.ServiceChange, effect.NetSend, effect.GitPushOther:
-		return q.commandCandidates(e)
+		return past.commandCandidates(e)
 	}
 	return nil
 }
@@ -65,9 +65,9 @@ func deepInHome(sys paths.System, p string) bool {
 }
 
 // pathCandidates opens the path or its folder.
-func (q *pastCall) pathCandidates(sys paths.System, e *effect.Verdict) (found []candidate) {
+func (past *pastCall) pathCandidates(sys paths.System, e *effect.Verdict) (found []candidate) {
 	for _, p := range []string{e.Location(), sys.Dir(e.Location())} {
-		if deepInHome(sys, p) && !e.Estimate && !sys.Within(q.Workspace.Root(), p) {
+		if deepInHome(sys, p) && !e.Estimate && !sys.Within(past.Workspace.Root(), p) {
 			found = append(found, candidate{path: p})
 		}
 	}
@@ -75,7 +75,7 @@ func (q *pastCall) pathCandidates(sys paths.System, e *effect.Verdict) (found []
 }
 
 // commandCandidates names the command in full, or by a subcommand with any arguments.
-func (q *pastCall) commandCandidates(e *effect.Verdict) []candidate {
+func (past *pastCall) commandCandidates(e *effect.Verdict) []candidate {
 	at := slices.IndexFunc(e.Commands, func(c effect.Command) bool { return !c.Wraps })
 	if at < 0 || strings.Contains(e.Commands[at].Text, "*") {
 		return nil
@@ -83,7 +83,7 @@ func (q *pastCall) commandCandidates(e *effect.Verdict) []candidate {
 	words, project := strings.Fields(e.Commands[at].Text), ""
 	// In another project, the same words would run other code.
 	if e.Rule == effect.UnknownCode || len(e.Via) > 0 {
-		project = q.Workspace.Root()
+		project = past.Workspace.Root()
 		if project == "" {
 			return nil
 		}
@@ -95,7 +95,7 @@ func (q *pastCall) commandCandidates(e *effect.Verdict) []candidate {
 	}
 	for n := 2; n <= len(words) && !strings.HasPrefix(words[n-1], "-"); n++ {
 		runsAnything := slices.Contains([]string{"run", "exec", "eval", "shell"}, words[n-1])
-		if stem := strings.Join(words[:n], " "); !runsAnything && q.fallsUnder(stem, e.Rule) {
+		if stem := strings.Join(words[:n], " "); !runsAnything && past.fallsUnder(stem, e.Rule) {
 			found = append(found, candidate{command: stem + " *", project: project})
 		}
 	}
@@ -104,10 +104,10 @@ func (q *pastCall) commandCandidates(e *effect.Verdict) []candidate {
 
 // fallsUnder reports whether the start of a command raises the question by
 // itself. If it does not, as in `git push`, it also starts commands of other kinds.
-func (q *pastCall) fallsUnder(stem string, rule effect.Rule) bool {
-	call := q.Call
+func (past *pastCall) fallsUnder(stem string, rule effect.Rule) bool {
+	call := past.Call
 	call.Command = stem
-	env := q.Env
+	env := past.Env
 	env.Disk = check.AnyDisk
 	return check.Evaluate(context.Background(), env, call).Finds(rule)
 }

@@ -27,12 +27,12 @@ func recurringGrants(ctx context.Context, st *store.Store, calls []*pastCall, le
 	}
 	var needs []need
 	needing := map[need][]*pastCall{}
-	for _, q := range calls {
-		for _, n := range q.needs() {
+	for _, past := range calls {
+		for _, n := range past.needs() {
 			if needing[n] == nil {
 				needs = append(needs, n)
 			}
-			needing[n] = append(needing[n], q)
+			needing[n] = append(needing[n], past)
 		}
 	}
 	suggestions, covered := []Suggestion{}, map[*pastCall]bool{}
@@ -43,8 +43,8 @@ func recurringGrants(ctx context.Context, st *store.Store, calls []*pastCall, le
 		if !held && (approvals(needing[n]) < least || slices.ContainsFunc(needing[n], (*pastCall).denied)) {
 			continue
 		}
-		for _, q := range needing[n] {
-			covered[q] = true
+		for _, past := range needing[n] {
+			covered[past] = true
 		}
 		if !held {
 			suggestions = append(suggestions, Suggestion{Grant: n.grant, Project: n.project, Approvals: approvals(needing[n]), Changes: entriesOf(needing[n])})
@@ -55,10 +55,10 @@ func recurringGrants(ctx context.Context, st *store.Store, calls []*pastCall, le
 }
 
 // needs goes by the audit, since a file that a call made is there now, and would count as one that it overwrites.
-func (q *pastCall) needs() (found []need) {
-	for i := range q.entries {
-		for _, grant := range slices.Concat(q.entries[i].Metadata.Offer, q.entries[i].Metadata.Grants) {
-			if n := (need{grant, q.Workspace.Root()}); n.project != "" && !slices.Contains(found, n) && q.mayKeep(grant) {
+func (past *pastCall) needs() (found []need) {
+	for i := range past.entries {
+		for _, grant := range slices.Concat(past.entries[i].Metadata.Offer, past.entries[i].Metadata.Grants) {
+			if n := (need{grant, past.Workspace.Root()}); n.project != "" && !slices.Contains(found, n) && past.mayKeep(grant) {
 				found = append(found, n)
 			}
 		}
@@ -67,7 +67,7 @@ func (q *pastCall) needs() (found []need) {
 }
 
 // mayKeep reports whether a grant reads as what it is, and is narrow enough to hold for good.
-func (q *pastCall) mayKeep(grant effect.Grant) bool {
+func (past *pastCall) mayKeep(grant effect.Grant) bool {
 	if display.Line(grant.Value) != grant.Value || strings.HasPrefix(grant.Value, "-") || strings.Contains(grant.Value, " -") {
 		return false
 	}
@@ -75,5 +75,5 @@ func (q *pastCall) mayKeep(grant effect.Grant) bool {
 		return true
 	}
 	_, isRepository := git.At(grant.Value)
-	return (isRepository || deepInHome(q.System, grant.Value)) && q.Grantable(grant.Value) == nil
+	return (isRepository || deepInHome(past.System, grant.Value)) && past.Grantable(grant.Value) == nil
 }

@@ -49,7 +49,7 @@ func pastCalls(ctx context.Context, sys paths.System, st *store.Store, since tim
 			return nil, err
 		}
 	}
-	return slices.DeleteFunc(calls, func(q *pastCall) bool { return !q.Action.Asks() }), nil
+	return slices.DeleteFunc(calls, func(past *pastCall) bool { return !past.Action.Asks() }), nil
 }
 
 // callOf reports false if the entry does not hold enough of its call to judge it again.
@@ -70,16 +70,16 @@ func callOf(e *store.Entry) (effect.Call, bool) {
 }
 
 // runsUnder reports whether the rules alone would let the call run, with c among them.
-func (q *pastCall) runsUnder(c candidate) bool {
-	if c.project != "" && c.project != q.Workspace.Root() {
+func (past *pastCall) runsUnder(c candidate) bool {
+	if c.project != "" && c.project != past.Workspace.Root() {
 		return false
 	}
-	return q.Under(c.addTo(q.Config)).Action.Runs()
+	return past.Under(c.addTo(past.Config)).Action.Runs()
 }
 
 // denied reports whether a person ever said no to the call, also through a remembered answer.
-func (q *pastCall) denied() bool {
-	return slices.ContainsFunc(q.entries, func(e store.Entry) bool {
+func (past *pastCall) denied() bool {
+	return slices.ContainsFunc(past.entries, func(e store.Entry) bool {
 		return e.Result == store.ResultDenied && e.DecidedBy != effect.ByJudge
 	})
 }

@@ -48,7 +48,7 @@ func Find(ctx context.Context, sys paths.System, st *store.Store, since time.Tim
 	}
 	var trials []trial
 	for _, c := range candidates(sys, calls, least) {
-		clears := slices.DeleteFunc(slices.Clone(calls), func(q *pastCall) bool { return !q.runsUnder(c) })
+		clears := slices.DeleteFunc(slices.Clone(calls), func(past *pastCall) bool { return !past.runsUnder(c) })
 		if !slices.ContainsFunc(clears, (*pastCall).denied) {
 			trials = append(trials, trial{c, clears})
 		}
@@ -58,11 +58,11 @@ func Find(ctx context.Context, sys paths.System, st *store.Store, since time.Tim
 	})
 
 	for _, t := range trials {
-		if fresh := slices.DeleteFunc(slices.Clone(t.clears), func(q *pastCall) bool { return cleared[q] }); approvals(fresh) < least {
+		if fresh := slices.DeleteFunc(slices.Clone(t.clears), func(past *pastCall) bool { return cleared[past] }); approvals(fresh) < least {
 			continue
 		}
-		for _, q := range t.clears {
-			cleared[q] = true
+		for _, past := range t.clears {
+			cleared[past] = true
 		}
 		suggestions = append(suggestions, Suggestion{
 			File: t.file(sys), NeedsTrust: t.project != "", TOML: t.toml(sys), Approvals: approvals(t.clears), Changes: entriesOf(t.clears),
@@ -72,17 +72,17 @@ func Find(ctx context.Context, sys paths.System, st *store.Store, since time.Tim
 }
 
 func entriesOf(calls []*pastCall) (entries []store.Entry) {
-	for _, q := range calls {
-		entries = append(entries, q.entries...)
+	for _, past := range calls {
+		entries = append(entries, past.entries...)
 	}
 	slices.SortFunc(entries, func(a, b store.Entry) int { return cmp.Compare(a.ID, b.ID) })
 	return entries
 }
 
 func approvals(calls []*pastCall) (count int) {
-	for _, q := range calls {
-		for i := range q.entries {
-			if q.entries[i].Confirmed {
+	for _, past := range calls {
+		for i := range past.entries {
+			if past.entries[i].Confirmed {
 				count++
 			}
 		}

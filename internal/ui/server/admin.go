@@ -82,10 +82,7 @@ func (s *server) admin(r *http.Request) Admin { return Admin{s.Store, callerOf(r
 
 func (s *server) showPolicy(w http.ResponseWriter, r *http.Request) error {
 	policy, err := s.Store.Policy(r.Context())
-	if err != nil {
-		return err
-	}
-	return sendData(w, http.StatusOK, policy)
+	return sendResult(w, policy, err)
 }
 
 func (s *server) setPolicy(w http.ResponseWriter, r *http.Request) error {
@@ -94,18 +91,12 @@ func (s *server) setPolicy(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	policy, err := s.admin(r).SetPolicy(r.Context(), content)
-	if err != nil {
-		return err
-	}
-	return sendData(w, http.StatusOK, policy)
+	return sendResult(w, policy, err)
 }
 
 func (s *server) listTokens(w http.ResponseWriter, r *http.Request) error {
 	tokens, err := s.Store.Tokens(r.Context())
-	if err != nil {
-		return err
-	}
-	return sendData(w, http.StatusOK, tokens)
+	return sendResult(w, tokens, err)
 }
 
 func (s *server) issueToken(w http.ResponseWriter, r *http.Request) error {

@@ -49,10 +49,7 @@ func (s *server) submit(w http.ResponseWriter, r *http.Request) error {
 		request.Args = json.RawMessage("{}")
 	}
 	standing, err := s.ownStore(r).Submit(r.Context(), request)
-	if err != nil {
-		return err
-	}
-	return sendData(w, http.StatusOK, standing)
+	return sendResult(w, standing, err)
 }
 
 func (s *server) claim(w http.ResponseWriter, r *http.Request) error {
@@ -66,10 +63,7 @@ func (s *server) claim(w http.ResponseWriter, r *http.Request) error {
 		return malformed("ticket takes a random text of at most %d bytes, the same at each try", maxID)
 	}
 	claimed, err := s.ownStore(r).Claim(r.Context(), r.PathValue("id"), body.Ticket)
-	if err != nil {
-		return err
-	}
-	return sendData(w, http.StatusOK, claimed)
+	return sendResult(w, claimed, err)
 }
 
 func (s *server) noteHeard(w http.ResponseWriter, r *http.Request) error {
@@ -87,10 +81,7 @@ func (s *server) recall(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	memories, err := s.ownStore(r).Recall(r.Context(), digest, session, project)
-	if err != nil {
-		return err
-	}
-	return sendData(w, http.StatusOK, memories)
+	return sendResult(w, memories, err)
 }
 
 // takeJournal stores lines of a machine's journal unless it has them, and says how far it has come.
@@ -121,8 +112,5 @@ func (s *server) takeJournal(w http.ResponseWriter, r *http.Request) error {
 	if errors.Is(err, store.ErrOvertaken) {
 		to, err = own.Folded(r.Context(), journal)
 	}
-	if err != nil {
-		return err
-	}
-	return sendData(w, http.StatusOK, to)
+	return sendResult(w, to, err)
 }

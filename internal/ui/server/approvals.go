@@ -38,10 +38,7 @@ func (s *server) listRequests(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	pending, err := s.storeBy(r, MayRead).Pending(r.Context())
-	if err != nil {
-		return err
-	}
-	return sendData(w, http.StatusOK, pending)
+	return sendResult(w, pending, err)
 }
 
 func (s *server) showRequest(w http.ResponseWriter, r *http.Request) error {
@@ -50,15 +47,10 @@ func (s *server) showRequest(w http.ResponseWriter, r *http.Request) error {
 	if q.err != nil {
 		return q.err
 	}
-	ctx, cancel := s.whileRunning(r.Context())
+	ctx, cancel := s.whileRunning(r, wait)
 	defer cancel()
-	ctx, giveUp := context.WithTimeout(ctx, wait)
-	defer giveUp()
 	request, err := queue{s.storeBy(r, MayRead), s.watcher}.Await(ctx, r.PathValue("id"))
-	if err != nil {
-		return err
-	}
-	return sendData(w, http.StatusOK, request)
+	return sendResult(w, request, err)
 }
 
 func (s *server) answer(r *http.Request, id string, reply approval.Reply) (store.Request, error) {
@@ -171,10 +163,7 @@ func listMemories(list func(context.Context) ([]store.Memory, error)) handler {
 			return err
 		}
 		memories, err := list(r.Context())
-		if err != nil {
-			return err
-		}
-		return sendData(w, http.StatusOK, memories)
+		return sendResult(w, memories, err)
 	}
 }
 

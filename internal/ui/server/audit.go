@@ -57,10 +57,7 @@ func (s *server) summarize(w http.ResponseWriter, r *http.Request) error {
 	}
 	s.catchUp(r.Context())
 	summary, err := s.Store.Summarize(r.Context(), filter)
-	if err != nil {
-		return err
-	}
-	return sendData(w, http.StatusOK, summary)
+	return sendResult(w, summary, err)
 }
 
 func (s *server) countDeciders(w http.ResponseWriter, r *http.Request) error {
@@ -75,14 +72,11 @@ func (s *server) countDeciders(w http.ResponseWriter, r *http.Request) error {
 	}
 	s.catchUp(r.Context())
 	buckets, err := s.Store.Deciders(r.Context(), since, time.Duration(hours)*time.Hour)
-	if err != nil {
-		return err
-	}
-	return sendData(w, http.StatusOK, buckets)
+	return sendResult(w, buckets, err)
 }
 
 // catchUp lets a caller read its own last call. If folding fails, what the store
-// already holds is still worth reading, and [server.keepFolding] logs the fault.
+// already holds is still worth reading, and the fold in the background logs the fault.
 func (s *server) catchUp(ctx context.Context) {
 	if s.Team == nil {
 		_ = audit.CatchUp(ctx, s.Fold)

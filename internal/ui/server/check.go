@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"math"
 	"net/http"
@@ -41,10 +40,8 @@ func (s *server) check(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := s.whileRunning(r.Context())
+	ctx, cancel := s.whileRunning(r, wait)
 	defer cancel()
-	ctx, giveUp := context.WithTimeout(ctx, wait)
-	defer giveUp()
 	return send(w, http.StatusOK, s.guardFor(r).Judge(ctx, call, effect.Caller{Unattended: true}))
 }
 

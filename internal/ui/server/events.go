@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"slices"
 	"time"
 
 	"github.com/stile/stile/internal/state/store"
+	"github.com/stile/stile/internal/sys/display"
 )
 
 const (
@@ -30,7 +32,7 @@ type stream struct {
 }
 
 func (s *server) streamEvents(w http.ResponseWriter, r *http.Request) error {
-	ctx, cancel := s.whileRunning(r.Context())
+	ctx, cancel := s.whileRunning(r, math.MaxInt64)
 	defer cancel()
 	news := s.watcher.next()
 	pending, err := s.Store.Pending(ctx)
@@ -122,7 +124,7 @@ func (s *stream) tellEntries(ctx context.Context) error {
 }
 
 func emit[T any](out io.Writer, event string, value T) error {
-	line, err := encode(value)
+	line, err := display.JSON(value)
 	if err == nil {
 		_, err = fmt.Fprintf(out, "event: %s\ndata: %s\n", event, line)
 	}

@@ -90,7 +90,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 	}
 	if s.Team == nil {
-		background.Go(s.keepFolding)
+		background.Go(func() { s.repeat(foldEvery, "the audit is not up to date", s.Fold) })
 		background.Go(func() { s.watcher.run(ctx, lookEvery) }) // other processes write to the store, and do not say so
 	} else {
 		background.Go(s.keepListening)
@@ -111,8 +111,6 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	return nil
 }
 
-func (s *server) keepFolding() { s.repeat(foldEvery, "the audit is not up to date", s.Fold) }
-
 // repeat runs a chore, with a pause after each time, until the server stops. It
 // logs a fault once, however long it lasts.
 func (s *server) repeat(pause time.Duration, complaint string, chore func(context.Context) error) {
@@ -132,8 +130,8 @@ func (s *server) repeat(pause time.Duration, complaint string, chore func(contex
 }
 
 // whileRunning bounds a long wait, which would otherwise hold up a shutdown.
-func (s *server) whileRunning(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
+func (s *server) whileRunning(r *http.Request, limit time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(r.Context(), limit)
 	release := context.AfterFunc(s.running, cancel)
 	return ctx, func() { release(); cancel() }
 }

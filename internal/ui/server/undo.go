@@ -39,10 +39,7 @@ func (s *server) showUndoPoint(w http.ResponseWriter, r *http.Request) error {
 		shown.Gaps = append(shown.Gaps, plan.Gaps...)
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	return sendData(w, http.StatusOK, shown)
+	return sendResult(w, shown, err)
 }
 
 func changesOf(plan undo.Plan) []undoChange {

@@ -29,63 +29,63 @@ func newWatcher(st *store.Store) *watcher {
 	return &watcher{store: st, woken: make(chan struct{}, 1), waiting: map[string]chan struct{}{}, looked: make(chan struct{})}
 }
 
-func (l *watcher) wake() {
+func (w *watcher) wake() {
 	select {
-	case l.woken <- struct{}{}:
+	case w.woken <- struct{}{}:
 	default:
 	}
 }
 
-func (l *watcher) run(ctx context.Context, every time.Duration) {
+func (w *watcher) run(ctx context.Context, every time.Duration) {
 	for ticks := time.Tick(every); ; time.Sleep(restTime) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-l.woken:
+		case <-w.woken:
 		case <-ticks:
 		}
-		l.look(ctx)
+		w.look(ctx)
 	}
 }
 
-func (l *watcher) look(ctx context.Context) {
-	l.mu.Lock()
-	close(l.looked)
-	l.looked = make(chan struct{})
-	over := maps.Clone(l.waiting)
-	l.mu.Unlock()
+func (w *watcher) look(ctx context.Context) {
+	w.mu.Lock()
+	close(w.looked)
+	w.looked = make(chan struct{})
+	over := maps.Clone(w.waiting)
+	w.mu.Unlock()
 	if len(over) == 0 {
 		return
 	}
-	pending, err := l.store.PendingIDs(ctx)
+	pending, err := w.store.PendingIDs(ctx)
 	if err != nil {
 		return // they wait on, through an outage too
 	}
 	for _, id := range pending {
 		delete(over, id)
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	for id, settled := range over {
 		close(settled)
-		delete(l.waiting, id)
+		delete(w.waiting, id)
 	}
 }
 
 // next returns a channel that closes when the store may have changed.
-func (l *watcher) next() <-chan struct{} {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.looked
+func (w *watcher) next() <-chan struct{} {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.looked
 }
 
-func (l *watcher) settled(id string) <-chan struct{} {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.waiting[id] == nil {
-		l.waiting[id] = make(chan struct{})
+func (w *watcher) settled(id string) <-chan struct{} {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.waiting[id] == nil {
+		w.waiting[id] = make(chan struct{})
 	}
-	return l.waiting[id]
+	return w.waiting[id]
 }
 
 // A queue is a store whose waits go through the watcher.
@@ -98,11 +98,11 @@ type queue struct {
 func (queue) Attended(context.Context) (bool, error) { return true, nil }
 
 // Await implements [approval.Requests].
-func (d queue) Await(ctx context.Context, id string) (store.Request, error) {
+func (q queue) Await(ctx context.Context, id string) (store.Request, error) {
 	lasting := context.WithoutCancel(ctx)
 	for {
-		settled := d.watcher.settled(id) // first, or an answer could slip between the reading and the wait
-		if r, err := d.Request(lasting, id); err != nil || r.Status != store.Pending || ctx.Err() != nil {
+		settled := q.watcher.settled(id) // first, or an answer could slip between the reading and the wait
+		if r, err := q.Request(lasting, id); err != nil || r.Status != store.Pending || ctx.Err() != nil {
 			return r, err
 		}
 		select {

@@ -80,17 +80,8 @@ func (s *server) serve(handle handler) http.Handler {
 	})
 }
 
-// encode escapes what a terminal would obey, since replies end up in one.
-func encode[T any](value T) (string, error) {
-	var line strings.Builder
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return display.JSON(line.String()), err
-}
-
 func send[T any](w http.ResponseWriter, status int, value T) error {
-	line, err := encode(value)
+	line, err := display.JSON(value) // since replies end up in a terminal
 	if err != nil {
 		return err
 	}
@@ -102,6 +93,14 @@ func send[T any](w http.ResponseWriter, status int, value T) error {
 
 func sendData[T any](w http.ResponseWriter, status int, value T) error {
 	return send(w, status, map[string]T{"data": value})
+}
+
+// sendResult ends a handler with what its work has returned.
+func sendResult[T any](w http.ResponseWriter, value T, err error) error {
+	if err != nil {
+		return err
+	}
+	return sendData(w, http.StatusOK, value)
 }
 
 // acknowledge ends a handler whose work has no result but its error.

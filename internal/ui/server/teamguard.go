@@ -19,17 +19,17 @@ func (s *server) guardFor(r *http.Request) Guard {
 	if s.Team == nil {
 		return s.Guard
 	}
-	return blindGuard{queue{s.ownStore(r), s.watcher}, s.Log}
+	return teamGuard{queue{s.ownStore(r), s.watcher}, s.Log}
 }
 
-// A blindGuard judges calls on a team's server, which cannot see the caller's
+// A teamGuard judges calls on a team's server, which cannot see the caller's
 // disk. So it clears nothing by analysis: to it, every tool is an unknown one.
-type blindGuard struct {
+type teamGuard struct {
 	queue
 	log *slog.Logger
 }
 
-func (g blindGuard) Judge(ctx context.Context, call effect.Call, _ effect.Caller) effect.Decision {
+func (g teamGuard) Judge(ctx context.Context, call effect.Call, _ effect.Caller) effect.Decision {
 	decision, err := g.settle(ctx, call)
 	if err == nil {
 		err = g.record(ctx, call, decision)
@@ -41,7 +41,7 @@ func (g blindGuard) Judge(ctx context.Context, call effect.Call, _ effect.Caller
 	return decision
 }
 
-func (g blindGuard) settle(ctx context.Context, call effect.Call) (effect.Decision, error) {
+func (g teamGuard) settle(ctx context.Context, call effect.Call) (effect.Decision, error) {
 	lasting := context.WithoutCancel(ctx) // it bounds the wait, not the records
 	stored, err := g.Policy(lasting)
 	if err != nil {
@@ -52,7 +52,7 @@ func (g blindGuard) settle(ctx context.Context, call effect.Call) (effect.Decisi
 	return settle.RunOnServer(ctx, report, g, approval.Queue{Requests: g, Page: "the team's inbox"})
 }
 
-func (g blindGuard) record(ctx context.Context, call effect.Call, decision effect.Decision) error {
+func (g teamGuard) record(ctx context.Context, call effect.Call, decision effect.Decision) error {
 	event, err := audit.Event(call, decision)
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func (g blindGuard) record(ctx context.Context, call effect.Call, decision effec
 	return g.Record(context.WithoutCancel(ctx), event)
 }
 
-func (g blindGuard) Ran(call effect.Call, succeeded bool) error {
+func (g teamGuard) Ran(call effect.Call, succeeded bool) error {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	return g.Record(ctx, audit.Result(call, succeeded))
