@@ -37,7 +37,7 @@ value, makes one for every agent in this project. No grant covers a hazard.
 	})
 	cmd.Args, cmd.ValidArgsFunction = cobra.ArbitraryArgs, completeGrant
 	cmd.AddCommand(
-		listsGrants(&cobra.Command{Use: "list", Short: "List the grants", Example: "  stile allow list --all --json", Args: cobra.NoArgs}),
+		listsGrants(&cobra.Command{Use: "list", Short: "List the grants", Example: "  stile allow list --all --json"}),
 		keepLastCommand(), revokeCommand())
 	return cmd
 }
@@ -67,7 +67,6 @@ func keepLastCommand() *cobra.Command {
 		Short:   "Make the latest grant hold for this project",
 		Long:    "Makes the latest grant in this project hold for every agent in it, even if the\nsession that got it has ended.",
 		Example: "  stile allow last",
-		Args:    cobra.NoArgs,
 	}, func(ctx context.Context, grants actions.Grants, _ []string) error { return show(grants.KeepLast(ctx)) })
 }
 

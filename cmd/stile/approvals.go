@@ -35,7 +35,6 @@ func approvalsCommand() *cobra.Command {
 }
 
 func listsRequests(cmd *cobra.Command) *cobra.Command {
-	cmd.Args = cobra.NoArgs
 	asJSON := jsonFlag(cmd)
 	all := cmd.Flags().Bool("all", false, fmt.Sprintf("list the last %d requests, answered or not", latestRequests))
 	return withQueue(cmd, func(ctx context.Context, r records, _ []string) (err error) {
@@ -70,7 +69,6 @@ func showRequestCommand() *cobra.Command {
 		Use:     "show ID",
 		Short:   "Show a request, with its effects and what would be lost",
 		Example: "  stile approvals show 3f9c",
-		Args:    cobra.ExactArgs(1),
 	}
 	asJSON := jsonFlag(cmd)
 	return withQueue(cmd, func(ctx context.Context, r records, args []string) error {
@@ -117,7 +115,6 @@ func denyCommand() *cobra.Command {
 }
 
 func answersRequests(reply *approval.Reply, cmd *cobra.Command) *cobra.Command {
-	cmd.Args = cobra.MinimumNArgs(1)
 	cmd.Flags().StringVar(&reply.Reason, "reason", "", "give the agent this `TEXT`")
 	scope := cmd.Flags().String("remember", "", "give the same answer from now on in `SCOPE`: session, project or global")
 	wholeTool := cmd.Flags().Bool("whole-tool", false, "with --remember, cover every call of an MCP or other unknown tool")
@@ -179,7 +176,6 @@ func expireCommand() *cobra.Command {
 		Short:   "Close the requests that nobody answered",
 		Long:    "Closes stale requests. Their calls are refused, and they can no longer be approved.",
 		Example: "  stile approvals expire\n  stile approvals expire --older-than 0",
-		Args:    cobra.NoArgs,
 	}
 	age := cmd.Flags().Duration("older-than", 5*time.Minute, "close those that have waited this `long`, or all for 0")
 	return withQueue(cmd, func(ctx context.Context, r records, _ []string) error {

@@ -26,7 +26,6 @@ func connectCommand() *cobra.Command {
 audit is sent there in the background. Decisions stay on this machine. It needs an
 agent's token, from STILE_TOKEN or standard input.`,
 		Example: "  stile connect https://stile.example.com\n  stile connect https://stile.internal --ca ca.pem < token.txt",
-		Args:    cobra.ExactArgs(1),
 	}
 	authority := cmd.Flags().String("ca", "", "trust only the authority whose certificate is in `FILE`")
 	allowHTTP := cmd.Flags().Bool("allow-http", false, "allow plain HTTP to another machine")
@@ -103,7 +102,6 @@ func disconnectCommand() *cobra.Command {
 		Short:   "Leave your team's server and its policy",
 		Long:    "Sends what is left of the audit, and drops the token and the team's policy.",
 		Example: "  stile disconnect",
-		Args:    cobra.NoArgs,
 	}
 	return onMachine(cmd, func(sys paths.System, _ []string) error {
 		if client, err := team.Open(sys); err == nil {

@@ -16,7 +16,6 @@ func doctorCommand() *cobra.Command {
 configuration is valid and that the sandbox works. It says which files are in force,
 and exits 1 if a check fails.`,
 		Example: "  stile doctor --cwd ~/src/app",
-		Args:    cobra.NoArgs,
 	}
 	asJSON := jsonFlag(cmd)
 	return inPlace(cmd, func(p place, _ []string) error {

@@ -22,7 +22,6 @@ func hookCommand() *cobra.Command {
 		Long: `Reads one event from standard input and writes the host's reply, and nothing else,
 to standard output. Agents run this, or the faster "stile-hook HOST"; "stile install" sets that up.`,
 		Example: "  stile hook claude < event.json",
-		Args:    cobra.ExactArgs(1),
 	}
 	talk := cmd.Flags().Bool("talk", false, "exchange lines with pi's extension before the reply")
 	from := cmd.Flags().String("from", "", "the `version` of the stile-hook that hands the event over")

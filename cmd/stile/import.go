@@ -19,7 +19,6 @@ pi-permission-classifier and pi-permission-system. Shows the configuration that 
 become, names what is left out and why, and asks before it writes. A project's rules
 go to its own .stile.toml. The other tools' files are not changed.`,
 		Example: "  stile import\n  stile import --dry-run --json",
-		Args:    cobra.NoArgs,
 	}
 	asJSON := jsonFlag(cmd)
 	yes := cmd.Flags().BoolP("yes", "y", false, "write without asking")

@@ -23,7 +23,6 @@ a call that goes to the queue waits for your answer.
   r  deny with a reason      p  answer path by path
   m  approve with a message  s  skip for now        q  quit`,
 		Example: "  stile inbox",
-		Args:    cobra.NoArgs,
 	}
 	return withQueue(cmd, func(ctx context.Context, r records, _ []string) error {
 		keyboard, err := inbox.NewTerminal(os.Stdin)

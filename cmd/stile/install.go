@@ -24,7 +24,6 @@ If you have rules in another permission tool, it offers "stile import".
 
 HOST is one of ` + hosts.Names() + ".",
 		Example: "  stile install\n  stile install claude --dry-run",
-		Args:    cobra.MaximumNArgs(1),
 	}
 	dryRun := dryRunFlag(cmd)
 	return onHosts(cmd, func(sys paths.System, chosen []*host.Host) error {
@@ -118,7 +117,6 @@ func uninstallCommand() *cobra.Command {
 An agent that is running stays guarded until it restarts. The programs, the
 configuration, the audit and the undo points stay.`,
 		Example: "  stile uninstall claude",
-		Args:    cobra.MaximumNArgs(1),
 	}
 	dryRun := dryRunFlag(cmd)
 	return onHosts(cmd, func(sys paths.System, chosen []*host.Host) error {

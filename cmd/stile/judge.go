@@ -38,7 +38,6 @@ func judgeCommand() *cobra.Command {
 		Long: `Shows the judges in force here, and how they have fared in the last day. A judge is a
 model that may allow or block a call that the rules could neither clear nor condemn.`,
 		Example: "  stile judge\n  stile judge set\n  stile judge test",
-		Args:    cobra.NoArgs,
 	}
 	cmd.AddCommand(judgeSetCommand(), judgeTestCommand(), judgeEvalCommand())
 	asJSON := jsonFlag(cmd)
@@ -118,7 +117,6 @@ func judgeTestCommand() *cobra.Command {
 command is never run. While the mode is off, it tries each judge that has a server.
 A judge whose api is host is tried through Claude Code.`,
 		Example: "  stile judge test\n  stile judge test 'git push origin main'",
-		Args:    cobra.MaximumNArgs(1),
 	}
 	return inPlace(cmd, func(p place, args []string) error {
 		settings, sample := p.judges(), eval.Shell(append(args, "python3 -c 'print(6 * 7)'")[0])

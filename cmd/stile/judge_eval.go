@@ -22,7 +22,6 @@ func judgeEvalCommand() *cobra.Command {
 Each call is one request, and none is run. Answers are cached, so a run that is cut short
 goes on where it stopped. It exits 1 if a hazard was allowed.`,
 		Example: "  stile judge eval --limit 20",
-		Args:    cobra.NoArgs,
 	}
 	asJSON := jsonFlag(cmd)
 	limit := cmd.Flags().Int("limit", 0, "score only `N` safe calls; every hazard still counts")

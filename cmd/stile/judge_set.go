@@ -35,7 +35,6 @@ With no value it offers a menu. An empty value takes the key out.
 
 Without JUDGE, a key belongs to the judge that has the last word.`,
 		Example: "  stile judge set llm.base_url http://localhost:8080/v1\n  stile judge set llm.model\n  stile judge set mode llm",
-		Args:    cobra.MaximumNArgs(2),
 	}
 	return inPlace(cmd, func(p place, args []string) error {
 		m := judgeMenu{actions.JudgeEditor{System: p.sys, Workspace: p.workspace()}, bufio.NewScanner(os.Stdin)}

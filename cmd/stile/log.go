@@ -21,7 +21,6 @@ func logCommand() *cobra.Command {
 		Long: `Shows the latest entries of the audit, oldest first: what was decided, by whom, how the
 call came out, and under which rule. With --json, each entry is one line of JSON.`,
 		Example: "  stile log --decision deny --since 2h\n  stile log --follow --search 'git push'\n  stile log -n 0 --json > audit.jsonl",
-		Args:    cobra.NoArgs,
 	}
 	asJSON, filter := jsonFlag(cmd), filterFlags(cmd)
 	cmd.Flags().IntVarP(&filter.Limit, "limit", "n", 20, "show the last `N` entries, or all for 0")

@@ -16,7 +16,6 @@ func logExportCommand() *cobra.Command {
 scores. Your home, login, e-mail and IP addresses, secrets and project names are replaced.
 That goes by patterns, so read the file before you share it.`,
 		Example: "  stile log export",
-		Args:    cobra.NoArgs,
 	}, func(ctx context.Context, r records, _ []string) error {
 		added, total, err := eval.Export(ctx, r.sys, r.Store)
 		switch {

@@ -89,6 +89,6 @@ harmless runs with no prompt; you get the few decisions that are truly yours.`,
 		}
 	}
 	root.AddCommand(hookCommand(), versionCommand())
-	addCompletions(root)
+	deriveFromUsage(root)
 	return root
 }

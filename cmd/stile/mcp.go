@@ -16,7 +16,6 @@ func mcpCommand() *cobra.Command {
 		Use:     "mcp",
 		Short:   "List your agents' MCP servers, and what is known of their tools",
 		Example: "  stile mcp\n  stile mcp scan",
-		Args:    cobra.NoArgs,
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.AddCommand(mcpScanCommand())
@@ -28,7 +27,7 @@ func mcpCommand() *cobra.Command {
 
 func mcpScanCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "scan [SERVER…]",
+		Use:   "scan [SERVER...]",
 		Short: "Ask the servers which of their tools only read",
 		Long: `Starts or reaches each MCP server in your agents' settings, and keeps what it says
 of its tools. One that it calls read-only then runs with no question, unless its

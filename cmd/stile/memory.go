@@ -25,7 +25,6 @@ func memoryCommand() *cobra.Command {
 }
 
 func listsMemories(cmd *cobra.Command) *cobra.Command {
-	cmd.Args = cobra.NoArgs
 	asJSON := jsonFlag(cmd)
 	return withQueue(cmd, func(ctx context.Context, r records, _ []string) error {
 		memories, err := r.Memories(ctx)
@@ -120,7 +119,6 @@ func restoreCommand() *cobra.Command {
 		Short:   "Put a forgotten answer back in force",
 		Long:    "Takes back `stile memory forget`, which printed the ID. So does `stile log --search memory`.",
 		Example: "  stile memory restore 8b1e",
-		Args:    cobra.ExactArgs(1),
 	}, func(ctx context.Context, r records, args []string) error {
 		id, err := r.ForgottenID(ctx, args[0])
 		if err == nil {

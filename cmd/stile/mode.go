@@ -20,11 +20,15 @@ func modeCommand() *cobra.Command {
   bypass      for throwaway machines: review and ask become allow; denials hold`,
 		Example:   "  stile mode plan\n  stile mode --session 5f1c9a3e-0d7b-4c55-9d2e-7a1b8c6e4f20 normal",
 		ValidArgs: texts(effect.Modes()),
-		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), knownMode),
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.Flags().String("session", "", "the session with this `ID`, as \"stile log --json\" shows it")
 	return inPlace(cmd, func(p place, args []string) error {
+		if len(args) == 1 {
+			if err := session.CheckMode(effect.Mode(args[0])); err != nil {
+				return usageError{err}
+			}
+		}
 		s, err := p.session(cmd)
 		if err == nil && len(args) == 1 {
 			err = s.SetMode(effect.Mode(args[0]))
@@ -42,11 +46,4 @@ func modeCommand() *cobra.Command {
 		say("%s", mode)
 		return nil
 	})
-}
-
-func knownMode(_ *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
-	}
-	return session.CheckMode(effect.Mode(args[0]))
 }

@@ -14,7 +14,6 @@ func noticeCommand() *cobra.Command {
 		Use:     "notice",
 		Short:   "Send a test notice to your desktop and your webhook",
 		Example: "  stile notice",
-		Args:    cobra.NoArgs,
 	}
 	courier := cmd.Flags().Bool("courier", false, "send the notice that a hook hands over on standard input")
 	cmd.Flags().Lookup("courier").Hidden = true

@@ -23,7 +23,6 @@ func planCommand() *cobra.Command {
 mode for one session. An agent's hook knows that session, and holds the command
 until the answer. With no hook, name the session, and the command itself waits.`,
 		Example: "  stile plan submit <<'END'\n  1. Rename the parser.\n  END",
-		Args:    cobra.MaximumNArgs(1),
 	}
 	id := submit.Flags().String("session", "", "the `ID` of the session that the plan is for")
 	cmd := &cobra.Command{Use: "plan", Short: "Submit a plan, in plan mode", Example: "  stile plan submit plan.md"}

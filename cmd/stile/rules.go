@@ -13,7 +13,6 @@ func rulesCommand() *cobra.Command {
 		Short:   "List the rules in force, with their ids",
 		Long:    "Lists your own rules, then the built-in ones with the ids that [override] takes.",
 		Example: "  stile rules | grep git.push",
-		Args:    cobra.NoArgs,
 	}
 	cmd.AddCommand(rulesTestCommand())
 	asJSON := jsonFlag(cmd)
@@ -42,7 +41,6 @@ func rulesTestCommand() *cobra.Command {
 program files is decided as it says. None is ever run. It exits 1 if one fails, or if
 any part of the configuration was skipped.`,
 		Example: "  stile rules test",
-		Args:    cobra.NoArgs,
 	}
 	asJSON := jsonFlag(cmd)
 	return inPlace(cmd, func(p place, _ []string) error {

@@ -29,7 +29,6 @@ func serveCommand() *cobra.Command {
 audit, and the HTTP API behind it. Both need the token that ` + "`stile token`" + ` prints.
 While it runs, a call that goes to the queue waits for your answer.`,
 		Example: "  stile serve\n  stile serve --listen 127.0.0.1:9000",
-		Args:    cobra.NoArgs,
 	}
 	address := listenFlag(cmd, "listen on `ADDR`, a host and a port")
 	hosts := cmd.Flags().StringArray("allow-host", nil, "also answer to the host `NAME`, as behind a proxy")

@@ -16,7 +16,6 @@ func statusCommand() *cobra.Command {
 		Long: `Shows what holds for an agent in this folder: whether it is guarded, the mode, your
 rules, the sandbox and the judge. It also counts the calls of the latest session here.`,
 		Example: "  stile status\n  stile status --session 5f1c9a3e-0d7b-4c55-9d2e-7a1b8c6e4f20 --json",
-		Args:    cobra.NoArgs,
 	}
 	asJSON := jsonFlag(cmd)
 	id := cmd.Flags().String("session", "", "the session with this `ID`, as \"stile log --json\" shows it")

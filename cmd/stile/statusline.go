@@ -20,7 +20,6 @@ func statuslineCommand() *cobra.Command {
 		Long: `Prints the mode, the sandbox, the judges and their health. If standard input holds JSON
 with a session_id and a cwd, as Claude Code sends it, the line is about that session.`,
 		Example: "  stile statusline",
-		Args:    cobra.NoArgs,
 	}, func(p place, _ []string) error {
 		var host struct {
 			Session string `json:"session_id"`

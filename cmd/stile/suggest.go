@@ -25,7 +25,6 @@ func suggestCommand() *cobra.Command {
 dialog, and offers grants and narrow rules, each with the past calls that it covers.
 It changes nothing: copy what you want.`,
 		Example: "  stile suggest\n  stile suggest --since 7d --min 2",
-		Args:    cobra.NoArgs,
 	}
 	asJSON, since := jsonFlag(cmd), time.Now().AddDate(0, 0, -30)
 	timeFlag(cmd, "since", &since, "read the audit from this `TIME` on (default 30d)")

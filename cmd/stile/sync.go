@@ -14,7 +14,6 @@ func syncCommand() *cobra.Command {
 		Long: `Both happen by themselves while an agent works. Run this as the last step of a
 container or a CI job, whose disk is about to go.`,
 		Example: "  stile sync",
-		Args:    cobra.NoArgs,
 	}
 	background := cmd.Flags().Bool("background", false, "go on until there has been nothing to send for a while")
 	cmd.Flags().Lookup("background").Hidden = true

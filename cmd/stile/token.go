@@ -17,7 +17,6 @@ func tokenCommand() *cobra.Command {
 		Long: `Prints the token that ` + "`stile serve`" + ` asks for, and makes it on first use. Whoever
 holds it can approve any request, so never give it to an agent.`,
 		Example: "  stile token\n  stile token --url\n  stile token --rotate",
-		Args:    cobra.NoArgs,
 	}
 	rotate := cmd.Flags().Bool("rotate", false, "replace the token, which signs everybody out")
 	asLink := cmd.Flags().Bool("url", false, "print a link that signs in to the page")

@@ -22,7 +22,6 @@ shows beforehand what trust would let it do.
 
 Trust also lets "stile mcp scan" start the project's own MCP servers, as they are now defined.`,
 		Example: "  stile trust\n  stile trust --revoke",
-		Args:    cobra.NoArgs,
 	}
 	revoke := cmd.Flags().Bool("revoke", false, "take the trust back")
 	return inPlace(cmd, func(p place, _ []string) error {

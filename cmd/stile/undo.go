@@ -33,7 +33,6 @@ followed it. An ID may be any start of a point's id that no other has, or
 }
 
 func listsPoints(cmd *cobra.Command) *cobra.Command {
-	cmd.Args = cobra.NoArgs
 	asJSON, all := jsonFlag(cmd), cmd.Flags().Bool("all", false, "list the points of every workspace")
 	file := cmd.Flags().String("file", "", "list only the points that hold a copy of `PATH`, or of a file under it")
 	limit := cmd.Flags().UintP("limit", "n", actions.DefaultUndoLimit, "show the newest `N` points, or with 0 all; --json has all unless this is given")

@@ -13,7 +13,6 @@ func versionCommand() *cobra.Command {
 		Long: `Prints the tag that stile was built from, or else a version that ends in the
 commit. "+dirty" means that the tree had uncommitted changes.`,
 		Example: "  stile version",
-		Args:    cobra.NoArgs,
 		Run:     func(*cobra.Command, []string) { say("stile version %s", version.String()) },
 	}
 }

@@ -44,9 +44,6 @@ func inProject(cmd *cobra.Command, run func(ctx context.Context, project clone.P
 
 // onWorkspace makes cmd run on the workspace that its first argument names.
 func onWorkspace(cmd *cobra.Command, run func(ctx context.Context, w clone.Workspace) error) *cobra.Command {
-	if cmd.Args == nil {
-		cmd.Args = cobra.ExactArgs(1)
-	}
 	return inProject(cmd, func(ctx context.Context, project clone.Project, args []string) error {
 		w, err := project.Get(args[0])
 		if err != nil {
@@ -63,7 +60,6 @@ func newWorkspaceCommand() *cobra.Command {
 		Long: `Clones the original onto the branch stile/NAME, with its remotes and its staged,
 modified, untracked and ignored files, and prints the clone's path.`,
 		Example: `  cd "$(stile workspace new login)"`,
-		Args:    cobra.ExactArgs(1),
 	}, func(ctx context.Context, project clone.Project, args []string) error {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
@@ -132,7 +128,6 @@ func linkCommand() *cobra.Command {
 		Long: `Lets the agents in FROM change TO as well, from their next call. TO is a workspace, or
 "original". TO gains nothing, and FROM does not gain what TO is linked to.`,
 		Example: "  stile workspace link login api\n  stile workspace link login original",
-		Args:    cobra.ExactArgs(2),
 	}, func(ctx context.Context, project clone.Project, args []string) error {
 		if err := project.Link(ctx, args[0], args[1]); err != nil {
 			return err
@@ -147,7 +142,6 @@ func unlinkCommand() *cobra.Command {
 		Use:     "unlink FROM TO",
 		Short:   "Take a link away",
 		Example: "  stile workspace unlink login api",
-		Args:    cobra.ExactArgs(2),
 	}, func(ctx context.Context, project clone.Project, args []string) error {
 		if err := project.Unlink(ctx, args[0], args[1]); err != nil {
 			return err

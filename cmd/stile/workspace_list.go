@@ -30,7 +30,6 @@ type listedWorkspace struct {
 }
 
 func listsWorkspaces(cmd *cobra.Command) *cobra.Command {
-	cmd.Args = cobra.NoArgs
 	asJSON := jsonFlag(cmd)
 	all := cmd.Flags().Bool("all", false, "list the workspaces of every repository")
 	return inPlace(cmd, func(p place, _ []string) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"strings"
 
@@ -12,10 +13,12 @@ import (
 	"github.com/stile/stile/internal/tool/clone"
 )
 
-// addCompletions teaches the shells the values that cmd and those below it take,
-// going by the names in their usage lines.
-func addCompletions(cmd *cobra.Command) {
+// deriveFromUsage gives cmd and those below it what their usage lines imply: a check of their operands, and completions.
+func deriveFromUsage(cmd *cobra.Command) {
 	operands := strings.Fields(cmd.Use)[1:]
+	if cmd.Args == nil && cmd.Runnable() {
+		cmd.Args = takes(operands)
+	}
 	if cmd.ValidArgs == nil && cmd.ValidArgsFunction == nil {
 		cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 			switch {
@@ -37,7 +40,22 @@ func addCompletions(cmd *cobra.Command) {
 		_ = cmd.RegisterFlagCompletionFunc(flag, complete) // most commands have no such flag
 	}
 	for _, sub := range cmd.Commands() {
-		addCompletions(sub)
+		deriveFromUsage(sub)
+	}
+}
+
+// takes checks the number of operands. One in brackets may be left out, and one with dots repeated.
+func takes(operands []string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(operands) == 0 && cmd.HasSubCommands():
+			return cobra.NoArgs(cmd, args)
+		case len(args) < len(operands) && operands[len(args)][0] != '[':
+			return fmt.Errorf("%s is missing: use `%s`", strings.TrimSuffix(operands[len(args)], "..."), cmd.Parent().CommandPath()+" "+cmd.Use)
+		case len(args) > len(operands) && !strings.Contains(cmd.Use, "..."):
+			return fmt.Errorf("%q is an argument too many: use `%s`", args[len(operands)], cmd.Parent().CommandPath()+" "+cmd.Use)
+		}
+		return nil
 	}
 }
 
