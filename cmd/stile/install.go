@@ -85,23 +85,25 @@ func onHosts(cmd *cobra.Command, run func(sys paths.System, chosen []*host.Host)
 	})
 }
 
-// apply makes or shows a host's edits, and reports each with the words for a file that stays or changes.
+// apply makes or shows a host's edits, and reports them with the words for settings that stay or change.
 func apply(sys paths.System, h *host.Host, setup host.Setup, dryRun bool, unchanged, changed string) error {
-	for _, edit := range setup.Edits {
-		switch file := sys.Abbreviate(edit.Path); {
-		case !edit.Changes():
-			say("%s: %s %s.", h.Title, unchanged, file)
-		case dryRun && edit.After == "":
-			say("%s: %s would be removed.", h.Title, file)
-		case dryRun:
-			say("%s: %s would become:", h.Title, file)
-			sayLines("", edit.After)
-		default:
-			if err := edit.Apply(sys); err != nil {
-				return err
+	switch {
+	case !setup.Changes():
+		say("%s: %s %s.", h.Title, unchanged, setup.Place(sys))
+	case dryRun:
+		for _, edit := range setup.Edits {
+			if edit.Changes() && edit.After == "" {
+				say("%s: %s would be removed.", h.Title, sys.Abbreviate(edit.Path))
+			} else if edit.Changes() {
+				say("%s: %s would become:", h.Title, sys.Abbreviate(edit.Path))
+				sayLines("", edit.After)
 			}
-			say("%s: %s %s.", h.Title, changed, file)
 		}
+	default:
+		if err := setup.Apply(sys); err != nil {
+			return err
+		}
+		say("%s: %s %s.", h.Title, changed, setup.Place(sys))
 	}
 	if setup.Advice != "" {
 		say("%s: %s", h.Title, setup.Advice)

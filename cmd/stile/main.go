@@ -66,11 +66,10 @@ func rootCommand() *cobra.Command {
 		Short: "A permission guard for coding agents",
 		Long: `stile judges every tool call of a coding agent before it runs. What it proves
 harmless runs with no prompt; you get the few decisions that are truly yours.`,
-		Example:            "  stile install\n  stile check 'git push --force'",
-		Version:            version.String(),
-		SilenceErrors:      true,
-		SilenceUsage:       true,
-		DisableSuggestions: true,
+		Example:       "  stile install\n  stile check 'git push --force'",
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
 	for _, group := range []struct {
 		title    string

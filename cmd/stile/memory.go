@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stile/stile/internal/state/store"
-	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/ui/actions"
 )
 
 func memoryCommand() *cobra.Command {
@@ -39,25 +39,11 @@ func listsMemories(cmd *cobra.Command) *cobra.Command {
 		var rows [][]string
 		for _, m := range memories {
 			where := strings.TrimSpace(string(m.Scope) + " " + r.sys.Abbreviate(m.Owner))
-			rows = append(rows, []string{store.ShortID(m.ID), m.Action.String(), where, string(m.Subject), r.describeMemory(m)})
+			rows = append(rows, []string{store.ShortID(m.ID), m.Action.String(), where, string(m.Subject), actions.DescribeMemory(r.sys, m)})
 		}
 		printTable(rows, 1)
 		return nil
 	})
-}
-
-func (r records) describeMemory(m store.Memory) string {
-	text := r.sys.Abbreviate(m.Key)
-	switch m.Subject {
-	case store.OfCall:
-		text = display.Clip(m.Preview, 100)
-	case store.OfPath:
-		text += "  (" + m.Access() + ")"
-	}
-	if m.Reason != "" {
-		text += "  (" + m.Reason + ")"
-	}
-	return text
 }
 
 func forgetCommand() *cobra.Command {
@@ -105,7 +91,7 @@ func (r records) forget(ctx context.Context, picked func(store.Memory) bool) err
 			return err
 		}
 		forgotten = true
-		say("Forgot %s: %s %s", store.ShortID(m.ID), m.Action, r.describeMemory(m))
+		say("Forgot %s: %s %s", store.ShortID(m.ID), m.Action, actions.DescribeMemory(r.sys, m))
 	}
 	if !forgotten {
 		say("There was nothing to forget.")

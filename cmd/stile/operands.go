@@ -16,7 +16,10 @@ import (
 // deriveFromUsage gives cmd and those below it what their usage lines imply: a check of their operands, and completions.
 func deriveFromUsage(cmd *cobra.Command) {
 	operands := strings.Fields(cmd.Use)[1:]
-	if cmd.Args == nil && cmd.Runnable() {
+	if !cmd.Runnable() { // or a misspelt command under it would pass
+		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
+	if cmd.Args == nil {
 		cmd.Args = takes(operands)
 	}
 	if cmd.ValidArgs == nil && cmd.ValidArgsFunction == nil {
@@ -48,7 +51,11 @@ func deriveFromUsage(cmd *cobra.Command) {
 func takes(operands []string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		switch {
-		case len(operands) == 0 && cmd.HasSubCommands():
+		case len(args) > 0 && cmd.HasSubCommands():
+			cmd.SuggestionsMinimumDistance = 2
+			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+				return fmt.Errorf("%w: did you mean %s?", cobra.NoArgs(cmd, args), strings.Join(near, " or "))
+			}
 			return cobra.NoArgs(cmd, args)
 		case len(args) < len(operands) && operands[len(args)][0] != '[':
 			return fmt.Errorf("%s is missing: use `%s`", strings.TrimSuffix(operands[len(args)], "..."), cmd.Parent().CommandPath()+" "+cmd.Use)

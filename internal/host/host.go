@@ -13,6 +13,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/agentpaths"
@@ -136,6 +138,14 @@ func ProjectFolders(sys paths.System, dir string) []string {
 		return slices.Compact([]string{root, sys.Real(dir)})
 	}
 	return nil
+}
+
+// Texts returns the strings in a list.
+func Texts(list gjson.Result) (texts []string) {
+	for _, item := range list.Array() {
+		texts = append(texts, item.Str)
+	}
+	return texts
 }
 
 // TrimSpace is JavaScript's trim, which takes a byte order mark for a space too.

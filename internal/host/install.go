@@ -2,12 +2,16 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
 
 	"github.com/tidwall/gjson"
 
@@ -107,6 +111,8 @@ func (h *Host) probe(ctx context.Context, sys paths.System, command, dir string)
 // Setup is what installing or uninstalling would do.
 type Setup struct {
 	Edits []Edit
+	// Folder, if set, is stile's own and holds the edited files. It goes with the last of them.
+	Folder string
 	// Advice is a step that only the user can take, or empty.
 	Advice string
 }
@@ -120,13 +126,29 @@ type Edit struct {
 // Changes reports whether there is anything to write.
 func (e Edit) Changes() bool { return e.Before != e.After }
 
-// Apply writes the edit in one step. A settings file that is a link stays one.
-func (e Edit) Apply(sys paths.System) error {
-	switch {
-	case !e.Changes():
-		return nil
-	case e.After == "":
-		return os.Remove(e.Path)
+// Changes reports whether there is anything to write.
+func (s Setup) Changes() bool { return slices.ContainsFunc(s.Edits, Edit.Changes) }
+
+// Place names what is edited, for the user.
+func (s Setup) Place(sys paths.System) string {
+	var files []string
+	for _, e := range s.Edits {
+		files = append(files, sys.Abbreviate(cmp.Or(s.Folder, e.Path)))
 	}
-	return textfile.Replace(sys.Real(e.Path), []byte(e.After))
+	return strings.Join(slices.Compact(files), " and ")
+}
+
+// Apply writes each file in one step. A settings file that is a link stays one.
+func (s Setup) Apply(sys paths.System) (err error) {
+	for _, e := range s.Edits {
+		switch {
+		case err != nil, !e.Changes():
+		case e.After == "":
+			err = os.Remove(e.Path)
+		default:
+			err = textfile.Replace(sys.Real(e.Path), []byte(e.After))
+		}
+	}
+	_ = syscall.Rmdir(s.Folder) // which fails unless it is empty
+	return err
 }

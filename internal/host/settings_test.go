@@ -28,7 +28,7 @@ func applied(t *testing.T, sys paths.System, plan func(paths.System) (Setup, err
 	t.Helper()
 	setup, err := plan(sys)
 	if err == nil {
-		err = setup.Edits[0].Apply(sys)
+		err = setup.Apply(sys)
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -80,9 +80,7 @@ func (h *history) say(parent string, content gjson.Result) {
 	}
 	parts := []string{content.Str}
 	if content.IsArray() {
-		for _, part := range content.Get(`#(type=="text")#.text`).Array() {
-			parts = append(parts, part.Str)
-		}
+		parts = host.Texts(content.Get(`#(type=="text")#.text`))
 	}
 	text := strings.TrimSpace(strings.Join(parts, "\n"))
 	if strings.HasPrefix(text, "<command-message>") { // its body, which a project may have written, is another row

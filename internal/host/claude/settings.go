@@ -115,9 +115,7 @@ func (all layers) last(key string) (value gjson.Result) {
 // list joins the lists of all layers under a key.
 func (all layers) list(key string) (items []string) {
 	for _, s := range all {
-		for _, item := range s.Get(key).Array() {
-			items = append(items, item.Str)
-		}
+		items = append(items, host.Texts(s.Get(key))...)
 	}
 	return items
 }

@@ -153,19 +153,11 @@ func (t transcript) UserMessages() ([]string, error) {
 			if turn != latest || len(turns) == 0 {
 				turns, latest = append(turns, nil), turn
 			}
-			turns[len(turns)-1] = append(turns[len(turns)-1], textOf(row.Get("item")))
+			turns[len(turns)-1] = append(turns[len(turns)-1], strings.Join(host.Texts(row.Get(`item.content.#(type=="text")#.text`)), "\n"))
 		}
 	}
 	if !current {
 		return nil, errors.New("the transcript lacks the latest turn")
 	}
 	return slices.Concat(turns...), nil
-}
-
-func textOf(message gjson.Result) string {
-	var parts []string
-	for _, part := range message.Get(`content.#(type=="text")#.text`).Array() {
-		parts = append(parts, part.Str)
-	}
-	return strings.Join(parts, "\n")
 }

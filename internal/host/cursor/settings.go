@@ -49,6 +49,6 @@ func isPattern(text string) bool {
 
 func advise(_ *host.Host, _ paths.System, planned host.Setup) (string, error) {
 	edit := planned.Edits[0]
-	return "Its questions wait in `stile inbox`. To leave the deciding to stile, choose Run Everything in the editor, or --force on the command line.",
+	return "its questions wait in `stile inbox`. To leave the deciding to stile, choose Run Everything in the editor, or --force on the command line.",
 		loadable(edit.Path, host.Settings(edit.After))
 }

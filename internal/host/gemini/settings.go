@@ -94,10 +94,8 @@ func (l layer) keepsHook() error {
 	if value := l.Get("hooks"); value.Exists() && !value.IsObject() { // which replaces the user's hooks, and is not merged with them
 		return fmt.Errorf("%s sets hooks to %s, which switches stile off", l.file, value.Raw)
 	}
-	for _, disabled := range l.Get("hooksConfig.disabled").Array() {
-		if disabled.Str == label {
-			return fmt.Errorf("%s lists stile in hooksConfig.disabled, which switches it off", l.file)
-		}
+	if slices.Contains(host.Texts(l.Get("hooksConfig.disabled")), label) {
+		return fmt.Errorf("%s lists stile in hooksConfig.disabled, which switches it off", l.file)
 	}
 	for _, blocked := range l.Get("security.environmentVariableRedaction.blocked").Array() {
 		if steers(strings.ToUpper(blocked.Str)) && os.Getenv(strings.ToUpper(blocked.Str)) != "" {

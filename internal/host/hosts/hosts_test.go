@@ -61,7 +61,7 @@ func TestClaudesHookAnswersItsGuestsUnlessTheirOwnDoes(t *testing.T) {
 		}
 		alone := verdict()
 		setup, err := guest.Install(sys, "/opt/stile")
-		if err != nil || setup.Edits[0].Apply(sys) != nil {
+		if err != nil || setup.Apply(sys) != nil {
 			t.Fatal("cannot install:", err)
 		}
 		beside := verdict()
@@ -105,8 +105,8 @@ func TestEitherProgramReplacesTheOtherAndIsKnownAsInstalled(t *testing.T) {
 		sys := fixture.Empty(t)
 		for _, program := range []string{"/opt/stile", "/opt/stile-hook", "/opt/my " + h.Name + " tools/stile-hook", "/opt/stile"} {
 			setup, err := h.Install(sys, program)
+			err = errors.Join(err, setup.Apply(sys))
 			for _, edit := range setup.Edits {
-				err = errors.Join(err, edit.Apply(sys))
 				if strings.Contains(edit.After, "-hook") && program == "/opt/stile" && h.Plugin == nil {
 					t.Errorf("%s keeps the other program:\n%s", h.Name, edit.After)
 				}

@@ -27,11 +27,9 @@ const (
 	binaryFile = "binary.ts"
 )
 
-func agentFolder(sys paths.System) string { return agentpaths.Pi.Dir(sys) }
+func extensionFolder(sys paths.System) string { return agentpaths.Pi.Dir(sys) + "/extensions/stile" }
 
-func extensionFolder(sys paths.System) string { return agentFolder(sys) + "/extensions/stile" }
-
-func settingsFile(sys paths.System) string { return agentFolder(sys) + "/settings.json" }
+func settingsFile(sys paths.System) string { return agentpaths.Pi.Dir(sys) + "/settings.json" }
 
 func userSettings(sys paths.System) (host.Settings, error) {
 	return host.ReadSettings(settingsFile(sys))
@@ -66,26 +64,16 @@ func (plugin) Install(sys paths.System, binary string) (host.Setup, error) {
 		}
 		edits = append(edits, edit)
 	}
-	return host.Setup{Edits: append(edits, entry...)}, nil
+	return host.Setup{Edits: append(edits, entry...), Folder: extensionFolder(sys)}, nil
 }
 
 func (p plugin) Uninstall(sys paths.System) (host.Setup, error) {
-	installed, err := p.Install(sys, "")
-	var edits []host.Edit
-	for _, edit := range slices.Backward(installed.Edits) {
-		if edit.Before != "" {
-			edits = append(edits, host.Edit{Path: edit.Path, Before: edit.Before})
-		}
+	setup, err := p.Install(sys, "")
+	slices.Reverse(setup.Edits)
+	for i := range setup.Edits {
+		setup.Edits[i].After = ""
 	}
-	folder := host.Edit{Path: extensionFolder(sys)}
-	held, readErr := os.ReadDir(folder.Path)
-	if readErr == nil && len(held) == len(edits) {
-		folder.Before = fmt.Sprint(held) // an edit needs something to take away
-	}
-	if folder.Changes() || edits == nil {
-		edits = append(edits, folder)
-	}
-	return host.Setup{Edits: edits}, err
+	return setup, err
 }
 
 func (plugin) Commands(sys paths.System) []string {
@@ -98,7 +86,7 @@ func (plugin) Commands(sys paths.System) []string {
 func checkSettings(h *host.Host, sys paths.System, _ string) error {
 	folder, binary := extensionFolder(sys), installedBinary(sys)
 	if binary == "" {
-		return fmt.Errorf("%s has no stile extension: run `stile install pi`", agentFolder(sys))
+		return fmt.Errorf("%s has no stile extension: run `stile install pi`", agentpaths.Pi.Dir(sys))
 	}
 	setup, err := h.Install(sys, binary)
 	if err != nil {
@@ -131,13 +119,13 @@ func installedBinary(sys paths.System) string {
 // A "-path" beats a "+path", which beats a "!pattern".
 func excludedBy(sys paths.System, entries []gjson.Result) string {
 	file, excluded, forced := extensionFolder(sys)+"/"+entryFile, "", false
-	relative, _ := sys.Rel(file, agentFolder(sys))
+	relative, _ := sys.Rel(file, agentpaths.Pi.Dir(sys))
 	for _, entry := range entries {
 		if entry.Str == "" {
 			continue
 		}
 		named := sys.Expand(entry.Str[1:])
-		exact := sys.Abs(agentFolder(sys), named) == file
+		exact := sys.Abs(agentpaths.Pi.Dir(sys), named) == file
 		matches := func(spelling string) bool { return doublestar.MatchUnvalidated(named, spelling) }
 		switch sign := entry.Str[0]; {
 		case sign == '-' && exact:

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/testkit/fixture"
 	"github.com/stile/stile/internal/testkit/hosttest"
@@ -55,7 +56,7 @@ func TestOffSwitches(t *testing.T) {
 		t.Run(c.text, func(t *testing.T) {
 			sys := inProject(t)
 			hosttest.Apply(t, sys, install)
-			fixture.At(t, agentFolder(sys)).Put(c.text, c.file)
+			fixture.At(t, agentpaths.Pi.Dir(sys)).Put(c.text, c.file)
 			if err := piHost.Enabled(sys, ""); (err == nil) != (c.fault == "") || err != nil && !strings.Contains(err.Error(), c.fault) {
 				t.Errorf("got %v, want %q", err, c.fault)
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/sys/display"
 	"github.com/stile/stile/internal/ui/slash"
 )
@@ -50,17 +51,14 @@ func (h hook) review(ctx context.Context, q effect.Question) (effect.Answer, err
 	if q.Call.Op == effect.OpPlan {
 		title = "stile: approve this plan?"
 	}
-	var picked []string
 	if h.inTerminal() {
 		said, err := h.extension.ask(ctx, "review", struct {
 			Title string `json:"title"`
 			Rows  []row  `json:"rows"`
 		}{title, rows})
-		for _, value := range said.Get("picked").Array() {
-			picked = append(picked, value.Str)
-		}
-		return answerOf(rows, picked, said.Get("reason").Str), err
+		return answerOf(rows, host.Texts(said.Get("picked")), said.Get("reason").Str), err
 	}
+	var picked []string
 	for i, r := range rows {
 		value, err := h.askRow(ctx, fmt.Sprintf("%s (%d of %d)", title, i+1, len(rows)), r)
 		if value == "" {

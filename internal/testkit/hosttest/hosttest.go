@@ -55,12 +55,10 @@ func Serve(ctx context.Context, t *testing.T, h *host.Host, event io.Reader) gjs
 func Apply(t *testing.T, sys paths.System, plan func(paths.System) (host.Setup, error)) {
 	t.Helper()
 	setup, err := plan(sys)
+	if err == nil {
+		err = setup.Apply(sys)
+	}
 	if err != nil {
 		t.Fatal(err)
-	}
-	for _, edit := range setup.Edits {
-		if err := edit.Apply(sys); err != nil {
-			t.Fatal(err)
-		}
 	}
 }

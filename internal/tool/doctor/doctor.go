@@ -103,7 +103,7 @@ func (r *report) hosts(ctx context.Context, sys paths.System, dir string) {
 // installed also counts settings that cannot be read.
 func installed(sys paths.System, h *host.Host) bool {
 	removal, err := h.Uninstall(sys)
-	return err != nil || slices.ContainsFunc(removal.Edits, host.Edit.Changes)
+	return err != nil || removal.Changes()
 }
 
 func (r *report) config(sys paths.System, ws effect.Workspace, cfg config.Config) {

@@ -77,7 +77,7 @@ func isProgram(name string, info fs.FileInfo) bool {
 	return info.Mode()&0o111 != 0 || effect.WildcardAny(name, "*.js", "*.mjs", "*.cjs", "*.ts", "*.py", "*.rb", "*.sh", "*.jar")
 }
 
-// Standing says what is on record of a server, and whether the user should look at it.
+// Standing says what is on record of a server, and whether that needs nothing of the user.
 func (s Server) Standing(sys paths.System) (text string, settled bool) {
 	record, err := scanned.Load(sys, s.Key)
 	switch changes := record.Changes(); {

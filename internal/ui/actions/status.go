@@ -11,8 +11,6 @@ import (
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
-	"github.com/stile/stile/internal/settle/judge"
-	"github.com/stile/stile/internal/settle/sandbox"
 	"github.com/stile/stile/internal/state/audit"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/state/store"
@@ -168,54 +166,24 @@ func SessionStatus(ctx context.Context, sys paths.System, hosts []*host.Host, s 
 	}
 	memories, err := st.Memories(ctx)
 	for _, m := range memories {
-		if m.Scope != store.InSession || m.Owner != id {
-			continue
+		if m.Scope == store.InSession && m.Owner == id {
+			out.say("           always %s %s", m.Action, display.Line(DescribeMemory(sys, m)))
 		}
-		subject := sys.Abbreviate(m.Key)
-		if m.Subject == store.OfCall {
-			subject = display.Clip(m.Preview, 100)
-		}
-		out.say("           always %s %s", m.Action, display.Line(subject))
 	}
 	return out, err
 }
 
-// StatusLine is the one line for an agent's footer: tags for what is unusual, the rules, the sandbox, and each judge as describe words it.
-func StatusLine(ctx context.Context, sys paths.System, cfg config.Config, tags []string, describe func(judge.Judge) string) string {
-	label := "stile"
-	if len(tags) > 0 {
-		label += " (" + strings.Join(tags, ", ") + ")"
+// DescribeMemory says what a remembered answer is about, and its reason.
+func DescribeMemory(sys paths.System, m store.Memory) string {
+	text := sys.Abbreviate(m.Key)
+	switch m.Subject {
+	case store.OfCall:
+		text = display.Clip(m.Preview, 100)
+	case store.OfPath:
+		text += "  (" + m.Access() + ")"
 	}
-	var judges []string
-	for _, j := range judge.InLine(sys, cfg.JudgesInForce()) {
-		judges = append(judges, describe(j))
+	if m.Reason != "" {
+		text += "  (" + m.Reason + ")"
 	}
-	parts := []string{"rules on", "sandbox " + sandboxState(ctx, sys, cfg)}
-	if judges != nil {
-		parts = append(parts, strings.Join(judges, " -> "))
-	}
-	if slices.Contains(tags, string(effect.Bypass)) {
-		parts = []string{"only denials hold"}
-	}
-	return display.Line(label + ": " + cmp.Or(cfg.Broken, strings.Join(parts, ", ")))
-}
-
-func sandboxState(ctx context.Context, sys paths.System, cfg config.Config) string {
-	switch {
-	case cfg.Sandbox.Confine == config.ConfineOff:
-		return "off"
-	case sandbox.Works(ctx, sys) != nil:
-		return "unavailable"
-	case sandbox.Weak(ctx, sys):
-		return "weak"
-	}
-	return "on"
-}
-
-// ModeTags returns the [StatusLine]'s tag for a mode, unless that is the normal one.
-func ModeTags(mode effect.Mode) []string {
-	if mode == effect.Normal {
-		return nil
-	}
-	return []string{string(mode)}
+	return text
 }
