@@ -42,11 +42,11 @@ agent's token, from STILE_TOKEN or standard input.`,
 			}
 			connection.Authority = string(certificate)
 		}
-		lasting, err := pair.Lasting(sys)
+		permanent, err := pair.Permanent(sys)
 		if err != nil {
 			return err
 		}
-		connection.Program = lasting.Binary
+		connection.Program = permanent.Binary
 		connection.Token, err = readToken()
 		if err != nil {
 			return err
@@ -59,7 +59,7 @@ agent's token, from STILE_TOKEN or standard input.`,
 		if err := client.Sync(cmd.Context()); err != nil { // what an old token could not send
 			warn(err.Error())
 		}
-		return movePrograms(cmd.Context(), sys, lasting)
+		return movePrograms(cmd.Context(), sys, permanent)
 	})
 }
 

@@ -11,39 +11,39 @@ import (
 
 // keepPrograms puts stile and stile-hook where they will stay, and returns the one that hooks should name.
 func keepPrograms(ctx context.Context, sys paths.System, dryRun bool) (string, error) {
-	lasting, err := pair.Lasting(sys)
+	permanent, err := pair.Permanent(sys)
 	if err != nil {
 		return "", err
 	}
 	if dryRun {
-		if lasting.Binary != sys.Binary {
-			say("Would put stile in %s.", folderOf(lasting))
+		if permanent.Binary != sys.Binary {
+			say("Would put stile in %s.", folderOf(permanent))
 		}
 		if !pair.Obtainable(ctx, sys) {
-			return lasting.Binary, nil
+			return permanent.Binary, nil
 		}
-		return lasting.HookBinary(), nil
+		return permanent.HookBinary(), nil
 	}
-	if err := movePrograms(ctx, sys, lasting); err != nil || sys.OS == paths.Windows { // where no process can replace itself
-		return lasting.Binary, err
+	if err := movePrograms(ctx, sys, permanent); err != nil || sys.OS == paths.Windows { // where no process can replace itself
+		return permanent.Binary, err
 	}
-	if err := pair.Complete(ctx, lasting, sayBuilding); err != nil {
+	if err := pair.Complete(ctx, permanent, sayBuilding); err != nil {
 		say("The hooks will name stile itself, which is slower than stile-hook: %s.", err)
-		return lasting.Binary, nil
+		return permanent.Binary, nil
 	}
-	return lasting.HookBinary(), nil
+	return permanent.HookBinary(), nil
 }
 
-func movePrograms(ctx context.Context, sys, lasting paths.System) error {
-	if lasting.Binary == sys.Binary {
+func movePrograms(ctx context.Context, sys, permanent paths.System) error {
+	if permanent.Binary == sys.Binary {
 		return nil
 	}
-	if err := pair.Move(ctx, sys, lasting, sayBuilding); err != nil {
+	if err := pair.Move(ctx, sys, permanent, sayBuilding); err != nil {
 		return err
 	}
-	say("Put stile in %s.", folderOf(lasting))
+	say("Put stile in %s.", folderOf(permanent))
 	if _, err := exec.LookPath("stile"); err != nil {
-		say("Add %s to your PATH to run it by name.", folderOf(lasting))
+		say("Add %s to your PATH to run it by name.", folderOf(permanent))
 	}
 	return nil
 }

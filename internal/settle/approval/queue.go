@@ -35,7 +35,7 @@ type Queue struct {
 // the call leaves behind stays pending, and its approval lets one retry through.
 func (q Queue) Ask(ctx context.Context, c Case) (*effect.Outcome, error) {
 	// Giving up must not undo the writes that say what became of the request.
-	lasting := context.WithoutCancel(ctx)
+	detached := context.WithoutCancel(ctx)
 	for {
 		r, err := q.submitAndWait(ctx, &c)
 		if err != nil {
@@ -49,14 +49,14 @@ func (q Queue) Ask(ctx context.Context, c Case) (*effect.Outcome, error) {
 			outcome = Refused(effect.Expired)
 			outcome.Note.Detail = r.Obsolete
 		case store.Denied:
-			err = q.Requests.Heard(lasting, r.ID)
+			err = q.Requests.Heard(detached, r.ID)
 		default:
 			if c.Redigest() != c.Digest {
-				_ = q.Requests.Changed(lasting, r.ID) // it only tells the person, and the call is judged anew either way
+				_ = q.Requests.Changed(detached, r.ID) // it only tells the person, and the call is judged anew either way
 				return nil, effect.ErrStale
 			}
 			var claimed bool
-			claimed, err = q.Requests.Claim(lasting, r.ID, uuid.NewString())
+			claimed, err = q.Requests.Claim(detached, r.ID, uuid.NewString())
 			if !claimed && err == nil {
 				continue // an identical call took the approval, so this one needs its own
 			}
@@ -69,16 +69,16 @@ func (q Queue) Ask(ctx context.Context, c Case) (*effect.Outcome, error) {
 // submitAndWait looks only once at who attends, so that a server can restart under a
 // waiting call. It announces a request only once it is stored, and only if it is new.
 func (q Queue) submitAndWait(ctx context.Context, c *Case) (store.Request, error) {
-	lasting := context.WithoutCancel(ctx)
+	detached := context.WithoutCancel(ctx)
 	fresh, err := c.request()
 	if err != nil {
 		return fresh, err
 	}
-	r, err := q.Requests.Submit(lasting, fresh)
+	r, err := q.Requests.Submit(detached, fresh)
 	if err != nil || r.Status != store.Pending {
 		return r, err
 	}
-	attended, err := q.Requests.Attended(lasting)
+	attended, err := q.Requests.Attended(detached)
 	if err != nil || !attended && q.Announce == nil {
 		return r, err
 	}
@@ -87,7 +87,7 @@ func (q Queue) submitAndWait(ctx context.Context, c *Case) (store.Request, error
 	faults := make(chan error, 1)
 	if r.ID == fresh.ID && q.Announce != nil {
 		go func() {
-			delivered, err := q.Announce(lasting, r, q.Page)
+			delivered, err := q.Announce(detached, r, q.Page)
 			if err != nil {
 				faults <- err
 			}

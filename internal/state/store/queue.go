@@ -76,12 +76,12 @@ const (
 
 // Await returns a request once it is no longer pending, or as it is when ctx ends.
 func (s *Store) Await(ctx context.Context, id string) (Request, error) {
-	lasting := context.WithoutCancel(ctx)
+	detached := context.WithoutCancel(ctx)
 	for ctx.Err() == nil {
-		if status, err := s.Status(lasting, id); err != nil || status != Pending {
+		if status, err := s.Status(detached, id); err != nil || status != Pending {
 			break
 		}
-		pending, err := s.CountPending(lasting)
+		pending, err := s.CountPending(detached)
 		if err != nil {
 			return Request{}, err
 		}
@@ -90,7 +90,7 @@ func (s *Store) Await(ctx context.Context, id string) (Request, error) {
 		case <-time.After(min(pollEvery*time.Duration(1+pending/crowd), maxPause)):
 		}
 	}
-	return s.Request(lasting, id)
+	return s.Request(detached, id)
 }
 
 // Claim uses up an approval. Of all tickets, one gets true, and gets it again if the reply was lost.

@@ -18,9 +18,9 @@ import (
 	"github.com/stile/stile/internal/sys/version"
 )
 
-// Lasting returns sys with the Binary that hosts should run. That is the
+// Permanent returns sys with the Binary that hosts should run. That is the
 // running one, unless `go run` built it or it lies in temp.
-func Lasting(sys paths.System) (paths.System, error) {
+func Permanent(sys paths.System) (paths.System, error) {
 	switch {
 	case sys.Binary == "":
 		return sys, errors.New("the path of the running stile is not known")
@@ -56,24 +56,24 @@ func Obtainable(ctx context.Context, sys paths.System) bool {
 	return sources(ctx, sys) != "" || Check(ctx, sys) == nil
 }
 
-// Move puts the running stile in its lasting place, with its hook program if it has one.
+// Move puts the running stile in its permanent place, with its hook program if it has one.
 // What `go run` built links the C library, which is slow to load, so it is built anew where that can be done.
-func Move(ctx context.Context, sys, lasting paths.System, building func()) error {
+func Move(ctx context.Context, sys, permanent paths.System, building func()) error {
 	if root := sources(ctx, sys); root != "" && runByGo(sys) {
 		building()
-		if build(ctx, root, lasting, "stile", "stile-hook") == nil {
-			stamp(lasting)
+		if build(ctx, root, permanent, "stile", "stile-hook") == nil {
+			stamp(permanent)
 			return nil
 		}
 	}
-	if err := place(sys.Binary, lasting.Binary); err != nil {
+	if err := place(sys.Binary, permanent.Binary); err != nil {
 		return err
 	}
 	if Check(ctx, sys) == nil {
-		if err := place(sys.HookBinary(), lasting.HookBinary()); err != nil {
+		if err := place(sys.HookBinary(), permanent.HookBinary()); err != nil {
 			return err
 		}
-		stamp(lasting)
+		stamp(permanent)
 	}
 	return nil
 }
@@ -127,7 +127,7 @@ func goCommand(ctx context.Context, dir string, args ...string) (string, error) 
 	return strings.TrimSpace(string(printed)), nil
 }
 
-func build(ctx context.Context, root string, lasting paths.System, programs ...string) error {
+func build(ctx context.Context, root string, permanent paths.System, programs ...string) error {
 	built, err := os.MkdirTemp("", "stile-build")
 	if err != nil {
 		return err
@@ -141,7 +141,7 @@ func build(ctx context.Context, root string, lasting paths.System, programs ...s
 		return err
 	}
 	for _, program := range programs {
-		if err := place(built+"/"+program, lasting.Binary+strings.TrimPrefix(program, "stile")); err != nil {
+		if err := place(built+"/"+program, permanent.Binary+strings.TrimPrefix(program, "stile")); err != nil {
 			return err
 		}
 	}

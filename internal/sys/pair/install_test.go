@@ -17,7 +17,7 @@ func TestLastingBinary(t *testing.T) {
 		"/home/me/.cache/go-build/ab/" + strings.Repeat("a", 64) + "-d/stile": copied,
 		"/srv/cache/ab/" + strings.Repeat("a", 64) + "-d/stile":               copied,
 	} {
-		if got, err := Lasting(paths.System{Home: "/home/me", Temp: "/tmp", Binary: binary}); got.Binary != want || err != nil {
+		if got, err := Permanent(paths.System{Home: "/home/me", Temp: "/tmp", Binary: binary}); got.Binary != want || err != nil {
 			t.Errorf("%s: got %s, %v", binary, got.Binary, err)
 		}
 	}

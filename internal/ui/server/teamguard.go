@@ -42,13 +42,13 @@ func (g teamGuard) Judge(ctx context.Context, call effect.Call, _ effect.Caller)
 }
 
 func (g teamGuard) settle(ctx context.Context, call effect.Call) (effect.Decision, error) {
-	lasting := context.WithoutCancel(ctx) // it bounds the wait, not the records
-	stored, err := g.Policy(lasting)
+	detached := context.WithoutCancel(ctx) // it bounds the wait, not the records
+	stored, err := g.Policy(detached)
 	if err != nil {
 		return effect.Decision{}, err
 	}
 	cfg, _ := config.ReadTeam(stored.Text) // a fault leaves it broken, and every call asks
-	report := check.Evaluate(lasting, check.Env{Config: cfg, Disk: check.UnseenDisk}, call)
+	report := check.Evaluate(detached, check.Env{Config: cfg, Disk: check.UnseenDisk}, call)
 	return settle.RunOnServer(ctx, report, g, approval.Queue{Requests: g, Page: "the team's inbox"})
 }
 

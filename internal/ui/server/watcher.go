@@ -99,10 +99,10 @@ func (queue) Attended(context.Context) (bool, error) { return true, nil }
 
 // Await implements [approval.Requests].
 func (q queue) Await(ctx context.Context, id string) (store.Request, error) {
-	lasting := context.WithoutCancel(ctx)
+	detached := context.WithoutCancel(ctx)
 	for {
 		settled := q.watcher.settled(id) // first, or an answer could slip between the reading and the wait
-		if r, err := q.Request(lasting, id); err != nil || r.Status != store.Pending || ctx.Err() != nil {
+		if r, err := q.Request(detached, id); err != nil || r.Status != store.Pending || ctx.Err() != nil {
 			return r, err
 		}
 		select {
