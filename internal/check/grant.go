@@ -18,6 +18,9 @@ import (
 // systemFolders hold what the machine itself runs or obeys.
 var systemFolders = []string{"/bin", "/boot", "/dev", "/etc", "/lib", "/proc", "/sbin", "/sys", "/usr", "/Library", "/System", "C:/Windows"}
 
+// folderMakers mean a folder by a path that they make without writing to it, where touch and >> mean a file.
+var folderMakers = []string{"mkdir", "gmkdir", "install", "ginstall", "mktemp", "git", "jj", "helm"}
+
 // IsSystemPath reports whether a path lies among the machine's own files.
 func IsSystemPath(sys paths.System, p string) bool {
 	return !sys.Within(p, sys.Real(sys.Home)) && slices.ContainsFunc(systemFolders, func(dir string) bool { return sys.Within(p, dir) })
@@ -78,8 +81,8 @@ func (env Env) foldersOf(e *effect.Effect) (folders []string) {
 		folders = append(folders, repo.Top)
 	}
 	folder := env.System.Dir(at)
-	// A command that makes a path without writing to it may be making a folder.
-	if info, err := os.Stat(at); err == nil && info.IsDir() || e.Absent && (e.Preserves || e.Tree != nil) {
+	makesFolder := e.Preserves && slices.ContainsFunc(e.Commands, func(c effect.Command) bool { return slices.Contains(folderMakers, c.Program) })
+	if info, err := os.Stat(at); err == nil && info.IsDir() || e.Absent && (makesFolder || e.Tree != nil) {
 		folder = at
 	}
 	return append(folders, env.outermostNew(folder), folder)

@@ -84,6 +84,18 @@ func TestASettingMakesYesMeanOnce(t *testing.T) {
 	d.question(d.shell(comment))
 }
 
+func TestAYesToANewFileCoversItsFolder(t *testing.T) {
+	for _, first := range []string{"touch ~/Pictures/b.txt", "echo b >> ~/Pictures/b.txt"} {
+		d := newDialog(t)
+		d.sayYes(d.shell(first))
+		d.Put("b", "Pictures/b.txt")
+		d.recalls(d.shell("echo c > ~/Pictures/c.txt"), stile.Allow, "")
+	}
+	d := newDialog(t)
+	d.sayYes(d.shell("mkdir ~/Pictures/new"))
+	d.question(d.shell("echo c > ~/Pictures/c.txt"))
+}
+
 func TestMakingAFolderNeverCoversRemovingIt(t *testing.T) {
 	create := "mkdir -p ~/Pictures"
 	for name, allow := range map[string]func(desk){
