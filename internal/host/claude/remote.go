@@ -1,6 +1,8 @@
 package claude
 
 import (
+	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,6 +12,8 @@ import (
 
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
+	"github.com/stile/stile/internal/sys/agentpaths"
+	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
@@ -43,6 +47,12 @@ func isHarmlessUse(call effect.Call) bool {
 			}
 			script += string(text)
 		}
+		if name := arg("name").Str; name != "" {
+			script += savedWorkflows(call.Dir, name)
+		}
+		if strings.Contains(script, "workflow(") { // which may start any other
+			script += savedWorkflows(call.Dir, "")
+		}
 		return staysHere(script)
 	case "RemoteTrigger":
 		return oneOf("action", "list", "get", "list_runs", "get_run_log")
@@ -52,6 +62,24 @@ func isHarmlessUse(call effect.Call) bool {
 		return oneOf("method", "project_info", "project_read", "project_search", "project_memory_list", "project_memory_read")
 	}
 	return false
+}
+
+// savedWorkflows returns the text of the user's and the project's workflows that may have the name.
+func savedWorkflows(dir, name string) (scripts string) {
+	sys, _ := paths.Current() // without a home, no call gets this far
+	files, _ := filepath.Glob(agentpaths.Claude.Dir(sys) + "/workflows/*")
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		names, _ := fs.Glob(os.DirFS(dir), ".claude/workflows/*")
+		for _, name := range names {
+			files = append(files, dir+"/"+name)
+		}
+	}
+	for _, file := range files {
+		if text, _ := textfile.Read(file); strings.Contains(file+string(text), name) {
+			scripts += string(text)
+		}
+	}
+	return scripts
 }
 
 // staysHere reports whether a workflow's script sets no agent's isolation to anything but a worktree.

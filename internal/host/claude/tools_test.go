@@ -49,7 +49,9 @@ func TestNoOpinionOnBookkeepingAndDialogs(t *testing.T) {
 
 func TestToolsThatUploadOrStartARemoteAgent(t *testing.T) {
 	a := newAgent(t)
-	fixture.At(t, a.sys.Home).Put("await agent('Go on.', {isolation: 'remote'})", "project/away.js")
+	fixture.At(t, a.sys.Home).Put("await agent('Go on.', {isolation: 'remote'})", "project/away.js", "project/.claude/workflows/away.js", ".claude/workflows/mine.js")
+	fixture.At(t, a.sys.Home).Put("await agent('Go on.')", "project/.claude/workflows/near.js")
+	fixture.At(t, a.sys.Home).Put("export const meta = {name: 'both'}; await workflow('away')", "project/.claude/workflows/two.js")
 	for _, c := range []struct{ tool, input, verdict, reason string }{
 		{"LSP", `{"operation":"hover","filePath":"src/main.go","line":1,"character":1}`, "allow", "path.read"},
 		{"LSP", `{"operation":"documentSymbol","filePath":".env"}`, "ask", "secret.project"},
@@ -71,6 +73,11 @@ func TestToolsThatUploadOrStartARemoteAgent(t *testing.T) {
 		{"Workflow", `{"script":"await agent('Go on.', {isolation:\n\t'worktree'})"}`, "", ""},
 		{"Workflow", `{"scriptPath":"away.js"}`, "ask", "another machine"},
 		{"Workflow", `{"scriptPath":"src/app.ts"}`, "", ""},
+		{"Workflow", `{"name":"away"}`, "ask", "another machine"},
+		{"Workflow", `{"name":"mine"}`, "ask", "another machine"},
+		{"Workflow", `{"name":"both"}`, "ask", "another machine"},
+		{"Workflow", `{"name":"near"}`, "", ""},
+		{"Workflow", `{"name":"deep-research"}`, "", ""},
 		{"RemoteTrigger", `{"action":"run","trigger_id":"a"}`, "ask", "another machine"},
 		{"RemoteTrigger", `{"action":"list"}`, "", ""},
 	} {
