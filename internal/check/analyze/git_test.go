@@ -47,3 +47,19 @@ func TestAliasesAreReadAsTheInstalledGitDoes(t *testing.T) {
 		git.hooks.skip  git -c hook.lint.enabled=false commit -m x
 	`)
 }
+
+func TestGitLosesNothingInAFolderThatIsNotThere(t *testing.T) {
+	newProject(t).expect(`
+		path.outside.write  cd ~/gone && git reset --hard
+		git.discard         mv ~/other ~/gone && cd ~/gone && git reset --hard
+		git.discard         npm test; git -C ~/gone reset --hard
+	`)
+}
+
+func TestAnExcludesFileMayBeSetButNotThenCleanedBy(t *testing.T) {
+	newProject(t).expect(`
+		allow        git config core.excludesFile /tmp/ignore
+		allow        git clean -fdX tests
+		git.discard  git config core.excludesFile /tmp/ignore && git clean -fdX tests
+	`)
+}

@@ -65,6 +65,8 @@ func (a *assessor) gitLoss(e *effect.Effect) *effect.Loss {
 		return nil
 	case !ok && a.inTemp(e.Location()) && (!a.addsWorktree() || touchesOnlyFiles(e.Git)):
 		return nil // a scratch repository that the call itself makes
+	case !ok && !exists(e.Location()) && a.onlyReadsBefore(e):
+		return nil // git has nowhere to start
 	case !ok:
 		return unsure(errNoRepository)
 	}

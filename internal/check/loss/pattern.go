@@ -53,8 +53,11 @@ func namesSecret(pattern string) bool {
 	if len(strings.Fields(pattern)) > 1 && !strings.ContainsAny(pattern, "=:[") {
 		return false
 	}
-	words := strings.FieldsFunc(pattern, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) })
-	return slices.ContainsFunc(words, func(word string) bool {
+	words := strings.FieldsFunc(pattern, func(c rune) bool { return c != '_' && c != '-' && !unicode.IsLetter(c) })
+	words = slices.DeleteFunc(words, func(word string) bool { // gpg-key is as narrow as GPG_KEY
+		return !strings.Contains(word, "_") && word == strings.ToLower(word) && namesOneVariable(strings.ToUpper(strings.ReplaceAll(word, "-", "_")))
+	})
+	return slices.ContainsFunc(strings.Split(strings.Join(words, "-"), "-"), func(word string) bool {
 		return camelHumps(word) < 2 && (secret.Named(word) || slices.Contains(secretSigns, strings.ToLower(strings.Trim(word, "_"))))
 	})
 }

@@ -35,7 +35,7 @@ var (
 		"/msal_token_cache.json", "/.passwd-s3fs", "/.mc/config.json", "/.talos/config", "/.doppler.yaml", "/.modal.toml", "/ngrok.yml",
 		"/adbkey", "/solana/id.json", "/key4.db", "/logins.json", "/cookies.sqlite", "/login data", "/wallet.dat", "/.fetchmailrc",
 		"/credentials.json", "/service-account.json", "/service_account.json", "/client_secret.json", "/.kamal/secrets",
-		"kubeconfig", "kubeconfig.yaml", "kubeconfig.yml", ".tfstate", ".tfstate.backup", ".ovpn",
+		"_accesskeys.csv", "/rootkey.csv", "kubeconfig", "kubeconfig.yaml", "kubeconfig.yml", ".tfstate", ".tfstate.backup", ".ovpn",
 	}
 )
 

@@ -25,7 +25,7 @@ func TestWhichFilesAreSecrets(t *testing.T) {
 	p := cleanProject(t, "testdata/token.json")
 	secrets := strings.Fields(`.env .env.local api/prod.env .dev.vars tls.key id_ed25519 key.pem .npmrc
 		deploy_token.txt client-secret.json secrets/db.yaml service-account.json old/.kube/config old/.docker/config.json prod.kubeconfig
-		.my.cnf terraform.tfstate.backup app-firebase-adminsdk-1.json application_default_credentials.json default.tfstate default.key`)
+		.my.cnf terraform.tfstate.backup app-firebase-adminsdk-1.json application_default_credentials.json default.tfstate default.key dev_accessKeys.csv`)
 	ordinary := strings.Fields(`.env.example .env.defaults secrets.default.json .env.sample .env.d.ts environment.yml id_ed25519.pub public.key
 		token.go secrets.md tokenizer.json max_tokens.txt kubeconfig.go docker/config.json locales/auth.json`)
 	p.Put("placeholder", slices.Concat(secrets, ordinary)...)

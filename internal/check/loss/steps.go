@@ -56,6 +56,15 @@ func (a *assessor) written(e *effect.Effect) []*effect.Effect {
 	})
 }
 
+// onlyReadsBefore reports whether the disk is still as it was when e comes.
+func (a *assessor) onlyReadsBefore(e *effect.Effect) bool {
+	i := 0
+	for &a.effects[i] != e && a.effects[i].OnlyReads() && !a.effects[i].Changeable {
+		i++
+	}
+	return &a.effects[i] == e
+}
+
 // movedOnto reports whether a command before e moved another file to path.
 func (a *assessor) movedOnto(path string, e *effect.Effect) bool {
 	return slices.ContainsFunc(a.changes, func(earlier *effect.Effect) bool {

@@ -174,6 +174,9 @@ func (g *gitCall) config() {
 	case g.has("-f", "--file"):
 	case (harmlessGitSetting(s) || g.keepsHooks(s)) && !strings.HasSuffix(verb, "-section") && !g.has("--remove-section", "--rename-section"):
 		g.settle(effect.GitLocal, "")
+	case s.Key == "core.excludesfile": // which changes what a later clean removes
+		g.settle(effect.GitLocal, "")
+		g.act(effect.Git{Act: effect.GitRework})
 	default:
 		g.settle(effect.ProtectedShell, "change a git setting that may run code or steer pushes")
 	}
