@@ -35,6 +35,8 @@ type Value struct {
 	Pattern string
 	// File is set when the value is exactly the content of that absolute path.
 	File string
+	// Assignments is set when each line is a whole NAME=value.
+	Assignments bool
 }
 
 // Listing stands for file names that are not enumerated: there are too many, or they exist only at run time.
@@ -68,7 +70,7 @@ func (v Value) With(text string) Value {
 		return Value{Text: text}
 	}
 	if text != v.Text {
-		v.Text, v.File = text, ""
+		v.Text, v.File, v.Assignments = text, "", false
 	}
 	return v
 }

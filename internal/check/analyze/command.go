@@ -23,7 +23,8 @@ func (a *analysis) NoteBuiltin(cmd shell.Command) {
 	name := cmd.Words[0].Text
 	a.enter(name, cmd.Words)
 	a.report(cmd.Site, effect.RunKnown, "")
-	if shell.Origins(cmd.Words...)&effect.FromSecret != 0 && !slices.Contains(silentBuiltins, name) {
+	from := shell.Origins(cmd.Words...)
+	if from&effect.FromSecret != 0 && !slices.Contains(silentBuiltins, name) && (name != "eval" || from&effect.FromSetup == 0) {
 		a.report(cmd.Site, effect.SecretPrint, "print a secret variable")
 	}
 }
@@ -104,6 +105,9 @@ func (a *analysis) follow(cmd shell.Command, plan *catalog.Plan) (result shell.R
 		a.List(cmd.Site, effect.Literal(a.System.Join(cmd.Dir, plan.Git.Dir)))
 	}
 	a.repointed = a.repointed || plan.Repoints
+	if out := plan.Prints; out != nil && out.From&effect.FromSecret != 0 && (cmd.Piped || cmd.Evaluated && out.From&effect.FromSetup != 0) {
+		plan.Findings[0] = effect.Of(effect.RunKnown, "") // whatever takes the environment from it answers for showing it
+	}
 	grant := a.grantFor(cmd, plan.Scope)
 	for i, e := range plan.Findings {
 		if !grant.IsZero() && (i == 0 || e.Rule == effect.NetSend && e.Detail == catalog.SendsData) {
@@ -112,8 +116,8 @@ func (a *analysis) follow(cmd shell.Command, plan *catalog.Plan) (result shell.R
 		a.reportFinding(cmd.Site, e)
 	}
 	a.checkGitStarts(cmd, plan.Git)
-	a.checkSecrets(cmd, plan)
 	inputs := a.useFiles(cmd, plan)
+	a.checkSecrets(cmd, plan, inputs)
 	if plan.Transfer != nil {
 		result.Facts = a.transfer(cmd.Site, plan.Transfer)
 	}
@@ -187,10 +191,13 @@ func (a *analysis) reportFinding(at shell.Site, e effect.Effect) {
 
 // checkSecrets reports a secret variable that is passed to a program, which may show it in any
 // message. A wrapper's arguments are checked in the command that it runs.
-func (a *analysis) checkSecrets(cmd shell.Command, plan *catalog.Plan) {
-	from := shell.Origins(cmd.Words...)
+func (a *analysis) checkSecrets(cmd shell.Command, plan *catalog.Plan, inputs []effect.Value) {
+	from, fed := shell.Origins(cmd.Words...), shell.Origins(inputs...)
 	if cmd.Stdin != nil {
-		from |= cmd.Stdin.From
+		fed |= cmd.Stdin.From
+	}
+	if !keepsValuesUnseen(cmd, plan) {
+		from |= fed
 	}
 	for _, v := range cmd.Env {
 		if v.Value.From&effect.FromSecret != 0 && !secret.Named(v.Name) && len(plan.Runs) == 0 && mentions(cmd.Words, v.Name) {
@@ -201,9 +208,15 @@ func (a *analysis) checkSecrets(cmd shell.Command, plan *catalog.Plan) {
 	case from&effect.FromSecret == 0, hasRule(plan, effect.NetSend):
 	case plan.Client:
 		a.report(cmd.Site, effect.NetSend, "hand a secret variable to a service")
-	case len(plan.Runs) == 0:
+	case len(plan.Runs) == 0, from&fed&effect.FromSecret != 0:
 		a.report(cmd.Site, effect.SecretPrint, "hand a secret variable to a program that may print it")
 	}
+}
+
+// keepsValuesUnseen reports whether a filter of the environment shows no values, or only pipes whole lines on.
+func keepsValuesUnseen(cmd shell.Command, plan *catalog.Plan) bool {
+	return cmd.Stdin != nil && cmd.Stdin.Assignments && len(plan.Files)+len(plan.Runs) == 0 && len(plan.Findings) == 1 &&
+		(plan.DropsValues || plan.Output == catalog.Plain || plan.Output == catalog.Lines && cmd.Piped)
 }
 
 // mentions reports whether a name stands on its own in one of the words.
@@ -248,6 +261,8 @@ func (a *analysis) output(cmd shell.Command, plan *catalog.Plan, inputs, printed
 	switch {
 	case plan.Prints != nil:
 		return withNewline(*plan.Prints)
+	case plan.DropsValues && keepsValuesUnseen(cmd, plan):
+		return shell.OpaqueOutput()
 	case len(printed) == 1 && len(plan.Findings) == 1 && plan.Findings[0].Rule == effect.RunKnown && len(plan.Files) == 0:
 		return printed[0] // a plain wrapper
 	case ok && len(printed) == 0:
@@ -269,7 +284,11 @@ func opaqueResult(cmd shell.Command, plan *catalog.Plan, inputs []effect.Value) 
 	return text
 }
 
-func withNewline(v effect.Value) effect.Value { return v.Append(effect.Literal("\n")) }
+func withNewline(v effect.Value) effect.Value {
+	line := v.Append(effect.Literal("\n"))
+	line.Assignments = v.Assignments
+	return line
+}
 
 // outputByForm returns a program's output if the plan's output form says something about it.
 func (a *analysis) outputByForm(dir string, plan *catalog.Plan, inputs []effect.Value) (effect.Value, bool) {
@@ -285,7 +304,7 @@ func (a *analysis) outputByForm(dir string, plan *catalog.Plan, inputs []effect.
 			narrowed := *input.Listing
 			narrowed.Tree.Names, input.Listing = plan.Selects, &narrowed
 		}
-		return input, input.OnlyNamesOrNumbers() && len(input.Text) <= 2 && !input.Known()
+		return input, input.Assignments || input.OnlyNamesOrNumbers() && len(input.Text) <= 2 && !input.Known()
 	case catalog.Part:
 		return withNewline(effect.Opaque(effect.FromPlain)), input.From == effect.FromPlain && len(input.Text) <= 2
 	case catalog.Plain:

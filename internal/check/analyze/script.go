@@ -33,7 +33,7 @@ func (a *analysis) Load(cmd shell.Command, text effect.Value, run func(effect.Va
 	defer a.restore(a.callChain)
 	a.enter(cmd.Words[0].Text, cmd.Words)
 	switch {
-	case text.From == effect.FromSetup && strings.TrimSpace(text.Text) == effect.Hole:
+	case text.From&^effect.FromSecret == effect.FromSetup && strings.TrimSpace(text.Text) == effect.Hole:
 	case !a.isSetupScript(text.File):
 		a.load(cmd, text, run)
 	case path.Base(text.File) == "activate":

@@ -83,3 +83,11 @@ func TestSetUpFiles(t *testing.T) {
 		secret.project      source .env
 	`)
 }
+
+func TestAFolderThatCodeRemovesByNameIsWeighed(t *testing.T) {
+	newProject(t).expect(`
+		unknown.code        python3 -c "import shutil; shutil.rmtree('repro')"
+		loss.bulk           python3 -c "import shutil; shutil.rmtree('notes')"
+		path.outside.write  python3 -c "import shutil; shutil.rmtree('docs-link/old')"
+	`)
+}

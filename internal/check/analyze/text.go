@@ -95,6 +95,9 @@ func (a *analysis) applyReading(cmd shell.Command, reading lang.Reading) {
 	for _, name := range reading.Appends {
 		a.Write(cmd.Site, value(name), true)(shell.OpaqueOutput())
 	}
+	for _, name := range reading.Removes {
+		a.useFile(cmd.Site, catalog.File{Name: value(name), Kind: effect.Delete, Tree: &effect.Tree{}})
+	}
 	cmd.Words, cmd.Stdin = nil, new(shell.OpaqueOutput())
 	for _, text := range reading.Shell {
 		a.report(cmd.Site, effect.UnknownCode, "run shell commands from inside another language")

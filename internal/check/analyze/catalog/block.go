@@ -146,6 +146,7 @@ type behaviour struct {
 	makes    []string
 	grants   []grantLine
 	output   Form
+	prints   string
 	runner   string
 	task     string
 	handler  string
@@ -249,6 +250,8 @@ func (b *block) parseLine(line section) (err error) {
 		if !slices.Contains(forms, b.output) {
 			return line.errorf("unknown output form %q", line.args)
 		}
+	case "prints":
+		b.prints = line.args
 	case "signature":
 		b.signatures = append(b.signatures, strings.Fields(line.args))
 	case "runner":

@@ -70,10 +70,11 @@ func (m *match) dropsValues() bool {
 	}
 	slices.Sort(flags)
 	given := strings.Join(flags, " ")
-	if len(m.words) == 0 || !m.words[0].Known() || len(m.undeclaredFlags) > 0 {
+	script := effect.Join(m.words[:min(1, len(m.words))], "").Text
+	if strings.Contains(script, effect.Hole) || len(m.undeclaredFlags) > 0 {
 		return false
 	}
-	switch script := m.words[0].Text; m.Name {
+	switch m.Name {
 	case "cut":
 		return given == "-d= -f1"
 	case "awk":
@@ -117,7 +118,7 @@ func (m *match) useFile(p *Plan, a argument) {
 	case roleReplace:
 		f.Replaces = !m.is(traitNoClobber)
 	case roleUnpack:
-		f.Replaces, f.Tree = !m.is(traitNoClobber), &effect.Tree{}
+		f.Replaces, f.Tree = !m.is(traitNoClobber), &effect.Tree{Names: p.Reach.Names}
 	case roleDelete:
 		f.Kind = effect.Delete
 	}

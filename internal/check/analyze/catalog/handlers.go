@@ -22,10 +22,10 @@ var handlers = map[string]func(*match, *Plan){
 	"dd":             planDD,
 	"dirname":        planPathPart,
 	"docker-inspect": planDockerInspect,
+	"environment":    planEnvironment,
 	"fd":             planFd,
 	"find":           planFind,
 	"git":            planGit,
-	"go-env":         planGoEnv,
 	"grep":           planGrep,
 	"jj":             planJJ,
 	"make":           planMake,
@@ -208,20 +208,14 @@ func planGrep(m *match, p *Plan) {
 	}
 }
 
-// planGoEnv prints the usual place of one of Go's folders. The real one may
-// differ, but is as much outside the workspace.
-func planGoEnv(m *match, p *Plan) {
-	changed := slices.ContainsFunc(m.Env, func(v effect.Var) bool { return v.Exported && strings.HasPrefix(v.Name, "GO") })
-	if len(m.words) != 1 || len(m.given) > 0 || changed {
+// planPlace prints the usual place of one of a toolchain's folders. The real one may differ, but is as much outside
+// the workspace. A program that is missing prints nothing.
+func (m *match) planPlace(p *Plan) {
+	if m.prints == "" || len(m.words)+len(m.given) != 1 || slices.ContainsFunc(m.Env, func(v effect.Var) bool { return v.Exported }) {
 		return
 	}
-	switch m.words[0].Text {
-	case "GOROOT":
-		p.Prints = new(effect.Literal("/usr/local/go"))
-	case "GOPATH":
-		p.Prints = new(effect.Literal(m.system.Home + "/go"))
-	case "GOMODCACHE":
-		p.Prints = new(effect.Literal(m.system.Home + "/go/pkg/mod"))
+	if _, err := exec.LookPath(m.Name); err == nil {
+		p.Prints = new(effect.Literal(m.system.Expand(m.prints)))
 	}
 }
 

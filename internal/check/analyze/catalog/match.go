@@ -84,6 +84,7 @@ func (m *match) apply(b *block) {
 	m.fallback = cmp.Or(b.fallback, m.fallback)
 	m.stdin = cmp.Or(b.stdin, m.stdin)
 	m.output = cmp.Or(b.output, m.output)
+	m.prints = cmp.Or(b.prints, m.prints)
 	m.runner = cmp.Or(b.runner, m.runner)
 	m.task = cmp.Or(b.task, m.task)
 	m.handler = cmp.Or(b.handler, m.handler)

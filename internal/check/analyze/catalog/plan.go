@@ -30,6 +30,8 @@ type Plan struct {
 	Reach effect.Tree
 	// Selects are globs, one of which each line that it passes on matches.
 	Selects []string
+	// DropsValues reports that it shows at most the names in lines of NAME=value.
+	DropsValues bool
 	// Saves reports that on success tracked changes are stashed or committed.
 	Saves bool
 	// LoadsCode reports that the program may load the project's code, whatever it is asked to do.
@@ -151,7 +153,7 @@ func (m *match) plan() *Plan {
 	m.searched = m.search(all)
 	m.checkHiddenFlags()
 	p.Output, p.Reach, p.Saves, p.Client = m.output, m.reach(all), m.is(traitSaves), m.is(traitClient)
-	p.Repoints = m.is(traitRepoints)
+	p.Repoints, p.DropsValues = m.is(traitRepoints), m.searched != nil && m.searched.Patterns == nil
 	if m.does.Rule == "" {
 		m.does = effect.Of(effect.RunKnown, "")
 	}
@@ -162,6 +164,7 @@ func (m *match) plan() *Plan {
 		m.use(p, a)
 	}
 	m.planMade(p)
+	m.planPlace(p)
 	m.useStdin(p)
 	m.useIncluded(p)
 	m.keepLastDir(p)

@@ -1,10 +1,12 @@
 package catalog
 
 import (
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/secret"
 )
 
 // planSetup is for a program that prints shell text which puts a toolchain on PATH. Its words and
@@ -12,6 +14,9 @@ import (
 func planSetup(m *match, p *Plan) {
 	planPlain(m, p)
 	p.Prints = new(effect.Opaque(effect.FromSetup))
+	if m.does.Rule == effect.SecretPrint { // it spells out the project's variables
+		p.Prints.From |= effect.FromSecret
+	}
 	for _, v := range m.Env {
 		if v.Name == "PATH" {
 			continue
@@ -20,6 +25,17 @@ func planSetup(m *match, p *Plan) {
 		if needsQuotes(v.Value) {
 			p.Prints = nil
 		}
+	}
+}
+
+// planEnvironment describes the bare list of variables, unless a secret may run on into a line of its own.
+func planEnvironment(m *match, p *Plan) {
+	spills := slices.ContainsFunc(os.Environ(), func(variable string) bool {
+		name, value, _ := strings.Cut(variable, "=")
+		return strings.Contains(value, "\n") && secret.Named(name)
+	})
+	if len(m.Args) == 0 && !spills && !slices.ContainsFunc(m.Env, func(v effect.Var) bool { return !v.Value.Known() }) {
+		p.Prints = &effect.Value{Text: effect.Hole, From: effect.FromOutput | effect.FromSecret, Assignments: true}
 	}
 }
 

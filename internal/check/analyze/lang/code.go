@@ -183,7 +183,13 @@ func (c *codeReader) harmful(detail string) { c.find(effect.RunHarmful, "run cod
 func (c *codeReader) removeTree(target string) {
 	resolved := c.resolve(target)
 	ownFolder := isScratch(resolved) || slices.Contains(c.made, target)
-	if !ownFolder || namesHomeOrSystem(resolved) {
+	name := strings.Trim(target, `'"`)
+	plain := len(name) == len(target)-2 && name != "" && isWord(name[0]) && !strings.ContainsFunc(name, func(c rune) bool { return c != '-' && c != '/' && !isWord(byte(c)) })
+	switch {
+	case ownFolder && !namesHomeOrSystem(resolved):
+	case plain && !strings.Contains(strings.ToLower(c.text[:c.pos]), "chdir"):
+		c.Removes = append(c.Removes, name)
+	default:
 		c.harmful("deletes a folder and all that is in it")
 	}
 }

@@ -21,6 +21,8 @@ import (
 type Reading struct {
 	// Reads, Writes and Appends are file names as written. Writes truncate.
 	Reads, Writes, Appends []string
+	// Removes are the folders that it deletes whole.
+	Removes []string
 	// Shell is the shell text that it runs, with input that cannot be known.
 	Shell    []string
 	Findings []effect.Effect

@@ -346,6 +346,7 @@ func (ev *evaluation) forWords(clause *syntax.ForClause, header *syntax.WordIter
 		items[0].Splits = true
 	}
 	if clause.Select {
+		ev.show(items...)
 		ev.assign(assignment{name: "REPLY", value: OpaqueOutput()})
 		items = []effect.Value{anyWords(items...)}
 	}

@@ -98,6 +98,8 @@ func (o *options) set(name string, on bool) {
 		}
 	case "errexit":
 		o.errExit = on
+	case "xtrace":
+		o.traces = on
 	case "allexport":
 		o.allExport = on
 	case "noglob":

@@ -190,7 +190,9 @@ func (ev *evaluation) fallback(p *syntax.ParamExp, values []effect.Value, set, q
 	if strings.HasSuffix(op, "?") || !uses && ev.guessed {
 		// The shell exits at ${name:?}, and a guess may be wrong: look at the word anyway.
 		ev.conditional = true
-		ev.fallbackWord(p, quoted)
+		if word := ev.fallbackWord(p, quoted); strings.HasSuffix(op, "?") {
+			ev.show(ev.joined(word))
+		}
 		uses = false
 	}
 	switch {

@@ -35,7 +35,7 @@ type route struct {
 
 type options struct {
 	GlobOptions
-	errExit, allExport, noGlob, nullGlob, physical bool
+	errExit, allExport, noGlob, nullGlob, physical, traces bool
 	// Only zsh has these two. Patterns are also read without extendedGlob where it is set.
 	extendedGlob bool
 	splitsWords  truth
@@ -310,7 +310,9 @@ func (ev *evaluation) oneOf(values ...effect.Value) effect.Value {
 }
 
 func (ev *evaluation) site() Site {
+	captured := ev.streams.get(1).sink == ev.capture
 	return Site{
+		Piped: captured && ev.capture.isPipe, Evaluated: captured && ev.capture.isCode,
 		Source: ev.sourceText, Script: ev.source, Dir: ev.dir, When: ev.when, Facts: ev.facts,
 		Evaluation: ev.visit.Evaluations, Visit: ev.visit, node: ev.node, streams: ev.streams, guessed: ev.guessed,
 	}
@@ -343,6 +345,13 @@ func (ev *evaluation) bounded(v effect.Value) effect.Value {
 
 func (ev *evaluation) report(rule effect.Rule, detail string) {
 	ev.backend.Report(ev.site(), effect.Of(rule, detail))
+}
+
+// show reports a secret among values that the shell itself prints, in a message, a menu or a trace.
+func (ev *evaluation) show(values ...effect.Value) {
+	if Origins(values...)&effect.FromSecret != 0 {
+		ev.report(effect.SecretPrint, "print a secret variable")
+	}
 }
 
 // reportUnknown reports a use of the shell that is not followed.

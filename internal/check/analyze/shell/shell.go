@@ -12,6 +12,7 @@ package shell
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -65,6 +66,8 @@ type Site struct {
 	// Evaluation numbers the evaluations of the command within one Visit, from 1.
 	Evaluation int
 	Visit      *Visit
+	// Piped and Evaluated say that its output goes straight to another program, or to eval, and so is not shown.
+	Piped, Evaluated bool
 
 	node    syntax.Node
 	streams streams
@@ -154,6 +157,9 @@ func (s *Shell) start(script Script) route {
 	if script.Dialect == effect.Zsh {
 		r.vars.zsh, r.options = true, zshStartOptions(script.Shell)
 	}
+	r.options.traces = slices.ContainsFunc(script.Shell, func(arg string) bool {
+		return arg == "xtrace" || effect.Wildcard("-*x*", arg) && arg[1] != '-'
+	})
 	args := []effect.Value{}
 	if len(script.Words) > 0 {
 		r.vars, args = r.vars.with("0", variable{value: script.Words[0], guessed: true}), script.Words[1:]

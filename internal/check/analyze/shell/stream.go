@@ -89,6 +89,8 @@ type sink struct {
 	leaked  effect.Origin
 	joined  bool
 	printed appender
+
+	isPipe, isCode bool
 }
 
 func (s *sink) put(text effect.Value) {

@@ -155,11 +155,22 @@ func (in interpreter) pipeline(links []*syntax.BinaryCmd, routes []route) outcom
 func (in interpreter) piped(stage *syntax.Stmt, link *syntax.BinaryCmd, r route) effect.Value {
 	in.pipedOut = stage
 	return joinValues(outputs(in.captured(r, func(in interpreter, r route) outcomes {
+		in.capture.isPipe = in.startsProgram(link.Y, r)
 		if link.Op == syntax.PipeAll {
 			r.streams = r.streams.with(2, r.streams.get(1))
 		}
 		return in.stmt(stage, []route{r})
 	}))...)
+}
+
+// startsProgram reports whether a stage hands its input straight to a program.
+func (in interpreter) startsProgram(stage *syntax.Stmt, r route) bool {
+	call, ok := stage.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) == 0 || slices.ContainsFunc(stage.Redirs, func(to *syntax.Redirect) bool { return to.Op != syntax.RdrOut }) {
+		return false
+	}
+	name := call.Args[0].Lit()
+	return syntax.ValidName(name) && r.funcs.get(name) == nil && (&evaluation{interpreter: in}).builtin(name) == nil
 }
 
 // substitute returns the value of $(…).
@@ -170,7 +181,10 @@ func (ev *evaluation) substitute(node *syntax.CmdSubst) effect.Value {
 		in, r := ev.interpreter, ev.route
 		// Only zsh keeps set -e here, and not in every place.
 		r.options.errExit, in.inAgentList = r.options.errExit && ev.zsh, in.inAgentList || ev.zsh
-		all = in.captured(r, func(in interpreter, r route) outcomes { return in.list(node.Stmts, []route{r}) })
+		all = in.captured(r, func(in interpreter, r route) outcomes {
+			in.capture.isCode = strings.HasPrefix(ev.sourceText, "eval ")
+			return in.list(node.Stmts, []route{r})
+		})
 		if ev.combination.printed == nil {
 			ev.combination.printed = map[*syntax.CmdSubst]substitution{}
 		}

@@ -116,7 +116,7 @@ func decodeHoles(text string) effect.Value {
 		return v
 	}
 	v.Text = strings.Map(func(c rune) rune {
-		if c < firstMark || c > firstMark+0xFF {
+		if c < firstMark || c > firstMark+0xFFF {
 			return c
 		}
 		v.From |= effect.Origin(c - firstMark)

@@ -99,7 +99,11 @@ func (ev *evaluation) pieces(parts []syntax.WordPart, quoted bool) []piece {
 			}
 			all = append(all, ev.pieces(part.Parts, true)...)
 		case *syntax.ParamExp:
-			all = append(all, ev.charge(ev.parameter(part, quoted))...)
+			for _, p := range ev.charge(ev.parameter(part, quoted)) {
+				if all = append(all, p); ev.options.traces {
+					ev.show(p.Value)
+				}
+			}
 		case *syntax.CmdSubst:
 			all = append(all, piece{Value: ev.substitute(part), quoted: quoted, expanded: !quoted, literal: ev.zsh})
 		case *syntax.ArithmExp:
