@@ -8,7 +8,7 @@ import (
 // ClientPrograms need what the sandbox takes away, and run no code from their directory.
 // So a confined call can have them run outside.
 var ClientPrograms = []string{
-	"git", "gh", "glab", "curl", "wget", "ssh", "docker", "docker-compose", "podman", "kubectl", "aws", "gcloud", "az",
+	"git", "jj", "gh", "glab", "curl", "wget", "ssh", "docker", "docker-compose", "podman", "kubectl", "aws", "gcloud", "az",
 	"psql", "pg_isready", "mysql", "redis-cli", "dig", "nslookup", "host", "ping", "lsof", "ss", "netstat", "fuser", "stile",
 }
 

@@ -25,7 +25,7 @@ func clientOf(cmd shell.Command, plan *catalog.Plan) *effect.Client {
 	}
 	name := cmd.Words[0].Text
 	fed := cmd.Stdin != nil && slices.Contains([]string{"psql", "mysql", "redis-cli"}, name)
-	if !slices.Contains(effect.ClientPrograms, name) || fed || shell.Origins(cmd.Words...)&effect.FromSecret != 0 ||
+	if !slices.Contains(effect.ClientPrograms, name) || fed || plan.Unserved || shell.Origins(cmd.Words...)&effect.FromSecret != 0 ||
 		slices.ContainsFunc(plan.Runs, starts) || slices.ContainsFunc(plan.Texts, obeys) {
 		return nil
 	}

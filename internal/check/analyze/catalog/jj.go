@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // planJJ looks for settings that are kept in the repository. Confined code may have made them, and they can name programs.
 func planJJ(m *match, p *Plan) {
+	p.Unserved = len(p.Dirs) > 0 || strings.HasPrefix(m.title(), "jj git")
 	dir := m.Dir
 	for _, named := range p.Dirs {
 		dir = m.system.Abs(dir, named.Text)
@@ -20,6 +22,7 @@ func planJJ(m *match, p *Plan) {
 		if _, err := os.Stat(paths.Native(dir + "/.jj")); err != nil {
 			continue
 		}
+		p.Unserved = p.Unserved || !git.IsGitDir(dir+"/.git") // only git's walls can hold it
 		repo := m.pointedTo(dir + "/.jj/repo")
 		p.LoadsCode = slices.ContainsFunc([]string{repo + "/config.toml", dir + "/.jj/workspace-config.toml"}, func(file string) bool {
 			info, err := os.Stat(paths.Native(file))

@@ -40,7 +40,9 @@ type Plan struct {
 	Repoints bool
 	// Client reports that the program talks to a service or daemon.
 	Client bool
-	Git    GitUse
+	// Unserved reports that it cannot be run on a confined call's behalf, although its program can.
+	Unserved bool
+	Git      GitUse
 }
 
 // GitUse is what decides the hooks and drivers that a git command starts.

@@ -80,7 +80,13 @@ func (b *Broker) read(r request) (*invocation, bool) {
 		written := call.written != nil && call.written.Sets(variable) && effect.WildcardAny(variable, writtenVariables...)
 		return strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") != "" || !written && !effect.WildcardAny(variable, anyonesVariables...)
 	})
-	if call.Dir = b.System.Real(r.Dir); r.Args[0] != "git" {
+	switch call.Dir = b.System.Real(r.Dir); r.Args[0] {
+	case "git":
+	case "jj": // a local git, for a repository whose settings confined code cannot have made
+		repo, _ := git.Find(call.Dir)
+		call.repo, call.local = repo, true
+		return call, call.written != nil && slices.Contains(b.own, repo.Dir) && isFile(repo.Top+"/.jj/repo/store/type") && !b.Writable(repo.Top+"/.jj")
+	default:
 		return call, true
 	}
 	call.git = parseGit(r.Dir, r.Args)

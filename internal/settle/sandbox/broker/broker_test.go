@@ -7,6 +7,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stile/stile/internal/check"
@@ -35,7 +36,9 @@ func (s scene) verdicts(dir, command string) []effect.Verdict {
 	return check.Evaluate(context.Background(), s.env, effect.Call{Op: effect.OpShell, Dir: dir, Command: command}).Verdicts
 }
 
-func (s scene) Writable(p string) bool      { return s.env.Workspace.Contains(s.env.System, p) }
+func (s scene) Writable(p string) bool {
+	return s.env.Workspace.Contains(s.env.System, p) && !strings.HasSuffix(p, "/.jj")
+}
 func (scene) Listens(port uint16) bool      { return port == 3000 }
 func (scene) Declined(string, effect.Grant) {}
 
@@ -106,11 +109,26 @@ func TestWhatIsServed(t *testing.T) {
 	}
 }
 
+func TestJJIsServedAsLocalGitWhereTheCallSpellsItOut(t *testing.T) {
+	s, status := newScene(t), request{Args: []string{"jj", "status"}}
+	if s.admit(t, "jj status", status) != nil {
+		t.Error("it is served where confined code could make its repository")
+	}
+	fixture.At(t, s.env.Workspace.Root()).Put("git", ".jj/repo/store/type")
+	if call := s.admit(t, "jj status && npm test", status); call == nil || !call.local {
+		t.Errorf("it is served as %+v", call)
+	}
+	if s.admit(t, "jj log", status) != nil {
+		t.Error("it is served to other code")
+	}
+}
+
 func TestWhatDoesNotFit(t *testing.T) {
 	s := newScene(t)
 	for _, call := range []string{
 		"kubectl apply -f README.md", "/usr/bin/git add -A", "git rebase -x 'touch a' main", "curl -O https://example.com/a.txt",
 		`curl -H "Authorization: $API_TOKEN" https://example.com`, "echo 'select 1' | psql", "git clone https://example.com/a.git a",
+		"jj git fetch", "jj -R src status",
 	} {
 		_, rest, ok := Fit(s.env.System, s.env.Workspace, s.verdicts(s.env.Workspace.Root(), call))
 		if ok && !slices.ContainsFunc(rest, func(v effect.Verdict) bool { return v.Effect.Rule != "" && v.Effect.Rule != effect.RunKnown }) {

@@ -266,6 +266,9 @@ func (b *Broker) command(ctx context.Context, call *invocation, l leash) (cmd *e
 		return nil, err
 	}
 	args := append([]string{program}, call.Args[1:]...)
+	if call.Args[0] == "jj" { // which must not find a repository that has been made since the judging
+		args = slices.Insert(args, 1, "-R", call.repo.Top)
+	}
 	if slices.ContainsFunc(call.verdicts, func(v effect.Verdict) bool { return v.SendsSignal() }) {
 		args = slices.Concat(b.HoldSignals, args)
 	}

@@ -108,7 +108,7 @@ func servable(sys paths.System, v *effect.Verdict) bool {
 		return slices.Contains(servedRules, v.Effect.Rule) || v.Needs.Kind == effect.PortGrant
 	case !v.Action.Runs() && v.Loss == nil && v.Rule != effect.GitInternals:
 		return false
-	case v.Client.Words[0] == "git", v.Kind == effect.List, sys.IsStream(v.Path):
+	case v.Client.Words[0] == "git", v.Client.Words[0] == "jj", v.Kind == effect.List, sys.IsStream(v.Path):
 		return true
 	}
 	// A file can be pinned only where an argument names it.

@@ -20,7 +20,7 @@ import (
 // pin turns each argument that names a file within confined code's reach into a link, in folder, to the judged file's descriptor.
 // So no link that is swapped after the judging leads the client elsewhere.
 func (b *Broker) pin(call *invocation, folder string) (files []*os.File, err error) {
-	if call.Args[0] == "git" && !slices.Contains([]string{"commit", "commit-tree", "tag", "merge"}, call.git.verb) {
+	if call.repo.Top != "" && !slices.Contains([]string{"commit", "commit-tree", "tag", "merge"}, call.git.verb) {
 		return files, nil // its operands are names, and only those that may sign can read a key
 	}
 	args := slices.Clone(call.Args)
