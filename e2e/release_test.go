@@ -146,7 +146,7 @@ func TestGoInstallGuardsClaude(t *testing.T) {
 	r.env = append(r.env, "GOBIN="+m.home+"/go/bin", "GOMODCACHE="+r.dir+"/modules", "GOPROXY=file://"+downloads,
 		"GOPRIVATE="+module, "GOSUMDB=off", "GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0", "GIT_ALLOW_PROTOCOL=file")
 	r.run("go", "install", module+"/cmd/stile@"+commit)
-	r.env = append(r.env, "GOCACHE="+r.run("go", "env", "GOCACHE"), "HOME="+t.TempDir())
+	r.env = append(r.env, "GOCACHE="+r.run("go", "env", "GOCACHE"), "HOME="+m.home)
 	r.run(m.home+"/go/bin/stile", "install", "claude") // which finds its sources, although -trimpath has left their folder out
 	wantText(t, "the hook program", r.run(m.home+"/go/bin/stile-hook", "--version"), version)
 	m.wantGuardedBy(m.home+"/go/bin/stile", version)
