@@ -105,3 +105,10 @@ func TestGitStoresNoForgedProtectedFile(t *testing.T) {
 	m.succeeds(m.unconfined("echo edited >.claude/settings.json"))
 	m.succeeds(m.confined("git commit -qam edited && git show HEAD:.claude/settings.json | grep edited"))
 }
+
+func TestConfinedCodeSeesWhatGitChecksOutInAPlaceholder(t *testing.T) {
+	m := newMachine(t).withGit(nil)
+	m.succeeds(m.unconfined("git switch -qc side; mkdir .claude; echo '{}' | tee .mcp.json >.claude/settings.json; git add .claude .mcp.json; git commit -qm side; git switch -q -"))
+	m.succeeds(m.confined("git switch -q side && test -s .claude/settings.json", `--client={"words":["git","switch","-q","side"]}`))
+	m.succeeds(m.unconfined("test -f .mcp.json"))
+}

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -159,6 +160,68 @@ func TestASecretThatIsMadeDuringARunIsGuarded(t *testing.T) {
 		"timeout 60 sh -c 'until grep -q standin apps/web/.env; do sleep 0.1; done'; cat apps/web/.env; echo PORT=2 >>.env.test; cat .env.test")
 	fixture.At(t, m.project).Put("PORT=1\nKEY="+secret, "apps/web/.env")
 	m.wantOutput(resume(), "PORT=1\nKEY=standin", "KEY=mine0123456789\nPORT=2")
+}
+
+func TestWhatConfinedCodeHasMadeStaysItsOwnUntilSomeoneChangesIt(t *testing.T) {
+	m := newMachine(t)
+	fixture.At(t, m.project).Put("out/", ".gitignore")
+	fixture.At(t, m.project).Put(secret, "users.key")
+	const build = "rm -rf out && git init -q out/dep && echo mine >out/dev.key; : >>users.key; cat out/dev.key"
+	m.succeeds(m.confined(build + "; git init -q kept"))
+	m.succeeds(m.confined("grep mine out/dev.key && rm -r out"))
+	m.onlyUnconfined("cat users.key")
+	m.onlyUnconfined("touch kept/.git/new")
+	m.succeeds(m.confined(build))
+	m.wantOutput(m.succeeds(m.confined(`printf '[core]\nfsmonitor = true\n' >>out/dep/.git/config`)), "renamed ~/project/out/dep/.git")
+	m.succeeds(m.unconfined("echo theirs >out/dev.key"))
+	m.onlyUnconfined("cat out/dev.key")
+}
+
+func TestOnlyACommittedFixtureIsNoSecret(t *testing.T) {
+	m := newMachine(t)
+	project := fixture.At(t, m.project)
+	project.Put("committed", "testdata/a.key", "testdata/edited.key", "deploy/a.key")
+	project.Git("add", "-f", "testdata", "deploy")
+	project.Put(secret, "testdata/edited.key", "testdata/untracked.key")
+	m.succeeds(m.confined("cat testdata/a.key"))
+	for _, name := range []string{"testdata/edited.key", "testdata/untracked.key", "deploy/a.key"} {
+		m.onlyUnconfined("cat " + name)
+	}
+}
+
+func TestTheSettingsOfShellsAndGitLackTheirSecrets(t *testing.T) {
+	m := newMachine(t)
+	fixture.At(t, m.home).Put("export MODE=dev\nexport OTHER_TOKEN='"+secret+"x'\n", ".bashrc")
+	fixture.At(t, m.project).Git("remote", "add", "other", "https://dev:"+secret+"y@git.example.com/a.git")
+	const finds = "grep -qF " + secret
+	m.succeeds(m.confined(`. ~/.bashrc && test $MODE = dev && git remote get-url other | grep git.example.com`))
+	m.onlyUnconfined(finds + " ~/.bashrc")
+	m.onlyUnconfined(finds + " .git/config")
+	m.succeeds(m.confined(finds+" ~/.bashrc", "--grant=secret OTHER_TOKEN"))
+}
+
+func TestWorkflowsOpenOnlyByAGrant(t *testing.T) {
+	m := newMachine(t)
+	const write = "echo >.github/workflows/ci.yml"
+	m.succeeds(m.confined(write+" && ! mkdir .github/hooks", "--grant=path .github/workflows"))
+	_, output := m.outcome(m.confined(write))
+	m.wantOutput(output, "`# grant: path ", "/project/.github/workflows`")
+}
+
+func TestAnotherJobsSocketIsOfferedAsAGrant(t *testing.T) {
+	m := newMachine(t)
+	address := fmt.Sprintf("from socket import *\nimport sys\ns, name = socket(AF_UNIX), %q\n", m.temp()+"/app.sock")
+	server := m.confined("python3 -c '"+address+"s.bind(name); s.listen(); print(flush=True); sys.stdin.read()'", "--session=one")
+	in, err := server.StdinPipe()
+	m.must(err)
+	out, err := server.StdoutPipe()
+	m.must(err)
+	m.must(server.Start())
+	_, err = out.Read(make([]byte, 1))
+	m.must(err)
+	_, output := m.outcome(m.confined(python(address+"s.connect(name)"), "--session=one"))
+	m.must(errors.Join(in.Close(), server.Wait()))
+	m.wantOutput(output, "`# grant: socket ")
 }
 
 func TestAProtectedSymlinkIsHeldInPlace(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/internal/sys/git"
 )
@@ -99,6 +100,9 @@ func (a *assessor) unsaved(reaches ...reach) (lost []string, err error) {
 
 // holdsContent reports whether a path may be a file with something in it, or a git folder.
 func holdsContent(name string) bool {
+	if dir, ok := strings.CutSuffix(name, MarkerName); ok && IsPlaceholder(dir) {
+		return false
+	}
 	info, err := lstat(name)
 	return err != nil || info != nil && (info.Mode().IsRegular() && info.Size() > 0 || info.IsDir() && isInGitFolder(name))
 }

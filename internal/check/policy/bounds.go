@@ -140,11 +140,11 @@ func (b *Bounds) under(settings *config.Settings, read effect.Effect) Access {
 }
 
 // inSettingsFolder takes in all of a host's or git's folder, because the kernel
-// cannot keep a file from being made in a folder that can be written.
+// cannot keep a file from being made in a folder that can be written. Only in .github is the rest not the host's.
 func (b *Bounds) inSettingsFolder(p string) bool {
 	pl := &b.req.Places
 	rel, _ := pl.sys.Rel(p, pl.rootOf(p))
-	return slices.ContainsFunc(strings.Split(rel, "/"), func(name string) bool {
+	return slices.ContainsFunc(strings.Split(strings.TrimPrefix(rel, ".github/"), "/"), func(name string) bool {
 		return slices.Contains(settingsNames, name) || strings.HasSuffix(name, ".git")
 	})
 }

@@ -48,7 +48,7 @@ var (
 	homeProtected = append([]string{
 		".profile", ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".inputrc", ".zshenv", ".zprofile",
 		".zshrc", ".zlogin", ".zlogout", ".cshrc", ".tcshrc", ".kshrc", ".config/fish", ".config/zsh", ".config/environment.d", ".pam_environment",
-		".config/autostart", ".config/systemd", "Library/LaunchAgents", "Documents/PowerShell", "Documents/WindowsPowerShell",
+		".config/autostart", ".config/systemd", "Library/LaunchAgents", ".config/powershell",
 		".gitconfig", ".config/git/config", ".jjconfig.toml", ".config/jj", ".config/stile", ".local/state/stile",
 	}, agents.Protected...)
 	// hostSettings are protected in home and in any project.

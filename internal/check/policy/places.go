@@ -110,6 +110,9 @@ func isChange(e *effect.Effect) bool { return e.Kind == effect.Write || e.Kind =
 func (pl *Places) guardSettings() {
 	sys := pl.sys
 	pl.guard(config.PathProtected, pl.underHome(slices.Concat(homeProtected, hostSettings)), agents.System, []string{sys.Config, sys.State})
+	if sys.OS == paths.Windows { // elsewhere they would only keep Documents from being granted
+		pl.guard(config.PathProtected, under(sys.Home+"/Documents/", []string{"PowerShell", "WindowsPowerShell"}))
+	}
 	if sys.Binary != "" {
 		pl.guard(config.PathProtected, []string{sys.Binary, sys.HookBinary()})
 	}

@@ -67,7 +67,7 @@ func (l *Layout) bwrapArgs() []string {
 			args = append(args, "--ro-bind", m.standIn, m.path)
 		case m.access == policy.Writable:
 			args = append(args, "--bind", m.path, m.path)
-		case m.vacant && m.access == policy.ReadOnly: // cheaper than a bind, and what is forced into it never reaches the disk
+		case m.vacant && m.access == policy.ReadOnly && len(l.spec.Clients) == 0: // cheaper than a bind, but hides what git checks out
 			args = append(args, "--perms", "0555", "--tmpfs", m.path)
 		case m.access == policy.ReadOnly:
 			args = append(args, "--ro-bind", m.path, m.path)

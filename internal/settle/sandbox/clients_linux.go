@@ -27,7 +27,7 @@ func (b brokered) Walls(ctx context.Context, job broker.LocalGit) ([]string, err
 	if l.Weak {
 		return nil, nil
 	}
-	view := Layout{sys: l.sys}
+	view := Layout{sys: l.sys, spec: Spec{Clients: l.spec.Clients}}
 	for _, m := range l.mounts {
 		ours := l.inWorkspace(m.path)
 		switch _, err := os.Lstat(m.path); {

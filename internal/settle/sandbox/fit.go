@@ -1,8 +1,10 @@
 package sandbox
 
 import (
+	"context"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/stile/stile/internal/check"
 	"github.com/stile/stile/internal/check/loss"
@@ -19,8 +21,8 @@ func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 		if v := &verdicts[i]; !v.Grant.IsZero() && v.Settlers&effect.Sandbox == 0 {
 			spec.Grant(v.Grant)
 		}
-		for _, file := range copiedSecrets(&verdicts[i]) {
-			if g, err := spec.env().Resolve(effect.Grant{Kind: effect.SecretGrant, Value: file}, "/"); err == nil {
+		for _, g := range implied(&verdicts[i]) {
+			if g, err := spec.env().Resolve(g, "/"); err == nil && (g.Kind != effect.PathGrant || spec.Workspace.Contains(spec.System, g.Value)) {
 				spec.Grant(g)
 			}
 		}
@@ -43,7 +45,7 @@ func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 		case !v.Action.Runs() && v.Settlers&effect.Sandbox != 0, rule == effect.UnknownCode:
 			known = false
 		case rule == effect.RunKnown, rule == effect.SandboxGrant, v.IsFileEffect():
-		case rule == effect.NetFetch && spec.Network:
+		case rule == effect.NetFetch && (spec.Network || clonesFolder(v)):
 		default:
 			return false
 		}
@@ -52,12 +54,21 @@ func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 	return true
 }
 
-// copiedSecrets returns those that a copy or an archive of a folder takes in. Whoever allows that expects the real ones.
-func copiedSecrets(v *effect.Verdict) []string {
-	if v.Kind != effect.Read || v.Tree == nil || v.Search != nil || v.Named {
-		return nil
+// workflows is the one folder beside an agent's settings that calls often change.
+const workflows = "/.github/workflows"
+
+// implied returns the grants that a part of a call needs, and that go with the leave to run it.
+// Whoever allows a copy or an archive of a folder expects the real secrets in it.
+func implied(v *effect.Verdict) (grants []effect.Grant) {
+	if top, _, ok := strings.Cut(v.Location()+"/", workflows+"/"); ok && v.Rule == effect.CIWrite && (v.Kind == effect.Write || v.Location() != top+workflows) {
+		return []effect.Grant{{Kind: effect.PathGrant, Value: top + workflows}}
 	}
-	return v.Secrets
+	if v.Kind == effect.Read && v.Tree != nil && v.Search == nil && !v.Named {
+		for _, file := range v.Secrets {
+			grants = append(grants, effect.Grant{Kind: effect.SecretGrant, Value: file})
+		}
+	}
+	return grants
 }
 
 func (spec Spec) env() check.Env {
@@ -89,13 +100,18 @@ func GuardsReads(cfg config.Config) bool {
 	return false
 }
 
+// clonesFolder reports whether a verdict is on a clone that needs no network.
+func clonesFolder(v *effect.Verdict) bool {
+	return runs(v, "git") && effect.WildcardAny(v.Target, ".", "./*", "..", "../*", "/*") && !strings.Contains(v.Source, "--recurs")
+}
+
 func runs(v *effect.Verdict, program string) bool {
 	return slices.ContainsFunc(v.Commands, func(c effect.Command) bool { return c.Program == program })
 }
 
 // Admits reports whether the known reads and changes among the verdicts would work in the sandbox.
 func (l *Layout) Admits(verdicts []effect.Verdict) bool {
-	withheld := func(file string) bool { return !l.spec.grantsSecret(file) && l.bounds.AtSecret(file) == policy.Hidden }
+	withheld := func(g effect.Grant) bool { return !slices.Contains(l.spec.Grants, g) }
 	for i := range verdicts {
 		v := &verdicts[i]
 		if !v.IsFileEffect() || v.Path == "" || l.sys.IsStream(v.Path) || v.Named && v.Kind == effect.List {
@@ -105,11 +121,24 @@ func (l *Layout) Admits(verdicts []effect.Verdict) bool {
 		if v.OnlyReads() {
 			needed = policy.ReadOnly
 		}
-		if min(l.above(v.Location()).access, l.atSecret(v)) < needed || slices.ContainsFunc(copiedSecrets(v), withheld) {
+		access, grants := l.above(v.Location()).access, implied(v)
+		if grants != nil && v.Rule == effect.CIWrite { // whose folder may be yet to be made
+			access = policy.Writable
+		}
+		if min(access, l.atSecret(v)) < needed || slices.ContainsFunc(grants, withheld) || l.movesSecret(v) {
 			return false
 		}
 	}
 	return true
+}
+
+// movesSecret reports whether a verdict moves or removes a folder with a secret in it, whose mount would hold it in place.
+func (l *Layout) movesSecret(v *effect.Verdict) bool {
+	if v.Kind != effect.Delete || !isDir(v.Location()) || !l.inWorkspace(v.Location()) {
+		return false
+	}
+	moved := v.Into != "" && !loss.HoldsOthersCode(v.Location())
+	return v.Secrets != nil || moved && loss.Glance(context.Background(), l.sys, v.Location(), repositoryLevels, policy.IsSecretName) != nil
 }
 
 // atSecret returns the access to what a verdict is on, if that is one of the project's secrets, which an outline lacks.

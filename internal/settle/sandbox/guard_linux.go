@@ -75,6 +75,7 @@ func watchFiles(ctx context.Context, box *Box) (stop func(), err error) {
 		_ = w.events.SetReadDeadline(time.Now()) // it may be nil
 		watching.Wait()
 		w.setAside()
+		layout.storeMade(context.WithoutCancel(ctx), w.isGuarded)
 		tell()
 		go closeAll([]*os.File{namespace, w.events})
 	}, nil
@@ -157,13 +158,13 @@ func (w *fileWatch) await(ctx context.Context, buffer []byte) (concerned, over b
 
 // isNewSecret reports whether a file is a secret with no guard yet. What the program has made itself is none to it.
 func (w *fileWatch) isNewSecret(p string) bool {
-	layout := w.box.Layout
-	if layout.Weak || !loss.IsKeyOrEnvFile(p) || !layout.inWorkspace(p) || slices.ContainsFunc(w.guards, func(m mount) bool { return m.path == p }) {
-		return false
-	}
-	_, own := w.box.made.Load(p)
-	info, err := os.Lstat(p)
-	return !own && err == nil && info.Mode().IsRegular() && watch.Available() && !w.box.grantsSecret(p) && layout.bounds.AtSecret(p) == policy.Hidden
+	l := w.box.Layout
+	return !l.Weak && loss.IsKeyOrEnvFile(p) && l.inWorkspace(p) && !w.isGuarded(p) && !l.isOwn(p) && isRegular(p) &&
+		watch.Available() && !w.box.grantsSecret(p) && l.bounds.AtSecret(p) == policy.Hidden
+}
+
+func (w *fileWatch) isGuarded(p string) bool {
+	return slices.ContainsFunc(w.guards, func(m mount) bool { return m.path == p })
 }
 
 // guardLate mounts the late guards, once the project is no longer blank or one of their paths has been made.

@@ -18,7 +18,6 @@ import (
 	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/secret"
-	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // A mount sets the access to a path and all under it.
@@ -60,6 +59,7 @@ type Layout struct {
 	folders      []string          // the workspace's, at the start
 	variables    []secret.Variable // the secrets of the environment
 	placeholders *placeholders
+	made         sync.Map // see [Layout.noteMade]
 	// Weak says that this machine's sandbox is fit for the project's tools, but not for unknown code.
 	Weak bool
 }
@@ -77,16 +77,17 @@ func outline(spec Spec) (*Layout, error) {
 func layOut(ctx context.Context, spec Spec) (*Layout, error) {
 	l := newLayout(spec)
 	var (
-		found             loss.Findings
-		others, unchanged []string
-		searchErr         error
-		search            sync.WaitGroup
+		found                   loss.Findings
+		others, unchanged, open []string
+		searchErr               error
+		search                  sync.WaitGroup
 	)
 	if spec.Hold != policy.HoldJail {
 		search.Go(func() { others = l.othersSecrets(ctx) })
 		search.Go(func() {
 			found, searchErr = l.inventory(ctx)
-			unchanged = linkedOutside(found.Linked)
+			l.recallMade()
+			unchanged, open = linkedOutside(found.Linked), slices.AppendSeq(l.fixtures(ctx, found.Secrets), maps.Keys(l.own()))
 			for _, dir := range found.Skipped {
 				if !spec.Registries { // an install must be able to replace them
 					unchanged = append(unchanged, sharedPackages(dir)...)
@@ -96,7 +97,8 @@ func layOut(ctx context.Context, spec Spec) (*Layout, error) {
 	}
 	err := l.compile(func() loss.Findings {
 		search.Wait()
-		return loss.Findings{Secrets: slices.Concat(found.Secrets, others), Wanted: found.Wanted, Linked: l.fewest(unchanged)}
+		isOpen := func(p string) bool { return slices.Contains(open, p) }
+		return loss.Findings{Secrets: slices.DeleteFunc(slices.Concat(found.Secrets, others), isOpen), Wanted: slices.DeleteFunc(found.Wanted, isOpen), Linked: l.fewest(unchanged)}
 	})
 	l.secrets, l.folders = found.Secrets, found.Folders
 	l.hideAliases(found.Linked)
@@ -115,7 +117,7 @@ func (l *Layout) compile(findings func() loss.Findings) error {
 			}
 		}
 	}
-	for _, p := range l.bounds.Borders() {
+	for _, p := range slices.Concat(l.bounds.Borders(), existing(l.spec.Granted(effect.PathGrant))) {
 		mark(p, policy.Writable)
 	}
 	found := findings()
@@ -253,16 +255,5 @@ func firstMissing(p string) string {
 // isEmpty also holds for a placeholder.
 func isEmpty(dir string) bool {
 	entries, err := os.ReadDir(dir)
-	return err == nil && (len(entries) == 0 || len(entries) == 1 && isPlaceholder(dir))
-}
-
-// A placeholder holds a file that ignores only itself. So git neither shows the folder nor cleans it away.
-const markerName, markerText = "/.gitignore", "# stile keeps this folder while its sandbox runs.\n/.gitignore\n"
-
-func isPlaceholder(dir string) bool {
-	if info, err := os.Lstat(dir + markerName); err != nil || info.Size() != int64(len(markerText)) {
-		return false
-	}
-	text, _ := textfile.ReadRegular(dir + markerName) // what cannot be read is someone else's
-	return string(text) == markerText
+	return err == nil && (len(entries) == 0 || len(entries) == 1 && loss.IsPlaceholder(dir))
 }

@@ -4,6 +4,7 @@ package sandbox
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path"
 	"regexp"
@@ -25,7 +26,8 @@ const disarmWithin = 10 * time.Minute
 func checkLeftovers(_ context.Context, box *Box) (stop func(), err error) {
 	started, seen := justBefore(), map[string]bool{}
 	check := func() {
-		for _, p := range box.Layout.newLandmarks(started) {
+		repositories := slices.DeleteFunc(slices.Sorted(maps.Keys(box.Layout.own())), func(p string) bool { return path.Base(p) != ".git" || !box.Layout.inWorkspace(p) })
+		for _, p := range append(box.Layout.newLandmarks(started), repositories...) {
 			name := box.System.Abbreviate(p)
 			switch isGit := path.Base(p) == ".git"; {
 			case seen[p], isGit && !box.Layout.isArmed(path.Dir(p)):

@@ -26,6 +26,8 @@ func TestTheNoteGoesByTheLaunchersOwnFlags(t *testing.T) {
 		{Spec{}, "a: Read-only file system", "# grant: KIND VALUE"},
 		{Spec{Kept: []string{"/big -- --read-only "}}, "ECONNREFUSED", effect.Unconfined},
 		{Spec{Hold: policy.HoldReadOnly}, "Permission denied", "its mode allows no changes"},
+		{Spec{}, "Error: EACCES: permission denied, open 'certs/dev.key'", "`# grant: secret certs/dev.key`"},
+		{Spec{}, "cat: /home/dev/.ssh/a.key: Permission denied", "# grant: KIND VALUE"},
 		{Spec{}, "1 test failed", ""},
 		{Spec{}, "ECONNREFUSED\n" + launch.ReportMark + "refused a connection", ""},
 	} {

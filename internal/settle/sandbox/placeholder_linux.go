@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
@@ -68,7 +69,7 @@ func (held *placeholders) add(p string) (err error) {
 			return textfile.WithRemedy(err)
 		}
 	}
-	if _, err := os.Lstat(p); !errors.Is(err, fs.ErrNotExist) && !isPlaceholder(p) {
+	if _, err := os.Lstat(p); !errors.Is(err, fs.ErrNotExist) && !loss.IsPlaceholder(p) {
 		return err
 	}
 	if _, err := held.ledgers[name].WriteString(p + "\x00"); err != nil {
@@ -77,11 +78,11 @@ func (held *placeholders) add(p string) (err error) {
 	if err := os.Mkdir(p, 0o755); err != nil {
 		return ignore(err, fs.ErrExist)
 	}
-	marker, err := os.OpenFile(p+markerName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	marker, err := os.OpenFile(p+loss.MarkerName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return err
 	}
-	_, err = marker.WriteString(markerText)
+	_, err = marker.WriteString(loss.MarkerText)
 	return errors.Join(err, marker.Close())
 }
 
@@ -129,8 +130,8 @@ func sweep(name string) {
 	}
 	listed, err := io.ReadAll(ledger)
 	for p := range strings.SplitSeq(string(listed), "\x00") {
-		if info, err := os.Lstat(p + markerName); err == nil && (info.Size() == 0 || isPlaceholder(p)) && path.IsAbs(p) { // a kill may have left it empty
-			_ = os.Remove(p + markerName)
+		if info, err := os.Lstat(p + loss.MarkerName); err == nil && (info.Size() == 0 || loss.IsPlaceholder(p)) && path.IsAbs(p) { // a kill may have left it empty
+			_ = os.Remove(p + loss.MarkerName)
 		}
 		_ = syscall.Rmdir(p)
 	}

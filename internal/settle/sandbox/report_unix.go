@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"os"
 	"path"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/state/jobs"
 	"github.com/stile/stile/internal/sys/git"
 )
 
@@ -60,6 +62,9 @@ func (r *reporter) write(file string, isFolder bool) {
 	case r.box.Hold == policy.HoldReadOnly:
 	case r.box.Workspace.Contains(sys, file):
 		folders = []string{sys.Innermost(file, r.box.Kept)}
+		if strings.Contains(file, "/.github/") {
+			folders = append(folders, dir, file)
+		}
 	case inRepo:
 		folders = []string{repo.Top, dir}
 	default:
@@ -72,7 +77,7 @@ func (r *reporter) write(file string, isFolder bool) {
 }
 
 // connect reports a socket that is not the program's own: one that lies where it cannot write, or
-// that this machine's network lists. If the program shares that network, only the socket's age tells.
+// that this machine's network or another job's lists. If the program shares that network, only the socket's age tells.
 func (r *reporter) connect(socket string, onReadOnlyMount bool) {
 	sys := r.box.System
 	info, err := os.Stat(socket)
@@ -81,6 +86,11 @@ func (r *reporter) connect(socket string, onReadOnlyMount bool) {
 		return
 	}
 	outside, _ := os.ReadFile("/proc/net/unix") // without it, less is reported
+	for _, run := range jobs.Runs(sys, r.box.Session) {
+		if table, err := os.ReadFile(fmt.Sprintf("/proc/%d/net/unix", run.Keeper)); err == nil && run.Keeper != r.box.Keeper {
+			outside = append(outside, table...)
+		}
+	}
 	if onReadOnlyMount || strings.Contains(string(outside), " "+socket+"\n") {
 		r.box.Refuse(Refusal{What: "a connection to the socket " + sys.Abbreviate(socket), Grant: r.grant(effect.SocketGrant, socket)})
 	}

@@ -176,7 +176,7 @@ func (m backend) run(ctx context.Context, job Job, user paths.System) (status in
 		return 0, fmt.Errorf("the configuration does not parse (%s)", job.Config.Broken)
 	}
 	for _, dir := range job.Granted(effect.PathGrant) {
-		if job.Hold != policy.HoldReadOnly && slices.Contains(job.Workspace.Roots, dir) {
+		if job.Hold != policy.HoldReadOnly && (slices.Contains(job.Workspace.Roots, dir) || strings.HasSuffix(dir, workflows)) {
 			_ = os.MkdirAll(dir, 0o777) // only a folder that is there can be opened; if this fails, so will the program's write
 		}
 	}

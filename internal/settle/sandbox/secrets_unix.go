@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/secret"
@@ -34,7 +33,7 @@ func (b *Box) tellOfSecrets(opened []mount, started time.Time) {
 		b.refusals.say("gave this command a stand-in for " + variable.Name + ", which is now in " + b.System.Abbreviate(file) +
 			". That file will not work with the real service. To build it with the real value, send the command again with the last line `" +
 			effect.GrantComment(grantsFor([]secret.Variable{variable})) + "`, which asks the user.")
-	} else if copied := b.findCopy(secrets); copied != "" {
+	} else if copied := b.findCopy(secrets, started); copied != "" {
 		b.refusals.say("gave this command stand-ins for the secrets in .env files, so " + b.System.Abbreviate(copied) + " may hold those, and is no faithful copy. " +
 			"If it must have the real values, send the command again with the last line `" + effect.GrantComment(grantsFor(secrets)) + "`, which asks the user.")
 	}
@@ -44,24 +43,11 @@ func (b *Box) tellOfSecrets(opened []mount, started time.Time) {
 	}
 }
 
-// noteMade keeps the names that may become a copy of a secret.
-func (b *Box) noteMade(name string) {
-	if loss.MayBeSecret(name) || isArchive(name) {
-		b.made.Store(b.System.Real(name), true)
-	}
-}
-
-func isArchive(name string) bool {
-	return effect.WildcardAny(filepath.Base(name), "*.tar", "*.tar.*", "*.tgz", "*.zip", "*.7z", "*.cpio")
-}
-
 // findCopy returns an archive that the program has left, or a secret file in which it has put a stand-in.
-func (b *Box) findCopy(secrets []secret.Variable) string {
-	for made := range b.made.Range {
-		file, _ := made.(string)
-		text, _ := textfile.Read(file) // it may be gone
-		packed := isArchive(file) && !modified(file).IsZero()
-		if slices.ContainsFunc(secrets, func(s secret.Variable) bool { return s.StandIn != "" && (packed || s.StandsIn(string(text))) }) {
+func (b *Box) findCopy(secrets []secret.Variable, since time.Time) string {
+	for file, written := range b.Layout.own() {
+		text, _ := textfile.Read(file) // it may be large
+		if written.After(since) && slices.ContainsFunc(secrets, func(s secret.Variable) bool { return s.StandIn != "" && (isArchive(file) || s.StandsIn(string(text))) }) {
 			return file
 		}
 	}

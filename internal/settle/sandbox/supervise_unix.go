@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 
 	"github.com/stile/stile/internal/settle/sandbox/ports"
@@ -41,8 +40,7 @@ type Box struct {
 	link          *link
 	refusals      *refusals
 	cancel        context.CancelFunc
-	leftJobs      bool     // when the program ended
-	made          sync.Map // the paths of the archives and secret files that the program has written
+	leftJobs      bool // when the program ended
 	settings      *proxy.Settings
 	proxy         *proxy.Proxy
 	proxyListener net.Listener

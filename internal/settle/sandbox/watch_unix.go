@@ -39,7 +39,7 @@ func watchCalls(_ context.Context, box *Box) (stop func(), err error) {
 		defer keeper.close()
 		defer close(settled)
 		if m, err := keeper.receive(); err == nil && len(m.files) == 1 {
-			settled <- watch.Serve(m.files[0], watch.Handler{Signal: box.deliver, Make: box.noteMade, Write: reports.write, Connect: reports.connect})
+			settled <- watch.Serve(m.files[0], watch.Handler{Signal: box.deliver, Make: box.Layout.noteMade, Write: reports.write, Connect: reports.connect})
 		}
 	}()
 	return func() {

@@ -1,11 +1,13 @@
 package launch
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
@@ -55,9 +57,28 @@ func Note(flags []string, output string) string {
 	case slices.Contains(flags, "--"+ReadOnlyFlag):
 		return "stile ran this command confined, as its mode allows no changes: no network, no secrets, and writes only in temp."
 	}
+	if file := refusedSecret(output); file != "" {
+		return "stile's sandbox keeps secret files from code. If the command needs this one, send it again with the last line `" +
+			effect.GrantComment([]effect.Grant{{Kind: effect.SecretGrant, Value: file}}) + "`, which asks the user."
+	}
 	return "stile ran this command in its sandbox, which keeps it from secrets, from most of the network, and from writing outside the workspace and temp. " +
 		"If that is why it failed, send it again with a last line of the form # grant: KIND VALUE (path, host, port, secret, socket or device), " +
 		"or as a last resort `" + effect.Unconfined + "`. Either asks the user."
+}
+
+// refusedSecret returns the file that a line of output names as not readable, if that may be a project's secret.
+func refusedSecret(output string) string {
+	for line := range strings.Lines(output) {
+		if !strings.Contains(strings.ToLower(line), "permission denied") {
+			continue
+		}
+		for word := range strings.FieldsFuncSeq(line, func(c rune) bool { return c <= ' ' || strings.ContainsRune("'\"`:,()", c) }) {
+			if strings.Contains(word, ".") && loss.MayBeSecret(word) && !strings.Contains(path.Dir(word), "/.") {
+				return word
+			}
+		}
+	}
+	return ""
 }
 
 // mayHaveHindered reports whether output has an error that the sandbox can cause.
