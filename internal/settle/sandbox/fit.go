@@ -63,7 +63,7 @@ func implied(v *effect.Verdict) (grants []effect.Grant) {
 	if top, _, ok := strings.Cut(v.Location()+"/", workflows+"/"); ok && v.Rule == effect.CIWrite && (v.Kind == effect.Write || v.Location() != top+workflows) {
 		return []effect.Grant{{Kind: effect.PathGrant, Value: top + workflows}}
 	}
-	if v.Kind == effect.Read && v.Tree != nil && v.Search == nil && !v.Named {
+	if v.Kind == effect.Read && v.Tree != nil && v.Search == nil && v.Glimpse == effect.NoGlimpse && !v.Named {
 		for _, file := range v.Secrets {
 			grants = append(grants, effect.Grant{Kind: effect.SecretGrant, Value: file})
 		}

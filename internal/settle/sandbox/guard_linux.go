@@ -156,11 +156,12 @@ func (w *fileWatch) await(ctx context.Context, buffer []byte) (concerned, over b
 	return concerned, err != nil
 }
 
-// isNewSecret reports whether a file is a secret with no guard yet. What the program has made itself is none to it.
+// isNewSecret reports whether a file is a secret with no guard yet. What the program
+// has made itself is none to it, and git may be checking out a test's.
 func (w *fileWatch) isNewSecret(p string) bool {
 	l := w.box.Layout
 	return !l.Weak && loss.IsKeyOrEnvFile(p) && l.inWorkspace(p) && !w.isGuarded(p) && !l.isOwn(p) && isRegular(p) &&
-		watch.Available() && !w.box.grantsSecret(p) && l.bounds.AtSecret(p) == policy.Hidden
+		!l.isAmongTests(p) && watch.Available() && !w.box.grantsSecret(p) && l.bounds.AtSecret(p) == policy.Hidden
 }
 
 func (w *fileWatch) isGuarded(p string) bool {

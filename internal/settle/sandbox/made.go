@@ -94,10 +94,7 @@ func isIgnored(ctx context.Context, dir string) bool {
 // fixtures returns the secrets that are a test's data, and that git stores byte for byte. Confined code could read them there anyway.
 func (l *Layout) fixtures(ctx context.Context, secrets []string) (fixtures []string) {
 	repo, ok := git.At(l.workspace.Root())
-	files := slices.DeleteFunc(slices.Clone(secrets), func(p string) bool {
-		name, inside := l.sys.Rel(p, repo.Top)
-		return !ok || !inside || !isRegular(p) || !effect.WildcardAny("/"+name, "*/test/*", "*/tests/*", "*/__tests__/*", "*/spec/*", "*/testdata/*", "*/fixtures/*")
-	})
+	files := slices.DeleteFunc(slices.Clone(secrets), func(p string) bool { return !ok || !l.isAmongTests(p) || !isRegular(p) })
 	if len(files) == 0 {
 		return nil
 	}
@@ -110,6 +107,11 @@ func (l *Layout) fixtures(ctx context.Context, secrets []string) (fixtures []str
 		}
 	}
 	return fixtures
+}
+
+func (l *Layout) isAmongTests(p string) bool {
+	name, inside := l.sys.Rel(p, l.workspace.Root())
+	return inside && effect.WildcardAny("/"+name, "*/test/*", "*/tests/*", "*/__tests__/*", "*/spec/*", "*/testdata/*", "*/fixtures/*")
 }
 
 func isRegular(p string) bool {
