@@ -20,7 +20,7 @@ func trustCommand() *cobra.Command {
 for its present text: after any change it can again only tighten. "stile doctor"
 shows beforehand what trust would let it do.
 
-Trust also lets "stile mcp scan" start the project's own MCP servers, as they are now defined.`,
+Trust also lets "stile mcp scan" start the project's own MCP servers, until a file of the project changes.`,
 		Example: "  stile trust\n  stile trust --revoke",
 	}
 	revoke := cmd.Flags().Bool("revoke", false, "take the trust back")

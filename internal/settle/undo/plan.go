@@ -102,10 +102,10 @@ func (pl *planner) addFile(f File) {
 
 // changedSince compares with the point's own record, which the same clock has dated.
 func (pl *planner) changedSince(root string) bool {
-	_, saved := stampOf(pl.path("points", pl.point.ID))
+	_, saved := StampOf(pl.path("points", pl.point.ID))
 	changed := !exists(root)
 	_ = filepath.WalkDir(root, func(name string, _ fs.DirEntry, _ error) error { // a folder that cannot be read goes by its own time
-		if _, at := stampOf(name); at.Before(saved) {
+		if _, at := StampOf(name); at.Before(saved) {
 			return nil
 		}
 		changed = true

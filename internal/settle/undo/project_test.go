@@ -207,8 +207,8 @@ func (p *project) plan(id string) (plan Plan) {
 // overwrite changes a file, and sets its time of modification, once the disk's clock has ticked.
 func (p *project) overwrite(name, text string, modified time.Time) {
 	p.tb.Helper()
-	_, before := stampOf(name)
-	for now := before; now.Sub(before) < 10*time.Millisecond; _, now = stampOf(name) {
+	_, before := StampOf(name)
+	for now := before; now.Sub(before) < 10*time.Millisecond; _, now = StampOf(name) {
 		p.must(os.WriteFile(name, []byte(text), 0o600))
 		p.must(os.Chtimes(name, time.Time{}, modified))
 	}

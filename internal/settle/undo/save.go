@@ -240,9 +240,9 @@ func (s *saver) trustedFiles(last Point) map[string]File {
 
 // storeChanged reads a file only if it, or its copy, has changed since it was last saved.
 func (s *saver) storeChanged(ctx context.Context, roots roots, f, was File) (File, error) {
-	stamp, changed := stampOf(f.Path)
+	stamp, changed := StampOf(f.Path)
 	withCopy := func(hash string) string {
-		copyStamp, _ := stampOf(s.path("objects", hash))
+		copyStamp, _ := StampOf(s.path("objects", hash))
 		return stamp + "/" + copyStamp
 	}
 	if was.stamp != "" && was.stamp == withCopy(was.hash) {

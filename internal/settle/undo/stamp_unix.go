@@ -9,9 +9,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// stampOf identifies the present state of a file, and says when it last changed,
+// StampOf identifies the present state of a file, and says when it last changed,
 // which no program can set back. A file that is not there has no stamp.
-func stampOf(name string) (stamp string, changed time.Time) {
+func StampOf(name string) (stamp string, changed time.Time) {
 	var stat unix.Stat_t
 	if unix.Lstat(name, &stat) != nil {
 		return "", time.Time{}

@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// stampOf gives no stamp, since any program can set a file's times here.
-func stampOf(name string) (stamp string, changed time.Time) {
+// StampOf gives no stamp, since any program can set a file's times here.
+func StampOf(name string) (stamp string, changed time.Time) {
 	if info, err := os.Lstat(name); err == nil {
 		changed = info.ModTime()
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -29,13 +30,19 @@ type Lister func(ctx context.Context, l Launch) ([]scanned.Tool, error)
 func Scan(ctx context.Context, sys paths.System, servers []Server, list Lister, accept bool) []error {
 	errs := make([]error, len(servers))
 	listings := map[string]func() ([]scanned.Tool, error){} // a server that several agents share is started once
+	own := slices.IndexFunc(servers, func(s Server) bool { return s.OfProject })
+	changed := own >= 0 && !isPinned(sys, servers[own].Root, filesPin(servers[own].Root)) // before a server writes there
 	var running errgroup.Group
 	running.SetLimit(maxAtOnce)
 	for i, s := range servers {
-		if !s.mayStart(sys) {
+		if !s.isTrusted(sys) {
 			continue
 		}
 		launch := s.launch(sys, s.expander(sys))
+		if s.OfProject && launch.Command != nil && changed {
+			errs[i] = errChanged
+			continue
+		}
 		key := fmt.Sprintf("%#v", launch)
 		if listings[key] == nil {
 			listings[key] = sync.OnceValues(func() ([]scanned.Tool, error) { return list(ctx, launch) })
@@ -81,7 +88,7 @@ func isProgram(name string, info fs.FileInfo) bool {
 func (s Server) Standing(sys paths.System) (text string, settled bool) {
 	record, err := scanned.Load(sys, s.Key)
 	switch changes := record.Changes(); {
-	case !s.mayStart(sys):
+	case !s.isTrusted(sys):
 		return "the project's own, so it is scanned only after `stile trust`", errors.Is(err, fs.ErrNotExist)
 	case errors.Is(err, fs.ErrNotExist):
 		return "not scanned: `stile mcp scan` finds out which of its tools only read", true

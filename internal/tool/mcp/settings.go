@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ import (
 // Server is an MCP server in an agent's settings.
 type Server struct {
 	scanned.Key
-	// OfProject says that the project's own files define it, so that it is started only once they are trusted.
+	// OfProject says that the project's own files define it or are named by its command, so that it is started only once they are trusted.
 	OfProject bool
 
 	definition gjson.Result
@@ -36,6 +37,13 @@ func Configured(sys paths.System, root string) ([]Server, error) {
 	users, projects := scanned.Sources(sys, root)
 	for i, from := range slices.Concat(users, projects) {
 		f.add(Server{Key: scanned.Key{Host: from.Host, Root: from.Root}, OfProject: i >= len(users)}, f.read(from.File).Get(from.At))
+	}
+	for i := range f.servers {
+		s := &f.servers[i]
+		s.OfProject = s.OfProject || s.Root != "" && slices.ContainsFunc(s.launch(sys, s.expander(sys)).Command, func(word string) bool {
+			_, err := os.Stat(sys.Abs(root, word))
+			return err == nil && sys.Within(sys.Abs(root, word), root)
+		})
 	}
 	f.addPlugins(agentpaths.Claude.Dir(sys))
 	var faults error
