@@ -25,6 +25,9 @@ func (f *finder) valueOf(name span) (value word, ok bool) {
 		return f.element(at)
 	case f.has(at, "==") && looksMadeUp(f.of(f.word(at+2).span)): // HTTPie's query parameter
 		return f.word(at + 2), true
+	case f.previous == "s" && f.isAt(at, "/|#") && byteAt(f.text, name.start-1) == f.text[at]: // sed fills in a placeholder
+		end := f.until(at+1, f.text[at:at+1]+"\n")
+		return word{span: span{at + 1, end}}, looksMadeUp(f.text[at+1 : end])
 	case f.has(sep, "=="), f.has(sep, "::"), f.has(sep, "://"), f.has(sep, ":?"), f.has(sep, ":+"), f.has(sep, "=~"):
 		return value, false
 	case f.has(sep, ":") && f.isAt(name.start-1, "/") && !f.isAt(name.start-2, blanks): // a path, and then a line or a tag

@@ -25,6 +25,9 @@ func (f *finder) findByName(at span) {
 		f.unlabelled, _ = f.valueOf(at)
 		return
 	case sign == noSign:
+		if end := strings.LastIndexAny(name, "-_"); end > 0 && signOf(name[:end]) == sureSign { // as in --password-command 'echo …'
+			f.hidePrinted(f.skip(at.end, blanks+`="'`))
+		}
 		f.findUnnamed(at)
 		return
 	}

@@ -63,6 +63,7 @@ func TestSecretsGo(t *testing.T) {
 func TestTheRestStays(t *testing.T) {
 	for _, text := range []string{
 		"git status",
+		"sed -i s/apiKey/api_key/ a.go; curl -H 'X-GitHub-Api-Version: 2022-11-28' -H 'X-Request-Id: 7f3a9c2e11' example.com",
 		"git commit -m 'Parse the token before the password check'",
 		"git log --author=me",
 		"grep -rn token src/auth",

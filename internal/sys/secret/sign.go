@@ -19,7 +19,7 @@ var (
 	// vagueWords end names that stand beside secrets, and beside much else.
 	vagueWords = []string{
 		"SIG", "SIGNATURE", "SESSIONID", "SID", "OTP", "PRIVATE", "SK", "LICENSE", "LOGIN", "BASIC", "PASSWORDS", "TOKENS",
-		"SEED", "SAS", "APPID", "AUTHENTICATION",
+		"SEED", "SAS", "APPID", "AUTHENTICATION", "ASSERTION", "VERIFIER",
 	}
 	// innerWords are vague wherever in a name they stand, as in DB_PASS_PROD.
 	innerWords = []string{"PASS", "PW", "PWD", "SESSION"}
@@ -44,6 +44,8 @@ func signOf(name string) sign {
 		strings.HasSuffix(last, "PASS"), strings.HasSuffix(last, "PW"), strings.HasSuffix(last, "PWD"):
 		return sureSign
 	case slices.ContainsFunc(words, func(word string) bool { return slices.Contains(innerWords, word) }) && !slices.Contains(metadataWords, last):
+		return vagueSign
+	case len(words) > 1 && strings.HasPrefix(name, "X-") && last != "ID" && last != "VERSION": // a service's own header
 		return vagueSign
 	}
 	return noSign
