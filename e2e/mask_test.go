@@ -55,6 +55,24 @@ func (a client) masks(t *testing.T) {
 	}
 }
 
+func TestClaudeNeverSeesTheSecretOfAFailingCommand(t *testing.T) {
+	m := client{name: "claude"}.guarded(t).withPlantedSecrets()
+	m.must(os.WriteFile(m.bin()+"/kubectl", []byte("#!/bin/sh\ncat "+m.project+"/copy.txt >&2; exit 3"), 0o755))
+	fixture.At(t, m.project).Put(`{"permissions": {"deny": ["Bash(kubectl get nodes:*)"], "ask": ["Bash(make:*)"]}}`, ".claude/settings.json")
+	c := m.claude(manual,
+		bash("kubectl logs api"), bash("kubectl logs api 2>&1 | tail -n 3; { cat README.md; exit 4; } >kept.txt"), bash("kubectl logs api || cd api"), bash("pwd; cd .."),
+		bash("kubectl get nodes"), bash("git stash -aq -- api && git stash show -p -u; git stash pop -q; false"),
+	)
+	c.want(0, true, "Exit code 3\nimage: postgres\nknown: "+mask+" "+mask+"\nshaped: "+mask)
+	c.want(1, true, "Exit code 4\nimage: postgres\nknown: "+mask)
+	c.ran(3, m.project+"/api")
+	c.want(4, true, "denied")
+	c.want(5, true, "+API_KEY="+mask)
+	if strings.Contains(c.model, planted) {
+		t.Errorf("the model saw a secret: %+v", c.results)
+	}
+}
+
 // forAgent starts a script in the sandbox as a hook has it started, with its output in a file.
 func (m machine) forAgent(script string) (wait func() error, output func() string) {
 	m.t.Helper()

@@ -87,7 +87,7 @@ harmless runs with no prompt; you get the few decisions that are truly yours.`,
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(hookCommand(), versionCommand())
+	root.AddCommand(hookCommand(), maskCommand(), versionCommand())
 	deriveFromUsage(root)
 	return root
 }

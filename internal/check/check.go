@@ -73,10 +73,12 @@ func Evaluate(ctx context.Context, env Env, call effect.Call) Report {
 	if env.Disk == AnyDisk {
 		loss.NameSecrets(effects)
 	} else {
-		stake = loss.Assess(ctx, effects, loss.Env{System: env.System, Workspace: env.Workspace, Made: env.Made, Sought: env.sought(call, effects)})
+		stake = loss.Assess(ctx, effects, loss.Env{
+			System: env.System, Workspace: env.Workspace, Made: env.Made, Sought: env.sought(call, effects), Garbles: garbles(effects),
+		})
 	}
 	env.markGrants(call, effects)
-	effects = append(effects, slices.Concat(env.requests(call, effects), env.writesBack(call, effects), env.sendsSecret(ctx, call, effects))...)
+	effects = append(effects, slices.Concat(env.requests(call, effects), env.writesBack(call, effects), env.sendsSecret(ctx, call, effects), encodesReply(effects))...)
 	r := Decide(env, call, effects)
 	r.Stake = stake
 	return r

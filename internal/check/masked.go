@@ -18,10 +18,25 @@ import (
 
 // sought returns the known secrets if the call's output may reach a model as it is, and otherwise nil.
 func (env Env) sought(call effect.Call, effects []effect.Effect) loss.KnownSecrets {
-	if env.Masks == effect.MasksAlways || env.Masks == effect.MasksOnSuccess && !mayPrintAndFail(call, effects) {
+	if env.Masks == effect.MasksNever || garbles(effects) || env.Masks == effect.MasksOnSuccess && mayPrintAndFail(call, effects) {
+		return env.Known
+	}
+	return nil
+}
+
+func garbles(effects []effect.Effect) bool {
+	return slices.ContainsFunc(effects, func(e effect.Effect) bool { return e.Garbles })
+}
+
+// encodesReply returns an effect if a call encodes what a client has read, such as a service's log, which nobody can look at beforehand.
+func encodesReply(effects []effect.Effect) []effect.Effect {
+	at := slices.IndexFunc(effects, func(e effect.Effect) bool { return e.Rule == effect.RemoteRead })
+	if at < 0 || !slices.ContainsFunc(effects[at:], func(e effect.Effect) bool { return e.Encodes }) {
 		return nil
 	}
-	return env.Known
+	e := effect.Of(effect.SecretPrint, "have its output encoded, so that a secret in it could not be masked")
+	e.Source, e.Via = effects[at].Source, effects[at].Via
+	return []effect.Effect{e}
 }
 
 // mayPrintAndFail is false for one pipeline that only reads one file or folder, which fails only with nothing to show.

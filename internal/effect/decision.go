@@ -126,6 +126,14 @@ func (d Decision) OnlyReads() bool {
 	return d.Rule != GuardError
 }
 
+// Reveals reports whether the call runs only by a person's Yes to showing the agent a secret.
+func (d Decision) Reveals() bool {
+	byPerson := d.Action.Asks() || d.Action.Runs() && (d.By == ByPerson || d.By == ByMemory)
+	return byPerson && (d.Rule == SecretProject || d.Rule == SecretPrint) && slices.ContainsFunc(d.Verdicts, func(v Verdict) bool {
+		return v.Rule == d.Rule && v.Action.Asks() && v.Kind == Read && !v.LoadsSettings() && v.Glimpse == NoGlimpse
+	})
+}
+
 // Refusal is the decision for a call that could not be judged.
 func Refusal(cause error) Decision {
 	reason := Reason{Rule: GuardError, Notes: []Note{{Kind: NotJudged, Detail: cause.Error()}}}

@@ -84,6 +84,8 @@ type Effect struct {
 	AsksRegistry bool `json:"-"`
 	// Named marks a path that unknown code is handed, and so may change as well.
 	Named bool `json:"-"`
+	// Garbles marks a program that cuts up or encodes the text that it is given, and Encodes one that leaves none of it readable.
+	Garbles, Encodes bool `json:"-"`
 	// OfTool marks the change that a described MCP tool is for, as against a hazard in its arguments.
 	OfTool bool `json:"-"`
 	// Needs is the grant whose family the effect belongs to, if any. The policy says whether that is enough.
@@ -171,6 +173,7 @@ type Glimpse uint8
 // The glimpses. What serves for one serves for those after it.
 const (
 	NoGlimpse       Glimpse = iota
+	GarbledGlimpse          // nothing, since the call cuts up or encodes the real value
 	OutsideGlimpse          // nothing, since the file is not the workspace's
 	ConfinedGlimpse         // the sandbox
 	MaskedGlimpse           // masking

@@ -66,7 +66,7 @@ func (g Guard) envOf(s *session.Session) (check.Env, error) {
 
 // expect tells the session what to take on if the call runs: its grants, and as its own work what it makes or changes.
 func (e sessionReport) expect(d effect.Decision, caller effect.Caller) error {
-	pending := session.Pending{Reveals: reveals(d) && !caller.PassesOn}
+	pending := session.Pending{Reveals: d.Reveals() && !caller.PassesOn}
 	if d.Action.Asks() {
 		pending.Grants = d.Offer
 	}
@@ -88,14 +88,6 @@ func (e sessionReport) expect(d effect.Decision, caller effect.Caller) error {
 		return err
 	}
 	return e.session.ExpectChanges(e.Call.ID, d.Undo)
-}
-
-// reveals reports whether the call runs only by a person's Yes to showing the agent a secret.
-func reveals(d effect.Decision) bool {
-	byPerson := d.Action.Asks() || d.Action.Runs() && (d.By == effect.ByPerson || d.By == effect.ByMemory)
-	return byPerson && (d.Rule == effect.SecretProject || d.Rule == effect.SecretPrint) && slices.ContainsFunc(d.Verdicts, func(v effect.Verdict) bool {
-		return v.Rule == d.Rule && v.Action.Asks() && v.Kind == effect.Read && !v.LoadsSettings() && v.Glimpse == effect.NoGlimpse
-	})
 }
 
 // newWorktrees returns the paths that a `git worktree add` in the call makes outside the workspace and temp.

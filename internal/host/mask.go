@@ -46,7 +46,7 @@ func (e *Event) mask(ctx context.Context, r *Reply) {
 		return
 	}
 	s, _ := e.Session() // it has a workspace all the same
-	masker := s.Masker(ctx, loss.PastSecrets(ctx, s.Workspace.Root(), e.Arg(e.Host.Tools[e.Call.Tool].Command).Str)...)
+	masker := s.Masker(ctx, loss.Printers(e.Call.Tool+" "+e.Arg(e.Host.Tools[e.Call.Tool].Command).Str)...)
 	masked, missed := maskJSON(masker, output), maskJSON(masker, fixed)
 	switch {
 	case masked == nil && missed == nil, s.Reveals(e.Call.ID):

@@ -6,9 +6,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/stile/stile/internal/effect"
-	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/sys/textfile"
@@ -24,38 +24,19 @@ const (
 	costOfOpening = 2 << 10
 )
 
-// KnownSecrets are the workspace's secret files, and a masker of their values.
+// KnownSecrets are the workspace's secret files, those that git has stored, and a masker of their values.
 type KnownSecrets interface {
 	SecretFiles(ctx context.Context) []string
-	Masker(ctx context.Context, more ...string) *secret.Masker
+	PastSecrets(ctx context.Context, patience time.Duration) (files, values []string, complete bool)
+	Masker(ctx context.Context, printers ...string) *secret.Masker
 }
 
-// assessGitOutput notes the secrets that a query of the workspace's repository may print: in its settings, or in a secret file that it has stored.
-func (a *assessor) assessGitOutput(e *effect.Effect) {
-	words := e.Client.Words
-	says := func(some ...string) bool {
-		return words[0] == "git" && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(some, word) })
+// glimpseOfCopies says what keeps a secret out of the output if it is read where the sandbox has no stand-in for it.
+func (a *assessor) glimpseOfCopies() effect.Glimpse {
+	if a.Garbles {
+		return effect.GarbledGlimpse
 	}
-	repo, ok := git.Find(a.Workspace.Root())
-	tracked := func() []string {
-		is := a.askGit(a.Sought.SecretFiles(a.ctx), a.trackedAmong)
-		return slices.DeleteFunc(a.Sought.SecretFiles(a.ctx), func(file string) bool { return !is[file] })
-	}
-	var files, past []string
-	switch {
-	case !ok, says("--stat", "--name-only", "--name-status", "--quiet") && !says("-p", "--patch"):
-	case says("remote", "config"):
-		files = []string{repo.Common + "/config"}
-	case says("diff"):
-		files = tracked()
-	case says("show", "log", "whatchanged", "format-patch", "archive", "cat-file") && says(printingHistory...), says("-p", "--patch"):
-		past, _ = pastSecrets(a.ctx, repo.Top)
-		others := slices.DeleteFunc(a.Sought.SecretFiles(a.ctx), IsEnvFile)
-		files = slices.Concat(tracked(), repo.RecentlyEdited(a.ctx, others))
-	}
-	if e.Secrets = append(a.copiesAmong(files, nil, maxLookNamed), past...); e.Secrets != nil {
-		e.Glimpse = effect.ConfinedGlimpse
-	}
+	return effect.ConfinedGlimpse
 }
 
 // mayPrint is false for a file that its command runs or sends, which is judged as such.

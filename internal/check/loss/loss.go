@@ -32,6 +32,8 @@ type Env struct {
 	Made func(path string) bool
 	// Sought is set if the call's output may go unmasked. An ordinary file that holds one of them then counts as a secret.
 	Sought KnownSecrets
+	// Garbles says that the call cuts up or encodes text, after which no masker knows a secret in it.
+	Garbles bool
 }
 
 // Assess amends the effects of one call, which are in call order. It sets Loss
@@ -48,8 +50,8 @@ func Assess(ctx context.Context, effects []effect.Effect, env Env) Stake {
 		switch {
 		case e.Git != nil:
 			a.assessGit(e)
-		case e.Rule == effect.RunKnown && e.Client != nil && a.Sought != nil:
-			a.assessGitOutput(e)
+		case e.Rule == effect.RunKnown && a.Sought != nil && gitWords(e) != nil:
+			a.assessGitOutput(e, gitWords(e))
 		case e.Rule != "" || e.Path == "":
 		case e.Kind == effect.Read:
 			a.assessRead(e)

@@ -1,44 +1,107 @@
 package loss
 
 import (
-	"context"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/sys/git"
-	"github.com/stile/stile/internal/sys/secret"
 )
 
-// printingHistory are the words with which git prints what files once held.
-var printingHistory = []string{"show", "-p", "-u", "--patch", "format-patch", "archive", "cat-file"}
+var (
+	// printingVerbs have git print what files hold or once held, unless summaryFlags are given. With patchFlags, any query does.
+	printingVerbs = []string{"diff", "show", "range-diff", "format-patch", "archive", "cat-file", "grep", "blame"}
+	summaryFlags  = []string{"--stat*", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet", "--no-patch"}
+	patchFlags    = []string{"-p", "-u", "--patch*", "-U*", "--unified*", "--word-diff*", "--color-words*", "--cc"}
+)
 
-// PastSecrets returns the values to mask in the output of a command that may print from git's
-// history: those of the environment files there, which may have been changed or removed since.
-func PastSecrets(ctx context.Context, root, command string) []string {
-	words := strings.FieldsFunc(command, func(c rune) bool { return strings.ContainsRune(" \t\n;&|()'\"`", c) })
-	prints := func(word string) bool {
-		return word == "diff" || word == "grep" || word == "blame" || slices.Contains(printingHistory, word)
-	}
-	if at := slices.Index(words, "git"); at < 0 || !slices.ContainsFunc(words[at:], prints) {
-		return nil
-	}
-	_, values := pastSecrets(ctx, root)
-	return values
+func anyWord(words []string, patterns ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return effect.WildcardAny(word, patterns...) })
 }
 
-func pastSecrets(ctx context.Context, root string) (files, values []string) {
-	repo, ok := git.Find(root)
-	if !ok {
-		return nil, nil
+// The printers whose output needs more than the workspace's values to be masked.
+const (
+	// PrintsHistory may show secret files as they once were.
+	PrintsHistory = "git"
+	// PrintsCluster may show the environment of what runs in a cluster.
+	PrintsCluster = "kubectl"
+)
+
+// Printers returns those in the text of a shell call, or in the name of an MCP tool.
+func Printers(text string) (printers []string) {
+	words := strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(" \t\n;&|()'\"`/_=", c) })
+	if at := slices.Index(words, "git"); at >= 0 && anyWord(words[at:], slices.Concat(printingVerbs, patchFlags)...) {
+		printers = append(printers, PrintsHistory)
 	}
-	for _, edit := range repo.RecentEdits(ctx, ":(glob)**/.env*", ":(glob)**/*.env", ":(glob)**/.dev.vars*") {
-		if !IsEnvFile(edit.File) {
-			continue
-		}
-		if own := secret.KnownIn(edit.File, edit.Text, secret.NotGranted); len(own) > 0 {
-			files, values = append(files, edit.File), append(values, own...)
+	if anyWord(words, "kubectl", "oc") && anyWord(words, "describe", "diff", "history", "yaml", "json", "-oyaml", "-ojson") ||
+		strings.HasPrefix(text, "mcp_") && anyWord(words, "*kube*", "*k8s*", "openshift") {
+		printers = append(printers, PrintsCluster)
+	}
+	return printers
+}
+
+// gitWords returns the arguments of the effect's command, if that is git.
+func gitWords(e *effect.Effect) []string {
+	if n := len(e.Commands); n > 0 && e.Commands[n-1].Program == "git" {
+		return strings.Fields(e.Commands[n-1].Text)[1:]
+	}
+	return nil
+}
+
+// assessGitOutput notes the secrets that a query of the workspace's repository may print: in its settings, or in a secret file that it has stored.
+func (a *assessor) assessGitOutput(e *effect.Effect, words []string) {
+	repo, ok := git.Find(a.Workspace.Root())
+	var files []string
+	switch {
+	case !ok:
+	case anyWord(words, "remote", "config"):
+		files = a.copiesAmong([]string{repo.Common + "/config"}, nil, maxLookNamed)
+	case anyWord(words, "status") && !anyWord(words, "-v*", "--verbose"):
+	case anyWord(words, append(patchFlags, "status")...), anyWord(words, printingVerbs...) && !anyWord(words, summaryFlags...):
+		files = a.storedSecrets(repo, e, words)
+	}
+	if len(files) > 0 {
+		e.Secrets, e.Glimpse = files, a.glimpseOfCopies()
+	}
+}
+
+// storedSecrets returns the secret files that git has or is about to get, as far as the query reaches them.
+func (a *assessor) storedSecrets(repo git.Repo, query *effect.Effect, words []string) []string {
+	var named []string
+	var stashes bool
+	uncommitted := anyWord(words, "diff", "status") && !slices.ContainsFunc(words, func(word string) bool {
+		return !effect.WildcardAny(word, "-*", "diff", "status", "HEAD", ".")
+	})
+	past := !anyWord(words, "grep") || anyWord(words, "--cached") // a search of the working tree is a read like any other
+	for i := range a.effects {
+		switch e := &a.effects[i]; {
+		case !e.OnlyReads():
+			uncommitted = false
+			stashes = stashes || a.Garbles && anyWord(gitWords(e), "stash") && anyWord(gitWords(e), "-u*", "-a*", "--all", "--include-untracked")
+		case e.Source != query.Source || e.Kind != effect.Read:
+		case exists(e.Path):
+			named = append(named, e.Location())
+		default: // a revision
+			past = true
 		}
 	}
+	if !past {
+		return nil
+	}
+	files, _, complete := a.Sought.PastSecrets(a.ctx, time.Second)
+	if !complete && !uncommitted {
+		files = append(files, repo.Common)
+	}
+	present := a.Sought.SecretFiles(a.ctx)
+	tracked := a.askGit(present, a.trackedAmong)
+	files = append(files, a.copiesAmong(slices.DeleteFunc(present, func(file string) bool { return !tracked[file] && !stashes }), nil, maxLookNamed)...)
 	slices.Sort(files)
-	return slices.Compact(files), values
+	return slices.DeleteFunc(slices.Compact(files), func(file string) bool {
+		if uncommitted {
+			differs, err := repo.Differs(a.ctx, "HEAD", ":(literal)"+file)
+			return err == nil && !differs
+		}
+		return named != nil && !slices.ContainsFunc(named, func(dir string) bool { return a.System.Within(file, dir) })
+	})
 }

@@ -102,6 +102,9 @@ func (a *assessor) askGit(files []string, ask func(git.Repo, []string) (map[stri
 }
 
 func (a *assessor) trackedAmong(repo git.Repo, files []string) (map[string]bool, error) {
+	if !repo.MayTrack(files) {
+		return map[string]bool{}, nil
+	}
 	var pathspecs []string
 	for _, file := range files {
 		pathspecs = append(pathspecs, ":(literal)"+file)
@@ -143,14 +146,14 @@ func (a *assessor) assessRead(e *effect.Effect) {
 		copies = a.copiesAmong([]string{e.Path}, e.Search, maxLookNamed)
 	}
 	if len(copies) > 0 {
-		e.Secrets, e.Glimpse = copies, effect.ConfinedGlimpse
+		e.Secrets, e.Glimpse = copies, a.glimpseOfCopies()
 	} else if len(e.Secrets) > 0 && onlyGlimpses(e.Search) {
 		e.Glimpse = a.glimpseOf(e.Secrets)
 	}
 }
 
-// secretsUnder returns the secret files in a folder that a read would show or, if there are none, the ordinary
-// files of which it would show a secret. A folder that cannot be searched to the end counts as a secret itself.
+// secretsUnder returns the secret files in a folder that a read would show and, unless what hides those would do, the
+// ordinary files of which it would show a secret. A folder that cannot be searched to the end counts as a secret itself.
 func (a *assessor) secretsUnder(e *effect.Effect) (secrets, copies []string) {
 	r := reach{e.Location(), *e.Tree}
 	seeksCopies := a.Sought != nil && e.Search != nil
@@ -169,8 +172,9 @@ func (a *assessor) secretsUnder(e *effect.Effect) (secrets, copies []string) {
 	switch {
 	case err != nil || a.ctx.Err() != nil:
 		return append(secrets, e.Path), nil
-	case seeksCopies && len(secrets) == 0:
-		return nil, a.opened(r, a.copiesAmong(files, e.Search, maxLookUnder))
+	case seeksCopies && (len(secrets) == 0 || a.Garbles && onlyGlimpses(e.Search)):
+		files = slices.DeleteFunc(files, func(file string) bool { return slices.Contains(secrets, file) })
+		return secrets, a.opened(r, a.copiesAmong(files, e.Search, maxLookUnder))
 	}
 	return secrets, nil
 }

@@ -17,6 +17,9 @@ func (pl *Places) byDefault(e *effect.Effect) verdict {
 	case e.Glimpse != effect.NoGlimpse:
 		glimpse := builtIn(effect.SecretProject, "print a line of a project secret")
 		glimpse.advice = "Leave that file out, as with --exclude=NAME, or search a narrower folder."
+		if e.Glimpse == effect.GarbledGlimpse {
+			glimpse.advice = "A secret that is cut up or encoded cannot be masked. Print whole lines, or leave that file out."
+		}
 		v = stricter(glimpse, v)
 	case len(e.Secrets) > 0:
 		v = stricter(builtIn(secretRule(e), secretVerb(e)+" a project secret"), v)

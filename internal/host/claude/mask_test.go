@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -14,9 +15,10 @@ import (
 )
 
 const (
-	madeUp   = "Zq7x0Zq7x0Zq7x0"
-	settings = "PORT=3000\nAPI_KEY=" + madeUp + "\n"
-	replaced = "hookSpecificOutput.updatedToolOutput"
+	madeUp    = "Zq7x0Zq7x0Zq7x0"
+	settings  = "PORT=3000\nAPI_KEY=" + madeUp + "\n"
+	rewritten = "hookSpecificOutput.updatedInput.command"
+	replaced  = "hookSpecificOutput.updatedToolOutput"
 )
 
 func (a agent) put(text string, names ...string) {
@@ -179,15 +181,18 @@ func TestAQueryOfGitThatMayFailDoesNotSimplyPrintASecret(t *testing.T) {
 	expect := func(diff, history, remote bool) {
 		t.Helper()
 		a.hides(map[string]bool{
-			"git diff --exit-code": diff, "git log -p; false": history, "git show HEAD~ && false": history, "git remote -v; false": remote,
+			"git diff HEAD --exit-code": diff, "git log -p; false": history, "git show HEAD~ && false": history, "git remote -v; false": remote,
 			"git log -p": false, "git status; git diff --stat; git log -3": false,
 		})
 	}
 	expect(false, false, false)
 	project.Git("add", "-f", ".env")
 	project.Git("commit", "-m", "Add")
+	expect(false, true, false)
+	a.put("API_KEY=Edited0123456789", ".env")
 	expect(true, true, false)
 	project.Git("rm", "--cached", ".env")
+	project.Git("commit", "-m", "Remove")
 	project.Git("remote", "add", "other", "https://dev:"+madeUp+"@example.com/a.git")
 	expect(false, true, true)
 }
@@ -215,12 +220,87 @@ func TestASecretThatOnlyGitStillHasIsMasked(t *testing.T) {
 	a.hides(map[string]bool{"git log -u; false": true, "git format-patch -1 --stdout; false": true, "git status -u; false": false, "git log; false": false})
 }
 
+func TestASecretIsNotCutUpOrEncodedUnasked(t *testing.T) {
+	a := newAgent(t)
+	project := fixture.At(t, a.sys.Home+"/project")
+	asks := func(want bool, commands ...string) {
+		t.Helper()
+		for _, command := range commands {
+			if r := a.shell(command); (r.Get("hookSpecificOutput.permissionDecision").Str != "allow") != want {
+				t.Errorf("%s: got %s", command, r.Raw)
+			}
+		}
+	}
+	fromGit := []string{
+		"git show | base64", "git log -p | cut -c1-20", "git diff HEAD~ | rev", "git grep KEY HEAD~ | xxd", "git log -U0 >/tmp/p; fold -w9 /tmp/p",
+		"/usr/bin/git show HEAD~ -- . | tr a-z A-Z",
+	}
+	a.put(settings, ".env")
+	a.put("started\nlogin with "+madeUp, "logs/app.log")
+	asks(false, fromGit...)
+	asks(true,
+		"base64 logs/app.log", "cat logs/app.log | cut -c1-20", "rev <logs/app.log", "grep -r login logs | od -c", "grep -o 'with .....' logs/app.log",
+		"grep -r Zq7 . | head -c 30", "sed 's/./& /g' logs/app.log", "awk '{print substr($3, 1, 9)}' logs/app.log", "jq -R @base64 logs/app.log",
+		"git stash -a && git stash show -p -u | base64", "echo $API_KEY | rev", "printenv API_KEY | cut -c1-5", "docker logs api | base64", "kubectl logs api | xxd",
+	)
+	asks(false,
+		"sed -n 1,5p logs/app.log", "grep -r started logs | cut -c1-20", "cat logs/app.log | sort | uniq -c | head", "base64 README.md",
+		"docker logs api | cut -c1-200", "gh api repos/a/b/readme --jq .content | base64 -d", "curl -s https://example.com | xxd",
+	)
+
+	project.Git("add", "-f", ".env")
+	project.Git("commit", "-m", "Add")
+	asks(true, fromGit...)
+	asks(false, "git diff | cut -c1-20", "git show HEAD:README.md | base64", "git log -p -- src | rev", "git show --stat | cut -c1-20", "git grep -n main | cut -c1-20", "git log | rev")
+	a.put("API_KEY=Edited0123456789", ".env")
+	asks(true, "git diff | cut -c1-20", "git status -vv | rev")
+}
+
+func TestOnlyWhatCouldNotBeForeseenIsMaskedOnFailure(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only there can the output be read back")
+	}
+	a := newAgent(t)
+	a.put(settings, ".env")
+	for command, want := range map[string]bool{
+		"docker logs api": true, "curl -f https://example.com": true, "fly deploy": true, "git diff --exit-code": true,
+		"ls; false": false, "git status": false, "git add README.md": false, "docker inspect api": false, "cat .env": false,
+	} {
+		if got := a.shell(command).Get(rewritten).Str; strings.HasSuffix(got, "EXIT; "+command) != want {
+			t.Errorf("%s became %q", command, got)
+		}
+	}
+}
+
+func TestAClustersEnvironmentIsMaskedByItsNames(t *testing.T) {
+	a := newAgent(t)
+	for _, form := range []string{
+		"spec:\n  env:\n  - name: DB_PASSWORD\n    value: §\n  - name: PORT\n    value: \"3000\"\n  - name: API_TOKEN\n    valueFrom:\n      secretKeyRef:\n        key: token\n        name: api\n" +
+			"  imagePullSecrets:\n  - name: registry\n  automountServiceAccountToken: true\n  volumes:\n  - secret:\n      secretName: db-creds\n  - serviceAccountToken:\n      expirationSeconds: 3607\n      path: token\n",
+		"    Environment:\n      STRIPE_KEY:  §\n      API_TOKEN:   <set to the key 'token' in secret 'api'>  Optional: false\n    Mounts:\n      /var/run/secrets/kubernetes.io/serviceaccount from kube-api-access-7xk2p (ro)\n" +
+			"    Type:        Secret (a volume populated by a Secret)\n    SecretName:  db-creds\n    TokenExpirationSeconds:  3607\n  Warning  Failed  kubelet  Error: secret \"db-creds\" not found\n",
+		`{"env": [{"name": "JWT_SECRET", "value": "§"}, {"name": "MODE", "value": "production"}], "image": "api@sha256:9f86d081884c7d659a2feaa0c55ad015"}`,
+	} {
+		output := `tool_response={"stdout":` + quoted(strings.ReplaceAll(form, "§", madeUp)) + `}`
+		for _, r := range []reply{
+			a.use("PostToolUse", "Bash", `{"command":"kubectl get deploy api -o=yaml"}`, output), a.use("PostToolUse", "mcp__k8s__pods_get", "{}", output),
+		} {
+			if got := r.Get(replaced + ".stdout").Str; got != strings.ReplaceAll(form, "§", secret.Masked) {
+				t.Errorf("got %s", got)
+			}
+		}
+		if r := a.use("PostToolUse", "Bash", `{"command":"cat k8s/api.yaml"}`, output); r.Get(replaced).Exists() {
+			t.Errorf("a file was masked by guessing: %s", r.Raw)
+		}
+	}
+}
+
 // hides checks which commands are confined or stopped, and that the others simply run.
 func (a agent) hides(commands map[string]bool) {
 	a.t.Helper()
 	for command, want := range commands {
 		r := a.shell(command)
-		confined := r.Get("hookSpecificOutput.updatedInput.command").Exists()
+		confined := strings.Contains(r.Get(rewritten).Str, "stile_dir")
 		if got := confined || r.Get("hookSpecificOutput.permissionDecision").Str != "allow"; got != want {
 			a.t.Errorf("%s: got %s", command, r.Raw)
 		}

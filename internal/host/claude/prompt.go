@@ -22,6 +22,9 @@ func decide(ctx context.Context, e *host.Event) (host.Reply, error) {
 		r.Pinned[leaveField] = "true"
 	}
 	checked := r.Call.Op != effect.OpPlan && (planning(e) && !d.OnlyReads() || leavesSandbox(e))
+	if !checked && printsUnforeseen(e, r) {
+		r.Pinned = map[string]string{"command": masksOnFailure(e, r.Call.Command)}
+	}
 	switch {
 	case !d.Action.Runs():
 	case checked && (!d.Confined || !userAllows(e.System, r.Call)):

@@ -35,7 +35,7 @@ func maskSecrets(ctx context.Context, box *Box) (stop func(), err error) {
 			files[fd] = files[syscall.Stdout] // which keeps the two in order
 			continue
 		case masker == nil:
-			masker = secret.NewMasker(box.knownSecrets(ctx))
+			masker = box.masker(ctx)
 		}
 		r, err := startRelay(files[fd], masker)
 		if err != nil {
@@ -64,14 +64,14 @@ func (b *Box) masks(file *os.File) bool {
 	return granted && (err != nil || !info.Mode().IsRegular())
 }
 
-// knownSecrets returns the values that the masker needs, whether or not the program can read their files.
-func (b *Box) knownSecrets(ctx context.Context) []string {
+// masker knows the secret values whether or not the program can read their files.
+func (b *Box) masker(ctx context.Context) *secret.Masker {
 	files := b.Layout.secrets
-	if b.Hold == policy.HoldJail { // whose layout is made with no search
-		s, _ := session.Peek(b.System, b.Session, b.Dir) // it has a workspace all the same
+	s, _ := session.Peek(b.System, b.Session, b.Dir) // it has a workspace all the same
+	if b.Hold == policy.HoldJail {                   // whose layout is made with no search
 		files = s.SecretFiles(ctx)
 	}
-	return append(secret.Known(files, os.Environ(), b.grantsSecret), loss.PastSecrets(ctx, b.Workspace.Root(), strings.Join(b.Args, " "))...)
+	return s.MaskerOf(ctx, secret.Known(files, os.Environ(), b.grantsSecret), loss.Printers(strings.Join(b.Args, " ")))
 }
 
 // A relay is a pipe that leads to one of the program's outputs through a masker.

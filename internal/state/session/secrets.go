@@ -17,14 +17,27 @@ const (
 	// secretsKept is how long a list of secret files is believed, and secretsSearch how long it may take to make.
 	secretsKept   = time.Minute
 	secretsSearch = time.Second
+	// historySearch is how long output may wait for a long history to be searched.
+	historySearch = 5 * time.Second
 )
 
 // secretsList holds only paths. The values are read from the files each time.
 func (s *Session) secretsList() string { return s.folder + "/secret-files1" }
 
-// Masker returns the masker of the secrets in the workspace and in this process's environment, and of more values.
-func (s *Session) Masker(ctx context.Context, more ...string) *secret.Masker {
-	return secret.NewMasker(append(secret.Known(s.SecretFiles(ctx), os.Environ(), secret.NotGranted), more...))
+// Masker returns the masker of the secrets in the workspace and in this process's environment, for output of the [loss.Printers].
+func (s *Session) Masker(ctx context.Context, printers ...string) *secret.Masker {
+	return s.MaskerOf(ctx, secret.Known(s.SecretFiles(ctx), os.Environ(), secret.NotGranted), printers)
+}
+
+// MaskerOf is [Session.Masker] for other known values.
+func (s *Session) MaskerOf(ctx context.Context, known, printers []string) *secret.Masker {
+	if slices.Contains(printers, loss.PrintsHistory) {
+		_, past, _ := s.PastSecrets(ctx, historySearch)
+		known = append(known, past...)
+	}
+	masker := secret.NewMasker(known)
+	masker.Guesses = slices.Contains(printers, loss.PrintsCluster)
+	return masker
 }
 
 // SecretFiles returns the workspace's secret files, cheaply enough to be asked after every

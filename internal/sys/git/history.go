@@ -1,54 +1,96 @@
 package git
 
 import (
+	"bytes"
 	"context"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
 
-// recentCommits is how far back the history is searched. Commits that only a stash or the reflog has count too.
-const recentCommits = "300"
+// A Blob is one version of a file. Its name starts at the top of the working tree.
+type Blob struct{ Name, ID string }
 
-// An Edit is the lines that one commit or stash has put in a file or taken from it.
-type Edit struct{ File, Text string }
-
-// RecentEdits returns those to the files that match the pathspecs.
-func (r Repo) RecentEdits(ctx context.Context, pathspecs ...string) (edits []Edit) {
-	for line := range strings.Lines(r.recentLog(ctx, pathspecs, "--patch", "--unified=0", "--no-prefix", "--no-color", "--no-ext-diff", "--no-textconv")) {
-		switch header := strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ "); {
-		case header && line[len("--- "):] != "/dev/null\n":
-			edits = append(edits, Edit{File: r.abs(strings.Trim(line[len("--- "):], "\"\t\n"))})
-		case !header && edits != nil && (line[0] == '+' || line[0] == '-'):
-			edits[len(edits)-1].Text += line[1:]
+// LastStored returns when the repository last gained an object, as with each commit, stash or fetch. It starts no git.
+func (r Repo) LastStored() (last time.Time) {
+	folders, _ := os.ReadDir(r.Common + "/objects") // git cannot print from it either
+	for _, folder := range folders {
+		if info, err := folder.Info(); err == nil && info.ModTime().After(last) {
+			last = info.ModTime()
 		}
 	}
-	return edits
+	return last
 }
 
-// RecentlyEdited returns those of the files that a recent commit or stash has changed.
-func (r Repo) RecentlyEdited(ctx context.Context, files []string) (edited []string) {
-	pathspecs := make([]string, len(files))
-	for i, file := range files {
-		pathspecs[i] = ":(literal)" + file
+// CommitsSince returns the commits of every ref, stash and reflog that the tips do not reach, newest first, and tips that reach them all.
+func (r Repo) CommitsSince(ctx context.Context, tips []string) (commits, newTips []string, err error) {
+	out, err := r.run(ctx, r.Top, revisionRange(nil, tips), []string{"rev-list", "--parents", "--ignore-missing", "--all", "--reflog", "--stdin"})
+	var parents []string
+	for _, line := range lines(out) {
+		ids := strings.Fields(line)
+		commits, parents = append(commits, ids[0]), append(parents, ids[1:]...)
 	}
-	for _, name := range records(r.recentLog(ctx, pathspecs, "--name-only", "-z")) {
-		edited = append(edited, r.abs(name))
+	isTip := map[string]bool{}
+	for _, id := range slices.Concat(tips, commits) {
+		isTip[id] = true
 	}
-	return edited
+	for _, id := range parents {
+		delete(isTip, id)
+	}
+	return commits, slices.Sorted(maps.Keys(isTip)), err
 }
 
-// recentLog returns what git has printed, even if it then fails or takes too long.
-func (r Repo) recentLog(ctx context.Context, pathspecs []string, form ...string) string {
-	if len(pathspecs) == 0 {
-		return ""
+// BlobsAdded returns what the commits have and their parents lack.
+func (r Repo) BlobsAdded(ctx context.Context, commits []string) ([]Blob, error) {
+	return r.blobs(ctx, strings.Join(commits, "\n")+"\n", "diff-tree", "--stdin", "--no-commit-id", "--root", "-r", "-c")
+}
+
+// BlobsStaged returns what the index has and HEAD lacks.
+func (r Repo) BlobsStaged(ctx context.Context) ([]Blob, error) {
+	return r.blobs(ctx, "", "diff", "--cached")
+}
+
+func (r Repo) blobs(ctx context.Context, input string, diff ...string) (blobs []Blob, err error) {
+	out, err := r.run(ctx, r.Top, input, append(diff, "--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules"))
+	for change := range slices.Chunk(records(out), 2) { // the modes, the ids and the status; then the name
+		if fields := strings.Fields(change[0]); len(change) == 2 && len(fields) > 2 && strings.Trim(fields[len(fields)-2], "0") != "" {
+			blobs = append(blobs, Blob{change[1], fields[len(fields)-2]})
+		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	commits, _ := r.Run(ctx, r.Top, "rev-list", "--all", "--reflog", "--max-count="+recentCommits)
-	args := append([]string{
-		"-c", "core.quotePath=false", "log", "--no-walk", "--stdin", "--full-history", "--root", "-m", "--format=", "--no-renames", "--no-follow", "--ignore-submodules",
-	}, form...)
-	var log boundedBuffer
-	_ = r.stream(ctx, r.Top, strings.NewReader(commits), &log, append(append(args, "--"), pathspecs...))
-	return log.text.String()
+	return blobs, err
+}
+
+// Contents returns the text of each blob that this clone has.
+func (r Repo) Contents(ctx context.Context, blobs []Blob) (map[Blob]string, error) {
+	if len(blobs) == 0 {
+		return map[Blob]string{}, nil
+	}
+	var ids strings.Builder
+	for _, blob := range blobs {
+		ids.WriteString(blob.ID + "\n")
+	}
+	out, err := r.run(ctx, r.Top, ids.String(), []string{"cat-file", "--batch=%(objectsize)"})
+	texts := map[Blob]string{}
+	for _, blob := range blobs {
+		var header string
+		header, out, _ = strings.Cut(out, "\n")
+		if size, err := strconv.Atoi(header); err == nil && size < len(out) { // else "ID missing"
+			texts[blob], out = out[:size], out[size+1:]
+		}
+	}
+	return texts, err
+}
+
+// MayTrack is false if the index plainly has no file of these names, which saves starting git.
+func (r Repo) MayTrack(files []string) bool {
+	index, _ := os.ReadFile(r.Dir + "/index") // git cannot read it either
+	shared, _ := filepath.Glob(r.Dir + "/sharedindex.*")
+	const abbreviatesNames = "DIRC\x00\x00\x00\x04"
+	return shared != nil || bytes.HasPrefix(index, []byte(abbreviatesNames)) ||
+		slices.ContainsFunc(files, func(file string) bool { return bytes.Contains(index, []byte(path.Base(file)+"\x00")) })
 }

@@ -30,7 +30,7 @@ func TestKnownValuesAreMaskedAndOrdinaryWordsAreNot(t *testing.T) {
 			"# OLD=Rk4mT9vB2nX7cQ1wL5", "SMTP_PASS=swordfish", "MNEMONIC=correct horse battery staple",
 			"POSTGRES_PASSWORD=postgres", "JWT_SECRET=dev-secret-key", "TEST_URL=postgres://postgres:postgres@db:5432/shop",
 			"CACHE_URL=redis://shop:storefront@cache/0", "MODEL=claude-sonnet-4-5-20250929", "TENANT_ID=6f1c2a9e-77b3-4d05-9c1e-0a1b2c3d4e5f",
-			"NEXT_PUBLIC_KEY=pk4mT9vB2nX7cQ1wL5", "GOOGLE_CREDENTIALS=/etc/app/google.json", "MAIL_TOKEN=ask-the-team-lead", "PIN=8080",
+			"NEXT_PUBLIC_KEY=pk8dF3hJ6sZ0yW4uN2", "GOOGLE_CREDENTIALS=/etc/app/google.json", "MAIL_TOKEN=ask-the-team-lead", "PIN=8080",
 		}, "\r\n"),
 		".env.example":      "MAIL_TOKEN=ask-the-team-lead",
 		"secrets.json":      `{"project": "shop-prod-123456", "db": {"password": "j$on-Pass"}}`,
@@ -40,7 +40,7 @@ func TestKnownValuesAreMaskedAndOrdinaryWordsAreNot(t *testing.T) {
 
 	for _, text := range []string{
 		"PLACEHOLDER0123456789", `Tr0ub"4dor`, `Tr0ub\"4dor`, "Tr0ub%224dor", "Hunter2Hunter", "Rk4mT9vB2nX7cQ1wL5", "SMTP_PASS=swordfish",
-		"correct horse battery staple", "j$on-Pass", "Opaque-Value", "St4te-Pass", "FromTheShell1",
+		"correct horse battery staple", "j$on-Pass", "Opaque-Value", "St4te-Pass", "FromTheShell1", "Rk4mT9vB2nX7c", "9vB2nX7cQ1wL5",
 	} {
 		if got := masker.Mask(text); got != Masked {
 			t.Errorf("%q became %q", text, got)
@@ -48,7 +48,7 @@ func TestKnownValuesAreMaskedAndOrdinaryWordsAreNot(t *testing.T) {
 	}
 	for _, text := range []string{
 		"image: postgres", "- POSTGRES_PASSWORD=postgres", `secret ?? "dev-secret-key"`, "postgres://postgres:postgres@db:5432/shop", "db.example.com",
-		"class swordfish", "import storefront", "claude-sonnet-4-5-20250929", "6f1c2a9e-77b3-4d05-9c1e-0a1b2c3d4e5f", "pk4mT9vB2nX7cQ1wL5",
+		"class swordfish", "import storefront", "claude-sonnet-4-5-20250929", "6f1c2a9e-77b3-4d05-9c1e-0a1b2c3d4e5f", "pk8dF3hJ6sZ0yW4uN2",
 		"/etc/app/google.json", "ask-the-team-lead", "listen(8080)", "shop-prod-123456", "vpc-0a1b2c3d4e5f67890", "/home/dev", "dummy",
 	} {
 		if got := masker.Mask(text); got != text {

@@ -4,7 +4,7 @@
 // where it stands in a text. Three readers get three treatments:
 //
 //   - Confined code gets a stand-in of the same form: [Rewrite].
-//   - An agent gets output through a [Masker], which never guesses, since source code passes through it.
+//   - An agent gets output through a [Masker], which does not guess where source code may pass.
 //   - Records and judges get text through [Redact], which does guess.
 package secret
 
@@ -20,10 +20,18 @@ const Masked = "[masked-by" + "-stile]"
 // minMasked keeps a short value from blotting out ordinary words and numbers.
 const minMasked = 6
 
+// pieceSize is how much of a key nothing else would have.
+const pieceSize = 12
+
 // A Masker hides known values, and tokens of well-known shapes.
 type Masker struct {
+	// Guesses has it also hide what stands beside the name of a secret, as [Redact] does. That would spoil source code.
+	Guesses bool
+
 	known  []string // the longest first
 	starts *pairs
+	// pieces are the stretches of the keys among those, by which one is known that has been cut.
+	pieces map[string]bool
 }
 
 // pairs is a set of two-byte starts, by which one pass over a text skips nearly every place.
@@ -44,9 +52,19 @@ func NewMasker(known []string) *Masker {
 	}
 	values = slices.DeleteFunc(values, func(value string) bool { return len(value) < minMasked })
 	slices.SortFunc(values, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
-	m := &Masker{slices.Compact(values), new(pairs)}
+	m := &Masker{known: slices.Compact(values), starts: new(pairs), pieces: map[string]bool{}}
 	for _, value := range m.known {
 		m.starts.add(value)
+		for word := range strings.FieldsFuncSeq(value, func(c rune) bool { return c > '~' || !isAlphanumeric(byte(c)) }) {
+			if !looksRandom(word) {
+				continue
+			}
+			for at := range len(word) - pieceSize + 1 {
+				if piece := word[at : at+pieceSize]; strings.ContainsAny(piece, "0123456789") { // unlike the words in a passphrase
+					m.pieces[piece] = true
+				}
+			}
+		}
 	}
 	return m
 }
@@ -56,7 +74,11 @@ func (m *Masker) Mask(text string) string { return cover(text, m.find(text), Mas
 
 func (m *Masker) find(text string) []span {
 	tokens := slices.DeleteFunc(findShapes(nil, text), func(s span) bool { return isBlank(text[s.start:s.end]) })
-	return slices.Concat(m.findKnown(text), tokens, realURLPasswords(text))
+	if m.Guesses {
+		tooPlain := func(s span) bool { return s.end-s.start < minMasked || text[s.start] == '<' } // which says where the value is
+		tokens = append(tokens, slices.DeleteFunc(find(text), tooPlain)...)
+	}
+	return slices.Concat(m.findKnown(text), m.findPieces(text), tokens, realURLPasswords(text))
 }
 
 // isBlank reports whether a token only shows where one goes, as in a manual or an example file.
@@ -91,6 +113,17 @@ func (m *Masker) findKnown(text string) (found []span) {
 				found = append(found, span{at, at + len(value)})
 				break
 			}
+		}
+	}
+	return found
+}
+
+func (m *Masker) findPieces(text string) (found []span) {
+	for at, run := 0, 0; at < len(text) && len(m.pieces) > 0; at++ {
+		if run++; !isAlphanumeric(text[at]) {
+			run = 0
+		} else if run >= pieceSize && m.pieces[text[at+1-pieceSize:at+1]] {
+			found = append(found, span{at + 1 - pieceSize, at + 1})
 		}
 	}
 	return found

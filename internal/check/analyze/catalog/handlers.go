@@ -33,6 +33,7 @@ var handlers = map[string]func(*match, *Plan){
 	"msbuild":        planMSBuild,
 	"perl":           planPerl,
 	"plain":          planPlain,
+	"projection":     planProjection,
 	"pytest":         planPytest,
 	"query":          planQuery,
 	"sed":            planSed,

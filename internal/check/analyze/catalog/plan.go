@@ -160,6 +160,8 @@ func (m *match) plan() *Plan {
 		m.does = effect.Of(effect.RunKnown, "")
 	}
 	m.does.AsksRegistry = m.does.Rule == effect.RemoteRead && m.is(traitRegistry)
+	m.does.Encodes = m.is(traitEncodes)
+	m.does.Garbles = (m.does.Encodes || m.is(traitCuts) || m.output == Part) && !m.is(traitInPlace)
 	p.Findings = append(append(p.Findings, m.does), m.also...)
 	m.checkProjectPaths(p, all)
 	for _, a := range all {

@@ -12,12 +12,24 @@ import (
 var plainFields = []string{
 	"*name", "*id", "*arn", "*state", "*status", "*reason", "*modified", "*time", "*version", "*revision", "*size", "*timeout",
 	"*handler", "*role", "*family", "*image", "*cpu", "*memory", "*phase", "*fqdn", "*domain", "*serviceurl", "*sha256",
+	"*ip", "*address", "*zone", "*region", "*type", "*timestamp", "*schedule", "url", "status.url", "*config.uri", "*trigger.url", "*count", "*enabled",
 }
 
 // planQuery makes the command a plain read if its JMESPath query picks only plain fields.
 func planQuery(m *match, p *Plan) {
 	queries := m.values("--query")
 	if len(queries) > 0 && !slices.ContainsFunc(queries, mayPickSecret) {
+		p.Findings[0] = effect.Of(effect.RemoteRead, "")
+	}
+}
+
+// planProjection does the same for gcloud's formats, such as value(name,zone.basename()).
+func planProjection(m *match, p *Plan) {
+	formats := m.values("--format")
+	if len(formats) > 0 && !slices.ContainsFunc(formats, func(format effect.Value) bool {
+		_, fields, _ := strings.Cut(format.Text, "(")
+		return mayPickSecret(format.With(regexp.MustCompile(`\.\w+\([^()]*\)|:[^,)]*`).ReplaceAllString(fields, "")))
+	}) {
 		p.Findings[0] = effect.Of(effect.RemoteRead, "")
 	}
 }

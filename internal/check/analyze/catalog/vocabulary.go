@@ -142,6 +142,8 @@ const (
 	traitChainsDirs
 	traitEach
 	traitRegistry
+	traitCuts
+	traitEncodes
 )
 
 // traitNames is in the order of the constants.
@@ -151,7 +153,7 @@ var traitNames = []string{
 	"inverted", "folds-case", "context", "quiet", "in-place", "copy", "move", "link", "symlink", "into", "onto", "no-clobber",
 	"keeps-name", "keeps-path", "slashed-names", "slash-flags", "unread", "falls-back", "saves", "loads-code", "quick-actions", "repoints",
 	"on-page", "reports-page", "nested",
-	"any-word", "any-case", "interactive", "signals", "chains-dirs", "each", "registry",
+	"any-word", "any-case", "interactive", "signals", "chains-dirs", "each", "registry", "cuts", "encodes",
 }
 
 // Form is the shape of what a program prints.
