@@ -89,6 +89,7 @@ func TestOtherPlatforms(t *testing.T) {
 		{mac, effect.Effect{Kind: effect.Write, Path: "/Users/dev/App/.Git/Hooks/a"}, effect.ProtectedShell},
 		{mac, effect.Effect{Kind: effect.Delete, Path: "/private/etc", Tree: &effect.Tree{}}, effect.Catastrophe},
 		{windows, effect.Effect{Kind: effect.Write, Path: "C:/Users/dev/.BASHRC."}, effect.ProtectedShell},
+		{windows, effect.Effect{Kind: effect.Write, Path: "C:/Users/dev/Documents/PowerShell/profile.ps1"}, effect.ProtectedShell},
 		{windows, effect.Effect{Kind: effect.Write, Path: "C:/users/dev/APP/a"}, effect.PathWrite},
 		{windows, effect.Effect{Kind: effect.Delete, Path: "D:/", Tree: &effect.Tree{}}, effect.Catastrophe},
 	} {
