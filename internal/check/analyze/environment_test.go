@@ -79,6 +79,8 @@ func TestTheShellItselfMayShowASecret(t *testing.T) {
 func TestASearchForOneKindOfKeySeeksNoSecret(t *testing.T) {
 	newProject(t).expect(`
 		allow           rg 'install.sh|gpg-key' .
+		allow           rg 'example.com/(install|$)' .
+		secret.project  rg 'install|$' .
 		secret.project  rg 'install.sh|api-key' .
 		secret.project  rg -e '--password' .
 	`)

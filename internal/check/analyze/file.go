@@ -95,6 +95,11 @@ func (a *analysis) locate(at shell.Site, name effect.Value, kind effect.Kind, fo
 		return found
 	case kind == effect.List:
 		unresolved.Rule = effect.PathList
+	case kind == effect.Read && name.From == effect.FromEnv && strings.HasPrefix(name.Text, effect.Hole+"/"):
+		// The sandbox hides every secret under whichever folder the user's variable names. It may also name none.
+		unresolved = effect.Of(effect.UnknownCode, "read under a folder that cannot be worked out")
+		found, _ = a.locations(at.Dir, name.With(name.Text[1:]), follows)
+		found = estimates(found)
 	case kind == effect.Read:
 		unresolved.Kind, unresolved.Rule = effect.Unknown, effect.UnknownPath
 	}

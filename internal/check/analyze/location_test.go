@@ -3,6 +3,8 @@ package analyze_test
 import (
 	"fmt"
 	"testing"
+
+	"github.com/stile/stile/internal/effect"
 )
 
 func TestGlobs(t *testing.T) {
@@ -74,6 +76,20 @@ func TestListings(t *testing.T) {
 		path.unresolved       cat README.md | xargs rm
 		path.unresolved       mkdir -p 'dist/a ../Documents'; find dist | xargs rm -r
 	`)
+}
+
+func TestAReadUnderAnInheritedFolderIsLeftToTheSandbox(t *testing.T) {
+	p := newProject(t)
+	p.expect(`
+		secret.path     cat "$BACKUP/.ssh/id_rsa"
+		secret.project  cat "$APP_DIR/.env"
+		unknown.path    cat "$FILE"
+	`)
+	for _, v := range p.decide(`cat "$OUT_DIR/settings.rs"`).Verdicts {
+		if !v.Action.Runs() && v.Settlers&effect.Sandbox == 0 {
+			t.Errorf("the sandbox cannot settle %s", v.Rule)
+		}
+	}
 }
 
 func TestNumberedNames(t *testing.T) {

@@ -89,10 +89,10 @@ func isLiteral(pattern string) bool { return !strings.ContainsAny(pattern, `\.*+
 
 // readings compiles a pattern as an extended and as a basic expression, since it is not told which the program takes.
 func readings(pattern, flags string) (expressions []*regexp.Regexp) {
-	extended := strings.NewReplacer("\n", "|", `\\`, `\\`, `\<`, `\b`, `\>`, `\b`).Replace(pattern)
-	basic := strings.NewReplacer(`\\`, `\\`, `\|`, "|", `\(`, "(", `\)`, ")", `\{`, "{", `\}`, "}", `\+`, "+", `\?`, "?", "(", `\(`, ")", `\)`).Replace(extended)
+	extended := strings.NewReplacer(`\\`, `\\`, `\<`, `\b`, `\>`, `\b`).Replace(pattern)
+	basic := strings.NewReplacer(`\\`, `\\`, `\|`, "|", `\(`, "(", `\)`, ")", `\{`, "{", `\}`, "}", `\+`, "+", `\?`, "?", "(", `\(`, ")", `\)`, "|", `\|`).Replace(extended)
 	for _, reading := range slices.Compact([]string{extended, basic}) {
-		expression, err := regexp.Compile(flags + reading)
+		expression, err := regexp.Compile(flags + strings.ReplaceAll(reading, "\n", "|"))
 		if err == nil {
 			expressions = append(expressions, expression)
 		} else if strings.Contains(pattern, "(?") {

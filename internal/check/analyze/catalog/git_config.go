@@ -14,7 +14,7 @@ import (
 var harmlessGitKeys = []string{
 	"user.name", "user.email", "user.useconfigonly", "author.*", "committer.*", "color.*", "advice.*", "column.*",
 	"i18n.*", "log.date", "log.decorate", "log.follow", "log.abbrevcommit", "format.pretty", "pretty.*",
-	"status.short", "status.branch", "status.showuntrackedfiles", "init.defaultbranch", "commit.gpgsign",
+	"status.*", "versionsort.*", "index.threads", "init.defaultbranch", "commit.gpgsign",
 	"commit.verbose", "commit.cleanup", "tag.gpgsign", "tag.sort", "branch.sort", "grep.*", "blame.date",
 	"core.quotepath", "core.autocrlf", "core.eol", "core.safecrlf", "core.filemode", "core.abbrev",
 	"core.whitespace", "core.longpaths", "core.commentchar", "core.compression", "core.preloadindex",
@@ -24,7 +24,8 @@ var harmlessGitKeys = []string{
 	"gc.auto", "maintenance.auto", "pack.threads", "protocol.version", "http.postbuffer", "http.version",
 	"http.lowspeedlimit", "http.lowspeedtime", "branch.*.description", "diff.colormovedws", "diff.submodule",
 	"diff.indentheuristic", "diff.interhunkcontext", "diff.relative", "diff.*prefix", "diff.stat*width", "diff.wordregex", "log.mailmap",
-	"log.showroot", "log.diffmerges", "status.relativepaths", "status.renames", "status.aheadbehind", "status.showstash", "gpg.format",
+	"log.showroot", "log.diffmerges", "gpg.format", "format.signoff", "format.subjectprefix", "notes.displayref", "blame.show*",
+	"blame.coloring", "merge.stat", "merge.log", "merge.verbosity", "rebase.stat", "fetch.output", "fetch.showforcedupdates",
 }
 
 func harmlessGitSetting(s git.Setting) bool {
@@ -35,7 +36,7 @@ func harmlessGitSetting(s git.Setting) bool {
 		return s.Value == "" || slices.Contains([]string{"cat", "less", "false"}, s.Value)
 	case s.Key == "core.editor" || s.Key == "sequence.editor":
 		return slices.Contains([]string{"true", ":", "cat"}, s.Value)
-	case slices.Contains([]string{"submodule.recurse", "log.showsignature", "push.gpgsign", "fetch.prune", "push.followtags"}, s.Key):
+	case slices.Contains([]string{"submodule.recurse", "log.showsignature", "push.gpgsign", "fetch.prune", "push.followtags", "rebase.updaterefs"}, s.Key):
 		return s.Value == "false" || s.Value == "0"
 	case s.Key == "core.fsmonitor" || s.Key == "core.usebuiltinfsmonitor" || s.Key == "credential.helper" || s.Key == "diff.external":
 		return s.Value == "" || s.Value == "false"

@@ -156,8 +156,11 @@ func mayShowEnvironment(template effect.Value) bool {
 	})
 }
 
-// planSed joins the -e scripts, since a block may open in one and close in another.
+// planSed joins the -e scripts, since a block may open in one and close in another. One that only deletes text prints a part.
 func planSed(m *match, p *Plan) {
+	if len(m.Args) == 1 && effect.WildcardAny(m.Args[0].Text, "s/*//", "s/*//g") && strings.Count(m.Args[0].Text, "/") == 3 && !strings.Contains(m.Args[0].Text, `\/`) {
+		p.Output = Part
+	}
 	if scripts := m.values("-e", "--expression"); len(scripts) > 1 {
 		p.Texts = slices.DeleteFunc(p.Texts, func(t Text) bool { return !t.InFile })
 		p.Texts = append(p.Texts, Text{Language: Sed, Value: effect.Join(scripts, "\n")})
@@ -190,8 +193,12 @@ func planYq(m *match, p *Plan) {
 	}
 }
 
-// planGrep recognises a filter on the extensions of file names, such as \.(js|ts)$.
+// planGrep recognises a search that picks out numbers, and a filter on the extensions of file names, such as \.(js|ts)$.
 func planGrep(m *match, p *Plan) {
+	if p.Output == Part && len(m.words) == 1 && len(p.Files) == 0 && !m.has("-e", "--regexp", "-F", "--fixed-strings") &&
+		slices.Contains([]string{"[0-9]*", "[0-9]+", `[0-9]\+`, "[0-9][0-9]*", `\d+`}, strings.TrimPrefix(m.words[0].Text, "#")) {
+		p.Output = Plain
+	}
 	onlyMatching := !slices.ContainsFunc(m.Args, func(arg effect.Value) bool { return isFlag(arg) && strings.Trim(arg.Text, "-Ei") != "" })
 	if !onlyMatching || len(m.words) != 1 {
 		return
@@ -226,6 +233,7 @@ func planWhich(m *match, p *Plan) {
 	if len(m.Args) != 1 || len(m.words) != 1 || strings.ContainsAny(m.words[0].Text, `/\`+effect.Hole) || changed {
 		return
 	}
+	p.Prints = new(effect.Opaque(effect.FromEnv).Append(effect.Literal("/" + m.words[0].Text))) // the shell's PATH may be longer than stile's
 	if found, err := exec.LookPath(m.words[0].Text); err == nil {
 		p.Prints = new(effect.Literal(filepath.ToSlash(found)))
 	}

@@ -84,7 +84,7 @@ func (set flagSet) covers(v effect.Var) bool {
 		name, pattern, hasValue := strings.Cut(word, "=")
 		// Some programs, such as npm, take their prefix in any case.
 		named := effect.Wildcard(name, v.Name) || v.Exported && strings.HasSuffix(name, "_*") && effect.Wildcard(name, strings.ToUpper(v.Name))
-		if named && (!hasValue || isOneWord(v.Value) && effect.Wildcard(pattern, v.Value.Text)) {
+		if named && (!hasValue || isOneWord(v.Value) && effect.Wildcard(pattern, v.Value.Text) || strings.ReplaceAll(pattern, "+", " ") == v.Value.Text) {
 			return true
 		}
 	}
