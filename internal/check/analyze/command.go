@@ -208,6 +208,8 @@ func (a *analysis) checkSecrets(cmd shell.Command, plan *catalog.Plan, inputs []
 	case from&effect.FromSecret == 0, hasRule(plan, effect.NetSend):
 	case plan.Client:
 		a.report(cmd.Site, effect.NetSend, "hand a secret variable to a service")
+	case cmd.Stdin != nil && cmd.Stdin.Assignments:
+		a.report(cmd.Site, effect.SecretPrint, "print values from the environment")
 	case len(plan.Runs) == 0, from&fed&effect.FromSecret != 0:
 		a.report(cmd.Site, effect.SecretPrint, "hand a secret variable to a program that may print it")
 	}

@@ -13,7 +13,7 @@ var codeCases = table{
 		"# shutil.rmtree(home)\npass", `db = connect(":memory:"); db.execute("DROP TABLE t")`, `print(base64.b64decode(a))`, `exec(open("a.py").read())`,
 		`items.remove(a)`, `open(expanduser("~/.ssh/id_rsa.pub"))`, `subprocess.run("rm -rf /tmp/a", shell=True)`,
 	},
-	"rm src/old": {`shutil.rmtree("src/old")`, `FileUtils.rm_rf "src/old"`, `fs.rmSync('src/old', { recursive: true })`},
+	"rm:src/old": {`shutil.rmtree("src/old")`, `FileUtils.rm_rf "src/old"`, `fs.rmSync('src/old', { recursive: true })`},
 	"run.harmful": {
 		`shutil.rmtree("../src")`, `os.chdir(a); shutil.rmtree("src")`, `shutil.rmtree("a" + "/b")`,
 		`shutil.rmtree(os.path.expanduser("~/tmp"))`, `require("fs").rmSync(dir, { recursive: true })`, `FileUtils.rm_rf "#{lib}"`,

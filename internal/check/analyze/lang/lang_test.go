@@ -16,7 +16,7 @@ func withHoles(text string) string { return strings.ReplaceAll(text, "§", effec
 
 func summary(r Reading) string {
 	var parts []string
-	for prefix, list := range map[string][]string{"<": r.Reads, ">": r.Writes, ">>": r.Appends, "!": r.Shell, "rm ": r.Removes} {
+	for prefix, list := range map[string][]string{"<": r.Reads, ">": r.Writes, ">>": r.Appends, "!": r.Shell, "rm:": r.Removes} {
 		for _, text := range list {
 			parts = append(parts, prefix+text)
 		}
