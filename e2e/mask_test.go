@@ -62,13 +62,15 @@ func TestClaudeNeverSeesTheSecretOfAFailingCommand(t *testing.T) {
 	c := m.claude(manual,
 		bash("kubectl logs api"), bash("kubectl logs api 2>&1 | tail -n 3; { cat README.md; exit 4; } >kept.txt"), bash("kubectl logs api || cd api"), bash("pwd; cd .."),
 		bash("kubectl get nodes"), bash("git stash -aq -- api && git stash show -p -u; git stash pop -q; false"),
+		bash("grep -r db.example . | rev"),
 	)
 	c.want(0, true, "Exit code 3\nimage: postgres\nknown: "+mask+" "+mask+"\nshaped: "+mask)
 	c.want(1, true, "Exit code 4\nimage: postgres\nknown: "+mask)
 	c.ran(3, m.project+"/api")
 	c.want(4, true, "denied")
+	c.ran(6, "moc.elpmaxe.bd@")
 	c.want(5, true, "+API_KEY="+mask)
-	if strings.Contains(c.model, planted) {
+	if backwards := "0x7qZ0x7qZ"; strings.Contains(c.model, planted) || strings.Contains(c.model, backwards) {
 		t.Errorf("the model saw a secret: %+v", c.results)
 	}
 }
