@@ -12,6 +12,7 @@ import (
 	"github.com/stile/stile/internal/state/audit"
 	"github.com/stile/stile/internal/state/store"
 	"github.com/stile/stile/internal/sys/display"
+	"github.com/stile/stile/internal/tool/eval"
 )
 
 func logCommand() *cobra.Command {
@@ -79,4 +80,25 @@ func printEntry(e store.Entry) error {
 	}
 	_, err := fmt.Printf("%s  %s%s  %s\n", e.CreatedAt.Local().Format(time.DateTime), verdict, padding, display.Line(strings.TrimRight(rest, " ")))
 	return err
+}
+
+func logExportCommand() *cobra.Command {
+	return withRecords(&cobra.Command{
+		Use:   "export",
+		Short: "Add the judged calls to your evaluation set",
+		Long: `Appends each call that a judge saw, and how it ended, to the set that "stile judge eval"
+scores. Your home, login, e-mail and IP addresses, secrets and project names are replaced.
+That goes by patterns, so read the file before you share it.`,
+		Example: "  stile log export",
+	}, func(ctx context.Context, r records, _ []string) error {
+		added, total, err := eval.Export(ctx, r.sys, r.Store)
+		switch {
+		case err != nil:
+		case total == 0:
+			say("No judged call has ended yet.")
+		default:
+			say("%s: %d added, %d in all", r.sys.Abbreviate(eval.SetFile(r.sys)), added, total)
+		}
+		return err
+	})
 }

@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"strings"
 
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/settle/sandbox/launch"
+	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/textfile"
 )
 
 // Result is how a call ended.
@@ -55,4 +59,22 @@ func (e *Event) followBrowser(output string) error {
 	u := &Use{Event: e, Call: e.Call}
 	u.fillUnknown()
 	return e.FollowBrowser(u.Call, output)
+}
+
+// keepNote keeps the decision's note until the call has run. Every host passes
+// words on to its agent then, and not all of them do before.
+func (e *Event) keepNote(call effect.Call, decision *effect.Decision) {
+	if decision.Note != "" && os.WriteFile(e.noteFile(call), []byte(decision.Note), 0o600) != nil {
+		decision.Warnings = append(decision.Warnings, "the agent will not hear the reason for this approval")
+	}
+}
+
+// takeNote returns, once, the note that was kept for the event's call.
+func (e *Event) takeNote() string {
+	note, _ := textfile.Take(e.noteFile(e.Call)) // most calls have none
+	return note
+}
+
+func (e *Event) noteFile(call effect.Call) string {
+	return session.NoteFile(e.System, call.Session, "note", call.ID)
 }

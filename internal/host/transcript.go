@@ -24,6 +24,29 @@ var ErrSubagent = errors.New("a subagent works on the agent's words, not the use
 // ErrNoMessages is the error for a transcript in which the user says nothing.
 var ErrNoMessages = errors.New("the transcript has no message from the user")
 
+// A Transcript is a conversation in a file where each of the user's messages is one row, which holds Mark.
+type Transcript struct {
+	Path, Mark string
+	// Message returns what the user typed in a row, if it is one of theirs.
+	Message func(row gjson.Result) (string, bool)
+}
+
+// UserMessages implements [effect.Conversation].
+func (t Transcript) UserMessages() (said []string, _ error) {
+	for row, err := range Rows(t.Path, Whole, t.Mark) {
+		if err != nil {
+			return nil, err
+		}
+		if text, ok := t.Message(row); ok {
+			said = append(said, text)
+		}
+	}
+	if len(said) == 0 {
+		return nil, ErrNoMessages
+	}
+	return said, nil
+}
+
 // maxRow is the longest row of a transcript, which may hold images.
 const maxRow = 64 << 20
 

@@ -183,6 +183,14 @@ func prepare(_ context.Context, u *host.Use) error {
 	return nil
 }
 
+func transcript(path string) host.Transcript {
+	return host.Transcript{Path: path, Mark: `"user.message"`, Message: func(row gjson.Result) (string, bool) {
+		source := row.Get("data.source").Str // any other is a skill, an agent or Copilot itself
+		typed := (source == "" || source == "user") && !row.Get("agentId").Exists() && !row.Get("data.isAutopilotContinuation").Bool()
+		return row.Get("data.content").Str, typed && row.Get("type").Str == "user.message"
+	}}
+}
+
 // outlined also shows a confined command to Copilot's own rules.
 type outlined struct {
 	effect.Wrapper

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/host"
 	"github.com/stile/stile/internal/settle/sandbox/launch"
@@ -165,10 +167,20 @@ func listsNames(u *host.Use) (host.Tool, bool) {
 
 func prepare(_ context.Context, u *host.Use) error {
 	u.Caller = effect.Caller{Unattended: true, StartDir: u.Event.Call.Dir} // Cursor runs a call whose hook asks
-	if file := u.Get("transcript_path").Str; file != "" && !u.Adopted {
+	if file := u.Get("transcript_path").Str; file != "" && !u.Adopted && !strings.Contains(file, "/subagents/") {
 		u.Caller.Conversation = transcript(file)
 	}
 	return nil
+}
+
+// transcript takes the last query in a row, since Cursor puts what was typed after what it attaches.
+func transcript(path string) host.Transcript {
+	const opening, closing = "<user_query>", "</user_query>"
+	return host.Transcript{Path: path, Mark: opening, Message: func(row gjson.Result) (string, bool) {
+		text, closed := strings.CutSuffix(strings.TrimSpace(row.Get("message.content.0.text").Str), closing)
+		parts := strings.Split(text, opening)
+		return strings.TrimSpace(parts[len(parts)-1]), row.Get("role").Str == "user" && closed && len(parts) > 1
+	}}
 }
 
 type reply struct {

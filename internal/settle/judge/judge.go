@@ -161,20 +161,12 @@ func (j Judge) backend(ctx context.Context) (backend, error) {
 	if j.API != config.Host {
 		return j.client(ctx)
 	}
-	client := model.HostClient{Model: j.Model, Models: j.hostModels}
-	if j.Debug {
-		client.OnReply = func(answer string) { j.logReply(0, answer) }
-	}
-	return client, nil
+	return model.HostClient{Model: j.Model, Models: j.hostModels, OnReply: j.logReply}, nil
 }
 
 func (j Judge) client(ctx context.Context) (model.Client, error) {
 	key, err := model.Key(ctx, j.System, j.Judge)
-	client := model.Client{Judge: j.Judge, Key: key}
-	if j.Debug {
-		client.OnReply = j.logReply
-	}
-	return client, err
+	return model.Client{Judge: j.Judge, Key: key, OnReply: j.logReply}, err
 }
 
 // RepliesFile is where the debug setting keeps the models' replies.
@@ -190,6 +182,7 @@ type rawReply struct {
 
 func (j Judge) logReply(status int, body string) {
 	const limit = 8 << 20
-	// The log is only for debugging, so a failure to write it is ignored.
-	_ = logFile[rawReply]{RepliesFile(j.System), limit}.add(rawReply{time.Now(), j.Name, j.Model, status, secret.Redact(body)})
+	if j.Debug { // so a failure to write it is ignored
+		_ = logFile[rawReply]{RepliesFile(j.System), limit}.add(rawReply{time.Now(), j.Name, j.Model, status, secret.Redact(body)})
+	}
 }

@@ -18,16 +18,9 @@ const (
 	maxPoll  = time.Minute
 )
 
-// A verdict is what a route answers, and the status that it replies with.
-type verdict bool
-
-const (
-	approve verdict = true
-	deny    verdict = false
-)
-
-func (v verdict) status() int {
-	if v == approve {
+// statusAfter is the status of the reply to an answer.
+func statusAfter(approve bool) int {
+	if approve {
 		return http.StatusAccepted // the call has yet to run
 	}
 	return http.StatusOK
@@ -58,7 +51,7 @@ func (s *server) answer(r *http.Request, id string, reply approval.Reply) (store
 	return approval.Answer(r.Context(), s.Store, id, reply)
 }
 
-func (s *server) answerOne(v verdict) handler {
+func (s *server) answerOne(approve bool) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		var body struct {
 			Reason string             `json:"reason"`
@@ -68,17 +61,17 @@ func (s *server) answerOne(v verdict) handler {
 		if err := receive(w, r, &body); err != nil {
 			return err
 		}
-		reply := approval.Reply{Approve: v == approve, Reason: body.Reason, Paths: body.Paths, Grant: body.Grant}
+		reply := approval.Reply{Approve: approve, Reason: body.Reason, Paths: body.Paths, Grant: body.Grant}
 		settled, err := s.answer(r, r.PathValue("id"), reply)
 		if err != nil {
 			return err
 		}
 		// One denied path turns an approval into a denial.
-		return sendData(w, verdict(settled.Status != store.Denied).status(), settled)
+		return sendData(w, statusAfter(settled.Status != store.Denied), settled)
 	}
 }
 
-func (s *server) answerMany(v verdict) handler {
+func (s *server) answerMany(approve bool) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		var body struct {
 			IDs    []string `json:"ids"`
@@ -94,14 +87,14 @@ func (s *server) answerMany(v verdict) handler {
 		}
 		answered := []store.Request{}
 		for _, id := range body.IDs {
-			switch settled, err := s.answer(r, id, approval.Reply{Approve: v == approve, Reason: body.Reason}); {
+			switch settled, err := s.answer(r, id, approval.Reply{Approve: approve, Reason: body.Reason}); {
 			case err == nil:
 				answered = append(answered, settled)
 			case !tooLate(err) && !errors.Is(err, store.ErrNotFound):
 				return err
 			}
 		}
-		return sendData(w, v.status(), answered)
+		return sendData(w, statusAfter(approve), answered)
 	}
 }
 

@@ -23,6 +23,7 @@ type route struct {
 type handler func(http.ResponseWriter, *http.Request) error
 
 func (s *server) routes() []route {
+	const approve, deny = true, false
 	return append(s.teamRoutes(), []route{
 		{"GET /api/me", AllRights, s.showCaller},
 		{"GET /api/approvals", MayRead | MaySubmit, s.listRequests},

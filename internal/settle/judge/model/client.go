@@ -33,7 +33,7 @@ const (
 type Client struct {
 	Judge config.Judge
 	Key   string
-	// OnReply, if set, gets the body of each reply.
+	// OnReply gets the body of each reply.
 	OnReply func(status int, body string)
 }
 
@@ -96,9 +96,7 @@ func (c Client) exchange(ctx context.Context, method, route string, body []byte,
 		return gjson.Result{}, fmt.Errorf("the reply is longer than %d MB", limit>>20)
 	}
 	text := c.withoutKey(string(read))
-	if c.OnReply != nil {
-		c.OnReply(response.StatusCode, text)
-	}
+	c.OnReply(response.StatusCode, text)
 	reply := gjson.Parse(text)
 	switch {
 	case response.StatusCode != http.StatusOK:

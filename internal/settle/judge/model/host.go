@@ -15,8 +15,8 @@ import (
 type HostClient struct {
 	Model  string
 	Models effect.Models
-	// OnReply, if set, gets each answer.
-	OnReply func(answer string)
+	// OnReply gets each answer, with no status.
+	OnReply func(status int, body string)
 }
 
 // Chat is [Client.Chat]. Whether the tool call can be forced is up to the host.
@@ -28,7 +28,7 @@ func (h HostClient) Chat(ctx context.Context, chat Chat) ([]string, error) {
 	if err != nil {
 		return nil, hostError{err}
 	}
-	h.report(strings.Join(arguments, "\n"))
+	h.OnReply(0, strings.Join(arguments, "\n"))
 	return arguments, nil
 }
 
@@ -38,17 +38,11 @@ func (h HostClient) Classify(ctx context.Context, state []byte, questions string
 	if err != nil {
 		return Odds{}, hostError{err}
 	}
-	h.report(string(answers))
+	h.OnReply(0, string(answers))
 	if !gjson.ValidBytes(answers) {
 		return Odds{}, errors.New("the answers are not JSON")
 	}
 	return readOdds(gjson.ParseBytes(answers), questions)
-}
-
-func (h HostClient) report(answer string) {
-	if h.OnReply != nil {
-		h.OnReply(answer)
-	}
 }
 
 // A hostError may quote a server, and with it the host's key.

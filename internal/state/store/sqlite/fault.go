@@ -14,11 +14,8 @@ import (
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
-// Check reads the whole store, if there is one, and returns what is wrong with it.
+// Check reads the whole store, and returns what is wrong with it.
 func Check(ctx context.Context, sys paths.System) error {
-	if Absent(sys) {
-		return nil
-	}
 	st, err := Open(ctx, sys)
 	if err != nil {
 		return err
