@@ -85,3 +85,9 @@ func TestASearchForOneKindOfKeySeeksNoSecret(t *testing.T) {
 		secret.project  rg -e '--password' .
 	`)
 }
+
+func TestDirenvIsNotConfinedAwayFromItsFile(t *testing.T) {
+	p := newProject(t)
+	p.Put("export MODE=dev", ".envrc")
+	p.expect(`secret.project  eval "$(direnv export bash)" && npm test`)
+}
