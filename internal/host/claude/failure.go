@@ -24,7 +24,8 @@ func printsUnforeseen(e *host.Event, r host.Reply) bool {
 
 // masksOnFailure rewrites such a command. No hook can replace the output of one that fails, but Claude Code collects it
 // in a file, which the shell has masked as it exits. The copy of the descriptor outlasts the command's own redirections.
+// The command keeps a line of its own, since a person may be asked about it.
 func masksOnFailure(e *host.Event, command string) string {
 	mask := launch.Quote(append([]string{e.System.Binary, "mask", "--session=" + e.Call.Session}, loss.Printers(command)...))
-	return "[ -f /dev/stdout ] && exec {stile_out}>&1 && " + launch.Quote([]string{"trap", "[ $? = 0 ] || " + mask + " >&$stile_out", "EXIT"}) + "; " + command
+	return "[ -f /dev/stdout ] && exec {stile_out}>&1 && " + launch.Quote([]string{"trap", "[ $? = 0 ] || " + mask + " >&$stile_out", "EXIT"}) + "\n" + command
 }

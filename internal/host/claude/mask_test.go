@@ -266,7 +266,7 @@ func TestOnlyWhatCouldNotBeForeseenIsMaskedOnFailure(t *testing.T) {
 		"docker logs api": true, "curl -f https://example.com": true, "fly deploy": true, "git diff --exit-code": true,
 		"ls; false": false, "git status": false, "git add README.md": false, "docker inspect api": false, "cat .env": false,
 	} {
-		if got := a.shell(command).Get(rewritten).Str; strings.HasSuffix(got, "EXIT; "+command) != want {
+		if got := a.shell(command).Get(rewritten).Str; strings.HasSuffix(got, "EXIT\n"+command) != want {
 			t.Errorf("%s became %q", command, got)
 		}
 	}
