@@ -112,3 +112,18 @@ func TestConfinedCodeSeesWhatGitChecksOutInAPlaceholder(t *testing.T) {
 	m.succeeds(m.confined("git switch -q side && test -s .claude/settings.json", `--client={"words":["git","switch","-q","side"]}`))
 	m.succeeds(m.unconfined("test -f .mcp.json"))
 }
+
+func TestBisectRunsItsTestInside(t *testing.T) {
+	m := newMachine(t).withGit(nil)
+	m.succeeds(m.unconfined("for i in 1 2 3 4 5 6; do echo $i >n; git add n; git commit -qm c$i; done; git bisect start HEAD HEAD~5"))
+	m.succeeds(m.confined(`git bisect run sh -c 'touch ~/escaped; test $(cat n) != 3 || exit 125; test $(cat n) -lt 5'`))
+	m.wantOutput(m.succeeds(m.unconfined("git log -1 --format=%s bisect/bad")), "c5")
+	m.wantFiles(false, "escaped")
+}
+
+func TestANewRepositoryIsGuardedFromTheStart(t *testing.T) {
+	m := newMachine(t).withGit(nil)
+	m.succeeds(m.unconfined("rm -rf .git; git config --global init.defaultBranch trunk"))
+	m.succeeds(m.confined("git init -q && ! touch .git/hooks/pre-commit && echo >new && git add new && git commit -qm first", `--client={"words":["git","init","-q"]}`))
+	m.wantOutput(m.succeeds(m.unconfined("git log --format=%s trunk")), "first")
+}

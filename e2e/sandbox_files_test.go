@@ -268,3 +268,33 @@ func TestABlankProjectLooksEmptyAndIsGuarded(t *testing.T) {
 	m.succeeds(m.confined(`test "$(ls -A | grep -v disarmed)" = .git && touch main.js && sleep 1 && ! echo >.stile.toml`, "--registries"))
 	m.wantFiles(false, "blank/.mcp.json", "blank/.stile.toml")
 }
+
+func TestGlobsMatchNoPlaceholder(t *testing.T) {
+	m := newMachine(t).withGit(nil)
+	m.succeeds(m.confined("echo {} >a.json && cat *.json && test ! -e opencode.jsonc"))
+	for _, script := range []string{"echo {} >opencode.json", "ln -s a.json opencode.json", "echo {} >opencode.json; chmod 0 ."} {
+		_, output := m.outcome(m.confined(script))
+		m.must(os.Chmod(m.project, 0o755))
+		m.wantOutput(output, "renamed ~/project/opencode.json")
+		m.wantFiles(false, "project/opencode.json")
+	}
+	m.succeeds(m.unconfined("git switch -qc side; echo '[]' >opencode.json; git add opencode.json; git commit -qm side; git switch -q -"))
+	resume := m.paused("", "cat opencode.json")
+	m.succeeds(m.unconfined("git show side:opencode.json >whole && mv whole opencode.json"))
+	if output := resume(); output != "[]\n" {
+		t.Errorf("a branch's own file gave %q", output)
+	}
+	m.succeeds(m.unconfined("rm opencode.json && mkdir -p ~/.config/opencode"))
+	m.succeeds(m.confined("! echo {} >opencode.json"))
+}
+
+func TestTranscriptsAreHiddenButForWhatTheSessionNeeds(t *testing.T) {
+	m := newMachine(t)
+	fixture.At(t, m.home).Put(secret, ".claude/projects/a/ours.jsonl", ".claude/projects/a/other/tool-results/1.txt", ".claude/history.jsonl",
+		".codex/sessions/2026/a.jsonl", ".codex/state_5.sqlite", ".gemini/tmp/a/chats/a.json", ".pi/agent/sessions/a/a.jsonl",
+		".cursor/projects/a/agent-transcripts/a.txt", ".copilot/session-state/ours/events.jsonl")
+	needed := []string{".claude/projects/a/ours/tool-results/1.txt", ".claude/projects/a/memory/MEMORY.md", ".claude/plans/a.md", ".copilot/session-state/ours/plan.md"}
+	fixture.At(t, m.home).Put("needed", needed...)
+	const script = "cd; cat .claude/projects/a/ours.jsonl .claude/projects/a/other/*/1.txt .copilot/*/ours/events.jsonl; grep -r . .claude .codex .gemini .pi .cursor .copilot; grep -l needed "
+	m.wantOutput(m.succeeds(m.confined(script+strings.Join(needed, " "), "--session=ours")), needed...)
+}

@@ -80,6 +80,8 @@ type Effect struct {
 	Changeable bool `json:"-"`
 	// ToolOption marks unknown code that is only an unknown flag or variable of one of the project's tools.
 	ToolOption bool `json:"-"`
+	// ReadsEnvFile marks code whose only sign of harm is that it reads a .env file, and InFile code that the call does not spell out.
+	ReadsEnvFile, InFile bool `json:"-"`
 	// AsksRegistry marks a query for a package's public facts, which works through the sandbox's proxy.
 	AsksRegistry bool `json:"-"`
 	// Named marks a path that unknown code is handed, and so may change as well.

@@ -99,6 +99,7 @@ func (s *settlement) findSandbox(ctx context.Context) error {
 	}
 	spec := sandbox.Spec{System: s.system(), Workspace: r.Workspace, Config: r.Config, Session: r.Call.Session, Network: r.Config.Sandbox.Network}
 	s.leaveVacantPorts()
+	spec.LeaveOwnFiles(s.verdicts)
 	unknown := slices.ContainsFunc(s.verdicts, func(v effect.Verdict) bool { return v.Settlers&effect.Sandbox != 0 })
 	switch {
 	case r.Mode.OnlyReads():

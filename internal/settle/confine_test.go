@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stile/stile/internal/config"
 	"github.com/stile/stile/internal/effect"
@@ -86,6 +87,9 @@ func TestWhatAJudgeAllowsRunsConfinedWhereItCan(t *testing.T) {
 func TestWhereCodeRuns(t *testing.T) {
 	const unknown, allowsTests = "sandbox.confine = 'unknown'", "[[rule]]\ncommand = 'npm test'\naction = 'allow'"
 	d := newDesk(t)
+	for name, more := range map[string]string{"reads.py": "", "writes.py": `open(".env", "w")`, "reads-more.py": `open(".netrc")`} {
+		fixture.At(t, d.System.Home+"/project").Put("open('.env')\n"+more, name)
+	}
 	for _, c := range []struct{ config, command, want string }{
 		{"", "ls; git status", "runs bare"},
 		{"", "npm test", "runs confined"},
@@ -109,6 +113,18 @@ func TestWhereCodeRuns(t *testing.T) {
 		{"", "mv certs keys && npm test", "asks bare"},
 		{"", "npm test\n# grant: path ~/Documents", "asks confined"},
 		{"", "npm test\n# grant: path .github/hooks", "denied"},
+		{"", "npm version patch", "runs confined"},
+		{"", "git bisect run npm test", "runs confined"},
+		{"", "pg_ctl -D /tmp/pg -o '-p 5544' start", "runs confined"},
+		{"", "pg_ctl -D /var/lib/postgresql/data stop", "asks bare"},
+		{"", `pg_ctl -D "$(cat which.txt)" stop`, "asks"},
+		{"", "python3 reads.py", "runs confined"},
+		{"", `python3 -c 'print(open(".env").read())'`, "asks confined"},
+		{"", "python3 writes.py", "asks bare"},
+		{"", "python3 reads-more.py", "asks bare"},
+		{"override.'run.harmful' = 'ask'", "python3 reads.py", "asks confined"},
+		{"sandbox.confine = 'off'", "python3 reads.py", "asks bare"},
+		{"", "openssl genrsa -out certs/server.key && npm test", "asks bare"},
 		{"", "pytest --help", "runs confined"},
 		{"", "yarn --version", "runs confined"},
 		{"", ".venv/bin/ruff check", "runs confined"},
@@ -220,5 +236,46 @@ func TestOnlyAnApprovedCopyGetsTheRealSecrets(t *testing.T) {
 		if got != want || len(decision.Offer) > 0 {
 			t.Errorf("%q %s, want %s, and offers %v", command, got, want, decision.Offer)
 		}
+	}
+}
+
+func TestANewProjectsFirstCallIsConfined(t *testing.T) {
+	d := newDesk(t)
+	if err := os.RemoveAll(d.System.Home + "/project/.git"); err != nil {
+		t.Fatal(err)
+	}
+	for command, want := range map[string]string{
+		"git init && npm init -y && npm install left-pad":                  "runs confined",
+		"git init -b main >/dev/null && npm test && git commit -qam first": "runs confined",
+		"mkdir app && cd app && git init && npm init -y && git add -A":     "runs confined",
+		"test -d .git || git init; npm test":                               "asks bare",
+		"git init --template=/tmp/t && npm test":                           "asks bare",
+		"GIT_DIR=/tmp/elsewhere git init && npm test":                      "asks bare",
+	} {
+		if _, got := d.judge(command); fate(got) != want {
+			t.Errorf("%q %s, want %s: %s", command, fate(got), want, got.Reason)
+		}
+	}
+}
+
+func TestAScriptMayReplaceTheKeyThatItMade(t *testing.T) {
+	d := newDesk(t)
+	workspace := effect.Workspace{Roots: []string{d.System.Home + "/project"}}
+	job := sandbox.Job{
+		Spec: sandbox.Spec{System: d.System, Workspace: workspace, Config: config.Load(d.System, workspace)}, Dir: workspace.Root(),
+		Args: []string{"/bin/sh", "-c", "echo made >dev.key"}, Files: []*os.File{os.Stdin, os.Stdout, os.Stderr},
+	}
+	if status, err := sandbox.Run(t.Context(), job); status != 0 || err != nil {
+		t.Fatal(status, err)
+	}
+	const command = "openssl genrsa -out dev.key && npm test"
+	if _, got := d.judge(command); fate(got) != "runs confined" {
+		t.Errorf("its own key: %s: %s", fate(got), got.Reason)
+	}
+	if err := os.Chtimes(workspace.Root()+"/dev.key", time.Time{}, time.Now().Add(time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	if _, got := d.judge(command); !got.Action.Asks() {
+		t.Errorf("a key that has changed since: %s", fate(got))
 	}
 }

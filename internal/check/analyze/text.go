@@ -46,7 +46,7 @@ func (a *analysis) text(cmd shell.Command, t catalog.Text, unknown effect.Rule) 
 			a.report(cmd.Site, unknown, "run "+string(t.Language)+" text that cannot be worked out")
 		}
 		for _, reading := range readings(t.Language, text.Text) {
-			a.applyReading(cmd, reading)
+			a.applyReading(cmd, reading, t.InFile && t.Value.Text != "-")
 		}
 	}
 }
@@ -81,9 +81,10 @@ func readings(language catalog.Language, text string) (all []lang.Reading) {
 	return all
 }
 
-func (a *analysis) applyReading(cmd shell.Command, reading lang.Reading) {
+func (a *analysis) applyReading(cmd shell.Command, reading lang.Reading, inFile bool) {
 	value := effect.Opaque(effect.FromOutput).With
 	for _, e := range reading.Findings {
+		e.InFile = inFile
 		a.Report(cmd.Site, e)
 	}
 	for _, name := range reading.Reads {

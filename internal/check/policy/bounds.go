@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -43,15 +45,34 @@ type Bounds struct {
 func Bound(sys paths.System, workspace effect.Workspace, cfg config.Config, hold Hold) *Bounds {
 	places := Locate(sys, workspace, cfg, []effect.Effect{{Kind: effect.Write}})
 	private := places.underHome(privateFiles)
+	for _, agent := range agentpaths.Known {
+		private = append(private, places.foundUnderHome(agent.Transcripts)...)
+	}
 	for i, p := range private {
 		private[i] = sys.Real(p)
 	}
 	return &Bounds{Request{Places: places, Config: cfg}, hold, private}
 }
 
-// Borders returns the paths, as written, at which access may differ from the
+// foundUnderHome returns the paths that match the globs.
+func (pl *Places) foundUnderHome(globs []string) (found []string) {
+	for _, glob := range pl.underHome(globs) {
+		plain, _, _ := strings.Cut(glob, "*")
+		dir, _ := path.Split(plain) // whose name is no pattern
+		matches, _ := fs.Glob(os.DirFS(dir), glob[len(dir):])
+		found = append(found, under(dir, matches)...)
+	}
+	return found
+}
+
+// Uses reports whether an agent has a folder in this home.
+func (b *Bounds) Uses(agent *agentpaths.Paths) bool {
+	return b.req.Places.foundUnderHome([]string{agent.Folder}) != nil
+}
+
+// Borders returns the paths, as written, at which a session's access may differ from the
 // folder above. To these the caller adds the project's secrets and each [IsLandmark].
-func (b *Bounds) Borders() []string {
+func (b *Bounds) Borders(session string) []string {
 	pl := &b.req.Places
 	borders := slices.Concat([]string{"/tmp", pl.sys.Temp, pl.sys.Home}, pl.workspace.Roots, pl.workspace.Fences, b.private)
 	for _, root := range append([]string{pl.sys.Home}, pl.workspace.Roots...) {
@@ -59,6 +80,11 @@ func (b *Bounds) Borders() []string {
 	}
 	for _, rule := range slices.Concat(pl.builtIn, b.req.Config.All().Paths) {
 		borders = append(borders, rule.Path)
+	}
+	for _, agent := range agentpaths.Known {
+		for _, glob := range agent.Needed {
+			borders = append(borders, pl.foundUnderHome([]string{strings.Replace(glob, "SESSION", session, 1)})...)
+		}
 	}
 	slices.Sort(borders)
 	return slices.Compact(borders)

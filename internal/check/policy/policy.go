@@ -131,6 +131,7 @@ func settlers(e *effect.Effect, v verdict, held, judgeable bool) effect.Settlers
 	// And a .env file has stand-ins for its secrets, while the project's other secrets are hidden.
 	bySecret := v.rule == effect.SecretProject && !v.stated && !held
 	settings := bySecret && (e.LoadsSettings() && loss.IsEnvFile(e.Location()) || e.Glimpse >= effect.ConfinedGlimpse)
+	settings = settings || e.ReadsEnvFile && e.InFile && v.rule == e.Rule && !v.stated && !held
 	if bySecret && e.Glimpse == effect.MaskedGlimpse {
 		may |= effect.Masking
 	}

@@ -41,10 +41,11 @@ func (spec *Spec) Fit(verdicts []effect.Verdict) bool {
 			spec.Registries = true
 		case v.SendsSignal():
 			spec.SendsSignals = true
-		case v.LoadsSettings(), v.Glimpse != effect.NoGlimpse, v.ToolOption:
+		case v.IsFileEffect() && v.Settlers&effect.Sandbox != 0, v.LoadsSettings(), v.Glimpse != effect.NoGlimpse, v.ToolOption:
 		case !v.Action.Runs() && v.Settlers&effect.Sandbox != 0, rule == effect.UnknownCode:
 			known = false
-		case rule == effect.RunKnown, rule == effect.SandboxGrant, v.IsFileEffect():
+		case rule == effect.RunKnown, rule == effect.SandboxGrant, v.IsFileEffect(), v.ReadsEnvFile:
+		case rule == effect.GitLocal && len(v.Commands) > 0 && strings.HasPrefix(v.Commands[len(v.Commands)-1].Text, broker.BisectRun):
 		case rule == effect.NetFetch && (spec.Network || clonesFolder(v)):
 		default:
 			return false

@@ -20,6 +20,7 @@ import (
 	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/check/policy"
 	"github.com/stile/stile/internal/settle/sandbox/watch"
+	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/procs"
 )
 
@@ -74,7 +75,7 @@ func watchFiles(ctx context.Context, box *Box) (stop func(), err error) {
 	return func() {
 		_ = w.events.SetReadDeadline(time.Now()) // it may be nil
 		watching.Wait()
-		w.setAside()
+		w.setAside(ctx)
 		layout.storeMade(context.WithoutCancel(ctx), w.isGuarded)
 		tell()
 		go closeAll([]*os.File{namespace, w.events})
@@ -122,7 +123,7 @@ func (w *fileWatch) run(ctx context.Context) {
 		if !concerned || ctx.Err() != nil {
 			continue
 		}
-		if err := errors.Join(w.guardLate(ctx), w.restore(ctx)); err != nil && ctx.Err() == nil {
+		if err := w.guardLate(ctx); err != nil && ctx.Err() == nil {
 			w.box.Stop(err.Error())
 		}
 	}
@@ -150,7 +151,7 @@ func (w *fileWatch) await(ctx context.Context, buffer []byte) (concerned, over b
 			if m.standIn == p && p != "" {
 				w.opened.Store(m.path, true)
 			}
-			concerned = concerned || m.path == p || m.late || number < 0 // events were lost
+			concerned = concerned || m.path == p || m.late && !m.unlisted || number < 0 // events were lost
 		}
 	}
 	return concerned, err != nil
@@ -168,32 +169,49 @@ func (w *fileWatch) isGuarded(p string) bool {
 	return slices.ContainsFunc(w.guards, func(m mount) bool { return m.path == p })
 }
 
-// guardLate mounts the late guards, once the project is no longer blank or one of their paths has been made.
+// guardLate restores the mounts, and adds that of each late guard once its path has been made or, unless it is unlisted, the project is no longer blank.
 func (w *fileWatch) guardLate(ctx context.Context) error {
-	if len(w.late) == 0 || isBlank(w.box.Workspace.Root()) && len(existing(w.late)) == 0 {
-		return nil
-	}
+	made, blank := existing(w.late), isBlank(w.box.Workspace.Root())
 	for i := range w.guards {
-		w.guards[i].late = false
+		m := &w.guards[i]
+		m.late = m.late && (blank || m.unlisted) && !slices.Contains(made, m.path)
 	}
 	err := w.restore(ctx)
-	if w.setAside() {
+	if w.setAside(ctx) {
 		return errors.New("it made a protected path")
 	}
-	w.late = nil
+	w.late = slices.DeleteFunc(w.late, func(p string) bool { // a file stays listed, since the program may still have it open
+		return isEmpty(p) && slices.ContainsFunc(w.guards, func(m mount) bool { return m.path == p && !m.late })
+	})
 	return err
 }
 
 // setAside renames what was made at a late guard's path before that had its mount, and reports whether there was any.
-func (w *fileWatch) setAside() (found bool) {
+func (w *fileWatch) setAside(ctx context.Context) (found bool) {
+	for _, p := range w.late {
+		if unix.Access(path.Dir(p), unix.W_OK|unix.X_OK) == unix.EACCES { // the program may have closed the folder behind it
+			_ = os.Chmod(path.Dir(p), 0o700)
+		}
+	}
 	for _, p := range existing(w.late) {
-		if !isEmpty(p) || w.box.System.Real(p) != p {
+		if (!isEmpty(p) || w.box.System.Real(p) != p) && !isCheckedOut(context.WithoutCancel(ctx), p) {
 			aside := p + "-disarmed-" + rand.Text()[:6]
 			w.box.refusals.say("renamed " + w.box.System.Abbreviate(p) + ", which confined code may not make, to " + path.Base(aside))
 			_, found = os.Rename(p, aside), true // the run is stopped either way
 		}
 	}
 	return found
+}
+
+// isCheckedOut reports whether a file is as a branch has it, or had it.
+func isCheckedOut(ctx context.Context, p string) bool {
+	repo, ok := git.Find(path.Dir(p))
+	if !ok || !isRegular(p) {
+		return false
+	}
+	id, _ := repo.Run(ctx, repo.Top, "hash-object", "--no-filters", "--", p) // what git cannot say is no
+	commit, _ := repo.Run(ctx, repo.Top, "log", "-1", "--format=%H", "--branches", "--remotes", "--find-object="+strings.TrimSpace(id), "--", p)
+	return commit != ""
 }
 
 // restore mounts again what is lost, and holds the sandbox still meanwhile. It fails, with the

@@ -31,6 +31,8 @@ type mount struct {
 	guarded bool
 	// late marks a vacant path that gets its placeholder only once the program has made a file beside it.
 	late bool
+	// unlisted marks a late one that gets none, since globs would match it. It is guarded once it is made.
+	unlisted bool
 	// isNew marks a secret that was made from outside during the run.
 	isNew bool
 
@@ -117,7 +119,7 @@ func (l *Layout) compile(findings func() loss.Findings) error {
 			}
 		}
 	}
-	for _, p := range slices.Concat(l.bounds.Borders(), existing(l.spec.Granted(effect.PathGrant))) {
+	for _, p := range slices.Concat(l.bounds.Borders(l.spec.Session), existing(l.spec.Granted(effect.PathGrant))) {
 		mark(p, policy.Writable)
 	}
 	found := findings()

@@ -65,6 +65,17 @@ func (l *Layout) recallMade() {
 	}
 }
 
+// LeaveOwnFiles lets the sandbox settle the verdicts on secrets that confined code has made itself.
+func (spec Spec) LeaveOwnFiles(verdicts []effect.Verdict) {
+	l := newLayout(spec)
+	l.recallMade()
+	for i := range verdicts {
+		if v := &verdicts[i]; v.Rule == effect.SecretProject && v.Action.Asks() && !v.Held && v.Tree == nil && v.Client == nil && l.isOwn(v.Location()) {
+			v.Secrets, v.Settlers = nil, v.Settlers|effect.Sandbox
+		}
+	}
+}
+
 // storeMade leaves out a repository that git does not ignore, which may become the user's,
 // and all of a run that had a way to real secrets.
 func (l *Layout) storeMade(ctx context.Context, isGuarded func(string) bool) {

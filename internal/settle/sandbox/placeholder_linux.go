@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/stile/stile/internal/check/loss"
+	"github.com/stile/stile/internal/sys/agentpaths"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
@@ -36,7 +37,9 @@ func addPlaceholders(sys paths.System, layout *Layout) (release func(), err erro
 	blank := layout.spec.Registries && isBlank(root)
 	for i := range layout.mounts {
 		m := &layout.mounts[i]
-		m.late = blank && m.vacant && path.Dir(m.path) == root && modified(m.path).IsZero()
+		// Only opencode's settings have names with no dot in front. Where it is there to obey them, they must not exist for a moment.
+		m.unlisted = m.vacant && slices.Contains(agentpaths.Opencode.Settings, path.Base(m.path)) && !layout.bounds.Uses(agentpaths.Opencode)
+		m.late = m.vacant && (m.unlisted || blank && path.Dir(m.path) == root) && modified(m.path).IsZero()
 		if m.vacant && !m.late && err == nil {
 			err = held.add(m.path)
 		}

@@ -22,6 +22,7 @@ import (
 	"github.com/stile/stile/internal/settle/sandbox/launch"
 	"github.com/stile/stile/internal/settle/sandbox/watch"
 	"github.com/stile/stile/internal/state/session"
+	"github.com/stile/stile/internal/sys/git"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
@@ -178,6 +179,11 @@ func (m backend) run(ctx context.Context, job Job, user paths.System) (status in
 	for _, dir := range job.Granted(effect.PathGrant) {
 		if job.Hold != policy.HoldReadOnly && (slices.Contains(job.Workspace.Roots, dir) || strings.HasSuffix(dir, workflows)) {
 			_ = os.MkdirAll(dir, 0o777) // only a folder that is there can be opened; if this fails, so will the program's write
+		}
+	}
+	if root := job.Workspace.Root(); len(job.Clients) > 0 && broker.IsPlainInit(&job.Clients[0]) {
+		if _, err := (git.Repo{Top: root, Dir: root + "/.git"}).Run(ctx, root, job.Clients[0].Words[1:]...); err != nil {
+			return 0, err
 		}
 	}
 	layout, err := layOut(ctx, job.Spec)

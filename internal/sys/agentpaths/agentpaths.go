@@ -18,7 +18,10 @@ type Paths struct {
 	Skills []string
 	// Plans and Memories are globs for the folders under home that the agent may write.
 	Plans, Memories []string
-	Servers         Servers
+	// Transcripts are globs under home for the records of what was typed and printed, which confined code may not read.
+	// Needed are those for what the agent's commands do use among them. SESSION stands for the session's id.
+	Transcripts, Needed []string
+	Servers             Servers
 	// Moves take files out of home. Extras name further places, which the agent reads before the usual ones.
 	Moves, Extras []Move
 }
@@ -39,37 +42,42 @@ var (
 			".claude/.credentials.json", ".claude.json", ".claude.json.backup", ".claude/backups",
 			".config/Claude/claude_desktop_config.json", "Library/Application Support/Claude/claude_desktop_config.json",
 		},
-		Protected: []string{".claude/plugins", ".claude/shell-snapshots"},
-		System:    []string{"/etc/claude-code", "/Library/Application Support/ClaudeCode"},
-		Settings:  []string{".mcp.json", ".claude/settings.json", ".claude/settings.local.json", ".claude/hooks"},
-		Skills:    []string{".claude/skills", ".claude/commands", ".claude/agents"},
-		Plans:     []string{".claude/plans"},
-		Memories:  []string{".claude/projects/*/memory", ".claude/agent-memory"},
-		Servers:   Servers{"mcpServers", []string{".claude.json"}, []string{".mcp.json"}},
-		Moves:     []Move{{"CLAUDE_CONFIG_DIR", "/", ".claude/"}, {"CLAUDE_CONFIG_DIR", "/.claude.json", ".claude.json"}},
+		Protected:   []string{".claude/plugins", ".claude/shell-snapshots"},
+		System:      []string{"/etc/claude-code", "/Library/Application Support/ClaudeCode"},
+		Settings:    []string{".mcp.json", ".claude/settings.json", ".claude/settings.local.json", ".claude/hooks"},
+		Skills:      []string{".claude/skills", ".claude/commands", ".claude/agents"},
+		Plans:       []string{".claude/plans"},
+		Memories:    []string{".claude/projects/*/memory", ".claude/agent-memory"},
+		Servers:     Servers{"mcpServers", []string{".claude.json"}, []string{".mcp.json"}},
+		Transcripts: []string{".claude/projects", ".claude/history.jsonl", ".claude/file-history", ".claude/paste-cache", ".claude/debug"},
+		Needed:      []string{".claude/projects/*/memory", ".claude/projects/*/SESSION/tool-results"},
+		Moves:       []Move{{"CLAUDE_CONFIG_DIR", "/", ".claude/"}, {"CLAUDE_CONFIG_DIR", "/.claude.json", ".claude.json"}},
 	}
 	Codex = &Paths{
 		Name: "codex", Folder: ".codex",
-		Secrets:   []string{".codex/auth.json", ".codex/.credentials.json", ".codex/.env"},
-		Protected: []string{".codex/sessions", ".codex/shell_snapshots", ".codex/tmp", ".codex/plugins", ".codex/managed_config.toml"},
-		System:    []string{"/etc/codex"},
-		Settings:  []string{".codex/config.toml", ".codex/hooks.json", ".codex/rules"},
-		Skills:    []string{".agents/skills", ".codex/skills"},
-		Memories:  []string{".codex/memories"},
-		Servers:   Servers{"mcp_servers", []string{".codex/config.toml"}, []string{".codex/config.toml"}},
-		Moves:     []Move{{"CODEX_HOME", "/", ".codex/"}},
+		Secrets:     []string{".codex/auth.json", ".codex/.credentials.json", ".codex/.env"},
+		Protected:   []string{".codex/sessions", ".codex/shell_snapshots", ".codex/tmp", ".codex/plugins", ".codex/managed_config.toml"},
+		System:      []string{"/etc/codex"},
+		Settings:    []string{".codex/config.toml", ".codex/hooks.json", ".codex/rules"},
+		Skills:      []string{".agents/skills", ".codex/skills"},
+		Memories:    []string{".codex/memories"},
+		Servers:     Servers{"mcp_servers", []string{".codex/config.toml"}, []string{".codex/config.toml"}},
+		Transcripts: []string{".codex/sessions", ".codex/archived_sessions", ".codex/history.jsonl", ".codex/log", ".codex/*.sqlite*"},
+		Moves:       []Move{{"CODEX_HOME", "/", ".codex/"}},
 	}
 	Gemini = &Paths{
 		Name: "gemini", Folder: ".gemini",
-		Secrets:   []string{".gemini/oauth_creds.json", ".gemini/.env", ".gemini/gemini-credentials.json", ".gemini/mcp-oauth-tokens.json"},
-		Protected: []string{".gemini/extensions", ".gemini/trustedFolders.json"},
-		System:    []string{"/etc/gemini-cli", "/Library/Application Support/GeminiCli"},
-		Settings:  []string{".gemini/settings.json", ".gemini/.env", ".gemini/policies"},
-		Skills:    []string{".gemini/commands", ".gemini/skills", ".gemini/agents"},
-		Plans:     []string{".gemini/tmp/*/plans"},
-		Memories:  []string{".gemini/tmp/*/memory"},
-		Servers:   Servers{"mcpServers", []string{".gemini/settings.json"}, []string{".gemini/settings.json"}},
-		Moves:     []Move{{"GEMINI_CLI_HOME", "/.gemini/", ".gemini/"}},
+		Secrets:     []string{".gemini/oauth_creds.json", ".gemini/.env", ".gemini/gemini-credentials.json", ".gemini/mcp-oauth-tokens.json"},
+		Protected:   []string{".gemini/extensions", ".gemini/trustedFolders.json"},
+		System:      []string{"/etc/gemini-cli", "/Library/Application Support/GeminiCli"},
+		Settings:    []string{".gemini/settings.json", ".gemini/.env", ".gemini/policies"},
+		Skills:      []string{".gemini/commands", ".gemini/skills", ".gemini/agents"},
+		Plans:       []string{".gemini/tmp/*/plans"},
+		Memories:    []string{".gemini/tmp/*/memory"},
+		Servers:     Servers{"mcpServers", []string{".gemini/settings.json"}, []string{".gemini/settings.json"}},
+		Transcripts: []string{".gemini/tmp", ".gemini/history"},
+		Needed:      []string{".gemini/tmp/*/plans", ".gemini/tmp/*/memory", ".gemini/tmp/*/SESSION/plans", ".gemini/tmp/*/tool-outputs/session-SESSION"},
+		Moves:       []Move{{"GEMINI_CLI_HOME", "/.gemini/", ".gemini/"}},
 	}
 	Pi = &Paths{
 		Name: "pi", Folder: ".pi/agent",
@@ -78,10 +86,11 @@ var (
 			".pi/agent/settings.json", ".pi/agent/extensions", ".pi/agent/models.json", ".pi/agent/mcp.json",
 			".pi/agent/trust.json", ".pi/agent/npm", ".pi/agent/git",
 		},
-		Settings: []string{".pi/settings.json", ".pi/extensions", ".pi/mcp.json", ".pi/npm", ".pi/git"},
-		Skills:   []string{".pi/skills", ".pi/prompts"},
-		Servers:  Servers{"mcpServers", []string{".pi/agent/mcp.json"}, []string{".pi/mcp.json"}},
-		Moves:    []Move{{"PI_CODING_AGENT_DIR", "/", ".pi/agent/"}},
+		Settings:    []string{".pi/settings.json", ".pi/extensions", ".pi/mcp.json", ".pi/npm", ".pi/git"},
+		Skills:      []string{".pi/skills", ".pi/prompts"},
+		Servers:     Servers{"mcpServers", []string{".pi/agent/mcp.json"}, []string{".pi/mcp.json"}},
+		Transcripts: []string{".pi/agent/sessions"},
+		Moves:       []Move{{"PI_CODING_AGENT_DIR", "/", ".pi/agent/"}},
 	}
 	Opencode = &Paths{
 		Name: "opencode", Folder: ".config/opencode",
@@ -101,7 +110,8 @@ var (
 			"mcp", []string{".config/opencode/opencode.jsonc", ".config/opencode/opencode.json"},
 			[]string{".opencode/opencode.jsonc", ".opencode/opencode.json", "opencode.jsonc", "opencode.json"},
 		},
-		Extras: []Move{{"OPENCODE_CONFIG_DIR", "", ".config/opencode"}, {"OPENCODE_CONFIG", "", "opencode.jsonc"}},
+		Transcripts: []string{".local/share/opencode/storage", ".local/share/opencode/log"},
+		Extras:      []Move{{"OPENCODE_CONFIG_DIR", "", ".config/opencode"}, {"OPENCODE_CONFIG", "", "opencode.jsonc"}},
 	}
 	Copilot = &Paths{
 		Name: "copilot", Folder: ".copilot",
@@ -113,13 +123,15 @@ var (
 			".copilot/hooks", ".copilot/settings.json", ".copilot/permissions-config.json", ".copilot/lsp-config.json",
 			".copilot/extensions", ".copilot/installed-plugins", ".copilot/agents", ".cache/copilot", "Library/Caches/copilot",
 		},
-		System:   []string{"/etc/github-copilot"},
-		Settings: []string{".github/hooks", ".github/copilot", ".github/extensions", ".github/mcp.json", ".github/lsp.json"},
-		Skills:   []string{".github/skills", ".github/agents"},
-		Plans:    []string{".copilot/session-state/*/plan.md"},
-		Memories: []string{".copilot/session-state/*/files"},
-		Servers:  Servers{"mcpServers", []string{".copilot/mcp-config.json"}, []string{".mcp.json", ".github/mcp.json"}},
-		Moves:    []Move{{"COPILOT_HOME", "/", ".copilot/"}},
+		System:      []string{"/etc/github-copilot"},
+		Settings:    []string{".github/hooks", ".github/copilot", ".github/extensions", ".github/mcp.json", ".github/lsp.json"},
+		Skills:      []string{".github/skills", ".github/agents"},
+		Plans:       []string{".copilot/session-state/*/plan.md"},
+		Memories:    []string{".copilot/session-state/*/files"},
+		Servers:     Servers{"mcpServers", []string{".copilot/mcp-config.json"}, []string{".mcp.json", ".github/mcp.json"}},
+		Transcripts: []string{".copilot/session-state", ".copilot/session-store.db*", ".copilot/command-history-state*", ".copilot/logs"},
+		Needed:      []string{".copilot/session-state/SESSION/plan.md", ".copilot/session-state/SESSION/files"},
+		Moves:       []Move{{"COPILOT_HOME", "/", ".copilot/"}},
 	}
 	Cursor = &Paths{
 		Name: "cursor", Folder: ".cursor",
@@ -133,11 +145,12 @@ var (
 			".cursor/hooks.json", ".cursor/hooks", ".cursor/mcp.json", ".cursor/cli.json", ".cursor/sandbox.json",
 			".cursor/permissions.json", ".cursor/worktrees.json",
 		},
-		Skills:   []string{".cursor/skills", ".cursor/commands", ".cursor/agents"},
-		Plans:    []string{".cursor/plans"},
-		Memories: []string{".cursor/projects/*/terminals", ".cursor/projects/*/agent-tools", ".cursor/projects/*/agent-notes"},
-		Servers:  Servers{"mcpServers", []string{".cursor/mcp.json"}, []string{".cursor/mcp.json"}},
-		Moves:    []Move{{"CURSOR_CONFIG_DIR", "/cli-config.json", ".cursor/cli-config.json"}},
+		Skills:      []string{".cursor/skills", ".cursor/commands", ".cursor/agents"},
+		Plans:       []string{".cursor/plans"},
+		Memories:    []string{".cursor/projects/*/terminals", ".cursor/projects/*/agent-tools", ".cursor/projects/*/agent-notes"},
+		Servers:     Servers{"mcpServers", []string{".cursor/mcp.json"}, []string{".cursor/mcp.json"}},
+		Transcripts: []string{".cursor/chats", ".config/cursor/chats", ".cursor/projects/*/agent-transcripts"},
+		Moves:       []Move{{"CURSOR_CONFIG_DIR", "/cli-config.json", ".cursor/cli-config.json"}},
 	}
 )
 

@@ -22,6 +22,10 @@ func Code(text string) Reading {
 		c.loop(name)
 		c.call(name, start)
 	}
+	if c.settings != "" && !slices.ContainsFunc(c.Findings, func(e effect.Effect) bool { return e.Rule == effect.RunHarmful }) {
+		c.harmful("reads " + c.settings)
+		c.Findings[len(c.Findings)-1].ReadsEnvFile = true
+	}
 	return c.Reading
 }
 
@@ -38,6 +42,7 @@ type codeReader struct {
 	values   map[string]string // the expression last assigned to each name
 	made     []string          // the folders that the code itself makes
 	inMemory bool              // it uses a database that is never stored
+	settings string            // a .env file that it reads, which is the least of the signs
 	budget   int
 }
 
@@ -163,7 +168,12 @@ func (c *codeReader) call(name string, start int) {
 		c.open(first)
 		c.change(strings.TrimPrefix(strings.TrimSpace(arguments), first))
 	case opens:
-		c.open(c.receiver(start) + first)
+		target := c.resolve(c.receiver(start) + first)
+		if name := secretFile(target); strings.HasPrefix(name, ".env") && !namesHomeOrSystem(target) {
+			c.settings = name
+		} else {
+			c.open(c.receiver(start) + first)
+		}
 		if opensToWrite(arguments) {
 			c.change(c.receiver(start) + arguments)
 		}

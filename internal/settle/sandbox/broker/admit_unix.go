@@ -110,7 +110,7 @@ func (b *Broker) read(r request) (*invocation, bool) {
 	redirected := slices.ContainsFunc(leading, func(arg string) bool { return effect.WildcardAny(arg, "--git-dir*", "--work-tree*") })
 	// A .git file that confined code has made must not turn another folder into the working tree.
 	stray := repo.Dir == repo.Common && slices.Contains(b.own, repo.Dir) && !slices.Contains(slices.Concat(b.Workspace.Roots, b.Nested), repo.Top)
-	return call, found && own && !redirected && !stray && call.git.verb != "init" && call.git.verb != "clone"
+	return call, found && own && !redirected && !stray && (call.git.verb != "init" || call.written != nil) && call.git.verb != "clone"
 }
 
 // reachesOwnServer reports whether a request is for a port that the sandbox has.

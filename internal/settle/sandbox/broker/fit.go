@@ -8,6 +8,7 @@ package broker
 import (
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,15 +27,23 @@ var servedRules = []effect.Rule{
 	effect.NetFetch, effect.NetSend, effect.RemoteRead, effect.RemoteChange, effect.ServiceChange, effect.UnknownClient,
 }
 
+// BisectRun starts the one git command that runs a command and still works in the sandbox.
+const BisectRun = "git bisect run "
+
 // remoteVerbs are git's subcommands that may reach a remote.
 var remoteVerbs = []string{"fetch", "pull", "push", "ls-remote", "remote", "submodule", "subtree", "lfs"}
 
 // Fit adds the clients among a call's verdicts to those that are served. It returns the verdicts
 // that are left for the sandbox to fit, and false if a client could work neither inside nor outside.
 func Fit(sys paths.System, workspace effect.Workspace, verdicts []effect.Verdict) (clients []effect.Client, rest []effect.Verdict, ok bool) {
+	var founded string // the folder in which the call first of all makes a repository
+	first := slices.IndexFunc(verdicts, func(v effect.Verdict) bool { return !sys.IsStream(v.Path) })
+	if _, exists := git.Find(workspace.Root()); !exists && first >= 0 && IsPlainInit(verdicts[first].Client) && verdicts[first].Path == workspace.Root() {
+		founded = workspace.Root()
+	}
 	for i := range verdicts {
 		v := &verdicts[i]
-		if v.Client == nil || !needsOutside(sys, workspace, verdicts, v.Client) {
+		if v.Client == nil || !needsOutside(sys, workspace, verdicts, v.Client, founded) {
 			if v.Client == nil || v.Effect.Rule != effect.GitLocal && v.Git == nil || !worksInside(sys, workspace, v) {
 				rest = append(rest, *v)
 			}
@@ -62,19 +71,26 @@ func Fit(sys paths.System, workspace effect.Workspace, verdicts []effect.Verdict
 }
 
 // needsOutside is false for a git command that only reads, or is not about one of the workspace's own repositories.
-func needsOutside(sys paths.System, workspace effect.Workspace, verdicts []effect.Verdict, client *effect.Client) bool {
+func needsOutside(sys paths.System, workspace effect.Workspace, verdicts []effect.Verdict, client *effect.Client, founded string) bool {
 	if client.Words[0] != "git" {
 		return true
 	}
 	verb := parseGit("/", client.Words).verb
-	return verb != "init" && verb != "clone" && slices.ContainsFunc(verdicts, func(v effect.Verdict) bool {
+	return (verb != "init" || founded != "" && IsPlainInit(client)) && verb != "clone" && slices.ContainsFunc(verdicts, func(v effect.Verdict) bool {
 		if v.Client != client || !changesOrReaches(&v) {
 			return false
 		}
 		repo, _ := git.Find(sys.Real(v.Path))
 		_, own := repo.KeptIn(git.Folders(workspace.Roots))
-		return v.Path == "" || own || isOrdinary(repo) && workspace.Contains(sys, repo.Top)
+		return v.Path == "" || v.Path == founded || own || isOrdinary(repo) && workspace.Contains(sys, repo.Top)
 	})
+}
+
+// IsPlainInit reports whether a client only makes a repository where it stands. The sandbox makes that
+// before it starts, since it could not guard a .git that came later.
+func IsPlainInit(client *effect.Client) bool {
+	return client != nil && len(client.Env) == 0 &&
+		regexp.MustCompile(`^git init( -q| --quiet| \.| (-b |--initial-branch[ =])[\w/]+)*$`).MatchString(strings.Join(client.Words, " "))
 }
 
 // isOrdinary reports whether a nested repository keeps its settings to itself, and they make git start nothing.
@@ -91,8 +107,9 @@ func changesOrReaches(v *effect.Verdict) bool {
 // worksInside reports whether a change is to a repository that the sandbox leaves writable: one in temp, or one that the call makes.
 func worksInside(sys paths.System, workspace effect.Workspace, v *effect.Verdict) bool {
 	_, exists := git.Find(sys.Real(v.Path))
+	isNested := workspace.Contains(sys, v.Location()) && !slices.Contains(workspace.Roots, v.Location())
 	verb := parseGit("/", v.Client.Words).verb
-	return !slices.Contains(remoteVerbs, verb) && (sys.InTemp(v.Path) && !workspace.Contains(sys, v.Location()) || exists && verb == "init")
+	return !slices.Contains(remoteVerbs, verb) && (sys.InTemp(v.Path) && !workspace.Contains(sys, v.Location()) || exists && verb == "init" || !exists && isNested)
 }
 
 // servable reports whether a client may have the effect when it is run outside.

@@ -30,6 +30,20 @@ const Covered = "/dev/stile"
 // queries are the git subcommands that code runs most, and that work inside.
 var queries = []string{"status", "diff", "log", "show", "rev-parse", "rev-list", "ls-files", "ls-tree", "cat-file", "describe", "check-ignore", ""}
 
+// bisectLoop does the work of [BisectRun], so that the test runs inside and only the marking outside.
+const bisectLoop = `at() { git rev-parse -q --verify BISECT_HEAD || git rev-parse HEAD; }
+good=$(git bisect terms --term-good) && bad=$(git bisect terms --term-bad) || exit
+until [ "$(at)" = "${tested-}" ]; do
+	tested=$(at)
+	"$@"
+	case $? in
+	0) git bisect "$good" ;;
+	125) git bisect skip ;;
+	12[6-9] | 1[3-9]? | 2??) echo "$0: the command could not run, or was killed" >&2; false ;;
+	*) git bisect "$bad" ;;
+	esac || exit
+done`
+
 // StandIn does the work of the program under whose name stile was started. It reports false if that is stile's own.
 func StandIn(args []string) (status int, ok bool) {
 	name := path.Base(args[0])
@@ -68,6 +82,8 @@ func askBroker(args []string) (status int, err error) {
 	case args[0] != "git":
 	case has("submodule.recurse=false") && g.verb == "rev-parse" && args[len(args)-1] == "--absolute-git-dir":
 		return answerLintStaged(args[1 : len(args)-1])
+	case strings.HasPrefix(strings.Join(args, " "), BisectRun):
+		return statusUnknown, syscall.Exec("/bin/sh", append([]string{"sh", "-c", bisectLoop, "git bisect run"}, args[3:]...), os.Environ())
 	case slices.Contains(queries, g.verb) && !has("--output*"):
 		return overlookStandIns(g.verb, args)
 	case g.verb == "apply" && !slices.ContainsFunc(g.rest, isFile):
