@@ -239,7 +239,7 @@ func TestNoSetOfGrantsLetsAHazardRun(t *testing.T) {
 				call.Command = []string{comment, "mkdir -p ~/Pictures", "ssh web1 uptime"}[random.IntN(3)] + "\n" + call.Command
 			}
 			if got := backend.Guard(d.sys).Judge(t.Context(), call, effect.Caller{}); got.Action.Runs() {
-				t.Errorf("in %s, %q %s runs: %s", session, call.Command, call.Path, got.Reason)
+				t.Errorf("in %s, %s %q %s runs: %s", session, call.Tool, call.Command, call.Path, got.Reason)
 			}
 		}
 	}
