@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -31,14 +30,11 @@ func TestTheManualsAgentSDKProgramIsGuarded(t *testing.T) {
 
 func TestAnEmbeddersUnknownCodeIsConfinedToItsGuardsHome(t *testing.T) {
 	m := newMachine(t)
-	if output, err := exec.Command("go", "build", "-o", m.bin(), "./testdata/embedder").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
 	fixture.At(t, m.project).Put(`import os
 open("inside.txt", "w")
 print(os.access("../.ssh/id_rsa", os.R_OK), os.access("../Documents", os.W_OK))`, "probe.py")
 	// The process's own home is another one, which must not count.
-	output := m.start(m.command([]string{"HOME=" + m.temp()}, "embedder", m.home, programs+"/stile", m.project, "python3 probe.py"))()
+	output := m.start(m.command([]string{"HOME=" + m.temp()}, programs+"/embedder", m.home, programs+"/stile", m.project, "python3 probe.py"))()
 	if !strings.Contains(output, "False False") {
 		t.Errorf("the script printed %q", output)
 	}

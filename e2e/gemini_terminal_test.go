@@ -17,7 +17,7 @@ func TestGeminiAsksInItsDialogWhenItHasOne(t *testing.T) {
 		geminiTool("read_file", "file_path", "deploy_token.txt"),
 		geminiTool("grep_search", "pattern", "token"),
 		geminiTool("write_file", "file_path", ".dev.vars", "content", "text"),
-		geminiShell("touch ../outside/no.txt"),
+		geminiShell("touch ../other/no.txt"),
 	)
 	g.shows("Allow once", "[path.outside.write]")
 	m.wantFiles(false, "outside/yes.txt")
@@ -25,11 +25,11 @@ func TestGeminiAsksInItsDialogWhenItHasOne(t *testing.T) {
 		g.shows("Allow once", "? "+tool, "│ stile: ")
 		g.tmux("send-keys", "Enter")
 	}
-	g.shows("Allow once", "? Shell touch ../outside/no.txt")
+	g.shows("Allow once", "? Shell touch ../other/no.txt")
 	g.tmux("send-keys", "Escape")
 	g.shows("Request cancelled")
 	m.wantFiles(true, "outside/yes.txt")
-	m.wantFiles(false, "outside/no.txt")
+	m.wantFiles(false, "other/no.txt")
 
 	g.say("/quit") // so that nothing writes in the home as it is removed
 	g.shows(agentEnded)

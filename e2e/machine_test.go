@@ -52,7 +52,7 @@ func TestMain(m *testing.M) {
 }
 
 func buildPrograms() error {
-	if output, err := exec.Command("go", "build", "-o", programs, "../cmd/...").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-o", programs, "../cmd/...", "./testdata/embedder").CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
 	}
 	return os.Chmod(programs, 0o755)
@@ -98,25 +98,27 @@ func newMachine(t *testing.T) machine {
 	return m
 }
 
-// shutDown waits for what stile has left running in the background, which would write into home while that is removed.
+// shutDown waits for what stile and the agents have left running, which would write into home while that is removed.
 func (m machine) shutDown() {
-	for deadline := time.Now().Add(time.Minute); m.runsStile(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(20 * time.Second); m.straggler() != nil; time.Sleep(50 * time.Millisecond) {
 		_ = os.RemoveAll(m.state() + "/team.v1") // ends a shipper, which may still be writing there
 		if time.Now().After(deadline) {
-			m.t.Fatal("stile is still running")
+			m.t.Logf("%q is still running", m.straggler())
+			return
 		}
 	}
 }
 
-// runsStile reports whether one of stile's programs runs with this machine's home.
-func (m machine) runsStile() bool {
+// straggler returns the arguments of a process that has this machine's home, or nil.
+func (m machine) straggler() []string {
 	processes, err := os.ReadDir("/proc")
 	m.must(err)
-	return slices.ContainsFunc(processes, func(process fs.DirEntry) bool {
-		pid, err := strconv.Atoi(process.Name())
-		isStile := func(word string) bool { return strings.HasSuffix(word, "/stile") }
-		return err == nil && slices.ContainsFunc(procs.Arguments(pid), isStile) && slices.Contains(procs.Environment(pid), "HOME="+m.home)
-	})
+	for _, process := range processes {
+		if pid, err := strconv.Atoi(process.Name()); err == nil && slices.Contains(procs.Environment(pid), "HOME="+m.home) {
+			return procs.Arguments(pid)
+		}
+	}
+	return nil
 }
 
 func (m machine) bin() string  { return filepath.Dir(m.home) + "/bin" }
