@@ -107,6 +107,9 @@ func (s Settings) checkCommented() (line int, err error) {
 
 // standard returns the text with spaces in place of its comments.
 func (s Settings) standard() string {
+	if gjson.Valid(string(s)) { // as most are, which saves each hook a parse
+		return string(s)
+	}
 	text, _ := hujson.Standardize([]byte(s + "\n")) // it was checked when it was read
 	return string(text)
 }
