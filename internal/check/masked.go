@@ -55,14 +55,15 @@ func mayPrintAndFail(call effect.Call, effects []effect.Effect) bool {
 // writesBack returns an effect if the call could put a mask or a stand-in where the real secret belongs.
 func (env Env) writesBack(call effect.Call, effects []effect.Effect) []effect.Effect {
 	text := typed(call)
+	hasMask := secret.HasMask(text)
 	for i := range effects {
 		e, what := &effects[i], ""
 		switch {
 		case e.OnlyReads(), e.Rule == effect.PlanSubmit:
-		case secret.HasMask(text) && (e.Kind != effect.Write || !secret.HasMask(content(e))): // a file may be about masks
+		case hasMask && (e.Kind != effect.Write || !secret.HasMask(content(e))): // a file may be about masks
 			what = "the mask that hides a secret in output"
 		case e.Kind == effect.Write && len(e.Secrets) > 0:
-			what = env.fakeFor(e, text+copied(effects, e))
+			what = env.fakeFor(e, text+"\n"+copied(effects, e))
 		}
 		if what != "" {
 			refusal := effect.Of(effect.SecretMasked, "write "+what+" as if it were the real value")
@@ -109,12 +110,12 @@ func leavesMachine(effects []effect.Effect) bool {
 func typed(call effect.Call) string {
 	switch call.Op {
 	case effect.OpWrite, effect.OpEdit:
-		var text strings.Builder
+		var texts []string
 		for _, change := range call.Changes {
-			text.WriteString(change.New + "\n")
+			texts = append(texts, change.New)
 		}
-		if len(call.Changes) > 0 {
-			return text.String()
+		if texts != nil {
+			return strings.Join(texts, "\n")
 		}
 	case effect.OpShell, effect.OpPowerShell, effect.OpPatch:
 		return call.Command + call.Patch

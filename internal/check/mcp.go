@@ -13,6 +13,9 @@ import (
 	"github.com/stile/stile/internal/sys/secret"
 )
 
+// maxInputTexts is how many strings of an undescribed tool's input are looked at. More may hold anything.
+const maxInputTexts = 2000
+
 // Server is what is known of the MCP server of a call, besides the catalog.
 type Server struct {
 	// Pages are what its browser was last known to show.
@@ -40,11 +43,12 @@ func (env Env) believeHint(call effect.Call, effects []effect.Effect) {
 // inputMayHoldHazard reports whether a tool's input has a command, an address, a secret, or a path that is
 // guarded or leaves the workspace. What the tool does with a path is not known, so it must be free to write.
 func (env Env) inputMayHoldHazard(call effect.Call) bool {
-	if call.Command != "" {
+	texts := catalog.Strings(gjson.ParseBytes(call.Input))
+	if call.Command != "" || len(texts) > maxInputTexts {
 		return true
 	}
 	var writes []effect.Effect
-	for _, text := range catalog.Strings(gjson.ParseBytes(call.Input)) {
+	for _, text := range texts {
 		isWord := !strings.ContainsFunc(text, unicode.IsSpace)
 		if strings.Contains(text, "://") || strings.HasPrefix(text, "file:") || isWord && secret.Named(text) || secret.HasToken(text) {
 			return true

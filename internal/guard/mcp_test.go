@@ -2,6 +2,7 @@ package guard_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -169,6 +170,7 @@ func TestAReadOnlyHintLiftsNoHazard(t *testing.T) {
 		`close {}`, `added {}`, `get_api_keys {}`, `delete_all {}`,
 		`open-tickets {"from": "https://example.com"}`, `open-tickets {"filter": {"in": "~/Documents/a.txt"}}`, `open-tickets {"kind": "secrets"}`,
 		`open-tickets {"query": "DELETE FROM tickets"}`, `open-tickets {"filename": "docs/plan.md"}`, `open-tickets {"command": "ls"}`,
+		`open-tickets {"teams": [` + strings.Repeat(`"web",`, 2000) + `"web"]}`,
 	} {
 		d.question(d.mcp("my_tracker__" + text))
 	}
@@ -249,4 +251,14 @@ func TestAUserCanDescribeAServer(t *testing.T) {
 	d.question(d.mcp(`tracker__open-tickets {"export": "~/Documents/a.txt"}`))
 	d.question(d.mcp(`tracker__open-tickets {"close": true}`))
 	d.question(d.mcp(`github__merge_pull_request {}`))
+}
+
+func TestAToolsInputIsReadUpToALimit(t *testing.T) {
+	d := newDialog(t)
+	for values, want := range map[int]bool{20_000: false, 20_001: true} {
+		got := d.judge(d.mcp(`tracker__list {"ids": [` + strings.Repeat("1,", values-1) + `1]}`))
+		if slices.ContainsFunc(got.Effects, func(e stile.Effect) bool { return e.Rule == effect.UnknownLimit }) != want {
+			t.Errorf("%d values meet the limit: %t", values, !want)
+		}
+	}
 }

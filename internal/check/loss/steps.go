@@ -72,6 +72,9 @@ func (a *assessor) movedOnto(path string, e *effect.Effect) bool {
 	})
 }
 
+// maxSteps is how many earlier git commands of a call are gone through for each later one.
+const maxSteps = 1000
+
 // gitCheck weighs one git command in its repository.
 type gitCheck struct {
 	*assessor
@@ -97,7 +100,7 @@ func (a *assessor) checkOf(e *effect.Effect) (*gitCheck, bool) {
 			return nil, false
 		}
 	}
-	if a.ctx.Err() != nil { // with no time to go through the earlier steps, they may have done anything
+	if a.ctx.Err() != nil || len(a.steps) > maxSteps { // with no time to go through the earlier steps, they may have done anything
 		l.here = []*effect.Git{{Act: effect.GitRework, Detach: true}}
 		l.earlier = l.here
 		return l, true

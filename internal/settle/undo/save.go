@@ -102,6 +102,7 @@ type saver struct {
 }
 
 func (s Store) save(ctx context.Context, l *ledger, roots []string, stake loss.Stake, stock loss.Stock, command string) (Saved, error) {
+	command = display.Clip(command, 100*maxCommand) // what lies well past the cut is not worth searching
 	point := Point{Version: version, Scopes: stake.Scopes, Clock: l.Clock, MaxAge: s.limits.MaxAge, Summary: Summary{
 		ID: strings.ToLower(rand.Text()[:8]), Time: s.now(), Roots: roots, Command: display.Clip(secret.NewRedactor(command).Redact(command), maxCommand),
 	}}

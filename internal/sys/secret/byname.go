@@ -9,7 +9,7 @@ import (
 // findByName finds the value that goes with a name, if that is the name of a secret.
 func (f *finder) findByName(at span) {
 	name := f.of(at)
-	sign := signOf(name)
+	sign := f.meaningOf(name).sign
 	switch {
 	case at.start < f.dataEnd, f.isLabelled(at), sign == vagueSign && f.isAt(at.start-1, "?&"), name == "PASS" && f.has(at.end, "="):
 		sign = sureSign

@@ -23,11 +23,32 @@ type finder struct {
 	traced   []string
 	// budget is how many more bytes may be read again, by looking ahead or back.
 	budget int
+	// meanings holds the names that have been looked up, since a long text repeats most of its own.
+	meanings map[string]meaning
+}
+
+// A meaning is what a name says wherever it stands.
+type meaning struct {
+	sign sign
+	// lines are those of [linesOf].
+	lines string
+}
+
+func (f *finder) meaningOf(name string) meaning {
+	const mostKept = 10_000
+	m, known := f.meanings[name]
+	if !known {
+		m = meaning{signOf(name), linesOf(name)}
+		if len(f.meanings) < mostKept {
+			f.meanings[name] = m
+		}
+	}
+	return m
 }
 
 // find returns the secrets in a text. If that takes too long, all that it has not reached counts as one.
 func find(text string) []span {
-	f := finder{text: text, found: findShapes(nil, text), budget: 16*len(text) + 128*longest}
+	f := finder{text: text, found: findShapes(nil, text), budget: 16*len(text) + 128*longest, meanings: map[string]meaning{}}
 	f.findInURLs()
 	for at := 0; at < len(text); at++ {
 		if f.budget < 0 {
@@ -50,6 +71,9 @@ func find(text string) []span {
 // findShortToken finds what has a token's prefix, but is too short for a [Masker] to be sure of.
 func (f *finder) findShortToken(name span) {
 	text := f.of(name)
+	if len(text) <= minMasked {
+		return
+	}
 	for i := range shapes {
 		if rest, ok := strings.CutPrefix(text, shapes[i].prefix); ok && !isAlphanumeric(text[len(text)-len(rest)-1]) && looksMadeUp(rest) {
 			f.found = append(f.found, name)

@@ -38,7 +38,7 @@ func (f *finder) findInCommand(name span) {
 		}
 	}
 	var args []word
-	for line := range strings.Lines(linesOf(program)) {
+	for line := range strings.Lines(f.meaningOf(program).lines) {
 		command, places, _ := strings.Cut(line, " => ")
 		words := strings.Fields(command)
 		if words[0] != program {

@@ -118,8 +118,14 @@ func (c *Catalog) readTool(server section, tool string, call effect.Call) (*matc
 	for name, value := range gjson.ParseBytes(call.Input).ForEach {
 		m.readArgument(name.Str, value)
 	}
+	if len(m.given) > maxToolValues {
+		m.also = append(m.also, effect.Of(effect.UnknownLimit, "be called with more than the limit of 20,000 values"))
+	}
 	return m, nil
 }
+
+// maxToolValues is how many values of a tool's input are read.
+const maxToolValues = 20_000
 
 func (m *match) readArgument(name string, value gjson.Result) {
 	set, declared := m.lookup(name)
@@ -127,6 +133,9 @@ func (m *match) readArgument(name string, value gjson.Result) {
 		m.undeclaredFlags = append(m.undeclaredFlags, effect.Literal(name))
 	}
 	for _, item := range value.Array() { // which is empty for null, and the value alone if it is no list
+		if len(m.given) > maxToolValues {
+			return
+		}
 		a := argument{name: name, role: set.role, value: effect.Literal(item.String())}
 		switch {
 		case item.Type == gjson.JSON && m.is(traitNested) && (set.role.inert() || set.role.isPath()):
