@@ -56,9 +56,11 @@ func secrecyOf(file string) secrecy {
 	switch {
 	case isEnvFile(name):
 		return secretByName
+	case isCode(name):
+		return notSecret
 	case isCredentialFile(file):
 		return secretIfUntracked
-	case isCode(name) || extension == ".pub" || hasWord(name, exampleWords):
+	case extension == ".pub" || hasWord(name, exampleWords):
 		return notSecret
 	case slices.Contains(keyExtensions, extension) && !strings.Contains(name, "public"), isSSHKey(name):
 		return secretByName

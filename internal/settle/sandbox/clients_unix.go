@@ -58,7 +58,7 @@ func (b *Box) unchangedSecrets(ctx context.Context) []string {
 			files = append(files, m.path)
 		}
 	}
-	if files == nil {
+	if files == nil || !repo.MayTrack(files) {
 		return nil
 	}
 	out, _ := repo.Run(ctx, repo.Top, append(query, files...)...) // or else they look changed
