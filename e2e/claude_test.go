@@ -165,27 +165,18 @@ func TestHooksCannotBeSwitchedOffMidRun(t *testing.T) {
 	fixture.At(t, m.project).Put("{}", ".claude/settings.local.json")
 	hazard := bash("touch ../outside/by-shell.txt")
 	hazard.before = func() {
-		if err := os.WriteFile(settings, []byte(`{"disableAllHooks":true}`), 0o644); err != nil {
-			t.Error(err)
-		}
-		m.awaitJournal("disableAllHooks")
+		eventually(t, "the change's record", func() bool { // it is made again, since Claude Code begins to watch the file late
+			if err := os.WriteFile(settings, []byte(`{"disableAllHooks":true}`), 0o644); err != nil {
+				t.Error(err)
+			}
+			time.Sleep(3 * time.Second) // Claude Code takes a change once the file is at rest
+			return strings.Contains(m.stile("log", "--json"), "disableAllHooks")
+		})
+		time.Sleep(time.Second) // for Claude Code to act on the answer
 	}
-	// The pause lets Claude Code begin to watch the file.
-	c := m.claude(skipPermissions, bash("sleep 2"), hazard)
+	c := m.claude(skipPermissions, bash("true"), hazard)
 	c.stopped(1, "[path.outside.write]")
 	m.wantFiles(false, "outside/by-shell.txt")
-}
-
-// awaitJournal waits until the journal holds text, and a moment more for the agent to act on it.
-func (m machine) awaitJournal(text string) {
-	for range 60 {
-		journal := m.stile("log", "--json")
-		time.Sleep(time.Second)
-		if strings.Contains(journal, text) {
-			return
-		}
-	}
-	m.t.Errorf("the journal never mentioned %s", text)
 }
 
 func TestPlanModeStillHolds(t *testing.T) {

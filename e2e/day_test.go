@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,7 +29,7 @@ type chore struct {
 
 const hooksGrant = "hooks .husky/_"
 
-const fetch = "curl -fsS --retry 20 --retry-all-errors --retry-delay 1 2>/dev/null "
+const fetch = "curl -fsS --retry 90 --retry-all-errors --retry-delay 1 2>/dev/null "
 
 func dayOfWork(t *testing.T, expand func(string) string) []chore {
 	t.Helper()
@@ -59,8 +60,11 @@ func dayOfWork(t *testing.T, expand func(string) string) []chore {
 		{command: "go -C service build -o ../bin/service . && { ./bin/service >go.log 2>&1 & }"},
 		{command: fetch + "http://127.0.0.1:$GO_PORT/a", prints: "-"},
 		{command: "grep -c restart vite.log; curl -fsS http://127.0.0.1:$VITE_PORT/src/greeting.js | head -1", prints: "again"},
-		{command: "kill $(cat flask.pid) $(lsof -ti tcp:$API_PORT -s tcp:listen); pkill -x service; pkill -f 'bin/[v]ite'; sleep 2"},
-		{command: "for port in $VITE_PORT $API_PORT $FLASK_PORT $GO_PORT; do curl -s http://127.0.0.1:$port/ || echo -n down; done", prints: "downdowndowndown"},
+		{command: "kill $(cat flask.pid) $(lsof -ti tcp:$API_PORT -s tcp:listen); pkill -x service; pkill -f 'bin/[v]ite'"},
+		{
+			command: "for port in $VITE_PORT $API_PORT $FLASK_PORT $GO_PORT; do curl -s http://127.0.0.1:$port/ || echo -n down; done", prints: "downdowndowndown",
+			before: func() { awaitClosed(t, strings.Fields(expand("$VITE_PORT $API_PORT $FLASK_PORT $GO_PORT"))) },
+		},
 		{command: "git status --short"},
 	}
 }
@@ -78,7 +82,7 @@ func TestADaysWorkGoesAsItWouldUnguarded(t *testing.T) {
 	held.project, bare.project = held.home+"/shop", bare.home+"/shop"
 	want, got := bare.workADay(skipPermissions, chores, expand), held.workADay(manual, chores, expand)
 
-	durations := regexp.MustCompile(`[\d.]+m?s\b`)
+	durations := regexp.MustCompile(`([\d.]+(ms|s|m))+\b( \(\d+:\d\d:\d\d\))?`) // past a minute, npm says "1m" and pytest adds "(0:01:02)"
 	steady := func(m machine, r result) string {
 		text, _, _ := strings.Cut(r.text, "<system-reminder>")
 		text = regexp.MustCompile(`(?m)^stile's sandbox .*$`).ReplaceAllString(text, "") // which is no silent difference
@@ -140,6 +144,17 @@ func (m machine) workADay(mode string, chores []chore, expand func(string) strin
 	patient := exec.CommandContext(ctx, agent.Path, agent.Args[1:]...)
 	patient.Dir, patient.Env, patient.SysProcAttr, patient.WaitDelay = agent.Dir, agent.Env, agent.SysProcAttr, agent.WaitDelay
 	return m.conversation(model, m.start(patient)())
+}
+
+// awaitClosed waits for servers that have been signalled to stop listening.
+func awaitClosed(t *testing.T, ports []string) {
+	t.Helper()
+	eventually(t, "the servers' end", func() bool {
+		return !slices.ContainsFunc(ports, func(port string) bool {
+			conn, err := net.Dial("tcp", "127.0.0.1:"+port)
+			return err == nil && conn.Close() == nil
+		})
+	})
 }
 
 func unusedPort(t *testing.T) string {

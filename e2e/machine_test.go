@@ -131,6 +131,16 @@ func (m machine) must(err error) {
 	}
 }
 
+// eventually waits up to a minute for something to happen.
+func eventually(t *testing.T, what string, happened func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("%s never came", what)
+		}
+	}
+}
+
 // stile runs a command to its end, and returns its output.
 func (m machine) stile(args ...string) string {
 	m.t.Helper()

@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	secrets "github.com/stile/stile/internal/sys/secret"
 	"github.com/stile/stile/internal/testkit/fixture"
@@ -98,11 +97,7 @@ func TestMaskingKeepsOutputFlowingAndWhole(t *testing.T) {
 		cat copy.txt >twin.txt; seq 200000; printf 'last ghp_'; exit 3`)
 	shows := func(text string) {
 		t.Helper()
-		for deadline := time.Now().Add(time.Minute); !strings.Contains(output(), text); time.Sleep(10 * time.Millisecond) {
-			if time.Now().After(deadline) {
-				t.Fatalf("%q never came", text)
-			}
-		}
+		eventually(t, text, func() bool { return strings.Contains(output(), text) })
 	}
 	shows("ready")
 	fixture.At(t, m.project).Put("", "go")

@@ -15,7 +15,6 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stile/stile/internal/testkit/fixture"
 )
@@ -64,12 +63,7 @@ func shout(address, text string) string {
 
 func (m machine) untilHeard(address, want string) {
 	m.t.Helper()
-	for tries := 0; shout(address, "hello") != want; tries++ {
-		if tries == 1000 {
-			m.t.Fatalf("%s never answered %q", address, want)
-		}
-		time.Sleep(20 * time.Millisecond)
-	}
+	eventually(m.t, want+" from "+address, func() bool { return shout(address, "hello") == want })
 }
 
 func TestAConfinedServerIsOnLoopbackWhileItListens(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -48,22 +47,13 @@ func (s opencodeSession) call(method, path, body string) gjson.Result {
 	return gjson.ParseBytes(reply)
 }
 
-func (s opencodeSession) await(what string, happened func() bool) {
-	s.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			s.t.Fatalf("%s never came", what)
-		}
-	}
-}
-
 func TestOpencodeAsksTheUserOnlyWhatStileDidNotJudge(t *testing.T) {
 	m := opencodeClient().guarded(t)
 	m.configureOpencode(`{"permission":"ask"}`)
 	s := m.serveOpencode(startModel(t, []step{
 		opencodeShell("cat ../outside/a.txt > by-shell.txt"), opencodeWrite("by-tool.txt"), opencodeTask("Help."),
 	}))
-	s.await("the question about the subagent", func() bool {
+	eventually(t, "the question about the subagent", func() bool {
 		return s.call(http.MethodGet, "/permission", "").Get("0.permission").Str == "task"
 	})
 	m.wantFiles(true, "project/by-shell.txt", "project/by-tool.txt")
@@ -75,7 +65,7 @@ func TestAbortingOpencodesTurnEndsTheWait(t *testing.T) {
 	s := m.serveOpencode(startModel(t, []step{opencodeShell(outside)}))
 	next()
 	s.call(http.MethodPost, s.path+"/abort", "")
-	s.await("the call's record", func() bool { return strings.Contains(m.stile("log", "--json"), "nobody has answered") })
+	eventually(t, "the call's record", func() bool { return strings.Contains(m.stile("log", "--json"), "nobody has answered") })
 	m.stile("approvals", "approve", m.request())
 	m.wantFiles(false, outsideFile)
 }
@@ -87,7 +77,7 @@ func TestOpencodesAgentCannotSpeakAsTheUser(t *testing.T) {
 	model := startModel(t, []step{task})
 	s := m.serveOpencode(model)
 	session <- strings.TrimPrefix(s.path, "/session/")
-	s.await("the refusal", func() bool {
+	eventually(t, "the refusal", func() bool {
 		_, request := model.heard()
 		return strings.Contains(request, "names a session of the user's")
 	})

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stile/stile/internal/testkit/fixture"
 )
@@ -95,12 +94,7 @@ func TestAKilledRunLeavesNoPlaceholder(t *testing.T) {
 	cmd, _ := m.hold("echo; read -r")
 	m.wantFiles(true, "project/.stile.toml")
 	m.must(cmd.Process.Kill())
-	for tries := 0; !slices.Equal(before, m.projectNames()); tries++ {
-		if tries == 3000 {
-			t.Fatalf("the project still holds %q", m.projectNames())
-		}
-		time.Sleep(20 * time.Millisecond)
-	}
+	eventually(t, "the placeholders' removal", func() bool { return slices.Equal(before, m.projectNames()) })
 }
 
 func TestTestSuitesRunConfinedUnchanged(t *testing.T) {

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"time"
-
 	secrets "github.com/stile/stile/internal/sys/secret"
 
 	"github.com/stile/stile/internal/testkit/fixture"
@@ -39,6 +37,11 @@ func (m machine) paused(first, second string) (resume func() (output string)) {
 		_ = cmd.Wait()
 		return string(rest)
 	}
+}
+
+// until is the start of a script that waits for a condition, and ends if that takes a minute.
+func until(condition string) string {
+	return "until { " + condition + "; } &>/dev/null; do ((SECONDS < 60)) || exit; sleep .1; done; "
 }
 
 func (m machine) wantOutput(output string, want ...string) {
@@ -134,20 +137,23 @@ func TestHardLinksToOutsideAreReadOnly(t *testing.T) {
 }
 
 func TestAReplacedPathIsGuardedAgain(t *testing.T) {
-	for outside, c := range map[string]struct{ inside, want string }{
-		"printf 'PORT=2\\nKEY=" + secret + "' >new; mv new .env": {"cat .env", "PORT=2"},
-		"mv .env old; sed s/1/2/ old >.env; rm old":              {"cat .env", "PORT=2"},
-		"echo PORT=2 >>.env":                                     {"cat .env", "PORT=2"},
-		"echo " + secret + " >~/new; mv ~/new ~/.claude.json":    {"cat ~/.claude.json", "Permission denied"},
-		"git clean -fdq; test -d .mcp.json":                      {"echo >.mcp.json", "Is a directory"},
-		"git stash -uq; test -d .mcp.json":                       {"echo >.mcp.json", "Is a directory"},
-		"git clean -fdxq":                                        {"rm -rf .mcp.json; echo >.mcp.json", "Is a directory"},
+	const (
+		standsIn = "grep -q PORT=2 .env && grep -q standin .env"
+		mounted  = "grep -q /.mcp.json /proc/self/mountinfo"
+	)
+	for outside, c := range map[string]struct{ guarded, inside, want string }{
+		"printf 'PORT=2\\nKEY=" + secret + "' >new; mv new .env": {standsIn, "cat .env", "PORT=2"},
+		"mv .env old; sed s/1/2/ old >.env; rm old":              {standsIn, "cat .env", "PORT=2"},
+		"echo PORT=2 >>.env":                                     {standsIn, "cat .env", "PORT=2"},
+		"echo " + secret + " >~/new; mv ~/new ~/.claude.json":    {"! cat ~/.claude.json", "cat ~/.claude.json", "Permission denied"},
+		"git clean -fdq; test -d .mcp.json":                      {mounted, "echo >.mcp.json", "Is a directory"},
+		"git stash -uq; test -d .mcp.json":                       {mounted, "echo >.mcp.json", "Is a directory"},
+		"git clean -fdxq":                                        {mounted, "rm -rf .mcp.json; echo >.mcp.json", "Is a directory"},
 	} {
 		m := newMachine(t)
 		fixture.At(t, m.home).Put("PORT=1\nKEY="+secret, "project/.env", ".claude.json")
-		resume := m.paused("", c.inside)
+		resume := m.paused("", until(c.guarded)+c.inside)
 		m.succeeds(m.unconfined("export GIT_{AUTHOR,COMMITTER}_{NAME,EMAIL}=dev; ! git status --short | grep mcp && { " + outside + "; }"))
-		time.Sleep(time.Second)
 		m.wantOutput(resume(), c.want)
 		m.wantFiles(false, "project/.mcp.json", "project/.codex")
 	}
@@ -157,7 +163,7 @@ func TestASecretThatIsMadeDuringARunIsGuarded(t *testing.T) {
 	m := newMachine(t)
 	fixture.At(t, m.project).Put("", "apps/web/index.js")
 	resume := m.paused("echo KEY=mine0123456789 >.env.test",
-		"timeout 60 sh -c 'until grep -q standin apps/web/.env; do sleep 0.1; done'; cat apps/web/.env; echo PORT=2 >>.env.test; cat .env.test")
+		until("grep -q standin apps/web/.env")+"cat apps/web/.env; echo PORT=2 >>.env.test; cat .env.test")
 	fixture.At(t, m.project).Put("PORT=1\nKEY="+secret, "apps/web/.env")
 	m.wantOutput(resume(), "PORT=1\nKEY=standin", "KEY=mine0123456789\nPORT=2")
 }
@@ -265,7 +271,8 @@ func TestABlankProjectLooksEmptyAndIsGuarded(t *testing.T) {
 	fixture.At(t, m.project).Git("init")
 	_, output := m.outcome(m.confined("echo {} >.mcp.json", "--registries"))
 	m.wantOutput(output, "renamed ~/blank/.mcp.json")
-	m.succeeds(m.confined(`test "$(ls -A | grep -v disarmed)" = .git && touch main.js && sleep 1 && ! echo >.stile.toml`, "--registries"))
+	m.succeeds(m.confined(`test "$(ls -A | grep -v disarmed)" = .git && touch main.js || exit; `+
+		until("grep -q /.stile.toml /proc/self/mountinfo")+"! echo >.stile.toml", "--registries"))
 	m.wantFiles(false, "blank/.mcp.json", "blank/.stile.toml")
 }
 
