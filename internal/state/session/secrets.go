@@ -14,11 +14,10 @@ import (
 )
 
 const (
-	// secretsKept is how long a list of secret files is believed, and secretsSearch how long it may take to make.
-	secretsKept   = time.Minute
-	secretsSearch = time.Second
-	// historySearch is how long output may wait for a long history to be searched.
-	historySearch = 5 * time.Second
+	// secretsKept is how long a list of secret files is believed.
+	secretsKept = time.Minute
+	// secretsSearch is how long output may wait for a large workspace or a long history to be searched.
+	secretsSearch = 5 * time.Second
 )
 
 // secretsList holds only paths. The values are read from the files each time.
@@ -32,7 +31,7 @@ func (s *Session) Masker(ctx context.Context, printers ...string) *secret.Masker
 // MaskerOf is [Session.Masker] for other known values.
 func (s *Session) MaskerOf(ctx context.Context, known, printers []string) *secret.Masker {
 	if slices.Contains(printers, loss.PrintsHistory) {
-		_, past, _ := s.PastSecrets(ctx, historySearch)
+		_, past, _ := s.PastSecrets(ctx, secretsSearch)
 		known = append(known, past...)
 	}
 	masker := secret.NewMasker(known)
@@ -56,15 +55,18 @@ func (s *Session) SecretFiles(ctx context.Context) []string {
 }
 
 func (s *Session) listedSecrets(ctx context.Context) []string {
-	if info, err := os.Stat(s.secretsList()); err == nil && s.pinned && time.Since(info.ModTime()).Abs() < secretsKept {
-		if list, err := os.ReadFile(s.secretsList()); err == nil {
-			return strings.FieldsFunc(string(list), func(c rune) bool { return c == 0 })
-		}
+	list, readErr := os.ReadFile(s.secretsList())
+	listed := strings.FieldsFunc(string(list), func(c rune) bool { return c == 0 })
+	if info, err := os.Stat(s.secretsList()); err == nil && readErr == nil && s.pinned && time.Since(info.ModTime()).Abs() < secretsKept {
+		return listed
 	}
-	ctx, cancel := context.WithTimeout(ctx, secretsSearch)
+	// The list serves later calls too, so this one's deadline does not shorten the search.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), secretsSearch)
 	defer cancel()
-	// A search that is cut short has found some.
-	found, _ := loss.Inventory(ctx, loss.Env{System: s.sys, Workspace: s.Workspace}, func(string) bool { return false }, time.Now())
+	found, err := loss.Inventory(ctx, loss.Env{System: s.sys, Workspace: s.Workspace}, func(string) bool { return false }, time.Now())
+	if err != nil { // what it did not reach is still there
+		found.Secrets = slices.Compact(slices.Sorted(slices.Values(append(found.Secrets, listed...))))
+	}
 	if s.pinned {
 		_ = textfile.Replace(s.secretsList(), []byte(strings.Join(found.Secrets, "\x00"))) // or else it is made again
 	}
