@@ -1,12 +1,9 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"maps"
 	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,13 +81,4 @@ func (r Repo) Contents(ctx context.Context, blobs []Blob) (map[Blob]string, erro
 		}
 	}
 	return texts, err
-}
-
-// MayTrack is false if the index plainly has no file of these names, which saves starting git.
-func (r Repo) MayTrack(files []string) bool {
-	index, _ := os.ReadFile(r.Dir + "/index") // git cannot read it either
-	shared, _ := filepath.Glob(r.Dir + "/sharedindex.*")
-	const abbreviatesNames = "DIRC\x00\x00\x00\x04"
-	return shared != nil || bytes.HasPrefix(index, []byte(abbreviatesNames)) ||
-		slices.ContainsFunc(files, func(file string) bool { return bytes.Contains(index, []byte(path.Base(file)+"\x00")) })
 }

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"path"
@@ -151,7 +150,7 @@ func (r Repo) Nested(ctx context.Context, untracked bool) (nested []Repo, err er
 	options := []string{"ls-files", "-z", "--stage"}
 	if untracked {
 		options = append(options, "--others", "--exclude-standard")
-	} else if index, _ := os.ReadFile(r.Dir + "/index"); !bytes.Contains(index, []byte(submoduleMode)) {
+	} else if !r.indexMayHold(submoduleMode) {
 		return nil, nil
 	}
 	out, err := r.Run(ctx, r.Top, options...)
