@@ -171,7 +171,7 @@ func (w *fileWatch) isGuarded(p string) bool {
 
 // guardLate restores the mounts, and adds that of each late guard once its path has been made or, unless it is unlisted, the project is no longer blank.
 func (w *fileWatch) guardLate(ctx context.Context) error {
-	made, blank := existing(w.late), isBlank(w.box.Workspace.Root())
+	made, blank := existing(w.late), len(w.late) > 0 && isBlank(w.box.Workspace.Root())
 	for i := range w.guards {
 		m := &w.guards[i]
 		m.late = m.late && (blank || m.unlisted) && !slices.Contains(made, m.path)

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/stile/stile/internal/check/loss"
@@ -67,10 +68,13 @@ func (l *Layout) recallMade() {
 
 // LeaveOwnFiles lets the sandbox settle the verdicts on secrets that confined code has made itself.
 func (spec Spec) LeaveOwnFiles(verdicts []effect.Verdict) {
-	l := newLayout(spec)
-	l.recallMade()
+	recalled := sync.OnceValue(func() *Layout {
+		l := newLayout(spec)
+		l.recallMade()
+		return l
+	})
 	for i := range verdicts {
-		if v := &verdicts[i]; v.Rule == effect.SecretProject && v.Action.Asks() && !v.Held && v.Tree == nil && v.Client == nil && l.isOwn(v.Location()) {
+		if v := &verdicts[i]; v.Rule == effect.SecretProject && v.Action.Asks() && !v.Held && v.Tree == nil && v.Client == nil && recalled().isOwn(v.Location()) {
 			v.Secrets, v.Settlers = nil, v.Settlers|effect.Sandbox
 		}
 	}
@@ -88,8 +92,8 @@ func (l *Layout) storeMade(ctx context.Context, isGuarded func(string) bool) {
 			stored[p] = modified(p)
 		}
 	}
-	if text, err := json.Marshal(stored); err == nil && len(stored) > 0 {
-		_ = textfile.Replace(l.madeFile(), text) // or else they are guarded
+	if len(stored) > 0 {
+		_ = textfile.ReplaceJSON(l.madeFile(), stored) // or else they are guarded
 	}
 }
 
@@ -106,7 +110,7 @@ func isIgnored(ctx context.Context, dir string) bool {
 func (l *Layout) fixtures(ctx context.Context, secrets []string) (fixtures []string) {
 	repo, ok := git.At(l.workspace.Root())
 	files := slices.DeleteFunc(slices.Clone(secrets), func(p string) bool { return !ok || !l.isAmongTests(p) || !isRegular(p) })
-	if len(files) == 0 {
+	if len(files) == 0 || !repo.MayTrack(files) {
 		return nil
 	}
 	// What git cannot say stays hidden.
