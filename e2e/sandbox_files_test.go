@@ -114,14 +114,21 @@ func TestGitInsideTakesNoStandInForAChange(t *testing.T) {
 }
 
 func TestOtherProjectsSecretsAreHidden(t *testing.T) {
-	m := newMachine(t)
-	m.succeeds(m.confined("true"))
-	names := []string{"sibling/.env", "sibling/.ssh/key", "sibling/api/.env.local", "far/a/b/seen/.env", ".claude.json"}
-	fixture.At(t, m.home).Put(secret, names...)
-	fixture.At(t, m.home+"/far/a/b/seen").Git("init")
-	m.succeeds(m.unconfined("cd ~/far/a/b/seen && stile run -- true"))
-	for _, name := range names {
-		m.onlyUnconfined("cat ~/" + name)
+	for _, project := range []string{"project", "code/org/app"} {
+		m := newMachine(t)
+		m.project = m.home + "/" + project
+		fixture.At(t, m.project).Put("", "main.js")
+		fixture.At(t, m.project).Git("init")
+		m.succeeds(m.confined("true"))
+		const seen, unseen = "far/a/b/c/d/seen", "src/example.com/org/unseen"
+		names := []string{"sibling/.env", "sibling/.ssh/key", "sibling/api/.env.local", seen + "/.env", unseen + "/apps/web/config/.env", ".claude.json"}
+		fixture.At(t, m.home).Put(secret, names...)
+		fixture.At(t, m.home+"/"+seen).Git("init")
+		fixture.At(t, m.home+"/"+unseen).Git("init")
+		m.succeeds(m.unconfined("cd ~/" + seen + " && stile run -- true"))
+		for _, name := range names {
+			m.onlyUnconfined("cat ~/" + name)
+		}
 	}
 }
 

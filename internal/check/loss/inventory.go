@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"runtime"
-	"slices"
 	"sync"
 	"time"
 
@@ -105,33 +103,4 @@ func (in *inventory) note(list *[]string, names ...string) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	*list = append(*list, names...)
-}
-
-// Glance returns the secrets in the first levels of a folder that is not the workspace, nearest first.
-// It counts in the files and folders whose names are wanted, and follows no symlink.
-func Glance(ctx context.Context, sys paths.System, top string, levels int, wanted func(name string) bool) (secrets []string) {
-	const maxFolders = 400
-	a := newAssessor(ctx, Env{System: sys})
-	folders, left := []string{top}, maxFolders
-	for ; levels > 0; levels-- {
-		var next, candidates []string
-		for _, dir := range folders {
-			entries, _ := os.ReadDir(paths.Native(dir)) // confined code cannot list it either
-			for _, entry := range entries {
-				switch name := child(dir, entry.Name()); {
-				case entry.Type()&fs.ModeSymlink != 0:
-				case wanted(entry.Name()):
-					secrets = append(secrets, name)
-				case !entry.IsDir():
-					candidates = append(candidates, name)
-				case !HoldsOthersCode(name) && !slices.Contains([]string{".git", "vendor", "testdata"}, entry.Name()):
-					next = append(next, name)
-				}
-			}
-		}
-		secrets = append(secrets, a.secretsAmong(candidates)...)
-		folders = next[:min(len(next), left)]
-		left -= len(folders)
-	}
-	return secrets
 }

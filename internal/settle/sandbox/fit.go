@@ -139,7 +139,7 @@ func (l *Layout) movesSecret(v *effect.Verdict) bool {
 		return false
 	}
 	moved := v.Into != "" && !loss.HoldsOthersCode(v.Location())
-	return v.Secrets != nil || moved && loss.Glance(context.Background(), l.sys, v.Location(), repositoryLevels, policy.IsSecretName) != nil
+	return v.Secrets != nil || moved && loss.Glance(context.Background(), l.sys, v.Location(), policy.IsSecretName) != nil
 }
 
 // atSecret returns the access to what a verdict is on, if that is one of the project's secrets, which an outline lacks.

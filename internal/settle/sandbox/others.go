@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"os"
@@ -11,14 +12,13 @@ import (
 
 	"github.com/stile/stile/internal/check/loss"
 	"github.com/stile/stile/internal/check/policy"
+	"github.com/stile/stile/internal/effect"
 	"github.com/stile/stile/internal/state/session"
 	"github.com/stile/stile/internal/sys/paths"
 	"github.com/stile/stile/internal/sys/textfile"
 )
 
 const (
-	// How deep the secrets of a repository, and of any other folder, are looked for.
-	repositoryLevels, folderLevels = 4, 2
 	// maxOthersSecrets bounds the mounts, each of which costs a quarter of a millisecond.
 	maxOthersSecrets = 300
 	// staleAfter is when a folder is searched again although its top level has not changed.
@@ -31,52 +31,70 @@ type glance struct {
 	Secrets []string  `json:"secrets,omitempty"`
 }
 
-// othersSecrets returns the secrets of the workspace's siblings and of the projects that stile has seen.
+// othersSecrets returns the secrets in the folders of home, in the workspace's siblings and in the projects that stile has seen.
 // A run searches those whose top level has changed, and the one that has waited longest.
 func (l *Layout) othersSecrets(ctx context.Context) (secrets []string) {
 	file := l.private() + "/others.json"
 	var stored map[string]glance
 	text, _ := textfile.ReadRegular(file) // what is not stored is searched again
 	_ = json.Unmarshal(text, &stored)
-	others := l.otherProjects()
+	remote := remoteMounts()
+	others := l.otherProjects(remote)
 	slices.SortFunc(others, func(a, b string) int { return stored[a].At.Compare(stored[b].At) })
 	glances, changed := map[string]glance{}, false
 	for i, dir := range others {
 		g := stored[dir]
 		if !modified(dir).Before(g.At) || i == 0 && time.Since(g.At) > staleAfter {
-			levels := folderLevels
-			if isRepository(dir) {
-				levels = repositoryLevels
-			}
 			g, changed = glance{At: justBefore()}, true
-			g.Secrets = textfile.Each(textfile.Escape, loss.Glance(ctx, l.sys, dir, levels, policy.IsSecretName))
+			g.Secrets = textfile.Each(textfile.Escape, loss.Glance(ctx, l.sys, dir, policy.IsSecretName, remote...))
 		}
 		glances[dir] = g
 		secrets = append(secrets, textfile.Each(textfile.Unescape, g.Secrets)...)
 	}
-	if text, err := json.Marshal(glances); changed && err == nil {
-		_ = textfile.Replace(file, text)
+	if changed {
+		_ = textfile.ReplaceJSON(file, glances) // or else they are searched again
 	}
 	secrets = slices.DeleteFunc(secrets, l.inWorkspace)
-	slices.SortFunc(secrets, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(strings.Count(a, "/")-strings.Count(b, "/"), cmp.Compare(a, b)) })
+	secrets = slices.Compact(secrets)
 	return secrets[:min(len(secrets), maxOthersSecrets)]
 }
 
-func (l *Layout) otherProjects() []string {
-	others := session.Seen(l.sys)
+func (l *Layout) otherProjects(remote []string) []string {
+	others := slices.Concat(session.Seen(l.sys), l.foldersIn(l.sys.Home, remote))
 	if root := l.workspace.Root(); root != "" {
-		parent := path.Dir(root)
-		// Beside system folders and temp files, and where macOS would ask the user about each folder, only repositories count.
-		mixed := parent == "/" || parent == "/tmp" || parent == l.sys.Temp || parent == l.sys.Home && l.sys.OS == paths.MacOS
-		entries, _ := os.ReadDir(parent) // confined code cannot list it either
-		for _, entry := range entries {
-			if dir := path.Join(parent, entry.Name()); entry.IsDir() && entry.Name()[0] != '.' && (!mixed || isRepository(dir)) {
-				others = append(others, dir)
-			}
-		}
+		others = append(others, l.foldersIn(path.Dir(root), nil)...)
 	}
 	slices.Sort(others)
 	return slices.DeleteFunc(slices.Compact(others), l.inWorkspace)
+}
+
+// foldersIn returns the folders in parent that may be projects, or hold some.
+func (l *Layout) foldersIn(parent string, avoid []string) (folders []string) {
+	// Beside system folders and temp files, and where macOS would ask the user about each folder, only repositories count.
+	mixed := parent == "/" || parent == "/tmp" || parent == l.sys.Temp || parent == l.sys.Home && l.sys.OS == paths.MacOS
+	entries, _ := os.ReadDir(parent) // confined code cannot list it either
+	for _, entry := range entries {
+		if dir := path.Join(parent, entry.Name()); entry.IsDir() && entry.Name()[0] != '.' && !slices.Contains(avoid, dir) && (!mixed || isRepository(dir)) {
+			folders = append(folders, dir)
+		}
+	}
+	return folders
+}
+
+// remoteMounts returns where Linux has mounted other machines' disks, whose search could hold a run up for minutes.
+func remoteMounts() (folders []string) {
+	table, _ := os.ReadFile("/proc/self/mounts") // other systems have none
+	return remoteAmong(string(table))
+}
+
+func remoteAmong(table string) (folders []string) {
+	for line := range strings.Lines(table) {
+		if fields := strings.Fields(line); len(fields) > 2 && effect.WildcardAny(fields[2], "nfs*", "cifs", "smb*", "9p", "fuse.*", "autofs") {
+			folders = append(folders, strings.ReplaceAll(fields[1], `\040`, " "))
+		}
+	}
+	return folders
 }
 
 func isRepository(dir string) bool {
