@@ -76,6 +76,8 @@ type Effect struct {
 	Absent bool `json:"-"`
 	// Git is what a git command would throw away or push.
 	Git *Git `json:"-"`
+	// GitVerb is the subcommand of a git command, which its words alone do not tell from a path or a branch.
+	GitVerb string `json:"-"`
 	// Changeable marks a known program that is, or loads, code which the agent can change.
 	Changeable bool `json:"-"`
 	// ToolOption marks unknown code that is only an unknown flag or variable of one of the project's tools.

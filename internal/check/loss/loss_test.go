@@ -23,6 +23,7 @@ type project struct {
 	system paths.System
 	top    string
 	made   []string // the files that the agent's session created
+	sought loss.KnownSecrets
 }
 
 func projectIn(tb testing.TB, system paths.System) project {
@@ -64,7 +65,7 @@ func (p project) assess(ctx context.Context, dir, command string) []effect.Effec
 	workspace := session.Discover(p.system, p.top)
 	effects := analyze.Call(effect.Call{Op: effect.OpShell, Dir: dir, Command: command}, analyze.Env{System: p.system, Workspace: workspace})
 	made := func(file string) bool { return slices.Contains(p.made, strings.TrimPrefix(file, p.top+"/")) }
-	loss.Assess(ctx, effects, loss.Env{System: p.system, Workspace: workspace, Made: made})
+	loss.Assess(ctx, effects, loss.Env{System: p.system, Workspace: workspace, Made: made, Sought: p.sought})
 	return effects
 }
 

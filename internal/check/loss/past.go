@@ -10,10 +10,9 @@ import (
 )
 
 var (
-	// printingVerbs have git print what files hold or once held, unless summaryFlags are given. With patchFlags, any query does.
-	printingVerbs = []string{"diff", "show", "range-diff", "format-patch", "archive", "cat-file", "grep", "blame"}
+	// printingVerbs have git print what files hold or once held, unless summaryFlags are given. Any query does that asks for a patch.
+	printingVerbs = []string{"diff", "show", "range-diff", "format-patch", "archive", "cat-file", "grep", "blame", "annotate", "merge-tree", "diff-pairs"}
 	summaryFlags  = []string{"--stat*", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet", "--no-patch"}
-	patchFlags    = []string{"-p", "-u", "--patch*", "-U*", "--unified*", "--word-diff*", "--color-words*", "--cc"}
 )
 
 func anyWord(words []string, patterns ...string) bool {
@@ -31,7 +30,7 @@ const (
 // Printers returns those in the text of a shell call, or in the name of an MCP tool.
 func Printers(text string) (printers []string) {
 	words := strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(" \t\n;&|()'\"`/_=", c) })
-	if at := slices.Index(words, "git"); at >= 0 && anyWord(words[at:], slices.Concat(printingVerbs, patchFlags)...) {
+	if at := slices.Index(words, "git"); at >= 0 && (anyWord(words[at:], printingVerbs...) || slices.ContainsFunc(words[at:], git.AsksForPatch)) {
 		printers = append(printers, PrintsHistory)
 	}
 	if anyWord(words, "kubectl", "oc") && anyWord(words, "describe", "diff", "history", "yaml", "json", "-oyaml", "-ojson") ||
@@ -55,10 +54,11 @@ func (a *assessor) assessGitOutput(e *effect.Effect, words []string) {
 	var files []string
 	switch {
 	case !ok:
-	case anyWord(words, "remote", "config"):
+	case effect.WildcardAny(e.GitVerb, "remote", "ls-remote", "config", "var"):
 		files = a.copiesAmong([]string{repo.Common + "/config"}, nil, maxLookNamed)
-	case anyWord(words, "status") && !anyWord(words, "-v*", "--verbose"):
-	case anyWord(words, append(patchFlags, "status")...), anyWord(words, printingVerbs...) && !anyWord(words, summaryFlags...):
+	case e.GitVerb == "status" && !anyWord(words, "-v*", "--verbose"):
+	case e.GitVerb == "status", slices.ContainsFunc(words[max(0, slices.Index(words, e.GitVerb)):], git.AsksForPatch),
+		anyWord(words, printingVerbs...) && !anyWord(words, summaryFlags...):
 		files = a.storedSecrets(repo, e, words)
 	}
 	if len(files) > 0 {
@@ -70,10 +70,10 @@ func (a *assessor) assessGitOutput(e *effect.Effect, words []string) {
 func (a *assessor) storedSecrets(repo git.Repo, query *effect.Effect, words []string) []string {
 	var named []string
 	var stashes bool
-	uncommitted := anyWord(words, "diff", "status") && !slices.ContainsFunc(words, func(word string) bool {
-		return !effect.WildcardAny(word, "-*", "diff", "status", "HEAD", ".")
+	uncommitted := effect.WildcardAny(query.GitVerb, "diff", "status") && !slices.ContainsFunc(words, func(word string) bool {
+		return !effect.WildcardAny(word, "-*", query.GitVerb, "HEAD", ".")
 	})
-	past := !anyWord(words, "grep") || anyWord(words, "--cached") // a search of the working tree is a read like any other
+	past := query.GitVerb != "grep" || anyWord(words, "--cached") // a search of the working tree is a read like any other
 	for i := range a.effects {
 		switch e := &a.effects[i]; {
 		case !e.OnlyReads():
@@ -90,18 +90,19 @@ func (a *assessor) storedSecrets(repo git.Repo, query *effect.Effect, words []st
 		return nil
 	}
 	files, _, complete := a.Sought.PastSecrets(a.ctx, time.Second)
-	if !complete && !uncommitted {
-		files = append(files, repo.Common)
-	}
 	present := a.Sought.SecretFiles(a.ctx)
 	tracked := a.askGit(present, a.trackedAmong)
 	files = append(files, a.copiesAmong(slices.DeleteFunc(present, func(file string) bool { return !tracked[file] && !stashes }), nil, maxLookNamed)...)
 	slices.Sort(files)
-	return slices.DeleteFunc(slices.Compact(files), func(file string) bool {
+	files = slices.DeleteFunc(slices.Compact(files), func(file string) bool {
 		if uncommitted {
 			differs, err := repo.Differs(a.ctx, "HEAD", ":(literal)"+file)
 			return err == nil && !differs
 		}
 		return named != nil && !slices.ContainsFunc(named, func(dir string) bool { return a.System.Within(file, dir) })
 	})
+	if !complete && !uncommitted && (named == nil || slices.ContainsFunc(named, isDir)) { // the rest of the history may hold any
+		files = append(files, repo.Common)
+	}
+	return files
 }

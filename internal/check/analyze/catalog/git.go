@@ -45,6 +45,7 @@ func planGit(m *match, p *Plan) {
 	g.checkSettings()
 	g.checkVariables()
 	g.checkPlace()
+	p.Findings[0].GitVerb = p.Git.Verb
 }
 
 func (g *gitCall) splitLeading() {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stile/stile/internal/effect"
+	"github.com/stile/stile/internal/sys/git"
 )
 
 // query says which files a query shows, and what it prints where that is certain.
@@ -55,7 +56,7 @@ func (g *gitCall) onlyFlags(atLeast int, patterns ...string) bool {
 }
 
 func (g *gitCall) patches() bool {
-	return g.has("-p", "-u", "--patch", "-U", "--word-diff", "--color-words")
+	return slices.ContainsFunc(textsOf(g.Args[g.at+1:]), git.AsksForPatch)
 }
 
 // summarises reports whether names and counts take the place of a patch.
