@@ -50,7 +50,7 @@ func Assess(ctx context.Context, effects []effect.Effect, env Env) Stake {
 		switch {
 		case e.Git != nil:
 			a.assessGit(e)
-		case e.Rule == effect.RunKnown && a.Sought != nil && gitWords(e) != nil:
+		case a.Sought != nil && (e.Rule == effect.RunKnown && gitWords(e) != nil || e.Rule == effect.RemoteRead && e.GitVerb == "remote"):
 			a.assessGitOutput(e, gitWords(e))
 		case e.Rule != "" || e.Path == "":
 		case e.Kind == effect.Read:

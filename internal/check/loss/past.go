@@ -51,14 +51,14 @@ func gitWords(e *effect.Effect) []string {
 // assessGitOutput notes the secrets that a query of the workspace's repository may print: in its settings, or in a secret file that it has stored.
 func (a *assessor) assessGitOutput(e *effect.Effect, words []string) {
 	repo, ok := git.Find(a.Workspace.Root())
+	words = words[slices.Index(words, e.GitVerb)+1:]
 	var files []string
 	switch {
 	case !ok:
 	case effect.WildcardAny(e.GitVerb, "remote", "ls-remote", "config", "var"):
 		files = a.copiesAmong([]string{repo.Common + "/config"}, nil, maxLookNamed)
 	case e.GitVerb == "status" && !anyWord(words, "-v*", "--verbose"):
-	case e.GitVerb == "status", slices.ContainsFunc(words[max(0, slices.Index(words, e.GitVerb)):], git.AsksForPatch),
-		anyWord(words, printingVerbs...) && !anyWord(words, summaryFlags...):
+	case e.GitVerb == "status", slices.ContainsFunc(words, git.AsksForPatch), anyWord(append(words, e.GitVerb), printingVerbs...) && !anyWord(words, summaryFlags...):
 		files = a.storedSecrets(repo, e, words)
 	}
 	if len(files) > 0 {
@@ -68,12 +68,11 @@ func (a *assessor) assessGitOutput(e *effect.Effect, words []string) {
 
 // storedSecrets returns the secret files that git has or is about to get, as far as the query reaches them.
 func (a *assessor) storedSecrets(repo git.Repo, query *effect.Effect, words []string) []string {
-	var named []string
+	var named, gone []string
 	var stashes bool
-	uncommitted := effect.WildcardAny(query.GitVerb, "diff", "status") && !slices.ContainsFunc(words, func(word string) bool {
+	uncommitted := effect.WildcardAny(query.GitVerb, "diff", "status") && !slices.ContainsFunc(gitWords(query), func(word string) bool {
 		return !effect.WildcardAny(word, "-*", query.GitVerb, "HEAD", ".")
 	})
-	past := query.GitVerb != "grep" || anyWord(words, "--cached") // a search of the working tree is a read like any other
 	for i := range a.effects {
 		switch e := &a.effects[i]; {
 		case !e.OnlyReads():
@@ -82,13 +81,14 @@ func (a *assessor) storedSecrets(repo git.Repo, query *effect.Effect, words []st
 		case e.Source != query.Source || e.Kind != effect.Read:
 		case exists(e.Path):
 			named = append(named, e.Location())
-		default: // a revision
-			past = true
+		default: // a revision, or a path that is there no more
+			gone = append(gone, e.Location())
 		}
 	}
-	if !past {
+	if query.GitVerb == "grep" && gone == nil && !anyWord(words, "--cached") { // a search of the working tree is a read like any other
 		return nil
 	}
+	reachesAll, reached := named == nil || !keepsToPaths(words), slices.Concat(named, gone)
 	files, _, complete := a.Sought.PastSecrets(a.ctx, time.Second)
 	present := a.Sought.SecretFiles(a.ctx)
 	tracked := a.askGit(present, a.trackedAmong)
@@ -99,10 +99,29 @@ func (a *assessor) storedSecrets(repo git.Repo, query *effect.Effect, words []st
 			differs, err := repo.Differs(a.ctx, "HEAD", ":(literal)"+file)
 			return err == nil && !differs
 		}
-		return named != nil && !slices.ContainsFunc(named, func(dir string) bool { return a.System.Within(file, dir) })
+		holdsIt := func(dir string) bool { return a.System.Within(file, dir) }
+		namesItsFolder := func(word string) bool { return strings.Contains(strings.TrimPrefix(file, repo.Top), "/"+word+"/") }
+		return !reachesAll && !slices.ContainsFunc(reached, holdsIt) && !slices.ContainsFunc(words, namesItsFolder)
 	})
-	if !complete && !uncommitted && (named == nil || slices.ContainsFunc(named, isDir)) { // the rest of the history may hold any
+	if !complete && !uncommitted && (reachesAll || slices.ContainsFunc(named, isDir)) { // the rest of the history may hold any
 		files = append(files, repo.Common)
 	}
 	return files
+}
+
+// keepsToPaths reports whether a query that names some paths prints no others. It may with a pattern, or with a commit beside REVISION:PATH.
+func keepsToPaths(words []string) bool {
+	var blobs, others bool
+	for _, word := range words {
+		switch {
+		case effect.WildcardAny(word, ":!*", ":^*", ":(exclude)*"), word != "--full-diff" && strings.HasPrefix(word, "-"):
+		case effect.WildcardAny(word, "--full-diff", ":(*", ":/*"), strings.ContainsAny(word, "*?["):
+			return false
+		case strings.Contains(word, ":"):
+			blobs = true
+		default:
+			others = true
+		}
+	}
+	return !blobs || !others
 }

@@ -45,11 +45,13 @@ func TestAFoldersPastMayHoldASecretUntilAllHistoryIsSearched(t *testing.T) {
 
 func TestEachQueryThatPrintsAStoredSecretIsKnownTo(t *testing.T) {
 	const token = "Stored0123456789"
-	p := cleanProject(t, "config/app.yml")
+	p := cleanProject(t, "config/app.yml", "a.txt")
 	p.Git("remote", "add", "origin", "https://dev:"+token+"@example.com/a.git")
 	p.Put("API_KEY="+token+" ", "config/.env")
+	p.Put("API_KEY="+token, "old/.env")
+	p.Put("more", "a.txt")
 	p.commit("Add settings")
-	p.Git("rm", "config/.env")
+	p.Git("rm", "config/.env", "old/.env")
 	p.commit("Remove settings")
 	var err error
 	p.sought, err = session.Peek(p.system, "one", p.top)
@@ -58,13 +60,19 @@ func TestEachQueryThatPrintsAStoredSecretIsKnownTo(t *testing.T) {
 		"log -p -- config", "log -c", "log -wp", "log -U1", "log --cc", "log --binary", "log --check", "log --patch-with-stat",
 		"log -c -- config/.env", "log -L1,1:config/.env HEAD~", "show HEAD -- config", "show --stat -u", "diff HEAD~ config", "diff-tree -p HEAD",
 		"annotate config/.env HEAD~", "merge-tree HEAD HEAD HEAD~", "grep API HEAD~", "-C . log -p -G grep -G API",
-		"remote -v", "-C . remote get-url origin", "config --list", "ls-remote --get-url", "var -l",
+		"log -p a.txt config", "log -p -- a.txt old", "log -p -- a.txt :(top)config", "log -p -- a.txt c*g/.e*", "log -p --full-diff a.txt", "show HEAD:a.txt HEAD",
+		"remote show -n origin", "remote -v", "-C . remote get-url origin", "config --list", "ls-remote --get-url", "var -l",
 	} {
 		if output, err := scratchOf(t, p).output(p.top, strings.Fields(query)...); !strings.Contains(output, token) {
 			t.Errorf("git %s does not print it, so it proves nothing: %v", query, err)
 		}
-		if !p.mayPrintSecret("git " + query) {
+		if !p.mayPrintSecret("git '" + strings.ReplaceAll(query, " ", "' '") + "'") {
 			t.Errorf("git %s is taken to print no secret", query)
+		}
+	}
+	for _, command := range []string{"git show HEAD~:a.txt", "git log -p -3 main -- a.txt ':!docs'", "git log --stat", "git diff"} {
+		if p.mayPrintSecret(command) {
+			t.Errorf("%s is taken to print a secret", command)
 		}
 	}
 }
