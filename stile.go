@@ -73,7 +73,7 @@ func (g *Guard) Check(ctx context.Context, call Call) Decision {
 	if g.sys == nil {
 		return decisionOf(effect.Refusal(errZeroGuard))
 	}
-	return decisionOf(g.core(call).Check(ctx, call.internal()))
+	return decisionOf(g.core(call).CheckFor(ctx, call.internal(), call.caller().Masks))
 }
 
 // Judge decides a call that is about to run, and records the decision. The first

@@ -62,6 +62,16 @@ func TestDoHandsOverTheCommandToRun(t *testing.T) {
 	}
 }
 
+func TestCheckCountsOnNoMaskThatJudgeLacks(t *testing.T) {
+	project := fixture.Home(t).Home + "/project"
+	fixture.At(t, project).Put("API_KEY=Copied0123456789", ".env", "app.log")
+	call := stile.Call{Session: "a", Dir: project, Op: stile.OpShell, Command: "cat app.log"}
+	g := mustNew(t)
+	if checked, judged := g.Check(t.Context(), call), g.Judge(t.Context(), call); checked.Action != stile.Ask || judged.Action != stile.Ask {
+		t.Errorf("Check says %q, and Judge %q", checked.Reason, judged.Reason)
+	}
+}
+
 func TestADecisionHasTheJSONOfTheAPI(t *testing.T) {
 	sys := fixture.Home(t)
 	const command = "cd docs; cat ../.env ../docs-link/a.txt; sh ../scripts/remove.sh ../notes; curl https://example.com"

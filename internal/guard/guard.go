@@ -46,7 +46,12 @@ type Backend interface {
 
 // Check says how the rules would decide a call. It asks nobody and changes nothing.
 func (g Guard) Check(ctx context.Context, call effect.Call) effect.Decision {
-	e, err := g.peek(ctx, call)
+	return g.CheckFor(ctx, call, effect.MasksAlways)
+}
+
+// CheckFor is [Guard.Check] for a caller that may not be able to mask the call's output.
+func (g Guard) CheckFor(ctx context.Context, call effect.Call, masks effect.Masks) effect.Decision {
+	e, err := g.peek(ctx, call, masks)
 	if err != nil {
 		return effect.Refusal(err)
 	}
@@ -55,12 +60,12 @@ func (g Guard) Check(ctx context.Context, call effect.Call) effect.Decision {
 
 // Report returns the report behind [Guard.Check], or why that would not go by the rules alone.
 func (g Guard) Report(ctx context.Context, call effect.Call) (check.Report, error) {
-	e, err := g.peek(ctx, call)
+	e, err := g.peek(ctx, call, effect.MasksAlways)
 	return e.Report, cmp.Or(err, e.stateErr)
 }
 
-func (g Guard) peek(ctx context.Context, call effect.Call) (sessionReport, error) {
-	return g.evaluate(ctx, call, effect.MasksAlways, nil, func() (*session.Session, error) { return session.Peek(g.System, call.Session, call.Dir) })
+func (g Guard) peek(ctx context.Context, call effect.Call, masks effect.Masks) (sessionReport, error) {
+	return g.evaluate(ctx, call, masks, nil, func() (*session.Session, error) { return session.Peek(g.System, call.Session, call.Dir) })
 }
 
 // Judge decides a call that is about to run, and records the decision. The first
