@@ -78,6 +78,8 @@ type Effect struct {
 	Git *Git `json:"-"`
 	// GitVerb is the subcommand of a git command, which its words alone do not tell from a path or a branch.
 	GitVerb string `json:"-"`
+	// Summarises marks a git query that prints names and counts in place of a patch.
+	Summarises bool `json:"-"`
 	// Changeable marks a known program that is, or loads, code which the agent can change.
 	Changeable bool `json:"-"`
 	// ToolOption marks unknown code that is only an unknown flag or variable of one of the project's tools.

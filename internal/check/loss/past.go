@@ -9,11 +9,8 @@ import (
 	"github.com/stile/stile/internal/sys/git"
 )
 
-var (
-	// printingVerbs have git print what files hold or once held, unless summaryFlags are given. Any query does that asks for a patch.
-	printingVerbs = []string{"diff", "show", "range-diff", "format-patch", "archive", "cat-file", "grep", "blame", "annotate", "merge-tree", "diff-pairs"}
-	summaryFlags  = []string{"--stat*", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet", "--no-patch"}
-)
+// printingVerbs have git print what files hold or once held, unless it summarises. So does any query that asks for a patch.
+var printingVerbs = []string{"diff", "show", "range-diff", "format-patch", "archive", "cat-file", "grep", "blame", "annotate", "merge-tree", "diff-pairs"}
 
 func anyWord(words []string, patterns ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return effect.WildcardAny(word, patterns...) })
@@ -58,7 +55,7 @@ func (a *assessor) assessGitOutput(e *effect.Effect, words []string) {
 	case effect.WildcardAny(e.GitVerb, "remote", "ls-remote", "config", "var"):
 		files = a.copiesAmong([]string{repo.Common + "/config"}, nil, maxLookNamed)
 	case e.GitVerb == "status" && !anyWord(words, "-v*", "--verbose"):
-	case e.GitVerb == "status", slices.ContainsFunc(words, git.AsksForPatch), anyWord(append(words, e.GitVerb), printingVerbs...) && !anyWord(words, summaryFlags...):
+	case e.GitVerb == "status", slices.ContainsFunc(words, git.AsksForPatch), anyWord(append(words, e.GitVerb), printingVerbs...) && !e.Summarises:
 		files = a.storedSecrets(repo, e, words)
 	}
 	if len(files) > 0 {

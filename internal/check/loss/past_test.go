@@ -61,6 +61,7 @@ func TestEachQueryThatPrintsAStoredSecretIsKnownTo(t *testing.T) {
 		"log -c -- config/.env", "log -L1,1:config/.env HEAD~", "show HEAD -- config", "show --stat -u", "diff HEAD~ config", "diff-tree -p HEAD",
 		"annotate config/.env HEAD~", "merge-tree HEAD HEAD HEAD~", "grep API HEAD~", "-C . log -p -G grep -G API",
 		"log -p a.txt config", "log -p -- a.txt old", "log -p -- a.txt :(top)config", "log -p -- a.txt c*g/.e*", "log -p --full-diff a.txt", "show HEAD:a.txt HEAD",
+		"format-patch --stat --stdout -2", "diff HEAD~ -- --stat config", "diff HEAD~ --src-prefix --stat",
 		"remote show -n origin", "remote -v", "-C . remote get-url origin", "config --list", "ls-remote --get-url", "var -l",
 	} {
 		if output, err := scratchOf(t, p).output(p.top, strings.Fields(query)...); !strings.Contains(output, token) {
@@ -70,7 +71,10 @@ func TestEachQueryThatPrintsAStoredSecretIsKnownTo(t *testing.T) {
 			t.Errorf("git %s is taken to print no secret", query)
 		}
 	}
-	for _, command := range []string{"git show HEAD~:a.txt", "git log -p -3 main -- a.txt ':!docs'", "git log --stat", "git diff"} {
+	for _, command := range []string{
+		"git show HEAD~:a.txt", "git log -p -3 main -- a.txt ':!docs'", "git log --stat", "git diff",
+		"git show --stat=90 HEAD", "git diff --name-only HEAD~", "git stash show --stat", "git grep --name-only API HEAD~",
+	} {
 		if p.mayPrintSecret(command) {
 			t.Errorf("%s is taken to print a secret", command)
 		}

@@ -45,7 +45,7 @@ func planGit(m *match, p *Plan) {
 	g.checkSettings()
 	g.checkVariables()
 	g.checkPlace()
-	p.Findings[0].GitVerb = p.Git.Verb
+	p.Findings[0].GitVerb, p.Findings[0].Summarises = p.Git.Verb, g.summarises()
 }
 
 func (g *gitCall) splitLeading() {

@@ -61,7 +61,8 @@ func (g *gitCall) patches() bool {
 
 // summarises reports whether names and counts take the place of a patch.
 func (g *gitCall) summarises() bool {
-	return g.has("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet", "-s", "--no-patch") && !g.patches()
+	return g.has("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet", "-s", "--no-patch") &&
+		!g.patches() && g.subcommands[0] != "format-patch"
 }
 
 // showsFiles reads each REVISION:PATH, and if all is set each operand that may be a path.
