@@ -132,6 +132,14 @@ func TestOtherProjectsSecretsAreHidden(t *testing.T) {
 	}
 }
 
+func TestAnEnvFileAboveTheProjectHasStandIns(t *testing.T) {
+	m := newMachine(t)
+	m.project = m.home + "/code/app"
+	fixture.At(t, m.home).Put("PORT=1\nKEY="+secret, "code/.env", "code/app/main.js", ".env")
+	fixture.At(t, m.project).Git("init")
+	m.wantOutput(m.succeeds(m.confined("cat ../.env && ! cat ~/.env")), "PORT=1\nKEY=standin")
+}
+
 func TestHardLinksToOutsideAreReadOnly(t *testing.T) {
 	m := newMachine(t)
 	m.succeeds(m.confined("true"))

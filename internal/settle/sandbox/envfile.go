@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	"cmp"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -48,7 +50,7 @@ func (l *Layout) addStandIns() {
 // copyWithStandIns returns no copy if it cannot make one, and the file then stays hidden.
 // The copy is the same file at each run until the original changes, so no tool sees a change.
 func (l *Layout) copyWithStandIns(file string) (copied string, secrets []secret.Variable) {
-	text, info, err := l.readInWorkspace(file)
+	text, info, err := l.readUnswapped(file)
 	if err != nil {
 		return "", nil
 	}
@@ -63,15 +65,15 @@ func (l *Layout) copyWithStandIns(file string) (copied string, secrets []secret.
 	return copied, secrets
 }
 
-// openRoot returns a way to a file of the workspace that no symlink which confined code swaps in can lead outside.
+// openRoot returns a way to a file in or above the workspace that no symlink which confined code swaps in can lead outside.
 func (l *Layout) openRoot(file string) (root *os.Root, rel string, err error) {
-	top := l.sys.Innermost(file, l.workspace.Roots)
+	top := cmp.Or(l.sys.Innermost(file, l.workspace.Roots), path.Dir(file))
 	rel, _ = l.sys.Rel(file, top)
 	root, err = os.OpenRoot(top)
 	return root, rel, err
 }
 
-func (l *Layout) readInWorkspace(file string) ([]byte, os.FileInfo, error) {
+func (l *Layout) readUnswapped(file string) ([]byte, os.FileInfo, error) {
 	root, rel, err := l.openRoot(file)
 	if err != nil {
 		return nil, nil, err

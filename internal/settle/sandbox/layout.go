@@ -168,7 +168,8 @@ func (l *Layout) place(borders map[string]policy.Access, bounds *policy.Bounds) 
 			m.isDir = info.IsDir()
 			m.vacant = m.isDir && above.access == policy.Writable && l.inWorkspace(p) && isEmpty(p)
 			m.guarded = allowed == policy.ReadOnly && m.access == allowed && l.inWorkspace(p)
-			m.envFile = m.access == policy.Hidden && allowed != policy.Hidden && l.inWorkspace(p) && loss.IsEnvFile(p)
+			loadable := l.inWorkspace(p) || l.sys.Within(l.workspace.Root(), path.Dir(p)) // dotenv and its kin look in the folders above
+			m.envFile = m.access == policy.Hidden && allowed != policy.Hidden && loadable && loss.IsEnvFile(p)
 		case !l.inWorkspace(p) && !l.sys.InTemp(p):
 			// A placeholder in home, such as a folder named .bashrc, would trip up other programs.
 			borders[above.path] = policy.ReadOnly
