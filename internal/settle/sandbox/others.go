@@ -38,15 +38,15 @@ func (l *Layout) othersSecrets(ctx context.Context) (secrets []string) {
 	var stored map[string]glance
 	text, _ := textfile.ReadRegular(file) // what is not stored is searched again
 	_ = json.Unmarshal(text, &stored)
-	remote := remoteMounts()
-	others := l.otherProjects(remote)
+	avoid := append(remoteMounts(), l.workspace.Root()) // the workspace has a search of its own
+	others := l.otherProjects(avoid)
 	slices.SortFunc(others, func(a, b string) int { return stored[a].At.Compare(stored[b].At) })
 	glances, changed := map[string]glance{}, false
 	for i, dir := range others {
 		g := stored[dir]
 		if !modified(dir).Before(g.At) || i == 0 && time.Since(g.At) > staleAfter {
 			g, changed = glance{At: justBefore()}, true
-			g.Secrets = textfile.Each(textfile.Escape, loss.Glance(ctx, l.sys, dir, policy.IsSecretName, remote...))
+			g.Secrets = textfile.Each(textfile.Escape, loss.Glance(ctx, l.sys, dir, policy.IsSecretName, avoid...))
 		}
 		glances[dir] = g
 		secrets = append(secrets, textfile.Each(textfile.Unescape, g.Secrets)...)
@@ -60,8 +60,8 @@ func (l *Layout) othersSecrets(ctx context.Context) (secrets []string) {
 	return secrets[:min(len(secrets), maxOthersSecrets)]
 }
 
-func (l *Layout) otherProjects(remote []string) []string {
-	others := slices.Concat(session.Seen(l.sys), l.foldersIn(l.sys.Home, remote))
+func (l *Layout) otherProjects(avoid []string) []string {
+	others := slices.Concat(session.Seen(l.sys), l.foldersIn(l.sys.Home, avoid))
 	if root := l.workspace.Root(); root != "" {
 		others = append(others, l.foldersIn(path.Dir(root), nil)...)
 	}
